@@ -1,0 +1,34 @@
+# Finds Kokkos. A target that launches kernels links aktis_kokkos privately, so that the GPU
+# compiler sees only its files.
+
+find_package(Kokkos REQUIRED)
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "Aktis needs Kokkos 3.4 or later; found ${Kokkos_VERSION}")
+endif()
+if(NOT "SERIAL" IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "Aktis needs Kokkos's Serial backend (Kokkos_ENABLE_SERIAL); "
+                      "this Kokkos has only: ${Kokkos_DEVICES}")
+endif()
+if(Kokkos_CXX_STANDARD AND Kokkos_CXX_STANDARD GREATER CMAKE_CXX_STANDARD)
+  set(CMAKE_CXX_STANDARD ${Kokkos_CXX_STANDARD})
+endif()
+
+add_library(aktis_kokkos INTERFACE)
+target_compile_definitions(aktis_kokkos INTERFACE AKTIS_KERNELS)
+if(Kokkos_VERSION VERSION_GREATER_EQUAL 4 OR NOT Kokkos_INCLUDE_DIRS)
+  target_link_libraries(aktis_kokkos INTERFACE Kokkos::kokkos)
+else()
+  # Debian's Kokkos 3.4, from Trilinos: its targets name an include folder that does not exist.
+  find_library(AKTIS_KOKKOS_CORE NAMES trilinos_kokkoscore kokkoscore HINTS ${Kokkos_LIBRARY_DIRS}
+               REQUIRED)
+  target_include_directories(aktis_kokkos SYSTEM INTERFACE ${Kokkos_INCLUDE_DIRS})
+  target_link_libraries(aktis_kokkos INTERFACE ${AKTIS_KOKKOS_CORE} ${CMAKE_DL_LIBS})
+endif()
+
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(aktis_kokkos INTERFACE CUDA::cudart)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+    target_compile_options(aktis_kokkos INTERFACE --fmad=false --expt-relaxed-constexpr -lineinfo)
+  endif()
+endif()

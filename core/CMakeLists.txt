@@ -1,0 +1,2 @@
+add_library(aktis_core STATIC curve.cpp transform.cpp)
+target_link_libraries(aktis_core PUBLIC aktis_flags)

@@ -1,0 +1,19 @@
+// Marks the functions that kernels call. Only targets that launch kernels define AKTIS_KERNELS;
+// everywhere else the same headers are plain C++ and need no Kokkos.
+#pragma once
+
+#ifdef AKTIS_KERNELS
+#include <Kokkos_Macros.hpp>
+#define AKTIS_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
+/// For rare paths: kept out of line, so that they cost the transport loop no registers.
+#define AKTIS_COLD_FUNCTION KOKKOS_FUNCTION inline __attribute__((noinline))
+#else
+#define AKTIS_FUNCTION inline
+#define AKTIS_COLD_FUNCTION inline
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define AKTIS_UNROLL _Pragma("unroll")
+#else
+#define AKTIS_UNROLL
+#endif

@@ -1,0 +1,23 @@
+// A triangle mesh.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/vec.hpp"
+
+namespace aktis {
+
+using TriangleIndices = std::array<std::uint32_t, 3>;
+
+struct Mesh {
+  std::vector<Vec3d> vertices;  ///< mm
+  std::vector<TriangleIndices> triangles;
+  /// How far storage in a file may have moved a vertex, in mm; 0 for a mesh made in double.
+  double rounding = 0;
+  /// How far the facets may lie from the curved shape that they stand for; 0 if they are the shape.
+  double facet_error = 0;
+};
+
+}  // namespace aktis

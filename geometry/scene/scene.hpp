@@ -1,0 +1,55 @@
+// A detector made ready for tracing: every copy placed, the nesting worked out, the trees built.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "geometry/detector.hpp"
+
+namespace aktis {
+
+struct SceneData;
+
+/// One placed copy of a solid that can detect.
+struct Channel {
+  std::uint32_t solid = 0;  ///< the placed solid
+  Transform placement;      ///< of the solid's own frame in the world
+};
+
+struct SceneFigures {
+  std::uint64_t placed_solids = 0;
+  std::uint64_t triangles = 0;  ///< each mesh counted once
+  std::uint64_t placed_triangles = 0;
+  std::uint64_t bytes = 0;  ///< of geometry and trees on the device
+  std::uint64_t trees = 0;
+  std::uint64_t nodes = 0;
+  std::uint32_t depth = 0;  ///< of the deepest tree
+  double fan_out = 0;       ///< mean children of a node
+  /// Nodes and leaves met by a random line through a tree's root box, averaged over the trees by
+  /// their number of leaves.
+  double cost = 0;
+};
+
+class Scene {
+ public:
+  /// Throws InputError past the limits; overlaps and the like go to `warnings`.
+  Scene(Detector detector, Warnings& warnings);
+  Scene(Scene&&) noexcept;
+  Scene& operator=(Scene&&) noexcept;
+  ~Scene();
+
+  const Detector& detector() const;
+  const SceneFigures& figures() const;
+  const std::vector<Channel>& channels() const;
+  /// Placed solids are numbered in the order in which the items expand.
+  const Solid& solid(std::uint32_t placed) const;
+  const SceneData& data() const { return *data_; }
+
+ private:
+  std::unique_ptr<SceneData> data_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,32 @@
+// The run config: JSON in, a checked description out.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/description.hpp"
+#include "core/error.hpp"
+#include "core/results.hpp"
+#include "geometry/detector.hpp"
+
+namespace aktis {
+
+struct Config {
+  Detector detector;
+  std::vector<Source> sources;
+  RunSettings run;
+  std::optional<std::filesystem::path> output_file;
+  Keep keep{true, false, false};  ///< what an output file holds
+  /// JSON text: the config with overrides applied and defaults filled in.
+  std::string resolved;
+  /// The config and every file that it names.
+  std::vector<std::filesystem::path> inputs;
+};
+
+/// Each override is POINTER=JSON. Throws InputError.
+Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                   Warnings& warnings);
+
+}  // namespace aktis

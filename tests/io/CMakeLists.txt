@@ -1,0 +1,3 @@
+add_subdirectory(files)
+add_subdirectory(config)
+add_subdirectory(output)
