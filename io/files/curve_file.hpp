@@ -1,0 +1,72 @@
+// Curves from tables and from the config, checked alike.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/curve.hpp"
+#include "core/error.hpp"
+
+namespace aktis {
+
+/// What a curve's values are, which sets their units and range.
+enum class Quantity { index, length, probability, spectrum };
+
+enum class AxisUnit { nm, um, ev };
+enum class ValueUnit { nm, um, mm, cm, m, per_mm, per_cm, per_m, fraction, percent };
+enum class Decimal { point, comma };
+
+/// The values of the config keys "axis", "unit" and "decimal".
+inline constexpr std::array<std::pair<std::string_view, AxisUnit>, 3> axis_unit_names{
+    {{"nm", AxisUnit::nm}, {"um", AxisUnit::um}, {"eV", AxisUnit::ev}}};
+inline constexpr std::array<std::pair<std::string_view, ValueUnit>, 10> value_unit_names{
+    {{"nm", ValueUnit::nm},
+     {"um", ValueUnit::um},
+     {"mm", ValueUnit::mm},
+     {"cm", ValueUnit::cm},
+     {"m", ValueUnit::m},
+     {"1/mm", ValueUnit::per_mm},
+     {"1/cm", ValueUnit::per_cm},
+     {"1/m", ValueUnit::per_m},
+     {"fraction", ValueUnit::fraction},
+     {"percent", ValueUnit::percent}}};
+inline constexpr std::array<std::pair<std::string_view, Decimal>, 2> decimal_names{
+    {{"point", Decimal::point}, {"comma", Decimal::comma}}};
+
+/// The optional keys of a curve in the config, under the same names, which messages use.
+struct CurveFormat {
+  std::optional<AxisUnit> axis;
+  std::optional<ValueUnit> unit;
+  std::optional<std::array<std::size_t, 2>> columns;  ///< from 0; tables only
+  std::optional<std::size_t> block;                   ///< from 0; tables only
+  std::optional<Decimal> decimal;                     ///< tables only
+};
+
+/// Whether `unit` can measure `quantity`. The functions below refuse a unit that cannot.
+bool unit_fits(ValueUnit unit, Quantity quantity);
+
+/// Each function below gives a Curve as core/description.hpp wants it for `quantity`: sorted, in
+/// Aktis's units, clipped and in range. They throw InputError.
+Curve read_curve(const std::filesystem::path& file, const CurveFormat& format, Quantity quantity,
+                 Warnings& warnings);
+
+/// read_curve for a table's text, as read_text gives it. `name` is for messages.
+Curve parse_curve(std::string_view text, const std::string& name, const CurveFormat& format,
+                  Quantity quantity, Warnings& warnings);
+
+/// For {"wavelength": x, "value": y} at `where` ("tank.json: /materials/water/rayleigh_length").
+/// Errors name where/wavelength/I or where/value/I. Of `format`, axis and unit count.
+Curve inline_curve(const std::vector<double>& x, const std::vector<double>& y,
+                   const std::string& where, const CurveFormat& format, Quantity quantity,
+                   Warnings& warnings);
+
+/// For a plain number at `where`. It is clipped only within rounding; a spectrum is refused.
+Curve constant_curve(double value, const std::string& where, Quantity quantity);
+
+}  // namespace aktis

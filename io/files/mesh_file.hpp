@@ -1,0 +1,29 @@
+// Mesh files: STL, OBJ, PLY and glTF, plain, .gz or .bz2.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/error.hpp"
+#include "geometry/mesh/mesh.hpp"
+
+namespace aktis {
+
+enum class MeshUse {
+  solid,  ///< must be closed; is wound outwards
+  sheet,  ///< has `outside`: may be open, and keeps its winding
+};
+
+/// A welded mesh in mm, not empty and free of degenerate triangles. `unit_mm` is the file's unit
+/// of length. Adds one warning if anything was repaired. Throws InputError.
+Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings);
+
+/// The file's triangles as they are written, in its own unit, with finite coordinates.
+Mesh read_raw_mesh(const std::filesystem::path& file);
+
+/// The rest of read_mesh: scales, welds and repairs what read_raw_mesh gave. `name` is for
+/// messages.
+Mesh prepare_mesh(Mesh raw, const std::string& name, double unit_mm, MeshUse use,
+                  Warnings& warnings);
+
+}  // namespace aktis

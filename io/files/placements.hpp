@@ -1,0 +1,21 @@
+// Tables of placements: x,y,z, optionally followed by r00,...,r22.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/transform.hpp"
+
+namespace aktis {
+
+/// At least one placement, each with a true rotation, in the order of the rows. Throws InputError.
+std::vector<Transform> read_placements(const std::filesystem::path& file, Warnings& warnings);
+
+/// read_placements for a table's text, as read_text gives it. `name` is for messages.
+std::vector<Transform> parse_placements(std::string_view text, const std::string& name,
+                                        Warnings& warnings);
+
+}  // namespace aktis
