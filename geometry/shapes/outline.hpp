@@ -1,0 +1,46 @@
+// Polygons and polylines in a plane.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "geometry/mesh/mesh.hpp"
+
+namespace aktis {
+
+struct Point2 {
+  double x = 0, y = 0;
+};
+
+using Outline = std::vector<Point2>;
+
+inline Point2 operator+(Point2 a, Point2 b) { return {a.x + b.x, a.y + b.y}; }
+inline Point2 operator-(Point2 a, Point2 b) { return {a.x - b.x, a.y - b.y}; }
+inline Point2 operator*(double s, Point2 a) { return {s * a.x, s * a.y}; }
+inline double dot(Point2 a, Point2 b) { return a.x * b.x + a.y * b.y; }
+inline double cross(Point2 a, Point2 b) { return a.x * b.y - a.y * b.x; }
+inline double norm(Point2 a) { return std::sqrt(dot(a, a)); }
+
+/// "(x, y)", for messages.
+std::string to_text(Point2 point);
+
+/// The distance below which two of the outline's points are the same point.
+double resolution(const Outline& outline);
+
+double distance_to_segment(Point2 point, Point2 a, Point2 b);
+
+/// How far along a-b, from 0 to 1, it meets c-d; nothing if it does not, or if they are parallel.
+std::optional<double> crossing(Point2 a, Point2 b, Point2 c, Point2 d);
+
+/// The polyline without repeated points; if it is a loop, its last point equals its first. Throws
+/// InputError, calling it `name`, unless it has a length and neither crosses nor touches itself.
+Outline simple_polyline(const Outline& points, const std::string& name);
+
+/// Likewise for a polygon, which comes back anticlockwise, with each corner once.
+Outline simple_polygon(Outline points, const std::string& name);
+
+/// Anticlockwise triangles that cover a result of simple_polygon and use all of its corners.
+std::vector<TriangleIndices> triangulate(const Outline& polygon);
+
+}  // namespace aktis
