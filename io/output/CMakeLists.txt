@@ -1,0 +1,15 @@
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+add_library(aktis_output STATIC hdf5.cpp json.cpp pending_file.cpp run_file.cpp summary.cpp text.cpp
+            version.cpp)
+target_link_libraries(aktis_output PUBLIC aktis_core PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)
+set_source_files_properties(version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS AKTIS_VERSION="${PROJECT_VERSION}")
+
+# A parallel HDF5 includes mpi.h, even for serial use.
+if(HDF5_IS_PARALLEL)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  target_link_libraries(aktis_output PRIVATE MPI::MPI_CXX)
+endif()

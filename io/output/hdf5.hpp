@@ -1,0 +1,110 @@
+// Writing HDF5 files of flat columns, through the C API.
+#pragma once
+
+#include <hdf5.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "core/transform.hpp"
+#include "core/vec.hpp"
+
+namespace aktis::hdf5 {
+
+/// Owns an identifier of any kind.
+class Handle {
+ public:
+  explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
+  Handle(Handle&& other) noexcept : id_(other.release()) {}
+  Handle& operator=(Handle&& other) noexcept;
+  ~Handle();
+
+  operator hid_t() const { return id_; }
+  hid_t release();
+
+ private:
+  hid_t id_;
+};
+
+/// Groups are made as paths name them. Each failure throws std::runtime_error.
+class File {
+ public:
+  /// Messages call the file `name`.
+  File(const std::string& path, std::string name);
+
+  void add_attribute(const char* key, std::uint64_t value);
+  void add_attribute(const char* key, const std::string& value);
+  void add_text(const std::string& path, const std::string& text);
+  /// Close each Column first.
+  void close();
+
+ private:
+  friend class Column;
+
+  template <class Status>
+  Status check(Status status) const;
+  Handle create_dataset(const std::string& path, hid_t type, hid_t space, hid_t properties) const;
+  void attach(hid_t owner, const char* key, hid_t type, const void* value) const;
+
+  std::string name_;
+  Handle file_, text_type_;
+};
+
+/// What one row of a column holds: a scalar, or an array of `shape`.
+struct RowType {
+  hid_t scalar = H5I_INVALID_HID;  ///< invalid for text, which is given as const char*
+  std::size_t bytes = 0;
+  std::vector<hsize_t> shape;
+};
+
+template <class T>
+RowType row_type() {
+  if constexpr (std::is_same_v<T, Vec3f> || std::is_same_v<T, Vec3d>) {
+    return {row_type<decltype(T::x)>().scalar, sizeof(T), {3}};
+  } else if constexpr (std::is_same_v<T, Rotation<double>>) {
+    return {H5T_NATIVE_DOUBLE, sizeof(T), {3, 3}};
+  } else if constexpr (std::is_enum_v<T>) {
+    return row_type<std::underlying_type_t<T>>();
+  } else if constexpr (std::is_same_v<T, float>) {
+    return {H5T_NATIVE_FLOAT, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return {H5T_NATIVE_DOUBLE, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
+    return {H5T_NATIVE_UINT32, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+    return {H5T_NATIVE_UINT64, sizeof(T), {}};
+  } else {
+    static_assert(std::is_same_v<T, const char*>);
+    return {H5I_INVALID_HID, sizeof(T), {}};
+  }
+}
+
+/// A dataset that grows by rows. It holds back less than one chunk, so that only whole chunks are
+/// written and a column that never fills one is stored at its exact size.
+class Column {
+ public:
+  static constexpr std::size_t chunk_rows = 1U << 16U;
+
+  Column(const File& file, std::string path, RowType type, std::string units = {});
+
+  /// Rows lie `stride` bytes apart. Text must stay alive until the column is closed.
+  void append(const void* rows, std::size_t count, std::size_t stride);
+  void close();
+
+ private:
+  void create(std::size_t rows, bool growing);
+  void write(const void* rows, std::size_t count);
+  std::vector<hsize_t> extent(hsize_t rows) const;
+
+  const File* file_;
+  std::string path_, units_;
+  RowType type_;
+  Handle dataset_;
+  std::vector<char> held_;
+  hsize_t written_ = 0;
+};
+
+}  // namespace aktis::hdf5
