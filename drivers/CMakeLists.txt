@@ -1,0 +1,31 @@
+set(AKTIS_REQUIRE_BACKEND "" CACHE STRING "A backend that Kokkos must have, such as cuda")
+string(TOUPPER "${AKTIS_REQUIRE_BACKEND}" required_device)
+if(required_device AND NOT required_device IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "The Kokkos at ${Kokkos_DIR} has no ${AKTIS_REQUIRE_BACKEND} backend, only: "
+                      "${Kokkos_DEVICES}. Set Kokkos_ROOT to one that has it, remove "
+                      "${PROJECT_BINARY_DIR}, and configure again.")
+endif()
+
+find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS program_options)
+
+if(NOT TARGET aktis_config OR NOT TARGET aktis_scene OR NOT TARGET aktis_backends)
+  return()
+endif()
+
+add_library(aktis_commands STATIC
+  arguments.cpp command_line.cpp console.cpp difference.cpp progress.cpp setup.cpp
+  info.cpp run.cpp trace.cpp validate.cpp)
+target_link_libraries(aktis_commands
+  PUBLIC aktis_backends aktis_scene aktis_config aktis_output
+  PRIVATE Boost::program_options)
+
+add_executable(aktis main.cpp)
+target_link_libraries(aktis PRIVATE aktis_commands)
+# A site's libraries are seldom on the loader's path.
+set_target_properties(aktis PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS aktis)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/schema ${PROJECT_SOURCE_DIR}/examples
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/aktis
+        PATTERN "*.h5" EXCLUDE PATTERN "__pycache__" EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/aktis)

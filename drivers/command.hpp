@@ -1,0 +1,41 @@
+// The program's commands. Each has its own file, and a row in the table in command_line.cpp.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "drivers/arguments.hpp"
+
+namespace aktis::cli {
+
+enum class ExitStatus {
+  done = 0,
+  failed = 1,     ///< the run failed, or a check or comparison found a fault
+  bad_input = 2,  ///< or bad usage
+};
+
+struct Option {
+  std::string name;   ///< "output", or "output,o" with a short form
+  std::string value;  ///< such as "FILE"; empty for a switch
+  std::string help;
+  bool repeatable = false;
+};
+
+/// Besides its own options, each command takes --set, --json and --help.
+struct Command {
+  std::string name;
+  std::string purpose;  ///< half a line
+  std::vector<Option> options;
+  ExitStatus (*run)(const Arguments&) = nullptr;
+  bool needs_config = true;
+};
+
+Command run_command();
+Command info_command();
+Command validate_command();
+Command trace_command();
+
+/// Runs the command that `words` name. Bad usage is an InputError.
+ExitStatus dispatch(const std::string& program, const std::vector<std::string>& words);
+
+}  // namespace aktis::cli

@@ -1,0 +1,162 @@
+// Finds the command, parses its options and prints help.
+#include <boost/program_options/errors.hpp>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+
+#include "core/error.hpp"
+#include "drivers/command.hpp"
+#include "drivers/console.hpp"
+#include "io/config/words.hpp"
+#include "io/output/text.hpp"
+#include "io/output/version.hpp"
+
+namespace aktis::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+std::vector<Command> command_table() {
+  return {run_command(), info_command(), validate_command(), trace_command()};
+}
+
+Command find_command(const std::string& name) {
+  const std::vector<Command> commands = command_table();
+  config::Words names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  const bool is_option = name.rfind('-', 0) == 0;
+  if (is_option || name.find_first_of("./") != std::string::npos) {
+    throw InputError("", "a command must come before \"" + name +
+                             "\", as in: aktis run CONFIG (see aktis --help)");
+  }
+  throw InputError("", config::unknown_word("command", name, names));
+}
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back(
+      {"set", "POINTER=JSON", "change the config, as in /sources/0/photons=1e6; repeatable", true});
+  options.push_back({"json", "", "print the result as JSON"});
+  options.push_back({"help,h", "", "print this help"});
+  return options;
+}
+
+std::string long_name(const Option& option) { return option.name.substr(0, option.name.find(',')); }
+
+std::string usage(const Command& command) {
+  return "aktis " + command.name + (command.needs_config ? " CONFIG" : " [CONFIG]") + " [OPTIONS]";
+}
+
+std::string program_help() {
+  std::vector<TextRow> rows;
+  for (const Command& command : command_table()) {
+    rows.push_back({"  " + command.name, command.purpose});
+  }
+  return "Aktis follows optical photons through particle detectors.\n\n"
+         "Usage: aktis COMMAND [CONFIG] [OPTIONS]\n\n" +
+         text_table("ll", rows) +
+         "\n`aktis COMMAND --help` lists a command's options; `aktis --version` prints the "
+         "version.\nExit status: 0 done; 1 failed, or found a fault; 2 bad usage or input.\n";
+}
+
+std::string command_help(const Command& command) {
+  std::vector<TextRow> rows;
+  for (const Option& option : options_of(command)) {
+    const std::string name = long_name(option);
+    const std::string letter =
+        name == option.name ? "    " : "-" + option.name.substr(name.size() + 1) + ", ";
+    std::string forms = "  " + letter;
+    forms.append("--").append(name).append(" ").append(option.value);
+    rows.push_back({forms, option.help});
+  }
+  return "aktis " + command.name + ": " + command.purpose + "\n\nUsage: " + usage(command) +
+         "\n\n" + text_table("ll", rows);
+}
+
+std::string unknown_option(const std::string& word, const std::vector<Option>& options) {
+  std::vector<std::string> names;
+  names.reserve(options.size());
+  for (const Option& option : options) names.push_back("--" + long_name(option));
+  return config::unknown_word("option", word.substr(0, word.find('=')),
+                              {names.begin(), names.end()});
+}
+
+std::vector<po::option> split(const Command& command, const std::vector<std::string>& words) {
+  const std::vector<Option> options = options_of(command);
+  po::options_description description;
+  for (const Option& option : options) {
+    if (option.value.empty()) {
+      description.add_options()(option.name.c_str(), "");
+    } else {
+      description.add_options()(option.name.c_str(), po::value<std::string>(), "");
+    }
+  }
+  // An abbreviation would stop working once a similar option is added.
+  const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+  try {
+    return po::command_line_parser(words).options(description).style(style).run().options;
+  } catch (const po::unknown_option& error) {
+    throw InputError(command.name, unknown_option(error.get_option_name(), options));
+  } catch (const po::error& error) {
+    throw InputError(command.name, error.what());
+  }
+}
+
+void check_options(const Command& command, const Arguments& arguments) {
+  for (const Option& option : options_of(command)) {
+    const std::string name = long_name(option);
+    if (!option.repeatable && arguments.values(name).size() > 1) {
+      throw InputError("--" + name, "given more than once");
+    }
+    if (arguments.value(name) == "") throw InputError("--" + name, "its value is empty");
+  }
+  if (arguments.config) return;
+  if (command.needs_config || arguments.has("set")) {
+    throw InputError(command.name, "no config was named. Usage: " + usage(command));
+  }
+}
+
+Arguments parse(const Command& command, const std::vector<std::string>& words) {
+  Arguments arguments;
+  for (const po::option& word : split(command, words)) {
+    if (word.position_key < 0) {
+      std::vector<std::string>& values = arguments.options[word.string_key];
+      values.insert(values.end(), word.value.begin(), word.value.end());
+    } else if (arguments.config) {
+      throw InputError(command.name, "takes one config, but got \"" + *arguments.config +
+                                         "\" and \"" + word.value.at(0) + "\"");
+    } else {
+      arguments.config = word.value.at(0);
+    }
+  }
+  return arguments;
+}
+
+}  // namespace
+
+ExitStatus dispatch(const std::string& program, const std::vector<std::string>& words) {
+  if (words.empty()) throw InputError("", "no command was given.\n\n" + program_help());
+  const std::string& first = words.front();
+  if (first == "--version") {
+    print("aktis " + program_version() + "\n");
+    return ExitStatus::done;
+  }
+  if (first == "--help" || first == "-h" || first == "help") {
+    print(words.size() > 1 ? command_help(find_command(words[1])) : program_help());
+    return ExitStatus::done;
+  }
+  const Command command = find_command(first);
+  Arguments arguments = parse(command, {words.begin() + 1, words.end()});
+  if (arguments.has("help")) {
+    print(command_help(command));
+    return ExitStatus::done;
+  }
+  check_options(command, arguments);
+  arguments.program = program;
+  return command.run(arguments);
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,124 @@
+#include "drivers/difference.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/output/text.hpp"
+
+namespace aktis::cli {
+namespace {
+
+using Fields = std::vector<FieldDifference>;
+
+std::string spelled(std::uint32_t value) { return value == none ? "none" : std::to_string(value); }
+std::string spelled(float value) { return with_digits(value, 9); }
+std::string spelled(double value) { return with_digits(value, 17); }
+
+std::string spelled(Process process) {
+  const auto index = static_cast<std::uint32_t>(process);
+  return index < process_count ? process_names[index] : std::to_string(index);
+}
+
+template <class T>
+std::string spelled(const Vec3<T>& v) {
+  return "(" + spelled(v.x) + ", " + spelled(v.y) + ", " + spelled(v.z) + ")";
+}
+
+/// Compares bits, so that -0 differs from 0 and a NaN equals itself.
+template <class T>
+void compare(const char* field, const T& value, const T& reference, Fields& fields) {
+  const void* const bits = &value;
+  if (std::memcmp(bits, &reference, sizeof(T)) == 0) return;
+  fields.push_back({field, spelled(value), spelled(reference)});
+}
+
+void compare(const PhotonState& state, const PhotonState& reference, Fields& fields) {
+  compare("process", state.process, reference.process, fields);
+  compare("position", state.position, reference.position, fields);
+  compare("time", state.time, reference.time, fields);
+  compare("direction", state.direction, reference.direction, fields);
+  compare("polarization", state.polarization, reference.polarization, fields);
+  compare("wavelength", state.wavelength, reference.wavelength, fields);
+  compare("flags", state.flags, reference.flags, fields);
+  compare("steps", state.steps, reference.steps, fields);
+  compare("material", state.material, reference.material, fields);
+  compare("solid", state.solid, reference.solid, fields);
+}
+
+struct Hit {
+  std::uint32_t channel = none;
+  std::uint32_t flags = 0;
+  double time = 0;
+  float wavelength = 0, weight = 0;
+  Vec3f position, direction;
+};
+
+void compare(const Hit& hit, const Hit& reference, Fields& fields) {
+  compare("hit channel", hit.channel, reference.channel, fields);
+  compare("hit flags", hit.flags, reference.flags, fields);
+  compare("hit time", hit.time, reference.time, fields);
+  compare("hit wavelength", hit.wavelength, reference.wavelength, fields);
+  compare("hit weight", hit.weight, reference.weight, fields);
+  compare("hit position", hit.position, reference.position, fields);
+  compare("hit direction", hit.direction, reference.direction, fields);
+}
+
+struct Outcome {
+  PhotonState initial, final;
+  Hit hit;
+};
+
+std::vector<Outcome> outcomes(const Runner& runner, std::uint64_t first, std::uint64_t count) {
+  std::vector<Outcome> all(count);
+  runner(first, count, {true, true, false}, [&](const Batch& batch) {
+    for (std::uint64_t i = 0; i < batch.count; ++i) {
+      all.at(batch.first - first + i) = {batch.initial[i], batch.final[i], {}};
+    }
+    const Hits& hits = batch.hits;
+    for (std::size_t i = 0; i < hits.event.size; ++i) {
+      const std::uint64_t index = hits.event[i] * batch.photons_per_event + hits.photon[i];
+      all.at(index - first).hit = {hits.channel[i],    hits.flags[i],  hits.time[i],
+                                   hits.wavelength[i], hits.weight[i], hits.position[i],
+                                   hits.direction[i]};
+    }
+  });
+  return all;
+}
+
+std::vector<PhotonState> track(const Runner& runner, std::uint64_t photon) {
+  std::vector<PhotonState> points;
+  runner(photon, 1, {false, true, true},
+         [&](const Batch& batch) { points.assign(batch.points.begin(), batch.points.end()); });
+  return points;
+}
+
+/// Replays the photon on both sides to find where they part.
+Difference explain(const Runner& tested, const Runner& reference, std::uint64_t photon,
+                   const Fields& of_outcome) {
+  const std::vector<PhotonState> points = track(tested, photon);
+  const std::vector<PhotonState> expected = track(reference, photon);
+  for (std::size_t step = 0; step < std::min(points.size(), expected.size()); ++step) {
+    Fields fields;
+    compare(points[step], expected[step], fields);
+    if (!fields.empty()) return {photon, step, fields};
+  }
+  return {photon, {}, of_outcome};
+}
+
+}  // namespace
+
+std::optional<Difference> first_difference(const Runner& tested, const Runner& reference,
+                                           std::uint64_t first, std::uint64_t count) {
+  const std::vector<Outcome> found = outcomes(tested, first, count);
+  const std::vector<Outcome> expected = outcomes(reference, first, count);
+  for (std::uint64_t i = 0; i < count; ++i) {
+    Fields fields;
+    compare(found[i].initial, expected[i].initial, fields);
+    if (fields.empty()) compare(found[i].final, expected[i].final, fields);
+    if (fields.empty()) compare(found[i].hit, expected[i].hit, fields);
+    if (!fields.empty()) return explain(tested, reference, first + i, fields);
+  }
+  return {};
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,49 @@
+#include "drivers/setup.hpp"
+
+#include <climits>
+
+namespace aktis::cli {
+
+Config load_config(const Arguments& arguments, Warnings& warnings) {
+  return read_config(arguments.config.value(), arguments.values("set"), warnings);
+}
+
+Option backend_option() {
+  return {"backend", "NAME", "one that `aktis info` lists; default: the fastest with a device"};
+}
+
+Option device_option() { return {"device", "N", "which of the backend's devices, from 0"}; }
+
+Runtime start_runtime(const Arguments& arguments) {
+  std::optional<int> device;
+  if (const auto index = arguments.count("device", INT_MAX)) device = static_cast<int>(*index);
+  return Runtime(arguments.value("backend"), device);
+}
+
+Legend legend_of(const Scene& scene) {
+  Legend legend;
+  legend.channels = scene.channels();
+  for (const Material& material : scene.detector().materials) {
+    legend.materials.emplace_back(material.name);
+  }
+  for (std::uint32_t placed = 0; placed < scene.figures().placed_solids; ++placed) {
+    legend.solids.emplace_back(scene.solid(placed).name);
+  }
+  return legend;
+}
+
+std::string PhotonId::text() const {
+  return "photon " + std::to_string(photon) + " of event " + std::to_string(event);
+}
+
+std::string replay_command(const Arguments& arguments, const PhotonId& id) {
+  std::string config = arguments.config.value();
+  if (config.rfind('-', 0) == 0) config = "./" + config;
+  std::string line = shell_quoted(arguments.program) + " trace " + shell_quoted(config);
+  for (const std::string& change : arguments.values("set")) {
+    line += " --set " + shell_quoted(change);
+  }
+  return line + " --event " + std::to_string(id.event) + " --photon " + std::to_string(id.photon);
+}
+
+}  // namespace aktis::cli

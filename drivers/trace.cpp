@@ -1,0 +1,99 @@
+// aktis trace
+#include "backends/simulation.hpp"
+#include "drivers/console.hpp"
+#include "drivers/setup.hpp"
+#include "io/output/json.hpp"
+#include "io/output/text.hpp"
+
+namespace aktis::cli {
+namespace {
+
+using Track = std::vector<PhotonState>;
+
+const char* process_name(const PhotonState& state) {
+  return process_names[static_cast<int>(state.process)];
+}
+
+const std::string& material_name(const PhotonState& state, const Scene& scene) {
+  return scene.detector().materials.at(state.material).name;
+}
+
+JsonOutput steps_json(const Track& track, const Scene& scene) {
+  JsonOutput steps = JsonOutput::array();
+  for (const PhotonState& state : track) {
+    JsonOutput solid;
+    if (state.solid != none) {
+      solid = JsonOutput::object({{"name", scene.solid(state.solid).name}, {"index", state.solid}});
+    }
+    steps.push(JsonOutput::object({{"process", process_name(state)},
+                                   {"position", state.position},
+                                   {"time", state.time},
+                                   {"direction", state.direction},
+                                   {"polarization", state.polarization},
+                                   {"wavelength", state.wavelength},
+                                   {"material", material_name(state, scene)},
+                                   {"solid", solid}}));
+  }
+  return steps;
+}
+
+std::string steps_text(const Track& track, const Scene& scene) {
+  std::vector<TextRow> rows = {
+      {"step", "process", "x/mm", "y/mm", "z/mm", "t/ns", "dx", "dy", "dz", "nm", "in", "at"}};
+  for (const PhotonState& state : track) {
+    TextRow row = {std::to_string(rows.size() - 1), process_name(state)};
+    for (const double value : {state.position.x, state.position.y, state.position.z, state.time}) {
+      row.push_back(with_decimals(value, 4));
+    }
+    for (int axis = 0; axis < 3; ++axis) row.push_back(with_decimals(state.direction[axis], 3));
+    row.push_back(with_decimals(state.wavelength, 1));
+    row.push_back(material_name(state, scene));
+    if (state.solid != none) {
+      row.push_back(scene.solid(state.solid).name + " #" + std::to_string(state.solid));
+    }
+    rows.push_back(row);
+  }
+  return text_table("rlrrrrrrrrll", rows);
+}
+
+ExitStatus trace(const Arguments& arguments) {
+  Warnings warnings;
+  Config config = load_config(arguments, warnings);
+  const Scene scene(std::move(config.detector), warnings);
+  const Runtime runtime("serial");
+  Simulation simulation(runtime.backend(), scene, config.sources, config.run, warnings);
+  if (simulation.photons() == 0) throw InputError(*arguments.config, "the run has no photons");
+  const PhotonId id{arguments.count("event", config.run.events - 1).value_or(0),
+                    arguments.count("photon", simulation.photons_per_event() - 1).value_or(0)};
+  report_warnings(warnings);
+
+  Track track;
+  simulation.run(
+      id.event * simulation.photons_per_event() + id.photon, 1, {false, true, true},
+      [&](const Batch& batch) { track.assign(batch.points.begin(), batch.points.end()); });
+  const char* const fate = process_name(track.at(track.size() - 1));
+  if (arguments.has("json")) {
+    print(JsonOutput::object({{"event", id.event},
+                              {"photon", id.photon},
+                              {"fate", fate},
+                              {"track", steps_json(track, scene)},
+                              {"warnings", warnings}})
+              .text());
+  } else {
+    print(steps_text(track, scene) + "\nThe fate of " + id.text() + ", after " +
+          counted(track.size() - 1, "step") + ": " + fate + "\n");
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command trace_command() {
+  return {"trace",
+          "replay one photon on Serial and print its steps",
+          {{"event", "N", "the event, from 0; default: 0"},
+           {"photon", "N", "the photon in that event, from 0; default: 0"}},
+          trace};
+}
+
+}  // namespace aktis::cli
