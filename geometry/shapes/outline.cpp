@@ -34,19 +34,6 @@ std::optional<Point2> contact(const Outline& line, std::size_t i, std::size_t j,
   return {};
 }
 
-void check_numbers(const Outline& points, const std::string& name) {
-  // Closing a profile adds up to three points.
-  if (points.size() > limits::outline_points + 3) {
-    refuse_shape(name + " has more than " + std::to_string(limits::outline_points) + " points");
-  }
-  for (const Point2 point : points) {
-    if (!(std::abs(point.x) <= limits::coordinate && std::abs(point.y) <= limits::coordinate)) {
-      refuse_shape(name + " has the point " + to_text(point) + "; the limit is " +
-                   to_text(limits::coordinate) + " mm");
-    }
-  }
-}
-
 /// Cuts corners off a polygon, the one with the shortest diagonal first, which avoids slivers.
 class EarClipper {
  public:
@@ -115,6 +102,19 @@ class EarClipper {
 
 std::string to_text(Point2 point) { return "(" + to_text(point.x) + ", " + to_text(point.y) + ")"; }
 
+void require_within_limits(const Outline& points, const std::string& name) {
+  // Closing a profile adds up to three points.
+  if (points.size() > limits::outline_points + 3) {
+    refuse_shape(name + " has more than " + std::to_string(limits::outline_points) + " points");
+  }
+  for (const Point2 point : points) {
+    if (!(std::abs(point.x) <= limits::coordinate && std::abs(point.y) <= limits::coordinate)) {
+      refuse_shape(name + " has the point " + to_text(point) + "; the limit is " +
+                   to_text(limits::coordinate) + " mm");
+    }
+  }
+}
+
 double resolution(const Outline& outline) {
   double largest = 0;
   for (const Point2 p : outline) largest = std::max({largest, std::abs(p.x), std::abs(p.y)});
@@ -140,7 +140,7 @@ std::optional<double> crossing(Point2 a, Point2 b, Point2 c, Point2 d) {
 }
 
 Outline simple_polyline(const Outline& points, const std::string& name) {
-  check_numbers(points, name);
+  require_within_limits(points, name);
   const double margin = resolution(points);
   Outline line;
   for (const Point2 point : points) {

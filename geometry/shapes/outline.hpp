@@ -25,6 +25,9 @@ inline double norm(Point2 a) { return std::sqrt(dot(a, a)); }
 /// "(x, y)", for messages.
 std::string to_text(Point2 point);
 
+/// Throws InputError, calling the outline `name`, for too many points or a point out of range.
+void require_within_limits(const Outline& points, const std::string& name);
+
 /// The distance below which two of the outline's points are the same point.
 double resolution(const Outline& outline);
 

@@ -122,10 +122,11 @@ class Sweeper {
 /// Moves points that miss the axis only by rounding onto it, and refuses those beyond it.
 Profile snapped_to_axis(Profile profile, const std::string& name) {
   if (profile.size() < 2) refuse_shape(name + " needs at least two points");
+  require_within_limits(profile, name);
   const double margin = resolution(profile);
   for (Point2& point : profile) {
     if (point.x < -margin) refuse_shape(name + " has a negative radius at " + to_text(point));
-    if (point.x <= margin && std::isfinite(margin)) point.x = 0;
+    if (point.x <= margin) point.x = 0;
   }
   if (largest_radius(profile) == 0) refuse_shape(name + " lies wholly on the axis");
   return profile;

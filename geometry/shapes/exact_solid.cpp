@@ -1,0 +1,100 @@
+#include "geometry/shapes/exact_solid.hpp"
+
+#include <CGAL/Exact_predicates_exact_constructions_kernel.h>
+#include <CGAL/Polygon_mesh_processing/corefinement.h>
+#include <CGAL/Surface_mesh.h>
+
+namespace aktis::exact {
+namespace {
+
+namespace pmp = CGAL::Polygon_mesh_processing;
+using Kernel = CGAL::Exact_predicates_exact_constructions_kernel;
+using Point = Kernel::Point_3;
+using Surface = CGAL::Surface_mesh<Point>;
+using Vertex = Surface::Vertex_index;
+
+/// Cramer's rule.
+Point meeting_point(const std::array<Plane, 3>& planes) {
+  const auto determinant = [&](int i, int j, int k) {
+    const auto& [p, q, r] = planes;
+    return CGAL::determinant<Kernel::FT>(p[i], p[j], p[k], q[i], q[j], q[k], r[i], r[j], r[k]);
+  };
+  const Kernel::FT scale = determinant(0, 1, 2);
+  Point point(determinant(3, 1, 2) / scale, determinant(0, 3, 2) / scale,
+              determinant(0, 1, 3) / scale);
+  CGAL::exact(point);  // frees the lazy expression
+  return point;
+}
+
+Outcome combine(Surface& first, Surface& second, pmp::Corefinement::Boolean_operation_type type) {
+  Surface result;
+  std::array<boost::optional<Surface*>, 4> outputs;
+  outputs[type] = &result;
+  try {
+    const std::array<bool, 4> valid = pmp::corefine_and_compute_boolean_operations(
+        first, second, outputs, CGAL::parameters::throw_on_self_intersection(true));
+    if (!valid[type]) return Outcome::nonmanifold;
+  } catch (const pmp::Corefinement::Self_intersection_exception&) {
+    return Outcome::self_crossing;
+  }
+  result.collect_garbage();
+  first = result;
+  return Outcome::done;
+}
+
+}  // namespace
+
+struct Solid::Data {
+  Surface surface;
+};
+
+Solid::Solid() : data_(std::make_unique<Data>()) {}
+Solid::Solid(Solid&& other) noexcept = default;
+Solid& Solid::operator=(Solid&& other) noexcept = default;
+Solid::~Solid() = default;
+
+std::optional<Solid> Solid::make(const Triangles& triangles, const std::vector<Pin>& pins) {
+  Solid solid;
+  Surface& surface = solid.data_->surface;
+  for (const auto& [x, y, z] : triangles.vertices) surface.add_vertex(Point(x, y, z));
+  for (const Pin& pin : pins) surface.point(Vertex(pin.vertex)) = meeting_point(pin.planes);
+  for (const auto& corners : triangles.corners) {
+    const Vertex a(corners[0]), b(corners[1]), c(corners[2]);
+    if (CGAL::collinear(surface.point(a), surface.point(b), surface.point(c))) return {};
+    if (surface.add_face(a, b, c) == Surface::null_face()) return {};
+  }
+  return solid;
+}
+
+Outcome Solid::unite(Solid& other) {
+  return combine(data_->surface, other.data_->surface, pmp::Corefinement::UNION);
+}
+
+Outcome Solid::subtract(Solid& other) {
+  return combine(data_->surface, other.data_->surface, pmp::Corefinement::TM1_MINUS_TM2);
+}
+
+Outcome Solid::intersect(Solid& other) {
+  return combine(data_->surface, other.data_->surface, pmp::Corefinement::INTERSECTION);
+}
+
+void Solid::append(const Solid& other) { data_->surface.join(other.data_->surface); }
+
+Triangles Solid::rounded() const {
+  const Surface& surface = data_->surface;
+  Triangles result;
+  result.vertices.resize(surface.num_vertices());
+  for (const Vertex vertex : surface.vertices()) {
+    const auto& point = CGAL::exact(surface.point(vertex));
+    result.vertices[vertex] = {CGAL::to_double(point.x()), CGAL::to_double(point.y()),
+                               CGAL::to_double(point.z())};
+  }
+  for (const Surface::Face_index face : surface.faces()) {
+    const Surface::Halfedge_index edge = surface.halfedge(face);
+    result.corners.push_back(
+        {surface.source(edge), surface.target(edge), surface.target(surface.next(edge))});
+  }
+  return result;
+}
+
+}  // namespace aktis::exact
