@@ -15,7 +15,7 @@ enum class MeshUse {
 };
 
 /// A welded mesh in mm, not empty and free of degenerate triangles. `unit_mm` is the file's unit
-/// of length. Adds one warning if anything was repaired. Throws InputError.
+/// of length. Warns of what it repaired. Throws InputError.
 Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings);
 
 /// The file's triangles as they are written, in its own unit, with finite coordinates.
@@ -23,7 +23,7 @@ Mesh read_raw_mesh(const std::filesystem::path& file);
 
 /// The rest of read_mesh: scales, welds and repairs what read_raw_mesh gave. `name` is for
 /// messages.
-Mesh prepare_mesh(Mesh raw, const std::string& name, double unit_mm, MeshUse use,
+Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse use,
                   Warnings& warnings);
 
 }  // namespace aktis

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace aktis {
 
@@ -21,6 +22,9 @@ std::string read_text(const std::filesystem::path& file, std::size_t max_bytes);
 
 /// `bytes` unpacked if they are gzip or bzip2, else as they are. `name` is for errors.
 std::string unpacked(std::string bytes, const std::string& name, std::size_t max_bytes);
+
+/// Whether `bytes` begin with the byte-order mark of UTF-16.
+bool is_utf16(std::string_view bytes);
 
 /// Without a byte-order mark, with UTF-16 turned into UTF-8 and every line ending in "\n". Throws
 /// InputError for binary data.

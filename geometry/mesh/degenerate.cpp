@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "geometry/mesh/edges.hpp"
+#include "geometry/mesh/repair.hpp"
+
+namespace aktis {
+namespace {
+
+TriangleIndices starting_at(const TriangleIndices& t, std::ptrdiff_t k) {
+  return {t[k], t[(k + 1) % 3], t[(k + 2) % 3]};
+}
+
+/// If the corners lie on a line, to the precision of double: the triangle from its longest side on.
+std::optional<TriangleIndices> as_flat(const Mesh& mesh, const TriangleIndices& t) {
+  const Vec3d& a = mesh.vertices[t[0]];
+  const Vec3d ab = mesh.vertices[t[1]] - a;
+  const Vec3d bc = mesh.vertices[t[2]] - mesh.vertices[t[1]];
+  const Vec3d ac = mesh.vertices[t[2]] - a;
+  const std::array<double, 3> squares{dot(ab, ab), dot(bc, bc), dot(ac, ac)};
+  const auto longest = std::max_element(squares.begin(), squares.end());
+  const Vec3d normal = cross(ab, ac);
+  constexpr double relative_height = 2e-15;
+  const double limit = relative_height * relative_height * *longest * (*longest + dot(a, a));
+  if (dot(normal, normal) > limit) return std::nullopt;
+  return starting_at(t, longest - squares.begin());
+}
+
+/// Dropping a flat triangle (a, c, b) leaves a slit, which closes once every other triangle on the
+/// side a-c is split at b.
+class Splitter {
+ public:
+  /// `budget` bounds the work on a mesh that is nothing but overlapping flat triangles.
+  Splitter(const Mesh& mesh, std::size_t budget) : mesh_(mesh), budget_(budget) {}
+
+  /// Appends those pieces of `triangle` that have an area.
+  void add(const TriangleIndices& triangle, std::vector<TriangleIndices>& kept) {
+    pending_.assign(1, triangle);
+    while (!pending_.empty()) {
+      const TriangleIndices t = pending_.back();
+      pending_.pop_back();
+      if (repeats_vertex(t) || split(t)) continue;
+      if (const auto flat = as_flat(mesh_, t)) {
+        middles_.emplace(std::minmax((*flat)[0], (*flat)[1]), (*flat)[2]);
+      } else {
+        kept.push_back(t);
+      }
+    }
+  }
+
+  std::size_t slits() const { return middles_.size(); }
+
+ private:
+  bool split(const TriangleIndices& triangle) {
+    for (int k = 0; k < 3 && budget_ > 0; ++k) {
+      const auto [a, c, apex] = starting_at(triangle, k);
+      const auto middle = middles_.find(std::minmax(a, c));
+      if (middle == middles_.end()) continue;
+      pending_.push_back({middle->second, c, apex});
+      pending_.push_back({a, middle->second, apex});
+      --budget_;
+      return true;
+    }
+    return false;
+  }
+
+  const Mesh& mesh_;
+  std::size_t budget_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> middles_;
+  std::vector<TriangleIndices> pending_;
+};
+
+}  // namespace
+
+std::size_t drop_degenerate_triangles(Mesh& mesh) {
+  Splitter splitter(mesh, 4 * mesh.triangles.size() + 1000);
+  std::vector<TriangleIndices> kept;
+  kept.reserve(mesh.triangles.size());
+  std::size_t dropped = 0;
+  for (const TriangleIndices& t : mesh.triangles) {
+    if (as_flat(mesh, t)) {
+      ++dropped;
+      splitter.add(t, kept);
+    } else {
+      kept.push_back(t);
+    }
+  }
+  for (std::size_t closed = 0; closed < splitter.slits();) {
+    closed = splitter.slits();
+    for (const TriangleIndices& t : std::exchange(kept, {})) splitter.add(t, kept);
+  }
+  mesh.triangles = std::move(kept);
+  if (dropped > 0) weld_equal_vertices(mesh);
+  return dropped;
+}
+
+std::size_t drop_repeated_triangles(Mesh& mesh) {
+  std::vector<std::pair<TriangleIndices, std::size_t>> sorted;
+  sorted.reserve(mesh.triangles.size());
+  for (const TriangleIndices& t : mesh.triangles) {
+    const auto lowest = std::min_element(t.begin(), t.end()) - t.begin();
+    sorted.emplace_back(starting_at(t, lowest), sorted.size());
+  }
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<bool> repeated(sorted.size());
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    repeated[sorted[i].second] = sorted[i].first == sorted[i - 1].first;
+  }
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < repeated.size(); ++i) {
+    if (!repeated[i]) mesh.triangles[count++] = mesh.triangles[i];
+  }
+  mesh.triangles.resize(count);
+  return repeated.size() - count;
+}
+
+}  // namespace aktis

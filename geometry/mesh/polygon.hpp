@@ -1,0 +1,20 @@
+// Faces of more than three corners.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "geometry/mesh/mesh.hpp"
+
+namespace aktis {
+
+namespace limits {
+inline constexpr std::size_t concave_corners = 10'000;  ///< of one face
+}
+
+/// Adds the face with these vertices to `mesh` as triangles of the same winding: a fan if it is
+/// convex, else by clipping ears. False if it has fewer than three corners, crosses itself so that
+/// no ear is left, or is concave beyond the limit.
+bool add_face(Mesh& mesh, std::vector<std::uint32_t> corners);
+
+}  // namespace aktis

@@ -1,0 +1,267 @@
+#include "io/files/curve_points.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/description.hpp"
+#include "io/files/text.hpp"
+
+namespace aktis {
+namespace {
+
+using Points = std::vector<CurvePoint>;
+using text::counted;
+using text::show;
+
+constexpr double shortest_optical = 50;  // nm
+constexpr double longest_optical = 2500;
+constexpr double rounding = 1e-6;         // of a probability; clipped without a word
+constexpr double most_probability = 1.1;  // clipped up to here, with a warning
+constexpr double most_negative = 0.05;    // likewise: of 1, or of the largest value
+
+bool by_x(const CurvePoint& a, const CurvePoint& b) { return a.x < b.x; }
+bool by_y(const CurvePoint& a, const CurvePoint& b) { return a.y < b.y; }
+
+bool is_coefficient(ValueUnit unit) {
+  return unit >= ValueUnit::per_mm && unit <= ValueUnit::per_m;
+}
+
+/// In mm, 1/mm or as a fraction. Division keeps 35 percent equal to 0.35.
+double converted(double value, ValueUnit unit) {
+  switch (unit) {
+    case ValueUnit::nm:
+      return value / 1e6;
+    case ValueUnit::um:
+    case ValueUnit::per_m:
+      return value / 1000;
+    case ValueUnit::cm:
+      return value * 10;
+    case ValueUnit::m:
+      return value * 1000;
+    case ValueUnit::per_cm:
+      return value / 10;
+    case ValueUnit::percent:
+      return value / 100;
+    default:
+      return value;
+  }
+}
+
+/// Refuses to take for nm what looks like another unit.
+void require_nanometres(const CurvePoints& input) {
+  Points sorted = input.points;
+  std::stable_sort(sorted.begin(), sorted.end(), by_x);
+  const CurvePoint& least = sorted.front();
+  if (least.x < 1 || sorted[sorted.size() / 2].x < shortest_optical) {
+    throw InputError(
+        input.where_x(least.place),
+        show(least.x) + R"( is small for a wavelength in nm; set "axis" to "um", "eV" or "nm")");
+  }
+  if (least.x > longest_optical) {
+    throw InputError(
+        input.where_x(least.place),
+        show(least.x) +
+            R"( is large for a wavelength in nm; convert the column to nm, or set "axis" to "nm" if it is)");
+  }
+}
+
+void convert_axis(CurvePoints& input, std::optional<AxisUnit> axis, Quantity quantity,
+                  Warnings& warnings) {
+  for (const CurvePoint& p : input.points) {
+    if (p.x <= 0)
+      throw InputError(input.where_x(p.place),
+                       "a wavelength or energy must be positive, not " + show(p.x));
+  }
+  if (!axis) require_nanometres(input);
+  double shortest = HUGE_VAL;
+  double longest = 0;
+  for (CurvePoint& p : input.points) {
+    if (axis == AxisUnit::um) p.x *= 1000;
+    const double nm = axis == AxisUnit::ev ? hc / p.x : p.x;
+    const double limit = quantity == Quantity::spectrum ? limits::max_wavelength : 1e15;
+    if (nm < limits::min_wavelength || nm > limit) {
+      throw InputError(input.where_x(p.place),
+                       "a wavelength of " + show(nm) + " nm is outside the limits of " +
+                           show(limits::min_wavelength) + " and " + show(limit) + " nm");
+    }
+    shortest = std::min(shortest, nm);
+    longest = std::max(longest, nm);
+  }
+  if (longest < shortest_optical || shortest > longest_optical) {
+    warnings.push_back(input.where + ": the curve runs from " + show(shortest) + " to " +
+                       show(longest) + " nm, far from visible light; check \"axis\"");
+  }
+}
+
+/// The lowest value that counts as noise around zero; `largest` is the curve's maximum.
+double noise_floor(Quantity quantity, bool coefficient, double largest) {
+  if (quantity == Quantity::probability) return -most_negative;
+  return quantity == Quantity::spectrum || coefficient ? -most_negative * std::max(largest, 0.0)
+                                                       : 0;
+}
+
+std::string too_low(Quantity quantity, double value) {
+  constexpr std::array rules{"a refractive index must be positive",
+                             "a length or coefficient cannot be negative",
+                             "a probability cannot be negative", "a spectrum cannot be negative"};
+  return rules[static_cast<int>(quantity)] + (", but this is " + show(value));
+}
+
+void check_range(const CurvePoints& input, std::optional<ValueUnit> unit, Quantity quantity) {
+  const ValueUnit used = unit.value_or(ValueUnit::mm);
+  const CurvePoint& low = *std::min_element(input.points.begin(), input.points.end(), by_y);
+  const CurvePoint& high = *std::max_element(input.points.begin(), input.points.end(), by_y);
+  const double largest = converted(high.y, used);
+  if (quantity == Quantity::probability && largest > most_probability) {
+    throw InputError(input.where_y(high.place),
+                     "a probability of " + show(high.y) +
+                         (unit == ValueUnit::percent ? " percent is above 100"
+                          : unit                     ? " is above 1"
+                                 : R"( is above 1; if it is in percent, set "unit" to "percent")"));
+  }
+  if (!std::isfinite(largest))
+    throw InputError(input.where_y(high.place), show(high.y) + " is too large");
+  if (converted(low.y, used) < noise_floor(quantity, is_coefficient(used), largest) ||
+      (quantity == Quantity::index && low.y <= 0)) {
+    throw InputError(input.where_y(low.place), too_low(quantity, low.y));
+  }
+}
+
+void convert_values(CurvePoints& input, ValueUnit unit, Quantity quantity, Warnings& warnings) {
+  const bool probability = quantity == Quantity::probability;
+  Points below;
+  Points above;
+  for (CurvePoint& p : input.points) {
+    const double value = converted(p.y, unit);
+    if (value < (probability ? -rounding : 0)) below.push_back(p);
+    if (probability && value > 1 + rounding) above.push_back(p);
+    p.y = std::clamp(value, 0.0, probability ? 1 : HUGE_VAL);
+  }
+  if (!below.empty()) {
+    const CurvePoint& p = *std::min_element(below.begin(), below.end(), by_y);
+    warnings.push_back(input.where_y(p.place) + ": clipped " +
+                       counted(below.size(), "negative value") + " to 0; the lowest is " +
+                       show(p.y));
+  }
+  if (!above.empty()) {
+    const CurvePoint& p = *std::max_element(above.begin(), above.end(), by_y);
+    warnings.push_back(input.where_y(p.place) + ": clipped " + counted(above.size(), "value") +
+                       " to " + (unit == ValueUnit::percent ? "100 percent" : "1") +
+                       "; the highest is " + show(p.y));
+  }
+}
+
+/// Returns whether the points were in order, ascending or descending.
+bool sort_points(CurvePoints& input, Warnings& warnings) {
+  Points& points = input.points;
+  if (points.front().x > points.back().x) std::reverse(points.begin(), points.end());
+  const auto stray = std::is_sorted_until(points.begin(), points.end(), by_x);
+  if (stray == points.end()) return true;
+  warnings.push_back(input.where_x(stray->place) +
+                     ": the points are out of order, and were sorted");
+  std::stable_sort(points.begin(), points.end(), by_x);
+  return false;
+}
+
+/// Makes x strictly ascending. Two values at one x are a step if `steps`; else their mean counts.
+Curve merge_points(CurvePoints& input, bool steps, Warnings& warnings) {
+  constexpr double step_width = 1e-6;  // relative; float32 can still tell its ends apart
+  Points& points = input.points;
+  const auto same = [](const CurvePoint& a, const CurvePoint& b) {
+    return a.x == b.x && a.y == b.y;
+  };
+  points.erase(std::unique(points.begin(), points.end(), same), points.end());
+  Curve curve{{}, {}};
+  std::array<Points, 2> merged;  // means, steps
+  for (auto first = points.begin(); first != points.end();) {
+    const auto last = std::upper_bound(first, points.end(), *first, by_x);
+    const double after = first->x * (1 + step_width);
+    const bool step = steps && last - first == 2 && (last == points.end() || after < last->x);
+    double mean = 0;
+    std::for_each(first, last,
+                  [&](const CurvePoint& p) { mean += p.y / static_cast<double>(last - first); });
+    curve.x.push_back(first->x);
+    curve.y.push_back(step ? first->y : std::min(mean, std::max_element(first, last, by_y)->y));
+    if (step) {
+      curve.x.push_back(after);
+      curve.y.push_back(first[1].y);
+    }
+    if (last - first > 1) merged[step ? 1 : 0].push_back(first[1]);
+    first = last;
+  }
+  for (const int step : {0, 1}) {
+    if (merged[step].empty()) continue;
+    warnings.push_back(input.where_x(merged[step][0].place) +
+                       ": different values at one wavelength were " +
+                       (step == 1 ? "taken as a step" : "averaged") + " (" +
+                       counted(merged[step].size(), "place") + ")");
+  }
+  return curve;
+}
+
+}  // namespace
+
+bool unit_fits(ValueUnit unit, Quantity quantity) {
+  const bool ratio = unit == ValueUnit::fraction || unit == ValueUnit::percent;
+  return quantity != Quantity::index && ratio != (quantity == Quantity::length);
+}
+
+Curve make_curve(CurvePoints input, std::optional<AxisUnit> axis, std::optional<ValueUnit> unit,
+                 Quantity quantity, Warnings& warnings) {
+  if (unit && !unit_fits(*unit, quantity)) {
+    constexpr std::array rules{
+        "a refractive index has no \"unit\"", "\"unit\" must be a length or its reciprocal",
+        R"("unit" must be "percent" or "fraction")", "a spectrum needs no \"unit\""};
+    throw InputError(input.where, rules[static_cast<int>(quantity)]);
+  }
+  convert_axis(input, axis, quantity, warnings);
+  check_range(input, unit, quantity);
+  convert_values(input, unit.value_or(ValueUnit::mm), quantity, warnings);
+  const bool in_order = sort_points(input, warnings);
+  // A step in an index would give a group velocity of zero.
+  Curve curve = merge_points(input, in_order && quantity != Quantity::index, warnings);
+  curve.axis = axis == AxisUnit::ev ? Axis::energy : Axis::wavelength;
+  curve.coefficient = unit && is_coefficient(*unit);
+  if (quantity == Quantity::spectrum &&
+      (input.points.front().x == input.points.back().x || curve.maximum() == 0)) {
+    throw InputError(input.where,
+                     "a spectrum needs at least two wavelengths, and a positive value");
+  }
+  return curve;
+}
+
+Curve inline_curve(const std::vector<double>& x, const std::vector<double>& y,
+                   const std::string& where, const CurveFormat& format, Quantity quantity,
+                   Warnings& warnings) {
+  if (x.empty() || x.size() != y.size()) {
+    throw InputError(where, "a curve needs one value for each wavelength, but this has " +
+                                counted(x.size(), "wavelength") + " and " +
+                                counted(y.size(), "value"));
+  }
+  CurvePoints input{{},
+                    where,
+                    [&where](std::size_t i) { return where + "/wavelength/" + std::to_string(i); },
+                    [&where](std::size_t i) { return where + "/value/" + std::to_string(i); }};
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!std::isfinite(x[i])) throw InputError(input.where_x(i), "must be a finite number");
+    if (!std::isfinite(y[i])) throw InputError(input.where_y(i), "must be a finite number");
+    input.points.push_back({x[i], y[i], i});
+  }
+  return make_curve(std::move(input), format.axis, format.unit, quantity, warnings);
+}
+
+Curve constant_curve(double value, const std::string& where, Quantity quantity) {
+  if (quantity == Quantity::spectrum)
+    throw InputError(where, "a spectrum needs at least two wavelengths, not one number");
+  if (!std::isfinite(value)) throw InputError(where, "must be a finite number");
+  const bool probability = quantity == Quantity::probability;
+  if (value < (probability ? -rounding : 0) || (quantity == Quantity::index && value == 0))
+    throw InputError(where, too_low(quantity, value));
+  if (probability && value > 1 + rounding) {
+    throw InputError(where, "a probability of " + show(value) +
+                                " is above 1; write a fraction, not a percentage");
+  }
+  return Curve::constant(probability ? std::clamp(value, 0.0, 1.0) : value);
+}
+
+}  // namespace aktis

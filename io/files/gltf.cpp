@@ -1,0 +1,109 @@
+#include <assimp/DefaultIOSystem.h>
+#include <assimp/MemoryIOWrapper.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+
+#include <assimp/Importer.hpp>
+#include <utility>
+
+#include "core/error.hpp"
+#include "geometry/detector.hpp"
+#include "geometry/mesh/bounds.hpp"
+#include "io/files/coordinates.hpp"
+#include "io/files/mesh_formats.hpp"
+
+namespace aktis {
+namespace {
+
+using Matrix = aiMatrix4x4t<double>;
+
+/// Serves the unpacked file from memory, and the buffers that it names from plain local files.
+class LocalFiles : public Assimp::DefaultIOSystem {
+ public:
+  LocalFiles(std::string path, const std::string& bytes) : path_(std::move(path)), bytes_(bytes) {}
+
+  bool Exists(const char* file) const override {
+    std::error_code error;
+    return file == path_ || std::filesystem::is_regular_file(file, error);
+  }
+
+  Assimp::IOStream* Open(const char* file, const char* mode) override {
+    if (file == path_) {
+      return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes_.data()),
+                                        bytes_.size());
+    }
+    const std::string spaced = text::replaced(file, "%20", " ");  // a buffer's name is a URI
+    if (Exists(file)) return DefaultIOSystem::Open(file, mode);
+    return Exists(spaced.c_str()) ? DefaultIOSystem::Open(spaced.c_str(), mode) : nullptr;
+  }
+
+ private:
+  std::string path_;
+  const std::string& bytes_;
+};
+
+/// Transforms in double, where assimp's own step would round to float once more.
+void add_mesh(const aiMesh& part, const Matrix& m, Mesh& mesh) {
+  const auto base = static_cast<std::uint32_t>(mesh.vertices.size());
+  const Vec3d x{m.a1, m.b1, m.c1};
+  const Vec3d y{m.a2, m.b2, m.c2};
+  const Vec3d z{m.a3, m.b3, m.c3};
+  for (unsigned i = 0; i < part.mNumVertices; ++i) {
+    const Vec3d p{part.mVertices[i].x, part.mVertices[i].y, part.mVertices[i].z};
+    mesh.vertices.push_back(fma(p.x, x, fma(p.y, y, fma(p.z, z, {m.a4, m.b4, m.c4}))));
+  }
+  const bool mirrored = dot(cross(x, y), z) < 0;
+  for (unsigned i = 0; i < part.mNumFaces; ++i) {
+    if (part.mFaces[i].mNumIndices != 3) continue;  // points and lines have no area
+    const unsigned* const k = part.mFaces[i].mIndices;
+    mesh.triangles.push_back({base + k[0], base + k[mirrored ? 2 : 1], base + k[mirrored ? 1 : 2]});
+  }
+}
+
+Mesh flatten(const aiScene& scene, const std::string& name) {
+  Mesh mesh;
+  std::vector<std::pair<const aiNode*, Matrix>> pending{{scene.mRootNode, Matrix()}};
+  while (!pending.empty()) {
+    const aiNode& node = *pending.back().first;
+    const Matrix matrix = pending.back().second * static_cast<Matrix>(node.mTransformation);
+    pending.pop_back();
+    for (unsigned i = 0; i < node.mNumMeshes; ++i) {
+      add_mesh(*scene.mMeshes[node.mMeshes[i]], matrix, mesh);
+      if (mesh.triangles.size() > limits::triangles ||
+          mesh.vertices.size() > 3 * limits::triangles) {
+        throw InputError(name, "has more than " + text::counted(limits::triangles, "triangle"));
+      }
+    }
+    for (unsigned i = node.mNumChildren; i-- > 0;) pending.emplace_back(node.mChildren[i], matrix);
+  }
+  return mesh;
+}
+
+}  // namespace
+
+Mesh parse_gltf(const std::string& bytes, const std::filesystem::path& file) {
+  const std::string name = file.string();
+  const bool binary = text::starts_with(bytes, "glTF");
+  if (!binary && !text::starts_with(text::trimmed(bytes), "{"))
+    throw InputError(name, "is neither glTF nor GLB");
+  if (binary && (bytes.size() < 12 || load<std::uint32_t>(&bytes[8]) > bytes.size())) {
+    throw InputError(name, "is truncated: it holds less than its header declares");
+  }
+  const std::string path = name + (binary ? ".glb" : ".gltf");  // assimp goes by the ending
+  Assimp::Importer importer;
+  importer.SetIOHandler(new LocalFiles(path, bytes));  // which the importer owns
+  const aiScene* const scene = importer.ReadFile(path, aiProcess_ValidateDataStructure);
+  if (scene == nullptr || scene->mRootNode == nullptr) {
+    throw InputError(
+        name, "cannot be read as glTF: " + text::replaced(importer.GetErrorString(), path, name));
+  }
+  Mesh mesh = flatten(*scene, name);
+  if (!std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_finite)) {
+    throw InputError(name, "a coordinate is not a finite number");
+  }
+  // Vertices and node matrices are both float32.
+  mesh.rounding = 2 * float_rounding(bounds_of(mesh.vertices).reach());
+  return mesh;
+}
+
+}  // namespace aktis
