@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/description.hpp"
@@ -28,5 +29,9 @@ struct Config {
 /// Each override is POINTER=JSON. Throws InputError.
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                    Warnings& warnings);
+
+/// read_config for the text of `file`, which itself is not opened.
+Config parse_config(std::string_view text, const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides, Warnings& warnings);
 
 }  // namespace aktis

@@ -1,0 +1,91 @@
+#include "io/config/config.hpp"
+
+#include <array>
+#include <limits>
+
+#include "io/config/context.hpp"
+#include "io/config/coverage.hpp"
+#include "io/config/items.hpp"
+#include "io/config/sources.hpp"
+#include "io/files/read_file.hpp"
+
+namespace aktis {
+namespace {
+
+using config::Node;
+
+constexpr std::uint64_t newest_format = 1;
+constexpr std::uint64_t any_count = std::numeric_limits<std::uint64_t>::max();
+
+constexpr std::array<std::pair<std::string_view, Velocity>, 2> velocities{
+    {{"group", Velocity::group}, {"phase", Velocity::phase}}};
+constexpr std::array<std::pair<std::string_view, bool Keep::*>, 3> results{
+    {{"hits", &Keep::hits}, {"photons", &Keep::states}, {"tracks", &Keep::tracks}}};
+
+void check_format(const Node& node) {
+  if (node.count(1, any_count) <= newest_format) return;
+  node.fail("this config has format " + node.text() + ", but this version of Aktis reads format " +
+            std::to_string(newest_format) + "; use a newer Aktis");
+}
+
+RunSettings read_run(const Node& node) {
+  node.allow({"events", "seed", "max_steps", "velocity", "batch"});
+  const auto count = [&node](std::string_view key, std::uint64_t fallback, std::uint64_t least,
+                             std::uint64_t most) {
+    return node.at(key, std::to_string(fallback)).count(least, most);
+  };
+  RunSettings run;
+  run.events = count("events", run.events, 1, limits::events);
+  run.seed = count("seed", run.seed, 0, any_count);
+  run.max_steps = static_cast<std::uint32_t>(count("max_steps", run.max_steps, 1, limits::steps));
+  run.velocity = config::choose(node.at_or_string("velocity", "group"), "velocity", velocities);
+  run.batch = count("batch", run.batch, 0, limits::batch);
+  return run;
+}
+
+void read_output(const Node& node, const config::Context& context, Config& result) {
+  node.allow({"file", "save"});
+  if (const auto file = node.find("file")) result.output_file = context.path(*file);
+  result.keep = {};
+  for (const Node& entry : node.at("save", R"(["hits"])").list()) {
+    result.keep.*config::choose(entry, "result", results) = true;
+  }
+  result.keep.states = result.keep.states || result.keep.tracks;
+}
+
+}  // namespace
+
+Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                   Warnings& warnings) {
+  return parse_config(read_text(file, limits::config_bytes), file, overrides, warnings);
+}
+
+Config parse_config(std::string_view text, const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides, Warnings& warnings) {
+  config::Document document(file.string(), text);
+  for (const std::string& assignment : overrides) document.set(assignment);
+  const Node root(document);
+  check_format(root.at("format", "1"));  // first, since a newer format has keys unknown here
+  root.forbid("map", "light maps are" + config::unsupported);
+  root.allow({"$schema", "format", "materials", "surfaces", "parts", "geometry", "sources", "run",
+              "output"});
+  if (const auto schema = root.find("$schema")) schema->name();
+  const Node geometry = root.at("geometry");
+  geometry.forbid("gdml", "GDML is" + config::unsupported);
+
+  config::Context context(file, warnings);
+  Config result;
+  result.run = read_run(root.at("run", "{}"));
+  read_output(root.at("output", "{}"), context, result);
+  result.sources = config::read_sources(root.at("sources", "[]"), result.run.events, context);
+  result.detector = config::read_detector(root, context);
+  if (result.sources.empty()) {
+    warnings.push_back(file.string() + R"(: there are no "sources", so a run emits no photons)");
+  }
+  config::warn_beyond_tables(file.string(), result.detector, result.sources, warnings);
+  result.resolved = document.text();
+  result.inputs = context.inputs();
+  return result;
+}
+
+}  // namespace aktis

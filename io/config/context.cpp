@@ -1,0 +1,97 @@
+#include "io/config/context.hpp"
+
+#include <limits>
+#include <system_error>
+
+namespace aktis::config {
+namespace {
+
+constexpr Range any_number{-std::numeric_limits<double>::max(), std::numeric_limits<double>::max()};
+constexpr std::uint64_t last_index = 1'000'000;  // of a column or a block
+
+std::vector<double> numbers(const Node& list) {
+  std::vector<double> result;
+  for (const Node& element : list.list()) result.push_back(element.number(any_number));
+  return result;
+}
+
+ValueUnit value_unit(const Node& node, Quantity quantity) {
+  const ValueUnit unit = choose(node, "unit", value_unit_names);
+  if (unit_fits(unit, quantity)) return unit;
+  Words fitting;
+  for (const auto& [name, other] : value_unit_names) {
+    if (unit_fits(other, quantity)) fitting.push_back(name);
+  }
+  node.fail(fitting.empty() ? "this property has no unit"
+                            : node.text() + " does not fit this property; use " + join(fitting));
+}
+
+CurveFormat curve_format(const Node& node, Quantity quantity) {
+  CurveFormat format;
+  if (const auto axis = node.find("axis")) format.axis = choose(*axis, "axis", axis_unit_names);
+  if (const auto unit = node.find("unit")) format.unit = value_unit(*unit, quantity);
+  if (const auto columns = node.find("columns")) {
+    const std::vector<Node> pair = columns->list(2, "two column numbers, as in [0, 1]");
+    format.columns = {pair[0].count(0, last_index), pair[1].count(0, last_index)};
+  }
+  if (const auto block = node.find("block")) format.block = block->count(0, last_index);
+  if (const auto decimal = node.find("decimal")) {
+    format.decimal = choose(*decimal, "decimal mark", decimal_names);
+  }
+  return format;
+}
+
+}  // namespace
+
+std::filesystem::path Context::input(const Node& name) {
+  const std::filesystem::path file = path(name);
+  std::error_code error;  // the file's reader reports it
+  const std::filesystem::path canonical = std::filesystem::canonical(file, error);
+  const auto [entry, added] = input_indices_.emplace(error ? file : canonical, inputs_.size());
+  if (added) inputs_.push_back(file);
+  return inputs_[entry->second];
+}
+
+Curve Context::curve(const Node& node, Quantity quantity) {
+  if (node.is_number()) return constant_curve(node.number(any_number), node.where(), quantity);
+  if (!node.is_string() && !node.is_object()) {
+    node.expected(
+        R"(a number, a file name, {"wavelength": [...], "value": [...]} or {"file": ...})");
+  }
+  if (node.is_object()) {
+    node.allow({"wavelength", "value", "file", "axis", "unit", "columns", "block", "decimal"});
+    if (node.one_of({"file", "wavelength"}) == "wavelength") {
+      node.allow({"wavelength", "value", "axis", "unit"});
+      const std::vector<double> x = numbers(node.at("wavelength"));
+      return inline_curve(x, numbers(node.at("value")), node.where(), curve_format(node, quantity),
+                          quantity, warnings());
+    }
+    node.allow({"file", "axis", "unit", "columns", "block", "decimal"});
+  }
+  const auto key = std::make_pair(node.text(), quantity);
+  if (const auto known = tables_.find(key); known != tables_.end()) return known->second;
+  return tables_[key] = node.is_string()
+                            ? table(node, {}, quantity)
+                            : table(node.at("file"), curve_format(node, quantity), quantity);
+}
+
+Curve Context::table(const Node& file, const CurveFormat& format, Quantity quantity) {
+  const std::filesystem::path name = input(file);
+  return on_behalf_of(file, [&] { return read_curve(name, format, quantity, warnings()); });
+}
+
+std::uint32_t NameIndex::add(const std::string& name) {
+  return indices_.emplace(name, static_cast<std::uint32_t>(indices_.size())).first->second;
+}
+
+std::uint32_t NameIndex::at(const Node& name, const std::vector<std::string>& others) const {
+  if (const auto found = indices_.find(name.name()); found != indices_.end()) return found->second;
+  Words known;
+  for (const auto& entry : indices_) known.push_back(entry.first);
+  for (const std::string& other : others) {
+    if (!contains(other)) known.push_back(other);
+  }
+  name.fail(unknown_word(kind_, name.name(), known));
+}
+
+}  // namespace aktis::config

@@ -1,0 +1,88 @@
+// What the readers of a config's sections share.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/curve.hpp"
+#include "core/error.hpp"
+#include "geometry/detector.hpp"
+#include "io/config/node.hpp"
+#include "io/files/curve_file.hpp"
+
+namespace aktis::config {
+
+namespace ranges {
+inline constexpr Range coordinate{-limits::coordinate, limits::coordinate};
+inline constexpr Range size{1e-9, limits::coordinate};
+inline constexpr Range size_or_zero{0, limits::coordinate};
+inline constexpr Range angle{-1e6, 1e6};
+}  // namespace ranges
+
+/// The end of a message about a feature that is planned but absent.
+inline const std::string unsupported = " not supported by this version of Aktis";
+
+class Context {
+ public:
+  Context(const std::filesystem::path& config, Warnings& warnings)
+      : folder_(config.parent_path()), inputs_{config}, warnings_(&warnings) {}
+
+  /// The file that `name` names, relative to the config's folder.
+  std::filesystem::path path(const Node& name) const { return folder_ / name.name(); }
+  /// As `path`, and records the file as an input. Every spelling of a file gives the first one.
+  std::filesystem::path input(const Node& name);
+  const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+  Warnings& warnings() { return *warnings_; }
+
+  /// Takes a curve in any of its forms.
+  Curve curve(const Node& node, Quantity quantity);
+
+ private:
+  Curve table(const Node& file, const CurveFormat& format, Quantity quantity);
+
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> inputs_;
+  std::map<std::filesystem::path, std::size_t> input_indices_;  ///< by canonical path
+  std::map<std::pair<std::string, Quantity>, Curve> tables_;    ///< by their JSON text
+  Warnings* warnings_;
+};
+
+/// Returns work(), and puts the place of `node` before the message of any InputError.
+template <class Work>
+auto on_behalf_of(const Node& node, const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    node.fail(error.what());
+  }
+}
+
+/// The value that the string at `node` stands for, among pairs of a name and a value.
+template <class Table>
+auto choose(const Node& node, std::string_view kind, const Table& table) {
+  Words names;
+  names.reserve(std::size(table));
+  for (const auto& entry : table) names.push_back(entry.first);
+  return table[node.choice(kind, names)].second;
+}
+
+/// Finds the index of a material, a surface or a part by its name.
+class NameIndex {
+ public:
+  explicit NameIndex(std::string kind) : kind_(std::move(kind)) {}
+
+  /// Gives `name` the next index, counting from 0.
+  std::uint32_t add(const std::string& name);
+  bool contains(const std::string& name) const { return indices_.count(name) != 0; }
+  /// A failure's suggestions include `others`.
+  std::uint32_t at(const Node& name, const std::vector<std::string>& others = {}) const;
+
+ private:
+  std::string kind_;
+  std::map<std::string, std::uint32_t> indices_;
+};
+
+}  // namespace aktis::config

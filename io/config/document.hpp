@@ -1,0 +1,42 @@
+// A JSON file with the command line's overrides applied.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aktis::limits {
+inline constexpr std::size_t config_bytes = std::size_t{64} << 20U;
+inline constexpr std::size_t config_depth = 256;  ///< of objects and lists within each other
+}  // namespace aktis::limits
+
+namespace aktis::config {
+
+/// Every failure is an InputError.
+class Document {
+ public:
+  /// Takes comments and a byte-order mark; refuses a key that appears twice.
+  Document(std::string file, std::string_view text);
+  ~Document();
+
+  /// Takes POINTER=JSON, and makes any objects that are missing on the way.
+  void set(const std::string& assignment);
+
+  /// The file and the pointer, and the override if one touched the value there.
+  std::string where(const std::string& pointer) const;
+  nlohmann::json& root() { return *root_; }
+  std::string text() const;
+
+ private:
+  std::string file_;
+  std::unique_ptr<nlohmann::json> root_;
+  std::vector<std::string> overridden_;  ///< pointers, in the order of their application
+};
+
+/// "/" and the key, escaped as in RFC 6901.
+std::string pointer_step(std::string_view key);
+
+}  // namespace aktis::config

@@ -1,0 +1,13 @@
+// The config's sources of light.
+#pragma once
+
+#include <vector>
+
+#include "io/config/context.hpp"
+
+namespace aktis::config {
+
+/// Also checks the number of photons in one event and in all `events`.
+std::vector<Source> read_sources(const Node& list, std::uint64_t events, Context& context);
+
+}  // namespace aktis::config
