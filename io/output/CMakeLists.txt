@@ -1,5 +1,5 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(nlohmann_json 3.9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(aktis_output STATIC hdf5.cpp json.cpp pending_file.cpp run_file.cpp summary.cpp text.cpp
             version.cpp)

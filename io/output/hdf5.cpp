@@ -109,10 +109,7 @@ void Column::append(const void* rows, std::size_t count, std::size_t stride) {
     if (taken == chunk_rows && stride == type_.bytes) {
       write(next, taken);
     } else {
-      held_.resize((held + taken) * type_.bytes);
-      for (std::size_t i = 0; i < taken; ++i) {
-        std::memcpy(&held_[(held + i) * type_.bytes], next + i * stride, type_.bytes);
-      }
+      hold(next, taken, stride);
       if (held + taken == chunk_rows) {
         write(held_.data(), chunk_rows);
         held_.clear();
@@ -134,6 +131,18 @@ void Column::close() {
     write(held_.data(), held);
   }
   file_->check(H5Dclose(dataset_.release()));
+}
+
+void Column::hold(const char* rows, std::size_t count, std::size_t stride) {
+  if (stride == type_.bytes) {
+    held_.insert(held_.end(), rows, rows + count * stride);
+    return;
+  }
+  const std::size_t start = held_.size();
+  held_.resize(start + count * type_.bytes);
+  for (std::size_t i = 0; i < count; ++i) {
+    std::memcpy(&held_[start + i * type_.bytes], rows + i * stride, type_.bytes);
+  }
 }
 
 void Column::create(std::size_t rows, bool growing) {

@@ -95,6 +95,7 @@ class Column {
   void close();
 
  private:
+  void hold(const char* rows, std::size_t count, std::size_t stride);
   void create(std::size_t rows, bool growing);
   void write(const void* rows, std::size_t count);
   std::vector<hsize_t> extent(hsize_t rows) const;

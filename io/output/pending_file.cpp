@@ -111,6 +111,12 @@ PendingFile::~PendingFile() {
   exchange_pending_name(temporary_.c_str(), nullptr);
 }
 
+void PendingFile::start_sync() const {
+#ifdef __linux__
+  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);  // commit reports any failure
+#endif
+}
+
 void PendingFile::commit() {
   const bool synced = ::fsync(descriptor_) == 0 || errno == EINVAL;  // EINVAL: it has no such call
   if (!synced || ::rename(temporary_.c_str(), target_.c_str()) != 0) {

@@ -21,6 +21,9 @@ class PendingFile {
   /// Where to write.
   const std::string& temporary() const { return temporary_; }
 
+  /// Starts moving what was written to disk, so that `commit` has less to wait for.
+  void start_sync() const;
+
   /// Syncs what was written to disk, and only then puts it in the target's place.
   void commit();
 

@@ -32,6 +32,7 @@ class RunFile::Writer {
     if (keep_.hits) add_hits(batch.hits);
     if (keep_.states) add_photons(batch);
     if (keep_.tracks) add_tracks(batch);
+    pending_.start_sync();
   }
 
   void finish(const Legend& legend, const Provenance& provenance) {
