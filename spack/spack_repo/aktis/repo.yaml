@@ -1,0 +1,3 @@
+repo:
+  namespace: aktis
+  api: v2.0
