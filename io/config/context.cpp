@@ -41,6 +41,19 @@ CurveFormat curve_format(const Node& node, Quantity quantity) {
   return format;
 }
 
+Curve listed_curve(const Node& node, Quantity quantity, Warnings& warnings) {
+  node.allow({"wavelength", "value", "axis", "unit"});
+  const std::vector<double> x = numbers(node.at("wavelength"));
+  const std::vector<double> y = numbers(node.at("value"));
+  const CurveFormat format = curve_format(node, quantity);
+  try {
+    return inline_curve(x, y, node.place(), format, quantity, warnings);
+  } catch (const InputError& error) {
+    // Its messages lengthen the pointer, so the remark on --set goes last.
+    throw InputError("", error.what() + node.origin());
+  }
+}
+
 }  // namespace
 
 std::filesystem::path Context::input(const Node& name) {
@@ -61,10 +74,7 @@ Curve Context::curve(const Node& node, Quantity quantity) {
   if (node.is_object()) {
     node.allow({"wavelength", "value", "file", "axis", "unit", "columns", "block", "decimal"});
     if (node.one_of({"file", "wavelength"}) == "wavelength") {
-      node.allow({"wavelength", "value", "axis", "unit"});
-      const std::vector<double> x = numbers(node.at("wavelength"));
-      return inline_curve(x, numbers(node.at("value")), node.where(), curve_format(node, quantity),
-                          quantity, warnings());
+      return listed_curve(node, quantity, warnings());
     }
     node.allow({"file", "axis", "unit", "columns", "block", "decimal"});
   }

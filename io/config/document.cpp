@@ -211,14 +211,17 @@ void Document::set(const std::string& assignment) {
   overridden_.push_back(pointer);
 }
 
-std::string Document::where(const std::string& pointer) const {
-  if (pointer.empty()) return file_;
-  const std::string place = file_ + ": " + printable(pointer, 400);
+std::string Document::place(const std::string& pointer) const {
+  return pointer.empty() ? file_ : file_ + ": " + printable(pointer, 400);
+}
+
+std::string Document::origin(const std::string& pointer) const {
+  if (pointer.empty()) return "";
   for (auto set = overridden_.rbegin(); set != overridden_.rend(); ++set) {
-    if (is_within(pointer, *set)) return place + " (from --set)";
-    if (is_within(*set, pointer)) return place + " (with --set " + printable(*set, 120) + ")";
+    if (is_within(pointer, *set)) return " (from --set)";
+    if (is_within(*set, pointer)) return " (with --set " + printable(*set, 120) + ")";
   }
-  return file_ + ": " + printable(pointer, 400);
+  return "";
 }
 
 std::string Document::text() const { return root_->dump(); }

@@ -25,8 +25,10 @@ class Document {
   /// Takes POINTER=JSON, and makes any objects that are missing on the way.
   void set(const std::string& assignment);
 
-  /// The file and the pointer, and the override if one touched the value there.
-  std::string where(const std::string& pointer) const;
+  /// The file and the pointer.
+  std::string place(const std::string& pointer) const;
+  /// A remark in brackets if an override touched the value at `pointer`, and else nothing.
+  std::string origin(const std::string& pointer) const;
   nlohmann::json& root() { return *root_; }
   std::string text() const;
 

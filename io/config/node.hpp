@@ -24,8 +24,10 @@ class Node {
  public:
   explicit Node(Document& document) : Node(document, document.root(), "") {}
 
-  const std::string& pointer() const { return pointer_; }
-  std::string where() const { return document_->where(pointer_); }
+  std::string place() const { return document_->place(pointer_); }
+  std::string origin() const { return document_->origin(pointer_); }
+  /// As InputError takes it.
+  std::string where() const { return place() + origin(); }
   [[noreturn]] void fail(const std::string& cause) const;
   /// Fails with "expected WHAT, found ...".
   [[noreturn]] void expected(const std::string& what) const;

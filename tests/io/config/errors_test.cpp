@@ -57,6 +57,8 @@ TEST(ConfigErrors, Overrides) {
        {"/sources/2/photons=1", "--set", R"(list of 1, counted from 0, and has no element "2")"},
        {"/sources/photons=1", "--set", "no element"},
        {"/sources/0/photons/x=1", "--set", "is a number"},
+       {R"(/materials/air/refractive_index={"wavelength": [300, 400], "value": [1, -1]})",
+        "/materials/air/refractive_index/value/1:", "(from --set)"},
        {"/rum/seed=1", "/rum (with --set /rum/seed):", R"(did you mean "run"?)"},
        {R"(/run={"events": 0})", "/run/events (from --set):", "at least 1"}});
 }
