@@ -10,18 +10,28 @@ namespace {
 namespace pmp = CGAL::Polygon_mesh_processing;
 using Kernel = CGAL::Exact_predicates_exact_constructions_kernel;
 using Point = Kernel::Point_3;
+using Vector = Kernel::Vector_3;
 using Surface = CGAL::Surface_mesh<Point>;
 using Vertex = Surface::Vertex_index;
 
+Vector to_vector(const Triple& triple) { return {triple[0], triple[1], triple[2]}; }
+
+Vector normal_of(const Plane& plane) {
+  if (!plane.others) return to_vector(plane.normal);
+  const Vector origin = to_vector(plane.point);
+  return CGAL::cross_product(to_vector((*plane.others)[0]) - origin,
+                             to_vector((*plane.others)[1]) - origin);
+}
+
 /// Cramer's rule.
 Point meeting_point(const std::array<Plane, 3>& planes) {
-  const auto determinant = [&](int i, int j, int k) {
-    const auto& [p, q, r] = planes;
-    return CGAL::determinant<Kernel::FT>(p[i], p[j], p[k], q[i], q[j], q[k], r[i], r[j], r[k]);
-  };
-  const Kernel::FT scale = determinant(0, 1, 2);
-  Point point(determinant(3, 1, 2) / scale, determinant(0, 3, 2) / scale,
-              determinant(0, 1, 3) / scale);
+  const std::array<Vector, 3> n{normal_of(planes[0]), normal_of(planes[1]), normal_of(planes[2])};
+  Vector sum(0, 0, 0);
+  for (int i = 0; i < 3; ++i) {
+    const Kernel::FT offset = n[i] * to_vector(planes[i].point);
+    sum = sum + CGAL::cross_product(n[(i + 1) % 3], n[(i + 2) % 3]) * offset;
+  }
+  Point point = CGAL::ORIGIN + sum / (n[0] * CGAL::cross_product(n[1], n[2]));
   CGAL::exact(point);  // frees the lazy expression
   return point;
 }

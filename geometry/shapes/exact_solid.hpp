@@ -10,8 +10,15 @@
 
 namespace aktis::exact {
 
-/// {a, b, c, d} is a x + b y + c z = d.
-using Plane = std::array<double, 4>;
+using Triple = std::array<double, 3>;
+
+/// Passes through `point`, and either has `normal` or passes through `others` too. The first keeps
+/// the numbers shorter.
+struct Plane {
+  Triple point{};
+  Triple normal{};
+  std::optional<std::array<Triple, 2>> others;
+};
 
 /// Puts a vertex exactly where three independent planes meet.
 struct Pin {
@@ -20,7 +27,7 @@ struct Pin {
 };
 
 struct Triangles {
-  std::vector<std::array<double, 3>> vertices;
+  std::vector<Triple> vertices;
   std::vector<std::array<std::uint32_t, 3>> corners;
 };
 

@@ -9,13 +9,14 @@
 namespace aktis {
 namespace {
 
+/// For each vertex that is on any, the planes that it is on and two meshes share.
+using SharedPlanes = std::map<std::uint32_t, std::set<std::size_t>>;
+
 struct FacePlane {
   Vec3d normal;
-  double offset = 0;
-  std::size_t first_owner = 0;
+  TriangleIndices triangle{};  ///< the first one in it
   bool shared = false;
-
-  double height_of(const Vec3d& point) const { return dot(normal, point) - offset; }
+  std::vector<Vec3d> anchors;  ///< points that cannot move onto it, so it must pass through them
 };
 
 /// All meshes as one, with the mesh that each vertex came from.
@@ -62,26 +63,25 @@ class PlaneTable {
     const std::vector<Vec3d>& v = soup_.mesh.vertices;
     const Vec3d area = cross(v[t[1]] - v[t[0]], v[t[2]] - v[t[0]]);
     const Vec3d normal{area.x / norm(area), area.y / norm(area), area.z / norm(area)};
-    const FacePlane own{normal, dot(normal, v[t[0]]), soup_.owners[t[0]]};
     // The same from both sides, and off by no more than a few times the normal's uncertainty.
-    const double key = std::abs(dot(normal, skew_direction) + own.offset / extent_);
+    const double key = std::abs(dot(normal, skew_direction) + dot(normal, v[t[0]]) / extent_);
     const double window = std::min(8 * slack_ / height, 1e-3);
     for (auto entry = by_key_.lower_bound(key - window);
          entry != by_key_.end() && entry->first <= key + window; ++entry) {
       FacePlane& plane = planes_[entry->second];
       const auto on_plane = [&](std::uint32_t i) {
-        return std::abs(plane.height_of(v[i])) <= slack_;
+        return std::abs(dot(plane.normal, v[i] - v[plane.triangle[0]])) <= slack_;
       };
       if (!std::all_of(t.begin(), t.end(), on_plane)) continue;
-      plane.shared = plane.shared || plane.first_owner != own.first_owner;
+      plane.shared = plane.shared || soup_.owners[plane.triangle[0]] != soup_.owners[t[0]];
       return entry->second;
     }
     by_key_.emplace(key, planes_.size());
-    planes_.push_back(own);
+    planes_.push_back({normal, t, false, {}});
     return planes_.size() - 1;
   }
 
-  const FacePlane& operator[](std::size_t index) const { return planes_[index]; }
+  FacePlane& operator[](std::size_t index) { return planes_[index]; }
 
  private:
   const Soup& soup_;
@@ -91,10 +91,9 @@ class PlaneTable {
   std::multimap<double, std::size_t> by_key_;
 };
 
-/// The shared planes through each representative that has any. The fattest triangles, whose normals
-/// are known best, define them.
-std::map<std::uint32_t, std::set<std::size_t>> shared_planes(
-    const Mesh& mesh, const std::vector<std::uint32_t>& first, double slack, PlaneTable& table) {
+/// The fattest triangles, whose normals are known best, define the planes.
+SharedPlanes shared_planes(const Mesh& mesh, const std::vector<std::uint32_t>& first, double slack,
+                           PlaneTable& table) {
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     const double height = altitude(mesh, mesh.triangles[i]);
@@ -106,7 +105,7 @@ std::map<std::uint32_t, std::set<std::size_t>> shared_planes(
   for (const auto& [minus_height, i] : order) {
     planes.push_back(table.add(mesh.triangles[i], -minus_height));
   }
-  std::map<std::uint32_t, std::set<std::size_t>> result;
+  SharedPlanes result;
   for (std::size_t k = 0; k < order.size(); ++k) {
     if (!table[planes[k]].shared) continue;
     for (const auto vertex : mesh.triangles[order[k].second]) {
@@ -116,32 +115,89 @@ std::map<std::uint32_t, std::set<std::size_t>> shared_planes(
   return result;
 }
 
-exact::Plane coefficients(const Vec3d& normal, double offset) {
-  return {normal.x, normal.y, normal.z, offset};
+exact::Triple triple(const Vec3d& a) { return {a.x, a.y, a.z}; }
+
+/// Through as many of its anchors as a plane can pass through, and else through its triangle.
+exact::Plane exact_plane(const FacePlane& plane, const std::vector<Vec3d>& vertices, double slack) {
+  std::vector<Vec3d> corners;
+  for (const std::uint32_t corner : plane.triangle) corners.push_back(vertices[corner]);
+  const Vec3d a = plane.anchors.empty() ? corners[0] : plane.anchors[0];
+  exact::Plane result{triple(a), triple(plane.normal), {}};
+  if (plane.anchors.size() < 2) return result;
+  const auto farthest = [](const std::vector<Vec3d>& points, const auto& distance) {
+    return *std::max_element(points.begin(), points.end(), [&](const Vec3d& p, const Vec3d& q) {
+      return distance(p) < distance(q);
+    });
+  };
+  const Vec3d b = farthest(plane.anchors, [&](const Vec3d& p) { return norm(p - a); });
+  const auto from_line = [&](const Vec3d& p) { return norm(cross(normalized(b - a), p - a)); };
+  Vec3d c = farthest(plane.anchors, from_line);
+  if (!(from_line(c) > 100 * slack)) c = farthest(corners, from_line);
+  if (from_line(c) > 100 * slack) result.others = {triple(b), triple(c)};
+  return result;
 }
 
-/// Up to three of the candidates that meet within `reach` of the point, completed by holding some
-/// of its coordinates fixed.
-std::array<exact::Plane, 3> pin_planes(const Vec3d& point, const std::set<std::size_t>& candidates,
-                                       const PlaneTable& table, double reach) {
-  std::array<exact::Plane, 3> planes{};
-  std::vector<Vec3d> axes;  // orthonormal; they span the normals taken so far
-  Vec3d moved = point;
-  const auto take = [&](const Vec3d& normal, double offset, double least_sine) {
+/// Chooses three planes that meet within `reach` of a point.
+class PinBuilder {
+ public:
+  PinBuilder(const Vec3d& point, double reach) : point_(point), moved_(point), reach_(reach) {}
+
+  /// Ignores a plane that is nearly implied by the others, or would take the point too far.
+  void offer(const exact::Plane& plane, double least_sine) {
+    const auto vector = [](const exact::Triple& t) { return Vec3d{t[0], t[1], t[2]}; };
+    const Vec3d origin = vector(plane.point);
+    const Vec3d normal = plane.others ? normalized(cross(vector((*plane.others)[0]) - origin,
+                                                         vector((*plane.others)[1]) - origin))
+                                      : vector(plane.normal);
     Vec3d rest = normal;
-    for (const Vec3d& axis : axes) rest = rest - dot(rest, axis) * axis;
-    if (axes.size() == 3 || norm(rest) < least_sine) return;
-    const Vec3d target = moved + ((offset - dot(normal, moved)) / dot(rest, rest)) * rest;
-    if (norm(target - point) > reach) return;
-    moved = target;
-    planes[axes.size()] = coefficients(normal, offset);
-    axes.push_back(normalized(rest));
-  };
-  for (const std::size_t index : candidates) take(table[index].normal, table[index].offset, 1e-6);
-  for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}}) {
-    take(axis, dot(axis, moved), 0.5);
+    for (const Vec3d& axis : axes_) rest = rest - dot(rest, axis) * axis;
+    if (axes_.size() == 3 || norm(rest) < least_sine) return;
+    const Vec3d target = moved_ + (dot(normal, origin - moved_) / dot(rest, rest)) * rest;
+    if (norm(target - point_) > reach_) return;
+    moved_ = target;
+    planes_[axes_.size()] = plane;
+    axes_.push_back(normalized(rest));
   }
-  return planes;
+
+  /// Makes up the three by holding coordinates fixed. Any direction that is still free has more
+  /// than half of its length along some axis.
+  std::array<exact::Plane, 3> finish() {
+    for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}}) {
+      offer({triple(moved_), triple(axis), {}}, 0.5);
+    }
+    return planes_;
+  }
+
+ private:
+  Vec3d point_, moved_;
+  double reach_;
+  std::array<exact::Plane, 3> planes_{};
+  std::vector<Vec3d> axes_;  // orthonormal; they span the normals of the planes taken
+};
+
+/// A vertex can be moved onto three planes. One on more, such as a cone's tip, stays where it is
+/// and becomes an anchor of each.
+std::map<std::uint32_t, std::array<exact::Plane, 3>> pin_planes(const Mesh& mesh,
+                                                                const SharedPlanes& shared,
+                                                                PlaneTable& table, double slack,
+                                                                double reach) {
+  for (const auto& [vertex, planes] : shared) {
+    if (planes.size() <= 3) continue;
+    for (const std::size_t index : planes) table[index].anchors.push_back(mesh.vertices[vertex]);
+  }
+  std::map<std::size_t, exact::Plane> exact_planes;
+  std::map<std::uint32_t, std::array<exact::Plane, 3>> result;
+  for (const auto& [vertex, planes] : shared) {
+    if (planes.size() > 3) continue;
+    PinBuilder builder(mesh.vertices[vertex], reach);
+    for (const std::size_t index : planes) {
+      const auto [entry, is_new] = exact_planes.try_emplace(index);
+      if (is_new) entry->second = exact_plane(table[index], mesh.vertices, slack);
+      builder.offer(entry->second, 1e-6);
+    }
+    result[vertex] = builder.finish();
+  }
+  return result;
 }
 
 }  // namespace
@@ -152,17 +208,17 @@ std::vector<std::vector<exact::Pin>> make_flush(std::vector<Mesh>& meshes, doubl
   const double reach = 100 * margin + 2 * slack;
   const std::vector<std::uint32_t> first = representatives(soup, slack);
   PlaneTable table(soup, slack);
-  const auto planes = shared_planes(soup.mesh, first, slack, table);
+  const SharedPlanes shared = shared_planes(soup.mesh, first, slack, table);
+  const auto planes = pin_planes(soup.mesh, shared, table, slack, reach);
 
   std::vector<std::vector<exact::Pin>> pins(meshes.size());
   std::size_t in_soup = 0;
   for (std::size_t owner = 0; owner < meshes.size(); ++owner) {
     for (std::uint32_t vertex = 0; vertex < meshes[owner].vertices.size(); ++vertex) {
       const std::uint32_t representative = first[in_soup++];
-      const Vec3d point = soup.mesh.vertices[representative];
-      meshes[owner].vertices[vertex] = point;
+      meshes[owner].vertices[vertex] = soup.mesh.vertices[representative];
       if (const auto found = planes.find(representative); found != planes.end()) {
-        pins[owner].push_back({vertex, pin_planes(point, found->second, table, reach)});
+        pins[owner].push_back({vertex, found->second});
       }
     }
   }

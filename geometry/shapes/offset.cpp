@@ -135,7 +135,8 @@ Profile inward_offset(const Profile& outer, double thickness, int segments) {
     if (!inner.empty()) refuse_shape(glass + "divides the vacuum below z = " + to_text(start.y));
     inner = follow(raw, i, start);
   }
-  if (inner.size() < 3 || inner.back().x != 0 || inner.back().y <= inner.front().y + margin) {
+  if (largest_radius(inner) <= margin || inner.back().x != 0 ||
+      inner.back().y <= inner.front().y + margin) {
     refuse_shape(glass + "leaves no vacuum on the axis");
   }
   for (std::size_t i = 1; i < inner.size(); ++i) {

@@ -75,6 +75,10 @@ class Sweeper {
 
   /// The surface that the edge from point a to point b sweeps.
   void add_band(std::size_t a, std::size_t b) {
+    if (on_axis(a) != on_axis(b) && points_[a].y == points_[b].y) {
+      add_disc(on_axis(a) ? a : b, on_axis(a) ? b : a, on_axis(b));
+      return;
+    }
     for (std::size_t k = 0; k < steps_; ++k) {
       if (!on_axis(a)) mesh_.triangles.push_back({at(a, k), at(a, k + 1), at(b, k + 1)});
       if (!on_axis(b)) mesh_.triangles.push_back({at(a, k), at(b, k + 1), at(b, k)});
@@ -95,6 +99,34 @@ class Sweeper {
   static constexpr std::uint32_t no_ring = ~0U;
 
   bool on_axis(std::size_t point) const { return points_[point].x == 0; }
+
+  /// A flat face that reaches the axis. A fan's long triangles are slow to trace, and far slower
+  /// to cut where two fans lie on each other, so the rim is halved again and again instead.
+  void add_disc(std::size_t centre, std::size_t rim, bool faces_up) {
+    const auto add = [&](const TriangleIndices& t) {
+      mesh_.triangles.push_back(faces_up ? t : TriangleIndices{t[2], t[1], t[0]});
+    };
+    const bool is_whole = steps_ == directions_.size();
+    const std::size_t parts =
+        is_whole ? 3 : std::min<std::size_t>(6, steps_);  // each below 180 degrees
+    std::vector<std::pair<std::size_t, std::size_t>> arcs;
+    for (std::size_t i = 0; i < parts; ++i) {
+      arcs.emplace_back(steps_ * i / parts, steps_ * (i + 1) / parts);
+    }
+    if (is_whole) {
+      add({at(rim, arcs[0].first), at(rim, arcs[1].first), at(rim, arcs[2].first)});
+    } else {
+      for (const auto& [from, to] : arcs) add({at(centre, 0), at(rim, from), at(rim, to)});
+    }
+    while (!arcs.empty()) {
+      const auto [from, to] = arcs.back();
+      arcs.pop_back();
+      if (to - from < 2) continue;
+      const std::size_t middle = (from + to) / 2;
+      add({at(rim, from), at(rim, middle), at(rim, to)});
+      arcs.insert(arcs.end(), {{from, middle}, {middle, to}});
+    }
+  }
 
   /// The vertex of a point at step k. Rings are made on first use, so that no vertex is unused.
   std::uint32_t at(std::size_t point, std::size_t k) {
