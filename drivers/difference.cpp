@@ -27,8 +27,8 @@ std::string spelled(const Vec3<T>& v) {
 /// Compares bits, so that -0 differs from 0 and a NaN equals itself.
 template <class T>
 void compare(const char* field, const T& value, const T& reference, Fields& fields) {
-  const void* const bits = &value;
-  if (std::memcmp(bits, &reference, sizeof(T)) == 0) return;
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
+  if (std::memcmp(&value, &reference, sizeof(T)) == 0) return;
   fields.push_back({field, spelled(value), spelled(reference)});
 }
 
