@@ -17,9 +17,10 @@ Corners corners_of(const Mesh& mesh, std::uint32_t triangle) {
 
 Vec3d normal_of(const Corners& c) { return cross(c[1] - c[0], c[2] - c[0]); }
 
-/// Whether the ray from p along +x meets the triangle. Each side is judged from its lower end, so
-/// neighbours agree and a ray through an edge or a corner counts once.
-bool ray_meets(const Vec3d& p, const Corners& c) {
+/// 1 if the ray from p along +x leaves through the triangle, -1 if it enters, else 0. Each side is
+/// judged from its lower end, so neighbours agree and a ray through an edge or a corner counts
+/// once.
+int crossing(const Vec3d& p, const Corners& c) {
   bool within = false;
   for (int k = 0; k < 3; ++k) {
     Vec3d a = c[k];
@@ -29,9 +30,24 @@ bool ray_meets(const Vec3d& p, const Corners& c) {
       within = !within;
     }
   }
-  if (!within) return false;
+  if (!within) return 0;
   const Vec3d normal = normal_of(c);
-  return dot(normal, c[0] - p) * normal.x > 0;
+  if (!(dot(normal, c[0] - p) * normal.x > 0)) return 0;
+  return normal.x > 0 ? 1 : -1;
+}
+
+/// Whether test(point, unit normal) holds near the corners of triangles all over the shell.
+template <class Test>
+bool holds_all_over(const Mesh& mesh, const Shell& shell, const Test& test) {
+  constexpr std::size_t most_triangles = 4096;
+  for (std::size_t i = 0; i < shell.size(); i += shell.size() / most_triangles + 1) {
+    const Corners c = corners_of(mesh, shell[i]);
+    const Vec3d centre = (1.0 / 3) * (c[0] + c[1] + c[2]);
+    for (const Vec3d& corner : c) {
+      if (!test(fma(0.9, corner - centre, centre), normalized(normal_of(c)))) return false;
+    }
+  }
+  return true;
 }
 
 /// What a shell encloses.
@@ -49,25 +65,16 @@ class Interior {
   const MeshBounds& bounds() const { return bounds_; }
   double signed_volume() const { return volume_; }
 
-  /// Tries points near the corners of the other's triangles, `depth` below its surface, so that
-  /// touching from the outside differs from touching from the inside.
+  /// Tries points `depth` below the other's surface, so that touching from the outside differs from
+  /// touching from the inside.
   bool encloses(const Interior& other, double depth) {
-    constexpr std::size_t most_triangles = 4096;
     const double inwards = other.volume_ < 0 ? depth : -depth;
-    const std::size_t stride = other.shell_.size() / most_triangles + 1;
-    for (std::size_t i = 0; i < other.shell_.size(); i += stride) {
-      const Corners c = corners_of(mesh_, other.shell_[i]);
-      const Vec3d centre = (1.0 / 3) * (c[0] + c[1] + c[2]);
-      for (const Vec3d& corner : c) {
-        const Vec3d p = fma(inwards, normalized(normal_of(c)), fma(0.9, corner - centre, centre));
-        if (!contains(p)) return false;
-      }
-    }
-    return true;
+    return holds_all_over(mesh_, other.shell_, [&](const Vec3d& p, const Vec3d& normal) {
+      return winding_number(fma(inwards, normal, p)) != 0;
+    });
   }
 
- private:
-  bool contains(const Vec3d& p) {
+  int winding_number(const Vec3d& p) {
     if (!tree_) {
       std::vector<MeshBounds> boxes(shell_.size());
       for (std::size_t i = 0; i < shell_.size(); ++i) {
@@ -75,21 +82,40 @@ class Interior {
       }
       tree_.emplace(boxes);
     }
-    bool odd = false;
+    int sum = 0;
     tree_->search(
         [&p](const MeshBounds& box) {
           return p.x <= box.upper.x && box.contains({box.upper.x, p.y, p.z}, 0);
         },
-        [&](std::uint32_t i) { odd = odd != ray_meets(p, corners_of(mesh_, shell_[i])); });
-    return odd;
+        [&](std::uint32_t i) { sum += crossing(p, corners_of(mesh_, shell_[i])); });
+    return sum;
   }
 
+ private:
   const Mesh& mesh_;
   const Shell& shell_;
   MeshBounds bounds_;
   double volume_ = 0;
   std::optional<BoundsTree> tree_;
 };
+
+/// Whether the whole mesh, as it is, has matter behind each suspect shell. Among bodies that share
+/// faces, a shell may be pieced together from the walls of several, and only seem wrong.
+bool only_seem_wrong(const Mesh& mesh, const std::vector<Shell>& shells,
+                     const std::vector<bool>& suspect, double depth) {
+  if (shells.size() < 2) return false;
+  Shell all(mesh.triangles.size());
+  std::iota(all.begin(), all.end(), 0U);
+  Interior whole(mesh, all);
+  const auto bounds_matter = [&](const Vec3d& p, const Vec3d& normal) {
+    return whole.winding_number(fma(-depth, normal, p)) == 1 &&
+           whole.winding_number(fma(depth, normal, p)) >= 0;
+  };
+  for (std::size_t s = 0; s < shells.size(); ++s) {
+    if (suspect[s] && !holds_all_over(mesh, shells[s], bounds_matter)) return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -128,6 +154,7 @@ std::vector<bool> misdirected_shells(const Mesh& mesh, const std::vector<Shell>&
     cavity[rank] = parent != around.end() && !cavity[*parent];
     misdirected[order[rank]] = cavity[rank] ? self.signed_volume() > 0 : self.signed_volume() < 0;
   }
+  if (only_seem_wrong(mesh, shells, misdirected, margin)) misdirected.assign(shells.size(), false);
   return misdirected;
 }
 
