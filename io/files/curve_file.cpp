@@ -41,7 +41,7 @@ template <class Names>
 auto find_unit(const Names& names, const std::string& unit) {
   std::optional<typename Names::value_type::second_type> result;
   for (const auto& [name, value] : names) {
-    if (text::is_word(name, unit)) result = value;
+    if (name == unit) result = value;
   }
   return result;
 }
@@ -63,6 +63,7 @@ class CurveReader {
     const std::vector<Block> blocks = find_blocks();
     const Block& block = choose(blocks);
     if (!format_.columns && table_.splits_numbers()) require_even_rows(block);
+    if (!format_.columns) require_axis_first(block);
     const auto where = [this](std::size_t line) { return at_line(name_, line); };
     CurvePoints input{{}, name_, where, where};
     for (const Row* row : block.data)
@@ -99,8 +100,10 @@ class CurveReader {
                                                        std::to_string(columns_[i]) +
                                                        " is not a finite number");
     }
-    return x(row).is_number() ||
-           (x(row).is_missing() && (y(row).is_number() || (after_data && y(row).is_missing())));
+    if (x(row).is_number()) return true;
+    if (x(row).is_missing()) return y(row).is_number() || (after_data && y(row).is_missing());
+    // With no header between it and the data, "about 300, 0.5" is more likely a point than a title.
+    return !after_data && y(row).is_number() && &row != &table_.rows().back() && is_data((&row)[1]);
   }
 
   /// Whether the x of `run` start again at `row`, the first of two that repeat its first two.
@@ -231,11 +234,27 @@ class CurveReader {
     return found;
   }
 
+  void require_axis_first(const Block& block) const {
+    const auto names_axis = [](const Label& label) {
+      constexpr std::array names{"wavelen", "lambda", "energy", "photon energy"};
+      const auto begins = [&label](const char* name) {
+        return text::starts_with(label.name, name);
+      };
+      return label.name == "wl" || std::any_of(names.begin(), names.end(), begins);
+    };
+    const auto [second, line] = label(block, columns_[1]);
+    if (!names_axis(second) || names_axis(label(block, columns_[0]).first)) return;
+    throw InputError(
+        at_line(name_, line),
+        "the header has " + excerpt(second.name) + " in column " + std::to_string(columns_[1]) +
+            R"(; set "columns" to those of the wavelength and the value, counted from 0)");
+  }
+
   /// The unit of a key if it is set, else the header's, which must be one of `names`.
   template <class Unit, class Names>
   std::optional<Unit> settle(const char* key, std::optional<Unit> stated, const Names& names,
                              const std::pair<Label, std::size_t>& header, Unit usual) {
-    const std::string& unit = header.first.unit;
+    const std::string unit = header.first.unit == "ev" ? "eV" : header.first.unit;
     if (unit.empty()) return stated;
     const std::string where = at_line(name_, header.second);
     const std::optional<Unit> found = find_unit(names, unit);

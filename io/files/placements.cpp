@@ -31,6 +31,7 @@ struct Layout {
   std::size_t fields = 3;  ///< or 12
   std::size_t width = 3;   ///< cells in a row
   const Row* header = nullptr;
+  const Row* units = nullptr;
 };
 
 bool is_header(const Table& table, const Row& row) {
@@ -85,6 +86,21 @@ Layout read_header(const Table& table, const Row& row, const std::string& name,
   return layout;
 }
 
+/// Takes the row below the header for a row of units, if x, y and z each have one there.
+void read_units(const Table& table, Layout& layout, const std::string& name) {
+  if (layout.header == &table.rows().back()) return;
+  const Row& row = layout.header[1];
+  std::array<std::string, 3> units;
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Label label = split_label(table.cell(row, layout.columns[i]).text);
+    if (!label.name.empty() || label.unit.empty()) return;
+    units[i] = label.unit;
+  }
+  for (std::size_t i = 0; i < 3; ++i)
+    layout.unit_mm[i] = unit_in_mm(units[i], at_line(name, row.line));
+  layout.units = &row;
+}
+
 /// From the last header before the data, which may be a comment. Without any text there, the
 /// number of columns tells.
 Layout find_layout(const Table& table, const std::string& name, Warnings& warnings) {
@@ -101,7 +117,11 @@ Layout find_layout(const Table& table, const std::string& name, Warnings& warnin
       header = &row;
     if (!row.comment) title = &row;
   }
-  if (header != nullptr) return read_header(table, *header, name, warnings);
+  if (header != nullptr) {
+    Layout layout = read_header(table, *header, name, warnings);
+    read_units(table, layout, name);
+    return layout;
+  }
   if (title == nullptr && data == nullptr) throw InputError(name, "the table is empty");
   if (title != nullptr || (data->size != 3 && data->size != 12)) {
     const Row& row = title != nullptr ? *title : *data;
@@ -191,7 +211,7 @@ std::vector<Transform> parse_placements(std::string_view text, const std::string
   for (const Row& row : table.rows()) {
     const bool heading = layout.header != nullptr &&
                          (row.line < layout.header->line || row.text == layout.header->text);
-    if (row.comment || heading) continue;
+    if (row.comment || heading || &row == layout.units) continue;
     rows.push_back(read_fields(table, row, layout, name));
     lines.push_back(row.line);
   }

@@ -40,7 +40,7 @@ std::size_t cell_end(std::string_view line, char separator) {
       i = std::min(line.find('"', i + 1), line.size() - 1);
     } else if (separator == ' ' ? text::is_space(line[i]) : line[i] == separator) {
       break;
-    } else if (begins_comment(line.substr(i)) &&
+    } else if ((line[i] == '#' || line[i] == '/') && begins_comment(line.substr(i)) &&
                (i == 0 || text::is_space(line[i - 1]) || text::is_digit(line[i - 1]))) {
       break;
     }
@@ -165,6 +165,11 @@ std::string known_unit(std::string unit) {
 Table::Table(std::string_view content, const std::string& name, std::optional<Decimal> decimal,
              const std::string& decimal_advice)
     : separator_(find_separator(content)) {
+  if (separator_ != ' ') {
+    const auto ends_cell = [this](char c) { return c == separator_ || c == '\n'; };
+    cells_.reserve(std::min<std::size_t>(
+        std::count_if(content.begin(), content.end(), ends_cell) + 1, content.size() / 2));
+  }
   text::Lines lines(content);
   for (std::string_view line; lines.next(line);) {
     Row row{lines.number(), text::trimmed(line), strip_comment_mark(line), cells_.size(), 0};

@@ -1,0 +1,22 @@
+option(AKTIS_BUILD_FUZZERS "Build libFuzzer programs for the file parsers (needs clang)" OFF)
+
+if(NOT AKTIS_BUILD_FUZZERS)
+  # Compiled all the same, so that they stay in step with the parsers.
+  add_library(aktis_fuzz_targets OBJECT fuzz_mesh.cpp fuzz_table.cpp)
+  target_link_libraries(aktis_fuzz_targets PRIVATE aktis_files)
+  return()
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  message(FATAL_ERROR "AKTIS_BUILD_FUZZERS needs clang: set -DCMAKE_CXX_COMPILER=clang++")
+endif()
+
+set(sanitizers -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+foreach(library aktis_mesh aktis_files)
+  target_compile_options(${library} PUBLIC ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  target_link_options(${library} PUBLIC ${sanitizers})
+endforeach()
+foreach(fuzzer fuzz_mesh fuzz_table)
+  add_executable(${fuzzer} ${fuzzer}.cpp)
+  target_link_libraries(${fuzzer} PRIVATE aktis_files)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+endforeach()
