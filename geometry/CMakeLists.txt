@@ -1,2 +1,18 @@
 add_subdirectory(mesh)
 add_subdirectory(shapes)
+
+add_library(
+  aktis_scene STATIC
+  bvh/binary_tree.cpp
+  bvh/wide_tree.cpp
+  scene/body.cpp
+  scene/expansion.cpp
+  scene/facets.cpp
+  scene/locate.cpp
+  scene/neighbours.cpp
+  scene/nesting.cpp
+  scene/relation.cpp
+  scene/scene.cpp
+  scene/trees.cpp
+  scene/triangle.cpp)
+target_link_libraries(aktis_scene PUBLIC aktis_core aktis_mesh aktis_shapes)

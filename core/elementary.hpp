@@ -1,0 +1,42 @@
+// Elementary functions from IEEE operations alone, since maths libraries differ in the last bit.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/intrinsics.hpp"
+
+namespace aktis {
+
+/// ln x for a positive normal x, within 2 units in the last place. With x = m 2^e and m near 1,
+/// ln m = 2 atanh(s), where s = (m - 1) / (m + 1).
+AKTIS_FUNCTION float logarithm(float x) {
+  constexpr std::int32_t sqrt_half = 0x3f3504f3;
+  const auto bits = bit_cast<std::int32_t>(x);
+  const std::int32_t exponent = (bits - sqrt_half) >> 23;
+  const auto m = bit_cast<float>(bits - exponent * (1 << 23));
+  const float s = (m - 1) / (m + 1);
+  const float z = s * s;
+  const float series = std::fma(std::fma(std::fma(2.F / 9, z, 2.F / 7), z, 2.F / 5), z, 2.F / 3);
+  return std::fma(static_cast<float>(exponent), 0.69314718F, std::fma(s * z, series, 2 * s));
+}
+
+struct Azimuth {
+  float cos, sin;
+};
+
+/// The cosine and sine of 2 pi `turn`, for turn in [0, 1], within 1.5e-7.
+AKTIS_FUNCTION Azimuth azimuth(float turn) {
+  const int quadrant = static_cast<int>(std::fma(turn, 4.F, 0.5F));
+  const float x = 6.2831853F * std::fma(static_cast<float>(quadrant), -0.25F, turn);
+  const float z = x * x;
+  const float odd =
+      std::fma(std::fma(std::fma(1.F / 362880, z, -1.F / 5040), z, 1.F / 120), z, -1.F / 6);
+  const float even = std::fma(std::fma(std::fma(1.F / 40320, z, -1.F / 720), z, 1.F / 24), z, -.5F);
+  const float sin = std::fma(x * z, odd, x);
+  const float cos = std::fma(z, even, 1.F);
+  const Azimuth half = (quadrant & 1) != 0 ? Azimuth{-sin, cos} : Azimuth{cos, sin};
+  return (quadrant & 2) != 0 ? Azimuth{-half.cos, -half.sin} : half;
+}
+
+}  // namespace aktis

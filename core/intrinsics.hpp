@@ -1,0 +1,85 @@
+// The few operations that a GPU does in one instruction, each with a portable twin. None changes a
+// result: the approximate ones serve only tests that are conservative by a wider margin.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "core/portability.hpp"
+
+namespace aktis {
+
+template <class To, class From>
+AKTIS_FUNCTION To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
+}
+
+template <class T>
+AKTIS_FUNCTION T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+AKTIS_FUNCTION T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// Reads a record that no kernel writes, 16 bytes at a time.
+template <class T>
+AKTIS_FUNCTION T load(const T& record) {
+  static_assert(alignof(T) % 16 == 0);
+#ifdef __CUDA_ARCH__
+  struct {
+    int4 part[sizeof(T) / 16];
+  } parts;
+  AKTIS_UNROLL
+  for (unsigned i = 0; i < sizeof(T) / 16; ++i) {
+    parts.part[i] = __ldg(reinterpret_cast<const int4*>(&record) + i);
+  }
+  return bit_cast<T>(parts);
+#else
+  return record;
+#endif
+}
+
+/// 1 / x within one unit in the last place, for x in the normal range.
+AKTIS_FUNCTION float approximate_reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+#else
+  return 1 / x;
+#endif
+}
+
+/// 32768 + byte `index` of `word`, without a conversion instruction.
+AKTIS_FUNCTION float biased_byte(std::uint32_t word, unsigned index) {
+#ifdef __CUDA_ARCH__
+  return __uint_as_float(__byte_perm(word, 0x47000000U, 0x7404U | index << 4U));
+#else
+  return bit_cast<float>(0x47000000U | (word >> 8 * index & 0xffU) << 8U);
+#endif
+}
+
+/// max(a, b, c, 0).
+AKTIS_FUNCTION int max3_or_zero(int a, int b, int c) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  return __vimax3_s32_relu(a, b, c);
+#else
+  return max(max(a, b), max(c, 0));
+#endif
+}
+
+AKTIS_FUNCTION int min3(int a, int b, int c) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  return __vimin3_s32(a, b, c);
+#else
+  return min(min(a, b), c);
+#endif
+}
+
+}  // namespace aktis

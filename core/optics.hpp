@@ -1,0 +1,126 @@
+// Materials, surfaces and spectra as kernels read them.
+//
+// All curves share one grid: the union of their own points. Each is therefore exact on it, and a
+// photon looks up its place on the grid only when its wavelength changes.
+#pragma once
+
+#include <cstdint>
+
+#include "core/curve.hpp"
+#include "core/sampling.hpp"
+
+namespace aktis {
+
+/// A wavelength and its place on the grid.
+struct Colour {
+  float wavelength = 0;
+  std::uint32_t bin = 0;
+  float along_wavelength = 0;  ///< how far through the bin it is, on either axis
+  float along_energy = 0;
+};
+
+/// The values at the two ends of a bin.
+struct alignas(8) Span {
+  float first, last;
+};
+
+/// Where a curve's spans start, above three flags.
+struct CurveRef {
+  static constexpr std::uint32_t tabulated = 1, by_energy = 2, coefficient = 4, shift = 3;
+  std::uint32_t bits = 0;
+};
+
+struct SpectrumRef {
+  std::uint32_t first = 0, count = 0;
+};
+
+/// A piece of a spectrum over which the density is linear.
+struct alignas(16) SpectrumPiece {
+  float lower, upper;  ///< nm, or minus eV
+  float start;         ///< the density at `lower`, over the sum of those at both ends
+  float cumulative;    ///< the probability of this piece and all before it
+};
+
+struct alignas(16) MediumRecord {
+  CurveRef index, absorption, rayleigh, group_velocity;
+  std::uint32_t first_component = 0, components = 0;
+};
+
+struct ComponentRecord {
+  CurveRef absorption, probability;
+  SpectrumRef spectrum;
+  float decay_time = 0;
+};
+
+struct alignas(16) SurfaceRecord {
+  CurveRef detect, absorb, diffuse, specular;
+};
+
+struct OpticsView {
+  static constexpr std::uint32_t guide_cells = 2048;
+
+  const Span* bins = nullptr;            ///< in nm
+  const std::uint32_t* guide = nullptr;  ///< for equal cells of wavelength, the first bin to try
+  const Span* values = nullptr;
+  const SpectrumPiece* pieces = nullptr;
+  const MediumRecord* media = nullptr;
+  const ComponentRecord* components = nullptr;
+  const SurfaceRecord* surfaces = nullptr;
+  Span range{};  ///< of the grid
+  float cells_per_nm = 0;
+  bool group_velocity = true;
+
+  AKTIS_FUNCTION std::uint32_t guide_cell(float wavelength) const {
+    return min(static_cast<std::uint32_t>((wavelength - range.first) * cells_per_nm),
+               guide_cells - 1);
+  }
+
+  AKTIS_FUNCTION Colour colour(float wavelength) const {
+    const float x = min(max(wavelength, range.first), range.last);
+    std::uint32_t bin = guide[guide_cell(x)];
+    Span ends = bins[bin];
+    while (x > ends.last) ends = bins[++bin];
+    const float along = (x - ends.first) / (ends.last - ends.first);
+    return {wavelength, bin, along, min(along * ends.last / x, 1.F)};
+  }
+
+  AKTIS_FUNCTION float value(CurveRef curve, const Colour& colour) const {
+    const bool tabulated = (curve.bits & CurveRef::tabulated) != 0;
+    const Span span = values[(curve.bits >> CurveRef::shift) + (tabulated ? colour.bin : 0)];
+    const float f =
+        (curve.bits & CurveRef::by_energy) != 0 ? colour.along_energy : colour.along_wavelength;
+    return std::fma(f, span.last, std::fma(-f, span.first, span.first));
+  }
+
+  /// The reciprocal of a length, in 1/mm.
+  AKTIS_FUNCTION float attenuation(CurveRef length, const Colour& colour) const {
+    const float y = value(length, colour);
+    return (length.bits & CurveRef::coefficient) != 0 ? y : 1 / y;
+  }
+
+  /// The reciprocal of the speed, in ns/mm.
+  AKTIS_FUNCTION float slowness(const MediumRecord& medium, const Colour& colour) const {
+    return group_velocity ? 1 / value(medium.group_velocity, colour)
+                          : value(medium.index, colour) * static_cast<float>(1 / speed_of_light);
+  }
+
+  /// A wavelength drawn from a spectrum, by inverting its cumulative distribution.
+  AKTIS_FUNCTION float sample(SpectrumRef spectrum, float u) const {
+    std::uint32_t first = spectrum.first;
+    float below = 0;
+    for (std::uint32_t count = spectrum.count; count > 1;) {
+      const std::uint32_t half = count / 2;
+      const float cumulative = pieces[first + half - 1].cumulative;
+      const bool later = u >= cumulative;
+      below = later ? cumulative : below;
+      first += later ? half : 0;
+      count = later ? count - half : half;
+    }
+    const SpectrumPiece piece = load(pieces[first]);
+    const float f = linear_density(piece.start, (u - below) / (piece.cumulative - below));
+    const float x = std::fma(f, piece.upper - piece.lower, piece.lower);
+    return x > 0 ? x : static_cast<float>(-hc) / x;
+  }
+};
+
+}  // namespace aktis

@@ -1,0 +1,47 @@
+// A photon in flight.
+#pragma once
+
+#include "core/history.hpp"
+#include "core/optics.hpp"
+#include "core/random.hpp"
+
+namespace aktis {
+
+struct Photon {
+  PhotonId id;
+  Vec3d position;
+  double time = 0;
+  Light light;
+  Colour colour;
+  std::uint32_t medium = 0;
+  std::uint32_t volume = 0;
+  std::uint32_t flags = 0;
+  std::uint32_t steps = 0;
+};
+
+AKTIS_FUNCTION PhotonState state_of(const Photon& p, Process process, std::uint32_t solid) {
+  return {p.position, p.time,  p.light.direction, p.light.polarization, p.colour.wavelength,
+          process,    p.flags, p.steps,           p.medium,             solid};
+}
+
+/// A hash of a photon's identity and final state. A run's digest is the sum of these modulo 2^64,
+/// which does not depend on their order.
+AKTIS_FUNCTION std::uint64_t fingerprint(const PhotonId& id, const PhotonState& state) {
+  struct StateWords {
+    std::uint32_t word[sizeof(PhotonState) / 4];
+  };
+  const auto words = bit_cast<StateWords>(state);
+  // Each word has a multiplier of its own; the rest is the finaliser of SplitMix64.
+  std::uint32_t multiplier = 0x9E3779B1U;
+  std::uint64_t sum = id.photon * 0x9E3779B97F4A7C15ULL + (std::uint64_t{id.event} << 32U);
+  AKTIS_UNROLL
+  for (const std::uint32_t word : words.word) {
+    multiplier = multiplier * 0x2C9277B5U + 0xAC564B06U;
+    sum += std::uint64_t{multiplier} * word;
+  }
+  sum = (sum ^ sum >> 30U) * 0xBF58476D1CE4E5B9ULL;
+  sum = (sum ^ sum >> 27U) * 0x94D049BB133111EBULL;
+  return sum ^ sum >> 31U;
+}
+
+}  // namespace aktis

@@ -1,0 +1,128 @@
+// Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
+#include "geometry/bvh/binary_tree.hpp"
+
+#include <array>
+
+namespace aktis {
+namespace {
+
+constexpr int max_bins = 32;
+
+struct Entry {
+  Bounds bounds;
+  std::uint32_t item;
+};
+
+struct Range {
+  Entry *first, *last;
+
+  Entry* begin() const { return first; }
+  Entry* end() const { return last; }
+  std::ptrdiff_t size() const { return last - first; }
+};
+
+/// Equal bins along one axis, over the centres of the entries.
+struct Binning {
+  int axis = 0;
+  int bins = 0;
+  double origin = 0, scale = 0;
+
+  int operator()(const Entry& entry) const {
+    return std::min(bins - 1, static_cast<int>((entry.bounds.centre()[axis] - origin) * scale));
+  }
+};
+
+struct Split {
+  Binning binning;
+  int first_right_bin = 0;
+  double cost = Bounds::huge;
+};
+
+void improve(Split& best, const Range& range, const Binning& binning) {
+  std::array<Bounds, max_bins> boxes;
+  std::array<double, max_bins> counts{};
+  for (const Entry& entry : range) {
+    const int bin = binning(entry);
+    boxes[bin].add(entry.bounds);
+    ++counts[bin];
+  }
+  std::array<double, max_bins> right_cost;  // NOLINT(*-member-init): written before it is read
+  Bounds side;
+  double count = 0;
+  for (int bin = binning.bins - 1; bin > 0; --bin) {
+    side.add(boxes[bin]);
+    count += counts[bin];
+    right_cost[bin] = count > 0 ? count * side.area() : Bounds::huge;
+  }
+  side = {};
+  count = 0;
+  for (int bin = 1; bin < binning.bins; ++bin) {
+    side.add(boxes[bin - 1]);
+    count += counts[bin - 1];
+    const double cost = count * side.area() + right_cost[bin];
+    if (count > 0 && cost < best.cost) best = {binning, bin, cost};
+  }
+}
+
+/// Reorders the entries into two groups, neither empty, and returns the start of the second.
+Entry* split(const Range& range, bool by_area) {
+  if (range.size() == 2) return range.first + 1;
+  Bounds centres;
+  for (const Entry& entry : range) centres.add(entry.bounds.centre());
+  const Vec3d size = centres.size();
+  const int bins = static_cast<int>(std::min<std::ptrdiff_t>(max_bins, 2 * range.size()));
+  Split best;
+  for (int axis = 0; axis < 3 && by_area; ++axis) {
+    if (size[axis] > 1e-100) improve(best, range, {axis, bins, centres.lower[axis], bins / size[axis]});
+  }
+  if (best.cost < Bounds::huge) {
+    return std::partition(range.first, range.last, [&](const Entry& entry) {
+      return best.binning(entry) < best.first_right_bin;
+    });
+  }
+  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+  Entry* middle = range.first + range.size() / 2;
+  std::nth_element(range.first, middle, range.last, [axis](const Entry& a, const Entry& b) {
+    return a.bounds.centre()[axis] < b.bounds.centre()[axis];
+  });
+  return middle;
+}
+
+void build(std::vector<BinaryTree::Node>& nodes, std::uint32_t node, const Range& range,
+           int sah_depth) {
+  if (range.size() == 1) {
+    nodes[node] = {range.first->bounds, 0, range.first->item};
+    return;
+  }
+  Entry* middle = split(range, sah_depth > 0);
+  const auto children = static_cast<std::uint32_t>(nodes.size());
+  nodes.resize(children + 2);
+  build(nodes, children, {range.first, middle}, sah_depth - 1);
+  build(nodes, children + 1, {middle, range.last}, sah_depth - 1);
+  nodes[node] = {nodes[children].bounds, children};
+  nodes[node].bounds.add(nodes[children + 1].bounds);
+}
+
+}  // namespace
+
+BinaryTree::BinaryTree(const std::vector<Bounds>& items, int sah_depth) {
+  if (items.empty()) return;
+  std::vector<Entry> entries;
+  entries.reserve(items.size());
+  for (const Bounds& item : items) {
+    entries.push_back({item, static_cast<std::uint32_t>(entries.size())});
+  }
+  nodes_.reserve(2 * items.size() - 1);
+  nodes_.resize(1);
+  build(nodes_, 0, {entries.data(), entries.data() + entries.size()}, sah_depth);
+}
+
+std::vector<Bounds> BinaryTree::items() const {
+  std::vector<Bounds> result((nodes_.size() + 1) / 2);
+  for (const Node& node : nodes_) {
+    if (node.is_leaf()) result[node.item] = node.bounds;
+  }
+  return result;
+}
+
+}  // namespace aktis

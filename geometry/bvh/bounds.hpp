@@ -1,0 +1,66 @@
+// Axis-aligned boxes, for use on the host.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "core/transform.hpp"
+
+namespace aktis {
+
+inline Vec3d absolute(const Vec3d& a) { return {std::abs(a.x), std::abs(a.y), std::abs(a.z)}; }
+
+inline double largest_magnitude(const Vec3d& a) {
+  return std::max({std::abs(a.x), std::abs(a.y), std::abs(a.z)});
+}
+
+struct Bounds {
+  static constexpr double huge = std::numeric_limits<double>::max();
+  Vec3d lower{huge, huge, huge};
+  Vec3d upper{-huge, -huge, -huge};
+
+  void add(const Bounds& other) {
+    lower = {std::min(lower.x, other.lower.x), std::min(lower.y, other.lower.y),
+             std::min(lower.z, other.lower.z)};
+    upper = {std::max(upper.x, other.upper.x), std::max(upper.y, other.upper.y),
+             std::max(upper.z, other.upper.z)};
+  }
+  void add(const Vec3d& point) { add({point, point}); }
+
+  bool empty() const { return lower.x > upper.x; }
+  Vec3d size() const { return upper - lower; }
+  Vec3d centre() const { return 0.5 * (lower + upper); }
+  /// The largest magnitude of any coordinate.
+  double extent() const { return std::max(largest_magnitude(lower), largest_magnitude(upper)); }
+  /// Half of the surface area.
+  double area() const {
+    const Vec3d s = size();
+    return s.x * s.y + s.y * s.z + s.z * s.x;
+  }
+
+  Bounds padded(double margin) const {
+    const Vec3d m{margin, margin, margin};
+    return {lower - m, upper + m};
+  }
+  Bounds shifted(const Vec3d& offset) const { return {lower + offset, upper + offset}; }
+  Bounds transformed(const Transform& t) const {
+    const Vec3d half = 0.5 * size();
+    const Vec3d reach{dot(absolute(t.rotation.x), half), dot(absolute(t.rotation.y), half),
+                      dot(absolute(t.rotation.z), half)};
+    const Vec3d middle = t.to_outer(centre());
+    return {middle - reach, middle + reach};
+  }
+
+  bool overlaps(const Bounds& other) const {
+    return lower.x <= other.upper.x && other.lower.x <= upper.x && lower.y <= other.upper.y &&
+           other.lower.y <= upper.y && lower.z <= other.upper.z && other.lower.z <= upper.z;
+  }
+  /// 0 for a point inside.
+  double distance(const Vec3d& p) const {
+    return norm(Vec3d{std::max({lower.x - p.x, p.x - upper.x, 0.0}),
+                      std::max({lower.y - p.y, p.y - upper.y, 0.0}),
+                      std::max({lower.z - p.z, p.z - upper.z, 0.0})});
+  }
+};
+
+}  // namespace aktis

@@ -1,0 +1,88 @@
+// The node that kernels walk: four children's boxes at 8 bits a plane, in 64 bytes. After Ylitie,
+// Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs", 2017.
+#pragma once
+
+#include <cstdint>
+
+#include "core/intrinsics.hpp"
+#include "core/vec.hpp"
+
+namespace aktis {
+
+/// What a link leads to. A volume's tree is in the world's frame and ends in instances; an
+/// instance's tree is in its own frame and ends in quads, or is one primitive.
+enum class Target : std::uint32_t { world_node, local_node, quad, instance, primitive, nothing };
+
+struct Link {
+  static constexpr std::uint32_t shift = 29;
+  std::uint32_t bits;
+
+  AKTIS_FUNCTION static Link to(Target target, std::uint32_t index = 0) {
+    return {static_cast<std::uint32_t>(target) << shift | index};
+  }
+  AKTIS_FUNCTION Target target() const { return static_cast<Target>(bits >> shift); }
+  AKTIS_FUNCTION std::uint32_t index() const { return bits & ((1U << shift) - 1); }
+};
+
+struct alignas(64) Node {
+  static constexpr unsigned width = 4;
+  /// A walk of one tree never has more than this many links put aside.
+  static constexpr int max_pending = 47;
+
+  /// Child i's plane on an axis lies at origin + scale * biased_byte(lower or upper, i).
+  Vec3f origin, scale;
+  Vec3<std::uint32_t> lower, upper;
+  Link children[width];
+};
+
+/// A ray, as the box test wants it: it meets the plane at x at the distance x * slope + offset.
+struct BoxRay {
+  Vec3f slope, offset;
+
+  /// The ray that is at `point` at the distance `at`.
+  AKTIS_FUNCTION static BoxRay through(const Vec3f& point, const Vec3f& direction, float at) {
+    const auto slope_of = [](float d) {
+      return approximate_reciprocal(std::abs(d) > 1e-18F ? d : 1e-18F);
+    };
+    const Vec3f slope{slope_of(direction.x), slope_of(direction.y), slope_of(direction.z)};
+    return {slope,
+            {std::fma(-point.x, slope.x, at), std::fma(-point.y, slope.y, at),
+             std::fma(-point.z, slope.z, at)}};
+  }
+};
+
+/// Where a ray enters each child, as the bits of a float that is not negative; such bits order as
+/// integers do.
+struct Entries {
+  static constexpr int missed = 0x7fffffff;
+  int distance[Node::width];
+};
+
+AKTIS_FUNCTION Entries enter_children(const Node& node, const BoxRay& ray, float limit) {
+  struct Slab {
+    float scale, offset;
+    std::uint32_t near, far;
+
+    AKTIS_FUNCTION int at(std::uint32_t planes, unsigned child) const {
+      return bit_cast<int>(std::fma(biased_byte(planes, child), scale, offset));
+    }
+  };
+  const auto slab = [&](int axis) {
+    const bool backwards = ray.slope[axis] < 0;
+    return Slab{node.scale[axis] * ray.slope[axis],
+                std::fma(node.origin[axis], ray.slope[axis], ray.offset[axis]),
+                backwards ? node.upper[axis] : node.lower[axis],
+                backwards ? node.lower[axis] : node.upper[axis]};
+  };
+  const Slab x = slab(0), y = slab(1), z = slab(2);
+  Entries entries;
+  AKTIS_UNROLL
+  for (unsigned i = 0; i < Node::width; ++i) {
+    const int near = max3_or_zero(x.at(x.near, i), y.at(y.near, i), z.at(z.near, i));
+    const int far = min3(x.at(x.far, i), y.at(y.far, i), z.at(z.far, i));
+    entries.distance[i] = near <= min(far, bit_cast<int>(limit)) ? near : Entries::missed;
+  }
+  return entries;
+}
+
+}  // namespace aktis

@@ -1,0 +1,119 @@
+// The exact test of a ray against one triangle or primitive, in double. These tests alone decide
+// what a ray meets, so the answer does not depend on any tree.
+#pragma once
+
+#include "geometry/navigation/primitives.hpp"
+
+namespace aktis {
+
+/// A crossing of a placed solid's surface.
+struct Face {
+  double t = FirstCrossing::far;
+  Vec3f normal;         ///< in the world, against the ray
+  float cosine = 1;     ///< of the angle of incidence
+  float clearance = 0;  ///< at most the distance from the ray to the face's edges
+  std::uint32_t solid = none;
+  std::uint32_t serial = 0;
+  bool entering = false;
+  bool two_sided = false;
+  bool contact = false;
+
+  AKTIS_FUNCTION bool found() const { return solid != none; }
+
+  /// Equal distances go by identity.
+  AKTIS_FUNCTION bool precedes(const Face& other) const {
+    if (t != other.t) return t < other.t;
+    return solid != other.solid ? solid < other.solid : serial < other.serial;
+  }
+
+  /// From within a volume, one sees its exits, its daughters' entries, and both sides of sheets.
+  AKTIS_FUNCTION bool visible_from(const Instance& instance) const {
+    return two_sided || entering != (solid - instance.first == instance.own);
+  }
+
+  /// A one-sided face that rounding has put just behind the ray still counts.
+  AKTIS_FUNCTION bool ahead(float standoff) const {
+    return t >= 0 || (!two_sided && static_cast<float>(t) * max(cosine, 0x1p-8F) >= -standoff / 4);
+  }
+  AKTIS_FUNCTION static double farthest_behind(float standoff) { return -64.0 * standoff; }
+
+  /// The distance along the ray that takes a photon `standoff` away from the face.
+  AKTIS_FUNCTION float clearing(float standoff) const { return standoff / max(cosine, 0x1p-20F); }
+};
+
+/// A ray in an instance's frame.
+struct LocalRay {
+  Vec3d origin, direction;
+
+  AKTIS_FUNCTION LocalRay(const GeometryView& geometry, const Instance& instance, const Ray& ray) {
+    const Transform to_world = load(geometry.frames[instance.frame]).to_world;
+    origin = to_world.to_local(ray.origin);
+    direction = unrotate(to_world.rotation, cast<double>(ray.direction));
+  }
+};
+
+AKTIS_FUNCTION Vec3f to_world(const Instance& instance, const Vec3f& a) {
+  return unrotate({instance.x_axis, instance.y_axis, cross(instance.x_axis, instance.y_axis)}, a);
+}
+
+/// Möller and Trumbore, "Fast, minimum storage ray-triangle intersection", JGT 2(1), 1997. It is
+/// watertight because each triangle reaches beyond its edges by more than the test's rounding.
+/// `triangle` is twice the quad's index, plus one for its second half.
+AKTIS_FUNCTION Face cross_triangle(const GeometryView& geometry, const Instance& instance,
+                                   const LocalRay& ray, std::uint32_t triangle) {
+  const QuadTag tag = load(geometry.quads[triangle / 2].tag);
+  const Vec3d* corners = &geometry.exact_quads[triangle / 2].a;
+  const std::uint32_t half = triangle % 2;
+  const Vec3d ab = corners[1 + half] - corners[0];
+  const Vec3d ac = corners[2 + half] - corners[0];
+  const Vec3d s = ray.origin - corners[0];
+  const Vec3d normal = cross(ab, ac);
+  const Vec3d moment = cross(s, ray.direction);
+  const double area = -dot(ray.direction, normal);
+  const double u = dot(ac, moment);
+  const double v = -dot(ab, moment);
+  const double w = area - u - v;
+  const double least = area > 0 ? min(min(u, v), w) : -max(max(u, v), w);
+  const double slack = geometry.noise() * tag.size;
+  if (least < -slack || std::abs(area) <= slack) return {};
+
+  const Vec3d scaled = (1 / area) * normal;  // against the ray, of length 1 / cosine
+  const Vec3f facing = cast<float>(scaled);
+  const float cosine = 1 / norm(facing);
+  return {dot(s, scaled),
+          to_world(instance, cosine * facing),
+          cosine,
+          static_cast<float>(least) / tag.size,
+          instance.first + tag.member(),
+          2 * tag.serial + half,
+          area > 0,
+          tag.has(QuadTag::two_sided),
+          tag.has(QuadTag::contact)};
+}
+
+/// The first crossing of a primitive within (after, before] that `accept` takes.
+template <class Accept>
+AKTIS_FUNCTION Face cross_primitive(const GeometryView& geometry, const Instance& instance,
+                                    const LocalRay& ray, double after, double before,
+                                    const Accept& accept) {
+  const Primitive& shape = geometry.primitives[instance.root.index()];
+  for (;;) {
+    FirstCrossing line{ray.origin, ray.direction, after, geometry.noise()};
+    cross_primitive(shape, line);
+    if (line.t > before) return {};
+    const float slope = dot(line.normal, cast<float>(ray.direction));
+    const Face face{line.t,
+                    to_world(instance, slope < 0 ? line.normal : -line.normal),
+                    std::abs(slope),
+                    line.clearance,
+                    instance.first,
+                    0,
+                    slope < 0,
+                    shape.two_sided};
+    // Within rounding of an edge the order of two crossings means nothing: let the caller know.
+    if (accept(face) || (face.clearance <= 2 * geometry.noise() && face.t > 0)) return face;
+    after = line.t;
+  }
+}
+
+}  // namespace aktis

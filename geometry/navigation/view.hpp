@@ -1,0 +1,121 @@
+// The geometry as kernels read it. docs/navigation.md explains the design.
+#pragma once
+
+#include <cstdint>
+
+#include "core/history.hpp"
+#include "core/transform.hpp"
+#include "geometry/bvh/node.hpp"
+
+namespace aktis {
+
+struct Ray {
+  Vec3d origin;
+  Vec3f direction;
+
+  AKTIS_FUNCTION Vec3d at(double t) const { return fma(t, cast<double>(direction), origin); }
+};
+
+struct alignas(16) QuadTag {
+  static constexpr std::uint32_t single = 1;     ///< it has only its first triangle
+  static constexpr std::uint32_t two_sided = 2;  ///< it belongs to a sheet
+  static constexpr std::uint32_t contact = 4;    ///< it may coincide with another solid's face
+  static constexpr std::uint32_t member_shift = 3;
+
+  float slack;           ///< bounds the rounding of the float test's edge functions
+  float size;            ///< the longest edge
+  std::uint32_t bits;    ///< the flags, below its solid's number counted from Instance::first
+  std::uint32_t serial;  ///< its number within its mesh, whatever the tree
+
+  AKTIS_FUNCTION bool has(std::uint32_t flag) const { return (bits & flag) != 0; }
+  AKTIS_FUNCTION std::uint32_t member() const { return bits >> member_shift; }
+};
+
+/// The triangles (a, b, c) and (a, c, d) in float, relative to their instance's centre.
+struct alignas(64) Quad {
+  Vec3f a, ab, ac, ad;
+  QuadTag tag;
+};
+
+/// The same in double, in their solid's own frame.
+struct alignas(16) ExactQuad {
+  Vec3d a, b, c, d;
+};
+
+/// A shape without facets. See geometry/shapes/shape.hpp.
+struct alignas(16) Primitive {
+  enum class Kind : std::uint32_t { box, sphere, tube, wires };
+
+  Vec3d half;  ///< of its bounding box
+  double radius = 0;
+  double inner_radius = 0;
+  double pitch = 0, offset = 0;
+  SinCos start{}, end{};  ///< a tube's angles; the wires' direction is `start`
+  float sweep = 360;
+  Kind kind = Kind::box;
+  bool two_sided = false;
+};
+
+/// One or more solids that share a frame, as one volume sees them.
+struct alignas(64) Instance {
+  Vec3d centre;          ///< in the world
+  Vec3f x_axis, y_axis;  ///< of its frame, in the world
+  Link root;
+  std::uint32_t frame;
+  std::uint32_t first;  ///< the placed solid that members are counted from
+  std::uint32_t own;    ///< the member that bounds the volume, if any
+};
+
+struct alignas(16) Frame {
+  Transform to_world;
+};
+
+/// What lies on either side of a placed solid.
+struct alignas(16) Sides {
+  static constexpr std::uint32_t declared = 1;  ///< meeting it from another medium is a fault
+  static constexpr std::uint32_t contact = 2;   ///< any of its faces may coincide with another's
+
+  std::uint32_t inside, outside;  ///< media
+  std::uint32_t surface, channel;
+  std::uint32_t volume;  ///< that it encloses; none for a sheet
+  std::uint32_t mother;  ///< the volume around it
+  std::uint32_t bits;
+  float tolerance;  ///< another solid's face within this distance coincides with its own
+};
+
+/// The space inside a closed solid and outside all smaller ones. Volume 0 is the world.
+struct alignas(16) Volume {
+  Vec3f clear_centre;  ///< of a ball that holds no face
+  float clear_radius;
+  Link contents;  ///< the daughters and sheets
+  Link boundary;
+  std::uint32_t first_rival, rivals;  ///< larger volumes that it overlaps, smallest first
+  Vec3f lower;
+  std::uint32_t medium;
+  Vec3f upper;
+  std::uint32_t solid;
+};
+
+inline constexpr std::uint32_t world_volume = 0;
+
+struct GeometryView {
+  const Node* nodes = nullptr;
+  const Quad* quads = nullptr;
+  const ExactQuad* exact_quads = nullptr;
+  const Primitive* primitives = nullptr;
+  const Instance* instances = nullptr;
+  const Frame* frames = nullptr;
+  const Sides* sides = nullptr;
+  const Volume* volumes = nullptr;
+  const std::uint32_t* rivals = nullptr;
+  /// How far from a face a photon is put down: 2^-40 of the scene's extent, far above the rounding
+  /// of doubles and far below anything physical.
+  float standoff = 0;
+
+  /// Bounds the rounding of the exact tests.
+  AKTIS_FUNCTION float noise() const { return standoff * 0x1p-7F; }
+  /// Within this of an edge, a ray may cross a second face before it is clear of the first.
+  AKTIS_FUNCTION float edge_zone() const { return standoff * 0x1p12F; }
+};
+
+}  // namespace aktis

@@ -1,0 +1,90 @@
+// A ray's way through a volume's trees, nearest box first, one move at a time so that it can pause.
+// It is all in float, and only culls: boxes are padded for its rounding.
+#pragma once
+
+#include "geometry/navigation/view.hpp"
+
+namespace aktis {
+
+struct alignas(8) Pending {
+  int distance;
+  Link link;
+};
+
+/// Apart from the Walk, whose members then stay in registers.
+struct Stack {
+  Pending entries[2 * Node::max_pending + 2];
+};
+
+struct Walk {
+  Link next = Link::to(Target::nothing);
+  int pending = 0;
+  float limit = 0;  ///< boxes beyond it are skipped
+  BoxRay box_ray;
+  /// Within an instance: the ray in its frame, taken at the distance `start`, where it passes the
+  /// centre. Rounding then follows the instance's size, not its distance.
+  std::uint32_t instance = none;
+  std::uint32_t own = none;
+  Vec3f origin, direction;
+  float start = 0;
+
+  /// The volume's boundary comes last, when its contents have shortened the ray.
+  AKTIS_FUNCTION void begin(Link contents, Link boundary, float length, Stack& stack) {
+    const bool both = contents.target() != Target::nothing && boundary.target() != Target::nothing;
+    next = contents.target() != Target::nothing ? contents : boundary;
+    stack.entries[0] = {0, boundary};
+    pending = both ? 1 : 0;
+    limit = length;
+    instance = 0;  // not none, so that the first world node sets up the ray
+  }
+
+  AKTIS_FUNCTION bool done() const { return next.target() == Target::nothing; }
+  AKTIS_FUNCTION bool at_node() const { return next.target() <= Target::local_node; }
+
+  AKTIS_FUNCTION void pop(const Stack& stack) {
+    next = Link::to(Target::nothing);
+    while (pending > 0) {
+      const Pending entry = stack.entries[--pending];
+      if (entry.distance <= bit_cast<int>(limit)) {
+        next = entry.link;
+        break;
+      }
+    }
+  }
+
+  AKTIS_FUNCTION void visit_node(const GeometryView& geometry, const Ray& ray, Stack& stack) {
+    const Node node = load(geometry.nodes[next.index()]);
+    if (next.target() == Target::world_node && instance != none) {
+      instance = none;
+      box_ray = BoxRay::through(cast<float>(ray.origin), ray.direction, 0);
+    }
+    const Entries entries = enter_children(node, box_ray, limit);
+    Pending nearest{entries.distance[0], node.children[0]};
+    AKTIS_UNROLL
+    for (unsigned i = 1; i < Node::width; ++i) {
+      const Pending child{entries.distance[i], node.children[i]};
+      const bool nearer = child.distance < nearest.distance;
+      const Pending other{max(child.distance, nearest.distance), nearer ? nearest.link : child.link};
+      nearest = {min(child.distance, nearest.distance), nearer ? child.link : nearest.link};
+      if (other.distance != Entries::missed) stack.entries[pending++] = other;
+    }
+    next = nearest.link;
+    if (nearest.distance == Entries::missed) pop(stack);
+  }
+
+  AKTIS_FUNCTION void enter_instance(const GeometryView& geometry, const Ray& ray) {
+    instance = next.index();
+    const Instance record = load(geometry.instances[instance]);
+    const Ray centred{ray.origin - record.centre, ray.direction};
+    start = -dot(cast<float>(centred.origin), ray.direction);
+    const Rotation<float> to_local{record.x_axis, record.y_axis,
+                                   cross(record.x_axis, record.y_axis)};
+    origin = to_local * cast<float>(centred.at(start));
+    direction = to_local * ray.direction;
+    box_ray = BoxRay::through(origin, direction, start);
+    own = record.own;
+    next = record.root;
+  }
+};
+
+}  // namespace aktis

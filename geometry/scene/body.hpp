@@ -1,0 +1,73 @@
+// A shape, prepared for the questions that nesting asks. All in the shape's own frame.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "geometry/navigation/view.hpp"
+#include "geometry/scene/facets.hpp"
+#include "geometry/shapes/shape.hpp"
+
+namespace aktis {
+
+enum class Side { outside, on, inside };
+
+struct SurfacePoint {
+  Vec3d position, normal;
+};
+
+class Body {
+ public:
+  /// `shape` must outlive it. A primitive is stood in for by a mesh of `segments` to the circle.
+  Body(const Shape& shape, int segments);
+
+  const std::optional<Primitive>& primitive() const { return primitive_; }
+  /// The mesh, or a primitive's stand-in, which is made when first asked for.
+  const Facets& facets() const;
+  const Bounds& bounds() const { return bounds_; }
+  double volume() const { return volume_; }
+  /// A closed mesh that was wound inwards; its facets are turned over.
+  bool flipped() const { return flipped_; }
+  /// It is closed, and parts space cleanly into an inside and an outside.
+  bool encloses() const { return encloses_; }
+  const std::optional<Vec3d>& self_crossing() const { return self_crossing_; }
+  /// For nesting, a plane of wires is its slab, but holds no daughters.
+  bool is_wires() const { return primitive_ && primitive_->kind == Primitive::Kind::wires; }
+  bool is_curved_primitive() const;
+
+  /// How far a mesh's surface may lie from where the user meant it, through storage and meshing.
+  double rounding() const { return rounding_; }
+  double facet_error() const { return facet_error_; }
+  /// How far facets() may lie from the surface.
+  double sag() const;
+
+  /// At most the distance to the surface, and at most `limit`.
+  double distance(const Vec3d& point, double limit) const;
+  Side side(const Vec3d& point, double tolerance) const;
+  /// True only if no point of the surface lies in `box`, which `to_body` places.
+  bool clear_of(const Bounds& box, const Transform& to_body) const;
+
+  /// The middle of a quad's first triangle, on the true surface.
+  SurfacePoint point_on(std::uint32_t quad) const;
+  /// One point on each connected piece.
+  std::vector<Vec3d> landmarks() const;
+  /// Moves a point near a primitive's surface onto it.
+  Vec3d project(Vec3d point) const;
+
+ private:
+  void prepare(const Mesh& mesh);
+  double depth(const Vec3d& point) const;
+
+  const Shape* shape_;
+  int segments_;
+  std::optional<Primitive> primitive_;
+  mutable std::unique_ptr<Facets> facets_;
+  mutable double sag_ = 0;
+  Bounds bounds_;
+  double volume_ = 0, rounding_ = 0, facet_error_ = 0;
+  bool flipped_ = false, encloses_ = true;
+  std::optional<Vec3d> self_crossing_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,175 @@
+#include "geometry/scene/facets.hpp"
+
+#include <numeric>
+
+#include "core/history.hpp"
+
+namespace aktis {
+namespace {
+
+/// Two triangles that share an edge, each given as 3 * triangle + the edge's first corner.
+struct Pairing {
+  float waste;  ///< the area of their common box over the sum of their own
+  std::uint32_t first, second;
+};
+
+std::vector<Pairing> pairings(const Mesh& mesh) {
+  const auto vertex = [&](std::uint32_t edge, std::uint32_t step) {
+    return mesh.triangles[edge / 3][(edge + step) % 3];
+  };
+  const auto edges = static_cast<std::uint32_t>(3 * mesh.triangles.size());
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> sorted(edges);
+  for (std::uint32_t edge = 0; edge < edges; ++edge) {
+    const std::uint32_t from = vertex(edge, 0), to = vertex(edge, 1);
+    sorted[edge] = {std::uint64_t{std::min(from, to)} << 32U | std::max(from, to), edge};
+  }
+  std::sort(sorted.begin(), sorted.end());
+
+  std::vector<Pairing> result;
+  for (std::uint32_t i = 1; i < edges; ++i) {
+    const std::uint32_t a = sorted[i - 1].second, b = sorted[i].second;
+    if (sorted[i - 1].first != sorted[i].first || vertex(a, 0) != vertex(b, 1)) continue;
+    Bounds of_a, of_b;
+    for (std::uint32_t step = 0; step < 3; ++step) {
+      of_a.add(mesh.vertices[vertex(a, step)]);
+      of_b.add(mesh.vertices[vertex(b, step)]);
+    }
+    const double apart = of_a.area() + of_b.area();
+    of_a.add(of_b);
+    if (of_a.area() < 1.25 * apart) result.push_back({static_cast<float>(of_a.area() / apart), a, b});
+  }
+  std::stable_sort(result.begin(), result.end(),
+                   [](const Pairing& a, const Pairing& b) { return a.waste < b.waste; });
+  return result;
+}
+
+/// Pairs triangles greedily, those that fill their box best first.
+std::vector<Facets::Corners> pair_up(const Mesh& mesh) {
+  std::vector<Facets::Corners> quads;
+  std::vector<bool> used(mesh.triangles.size());
+  for (const Pairing& pairing : pairings(mesh)) {
+    const std::uint32_t a = pairing.first / 3, b = pairing.second / 3;
+    if (used[a] || used[b]) continue;
+    used[a] = used[b] = true;
+    const TriangleIndices& first = mesh.triangles[a];
+    quads.push_back({first[(pairing.first + 1) % 3], first[(pairing.first + 2) % 3],
+                     first[pairing.first % 3], mesh.triangles[b][(pairing.second + 2) % 3]});
+  }
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    const TriangleIndices& t = mesh.triangles[i];
+    if (!used[i]) quads.push_back({t[0], t[1], t[2], t[2]});
+  }
+  return quads;
+}
+
+bool ray_meets(const Bounds& box, const Vec3d& origin, const Vec3d& slope) {
+  double near = 0, far = Bounds::huge;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double a = (box.lower[axis] - origin[axis]) * slope[axis];
+    const double b = (box.upper[axis] - origin[axis]) * slope[axis];
+    near = std::max(near, std::min(a, b));
+    far = std::min(far, std::max(a, b));
+  }
+  return near <= far * (1 + 1e-12);
+}
+
+}  // namespace
+
+Facets::Facets(const Mesh& mesh, bool flip) : vertices_(mesh.vertices), quads_(pair_up(mesh)) {
+  std::vector<Bounds> boxes;
+  boxes.reserve(quads_.size());
+  for (Corners& quad : quads_) {
+    if (flip && quad[2] == quad[3]) {
+      std::swap(quad[0], quad[1]);
+    } else if (flip) {
+      std::swap(quad[1], quad[3]);
+    }
+    boxes.push_back(bounds(static_cast<std::uint32_t>(boxes.size())));
+  }
+  tree_ = BinaryTree(boxes);
+  find_pieces();
+}
+
+Bounds Facets::bounds(std::uint32_t quad) const {
+  Bounds result = triangle(quad).bounds();
+  result.add(corner(quad, 3));
+  return result;
+}
+
+void Facets::find_pieces() {
+  std::vector<std::uint32_t> parent(vertices_.size());
+  std::iota(parent.begin(), parent.end(), 0);
+  const auto root = [&](std::uint32_t vertex) {
+    while (parent[vertex] != vertex) vertex = parent[vertex] = parent[parent[vertex]];
+    return vertex;
+  };
+  for (const Corners& quad : quads_) {
+    for (const std::uint32_t vertex : quad) parent[root(vertex)] = root(quad[0]);
+  }
+  const auto size_of = [&](std::uint32_t quad) { return norm(triangle(quad).normal()); };
+  std::vector<std::uint32_t> largest(vertices_.size(), none);
+  for (std::uint32_t quad = 0; quad < size(); ++quad) {
+    std::uint32_t& best = largest[root(quads_[quad][0])];
+    if (best == none || size_of(quad) > size_of(best)) best = quad;
+  }
+  std::copy_if(largest.begin(), largest.end(), std::back_inserter(pieces_),
+               [](std::uint32_t quad) { return quad != none; });
+}
+
+double Facets::distance(const Vec3d& point, double limit) const {
+  return tree_.minimise(
+      limit, [&](const Bounds& box) { return box.distance(point); },
+      [&](std::uint32_t quad) {
+        return std::min(aktis::distance(triangle(quad), point),
+                        aktis::distance(triangle(quad, halves(quad) - 1), point));
+      });
+}
+
+// Counts the signed crossings of a ray, and tries another if that one comes too near an edge.
+int Facets::winding(const Vec3d& point) const {
+  int sum = 0;
+  bool sure = false;
+  for (int attempt = 0; attempt < 16 && !sure; ++attempt) {
+    const Vec3d d = rotation_about({1, 2.1, 3.3}, 41.3 + 137.5 * attempt) * Vec3d{0.83, -0.52, 0.2};
+    const Vec3d slope{1 / d.x, 1 / d.y, 1 / d.z};
+    sum = 0;
+    sure = true;
+    tree_.search([&](const Bounds& box) { return ray_meets(box, point, slope); },
+                 [&](std::uint32_t quad) {
+                   for (int half = 0; half < halves(quad); ++half) {
+                     const Triangle t = triangle(quad, half);
+                     const double facing = dot(t.normal(), d);
+                     const double along = dot(t.normal(), t.corner[0] - point) / facing;
+                     if (facing == 0 || along <= 0) continue;
+                     const double inside = inset(t, fma(along, d, point));
+                     sure = sure && std::abs(inside) > 1e-10 * tree_[0].bounds.extent();
+                     if (inside > 0) sum += facing > 0 ? 1 : -1;
+                   }
+                 });
+  }
+  return sum;
+}
+
+std::optional<Vec3d> Facets::self_crossing(double margin) const {
+  std::optional<Vec3d> found;
+  const auto edges_through = [&](std::uint32_t edges, std::uint32_t faces) {
+    for (int half = 0; half < halves(faces); ++half) {
+      const Triangle face = triangle(faces, half);
+      const Vec3d normal = face.normal();
+      std::array<double, 4> height{};
+      for (int i = 0; i < 4; ++i) height[i] = dot(normal, corner(edges, i) - face.corner[0]);
+      for (const auto& [from, to] : {std::pair{0, 1}, {1, 2}, {2, 3}, {3, 0}, {0, 2}}) {
+        if (height[from] * height[to] >= 0) continue;
+        const auto piercing = pierce(face, corner(edges, from), corner(edges, to), margin, margin);
+        if (piercing) found = piercing->point;
+      }
+    }
+  };
+  tree_.overlapping_pairs([&](std::uint32_t a, std::uint32_t b) {
+    if (!found) edges_through(a, b);
+    if (!found) edges_through(b, a);
+  });
+  return found;
+}
+
+}  // namespace aktis

@@ -1,0 +1,48 @@
+// A mesh as pairs of neighbouring triangles, with a tree over them.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "geometry/bvh/binary_tree.hpp"
+#include "geometry/mesh/mesh.hpp"
+#include "geometry/scene/triangle.hpp"
+
+namespace aktis {
+
+class Facets {
+ public:
+  /// The triangles (0, 1, 2) and (0, 2, 3) of its vertices; only the first if the last two are one.
+  using Corners = std::array<std::uint32_t, 4>;
+
+  /// `flip` turns every triangle over.
+  Facets(const Mesh& mesh, bool flip);
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(quads_.size()); }
+  const BinaryTree& tree() const { return tree_; }
+  const Vec3d& corner(std::uint32_t quad, int i) const { return vertices_[quads_[quad][i]]; }
+  int halves(std::uint32_t quad) const { return quads_[quad][2] == quads_[quad][3] ? 1 : 2; }
+  Triangle triangle(std::uint32_t quad, int half = 0) const {
+    return {{corner(quad, 0), corner(quad, 1 + half), corner(quad, 2 + half)}};
+  }
+  /// The largest quad of each connected piece.
+  const std::vector<std::uint32_t>& pieces() const { return pieces_; }
+
+  /// To the nearest triangle, or `limit` if that is less.
+  double distance(const Vec3d& point, double limit) const;
+  /// For a closed mesh: how many times it wraps a point that is not on it.
+  int winding(const Vec3d& point) const;
+  /// A point where an edge passes through a triangle by more than `margin`.
+  std::optional<Vec3d> self_crossing(double margin) const;
+
+ private:
+  Bounds bounds(std::uint32_t quad) const;
+  void find_pieces();
+
+  std::vector<Vec3d> vertices_;
+  std::vector<Corners> quads_;
+  std::vector<std::uint32_t> pieces_;
+  BinaryTree tree_;
+};
+
+}  // namespace aktis

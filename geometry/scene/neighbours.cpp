@@ -1,0 +1,146 @@
+#include "geometry/scene/neighbours.hpp"
+
+#include <string_view>
+#include <unordered_map>
+
+namespace aktis {
+namespace {
+
+/// A few consecutive solids in one frame, such as a PMT's. One test often settles all of them.
+struct Cluster {
+  std::uint32_t first, last;
+  Bounds bounds;  ///< in their frame, with room for their tolerances
+};
+
+/// Two shapes, their roles and their relative placement, rounded far below any tolerance. Copies
+/// that agree in these lie alike.
+using PairKey = std::array<std::int64_t, 14>;
+
+struct PairHash {
+  std::size_t operator()(const PairKey& key) const {
+    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(key.data()), sizeof key});
+  }
+};
+
+class Finder {
+ public:
+  Finder(const Expansion& expansion, const std::vector<Body>& bodies,
+         const std::vector<bool>& closed, double least_tolerance)
+      : expansion_(expansion), bodies_(bodies), closed_(closed), least_(least_tolerance) {
+    for (const Body& body : bodies) {
+      result_.contact.emplace_back(body.primitive() ? 0 : body.facets().size());
+    }
+  }
+
+  Neighbours run() {
+    const std::vector<Cluster> clusters = make_clusters();
+    std::vector<Bounds> boxes;
+    boxes.reserve(clusters.size());
+    for (const Cluster& c : clusters) boxes.push_back(c.bounds.transformed(expansion_.to_world(c.first)));
+    const BinaryTree tree(boxes);
+    tree.overlapping_pairs([&](std::uint32_t a, std::uint32_t b) {
+      if (clusters[a].bounds.area() > clusters[b].bounds.area()) std::swap(a, b);
+      between(clusters[a], clusters[b]);
+    });
+    for (const Cluster& cluster : clusters) {
+      for (std::uint32_t a = cluster.first; a < cluster.last; ++a) {
+        for (std::uint32_t b = a + 1; b < cluster.last; ++b) compare(a, b);
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::uint32_t shape(std::uint32_t placed) const { return expansion_.solids[placed].solid->shape; }
+  const Body& body(std::uint32_t placed) const { return bodies_[shape(placed)]; }
+  double reach(std::uint32_t placed) const {
+    return least_ + 4 * body(placed).rounding() + 2 * body(placed).facet_error();
+  }
+
+  Transform from_to(std::uint32_t from, std::uint32_t to) const {
+    if (expansion_.solids[from].frame == expansion_.solids[to].frame) return {};
+    return inverse(expansion_.to_world(to)) * expansion_.to_world(from);
+  }
+
+  std::vector<Cluster> make_clusters() const {
+    constexpr std::uint32_t largest = 8;
+    std::vector<Cluster> clusters;
+    for (std::uint32_t i = 0; i < expansion_.solids.size(); ++i) {
+      const std::uint32_t frame = expansion_.solids[i].frame;
+      if (i == 0 || frame == Expansion::world_frame || frame != expansion_.solids[i - 1].frame ||
+          i - clusters.back().first == largest) {
+        clusters.push_back({i, i, {}});
+      }
+      clusters.back().last = i + 1;
+      clusters.back().bounds.add(body(i).bounds().padded(reach(i)));
+    }
+    return clusters;
+  }
+
+  void between(const Cluster& small, const Cluster& large) {
+    const Transform to_large = from_to(small.first, large.first);
+    for (std::uint32_t b = large.first; b < large.last; ++b) {
+      const bool clear = body(b).clear_of(small.bounds.padded(reach(b)), to_large);
+      const bool holds = clear && closed_[b] &&
+                         body(b).side(to_large.to_outer(small.bounds.centre()), 0) == Side::inside;
+      for (std::uint32_t a = small.first; a < small.last; ++a) {
+        if (!clear) compare(a, b);
+        if (holds) hold(a, b, expansion_.to_world(a).to_outer(small.bounds.centre()));
+      }
+    }
+  }
+
+  void hold(std::uint32_t inner, std::uint32_t outer, const Vec3d& where) {
+    if (body(outer).is_wires()) {
+      result_.meetings.push_back({inner, outer, {Relation::Kind::overlap, true, least_, where}});
+    } else {
+      result_.containments.push_back({inner, outer});
+    }
+  }
+
+  void compare(std::uint32_t a, std::uint32_t b) {
+    if (body(a).bounds().area() > body(b).bounds().area()) std::swap(a, b);
+    const Transform b_to_a = from_to(b, a);
+    const Bounds around = body(a).bounds().padded(reach(a) + reach(b));
+    if (!around.overlaps(body(b).bounds().transformed(b_to_a))) return;
+
+    PairKey key{2 * std::int64_t{shape(a)} + (closed_[a] ? 1 : 0),
+                2 * std::int64_t{shape(b)} + (closed_[b] ? 1 : 0)};
+    const double turn_scale = std::min(1e15, 32 * body(b).bounds().extent() / least_);
+    for (int i = 0; i < 3; ++i) {
+      key[2 + i] = std::llround(32 * b_to_a.position[i] / least_);
+      key[5 + i] = std::llround(turn_scale * b_to_a.rotation.x[i]);
+      key[8 + i] = std::llround(turn_scale * b_to_a.rotation.y[i]);
+      key[11 + i] = std::llround(turn_scale * b_to_a.rotation.z[i]);
+    }
+    auto [known, is_new] = known_.try_emplace(key);
+    if (is_new) {
+      known->second = relate({body(a), closed_[a], result_.contact[shape(a)]},
+                             {body(b), closed_[b], result_.contact[shape(b)]}, b_to_a, least_);
+    }
+    Relation relation = known->second;
+    relation.where = expansion_.to_world(a).to_outer(relation.where);
+    using Kind = Relation::Kind;
+    if (relation.kind == Kind::first_inside) hold(a, b, relation.where);
+    if (relation.kind == Kind::second_inside) hold(b, a, relation.where);
+    if (relation.near || relation.kind == Kind::overlap || relation.kind == Kind::same) {
+      result_.meetings.push_back({a, b, relation});
+    }
+  }
+
+  const Expansion& expansion_;
+  const std::vector<Body>& bodies_;
+  const std::vector<bool>& closed_;
+  double least_;
+  std::unordered_map<PairKey, Relation, PairHash> known_;
+  Neighbours result_;
+};
+
+}  // namespace
+
+Neighbours find_neighbours(const Expansion& expansion, const std::vector<Body>& bodies,
+                           const std::vector<bool>& closed, double least_tolerance) {
+  return Finder(expansion, bodies, closed, least_tolerance).run();
+}
+
+}  // namespace aktis

@@ -1,0 +1,116 @@
+#include "geometry/scene/nesting.hpp"
+
+#include <numeric>
+
+namespace aktis {
+namespace {
+
+using Kind = Relation::Kind;
+
+/// Of two closed solids that cross, one that has both its sides given is left as a sheet.
+void open_crossing_sheets(const Expansion& expansion, const std::vector<Meeting>& meetings,
+                          std::vector<bool>& closed) {
+  for (const Meeting& meeting : meetings) {
+    if (meeting.relation.kind != Kind::overlap && meeting.relation.kind != Kind::same) continue;
+    for (const std::uint32_t placed : {meeting.first, meeting.second}) {
+      const bool both = closed[meeting.first] && closed[meeting.second];
+      if (both && expansion.solids[placed].solid->outside) closed[placed] = false;
+    }
+  }
+}
+
+void number_volumes(const Expansion& expansion, const std::vector<Body>& bodies,
+                    const std::vector<bool>& closed, Nesting& nesting) {
+  std::vector<std::pair<float, std::uint32_t>> order;  // in float, so that near ties go by order
+  for (std::uint32_t i = 0; i < closed.size(); ++i) {
+    if (closed[i]) order.emplace_back(-bodies[expansion.solids[i].solid->shape].volume(), i);
+  }
+  std::sort(order.begin(), order.end());
+  nesting.volumes.resize(order.size() + 1);
+  for (std::uint32_t volume = 1; volume < nesting.volumes.size(); ++volume) {
+    nesting.volumes[volume].solid = order[volume - 1].second;
+    nesting.solids[order[volume - 1].second].volume = volume;
+  }
+}
+
+/// Smaller volumes have higher numbers, and a sheet, as none, has the highest.
+void offer_mother(Nesting& nesting, std::uint32_t inner, std::uint32_t outer) {
+  const std::uint32_t volume = nesting.solids[outer].volume;
+  Nesting::OfSolid& daughter = nesting.solids[inner];
+  if (volume < daughter.volume) daughter.mother = std::max(daughter.mother, volume);
+}
+
+/// Puts the larger of the two first.
+void order_by_volume(const Nesting& nesting, Meeting& meeting) {
+  if (nesting.solids[meeting.first].volume > nesting.solids[meeting.second].volume) {
+    std::swap(meeting.first, meeting.second);
+  }
+}
+
+void apply(const Meeting& meeting, double least_tolerance, Nesting& nesting) {
+  Nesting::OfSolid& larger = nesting.solids[meeting.first];
+  Nesting::OfSolid& smaller = nesting.solids[meeting.second];
+  const Relation& relation = meeting.relation;
+  larger.tolerance = std::max(larger.tolerance, relation.tolerance);
+  smaller.tolerance = std::max(smaller.tolerance, relation.tolerance);
+  if (larger.volume == none) return;
+  if (smaller.volume == none) {
+    nesting.volumes[larger.volume].contents.push_back(meeting.second);
+    nesting.volumes[larger.mother].contents.push_back(meeting.second);
+    return;
+  }
+  if (relation.kind == Kind::overlap || relation.kind == Kind::same) {
+    nesting.overlaps.push_back(
+        {meeting.second, meeting.first, relation.where, relation.kind == Kind::same});
+  }
+  if (relation.kind == Kind::overlap && larger.volume > smaller.mother) {
+    nesting.volumes[larger.volume].contents.push_back(meeting.second);
+    nesting.volumes[smaller.volume].rivals.push_back(larger.volume);
+    smaller.overlaps = true;
+    smaller.tolerance = std::max(smaller.tolerance, least_tolerance);
+  }
+}
+
+template <class Order>
+void sort_without_repeats(std::vector<std::uint32_t>& values, Order order) {
+  std::sort(values.begin(), values.end(), order);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+}  // namespace
+
+Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double least_tolerance) {
+  std::vector<bool> closed;
+  closed.reserve(expansion.solids.size());
+  for (const Placed& placed : expansion.solids) {
+    closed.push_back(!placed.solid->outside || bodies[placed.solid->shape].encloses());
+  }
+  Neighbours neighbours = find_neighbours(expansion, bodies, closed, least_tolerance);
+  open_crossing_sheets(expansion, neighbours.meetings, closed);
+
+  Nesting nesting;
+  nesting.solids.resize(closed.size());
+  nesting.contact = std::move(neighbours.contact);
+  number_volumes(expansion, bodies, closed, nesting);
+  for (const Containment& pair : neighbours.containments) {
+    offer_mother(nesting, pair.inner, pair.outer);
+  }
+  for (Meeting& meeting : neighbours.meetings) {
+    order_by_volume(nesting, meeting);
+    if (meeting.relation.kind == Kind::same) offer_mother(nesting, meeting.second, meeting.first);
+  }
+  for (const Meeting& meeting : neighbours.meetings) apply(meeting, least_tolerance, nesting);
+  for (std::uint32_t i = 0; i < closed.size(); ++i) {
+    nesting.volumes[nesting.solids[i].mother].contents.push_back(i);
+  }
+  for (Nesting::OfVolume& volume : nesting.volumes) {
+    sort_without_repeats(volume.contents, std::less<>{});
+    sort_without_repeats(volume.rivals, std::greater<>{});
+  }
+  std::sort(nesting.overlaps.begin(), nesting.overlaps.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.smaller, a.larger) < std::pair(b.smaller, b.larger);
+  });
+  return nesting;
+}
+
+}  // namespace aktis

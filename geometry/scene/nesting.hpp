@@ -1,0 +1,38 @@
+// Which solid lies in which. A point belongs to the smallest closed solid that contains it.
+#pragma once
+
+#include "geometry/scene/neighbours.hpp"
+
+namespace aktis {
+
+struct Overlap {
+  std::uint32_t smaller, larger;  ///< placed solids
+  Vec3d where;
+  bool entire;  ///< both fill the same space
+};
+
+struct Nesting {
+  struct OfSolid {
+    std::uint32_t volume = none;  ///< none for a sheet
+    std::uint32_t mother = world_volume;
+    double tolerance = 0;  ///< above 0 if it is in contact with another
+    bool overlaps = false;
+  };
+
+  struct OfVolume {
+    std::uint32_t solid = none;
+    std::vector<std::uint32_t> contents;  ///< the daughters and sheets that border on it, in order
+    std::vector<std::uint32_t> rivals;    ///< larger volumes that it overlaps, smallest first
+  };
+
+  std::vector<OfSolid> solids;
+  std::vector<OfVolume> volumes;           ///< the world, then the largest first
+  std::vector<std::vector<bool>> contact;  ///< by shape and quad
+  std::vector<Overlap> overlaps;
+};
+
+/// A closed sheet that crosses nothing gets a volume like any closed solid, which shortens the rays
+/// within it. Every other sheet is listed in each volume that it may reach.
+Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double least_tolerance);
+
+}  // namespace aktis

@@ -1,0 +1,197 @@
+#include "geometry/scene/scene.hpp"
+
+#include <map>
+
+#include "geometry/scene/locate.hpp"
+#include "geometry/scene/trees.hpp"
+
+namespace aktis {
+namespace {
+
+/// Rounded outwards, by more than a float position can be off.
+void set_bounds(Volume& volume, const Bounds& bounds, double world_extent) {
+  const Bounds padded = bounds.padded(0x1p-21 * world_extent);
+  volume.lower = cast<float>(padded.lower);
+  volume.upper = cast<float>(padded.upper);
+}
+
+void prepare_bodies(SceneData& scene) {
+  // Coarser stand-ins only flag more faces as possible contacts.
+  const int segments = scene.detector.shapes.size() <= 1000 ? 96 : 16;
+  scene.bodies.reserve(scene.detector.shapes.size());
+  for (const Shape& shape : scene.detector.shapes) scene.bodies.emplace_back(shape, segments);
+}
+
+void bound_world(SceneData& scene, const std::vector<Source>& sources) {
+  Bounds all;
+  for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
+    all.add(scene.world_bounds(i));
+    if (all.extent() > 10 * limits::coordinate) {
+      throw InputError(scene.expansion.solids[i].item->where,
+                       "its placements add up to more than 1e10 mm from the origin");
+    }
+  }
+  for (const Source& source : sources) all.add(source.position);
+  if (all.empty()) all.add(Vec3d{});
+  scene.world = all.padded(1);
+  scene.tables.standoff = static_cast<float>(0x1p-40 * scene.world.extent());
+  scene.least_tolerance = std::max(1e-6, 4.0 * scene.tables.standoff);
+}
+
+std::pair<std::uint32_t, std::uint32_t> inside_and_outside(const SceneData& scene,
+                                                           std::uint32_t placed,
+                                                           std::uint32_t around) {
+  const Solid& solid = scene.solid(placed);
+  if (!solid.outside) return {solid.inside, around};
+  if (scene.body(placed).flipped()) return {*solid.outside, solid.inside};
+  return {solid.inside, *solid.outside};
+}
+
+void describe_volumes(SceneData& scene) {
+  GeometryTables& tables = scene.tables;
+  for (const Nesting::OfVolume& volume : scene.nesting.volumes) {
+    const bool is_world = volume.solid == none;
+    Volume record{};
+    record.solid = volume.solid;
+    record.medium =
+        is_world ? scene.detector.world : inside_and_outside(scene, volume.solid, none).first;
+    record.first_rival = static_cast<std::uint32_t>(tables.rivals.size());
+    record.rivals = static_cast<std::uint32_t>(volume.rivals.size());
+    tables.rivals.insert(tables.rivals.end(), volume.rivals.begin(), volume.rivals.end());
+    const double slack = is_world ? 0 : 2 * scene.nesting.solids[volume.solid].tolerance;
+    set_bounds(record, is_world ? scene.world : scene.world_bounds(volume.solid).padded(slack),
+               scene.world.extent());
+    tables.volumes.push_back(record);
+  }
+}
+
+void describe_sides(SceneData& scene) {
+  std::vector<bool> detects;
+  for (const Surface& surface : scene.detector.surfaces) detects.push_back(surface.detect.maximum() > 0);
+  for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
+    const Solid& solid = scene.solid(i);
+    const Nesting::OfSolid& nested = scene.nesting.solids[i];
+    std::uint32_t channel = none;
+    if (solid.surface && detects[*solid.surface]) {
+      channel = static_cast<std::uint32_t>(scene.channels.size());
+      scene.channels.push_back({i, scene.expansion.to_world(i)});
+    }
+    const auto [inside, outside] =
+        inside_and_outside(scene, i, scene.tables.volumes[nested.mother].medium);
+    const bool contact = nested.overlaps || (nested.tolerance > 0 && scene.body(i).primitive());
+    scene.tables.sides.push_back(
+        {inside, outside, solid.surface.value_or(none), channel, nested.volume, nested.mother,
+         (solid.outside ? Sides::declared : 0) | (contact ? Sides::contact : 0),
+         static_cast<float>(nested.tolerance)});
+  }
+}
+
+/// Flights within such a ball need no search. It is worth finding only for the largest volumes.
+void find_clear_balls(SceneData& scene) {
+  constexpr std::size_t most = 64;
+  for (std::size_t i = 0; i < std::min(most, scene.tables.volumes.size()); ++i) {
+    const Nesting::OfVolume& volume = scene.nesting.volumes[i];
+    Volume& record = scene.tables.volumes[i];
+    record.clear_centre = 0.5F * (record.lower + record.upper);
+    double radius = norm(scene.world.size());
+    const auto avoid = [&](std::uint32_t placed) {
+      const Vec3d centre = scene.expansion.to_world(placed).to_local(cast<double>(record.clear_centre));
+      if (scene.body(placed).bounds().distance(centre) < radius) {
+        radius = scene.body(placed).distance(centre, radius);
+      }
+    };
+    std::for_each(volume.contents.begin(), volume.contents.end(), avoid);
+    if (volume.solid != none) avoid(volume.solid);
+    record.clear_radius = static_cast<float>(std::max(0.0, radius - 0x1p-18 * scene.world.extent()));
+  }
+}
+
+void count(SceneData& scene) {
+  SceneFigures& figures = scene.figures;
+  figures.placed_solids = scene.expansion.solids.size();
+  std::vector<bool> counted(scene.detector.shapes.size());
+  for (const Placed& placed : scene.expansion.solids) {
+    const auto* mesh = std::get_if<Mesh>(&scene.detector.shapes[placed.solid->shape]);
+    if (mesh == nullptr) continue;
+    figures.placed_triangles += mesh->triangles.size();
+    if (!counted[placed.solid->shape]) figures.triangles += mesh->triangles.size();
+    counted[placed.solid->shape] = true;
+  }
+  scene.tables.view([&](const char* /*label*/, const auto& values) {
+    figures.bytes += values.size() * sizeof(values[0]);
+    return values.data();
+  });
+}
+
+void warn_of_self_crossings(const SceneData& scene, Warnings& warnings) {
+  for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
+    const Placed& placed = scene.expansion.solids[i];
+    const std::optional<Vec3d>& point = scene.body(i).self_crossing();
+    if (placed.copy > 0 || placed.solid->outside || !point) continue;
+    warnings.push_back(placed.item->where + ": the mesh of " + scene.expansion.label(i) +
+                       " crosses itself near " +
+                       position_text(scene.expansion.to_world(i).to_outer(*point)) +
+                       "; light there may take the wrong medium or be lost. Unite its pieces.");
+  }
+}
+
+/// One warning for each pair of items, however many of their copies overlap.
+void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
+  constexpr std::size_t most = 10;
+  const auto items = [&](const Overlap& overlap) {
+    return std::pair(scene.expansion.solids[overlap.smaller].item,
+                     scene.expansion.solids[overlap.larger].item);
+  };
+  std::map<std::pair<const Item*, const Item*>, std::size_t> counts;
+  std::vector<Overlap> firsts;
+  for (const Overlap& overlap : scene.nesting.overlaps) {
+    if (counts[items(overlap)]++ == 0) firsts.push_back(overlap);
+  }
+  for (std::size_t i = 0; i < std::min(most, firsts.size()); ++i) {
+    const Overlap& overlap = firsts[i];
+    const std::size_t copies = counts[items(overlap)];
+    const std::string smaller = scene.expansion.label(overlap.smaller);
+    warnings.push_back(items(overlap).first->where + ": " + smaller +
+                       (overlap.entire ? " fills the same space as " : " overlaps ") +
+                       scene.expansion.label(overlap.larger) + " at " + position_text(overlap.where) +
+                       (copies > 1 ? ", one of " + std::to_string(copies) + " such pairs" : "") +
+                       "; the space that they share is taken as " + smaller +
+                       ". Move or resize one of them if that is not meant.");
+  }
+  if (firsts.size() > most) {
+    warnings.push_back(std::to_string(firsts.size() - most) +
+                       " more pairs of items overlap; `aktis check` lists them.");
+  }
+}
+
+}  // namespace
+
+Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings)
+    : data_(std::make_unique<SceneData>()) {
+  SceneData& scene = *data_;
+  scene.detector = std::move(detector);
+  scene.expansion = expand(scene.detector);
+  for (const Transform& frame : scene.expansion.frames) scene.tables.frames.push_back({frame});
+  prepare_bodies(scene);
+  bound_world(scene, sources);
+  scene.nesting = nest(scene.expansion, scene.bodies, scene.least_tolerance);
+  describe_volumes(scene);
+  describe_sides(scene);
+  build_trees(scene);
+  look_around_solids(scene);
+  find_clear_balls(scene);
+  count(scene);
+  warn_of_self_crossings(scene, warnings);
+  warn_of_overlaps(scene, warnings);
+}
+
+Scene::Scene(Scene&&) noexcept = default;
+Scene& Scene::operator=(Scene&&) noexcept = default;
+Scene::~Scene() = default;
+
+const Detector& Scene::detector() const { return data_->detector; }
+const SceneFigures& Scene::figures() const { return data_->figures; }
+const std::vector<Channel>& Scene::channels() const { return data_->channels; }
+const Solid& Scene::solid(std::uint32_t placed) const { return data_->solid(placed); }
+
+}  // namespace aktis

@@ -1,0 +1,53 @@
+// All that a Scene holds, for the backends and for checks.
+#pragma once
+
+#include "core/optics_tables.hpp"
+#include "geometry/scene/nesting.hpp"
+#include "geometry/scene/scene.hpp"
+
+namespace aktis {
+
+/// The arrays that a GeometryView reads.
+struct GeometryTables {
+  std::vector<Node> nodes;
+  std::vector<Quad> quads;
+  std::vector<ExactQuad> exact_quads;
+  std::vector<Primitive> primitives;
+  std::vector<Instance> instances;
+  std::vector<Frame> frames;
+  std::vector<Sides> sides;
+  std::vector<Volume> volumes;
+  std::vector<std::uint32_t> rivals;
+  float standoff = 0;
+
+  /// `place` takes each array and returns a pointer to where kernels will find it.
+  template <class Place>
+  GeometryView view(Place&& place) const {
+    return {place("nodes", nodes),           place("quads", quads),
+            place("exact quads", exact_quads), place("primitives", primitives),
+            place("instances", instances),   place("frames", frames),
+            place("sides", sides),           place("volumes", volumes),
+            place("rivals", rivals),         standoff};
+  }
+};
+
+struct SceneData {
+  Detector detector;
+  Expansion expansion;
+  std::vector<Body> bodies;  ///< by shape
+  Bounds world;
+  double least_tolerance = 0;  ///< within which exact faces coincide
+  Nesting nesting;
+  GeometryTables tables;
+  std::vector<Channel> channels;
+  SceneFigures figures;
+
+  const Solid& solid(std::uint32_t placed) const { return *expansion.solids[placed].solid; }
+  const Body& body(std::uint32_t placed) const { return bodies[solid(placed).shape]; }
+  Bounds world_bounds(std::uint32_t placed) const {
+    return body(placed).bounds().transformed(expansion.to_world(placed));
+  }
+  GeometryView host_view() const { return tables.view(InPlace{}); }
+};
+
+}  // namespace aktis

@@ -1,0 +1,13 @@
+// Builds what rays are traced against: for each volume a tree of instances, over shared trees of
+// quads.
+#pragma once
+
+#include "geometry/scene/scene_data.hpp"
+
+namespace aktis {
+
+/// Fills the nodes, quads, primitives and instances, the links of the volumes, which must exist,
+/// and the figures of the trees.
+void build_trees(SceneData& scene);
+
+}  // namespace aktis
