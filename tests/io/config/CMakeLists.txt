@@ -17,3 +17,13 @@ endforeach()
 if(NOT jsonschema_status EQUAL 0)
   message(WARNING "The test ConfigSchema is left out: it needs Python's jsonschema, version 4")
 endif()
+
+# With fuzzers on, aktis_files passes the sanitizers' flags to whatever links it.
+if(AKTIS_BUILD_FUZZERS)
+  add_executable(fuzz_config fuzz_config.cpp)
+  target_link_options(fuzz_config PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_config OBJECT fuzz_config.cpp)
+endif()
+target_link_libraries(fuzz_config PRIVATE aktis_config aktis_files)
+target_compile_definitions(fuzz_config PRIVATE AKTIS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -45,7 +45,9 @@ def read(configs: list[Any]) -> list[str]:
         names = [f"{i}.json" for i in range(len(configs))]
         for name, config in zip(names, configs):
             Path(scratch, name).write_text(json.dumps(config))
-        run = subprocess.run([READER, *names], cwd=scratch, capture_output=True, text=True)
+        run = subprocess.run(
+            [READER, *names], check=False, cwd=scratch, capture_output=True, text=True
+        )
     lines = run.stdout.splitlines()
     assert run.returncode in (0, 2) and len(lines) == len(configs), run.stderr
     return lines
