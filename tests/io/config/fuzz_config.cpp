@@ -1,5 +1,5 @@
 // A libFuzzer target: any text must give a config or an InputError. Seed it with format1/*.json.
-// Layouts within the limits can take gigabytes, so run it with -fork=1, which goes on past those.
+// A layout or a mesh within the limits can take minutes here; -fork=1 goes on past those.
 #include <cstdint>
 #include <cstdlib>
 
