@@ -52,10 +52,10 @@ inline double deviation(const Mesh& mesh, const std::function<double(Vec3d)>& di
   double largest = 0;
   for (const TriangleIndices& t : mesh.triangles) {
     const Vec3d a = mesh.vertices[t[0]], b = mesh.vertices[t[1]], c = mesh.vertices[t[2]];
-    for (double i = 0; i <= steps; ++i) {
-      for (double j = 0; i + j <= steps; ++j) {
-        largest =
-            std::max(largest, std::abs(distance(a + i / steps * (b - a) + j / steps * (c - a))));
+    for (int i = 0; i <= steps; ++i) {
+      for (int j = 0; i + j <= steps; ++j) {
+        const Vec3d point = a + 1.0 * i / steps * (b - a) + 1.0 * j / steps * (c - a);
+        largest = std::max(largest, std::abs(distance(point)));
       }
     }
   }
