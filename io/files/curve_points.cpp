@@ -181,7 +181,8 @@ Curve merge_points(CurvePoints& input, bool steps, Warnings& warnings) {
     std::for_each(first, last,
                   [&](const CurvePoint& p) { mean += p.y / static_cast<double>(last - first); });
     curve.x.push_back(first->x);
-    curve.y.push_back(step ? first->y : std::min(mean, std::max_element(first, last, by_y)->y));
+    const auto [low, high] = std::minmax_element(first, last, by_y);
+    curve.y.push_back(step ? first->y : std::clamp(mean, low->y, high->y));
     if (step) {
       curve.x.push_back(after);
       curve.y.push_back(first[1].y);

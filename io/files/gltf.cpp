@@ -3,7 +3,9 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
+#include <mutex>
 #include <utility>
 
 #include "core/error.hpp"
@@ -40,6 +42,35 @@ class LocalFiles : public Assimp::DefaultIOSystem {
  private:
   std::string path_;
   const std::string& bytes_;
+};
+
+/// While it lives, listens to assimp's one global log, the only place that tells of dropped faces.
+class DroppedFaces : public Assimp::LogStream {
+ public:
+  DroppedFaces() : lock_(mutex()), owns_log_(Assimp::DefaultLogger::isNullLogger()) {
+    if (owns_log_) Assimp::DefaultLogger::create(nullptr, Assimp::Logger::NORMAL, 0);
+    Assimp::DefaultLogger::get()->attachStream(this, Assimp::Logger::Warn);
+  }
+
+  ~DroppedFaces() override {
+    Assimp::DefaultLogger::get()->detachStream(this, Assimp::Logger::Warn);
+    if (owns_log_) Assimp::DefaultLogger::kill();
+  }
+
+  void write(const char* message) override {
+    any_ = any_ || std::strstr(message, "dropped") != nullptr;
+  }
+  bool any() const { return any_; }
+
+ private:
+  static std::mutex& mutex() {
+    static std::mutex instance;
+    return instance;
+  }
+
+  std::lock_guard<std::mutex> lock_;
+  bool owns_log_;
+  bool any_ = false;
 };
 
 /// Transforms in double, where assimp's own step would round to float once more.
@@ -90,6 +121,7 @@ Mesh parse_gltf(const std::string& bytes, const std::filesystem::path& file) {
     throw InputError(name, "is truncated: it holds less than its header declares");
   }
   const std::string path = name + (binary ? ".glb" : ".gltf");  // assimp goes by the ending
+  DroppedFaces dropped;
   Assimp::Importer importer;
   importer.SetIOHandler(new LocalFiles(path, bytes));  // which the importer owns
   const aiScene* const scene = importer.ReadFile(path, aiProcess_ValidateDataStructure);
@@ -97,12 +129,14 @@ Mesh parse_gltf(const std::string& bytes, const std::filesystem::path& file) {
     throw InputError(
         name, "cannot be read as glTF: " + text::replaced(importer.GetErrorString(), path, name));
   }
+  if (dropped.any())
+    throw InputError(name, "some of its faces are incomplete or name vertices that it lacks");
   Mesh mesh = flatten(*scene, name);
   if (!std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_finite)) {
     throw InputError(name, "a coordinate is not a finite number");
   }
   // Vertices and node matrices are both float32.
-  mesh.rounding = 2 * float_rounding(bounds_of(mesh.vertices).reach());
+  mesh.rounding = 4 * float_rounding(bounds_of(mesh.vertices).reach());
   return mesh;
 }
 

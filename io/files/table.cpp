@@ -39,10 +39,10 @@ std::size_t cell_end(std::string_view line, char separator) {
     if (line[i] == '"' && quoted && line[i - 1] == '"') {  // "" within quotes
       i = std::min(line.find('"', i + 1), line.size() - 1);
     } else if (separator == ' ' ? text::is_space(line[i]) : line[i] == separator) {
-      break;
-    } else if ((line[i] == '#' || line[i] == '/') && begins_comment(line.substr(i)) &&
-               (i == 0 || text::is_space(line[i - 1]) || text::is_digit(line[i - 1]))) {
-      break;
+      return i;
+    } else if (line[i] == '#' || line[i] == '/') {
+      const bool in_word = i > 0 && !text::is_space(line[i - 1]) && !text::is_digit(line[i - 1]);
+      if (!in_word && begins_comment(line.substr(i))) return i;
     }
   }
   return i;

@@ -376,6 +376,8 @@ TEST_F(MeshFile, ReadsGltfAndGlbWithTheirNodes) {
   read("a.glb", glb);
   EXPECT_THAT(joined(warnings), HasSubstr("glTF is usually in metres"));
   EXPECT_THAT(refused("a.glb", glb.substr(0, glb.size() - 1)), HasSubstr("truncated"));
+  EXPECT_THAT(refused("a.gltf", replaced(gltf_json("my brick.bin"), ": 36", ": 35")),
+              HasSubstr("faces are incomplete"));
   EXPECT_THAT(refused("a.gltf", gltf_json("gone.bin")), HasSubstr("gone.bin"));
   EXPECT_THAT(refused("a.gltf", gltf_json("my brick.bin").substr(0, 300)),
               HasSubstr("cannot be read as glTF"));
