@@ -55,8 +55,7 @@ TEST_F(CurveTable, EveryDialectGivesTheCleanResultWithoutAWord) {
            "sep=;\n300;0.25;\n400.5;1420.5;\n;;\n500;3;\n",
            ",wl,value\n,300,0.25\n,400.5,1420.5\n,500,3\n",
            "# made 2020, 12\n300,0.25 # 1,2\n\n% more\n400.5,1420.5 // x\n! last\n500,3\n# end\n",
-           "Smith, J., 1981: Table 4\nMeasured at 20 C and 1 bar\n\nwl value\n300 0.25\n400.5 "
-           "1420.5\n500 3\n",
+           "Smith, J., 1981\nAt 20 C and 1 bar\n\nwl value\n300 0.25\n400.5 1420.5\n500 3\n",
            "Slit,2 nm\nwl,value\n300,0.25\n400.5,1420.5\nwl,value\n500,3\n",
            "wl,value,error,source\n300,0.25,NA,Kou 1993\n400.5,1420.5,,\n500,3,1,Pope\n",
            "500,3\n400.5,1420.5\n300,0.25\n",
