@@ -8,10 +8,6 @@ endif()
 
 find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS program_options)
 
-if(NOT TARGET aktis_config OR NOT TARGET aktis_scene OR NOT TARGET aktis_backends)
-  return()
-endif()
-
 add_library(aktis_commands STATIC
   arguments.cpp command_line.cpp console.cpp difference.cpp progress.cpp setup.cpp
   info.cpp run.cpp trace.cpp validate.cpp)

@@ -73,7 +73,10 @@ std::string geometry_text(const Scene& scene) {
 ExitStatus info(const Arguments& arguments) {
   Warnings warnings;
   std::optional<Scene> scene;
-  if (arguments.config) scene.emplace(load_config(arguments, warnings).detector, warnings);
+  if (arguments.config) {
+    Config config = load_config(arguments, warnings);
+    scene.emplace(std::move(config.detector), config.sources, warnings);
+  }
   report_warnings(warnings);
 
   const std::vector<BackendInfo> backends = list_backends();

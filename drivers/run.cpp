@@ -47,7 +47,7 @@ ExitStatus run(const Arguments& arguments) {
   if (arguments.has("output")) config.output_file = *arguments.value("output");
   std::optional<RunFile> file;
   if (config.output_file) file.emplace(*config.output_file, config.keep, config.inputs);
-  const Scene scene(std::move(config.detector), summary.warnings);
+  const Scene scene(std::move(config.detector), config.sources, summary.warnings);
 
   const Stopwatch startup;
   const Runtime runtime = start_runtime(arguments);

@@ -59,7 +59,7 @@ std::string steps_text(const Track& track, const Scene& scene) {
 ExitStatus trace(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_config(arguments, warnings);
-  const Scene scene(std::move(config.detector), warnings);
+  const Scene scene(std::move(config.detector), config.sources, warnings);
   const Runtime runtime("serial");
   Simulation simulation(runtime.backend(), scene, config.sources, config.run, warnings);
   if (simulation.photons() == 0) throw InputError(*arguments.config, "the run has no photons");

@@ -93,7 +93,7 @@ std::string only_serial_warning(const Arguments& arguments) {
 ExitStatus validate(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_config(arguments, warnings);
-  const Scene scene(std::move(config.detector), warnings);
+  const Scene scene(std::move(config.detector), config.sources, warnings);
   const Runtime runtime = start_runtime(arguments);
   Simulation tested(runtime.backend(), scene, config.sources, config.run, warnings);
   if (tested.photons() == 0) throw InputError(*arguments.config, "the run has no photons");
