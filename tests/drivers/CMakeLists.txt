@@ -1,0 +1,10 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+
+aktis_add_test(drivers_test SOURCES difference_test.cpp process.cpp program_test.cpp
+               LIBRARIES aktis_commands aktis_output_testing nlohmann_json::nlohmann_json)
+add_dependencies(drivers_test aktis)
+target_compile_definitions(drivers_test PRIVATE AKTIS_PROGRAM="$<TARGET_FILE:aktis>")
+
+add_test(NAME Install.RunsAnExampleAwayFromTheSources
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND}
+                 ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_DATADIR})
