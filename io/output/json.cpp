@@ -16,7 +16,9 @@ JsonOutput::JsonOutput(bool value) : JsonOutput() { value_->json = value; }
 JsonOutput::JsonOutput(std::uint64_t value) : JsonOutput() { value_->json = value; }
 JsonOutput::JsonOutput(double value) : JsonOutput() { value_->json = value; }
 JsonOutput::JsonOutput(const std::string& bytes) : JsonOutput() { value_->json = as_utf8(bytes); }
-JsonOutput::JsonOutput(const JsonOutput& other) : JsonOutput() { value_->json = other.value_->json; }
+JsonOutput::JsonOutput(const JsonOutput& other) : JsonOutput() {
+  value_->json = other.value_->json;
+}
 JsonOutput::~JsonOutput() = default;
 
 JsonOutput& JsonOutput::operator=(JsonOutput other) {
