@@ -75,15 +75,16 @@ struct GatherHits {
 template <class Space>
 class HitColumns {
  public:
-  Hits gather(const Space& space, const Ledger& ledger, const PhotonRange& range, std::size_t rows) {
+  Hits gather(const Space& space, const Ledger& ledger, const PhotonRange& range,
+              std::size_t rows) {
     if (rows == 0) return {};
     if (rows > capacity_) capacity_ = rows + rows / 8;
     const std::size_t n = capacity_;
-    Kokkos::parallel_scan("aktis::gather hits", over(space, range.count),
-                          GatherHits{ledger, range, event_.reserve(n), channel_.reserve(n),
-                                     flags_.reserve(n), photon_.reserve(n), time_.reserve(n),
-                                     wavelength_.reserve(n), position_.reserve(n),
-                                     direction_.reserve(n)});
+    Kokkos::parallel_scan(
+        "aktis::gather hits", over(space, range.count),
+        GatherHits{ledger, range, event_.reserve(n), channel_.reserve(n), flags_.reserve(n),
+                   photon_.reserve(n), time_.reserve(n), wavelength_.reserve(n),
+                   position_.reserve(n), direction_.reserve(n)});
     // No process makes secondaries or changes a weight.
     secondary_.resize(n, 0);
     weight_.resize(n, 1);

@@ -33,8 +33,8 @@ class Engine {
   /// Enough photons to keep the device busy, in a modest part of its memory.
   virtual std::uint64_t preferred_batch() const = 0;
 
-  /// Runs the photons [first, first + count). For tracks, `first_points` says where each begins, and
-  /// ends with their total.
+  /// Runs the photons [first, first + count). For tracks, `first_points` says where each begins,
+  /// and ends with their total.
   virtual Launch launch(std::uint64_t first, std::uint32_t count, const Keep& keep,
                         const std::vector<std::uint32_t>& first_points) = 0;
 

@@ -40,7 +40,8 @@ class KokkosEngine final : public Engine {
     detected_.zero(space_, count);
     transport(range, ledger, keep.states);
     space_.fence();
-    result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    result.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
     using SumsView = Kokkos::View<std::uint64_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
     Kokkos::parallel_reduce(
@@ -73,11 +74,13 @@ class KokkosEngine final : public Engine {
  private:
   using Settings = LaunchSettings<Space>;
 
-  /// Whole blocks, as the threads' vote requires.
-  std::uint32_t threads(std::uint32_t photons) const {
-    const std::uint32_t wanted = std::min<std::uint32_t>(space_.concurrency(), photons / Settings::claim + 1);
-    return (wanted + Settings::block - 1) / Settings::block * Settings::block;
+  static constexpr std::uint32_t team_size = Settings::lanes * Settings::groups;
+
+  std::uint32_t teams(std::uint32_t photons) const {
+    return std::min(static_cast<std::uint32_t>(space_.concurrency()) / team_size,
+                    photons / (Settings::groups * Settings::claim) + 1);
   }
+  std::uint32_t threads(std::uint32_t photons) const { return teams(photons) * team_size; }
 
   Ledger prepare(std::uint32_t count, const Keep& keep,
                  const std::vector<std::uint32_t>& first_points) {
@@ -96,20 +99,17 @@ class KokkosEngine final : public Engine {
   }
 
   void transport(const PhotonRange& range, const Ledger& ledger, bool recording) const {
-#ifndef AKTIS_TUNE
-    if (recording) return run<Transport<true, true>>(range, ledger);
-#endif
-    if (has_primitives_) return run<Transport<true, false>>(range, ledger);
-    run<Transport<false, false>>(range, ledger);
+    if (recording) return run<Transport<Settings, true, true>>(range, ledger);
+    if (has_primitives_) return run<Transport<Settings, true, false>>(range, ledger);
+    run<Transport<Settings, false, false>>(range, ledger);
   }
 
   template <class Kernel>
   void run(const PhotonRange& range, const Ledger& ledger) const {
-    Schedule schedule{Settings::claim, {}};
-    if (const char* e = getenv("W")) { auto& w = schedule.weights.weight; sscanf(e, "%u,%u,%u,%u,%u", w, w + 1, w + 2, w + 3, &schedule.claim); }  // TUNE
-    Kokkos::parallel_for("aktis::transport",
-                         over<Space, typename Settings::Bounds>(space_, threads(range.count)),
-                         Kernel{model_, range, ledger, schedule});
+    Kokkos::TeamPolicy<Space, typename Settings::Bounds> policy(space_, teams(range.count),
+                                                                team_size);
+    policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
+    Kokkos::parallel_for("aktis::transport", policy, Kernel{model_, range, ledger});
   }
 
   Space space_;

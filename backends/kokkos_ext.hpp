@@ -5,18 +5,20 @@
 
 #include <cstdint>
 
-#ifndef AKTIS_BLOCKS
-#define AKTIS_BLOCKS 5
-#endif
-
 namespace aktis {
 
-/// CPU threads are few, and take many photons at a time.
-template <class Space>
+/// On a CPU each thread works alone, on one photon.
+template <class ExecutionSpace>
 struct LaunchSettings {
+  using Space = ExecutionSpace;
   using Bounds = Kokkos::LaunchBounds<>;
-  static constexpr std::uint32_t block = 1;
-  static constexpr std::uint32_t claim = 64;
+  static constexpr std::uint32_t lanes = 1;   ///< threads in a group
+  static constexpr std::uint32_t groups = 1;  ///< in a team
+  static constexpr std::uint32_t pool = 1;    ///< photons that a group has in hand
+  static constexpr std::uint32_t claim = 64;  ///< photons that it takes from the batch at a time
+  /// Threads that must wait for a move other than a node's, while `busy` threads are at nodes.
+  static constexpr std::uint32_t quorum = 1, busy = 1;
+  static constexpr int node_rounds = 1;  ///< between two looks at the other moves
 
   static std::uint64_t batch(const Space& space) {
     return std::uint64_t{1 << 17} * static_cast<std::uint64_t>(std::min(space.concurrency(), 32));
@@ -26,9 +28,11 @@ struct LaunchSettings {
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
 struct LaunchSettings<Kokkos::Cuda> {
-  static constexpr std::uint32_t block = 128;
-  using Bounds = Kokkos::LaunchBounds<block, AKTIS_BLOCKS>;
-  static constexpr std::uint32_t claim = 4;
+  using Space = Kokkos::Cuda;
+  static constexpr std::uint32_t lanes = 32, groups = 4, pool = 64, claim = 64;
+  static constexpr std::uint32_t quorum = 8, busy = 12;
+  static constexpr int node_rounds = 2;
+  using Bounds = Kokkos::LaunchBounds<lanes * groups, 6>;
 
   static std::uint64_t batch(const Kokkos::Cuda& /*space*/) {
     std::size_t free = 0, total = 0;

@@ -1,43 +1,67 @@
-// The threads that a GPU runs in lockstep, and their vote on what to do next. Elsewhere a thread is
-// alone, and always wins.
+// The threads that a GPU runs in lockstep, and what they can ask of each other. Elsewhere a thread
+// is a group of one. Every thread of a group must take part in each call.
 #pragma once
 
 #include <cstdint>
 
 #include "core/intrinsics.hpp"
 
-namespace aktis {
+namespace aktis::lanes {
 
-/// What a thread needs to do next.
-enum class Task : std::uint32_t { node, leaf, instance, physics, retired };
-
-/// How much each waiting thread counts towards a task's turn, by Task.
-struct TaskWeights {
-  std::uint32_t weight[4] = {4, 6, 6, 4};
+/// How many threads said yes, and how many of those come before this one.
+struct Poll {
+  std::uint32_t total, before;
 };
 
-/// The task with the most weight behind it; `retired` once all threads are. Every thread of the
-/// group must call it. The order of tasks changes no photon's history.
-AKTIS_FUNCTION Task elect(Task own, [[maybe_unused]] const TaskWeights& weights) {
 #ifdef __CUDA_ARCH__
-  constexpr unsigned all = 0xffffffffU;
-#if __CUDA_ARCH__ >= 800
-  const unsigned counts = __reduce_add_sync(all, __funnelshift_lc(0, 1, 8 * unsigned(own)));
-#endif
-  unsigned best = 0;
-  AKTIS_UNROLL
-  for (unsigned task = 0; task < 4; ++task) {
-#if __CUDA_ARCH__ >= 800
-    const unsigned count = counts >> 8 * task & 0xffU;
-#else
-    const unsigned count = __popc(__ballot_sync(all, unsigned(own) == task));
-#endif
-    best = max(best, count * (4 * weights.weight[task]) + task);
-  }
-  return best < 4 ? Task::retired : static_cast<Task>(best % 4);
-#else
-  return own;
-#endif
+
+inline constexpr unsigned all = 0xffffffffU;
+
+AKTIS_FUNCTION std::uint32_t index() {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
 }
 
-}  // namespace aktis
+AKTIS_FUNCTION std::uint32_t count(bool yes) { return __popc(__ballot_sync(all, yes)); }
+
+AKTIS_FUNCTION Poll poll(bool yes) {
+  const unsigned votes = __ballot_sync(all, yes);
+  return {static_cast<std::uint32_t>(__popc(votes)),
+          static_cast<std::uint32_t>(__popc(votes & ((1U << index()) - 1)))};
+}
+
+/// The first thread's value.
+AKTIS_FUNCTION std::uint32_t broadcast(std::uint32_t value) { return __shfl_sync(all, value, 0); }
+
+/// Makes what each thread wrote visible to the others.
+AKTIS_FUNCTION void synchronise() { __syncwarp(); }
+
+/// Keeps `state` in memory during `work`. Left to itself, the compiler would keep it there always.
+template <class State, class Work>
+AKTIS_FUNCTION void set_aside(State& state, const Work& work) {
+  struct alignas(16) {
+    State copy;
+  } aside{state};
+  asm volatile("" : : "l"(&aside) : "memory");
+  work();
+  asm volatile("" : : "l"(&aside) : "memory");
+  state = aside.copy;
+}
+
+#else
+
+template <class State, class Work>
+AKTIS_FUNCTION void set_aside(State& /*state*/, const Work& work) {
+  work();
+}
+
+AKTIS_FUNCTION std::uint32_t index() { return 0; }
+AKTIS_FUNCTION std::uint32_t count(bool yes) { return yes ? 1 : 0; }
+AKTIS_FUNCTION Poll poll(bool yes) { return {count(yes), 0}; }
+AKTIS_FUNCTION std::uint32_t broadcast(std::uint32_t value) { return value; }
+AKTIS_FUNCTION void synchronise() {}
+
+#endif
+
+}  // namespace aktis::lanes

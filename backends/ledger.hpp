@@ -25,8 +25,8 @@ struct Counters {
   std::uint32_t first_lost = none, first_step_limit = none;
 };
 
-/// Photons are numbered within their batch. Each has a slot of its own for a hit, so that threads do
-/// not contend for one, and the hits come out in order.
+/// Photons are numbered within their batch. Each has a slot of its own for a hit, so that threads
+/// do not contend for one, and the hits come out in order.
 struct Ledger {
   Counters* counters = nullptr;
   ThreadTally* tallies = nullptr;
@@ -48,8 +48,9 @@ struct Ledger {
     tally.steps += state.steps;
     ++tally.fates[static_cast<int>(state.process)];
     if (state.process == Process::detected) {
-      hits[index] = {state.time,       cast<float>(state.position), state.direction,
-                     state.wavelength, state.flags,                 channel};
+      hits[index] = {state.time,      cast<float>(state.position),
+                     state.direction, state.wavelength,
+                     state.flags,     channel};
       detected[index] = 1;
     } else if (state.process >= Process::step_limit) {
       const bool lost = state.process == Process::lost;

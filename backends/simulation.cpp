@@ -49,7 +49,8 @@ struct Progress {
 /// A first pass over some photons tells the length of each track.
 std::vector<std::uint32_t> track_lengths(Engine& engine, std::uint64_t first, std::uint32_t count) {
   std::vector<std::uint32_t> lengths;
-  for (const PhotonState& state : engine.launch(first, count, {false, true, false}, {}).batch.final) {
+  for (const PhotonState& state :
+       engine.launch(first, count, {false, true, false}, {}).batch.final) {
     lengths.push_back(state.steps + 1);
   }
   engine.take_channel_counts();
@@ -67,8 +68,8 @@ Simulation::Simulation(const std::string& backend, const Scene& scene,
   std::vector<SourceRecord> records;
   for (const Source& source : sources) {
     const Location location = place(scene.data(), source, warnings);
-    const SpectrumRef spectrum =
-        std::visit([&](const auto& given) { return optics.add_spectrum(given); }, source.wavelength);
+    const SpectrumRef spectrum = std::visit(
+        [&](const auto& given) { return optics.add_spectrum(given); }, source.wavelength);
     photons_per_event_ += source.photons;
     source_materials_.push_back(location.medium);
     records.push_back({location.position, source.time, photons_per_event_, spectrum,
@@ -89,7 +90,8 @@ Totals Simulation::run(std::uint64_t first, std::uint64_t count, const Keep& kee
     throw std::out_of_range("photons beyond the end of the run");
   }
   const Keep kept{keep.hits, keep.states || keep.tracks, keep.tracks};
-  const std::uint64_t batch = kept.states ? std::min(settings_.batch, most_states) : settings_.batch;
+  const std::uint64_t batch =
+      kept.states ? std::min(settings_.batch, most_states) : settings_.batch;
   Progress progress;
   std::vector<std::uint64_t>& by_channel = progress.totals.detected_by_channel;
   by_channel.resize(engine_->take_channel_counts().size());  // drops those of an aborted run
@@ -98,7 +100,8 @@ Totals Simulation::run(std::uint64_t first, std::uint64_t count, const Keep& kee
     for (std::size_t i = 0; i < counts.size(); ++i) by_channel[i] += counts[i];
   };
   const auto launch = [&](std::uint32_t size, const std::vector<std::uint32_t>& first_points) {
-    const Launch result = engine_->launch(first + progress.totals.photons, size, kept, first_points);
+    const Launch result =
+        engine_->launch(first + progress.totals.photons, size, kept, first_points);
     progress.add(result);
     if (receive) receive(result.batch);
   };

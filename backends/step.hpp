@@ -17,7 +17,9 @@ struct Model {
   std::uint32_t max_steps = 0;
 };
 
-AKTIS_FUNCTION Ray ray_of(const Photon& photon) { return {photon.position, photon.light.direction}; }
+AKTIS_FUNCTION Ray ray_of(const Photon& photon) {
+  return {photon.position, photon.light.direction};
+}
 
 /// The distance to the next interaction in the medium. Drawn first, it limits the ray.
 AKTIS_FUNCTION float free_path(const OpticsView& optics, const Photon& photon, float u) {
@@ -32,6 +34,7 @@ AKTIS_FUNCTION bool in_box_of(const Volume& volume, const Vec3f& p) {
 
 AKTIS_FUNCTION float distance_out_of_box(const Volume& volume, const Ray& ray) {
   float distance = 3e38F;
+  AKTIS_NO_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const float d = ray.direction[axis];
     const float wall = d > 0 ? volume.upper[axis] : volume.lower[axis];
@@ -41,8 +44,8 @@ AKTIS_FUNCTION float distance_out_of_box(const Volume& volume, const Ray& ray) {
 }
 
 /// Takes a photon to the end of a flight of at most `length`, on which it found `passage`.
-AKTIS_FUNCTION Process take_step(const Model& model, Photon& photon, const Passage& passage,
-                                 float length, const Uniforms& u) {
+AKTIS_FUNCTION Process take_step(const Model& model, const PhotonId& id, Photon& photon,
+                                 const Passage& passage, float length, const Uniforms& u) {
   const OpticsView& optics = model.optics;
   const MediumRecord medium = load(optics.media[photon.medium]);
   const float slowness = optics.slowness(medium, photon.colour);
@@ -51,9 +54,9 @@ AKTIS_FUNCTION Process take_step(const Model& model, Photon& photon, const Passa
   Process process = Process::lost;
   double distance = passage.before;
   if (passage.kind == Passage::Kind::boundary) {
-    const Outcome outcome =
-        interact_at_boundary(optics, passage.surface, medium.index, optics.media[passage.medium].index,
-                             photon.colour, photon.light, passage.normal, u);
+    const Outcome outcome = interact_at_boundary(optics, passage.surface, medium.index,
+                                                 optics.media[passage.medium].index, photon.colour,
+                                                 photon.light, passage.normal, u);
     process = outcome.process;
     photon.light = outcome.light;
   } else if (passage.kind == Passage::Kind::graze) {
@@ -62,9 +65,8 @@ AKTIS_FUNCTION Process take_step(const Model& model, Photon& photon, const Passa
     const Volume volume = load(model.geometry.volumes[photon.volume]);
     if (in_box_of(volume, cast<float>(ray.at(length)))) {
       distance = length;
-      process = interact_in_bulk(optics, medium, photon, u, [&] {
-        return draw_uniforms(model.seed, photon.id, photon.steps, 1);
-      });
+      process = interact_in_bulk(optics, medium, photon, u,
+                                 [&] { return draw_uniforms(model.seed, id, photon.steps, 1); });
     } else if (photon.volume == world_volume) {
       distance = distance_out_of_box(volume, ray);
       process = Process::escaped;

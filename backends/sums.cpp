@@ -26,7 +26,9 @@ void RunSums::report(Totals& totals) const {
     }
     return sum;
   };
-  const auto mean = [&](const Integer& sum) { return sum.convert_to<double>() / static_cast<double>(hits); };
+  const auto mean = [&](const Integer& sum) {
+    return sum.convert_to<double>() / static_cast<double>(hits);
+  };
   const Integer time = join(Sums::time, 2);
   const Integer spread = join(Sums::time_squared, 4) * hits - time * time;
   totals.time_mean = mean(time - Integer(Sums::time_bias) * hits) / Sums::ticks_per_ns;

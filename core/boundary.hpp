@@ -26,8 +26,8 @@ AKTIS_FUNCTION Light mirror(const Light& light, const Vec3f& normal) {
 /// The bare boundary from index n1 to n2, by Fresnel's amplitudes
 ///   r_s = (n1 c1 - n2 c2) / (n1 c1 + n2 c2),   t_s = 1 + r_s,
 ///   r_p = (n2 c1 - n1 c2) / (n2 c1 + n1 c2),   t_p = (1 + r_p) n1 / n2,
-/// with s = direction x normal and p = direction x s on both sides. As in Geant4, polarisation stays
-/// linear: total internal reflection acts as a mirror.
+/// with s = direction x normal and p = direction x s on both sides. As in Geant4, polarisation
+/// stays linear: total internal reflection acts as a mirror.
 AKTIS_FUNCTION Outcome fresnel(const Light& light, const Vec3f& normal, float n1, float n2,
                                float u) {
   if (n1 == n2) return {Process::crossed, light};

@@ -10,6 +10,7 @@ AKTIS_FUNCTION float total_attenuation(const OpticsView& optics, const MediumRec
                                        const Colour& colour) {
   float total =
       optics.attenuation(medium.absorption, colour) + optics.attenuation(medium.rayleigh, colour);
+  AKTIS_NO_UNROLL
   for (std::uint32_t i = 0; i < medium.components; ++i) {
     total += optics.attenuation(optics.components[medium.first_component + i].absorption, colour);
   }
@@ -46,6 +47,7 @@ AKTIS_FUNCTION Process interact_in_bulk(const OpticsView& optics, const MediumRe
 
   sum += optics.attenuation(medium.rayleigh, photon.colour);
   const ComponentRecord* component = nullptr;
+  AKTIS_NO_UNROLL
   for (std::uint32_t i = 0; i < medium.components && pick >= sum; ++i) {
     component = &optics.components[medium.first_component + i];
     sum += optics.attenuation(component->absorption, photon.colour);

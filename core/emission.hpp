@@ -45,10 +45,9 @@ AKTIS_FUNCTION Light emitted_light(const SourceRecord& source, const Uniforms& u
   return light;
 }
 
-AKTIS_FUNCTION Photon emit(const OpticsView& optics, const SourceRecord& source, const PhotonId& id,
+AKTIS_FUNCTION Photon emit(const OpticsView& optics, const SourceRecord& source,
                            const Uniforms& u) {
-  return {id,
-          source.position,
+  return {source.position,
           source.time,
           emitted_light(source, u),
           optics.colour(optics.sample(source.spectrum, u.d)),

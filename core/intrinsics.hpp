@@ -56,10 +56,15 @@ AKTIS_FUNCTION float approximate_reciprocal(float x) {
 #endif
 }
 
+#ifdef __CUDACC__
+/// The bits of 32768. Were it a literal, each use below would cost a move for its selector.
+static __constant__ std::uint32_t byte_bias = 0x47000000U;
+#endif
+
 /// 32768 + byte `index` of `word`, without a conversion instruction.
 AKTIS_FUNCTION float biased_byte(std::uint32_t word, unsigned index) {
 #ifdef __CUDA_ARCH__
-  return __uint_as_float(__byte_perm(word, 0x47000000U, 0x7404U | index << 4U));
+  return __uint_as_float(__byte_perm(word, byte_bias, 0x7404U | index << 4U));
 #else
   return bit_cast<float>(0x47000000U | (word >> 8 * index & 0xffU) << 8U);
 #endif

@@ -108,6 +108,7 @@ struct OpticsView {
   AKTIS_FUNCTION float sample(SpectrumRef spectrum, float u) const {
     std::uint32_t first = spectrum.first;
     float below = 0;
+    AKTIS_NO_UNROLL
     for (std::uint32_t count = spectrum.count; count > 1;) {
       const std::uint32_t half = count / 2;
       const float cumulative = pieces[first + half - 1].cumulative;

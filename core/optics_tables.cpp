@@ -121,16 +121,17 @@ CurveRef OpticsTables::add_curve(const Curve& curve) {
     return {bits};
   }
   if (values_.size() + bins_.size() > max_values) {
-    throw InputError("", "the optical tables are too large: the number of tables times that of all "
-                         "their distinct wavelengths is above " + std::to_string(max_values) +
+    throw InputError("",
+                     "the optical tables are too large: the number of tables times that of all "
+                     "their distinct wavelengths is above " +
+                         std::to_string(max_values) +
                          "; thin them out, or give them the same wavelengths");
   }
   // A point of the curve that was rounded onto the grid keeps its own value.
   const std::vector<double> own = curve.wavelengths();
   const auto at = [&](float point) {
-    const auto near = std::lower_bound(own.begin(), own.end(), point, [](double x, float p) {
-      return static_cast<float>(x) < p;
-    });
+    const auto near = std::lower_bound(own.begin(), own.end(), point,
+                                       [](double x, float p) { return static_cast<float>(x) < p; });
     const bool is_own = near != own.end() && static_cast<float>(*near) == point;
     return static_cast<float>(curve.at(is_own ? *near : point));
   };

@@ -8,7 +8,6 @@
 namespace aktis {
 
 struct Photon {
-  PhotonId id;
   Vec3d position;
   double time = 0;
   Light light;
@@ -20,8 +19,16 @@ struct Photon {
 };
 
 AKTIS_FUNCTION PhotonState state_of(const Photon& p, Process process, std::uint32_t solid) {
-  return {p.position, p.time,  p.light.direction, p.light.polarization, p.colour.wavelength,
-          process,    p.flags, p.steps,           p.medium,             solid};
+  return {p.position,
+          p.time,
+          p.light.direction,
+          p.light.polarization,
+          p.colour.wavelength,
+          process,
+          p.flags,
+          p.steps,
+          p.medium,
+          solid};
 }
 
 /// A hash of a photon's identity and final state. A run's digest is the sum of these modulo 2^64,

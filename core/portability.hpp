@@ -14,6 +14,9 @@
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define AKTIS_UNROLL _Pragma("unroll")
+/// For short loops with long bodies, whose copies would crowd a GPU's instruction cache.
+#define AKTIS_NO_UNROLL _Pragma("unroll 1")
 #else
 #define AKTIS_UNROLL
+#define AKTIS_NO_UNROLL
 #endif

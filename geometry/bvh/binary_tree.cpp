@@ -73,7 +73,8 @@ Entry* split(const Range& range, bool by_area) {
   const int bins = static_cast<int>(std::min<std::ptrdiff_t>(max_bins, 2 * range.size()));
   Split best;
   for (int axis = 0; axis < 3 && by_area; ++axis) {
-    if (size[axis] > 1e-100) improve(best, range, {axis, bins, centres.lower[axis], bins / size[axis]});
+    if (size[axis] > 1e-100)
+      improve(best, range, {axis, bins, centres.lower[axis], bins / size[axis]});
   }
   if (best.cost < Bounds::huge) {
     return std::partition(range.first, range.last, [&](const Entry& entry) {

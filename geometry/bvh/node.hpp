@@ -1,5 +1,6 @@
 // The node that kernels walk: four children's boxes at 8 bits a plane, in 64 bytes. After Ylitie,
-// Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs", 2017.
+// Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs",
+// 2017.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,16 @@ namespace aktis {
 
 /// What a link leads to. A volume's tree is in the world's frame and ends in instances; an
 /// instance's tree is in its own frame and ends in quads, or is one primitive.
-enum class Target : std::uint32_t { world_node, local_node, quad, instance, primitive, nothing };
+/// Trees hold only the first five. Neighbours in this list are alike in what a walk does there.
+enum class Target : std::uint32_t {
+  world_node,
+  local_node,
+  quad,
+  primitive,
+  instance,
+  world_again,  ///< a world node that a walk returns to from an instance
+  nothing,
+};
 
 struct Link {
   static constexpr std::uint32_t shift = 29;
@@ -21,6 +31,8 @@ struct Link {
     return {static_cast<std::uint32_t>(target) << shift | index};
   }
   AKTIS_FUNCTION Target target() const { return static_cast<Target>(bits >> shift); }
+  /// It leads to `first`, or to the Target after that.
+  AKTIS_FUNCTION bool is_either(Target first) const { return bits - to(first).bits < 2U << shift; }
   AKTIS_FUNCTION std::uint32_t index() const { return bits & ((1U << shift) - 1); }
 };
 

@@ -77,6 +77,7 @@ AKTIS_COLD_FUNCTION Face next_face(const GeometryView& geometry, std::uint32_t v
 AKTIS_FUNCTION std::uint32_t volume_beyond(const GeometryView& geometry, std::uint32_t volume,
                                            const Ray& ray, double t) {
   const Volume& record = geometry.volumes[volume];
+  AKTIS_NO_UNROLL
   for (std::uint32_t i = 0; i < record.rivals; ++i) {
     const std::uint32_t rival = geometry.rivals[record.first_rival + i];
     const Face face = next_face(geometry, rival, ray, t, 1e30, nullptr);
@@ -101,6 +102,7 @@ AKTIS_FUNCTION bool outranks(const GeometryView& geometry, std::uint32_t solid,
 AKTIS_FUNCTION void settle(const GeometryView& geometry, Crossings& crossings, std::uint32_t medium,
                            Passage& passage) {
   bool declared = false, fits = false;
+  AKTIS_NO_UNROLL
   for (int i = 0; i < crossings.count; ++i) {
     const Crossings::Entry& entry = crossings.entries[i];
     if (entry.undone) continue;
@@ -114,10 +116,12 @@ AKTIS_FUNCTION void settle(const GeometryView& geometry, Crossings& crossings, s
       passage.channel = sides.channel;
     }
   }
+  AKTIS_NO_UNROLL
   for (int i = 0; i < crossings.count; ++i) {
     Crossings::Entry& entry = crossings.entries[i];
     const Sides& sides = geometry.sides[entry.solid];
-    if (entry.two_sided && !entry.undone && medium_before(sides, entry.entering) == passage.medium) {
+    if (entry.two_sided && !entry.undone &&
+        medium_before(sides, entry.entering) == passage.medium) {
       passage.medium = medium_beyond(sides, entry.entering);
       entry.undone = true;
       i = -1;
@@ -148,8 +152,8 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
     if (crossings.count == 0) passage.normal = face.normal;
     crossings.add(face, face.clearing(geometry.standoff), contact ? sides.tolerance : 0);
     if (!face.two_sided) {
-      passage.volume = face.entering ? sides.volume
-                                     : volume_beyond(geometry, sides.volume, ray, face.t);
+      passage.volume =
+          face.entering ? sides.volume : volume_beyond(geometry, sides.volume, ray, face.t);
       passage.medium = face.entering || passage.volume == sides.mother
                            ? medium_beyond(sides, face.entering)
                            : geometry.volumes[passage.volume].medium;
@@ -174,6 +178,7 @@ AKTIS_COLD_FUNCTION Passage find_passage(GeometryView geometry, Ray ray, std::ui
   const Vec3d origin = ray.origin;
   const Tangents<float> aside = tangents(ray.direction);
   Vec3f shift;
+  AKTIS_NO_UNROLL
   for (int attempt = 1;; ++attempt) {
     Passage passage;
     passage.volume = volume;

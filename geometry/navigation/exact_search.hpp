@@ -16,35 +16,29 @@ AKTIS_FUNCTION Face nearest_face(const GeometryView& geometry, Link contents, Li
   const auto length_to = [&](double t) { return static_cast<float>(min(t - after, 1e30)); };
   Stack stack;
   Walk walk;
-  walk.begin(contents, boundary, length_to(before), stack);
+  walk.begin(contents, boundary, ahead, length_to(before), stack);
   Face nearest;
   const auto consider = [&](const Face& face) {
     if (!face.found() || face.t <= after || face.t > before || !face.precedes(nearest)) return;
     nearest = face;
     walk.limit = length_to(face.t);
   };
-  while (!walk.done()) {
-    if (walk.at_node()) {
-      walk.visit_node(geometry, ahead, stack);
-    } else if (walk.next.target() == Target::instance) {
-      walk.enter_instance(geometry, ahead);
-    } else {
-      const Instance instance = load(geometry.instances[walk.instance]);
-      const LocalRay local(geometry, instance, ray);
-      const auto takes = [&](const Face& face) { return accept(face, instance); };
-      if (walk.next.target() == Target::primitive) {
-        consider(cross_primitive(geometry, instance, local, after, min(before, nearest.t), takes));
-      } else {
-        const std::uint32_t quad = walk.next.index();
-        const std::uint32_t halves = geometry.quads[quad].tag.has(QuadTag::single) ? 1 : 2;
-        for (std::uint32_t half = 0; half < halves; ++half) {
-          const Face face = cross_triangle(geometry, instance, local, 2 * quad + half);
-          if (face.found() && takes(face)) consider(face);
-        }
-      }
-      walk.pop(stack);
+  walk.run(geometry, ahead, stack, [&] {
+    const Instance instance = load(geometry.instances[walk.instance]);
+    const LocalRay local(geometry, instance, ray);
+    const auto takes = [&](const Face& face) { return accept(face, instance); };
+    if (walk.next.target() == Target::primitive) {
+      return consider(
+          cross_primitive(geometry, instance, local, after, min(before, nearest.t), takes));
     }
-  }
+    const std::uint32_t quad = walk.next.index();
+    const std::uint32_t halves = geometry.quads[quad].tag.has(QuadTag::single) ? 1 : 2;
+    AKTIS_NO_UNROLL
+    for (std::uint32_t half = 0; half < halves; ++half) {
+      const Face face = cross_triangle(geometry, instance, local, 2 * quad + half);
+      if (face.found() && takes(face)) consider(face);
+    }
+  });
   return nearest;
 }
 

@@ -53,6 +53,7 @@ struct FirstCrossing {
     if (depth <= 0) return;
     const double half_chord = std::sqrt(depth * inverse);
     const double curvature = 1 / radius;
+    AKTIS_NO_UNROLL
     for (int side = -1; side <= 1; side += 2) {
       const double distance = middle + side * half_chord;
       if (!wants(distance)) continue;
@@ -73,6 +74,7 @@ AKTIS_FUNCTION void cross_ends(const Primitive& shape, int axis, FirstCrossing& 
   const double slope = line.direction[axis];
   if (std::abs(slope) < 1e-14) return;
   const double inverse = 1 / slope;
+  AKTIS_NO_UNROLL
   for (int side = -1; side <= 1; side += 2) {
     const double distance = (side * shape.half[axis] - line.origin[axis]) * inverse;
     if (!line.wants(distance)) continue;
@@ -108,14 +110,15 @@ AKTIS_FUNCTION double ring_margin(const Primitive& tube, const Vec3d& p) {
 AKTIS_FUNCTION void cross_tube(const Primitive& tube, FirstCrossing& line) {
   const Vec3d o{line.origin.x, line.origin.y, 0};
   const Vec3d d{line.direction.x, line.direction.y, 0};
+  AKTIS_NO_UNROLL
   for (int wall = 0; wall < (tube.inner_radius > 0 ? 2 : 1); ++wall) {
-    line.round(o, d, wall == 0 ? tube.radius : tube.inner_radius, wall == 0 ? 1 : -1,
-               [&](const Vec3d& p) {
-                 return min(tube.half.z - std::abs(p.z), sector_margin(tube, p));
-               });
+    line.round(
+        o, d, wall == 0 ? tube.radius : tube.inner_radius, wall == 0 ? 1 : -1,
+        [&](const Vec3d& p) { return min(tube.half.z - std::abs(p.z), sector_margin(tube, p)); });
   }
   cross_ends(tube, 2, line,
              [&](const Vec3d& p) { return min(ring_margin(tube, p), sector_margin(tube, p)); });
+  AKTIS_NO_UNROLL
   for (int side = -1; side <= 1 && tube.sweep < 360; side += 2) {
     const SinCos angle = side < 0 ? tube.start : tube.end;
     line.plane({-side * angle.sin, side * angle.cos, 0}, 0, [&](const Vec3d& p) {
@@ -163,11 +166,13 @@ AKTIS_FUNCTION void cross_wires(const Primitive& wires, FirstCrossing& line) {
   const double first = std::rint(std::fma(from, slope, v) / wires.pitch);
   const double last = std::rint(std::fma(to, slope, v) / wires.pitch);
   const auto count = static_cast<std::int64_t>(std::abs(last - first));
+  AKTIS_NO_UNROLL
   for (std::int64_t i = 0; i <= count && line.t == FirstCrossing::far; ++i) {
     const double wire = first + static_cast<double>(last < first ? -i : i);
     line.round(fma(std::fma(-wire, wires.pitch, v), left, {0, 0, line.origin.z}),
                fma(slope, left, {0, 0, line.direction.z}), wires.radius, 1, within_rim);
   }
+  AKTIS_NO_UNROLL
   for (int axis = 0; axis < 2 && near_rim; ++axis) {
     cross_ends(wires, axis, line,
                [&](const Vec3d& p) { return min(rim_margin(p, 1 - axis), wire_margin(wires, p)); });

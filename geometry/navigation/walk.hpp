@@ -29,17 +29,20 @@ struct Walk {
   float start = 0;
 
   /// The volume's boundary comes last, when its contents have shortened the ray.
-  AKTIS_FUNCTION void begin(Link contents, Link boundary, float length, Stack& stack) {
+  AKTIS_FUNCTION void begin(Link contents, Link boundary, const Ray& ray, float length,
+                            Stack& stack) {
     const bool both = contents.target() != Target::nothing && boundary.target() != Target::nothing;
     next = contents.target() != Target::nothing ? contents : boundary;
     stack.entries[0] = {0, boundary};
     pending = both ? 1 : 0;
     limit = length;
-    instance = 0;  // not none, so that the first world node sets up the ray
+    enter_world(ray);
   }
 
-  AKTIS_FUNCTION bool done() const { return next.target() == Target::nothing; }
-  AKTIS_FUNCTION bool at_node() const { return next.target() <= Target::local_node; }
+  AKTIS_FUNCTION bool at_node() const { return next.is_either(Target::world_node); }
+  AKTIS_FUNCTION bool at_leaf() const { return next.is_either(Target::quad); }
+  AKTIS_FUNCTION bool at_frame() const { return next.is_either(Target::instance); }
+  AKTIS_FUNCTION bool done() const { return next.is_either(Target::nothing); }
 
   AKTIS_FUNCTION void pop(const Stack& stack) {
     next = Link::to(Target::nothing);
@@ -50,26 +53,54 @@ struct Walk {
         break;
       }
     }
+    if (next.target() == Target::world_node && instance != none) {
+      next = Link::to(Target::world_again, next.bits);
+    }
   }
 
-  AKTIS_FUNCTION void visit_node(const GeometryView& geometry, const Ray& ray, Stack& stack) {
+  AKTIS_FUNCTION void visit_node(const GeometryView& geometry, Stack& stack) {
     const Node node = load(geometry.nodes[next.index()]);
-    if (next.target() == Target::world_node && instance != none) {
-      instance = none;
-      box_ray = BoxRay::through(cast<float>(ray.origin), ray.direction, 0);
-    }
     const Entries entries = enter_children(node, box_ray, limit);
     Pending nearest{entries.distance[0], node.children[0]};
     AKTIS_UNROLL
     for (unsigned i = 1; i < Node::width; ++i) {
       const Pending child{entries.distance[i], node.children[i]};
       const bool nearer = child.distance < nearest.distance;
-      const Pending other{max(child.distance, nearest.distance), nearer ? nearest.link : child.link};
+      const Pending other{max(child.distance, nearest.distance),
+                          nearer ? nearest.link : child.link};
       nearest = {min(child.distance, nearest.distance), nearer ? child.link : nearest.link};
       if (other.distance != Entries::missed) stack.entries[pending++] = other;
     }
     next = nearest.link;
     if (nearest.distance == Entries::missed) pop(stack);
+  }
+
+  AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray) {
+    if (next.target() == Target::instance) return enter_instance(geometry, ray);
+    enter_world(ray);
+    next = Link::to(Target::world_node, next.index());
+  }
+
+  /// Runs the walk to its end, for callers that need not pause.
+  template <class TestLeaf>
+  AKTIS_FUNCTION void run(const GeometryView& geometry, const Ray& ray, Stack& stack,
+                          const TestLeaf& test_leaf) {
+    while (!done()) {
+      if (at_node()) {
+        visit_node(geometry, stack);
+      } else if (at_leaf()) {
+        test_leaf();
+        pop(stack);
+      } else {
+        change_frame(geometry, ray);
+      }
+    }
+  }
+
+ private:
+  AKTIS_FUNCTION void enter_world(const Ray& ray) {
+    instance = none;
+    box_ray = BoxRay::through(cast<float>(ray.origin), ray.direction, 0);
   }
 
   AKTIS_FUNCTION void enter_instance(const GeometryView& geometry, const Ray& ray) {

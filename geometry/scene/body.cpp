@@ -56,7 +56,8 @@ Bounds bounds_of(const Primitive& p) {
   Bounds result;
   for (const double z : {-p.half.z, p.half.z}) {
     for (const SinCos& angle : {p.start, p.end}) {
-      for (const double r : {p.inner_radius, p.radius}) result.add(Vec3d{r * angle.cos, r * angle.sin, z});
+      for (const double r : {p.inner_radius, p.radius})
+        result.add(Vec3d{r * angle.cos, r * angle.sin, z});
     }
     const double r = p.radius;
     for (const Vec3d& extreme : {Vec3d{r, 0, z}, {-r, 0, z}, {0, r, z}, {0, -r, z}}) {
@@ -149,7 +150,8 @@ bool Body::clear_of(const Bounds& box, const Transform& to_body) const {
       [&](const Bounds& node) { return clear && node.overlaps(here); },
       [&](std::uint32_t quad) {
         for (int half = 0; half < facets_->halves(quad); ++half) {
-          clear = clear && !facets_->triangle(quad, half).transformed(to_box).bounds().overlaps(box);
+          clear =
+              clear && !facets_->triangle(quad, half).transformed(to_box).bounds().overlaps(box);
         }
       });
   return clear;
@@ -178,7 +180,8 @@ SurfacePoint Body::point_on(std::uint32_t quad) const {
 std::vector<Vec3d> Body::landmarks() const {
   if (primitive_) {
     const Primitive& p = *primitive_;
-    if (p.kind == Primitive::Kind::tube) return {{p.radius * p.start.cos, p.radius * p.start.sin, 0}};
+    if (p.kind == Primitive::Kind::tube)
+      return {{p.radius * p.start.cos, p.radius * p.start.sin, 0}};
     return {{p.half.x, 0, 0}};
   }
   std::vector<Vec3d> points;

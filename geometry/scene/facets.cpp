@@ -36,7 +36,8 @@ std::vector<Pairing> pairings(const Mesh& mesh) {
     }
     const double apart = of_a.area() + of_b.area();
     of_a.add(of_b);
-    if (of_a.area() < 1.25 * apart) result.push_back({static_cast<float>(of_a.area() / apart), a, b});
+    if (of_a.area() < 1.25 * apart)
+      result.push_back({static_cast<float>(of_a.area() / apart), a, b});
   }
   std::stable_sort(result.begin(), result.end(),
                    [](const Pairing& a, const Pairing& b) { return a.waste < b.waste; });

@@ -20,7 +20,8 @@ bool has_parting_sheets(const SceneData& scene, std::uint32_t volume) {
 /// Rays that first meet an open sheet between two media vote for the one on their side.
 class Poll {
  public:
-  Poll(const SceneData& scene, std::uint32_t volume) : geometry_(scene.host_view()), volume_(volume) {}
+  Poll(const SceneData& scene, std::uint32_t volume)
+      : geometry_(scene.host_view()), volume_(volume) {}
 
   void ask(const Ray& ray) {
     Crossings no_crossings;
@@ -28,8 +29,8 @@ class Poll {
     if (face.found() && parts_media(geometry_.sides[face.solid])) {
       ++votes_[medium_before(geometry_.sides[face.solid], face.entering)];
     } else {
-      saw_beyond_sheets_ = saw_beyond_sheets_ || !face.found() ||
-                           face.solid == geometry_.volumes[volume_].solid;
+      saw_beyond_sheets_ =
+          saw_beyond_sheets_ || !face.found() || face.solid == geometry_.volumes[volume_].solid;
     }
   }
 
@@ -90,7 +91,8 @@ Vec3f spread_direction(int i, int count) {
 
 Location locate(const SceneData& scene, const Vec3d& point, const std::optional<Vec3d>& heading) {
   constexpr int rays = 64;
-  Location location = walk_to(scene, point, heading ? cast<float>(*heading) : spread_direction(0, 3));
+  Location location =
+      walk_to(scene, point, heading ? cast<float>(*heading) : spread_direction(0, 3));
   Poll poll(scene, location.volume);
   if (has_parting_sheets(scene, location.volume)) {
     if (heading) poll.ask({location.position, cast<float>(*heading)});

@@ -36,7 +36,8 @@ class Finder {
     const std::vector<Cluster> clusters = make_clusters();
     std::vector<Bounds> boxes;
     boxes.reserve(clusters.size());
-    for (const Cluster& c : clusters) boxes.push_back(c.bounds.transformed(expansion_.to_world(c.first)));
+    for (const Cluster& c : clusters)
+      boxes.push_back(c.bounds.transformed(expansion_.to_world(c.first)));
     const BinaryTree tree(boxes);
     tree.overlapping_pairs([&](std::uint32_t a, std::uint32_t b) {
       if (clusters[a].bounds.area() > clusters[b].bounds.area()) std::swap(a, b);

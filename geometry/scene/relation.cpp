@@ -211,8 +211,8 @@ Relation relate(const Party& first, const Party& second, const Transform& second
   Encounter strict(first, second, second_to_first, tolerance);
   const Relation relation = strict.judge();
 
-  // Facets cannot follow an exact curve, nor other facets of the same curve. Where the two are meant
-  // to touch, they do so within the facets' error.
+  // Facets cannot follow an exact curve, nor other facets of the same curve. Where the two are
+  // meant to touch, they do so within the facets' error.
   const double facets = first.body.facet_error() + second.body.facet_error();
   const bool against_curve = first.body.is_curved_primitive() || second.body.is_curved_primitive();
   if (facets > 0 && relation.near && (against_curve || relation.kind == Relation::Kind::overlap)) {

@@ -27,7 +27,8 @@ struct Party {
   std::vector<bool>& contact;  ///< by quad of a mesh: set where it coincides with the other
 };
 
-/// Faces of exact shapes coincide within `least_tolerance`; those of meshes have their rounding too.
+/// Faces of exact shapes coincide within `least_tolerance`; those of meshes have their rounding
+/// too.
 double contact_tolerance(const Body& a, const Body& b, double least_tolerance);
 
 /// It is quickest with the smaller of the two first.

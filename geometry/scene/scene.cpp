@@ -67,7 +67,8 @@ void describe_volumes(SceneData& scene) {
 
 void describe_sides(SceneData& scene) {
   std::vector<bool> detects;
-  for (const Surface& surface : scene.detector.surfaces) detects.push_back(surface.detect.maximum() > 0);
+  for (const Surface& surface : scene.detector.surfaces)
+    detects.push_back(surface.detect.maximum() > 0);
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     const Solid& solid = scene.solid(i);
     const Nesting::OfSolid& nested = scene.nesting.solids[i];
@@ -95,14 +96,16 @@ void find_clear_balls(SceneData& scene) {
     record.clear_centre = 0.5F * (record.lower + record.upper);
     double radius = norm(scene.world.size());
     const auto avoid = [&](std::uint32_t placed) {
-      const Vec3d centre = scene.expansion.to_world(placed).to_local(cast<double>(record.clear_centre));
+      const Vec3d centre =
+          scene.expansion.to_world(placed).to_local(cast<double>(record.clear_centre));
       if (scene.body(placed).bounds().distance(centre) < radius) {
         radius = scene.body(placed).distance(centre, radius);
       }
     };
     std::for_each(volume.contents.begin(), volume.contents.end(), avoid);
     if (volume.solid != none) avoid(volume.solid);
-    record.clear_radius = static_cast<float>(std::max(0.0, radius - 0x1p-18 * scene.world.extent()));
+    record.clear_radius =
+        static_cast<float>(std::max(0.0, radius - 0x1p-18 * scene.world.extent()));
   }
 }
 
@@ -153,7 +156,8 @@ void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
     const std::string smaller = scene.expansion.label(overlap.smaller);
     warnings.push_back(items(overlap).first->where + ": " + smaller +
                        (overlap.entire ? " fills the same space as " : " overlaps ") +
-                       scene.expansion.label(overlap.larger) + " at " + position_text(overlap.where) +
+                       scene.expansion.label(overlap.larger) + " at " +
+                       position_text(overlap.where) +
                        (copies > 1 ? ", one of " + std::to_string(copies) + " such pairs" : "") +
                        "; the space that they share is taken as " + smaller +
                        ". Move or resize one of them if that is not meant.");

@@ -38,7 +38,6 @@ class Scene {
   /// The world is the box around the items and `sources`. Throws InputError past the limits;
   /// overlaps and the like go to `warnings`.
   Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings);
-  Scene(Detector detector, Warnings& warnings) : Scene(std::move(detector), {}, warnings) {}
   Scene(Scene&&) noexcept;
   Scene& operator=(Scene&&) noexcept;
   ~Scene();

@@ -23,11 +23,16 @@ struct GeometryTables {
   /// `place` takes each array and returns a pointer to where kernels will find it.
   template <class Place>
   GeometryView view(Place&& place) const {
-    return {place("nodes", nodes),           place("quads", quads),
-            place("exact quads", exact_quads), place("primitives", primitives),
-            place("instances", instances),   place("frames", frames),
-            place("sides", sides),           place("volumes", volumes),
-            place("rivals", rivals),         standoff};
+    return {place("nodes", nodes),
+            place("quads", quads),
+            place("exact quads", exact_quads),
+            place("primitives", primitives),
+            place("instances", instances),
+            place("frames", frames),
+            place("sides", sides),
+            place("volumes", volumes),
+            place("rivals", rivals),
+            standoff};
   }
 };
 

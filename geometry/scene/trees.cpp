@@ -122,7 +122,8 @@ class Builder {
 
   static void add_turned(const BinaryTree& tree, std::uint32_t node, int levels,
                          const Transform& to_world, Bounds& result) {
-    if (levels == 0 || tree[node].is_leaf()) return result.add(tree[node].bounds.transformed(to_world));
+    if (levels == 0 || tree[node].is_leaf())
+      return result.add(tree[node].bounds.transformed(to_world));
     add_turned(tree, tree[node].children, levels - 1, to_world, result);
     add_turned(tree, tree[node].children + 1, levels - 1, to_world, result);
   }
@@ -190,7 +191,9 @@ class Builder {
                                (scene_.nesting.contact[member.shape][quad] ? QuadTag::contact : 0);
     tables_.exact_quads.push_back(q);
     tables_.quads.push_back(
-        {cast<float>(q.a - centre), cast<float>(q.b - q.a), cast<float>(q.c - q.a),
+        {cast<float>(q.a - centre),
+         cast<float>(q.b - q.a),
+         cast<float>(q.c - q.a),
          cast<float>(q.d - q.a),
          {static_cast<float>(rounding * size), static_cast<float>(size), bits, quad}});
     return Link::to(Target::quad, static_cast<std::uint32_t>(tables_.quads.size() - 1));
