@@ -16,3 +16,5 @@ add_library(
   scene/trees.cpp
   scene/triangle.cpp)
 target_link_libraries(aktis_scene PUBLIC aktis_core aktis_mesh aktis_shapes)
+
+add_subdirectory(check)
