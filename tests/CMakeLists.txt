@@ -11,6 +11,7 @@ function(aktis_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(core)
 add_subdirectory(geometry)
 add_subdirectory(backends)
