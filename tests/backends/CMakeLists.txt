@@ -1,0 +1,6 @@
+if(AKTIS_BUILD_PERF)
+  add_test(NAME Benchmark.TimesThePhotonsOfARun
+           COMMAND ${CMAKE_COMMAND} -DAKTIS=$<TARGET_FILE:aktis> -DBENCH=$<TARGET_FILE:aktis-bench>
+                   -DSCENE=${PROJECT_SOURCE_DIR}/perf/scenes/scintillator_ball.json
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/bench_test.cmake)
+endif()

@@ -1,0 +1,105 @@
+// aktis-bench: times set-up and transport.
+#include <boost/program_options/errors.hpp>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+#include <iostream>
+
+#include "drivers/console.hpp"
+#include "drivers/setup.hpp"
+#include "perf/report.hpp"
+
+namespace aktis::perf {
+namespace {
+
+namespace po = boost::program_options;
+
+po::options_description options() {
+  const auto value = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  po::options_description all(
+      "Times the configs, or without any the program's own scenes.\n\n"
+      "Usage: aktis-bench [CONFIG...] [OPTIONS]",
+      100);
+  auto add = all.add_options();
+  add("backend", value("NAME"), "default: the fastest with a device");
+  add("device", value("N"), "which of the backend's devices, from 0");
+  add("photons", value("N"), "in each repeat, in place of a scene's own number; a GPU needs 1e7");
+  add("repeats", value("N"), "timed, after one that is not; default: 5");
+  add("scaling", value("N"),
+      "time scenes of N sizes, ten times apart, from 1e3 touching solids and 1e4 triangles");
+  add("json", "print the result as JSON");
+  add("help,h", "print this help");
+  return all;
+}
+
+/// The configs are the values of the option with no name.
+cli::Arguments parse(int argc, char** argv) {
+  const po::options_description known = options();
+  cli::Arguments arguments;
+  try {
+    for (const po::option& word :
+         po::command_line_parser(argc, argv).options(known).run().options) {
+      std::vector<std::string>& values = arguments.options[word.string_key];
+      if (!word.string_key.empty() && !values.empty()) {
+        throw InputError("--" + word.string_key, "given more than once");
+      }
+      values.insert(values.end(), word.value.begin(), word.value.end());
+    }
+  } catch (const po::error& error) {
+    throw InputError("", error.what());
+  }
+  return arguments;
+}
+
+std::optional<std::uint64_t> positive(const cli::Arguments& arguments, const std::string& option,
+                                      std::uint64_t most) {
+  const std::optional<std::uint64_t> count = arguments.count(option, most);
+  if (count == 0U) throw InputError("--" + option, "must be at least 1");
+  return count;
+}
+
+std::vector<Workload> workloads(const cli::Arguments& arguments) {
+  std::vector<Workload> list;
+  for (const std::string& path : arguments.values("")) list.push_back(config_file(path));
+  if (const auto sizes = positive(arguments, "scaling", 4)) {
+    for (const Workload& scene : growing_scenes(static_cast<int>(*sizes))) list.push_back(scene);
+  }
+  return list.empty() ? standard_scenes() : list;
+}
+
+void benchmark(const cli::Arguments& arguments) {
+  Report report;
+  report.plan.photons = positive(arguments, "photons", limits::photons_per_event);
+  report.plan.repeats = positive(arguments, "repeats", 1000).value_or(report.plan.repeats);
+  const std::vector<Workload> list = workloads(arguments);
+  for (const Workload& workload : list) {  // a bad config is refused before any is timed
+    Warnings later;
+    workload.read(later);
+  }
+  const Runtime runtime = cli::start_runtime(arguments);
+  report.plan.backend = runtime.backend();
+  report.device = runtime.device();
+  for (const Workload& workload : list) {
+    report.scenes.push_back(measure(workload, report.plan));
+    cli::report_warnings(report.scenes.back().warnings);
+  }
+  cli::print(arguments.has("json") ? report.json() : report.text());
+}
+
+}  // namespace
+}  // namespace aktis::perf
+
+int main(int argc, char** argv) {
+  try {
+    const aktis::cli::Arguments arguments = aktis::perf::parse(argc, argv);
+    if (arguments.has("help")) {
+      std::cout << aktis::perf::options();
+    } else {
+      aktis::perf::benchmark(arguments);
+    }
+    return 0;
+  } catch (const std::exception& error) {
+    aktis::cli::report("error", error.what());
+    return dynamic_cast<const aktis::InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,18 @@
+// The benchmark's results, for people and as JSON.
+#pragma once
+
+#include "backends/runtime.hpp"
+#include "perf/measure.hpp"
+
+namespace aktis::perf {
+
+struct Report {
+  Plan plan;
+  Device device;
+  std::vector<Measurement> scenes;
+
+  std::string text() const;
+  std::string json() const;
+};
+
+}  // namespace aktis::perf

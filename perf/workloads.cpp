@@ -1,0 +1,68 @@
+#include "perf/workloads.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "io/output/text.hpp"
+
+namespace aktis::perf {
+namespace {
+
+const std::map<std::string, std::string>& scene_texts() {
+  static const std::map<std::string, std::string> texts{
+#include "scenes.inc"
+  };
+  return texts;
+}
+
+/// The layout's counts are filled in.
+constexpr const char* crystals = R"({
+  "materials": {"air": {"refractive_index": 1},
+                "crystal": {"refractive_index": 1.8, "absorption_length": 400}},
+  "surfaces": {"film": {"detect": 0.02, "diffuse": 0.2}},
+  "geometry": {"world": "air", "items": [
+    {"shape": {"type": "box", "size": [10, 10, 10]}, "inside": "crystal", "surface": "film",
+     "layout": {"type": "grid", "pitch": [10, 10, 10]}}]},
+  "sources": [{"type": "point", "photons": 2e4, "position": [1, 2, 3], "wavelength": 420}]
+})";
+
+Workload from_text(const std::string& name, const std::string& text,
+                   const std::vector<std::string>& changes = {}) {
+  return {name, [=](Warnings& warnings) { return parse_config(text, name, changes, warnings); }};
+}
+
+Workload crystal_block(int exponent) {
+  const std::string n = std::to_string(std::lround(std::pow(10, exponent / 3.)));
+  return from_text("solids_1e" + std::to_string(exponent), crystals,
+                   {"/geometry/items/0/layout/counts=[" + n + "," + n + "," + n + "]"});
+}
+
+Workload glass_ring(int exponent) {
+  // The number of triangles is inversely proportional to the tolerance.
+  const double tolerance = 4000 * std::pow(10, -exponent);
+  return from_text(
+      "triangles_1e" + std::to_string(exponent), scene_texts().at("glass_torus"),
+      {"/geometry/items/2/shape/tolerance=" + with_digits(tolerance, 6), "/sources/0/photons=2e4"});
+}
+
+}  // namespace
+
+Workload config_file(const std::string& path) {
+  return {path, [=](Warnings& warnings) { return read_config(path, {}, warnings); }};
+}
+
+std::vector<Workload> standard_scenes() {
+  std::vector<Workload> workloads;
+  for (const auto& [name, text] : scene_texts()) workloads.push_back(from_text(name, text));
+  return workloads;
+}
+
+std::vector<Workload> growing_scenes(int sizes) {
+  std::vector<Workload> workloads;
+  workloads.reserve(std::size_t{2} * sizes);
+  for (int i = 0; i < sizes; ++i) workloads.push_back(crystal_block(3 + i));
+  for (int i = 0; i < sizes; ++i) workloads.push_back(glass_ring(4 + i));
+  return workloads;
+}
+
+}  // namespace aktis::perf

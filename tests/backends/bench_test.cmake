@@ -1,0 +1,23 @@
+# The benchmark times the same photons that `aktis run` follows.
+# Usage: cmake -DAKTIS=... -DBENCH=... -DSCENE=... -P bench_test.cmake
+execute_process(COMMAND ${AKTIS} run ${SCENE} --set /sources/0/photons=2000 --json
+                OUTPUT_VARIABLE run COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${BENCH} ${SCENE} --photons 2e3 --repeats 2 --json
+                OUTPUT_VARIABLE bench COMMAND_ERROR_IS_FATAL ANY)
+
+foreach(key digest photons fates)
+  string(JSON expected GET "${run}" ${key})
+  string(JSON found GET "${bench}" scenes 0 ${key})
+  if(NOT found STREQUAL expected)
+    message(FATAL_ERROR "${key} is ${found}, where the run has ${expected}")
+  endif()
+endforeach()
+
+foreach(key setup_seconds photons_per_second steps_per_second rays_per_second)
+  foreach(figure min median max)
+    string(JSON ${figure} GET "${bench}" scenes 0 ${key} ${figure})
+  endforeach()
+  if(NOT (min GREATER 0 AND min LESS_EQUAL median AND median LESS_EQUAL max))
+    message(FATAL_ERROR "${key} has min ${min}, median ${median} and max ${max}")
+  endif()
+endforeach()
