@@ -1,3 +1,5 @@
+aktis_add_test(backends_test SOURCES optics_test.cpp simulation_test.cpp LIBRARIES aktis_test_support)
+
 if(AKTIS_BUILD_PERF)
   add_test(NAME Benchmark.TimesThePhotonsOfARun
            COMMAND ${CMAKE_COMMAND} -DAKTIS=$<TARGET_FILE:aktis> -DBENCH=$<TARGET_FILE:aktis-bench>
