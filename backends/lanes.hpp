@@ -8,11 +8,6 @@
 
 namespace aktis::lanes {
 
-/// How many threads said yes, and how many of those come before this one.
-struct Poll {
-  std::uint32_t total, before;
-};
-
 #ifdef __CUDA_ARCH__
 
 inline constexpr unsigned all = 0xffffffffU;
@@ -25,17 +20,24 @@ AKTIS_FUNCTION std::uint32_t index() {
 
 AKTIS_FUNCTION std::uint32_t count(bool yes) { return __popc(__ballot_sync(all, yes)); }
 
-AKTIS_FUNCTION Poll poll(bool yes) {
-  const unsigned votes = __ballot_sync(all, yes);
-  return {static_cast<std::uint32_t>(__popc(votes)),
-          static_cast<std::uint32_t>(__popc(votes & ((1U << index()) - 1)))};
+/// Consecutive numbers for the threads that want one. The first thread gets the lowest from
+/// `reserve(how many)`.
+template <class Reserve>
+AKTIS_FUNCTION std::uint32_t tickets(bool wants, const Reserve& reserve) {
+  const unsigned votes = __ballot_sync(all, wants);
+  std::uint32_t first = 0;
+  if (votes != 0 && index() == 0) first = reserve(__popc(votes));
+  return __shfl_sync(all, first, 0) + __popc(votes & ((1U << index()) - 1));
 }
 
-/// The first thread's value.
-AKTIS_FUNCTION std::uint32_t broadcast(std::uint32_t value) { return __shfl_sync(all, value, 0); }
-
-/// Makes what each thread wrote visible to the others.
-AKTIS_FUNCTION void synchronise() { __syncwarp(); }
+/// Adds to a counter in the team's scratch memory, and returns its former value.
+AKTIS_FUNCTION std::uint32_t team_add(std::uint32_t& counter, std::uint32_t amount) {
+  std::uint32_t before;
+  asm volatile("atom.shared.add.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(&counter))), "r"(amount));
+  return before;
+}
 
 /// Keeps `state` in memory during `work`. Left to itself, the compiler would keep it there always.
 template <class State, class Work>
@@ -51,16 +53,23 @@ AKTIS_FUNCTION void set_aside(State& state, const Work& work) {
 
 #else
 
+AKTIS_FUNCTION std::uint32_t index() { return 0; }
+
+AKTIS_FUNCTION std::uint32_t count(bool yes) { return yes ? 1 : 0; }
+
+template <class Reserve>
+AKTIS_FUNCTION std::uint32_t tickets(bool wants, const Reserve& reserve) {
+  return wants ? reserve(1) : 0;
+}
+
+AKTIS_FUNCTION std::uint32_t team_add(std::uint32_t& counter, std::uint32_t amount) {
+  return (counter += amount) - amount;
+}
+
 template <class State, class Work>
 AKTIS_FUNCTION void set_aside(State& /*state*/, const Work& work) {
   work();
 }
-
-AKTIS_FUNCTION std::uint32_t index() { return 0; }
-AKTIS_FUNCTION std::uint32_t count(bool yes) { return yes ? 1 : 0; }
-AKTIS_FUNCTION Poll poll(bool yes) { return {count(yes), 0}; }
-AKTIS_FUNCTION std::uint32_t broadcast(std::uint32_t value) { return value; }
-AKTIS_FUNCTION void synchronise() {}
 
 #endif
 

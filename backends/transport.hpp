@@ -27,19 +27,13 @@ struct PhotonRange {
 template <class Settings, bool Primitives, bool Recording>
 struct Transport {
   using Team = typename Kokkos::TeamPolicy<typename Settings::Space>::member_type;
-  using GroupPool = Pool<Settings::pool>;
-  static constexpr std::size_t scratch_bytes = Settings::groups * sizeof(GroupPool) + 16;
+  using TeamPool = Pool<Settings>;
+  static constexpr std::size_t scratch_bytes = sizeof(TeamPool) + alignof(TeamPool);
 
   Model model;
   PhotonRange range;
   Ledger ledger;
-
-  /// What all the threads of a group know alike.
-  struct Group {
-    GroupPool& pool;
-    SlotStack ready{}, landed{};
-    std::uint32_t next_photon = 0, claimed = 0;
-  };
+  const std::uint32_t* order;  ///< in which to start the photons; null for their own
 
   /// A thread's own state. Its stack is kept apart, so that this can stay in registers.
   struct Searcher {
@@ -47,40 +41,52 @@ struct Transport {
     std::uint32_t slot = none;
   };
 
+  /// The whole team turns to physics at once. A GPU's instruction cache cannot hold that code
+  /// beside the search, and this way it is fetched once for all.
   AKTIS_FUNCTION void operator()(const Team& team) const {
-    auto* pools = static_cast<GroupPool*>(
-        team.team_shmem().get_shmem_aligned(Settings::groups * sizeof(GroupPool), 16));
-    Group group{pools[team.team_rank() / Settings::lanes]};
-    for (std::uint32_t first = 0; first < Settings::pool; first += Settings::lanes) {
-      const std::uint32_t slot = first + lanes::index();
-      if (slot < Settings::pool) group.pool.slots[slot].index = none;
-      group.landed.push(group.pool.landed, slot < Settings::pool, slot);
-    }
+    auto& pool = *static_cast<TeamPool*>(
+        team.team_shmem().get_shmem_aligned(sizeof(TeamPool), alignof(TeamPool)));
+    const auto barrier = [&] {
+      if (Settings::lanes * Settings::groups > 1) team.team_barrier();
+    };
+    pool.open(team.team_rank(), team.team_size());
     ThreadTally tally{};
-    search_flights(group, tally);
+    Searcher own;
+    Stack stack;
+    for (;;) {
+      barrier();
+      if (pool.retired == TeamPool::size) break;
+      lanes::set_aside(own, [&] {
+        const typename TeamPool::Round round = pool.deal(team.team_rank() / Settings::lanes);
+        barrier();
+        if (team.team_rank() == 0) pool.begin(round);
+        if (lanes::count(round.slot != none) > 0) physics(pool, round.slot, round.careful, tally);
+      });
+      barrier();
+      search_flights(pool, own, stack);
+    }
     ledger.tallies[team.league_rank() * team.team_size() + team.team_rank()] = tally;
   }
 
-  /// Each thread searches one flight at a time. Threads in lockstep gain from doing the same thing,
-  /// so a move that few of them need waits until it has a quorum, or little else can be done. The
-  /// order of moves changes no photon's history.
-  AKTIS_FUNCTION void search_flights(Group& group, ThreadTally& tally) const {
+  /// Each thread searches one flight after another, until the team runs short of them. Threads in
+  /// lockstep gain from doing the same thing, so a move that few of them need waits until it has a
+  /// quorum, or little else can be done. The order of moves changes no photon's history.
+  AKTIS_FUNCTION void search_flights(TeamPool& pool, Searcher& own, Stack& stack) const {
     const GeometryView& geometry = model.geometry;
-    Searcher own;
     Walk& walk = own.search.walk;
-    Stack stack;
     for (bool busy = false;; busy = lanes::count(walk.at_node()) >= Settings::busy) {
       const auto is_due = [&](bool waits) {
         return lanes::count(waits) >= (busy ? Settings::quorum : 1);
       };
       if (is_due(walk.at_leaf()) && walk.at_leaf()) {
-        Slot& slot = group.pool.slots[own.slot];
+        Slot& slot = pool.slots[own.slot];
+        const Pending top = walk.peek(stack);
         own.search.test_leaf(geometry, ray_of(slot.photon), slot.flight);
-        walk.pop(stack);
+        walk.pop(stack, top);
       }
-      if (is_due(walk.done()) && !exchange(group, own, stack, tally)) return;
+      if (is_due(walk.done()) && !exchange(pool, own, stack)) return;
       if (is_due(walk.at_frame()) && walk.at_frame()) {
-        walk.change_frame(geometry, ray_of(group.pool.slots[own.slot].photon));
+        walk.change_frame(geometry, ray_of(pool.slots[own.slot].photon));
       }
       AKTIS_NO_UNROLL
       for (int round = 0; round < Settings::node_rounds; ++round) {
@@ -89,57 +95,56 @@ struct Transport {
     }
   }
 
-  /// Idle threads hand in their slots and take ready ones, which physics makes if there are too
-  /// few. False once the group has no photon left.
-  AKTIS_FUNCTION bool exchange(Group& group, Searcher& own, Stack& stack,
-                               ThreadTally& tally) const {
-    GroupPool& pool = group.pool;
+  /// Idle threads hand in their slots and take new ones. False if it is time for physics.
+  AKTIS_FUNCTION bool exchange(TeamPool& pool, Searcher& own, Stack& stack) const {
     const bool idle = own.search.walk.done();
-    group.landed.push(pool.landed, idle && own.slot != none, own.slot);
-    const std::uint32_t wanted = lanes::count(idle);
-    const auto short_of_flights = [&] {
-      return group.ready.size < wanted && group.landed.size > 0;
-    };
-    if (short_of_flights()) {
-      lanes::set_aside(own, [&] {
-        do physics(group, tally);
-        while (short_of_flights());
-      });
-    }
-    const std::uint32_t taken = group.ready.pop(pool.ready, own.search.walk.done());
-    if (own.search.walk.done()) own.slot = taken;
+    const bool landed = idle && own.slot != none;
+    const bool at_face = landed && pool.slots[own.slot].flight.best.instance != none;
+    pool.push(Wait::face, at_face, own.slot);
+    pool.push(Wait::open, landed && !at_face, own.slot);
+    const std::uint32_t taken = pool.pop_search(idle);
+    if (idle) own.slot = taken;
     if (taken != none) {
       Slot& slot = pool.slots[taken];
       own.search.begin(model.geometry.volumes[slot.photon.volume], ray_of(slot.photon), slot.flight,
                        stack);
     }
-    return lanes::count(own.slot != none) > 0;
+    // With most slots retired, physics would have little to do: finish the searches first.
+    const bool draining =
+        pool.retired + 3 * Settings::lanes * Settings::groups / 2 > TeamPool::size;
+    return lanes::count(own.slot == none) < (draining ? Settings::lanes : Settings::patience);
   }
 
   /// Each thread ends one flight and begins the next, of a new photon if this one has met its fate.
-  AKTIS_FUNCTION void physics(Group& group, ThreadTally& tally) const {
-    GroupPool& pool = group.pool;
-    const std::uint32_t taken = group.landed.pop(pool.landed, true);
+  AKTIS_FUNCTION void physics(TeamPool& pool, std::uint32_t taken, bool careful,
+                              ThreadTally& tally) const {
     Slot& slot = pool.slots[taken != none ? taken : 0];
+    Wait wait = Wait::nothing;
     float u_path = 0;
-    bool alive = taken != none && slot.index != none && step(slot, u_path, tally);
+    if (taken != none && slot.index != none) wait = step(slot, careful, u_path, tally);
 
-    const bool vacant = taken != none && !alive;
-    const std::uint32_t fresh = claim_photon(group, vacant);
+    const bool vacant = taken != none && wait == Wait::nothing;
+    const std::uint32_t fresh =
+        lanes::tickets(vacant, [&](std::uint32_t n) { return claim(pool, n); });
     if (vacant && fresh < range.count) {
-      u_path = start(slot, fresh);
-      alive = true;
+      u_path = start(slot, order != nullptr ? order[fresh] : fresh);
+      wait = Wait::search;
+    } else if (vacant) {
+      lanes::team_add(pool.retired, 1);
     }
 
-    bool clear = false;
-    if (alive) {
+    if (wait == Wait::search) {
       const float length = free_path(model.optics, slot.photon, u_path);
-      clear = is_clear(model.geometry.volumes[slot.photon.volume], ray_of(slot.photon), length);
-      slot.flight = {clear ? Candidate{} : slot.flight.best, Flight::nowhere, Flight::nowhere,
-                     length};
+      if (is_clear(model.geometry.volumes[slot.photon.volume], ray_of(slot.photon), length)) {
+        slot.flight.best = {};
+        wait = Wait::open;
+      }
+      slot.flight = {slot.flight.best, Flight::nowhere, Flight::nowhere, length};
     }
-    group.ready.push(pool.ready, alive && !clear, taken);
-    group.landed.push(pool.landed, clear, taken);
+    AKTIS_UNROLL
+    for (const Wait queue : {Wait::careful_landing, Wait::open, Wait::search}) {
+      pool.push(queue, wait == queue, taken);
+    }
   }
 
   /// Returns the uniform number for the photon's first free path.
@@ -153,38 +158,39 @@ struct Transport {
     return u.open;
   }
 
-  /// False if the photon has met its fate.
-  AKTIS_FUNCTION bool step(Slot& slot, float& u_path, ThreadTally& tally) const {
+  /// Returns what the photon needs next: nothing, once it has met its fate.
+  AKTIS_FUNCTION Wait step(Slot& slot, bool careful, float& u_path, ThreadTally& tally) const {
     Photon& photon = slot.photon;
-    const Passage passage = land<Primitives>(model.geometry, slot.flight, photon.position,
-                                             photon.light.direction, photon.volume, photon.medium);
-    if (passage.kind != Passage::Kind::boundary) slot.flight.best = {};
+    Passage passage;
+    if (careful) {
+      passage = land_carefully(model.geometry, slot.flight, photon.position, photon.light.direction,
+                               photon.volume, photon.medium);
+    } else if (!land<Primitives>(model.geometry, slot.flight, ray_of(photon), photon.volume,
+                                 photon.medium, passage)) {
+      return Wait::careful_landing;
+    }
+    if (careful || passage.kind != Passage::Kind::boundary) slot.flight.best = {};
+
     const PhotonId id = range.id(slot.index);
     const Uniforms u = draw_uniforms(model.seed, id, ++photon.steps, 0);
     const Process process = take_step(model, id, photon, passage, slot.flight.length, u);
     u_path = u.open;
     if (Recording) ledger.record(slot.index, state_of(photon, process, passage.solid));
-    if (!is_fate(process)) return true;
+    if (!is_fate(process)) return Wait::search;
     ledger.close(slot.index, id, state_of(photon, process, passage.solid), passage.channel, tally);
-    return false;
+    return Wait::nothing;
   }
 
-  /// The next photons of the batch, for the threads that want one. The group claims many at a time.
-  AKTIS_FUNCTION std::uint32_t claim_photon(Group& group, bool wants) const {
-    const lanes::Poll poll = lanes::poll(wants);
-    std::uint32_t index = group.next_photon + poll.before;
-    if (poll.total > group.claimed) {
-      std::uint32_t first = 0;
-      if (lanes::index() == 0) {
-        first = Kokkos::atomic_fetch_add(&ledger.counters->next_photon, +Settings::claim);
-      }
-      group.next_photon = lanes::broadcast(first) - group.claimed;
-      if (poll.before >= group.claimed) index = group.next_photon + poll.before;
-      group.claimed += Settings::claim;
+  /// The first of the batch's next `count` photons. A lone thread claims many at a time.
+  AKTIS_FUNCTION std::uint32_t claim(TeamPool& pool, std::uint32_t count) const {
+    std::uint32_t* next = &ledger.counters->next_photon;
+    if (Settings::lanes > 1) return Kokkos::atomic_fetch_add(next, count);
+    if (pool.claimed == 0) {
+      pool.claimed = Settings::claim;
+      pool.next_photon = Kokkos::atomic_fetch_add(next, pool.claimed);
     }
-    group.next_photon += poll.total;
-    group.claimed -= poll.total;
-    return index;
+    --pool.claimed;
+    return pool.next_photon++;
   }
 };
 

@@ -70,6 +70,17 @@ AKTIS_FUNCTION float biased_byte(std::uint32_t word, unsigned index) {
 #endif
 }
 
+/// Puts `value` on a stack if `wanted`. A CPU writes it either way, to spare itself a branch.
+template <class T>
+AKTIS_FUNCTION void push_if(bool wanted, const T& value, T* stack, int& size) {
+#ifdef __CUDA_ARCH__
+  if (wanted) stack[size++] = value;
+#else
+  stack[size] = value;
+  size += wanted ? 1 : 0;
+#endif
+}
+
 /// max(a, b, c, 0).
 AKTIS_FUNCTION int max3_or_zero(int a, int b, int c) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

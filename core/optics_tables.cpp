@@ -98,7 +98,9 @@ void OpticsTables::lay_grid(std::vector<float> points) {
   std::sort(points.begin(), points.end());
   points.erase(std::unique(points.begin(), points.end()), points.end());
   if (points.empty()) points.push_back(1);
-  if (points.size() == 1) points.push_back(2 * points[0]);
+  // A bin beyond each end lets a step stand at a curve's very end.
+  points.insert(points.begin(), 0.999F * points.front());
+  points.push_back(1.001F * points.back());
   for (std::size_t i = 1; i < points.size(); ++i) bins_.push_back({points[i - 1], points[i]});
 
   // Some tables reach far into the radio band, which would leave all of optics in the first cell.
@@ -127,15 +129,17 @@ CurveRef OpticsTables::add_curve(const Curve& curve) {
                          std::to_string(max_values) +
                          "; thin them out, or give them the same wavelengths");
   }
-  // A point of the curve that was rounded onto the grid keeps its own value.
+  // Points of the curve that were rounded onto the grid keep their own values. If several share a
+  // place, they make a step there.
   const std::vector<double> own = curve.wavelengths();
-  const auto at = [&](float point) {
-    const auto near = std::lower_bound(own.begin(), own.end(), point,
-                                       [](double x, float p) { return static_cast<float>(x) < p; });
-    const bool is_own = near != own.end() && static_cast<float>(*near) == point;
-    return static_cast<float>(curve.at(is_own ? *near : point));
+  const std::vector<float> rounded(own.begin(), own.end());
+  const auto at = [&](float point, bool from_above) {
+    const auto [first, last] = std::equal_range(rounded.begin(), rounded.end(), point);
+    if (first == last) return static_cast<float>(curve.at(point));
+    const auto index = static_cast<std::size_t>((from_above ? last - 1 : first) - rounded.begin());
+    return static_cast<float>(curve.y[curve.axis == Axis::energy ? own.size() - 1 - index : index]);
   };
-  for (const Span& bin : bins_) values_.push_back({at(bin.first), at(bin.last)});
+  for (const Span& bin : bins_) values_.push_back({at(bin.first, true), at(bin.last, false)});
   return {bits | CurveRef::tabulated | (curve.axis == Axis::energy ? CurveRef::by_energy : 0)};
 }
 

@@ -20,3 +20,10 @@
 #define AKTIS_UNROLL
 #define AKTIS_NO_UNROLL
 #endif
+
+/// For a short loop whose rounds are independent. GCC vectorises it only if it is not unrolled first.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define AKTIS_VECTORISE _Pragma("GCC unroll 1")
+#else
+#define AKTIS_VECTORISE AKTIS_UNROLL
+#endif

@@ -88,7 +88,7 @@ AKTIS_FUNCTION Entries enter_children(const Node& node, const BoxRay& ray, float
   };
   const Slab x = slab(0), y = slab(1), z = slab(2);
   Entries entries;
-  AKTIS_UNROLL
+  AKTIS_VECTORISE
   for (unsigned i = 0; i < Node::width; ++i) {
     const int near = max3_or_zero(x.at(x.near, i), y.at(y.near, i), z.at(z.near, i));
     const int far = min3(x.at(x.far, i), y.at(y.far, i), z.at(z.far, i));

@@ -139,29 +139,33 @@ class Search {
   Candidate left_;
 };
 
-/// What a flight whose search is done has met. To miss an edge, it may move `origin` aside by a few
-/// times its rounding.
+/// Sets `passage` to what a flight whose search is done has met. False if that is in doubt.
 template <bool Primitives>
-AKTIS_FUNCTION Passage land(const GeometryView& geometry, Flight& flight, Vec3d& origin,
-                            const Vec3f& direction, std::uint32_t volume, std::uint32_t medium) {
-  if (flight.best.instance == none) return {};
-  const Ray ray{origin, direction};
+AKTIS_FUNCTION bool land(const GeometryView& geometry, const Flight& flight, const Ray& ray,
+                         std::uint32_t volume, std::uint32_t medium, Passage& passage) {
+  if (flight.best.instance == none) return true;
   const Face face = Primitives && flight.best.triangle == Candidate::primitive
                         ? exact_primitive(geometry, ray, flight.best.instance, Flight::nowhere)
                         : exact_triangle(geometry, ray, flight.best);
   const float clearing = face.clearing(geometry.standoff);
-  if (face.found() && face.t + 2 * clearing < flight.runner_up) {
-    if (face.t > flight.length) return {};
-    const Sides sides = load(geometry.sides[face.solid]);
-    const bool contact = face.contact || (sides.bits & Sides::contact) != 0;
-    if (!contact && face.clearance > geometry.edge_zone()) {
-      return pass_lone_face(face, sides, clearing, volume, medium);
-    }
-  }
-  flight.best = {};
+  if (!face.found() || face.t + 2 * clearing >= flight.runner_up) return false;
+  if (face.t > flight.length) return true;
+  const Sides sides = load(geometry.sides[face.solid]);
+  const bool contact = face.contact || (sides.bits & Sides::contact) != 0;
+  if (contact || face.clearance <= geometry.edge_zone()) return false;
+  passage = pass_lone_face(face, sides, clearing, volume, medium);
+  return true;
+}
+
+/// For a flight that `land` left in doubt. To miss an edge, it may move `origin` aside by a few
+/// times its rounding.
+AKTIS_FUNCTION Passage land_carefully(const GeometryView& geometry, const Flight& flight,
+                                      Vec3d& origin, const Vec3f& direction, std::uint32_t volume,
+                                      std::uint32_t medium) {
   const double from =
       flight.nearest > 0 ? flight.nearest : Face::farthest_behind(geometry.standoff);
-  const Passage passage = find_passage(geometry, ray, volume, medium, from, flight.length);
+  const Passage passage =
+      find_passage(geometry, {origin, direction}, volume, medium, from, flight.length);
   if (!(passage.shift == Vec3f{})) origin = origin + cast<double>(passage.shift);
   return passage;
 }

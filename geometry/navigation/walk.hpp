@@ -13,7 +13,7 @@ struct alignas(8) Pending {
 
 /// Apart from the Walk, whose members then stay in registers.
 struct Stack {
-  Pending entries[2 * Node::max_pending + 2];
+  Pending entries[2 * Node::max_pending + 4];
 };
 
 struct Walk {
@@ -31,10 +31,11 @@ struct Walk {
   /// The volume's boundary comes last, when its contents have shortened the ray.
   AKTIS_FUNCTION void begin(Link contents, Link boundary, const Ray& ray, float length,
                             Stack& stack) {
-    const bool both = contents.target() != Target::nothing && boundary.target() != Target::nothing;
-    next = contents.target() != Target::nothing ? contents : boundary;
-    stack.entries[0] = {0, boundary};
-    pending = both ? 1 : 0;
+    stack.entries[0] = {0, Link::to(Target::nothing)};  // ends the walk
+    stack.entries[1] = {0, boundary};
+    const bool has_contents = contents.target() != Target::nothing;
+    next = has_contents ? contents : boundary;
+    pending = has_contents ? 2 : 1;
     limit = length;
     enter_world(ray);
   }
@@ -44,15 +45,12 @@ struct Walk {
   AKTIS_FUNCTION bool at_frame() const { return next.is_either(Target::instance); }
   AKTIS_FUNCTION bool done() const { return next.is_either(Target::nothing); }
 
-  AKTIS_FUNCTION void pop(const Stack& stack) {
-    next = Link::to(Target::nothing);
-    while (pending > 0) {
-      const Pending entry = stack.entries[--pending];
-      if (entry.distance <= bit_cast<int>(limit)) {
-        next = entry.link;
-        break;
-      }
-    }
+  /// The top of the stack. Asked for before the work that precedes a pop, it arrives meanwhile.
+  AKTIS_FUNCTION Pending peek(const Stack& stack) const { return stack.entries[pending - 1]; }
+
+  AKTIS_FUNCTION void pop(const Stack& stack, Pending top) {
+    for (--pending; top.distance > bit_cast<int>(limit);) top = stack.entries[--pending];
+    next = top.link;
     if (next.target() == Target::world_node && instance != none) {
       next = Link::to(Target::world_again, next.bits);
     }
@@ -60,6 +58,7 @@ struct Walk {
 
   AKTIS_FUNCTION void visit_node(const GeometryView& geometry, Stack& stack) {
     const Node node = load(geometry.nodes[next.index()]);
+    const Pending top = peek(stack);
     const Entries entries = enter_children(node, box_ray, limit);
     Pending nearest{entries.distance[0], node.children[0]};
     AKTIS_UNROLL
@@ -69,10 +68,10 @@ struct Walk {
       const Pending other{max(child.distance, nearest.distance),
                           nearer ? nearest.link : child.link};
       nearest = {min(child.distance, nearest.distance), nearer ? child.link : nearest.link};
-      if (other.distance != Entries::missed) stack.entries[pending++] = other;
+      push_if(other.distance != Entries::missed, other, stack.entries, pending);
     }
     next = nearest.link;
-    if (nearest.distance == Entries::missed) pop(stack);
+    if (nearest.distance == Entries::missed) pop(stack, top);
   }
 
   AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray) {
@@ -90,7 +89,7 @@ struct Walk {
         visit_node(geometry, stack);
       } else if (at_leaf()) {
         test_leaf();
-        pop(stack);
+        pop(stack, peek(stack));
       } else {
         change_frame(geometry, ray);
       }
