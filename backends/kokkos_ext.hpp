@@ -18,7 +18,7 @@ struct LaunchSettings {
   static constexpr std::uint32_t claim = 64;  ///< photons that it takes from the batch at a time
   /// Threads that must wait for a move other than a node's, while `busy` threads are at nodes.
   static constexpr std::uint32_t quorum = 1, busy = 1;
-  static constexpr std::uint32_t ring = 1, patience = 1;
+  static constexpr std::uint32_t ring = 1;
   static constexpr int node_rounds = 1;  ///< between two looks at the other moves
 
   static std::uint64_t batch(const Space& space) {
@@ -31,7 +31,7 @@ template <>
 struct LaunchSettings<Kokkos::Cuda> {
   using Space = Kokkos::Cuda;
   static constexpr std::uint32_t lanes = 32, groups = 6, pool = 384, claim = 64;
-  static constexpr std::uint32_t ring = 512, patience = 1;
+  static constexpr std::uint32_t ring = 512;
   static constexpr std::uint32_t quorum = 8, busy = 12;
   static constexpr int node_rounds = 2;
   using Bounds = Kokkos::LaunchBounds<lanes * groups, 4>;

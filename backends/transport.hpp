@@ -92,6 +92,7 @@ struct Transport {
       for (int round = 0; round < Settings::node_rounds; ++round) {
         if (walk.at_node()) walk.visit_node(geometry, stack);
       }
+      if (Settings::groups > 1 && !pool.is_draining() && !pool.has_searches()) return;
     }
   }
 
@@ -109,10 +110,7 @@ struct Transport {
       own.search.begin(model.geometry.volumes[slot.photon.volume], ray_of(slot.photon), slot.flight,
                        stack);
     }
-    // With most slots retired, physics would have little to do: finish the searches first.
-    const bool draining =
-        pool.retired + 3 * Settings::lanes * Settings::groups / 2 > TeamPool::size;
-    return lanes::count(own.slot == none) < (draining ? Settings::lanes : Settings::patience);
+    return lanes::count(own.slot == none) < (pool.is_draining() ? Settings::lanes : 1);
   }
 
   /// Each thread ends one flight and begins the next, of a new photon if this one has met its fate.

@@ -21,9 +21,13 @@
 #define AKTIS_NO_UNROLL
 #endif
 
-/// For a short loop whose rounds are independent. GCC vectorises it only if it is not unrolled first.
+/// For a short loop whose rounds are independent. GCC vectorises it only if it is not unrolled
+/// first.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
 #define AKTIS_VECTORISE _Pragma("GCC unroll 1")
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675  // nvcc does not know that pragma, but hands it on to GCC
+#endif
 #else
 #define AKTIS_VECTORISE AKTIS_UNROLL
 #endif
