@@ -87,6 +87,22 @@ TEST(Results, DoNotDependOnTheBatchSize) {
   }
 }
 
+// Only a large batch is started out of order, and fills a GPU.
+TEST(Results, OfALargeBatchAreThoseOfSmallOnes) {
+  for (const bool meshes : {false, true}) {
+    Experiment e = busy(meshes);
+    e.settings.events = 300;
+    e.settings.batch = 1 << 20;
+    const Result large = e.run(keep_both), plain = e.run(keep_hits);
+    e.settings.batch = 10000;
+    const Result small = e.run(keep_both);
+    expect_same(large.totals, small.totals);
+    expect_same(plain.totals, small.totals);
+    EXPECT_TRUE(large.hits == small.hits && plain.hits == small.hits);
+    EXPECT_TRUE(same(large.initial, small.initial) && same(large.final, small.final));
+  }
+}
+
 TEST(Results, OfTheRangesOfARunAddUpToIt) {
   const Experiment e = busy();
   const Result whole = e.run(keep_both);

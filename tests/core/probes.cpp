@@ -26,14 +26,13 @@ std::vector<typename Probe::Answer> evaluate_on(const std::vector<Probe>& probes
                                                 const OpticsTables& tables) {
   const Space space;
   Uploads<Space> uploads(space);
-  std::vector<typename Probe::Answer> answers(probes.size());
-  const std::size_t bytes = answers.size() * sizeof(answers[0]);
-  Buffer<char, Space> room("answers");
-  const ProbeKernel<Probe> kernel{tables.view(uploads), uploads("probes", probes),
-                                  reinterpret_cast<typename Probe::Answer*>(room.reserve(bytes))};
-  Kokkos::parallel_for("probes", over(space, probes.size()), kernel);
-  std::memcpy(static_cast<void*>(answers.data()), room.download(space, bytes).data, bytes);
-  return answers;
+  Buffer<typename Probe::Answer, Space> room("answers");
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it cannot follow a View's owners
+  Kokkos::parallel_for("probes", over(space, probes.size()),
+                       ProbeKernel<Probe>{tables.view(uploads), uploads("probes", probes),
+                                          room.reserve(probes.size())});
+  const auto answers = room.download(space, probes.size());
+  return {answers.begin(), answers.end()};
 }
 
 template <class Probe>

@@ -55,6 +55,7 @@ void expect_faithful(const std::vector<Curve>& curves) {
   const std::vector<MediumProbe> probes = sweep(curves);
   for (const bool coefficient : {false, true}) {
     std::vector<Material> materials;
+    materials.reserve(curves.size());
     for (const Curve& curve : curves) {
       materials.push_back({"", curve, Curve{curve.x, curve.y, curve.axis, coefficient}, {}, {}});
     }
@@ -107,6 +108,13 @@ TEST(Curves, MayReachIntoTheRadioBand) {
 TEST(Curves, KeepANarrowStep) {
   expect_faithful({{{300, 400, 400.001, 600}, {1, 1, 5, 5}},
                    {{2, 2.5, 2.50001, 4}, {1, 1, 5, 5}, Axis::energy}});
+}
+
+TEST(Curves, KeepAStepNarrowerThanAFloatCanTell) {
+  expect_faithful({{{300, 400, 400.000001, 600}, {1, 1, 5, 5}}});
+  expect_faithful({{{300, 300.000001, 600, 600.000001}, {1, 2, 3, 4}}});
+  expect_faithful({{{400, 400.000001}, {1, 5}}});
+  expect_faithful({{{2, 2.5, 2.5 + 1e-12, 4}, {1, 1, 5, 5}, Axis::energy}});
 }
 
 TEST(Lengths, AddAsReciprocals) {
