@@ -5,7 +5,6 @@
 
 #include "backends/collect.hpp"
 #include "backends/engine.hpp"
-#include "backends/order.hpp"
 
 namespace aktis {
 
@@ -88,7 +87,6 @@ class KokkosEngine final : public Engine {
     const Counters fresh;
     Ledger ledger{counters_.upload(space_, &fresh, 1), tallies_.reserve(threads(count)),
                   hits_.reserve(count), detected_.reserve(count)};
-    order_.reserve(count);
     if (keep.states) {
       ledger.initial = initial_.reserve(count);
       ledger.final = final_.reserve(count);
@@ -100,19 +98,18 @@ class KokkosEngine final : public Engine {
     return ledger;
   }
 
-  void transport(const PhotonRange& range, const Ledger& ledger, bool recording) {
+  void transport(const PhotonRange& range, const Ledger& ledger, bool recording) const {
     if (recording) return run<Transport<Settings, true, true>>(range, ledger);
     if (has_primitives_) return run<Transport<Settings, true, false>>(range, ledger);
     run<Transport<Settings, false, false>>(range, ledger);
   }
 
   template <class Kernel>
-  void run(const PhotonRange& range, const Ledger& ledger) {
+  void run(const PhotonRange& range, const Ledger& ledger) const {
     Kokkos::TeamPolicy<Space, typename Settings::Bounds> policy(space_, teams(range.count),
                                                                 team_size);
     policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
-    Kokkos::parallel_for("aktis::transport", policy,
-                         Kernel{model_, range, ledger, order_.sort(space_, model_.seed, range)});
+    Kokkos::parallel_for("aktis::transport", policy, Kernel{model_, range, ledger});
   }
 
   Space space_;
@@ -129,7 +126,6 @@ class KokkosEngine final : public Engine {
   Buffer<PhotonState, Space> initial_{"initial states"}, final_{"final states"}, points_{"points"};
   Buffer<std::uint32_t, Space> first_points_{"first points"};
   Buffer<std::uint64_t, Space> channel_counts_{"channel counts"};
-  StartOrder<Space> order_;
   HitColumns<Space> hit_columns_;
 };
 

@@ -33,7 +33,7 @@ struct LaunchSettings<Kokkos::Cuda> {
   static constexpr std::uint32_t lanes = 32, groups = 6, pool = 384, claim = 64;
   static constexpr std::uint32_t ring = 512;
   static constexpr std::uint32_t quorum = 8, busy = 12;
-  static constexpr int node_rounds = 2;
+  static constexpr int node_rounds = 3;
   using Bounds = Kokkos::LaunchBounds<lanes * groups, 4>;
 
   static std::uint64_t batch(const Kokkos::Cuda& /*space*/) {

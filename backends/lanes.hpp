@@ -20,19 +20,14 @@ AKTIS_FUNCTION std::uint32_t index() {
 
 AKTIS_FUNCTION std::uint32_t count(bool yes) { return __popc(__ballot_sync(all, yes)); }
 
-/// The first thread does `work`, and all get its result.
-template <class Work>
-AKTIS_FUNCTION std::uint32_t first(const Work& work) {
-  return __shfl_sync(all, index() == 0 ? work() : 0, 0);
-}
-
 /// Consecutive numbers for the threads that want one. The first thread gets the lowest from
 /// `reserve(how many)`.
 template <class Reserve>
 AKTIS_FUNCTION std::uint32_t tickets(bool wants, const Reserve& reserve) {
   const unsigned votes = __ballot_sync(all, wants);
-  if (votes == 0) return 0;
-  return first([&] { return reserve(__popc(votes)); }) + __popc(votes & ((1U << index()) - 1));
+  std::uint32_t first = 0;
+  if (votes != 0 && index() == 0) first = reserve(__popc(votes));
+  return __shfl_sync(all, first, 0) + __popc(votes & ((1U << index()) - 1));
 }
 
 /// Adds to a counter in the team's scratch memory, and returns its former value.
@@ -61,11 +56,6 @@ AKTIS_FUNCTION void set_aside(State& state, const Work& work) {
 AKTIS_FUNCTION std::uint32_t index() { return 0; }
 
 AKTIS_FUNCTION std::uint32_t count(bool yes) { return yes ? 1 : 0; }
-
-template <class Work>
-AKTIS_FUNCTION std::uint32_t first(const Work& work) {
-  return work();
-}
 
 template <class Reserve>
 AKTIS_FUNCTION std::uint32_t tickets(bool wants, const Reserve& reserve) {

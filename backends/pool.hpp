@@ -65,12 +65,6 @@ struct Pool {
     return wants && found ? entries[searches][place % ring] : none;
   }
 
-  /// A call for a whole group.
-  AKTIS_FUNCTION bool has_searches() {
-    const std::uint32_t place = lanes::first([&] { return lanes::team_add(head[searches], 0); });
-    return static_cast<std::int32_t>(tail[searches] - place) > 0;
-  }
-
   /// With most slots retired, a round of physics may have little to do.
   AKTIS_FUNCTION bool is_draining() const {
     return retired + 3 * Settings::lanes * Settings::groups / 2 > size;

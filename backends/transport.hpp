@@ -33,7 +33,6 @@ struct Transport {
   Model model;
   PhotonRange range;
   Ledger ledger;
-  const std::uint32_t* order;  ///< in which to start the photons; null for their own
 
   /// A thread's own state. Its stack is kept apart, so that this can stay in registers.
   struct Searcher {
@@ -92,7 +91,6 @@ struct Transport {
       for (int round = 0; round < Settings::node_rounds; ++round) {
         if (walk.at_node()) walk.visit_node(geometry, stack);
       }
-      if (Settings::groups > 1 && !pool.is_draining() && !pool.has_searches()) return;
     }
   }
 
@@ -125,7 +123,7 @@ struct Transport {
     const std::uint32_t fresh =
         lanes::tickets(vacant, [&](std::uint32_t n) { return claim(pool, n); });
     if (vacant && fresh < range.count) {
-      u_path = start(slot, order != nullptr ? order[fresh] : fresh);
+      u_path = start(slot, fresh);
       wait = Wait::search;
     } else if (vacant) {
       lanes::team_add(pool.retired, 1);

@@ -18,11 +18,18 @@ struct Photon {
   std::uint32_t steps = 0;
 };
 
+/// Turns -0 into 0. Compilers do not all keep the sign of a zero through a fused operation, and no
+/// physics depends on it.
+template <class T>
+AKTIS_FUNCTION Vec3<T> unsigned_zeros(const Vec3<T>& a) {
+  return a + Vec3<T>{};
+}
+
 AKTIS_FUNCTION PhotonState state_of(const Photon& p, Process process, std::uint32_t solid) {
-  return {p.position,
+  return {unsigned_zeros(p.position),
           p.time,
-          p.light.direction,
-          p.light.polarization,
+          unsigned_zeros(p.light.direction),
+          unsigned_zeros(p.light.polarization),
           p.colour.wavelength,
           process,
           p.flags,

@@ -12,12 +12,10 @@ namespace {
 constexpr double world_rounding = 0x1p-20;
 constexpr double local_rounding = 0x1p-19;
 
-// Meshes that share a frame and a volume, such as a PMT's, share one tree. Their quads are then
-// stored again for each set that they belong to, and their rounding is that of the whole set; hence
-// these limits.
-constexpr std::uint32_t most_merged_quads = 65536;
+// Small meshes that share a frame and a volume, such as a PMT's, share one tree. Their quads are
+// then stored again for each set that they belong to, hence these limits.
+constexpr std::uint32_t most_merged_quads = 16384;
 constexpr std::uint32_t most_merged_listings = 3;
-constexpr double most_merged_growth = 8;  ///< the size of a set over that of its smallest mesh
 
 struct Member {
   std::uint32_t shape;
@@ -73,26 +71,13 @@ class Builder {
     if (volume.solid != none) {
       all.insert(std::lower_bound(all.begin(), all.end(), volume.solid), volume.solid);
     }
-    struct Growing {
-      std::size_t set;
-      Bounds bounds;
-      double smallest;
-    };
     std::vector<Set> sets;
-    std::map<std::uint32_t, Growing> of_frame;
+    std::map<std::uint32_t, std::size_t> set_of_frame;
     for (const std::uint32_t placed : all) {
+      const std::uint32_t frame = scene_.expansion.solids[placed].frame;
       std::size_t set = sets.size();
-      if (may_merge(placed)) {
-        const Bounds& own = scene_.body(placed).bounds();
-        const Growing alone{set, own, norm(own.size())};
-        Growing& open =
-            of_frame.try_emplace(scene_.expansion.solids[placed].frame, alone).first->second;
-        Growing joined{open.set, open.bounds, std::min(open.smallest, alone.smallest)};
-        joined.bounds.add(own);
-        if (norm(joined.bounds.size()) <= most_merged_growth * joined.smallest) {
-          open = joined;
-          set = open.set;
-        }
+      if (may_merge(placed) && frame != Expansion::world_frame) {
+        set = set_of_frame.try_emplace(frame, set).first->second;
       }
       if (set == sets.size()) sets.emplace_back();
       sets[set].push_back(placed);
