@@ -9,11 +9,11 @@ endif()
 find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS program_options)
 
 add_library(aktis_commands STATIC
-  arguments.cpp command_line.cpp console.cpp difference.cpp progress.cpp setup.cpp
-  info.cpp run.cpp trace.cpp validate.cpp)
+  arguments.cpp command_line.cpp console.cpp difference.cpp progress.cpp setup.cpp verdict.cpp
+  check.cpp info.cpp run.cpp trace.cpp validate.cpp)
 target_link_libraries(aktis_commands
   PUBLIC aktis_backends aktis_scene aktis_config aktis_output
-  PRIVATE Boost::program_options)
+  PRIVATE aktis_check Boost::program_options)
 
 add_executable(aktis main.cpp)
 target_link_libraries(aktis PRIVATE aktis_commands)

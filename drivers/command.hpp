@@ -31,6 +31,7 @@ struct Command {
 };
 
 Command run_command();
+Command check_command();
 Command info_command();
 Command validate_command();
 Command trace_command();

@@ -17,7 +17,7 @@ namespace {
 namespace po = boost::program_options;
 
 std::vector<Command> command_table() {
-  return {run_command(), info_command(), validate_command(), trace_command()};
+  return {run_command(), check_command(), info_command(), validate_command(), trace_command()};
 }
 
 Command find_command(const std::string& name) {

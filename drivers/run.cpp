@@ -21,8 +21,9 @@ void add_fate_warnings(const Arguments& arguments, const RunSettings& settings,
   };
   if (totals.first_lost) {
     add(Process::lost, *totals.first_lost,
-        "got lost. Look where they end for solids that overlap, and for a sheet whose \"inside\" "
-        "or \"outside\" is not the medium on that side.");
+        "got lost. `aktis check` looks for the usual causes: solids that overlap, and a sheet "
+        "whose "
+        "\"inside\" or \"outside\" is not the medium on that side.");
   }
   if (totals.first_step_limit) {
     add(Process::step_limit, *totals.first_step_limit,
@@ -43,7 +44,7 @@ Totals transport(Simulation& simulation, const Keep& keep, std::optional<RunFile
 ExitStatus run(const Arguments& arguments) {
   const Stopwatch watch;
   Summary summary;
-  Config config = load_config(arguments, summary.warnings);
+  Config config = load_run(arguments, summary.warnings);
   if (arguments.has("output")) config.output_file = *arguments.value("output");
   std::optional<RunFile> file;
   if (config.output_file) file.emplace(*config.output_file, config.keep, config.inputs);

@@ -1,11 +1,21 @@
 #include "drivers/setup.hpp"
 
+#include <algorithm>
 #include <climits>
 
 namespace aktis::cli {
 
 Config load_config(const Arguments& arguments, Warnings& warnings) {
   return read_config(arguments.config.value(), arguments.values("set"), warnings);
+}
+
+Config load_run(const Arguments& arguments, Warnings& warnings) {
+  Config config = load_config(arguments, warnings);
+  const auto shines = [](const Source& source) { return source.photons > 0; };
+  if (std::any_of(config.sources.begin(), config.sources.end(), shines)) return config;
+  throw InputError(*arguments.config + ": /sources",
+                   R"(the run has no photons; it needs a source such as )"
+                   R"({"type": "point", "photons": 1000, "wavelength": 400})");
 }
 
 Option backend_option() {

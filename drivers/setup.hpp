@@ -14,6 +14,9 @@ namespace aktis::cli {
 /// Reads CONFIG, with each --set.
 Config load_config(const Arguments& arguments, Warnings& warnings);
 
+/// As load_config, but refuses a config whose sources have no photons.
+Config load_run(const Arguments& arguments, Warnings& warnings);
+
 Option backend_option();
 Option device_option();
 /// Starts what --backend and --device ask for.

@@ -1,0 +1,3 @@
+add_library(aktis_check STATIC check.cpp finding.cpp light.cpp meshes.cpp palette.cpp paths.cpp
+            rays.cpp reach.cpp rims.cpp sides.cpp units.cpp)
+target_link_libraries(aktis_check PUBLIC aktis_core PRIVATE aktis_scene)

@@ -56,12 +56,14 @@ void read_output(const Node& node, const config::Context& context, Config& resul
 }  // namespace
 
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                   Warnings& warnings) {
-  return parse_config(read_text(file, limits::config_bytes), file, overrides, warnings);
+                   Warnings& warnings, OpenSolids open_solids) {
+  return parse_config(read_text(file, limits::config_bytes), file, overrides, warnings,
+                      open_solids);
 }
 
 Config parse_config(std::string_view text, const std::filesystem::path& file,
-                    const std::vector<std::string>& overrides, Warnings& warnings) {
+                    const std::vector<std::string>& overrides, Warnings& warnings,
+                    OpenSolids open_solids) {
   config::Document document(file.string(), text);
   for (const std::string& assignment : overrides) document.set(assignment);
   const Node root(document);
@@ -74,17 +76,16 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   geometry.forbid("gdml", "GDML is" + config::unsupported);
 
   config::Context context(file, warnings);
+  context.keeps_open_solids = open_solids == OpenSolids::keep;
   Config result;
   result.run = read_run(root.at("run", "{}"));
   read_output(root.at("output", "{}"), context, result);
   result.sources = config::read_sources(root.at("sources", "[]"), result.run.events, context);
   result.detector = config::read_detector(root, context);
-  if (result.sources.empty()) {
-    warnings.push_back(file.string() + R"(: there are no "sources", so a run emits no photons)");
-  }
   config::warn_beyond_tables(file.string(), result.detector, result.sources, warnings);
   result.resolved = document.text();
   result.inputs = context.inputs();
+  result.mesh_units = std::move(context.mesh_units);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,14 +25,21 @@ struct Config {
   std::string resolved;
   /// The config and every file that it names.
   std::vector<std::filesystem::path> inputs;
+  /// For each shape that came from a mesh file, the length of the file's unit in mm.
+  std::map<std::uint32_t, double> mesh_units;
 };
+
+/// What becomes of a mesh file that is not closed, on an item without "outside". A detector that
+/// keeps one is fit only to be checked.
+enum class OpenSolids { refuse, keep };
 
 /// Each override is POINTER=JSON. Throws InputError.
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                   Warnings& warnings);
+                   Warnings& warnings, OpenSolids open_solids = OpenSolids::refuse);
 
 /// read_config for the text of `file`, which itself is not opened.
 Config parse_config(std::string_view text, const std::filesystem::path& file,
-                    const std::vector<std::string>& overrides, Warnings& warnings);
+                    const std::vector<std::string>& overrides, Warnings& warnings,
+                    OpenSolids open_solids = OpenSolids::refuse);
 
 }  // namespace aktis

@@ -40,6 +40,9 @@ class Context {
   /// Takes a curve in any of its forms.
   Curve curve(const Node& node, Quantity quantity);
 
+  bool keeps_open_solids = false;
+  std::map<std::uint32_t, double> mesh_units;  ///< as in Config
+
  private:
   Curve table(const Node& file, const CurveFormat& format, Quantity quantity);
 

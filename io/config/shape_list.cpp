@@ -14,10 +14,12 @@ std::uint32_t ShapeList::add_item(const Node& item, MeshUse use) {
     if (added) recipes_.emplace_back(*shape, std::move(recipe));
     return entry->second;
   }
+  if (use == MeshUse::solid && context_->keeps_open_solids) use = MeshUse::faulty_solid;
   const MeshRequest request = meshes_.request(item, use);
   const auto [entry, added] =
       by_file_.emplace(std::tie(request.file, request.unit_mm, use), next());
   if (added) recipes_.emplace_back(item, meshes_.promise(item, request));
+  context_->mesh_units[entry->second] = request.unit_mm;
   return entry->second;
 }
 

@@ -12,7 +12,7 @@ namespace aktis::config {
 /// Nothing is loaded or meshed before `make`, so a slip anywhere in a config is reported at once.
 class ShapeList {
  public:
-  explicit ShapeList(Context& context) : meshes_(context) {}
+  explicit ShapeList(Context& context) : context_(&context), meshes_(context) {}
 
   /// The index of the item's "mesh" or "shape".
   std::uint32_t add_item(const Node& item, MeshUse use);
@@ -24,6 +24,7 @@ class ShapeList {
  private:
   std::uint32_t next() const { return static_cast<std::uint32_t>(recipes_.size()); }
 
+  Context* context_;
   MeshFiles meshes_;
   std::vector<std::pair<Node, Recipe>> recipes_;
   std::map<std::string, std::uint32_t> by_text_;

@@ -12,9 +12,19 @@ constexpr Range wavelength_range{limits::min_wavelength, limits::max_wavelength}
 /// The cosine between two perpendicular unit vectors that are written to three decimals.
 constexpr double cosine_rounding = 0.002;
 
+double read_nanometres(const Node& node, Context& context) {
+  const double wavelength = node.number(wavelength_range);
+  if (wavelength < 50) {
+    context.warnings().push_back(
+        node.where() + ": " + format_number(wavelength) +
+        " nm is far from visible light; if it is in um or eV, convert it to nm");
+  }
+  return wavelength;
+}
+
 std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context& context) {
   if (node.is_number()) {
-    const double line = node.number(wavelength_range);
+    const double line = read_nanometres(node, context);
     return UniformWavelength{line, line};
   }
   if (!node.is_object()) node.expected(R"(a number, {"uniform": [a, b]} or {"spectrum": curve})");
@@ -24,7 +34,7 @@ std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context
   }
   const Node uniform = node.at("uniform");
   const std::vector<Node> ends = uniform.list(2, "[shortest, longest] in nm");
-  const UniformWavelength band{ends[0].number(wavelength_range), ends[1].number(wavelength_range)};
+  const UniformWavelength band{read_nanometres(ends[0], context), ends[1].number(wavelength_range)};
   if (band.lower > band.upper) uniform.fail("the shorter wavelength must come first");
   return band;
 }

@@ -93,6 +93,22 @@ void convert_axis(CurvePoints& input, std::optional<AxisUnit> axis, Quantity qua
   }
 }
 
+/// A table of lengths with no unit is in mm, but one that is opaque throughout the visible is more
+/// likely in metres, or holds coefficients.
+void doubt_millimetres(const CurvePoints& input, const Curve& curve, Warnings& warnings) {
+  constexpr std::array visible{400.0, 450.0, 500.0, 550.0, 600.0};
+  const auto is_short = [&](double wavelength) { return curve.at(wavelength) < 1; };
+  if (curve.at(500) == 0 || !std::all_of(visible.begin(), visible.end(), is_short)) return;
+  const double x = curve.axis == Axis::energy ? hc / 500 : 500;
+  const CurvePoint& point = *std::min_element(input.points.begin(), input.points.end(),
+                                              [x](const CurvePoint& a, const CurvePoint& b) {
+                                                return std::abs(a.x - x) < std::abs(b.x - x);
+                                              });
+  warnings.push_back(input.where_y(point.place) + ": no unit is given, so " + show(point.y) +
+                     R"( is taken as a length in mm, which is very short; set "unit" to "1/m" or )"
+                     R"("1/cm" for a coefficient, to "m" or "cm", or to "mm" to confirm it)");
+}
+
 /// The lowest value that counts as noise around zero; `largest` is the curve's maximum.
 double noise_floor(Quantity quantity, bool coefficient, double largest) {
   if (quantity == Quantity::probability) return -most_negative;
@@ -223,6 +239,7 @@ Curve make_curve(CurvePoints input, std::optional<AxisUnit> axis, std::optional<
   Curve curve = merge_points(input, in_order && quantity != Quantity::index, warnings);
   curve.axis = axis == AxisUnit::ev ? Axis::energy : Axis::wavelength;
   curve.coefficient = unit && is_coefficient(*unit);
+  if (quantity == Quantity::length && !unit) doubt_millimetres(input, curve, warnings);
   if (quantity == Quantity::spectrum &&
       (input.points.front().x == input.points.back().x || curve.maximum() == 0)) {
     throw InputError(input.where,

@@ -76,7 +76,7 @@ class Repair {
     Mesh trial = mesh_;
     const std::size_t count = drop_repeated_triangles(trial);
     if (count == 0) return;
-    if (use == MeshUse::solid) {
+    if (use != MeshUse::sheet) {
       Mesh oriented = trial;
       orient_outwards(oriented);
       if (!topology(oriented).closed) return;
@@ -149,10 +149,8 @@ Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse us
   if (mesh.triangles.empty()) throw InputError(name, "none of its triangles has an area");
   if (!facts.closed) facts = topology(mesh);
   if (facts.nonmanifold_edges + facts.inconsistent_edges > 0) repair.drop_repeated(use);
-  if (use == MeshUse::solid) {
-    repair.orient();
-    require_solid(mesh, name);
-  }
+  if (use != MeshUse::sheet) repair.orient();
+  if (use == MeshUse::solid) require_solid(mesh, name);
   if (!repair.summary().empty()) warnings.push_back(name + ": " + repair.summary());
   if (use == MeshUse::sheet && facts.inconsistent_edges > 0) facts = topology(mesh);
   if (use == MeshUse::sheet && facts.inconsistent_edges > 0) {
@@ -161,17 +159,16 @@ Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse us
                        ", so \"inside\" and \"outside\" swap there; mend the winding or, if the "
                        "mesh is closed, leave out \"outside\"");
   }
+  const double size = bounds_of(mesh.vertices).diagonal();
+  if (is_gltf(format_ending(name)) && unit_mm == 1 && size < 10) {
+    warnings.push_back(name + ": the mesh is only " + show(size) +
+                       R"( mm across; glTF is usually in metres, which "unit": "m" states)");
+  }
   return mesh;
 }
 
 Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings) {
-  Mesh mesh = prepare_mesh(read_raw_mesh(file), file.string(), unit_mm, use, warnings);
-  const double size = bounds_of(mesh.vertices).diagonal();
-  if (is_gltf(format_ending(file)) && unit_mm == 1 && size < 10) {
-    warnings.push_back(file.string() + ": the mesh is only " + show(size) +
-                       R"( mm across; glTF is usually in metres, which "unit": "m" states)");
-  }
-  return mesh;
+  return prepare_mesh(read_raw_mesh(file), file.string(), unit_mm, use, warnings);
 }
 
 }  // namespace aktis

@@ -10,8 +10,9 @@
 namespace aktis {
 
 enum class MeshUse {
-  solid,  ///< must be closed; is wound outwards
-  sheet,  ///< has `outside`: may be open, and keeps its winding
+  solid,         ///< must be closed; is wound outwards
+  faulty_solid,  ///< is repaired as a solid, but kept even if it is not closed
+  sheet,         ///< has `outside`: may be open, and keeps its winding
 };
 
 /// A welded mesh in mm, not empty and free of degenerate triangles. `unit_mm` is the file's unit
@@ -21,8 +22,8 @@ Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, W
 /// The file's triangles as they are written, in its own unit, with finite coordinates.
 Mesh read_raw_mesh(const std::filesystem::path& file);
 
-/// The rest of read_mesh: scales, welds and repairs what read_raw_mesh gave. `name` is for
-/// messages.
+/// The rest of read_mesh: scales, welds and repairs what read_raw_mesh gave. `name` is the
+/// file's.
 Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse use,
                   Warnings& warnings);
 

@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
+
+#include "drivers/verdict.hpp"
 
 namespace aktis::cli {
 namespace {
@@ -72,6 +75,24 @@ TEST(Difference, FindsAWrongHitBehindEqualTracks) {
   EXPECT_EQ(difference->photon, 36U);
   EXPECT_FALSE(difference->step);
   EXPECT_EQ(difference->fields.at(0).field, "hit channel");
+}
+
+TEST(Difference, IsPrintedWithBothValuesAndTheCommandThatReplaysIt) {
+  const Runner late = backend([](std::uint64_t photon, Track& track, std::uint32_t&) {
+    if (photon == 23) track[3].time = 3.5;
+  });
+  const Verdict verdict{"cuda", "card", 10, 23, first_difference(late, backend(), 0, 30)};
+  EXPECT_EQ(verdict_text(verdict, {"aktis", "c.json", {{"set", {"/run/seed=2"}}}}),
+            "cuda (card) and serial first differ in photon 3 of event 2, at step 3:\n\n"
+            "  time  cuda    3.5\n"
+            "        serial  3\n\n"
+            "To see its steps on serial:\n"
+            "  aktis trace c.json --set /run/seed=2 --event 2 --photon 3\n");
+  std::string json = verdict_json(verdict, {});
+  json.erase(std::remove_if(json.begin(), json.end(), [](char c) { return c <= ' '; }), json.end());
+  EXPECT_EQ(json, R"({"backend":"cuda","device":"card","equal":false,"equal_photons":23,)"
+                  R"("difference":{"event":2,"photon":3,"step":3,)"
+                  R"("fields":{"time":{"value":"3.5","reference":"3"}}},"warnings":[]})");
 }
 
 }  // namespace

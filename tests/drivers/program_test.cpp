@@ -171,6 +171,34 @@ TEST_F(Program, ValidateComparesEveryPhoton) {
   EXPECT_THAT(alone.out, HasSubstr("6,000 photons"));
 }
 
+TEST_F(Program, CheckExitsWith1OnlyForAFault) {
+  EXPECT_EQ(shell("aktis check c.json").out, "No faults.\n");
+  const json noted = result("aktis check c.json --set /sources=[]");
+  EXPECT_EQ(noted["notes"], 1);
+  EXPECT_EQ(noted["findings"][0]["position"], nullptr);
+
+  // A tetrahedron without its base, which `run` refuses.
+  folder.write("open.obj", "v 0 0 0\nv 8 0 0\nv 0 8 0\nv 0 0 8\nf 1 2 4\nf 2 3 4\nf 3 1 4\n");
+  const std::string rest =
+      R"( c.json --set '/geometry/items/-={"mesh": "open.obj", "inside": "water", )"
+      R"("position": [100, 0, 0]}')";
+  expect_error("aktis run" + rest, 2, "1 hole");
+  EXPECT_THAT(
+      shell("aktis check" + rest).out,
+      AllOf(HasSubstr("fault [hole] c.json: /geometry/items/1"), HasSubstr("\n1 fault.\n")));
+  const Finished finished = shell("aktis check --json" + rest);
+  EXPECT_EQ(finished.status, 1);
+  json report = json::parse(finished.out);
+  json& hole = report["findings"][0];
+  EXPECT_THAT(hole["message"], HasSubstr("3 edges, 27.3 mm long"));
+  EXPECT_THAT(hole["remedy"], HasSubstr("Mend the mesh"));
+  hole.erase("message");
+  hole.erase("remedy");
+  EXPECT_EQ(report, json::parse(R"json({"faults": 1, "notes": 0, "warnings": [], "findings": [
+      {"severity": "fault", "kind": "hole", "where": "c.json: /geometry/items/1 (from --set)",
+       "solids": ["open"], "position": [104, 0, 0], "count": 1}]})json"));
+}
+
 TEST_F(Program, InfoListsBackendsAndGeometry) {
   EXPECT_EQ(result("aktis info")["backends"].back()["name"], "serial");
   const json geometry = result("aktis info c.json")["geometry"];
@@ -193,6 +221,9 @@ TEST_F(Program, BadUsageAndInputExitWith2) {
       {"c.json", "a command must come before"},
       {"run", "no config"},
       {"run c.json c.json", "one config"},
+      {"run c.json --set /sources=[]", "c.json: /sources: the run has no photons"},
+      {"run c.json --set /sources/0/photons=0", "no photons"},
+      {"check missing.json", "missing.json"},
       {"run missing.json", "missing.json"},
       {"run c.json --bakend=serial", "did you mean \"--backend\""},
       {"run c.json --backend", "missing"},

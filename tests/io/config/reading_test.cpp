@@ -248,8 +248,19 @@ TEST(ConfigWarnings, ReemissionCountsButNotItsEmptyTails) {
               ElementsAre(HasSubstr("/materials/glass/reemission/0 (350 to 500 nm)")));
 }
 
-TEST(ConfigWarnings, NoSources) {
-  EXPECT_THAT(warnings_of({"/sources=[]"}), ElementsAre(HasSubstr("emits no photons")));
+TEST(ConfigWarnings, LengthsWithoutAUnitThatLookLikeCoefficients) {
+  const std::string key = "/materials/glass/absorption_length";
+  const std::string table = key + R"(={"wavelength": [300, 500, 700], "value": [0.01, 0.02, 0.6]})";
+  EXPECT_THAT(warnings_of({table}),
+              ElementsAre(HasSubstr("/value/1: no unit is given, so 0.02 is")));
+  EXPECT_THAT(warnings_of({table, key + R"(/unit="mm")"}), IsEmpty());
+  EXPECT_THAT(warnings_of({table, key + "/value/2=3"}), IsEmpty());
+}
+
+TEST(ConfigWarnings, AWavelengthThatLooksLikeMicrometres) {
+  EXPECT_THAT(warnings_of({"/sources/0/wavelength=0.4"}),
+              ElementsAre(HasSubstr("/sources/0/wavelength (from --set): 0.4 nm is far from")));
+  EXPECT_THAT(warnings_of({"/sources/0/wavelength=80"}), IsEmpty());
 }
 
 TEST(ConfigExamples, AreReadWithoutWarnings) {

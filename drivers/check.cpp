@@ -1,0 +1,75 @@
+// aktis check
+#include "geometry/check/check.hpp"
+
+#include <algorithm>
+
+#include "drivers/console.hpp"
+#include "drivers/setup.hpp"
+#include "geometry/scene/expansion.hpp"
+#include "io/output/json.hpp"
+#include "io/output/text.hpp"
+
+namespace aktis::cli {
+namespace {
+
+std::uint64_t faults_in(const Findings& findings) {
+  return static_cast<std::uint64_t>(
+      std::count_if(findings.begin(), findings.end(),
+                    [](const Finding& f) { return f.severity == Finding::Severity::fault; }));
+}
+
+std::string findings_json(const Findings& findings, const Warnings& warnings) {
+  JsonOutput list = JsonOutput::array();
+  for (const Finding& finding : findings) {
+    list.push(JsonOutput::object(
+        {{"severity", name_of(finding.severity)},
+         {"kind", name_of(finding.kind)},
+         {"where", finding.where},
+         {"solids", finding.solids},
+         {"position", finding.position ? JsonOutput(*finding.position) : JsonOutput()},
+         {"count", finding.count},
+         {"message", finding.message},
+         {"remedy", finding.remedy}}));
+  }
+  return JsonOutput::object({{"faults", faults_in(findings)},
+                             {"notes", findings.size() - faults_in(findings)},
+                             {"findings", list},
+                             {"warnings", warnings}})
+      .text();
+}
+
+std::string findings_text(const Findings& findings) {
+  std::string text;
+  for (const Finding& finding : findings) {
+    text += std::string(name_of(finding.severity)) + " [" + name_of(finding.kind) + "] " +
+            finding.where;
+    if (finding.position) text += ", at " + position_text(*finding.position);
+    if (finding.count > 1) text += ", and " + grouped(finding.count - 1) + " more like it";
+    text += "\n  " + finding.message + ".\n  " + finding.remedy + "\n\n";
+  }
+  const std::uint64_t faults = faults_in(findings);
+  const std::uint64_t notes = findings.size() - faults;
+  return printable(text) + (faults == 0 ? "No faults" : counted(faults, "fault")) +
+         (notes == 0 ? "" : ", " + counted(notes, "note")) + ".\n";
+}
+
+ExitStatus run_checks(const Arguments& arguments) {
+  Warnings warnings;
+  Config config =
+      read_config(*arguments.config, arguments.values("set"), warnings, OpenSolids::keep);
+  report_warnings(warnings);
+  Findings findings = check_detector(std::move(config.detector), config.sources, config.mesh_units);
+  for (Finding& finding : findings) {
+    if (finding.where.empty()) finding.where = *arguments.config;
+  }
+  print(arguments.has("json") ? findings_json(findings, warnings) : findings_text(findings));
+  return faults_in(findings) > 0 ? ExitStatus::failed : ExitStatus::done;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check", "look for faults in the geometry and the optics", {}, run_checks};
+}
+
+}  // namespace aktis::cli
