@@ -31,7 +31,11 @@ class Ledger {
     if (is_explained_by(clash.to, clash) || at_start) return;
     const Item* from = clash.from == none ? nullptr : subject_.item(clash.from);
     const Item* to = subject_.item(clash.to);
-    Key key{from, to, clash.medium, clash.expected};
+    // Light from a source adds nothing to a fault that is known.
+    const Key from_anywhere{nullptr, to, clash.medium, clash.expected};
+    if (clash.evidence == Evidence::lit && faulted_.count(from_anywhere) > 0) return;
+    if (clash.evidence == Evidence::broad) faulted_.insert(from_anywhere);
+    const Key key{from, to, clash.medium, clash.expected};
     const Key reverse{to, from, clash.expected, clash.medium};
     const bool reversed = indices_.count(key) == 0 && indices_.count(reverse) > 0;
     const auto [entry, added] = indices_.try_emplace(reversed ? reverse : key, groups_.size());
@@ -137,6 +141,7 @@ class Ledger {
   std::multimap<const Item*, std::size_t> flaws_by_item_;
   std::vector<Group> groups_;
   std::map<Key, std::size_t> indices_;
+  std::set<Key> faulted_;
 };
 
 /// The volumes whose wall may be met by a sheet between two media.
@@ -180,6 +185,7 @@ bool is_broad(const Subject& subject, const Flight& flight, Tracer& tracer) {
     tracer.cross_world(fma(shift, aside, flight.at(flight.length)), flight.direction,
                        [&](const Flight& other) {
                          repeated = repeated || (other.expected == flight.expected &&
+                                                 other.start.solid == flight.start.solid &&
                                                  other.passage.solid == flight.passage.solid);
                        });
     repeats += repeated ? 1 : 0;

@@ -135,7 +135,7 @@ TEST_F(Check, APinholeIsANoteAndHidesNoReversedSheet) {
   EXPECT_THAT(run(), testing::Contains("note hole dome"));
   set(R"(/geometry/items/2/inside="argon")");
   set(R"(/geometry/items/2/outside="vacuum")");
-  EXPECT_THAT(run(), testing::Contains("fault contradiction dome room"));
+  EXPECT_THAT(run(), testing::IsSupersetOf({"fault contradiction dome room", "note hole dome"}));
 }
 
 TEST_F(Check, AFreeSheetIsAFaultOnlyIfLightGetsRoundIt) {
