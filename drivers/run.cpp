@@ -21,9 +21,8 @@ void add_fate_warnings(const Arguments& arguments, const RunSettings& settings,
   };
   if (totals.first_lost) {
     add(Process::lost, *totals.first_lost,
-        "got lost. `aktis check` looks for the usual causes: solids that overlap, and a sheet "
-        "whose "
-        "\"inside\" or \"outside\" is not the medium on that side.");
+        "got lost. `aktis check` looks for the usual causes: a gap between open meshes, and an "
+        "\"inside\" or \"outside\" that is not the medium on that side.");
   }
   if (totals.first_step_limit) {
     add(Process::step_limit, *totals.first_step_limit,
