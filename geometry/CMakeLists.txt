@@ -6,13 +6,17 @@ add_library(
   bvh/binary_tree.cpp
   bvh/wide_tree.cpp
   scene/body.cpp
+  scene/evidence.cpp
   scene/expansion.cpp
   scene/facets.cpp
   scene/locate.cpp
   scene/neighbours.cpp
   scene/nesting.cpp
+  scene/oriented_tree.cpp
+  scene/patch.cpp
   scene/relation.cpp
   scene/scene.cpp
+  scene/touch.cpp
   scene/trees.cpp
   scene/triangle.cpp)
 target_link_libraries(aktis_scene PUBLIC aktis_core aktis_mesh aktis_shapes)

@@ -2,7 +2,6 @@
 // edge. All the crossings that lie together on the ray are gathered into one interface.
 #pragma once
 
-#include "core/elementary.hpp"
 #include "geometry/navigation/exact_search.hpp"
 #include "geometry/navigation/passage.hpp"
 
@@ -16,7 +15,7 @@ struct Crossings {
     double t;
     std::uint32_t solid;
     bool entering, two_sided;
-    bool undone;  ///< by a later crossing of the same solid, or itself undoing an earlier one
+    bool undone;  ///< it changes nothing: a wall within a solid, or one of a pair that cancel
   };
 
   Entry entries[capacity];  // NOLINT(*-member-init): only `count` are read
@@ -24,6 +23,7 @@ struct Crossings {
   double first = FirstCrossing::far, last = -FirstCrossing::far;
   float clearing = 0;
   float tolerance = 0;
+  float cosine = 1;  ///< the least
 
   /// How far beyond these, along the ray, another face may still belong to them. The tolerance runs
   /// along the normal, and holds down to a cosine of 2^-12.
@@ -35,21 +35,30 @@ struct Crossings {
     return i;
   }
 
+  /// A face belongs to these if the stretch of ray between stays within the tolerance of either.
+  /// A solid's own faces come in order, and its thickness is never taken for contact.
   AKTIS_FUNCTION bool admit(const Face& face, float its_tolerance) const {
+    if (face.two_sided && face.t < 0) return false;
     const double gap = max(first - face.t, face.t - last);
+    bool touches = gap * min(cosine, face.cosine) <= min(tolerance, its_tolerance);
     const int earlier = latest_of(face.solid);
     if (earlier >= 0) {
-      return face.entering != entries[earlier].entering && face.t > entries[earlier].t &&
-             gap <= 2 * clearing;
+      const Entry& entry = entries[earlier];
+      const bool follows =
+          entry.undone ? face.t > entry.t : face.t >= entry.t && face.entering != entry.entering;
+      if (!follows) return false;
+      touches = touches && face.contact && (face.entering || face.two_sided);
     }
-    return gap <= 2 * clearing || gap * face.cosine <= min(tolerance, its_tolerance);
+    return touches || gap <= 2 * clearing;
   }
 
-  AKTIS_FUNCTION void add(const Face& face, float its_clearing, float its_tolerance) {
+  /// An `inner` wall has its solid on both sides.
+  AKTIS_FUNCTION void add(const Face& face, bool inner, float its_clearing, float its_tolerance) {
     const int earlier = latest_of(face.solid);
-    const bool undoes = earlier >= 0 && !entries[earlier].undone;
+    const bool undoes = !inner && earlier >= 0 && !entries[earlier].undone;
     if (undoes) entries[earlier].undone = true;
-    entries[count++] = {face.t, face.solid, face.entering, face.two_sided, undoes};
+    entries[count++] = {face.t, face.solid, face.entering, face.two_sided, undoes || inner};
+    cosine = min(cosine, face.cosine);
     first = min(first, face.t);
     last = max(last, face.t);
     clearing = max(clearing, its_clearing);
@@ -57,31 +66,54 @@ struct Crossings {
   }
 };
 
+/// How many times a solid wraps the ray's point at the distance t: its exits less its entries from
+/// there on. Faces that belong to the crossings at hand count as still to come.
+struct Winding {
+  double t = 0;
+  int turns = 0;
+  bool doubtful = false;  ///< the ray passes through an edge, which may be counted twice
+};
+
 /// The one search that the careful path makes: for a flight's first face while `crossings` is
-/// empty, then for the next that belongs to them, or without them for either side of a boundary.
+/// empty, then for the next that belongs to them. With `winding`, it only counts the faces of the
+/// volume's own solid.
 AKTIS_COLD_FUNCTION Face next_face(const GeometryView& geometry, std::uint32_t volume,
                                    const Ray& ray, double after, double before,
-                                   const Crossings* crossings) {
+                                   const Crossings* crossings, Winding* winding = nullptr) {
   const Volume& record = geometry.volumes[volume];
-  const Link contents = crossings != nullptr ? record.contents : Link::to(Target::nothing);
+  const Link contents = winding == nullptr ? record.contents : Link::to(Target::nothing);
   return nearest_face(geometry, contents, record.boundary, ray, after, before,
                       [&](const Face& face, const Instance& instance) {
-                        if (crossings == nullptr) return face.solid == record.solid;
-                        if (!face.visible_from(instance)) return false;
-                        if (crossings->count == 0) return face.ahead(geometry.standoff);
-                        return crossings->admit(face, geometry.sides[face.solid].tolerance);
+                        const bool belongs =
+                            crossings != nullptr &&
+                            (crossings->count == 0
+                                 ? face.ahead(geometry.standoff)
+                                 : crossings->admit(face, geometry.sides[face.solid].tolerance));
+                        if (winding == nullptr) return belongs && face.visible_from(instance);
+                        if (face.solid != record.solid) return false;
+                        if (belongs || face.t > winding->t)
+                          winding->turns += face.entering ? -1 : 1;
+                        if (face.clearance <= 2 * geometry.noise()) winding->doubtful = true;
+                        return false;
                       });
 }
 
-/// Where a ray is on leaving `volume` at the distance t: in the smallest solid around that point.
+AKTIS_FUNCTION bool is_within(const GeometryView& geometry, std::uint32_t volume, const Ray& ray,
+                              double from, const Crossings* crossings, Winding& winding) {
+  winding.turns = 0;
+  next_face(geometry, volume, ray, from, 1e30, crossings, &winding);
+  return winding.turns > 0;
+}
+
+/// Where a ray is on leaving `volume`: in the smallest solid around that point.
 AKTIS_FUNCTION std::uint32_t volume_beyond(const GeometryView& geometry, std::uint32_t volume,
-                                           const Ray& ray, double t) {
+                                           const Ray& ray, double from, const Crossings& crossings,
+                                           Winding& winding) {
   const Volume& record = geometry.volumes[volume];
   AKTIS_NO_UNROLL
   for (std::uint32_t i = 0; i < record.rivals; ++i) {
     const std::uint32_t rival = geometry.rivals[record.first_rival + i];
-    const Face face = next_face(geometry, rival, ray, t, 1e30, nullptr);
-    if (face.found() && !face.entering) return rival;
+    if (is_within(geometry, rival, ray, from, &crossings, winding)) return rival;
   }
   return geometry.sides[record.solid].mother;
 }
@@ -141,8 +173,7 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
   for (double to = length;;) {
     const Face face = next_face(geometry, passage.volume, ray, from, to, &crossings);
     if (!face.found()) break;
-    const bool on_edge = face.clearance <= 2 * geometry.noise();
-    if (on_edge && !insist) return false;
+    if (face.clearance <= 2 * geometry.noise() && !insist) return false;
     if (crossings.count == Crossings::capacity) {
       passage.kind = Passage::Kind::inconsistent;
       return true;
@@ -150,16 +181,22 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
     const Sides& sides = geometry.sides[face.solid];
     const bool contact = face.contact || (sides.bits & Sides::contact) != 0;
     if (crossings.count == 0) passage.normal = face.normal;
-    crossings.add(face, face.clearing(geometry.standoff), contact ? sides.tolerance : 0);
-    if (!face.two_sided) {
-      passage.volume =
-          face.entering ? sides.volume : volume_beyond(geometry, sides.volume, ray, face.t);
+    Winding winding{face.t};
+    const bool inner = contact && (sides.bits & Sides::bodies) != 0 &&
+                       is_within(geometry, sides.volume, ray, face.t - geometry.standoff, nullptr,
+                                 winding) != face.entering;
+    crossings.add(face, inner, face.clearing(geometry.standoff), contact ? sides.tolerance : 0);
+    from = crossings.first - crossings.reach();
+    to = crossings.last + crossings.reach();
+    if (!face.two_sided && !inner) {
+      passage.volume = face.entering
+                           ? sides.volume
+                           : volume_beyond(geometry, sides.volume, ray, from, crossings, winding);
       passage.medium = face.entering || passage.volume == sides.mother
                            ? medium_beyond(sides, face.entering)
                            : geometry.volumes[passage.volume].medium;
     }
-    from = crossings.first - crossings.reach();
-    to = crossings.last + crossings.reach();
+    if (winding.doubtful && !insist) return false;
   }
   if (crossings.count == 0) return true;
   passage.before = short_of(crossings.first, crossings.clearing);
@@ -176,7 +213,6 @@ AKTIS_COLD_FUNCTION Passage find_passage(GeometryView geometry, Ray ray, std::ui
                                          std::uint32_t medium, double from, double length) {
   constexpr int attempts = 8;
   const Vec3d origin = ray.origin;
-  const Tangents<float> aside = tangents(ray.direction);
   Vec3f shift;
   AKTIS_NO_UNROLL
   for (int attempt = 1;; ++attempt) {
@@ -185,10 +221,11 @@ AKTIS_COLD_FUNCTION Passage find_passage(GeometryView geometry, Ray ray, std::ui
     passage.medium = medium;
     passage.shift = shift;
     if (gather(geometry, ray, from, length, attempt == attempts, passage)) return passage;
-    // Successive shifts turn by the golden angle, so none keeps to an edge's own direction.
-    const Azimuth turn = azimuth(static_cast<float>((attempt * 382 + 71) % 1000) * 1e-3F);
-    shift = (static_cast<float>(8 + attempt) * geometry.noise()) *
-            fma(turn.cos, aside.u, turn.sin * aside.v);
+    // Every shift leads much the same way, which no designer would choose, so that a photon that
+    // runs along a face is never moved back through it. They bend, so none keeps to an edge.
+    const auto n = static_cast<float>(attempt);
+    shift = ((8 + 5 * n) * geometry.noise()) *
+            fma(n, {0.0313F, -0.0211F, -0.0127F}, {0.3719F, 0.8123F, -0.5387F});
     ray.origin = origin + cast<double>(shift);
     from = Face::farthest_behind(geometry.standoff);
   }

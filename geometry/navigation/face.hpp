@@ -102,10 +102,14 @@ AKTIS_FUNCTION Face cross_primitive(const GeometryView& geometry, const Instance
     cross_primitive(shape, line);
     if (line.t > before) return {};
     const float slope = dot(line.normal, cast<float>(ray.direction));
+    const Sides& sides = geometry.sides[instance.first];
+    const bool contact = (sides.bits & Sides::first_face << line.face) != 0 ||
+                         line.clearance < Sides::rim * sides.tolerance;
     const Face face{line.t,          to_world(instance, slope < 0 ? line.normal : -line.normal),
                     std::abs(slope), line.clearance,
                     instance.first,  0,
-                    slope < 0,       shape.two_sided};
+                    slope < 0,       shape.two_sided,
+                    contact};
     // Within rounding of an edge the order of two crossings means nothing: let the caller know.
     if (accept(face) || (face.clearance <= 2 * geometry.noise() && face.t > 0)) return face;
     after = line.t;

@@ -5,6 +5,13 @@
 
 namespace aktis {
 
+/// A box's faces are numbered 2 * axis, plus 1 on the positive side. So are the ends of tubes and
+/// of wires, and a tube's two cuts count as the axis between.
+struct FaceNumber {
+  static constexpr int wall = 0, bore = 1, cuts = 2, ends = 4, count = 6;
+  static constexpr int wire = 4;
+};
+
 /// Keeps the first crossing beyond `after` among those offered.
 struct FirstCrossing {
   static constexpr double far = 1e300;
@@ -15,35 +22,38 @@ struct FirstCrossing {
   double t = far;
   Vec3f normal{};       ///< outwards
   float clearance = 0;  ///< from the line to the face's nearest edge or outline
+  int face = 0;
 
   AKTIS_FUNCTION Vec3d at(double distance) const { return fma(distance, direction, origin); }
   AKTIS_FUNCTION bool wants(double distance) const { return distance > after && distance < t; }
 
   /// `margin` is how far the point lies within its face. Faces reach beyond their edges by the
   /// noise, so that no line slips between two.
-  AKTIS_FUNCTION void offer(double distance, const Vec3d& outwards, double margin,
+  AKTIS_FUNCTION void offer(int number, double distance, const Vec3d& outwards, double margin,
                             double to_outline = far) {
     const double seen = margin * std::abs(dot(outwards, direction));
     if (seen < -noise || margin < -0x1p16 * noise) return;
     t = distance;
+    face = number;
     normal = cast<float>(outwards);
     clearance = static_cast<float>(min(seen, to_outline));
   }
 
   /// The plane on which dot(outwards, point) is `height`; `margin(point)` bounds the face.
   template <class Margin>
-  AKTIS_FUNCTION void plane(const Vec3d& outwards, double height, const Margin& margin) {
+  AKTIS_FUNCTION void plane(int number, const Vec3d& outwards, double height,
+                            const Margin& margin) {
     const double slope = dot(outwards, direction);
     if (std::abs(slope) < 1e-14) return;
     const double distance = (height - dot(outwards, origin)) / slope;
-    if (wants(distance)) offer(distance, outwards, margin(at(distance)));
+    if (wants(distance)) offer(number, distance, outwards, margin(at(distance)));
   }
 
   /// The points at `radius` from the origin of the space in which the line is o + t d: a sphere, or
-  /// a cylinder if the axial parts are left out. `sign` is -1 for a bore. Haines et al., "Precision
+  /// a cylinder if the axial parts are left out. Haines et al., "Precision
   /// improvements for ray/sphere intersection", Ray Tracing Gems, 2019.
   template <class Margin>
-  AKTIS_FUNCTION void round(const Vec3d& o, const Vec3d& d, double radius, double sign,
+  AKTIS_FUNCTION void round(int number, const Vec3d& o, const Vec3d& d, double radius,
                             const Margin& margin) {
     if (dot(d, d) < 1e-28) return;
     const double inverse = 1 / dot(d, d);
@@ -53,11 +63,12 @@ struct FirstCrossing {
     if (depth <= 0) return;
     const double half_chord = std::sqrt(depth * inverse);
     const double curvature = 1 / radius;
+    const double scale = number == FaceNumber::bore ? -curvature : curvature;
     AKTIS_NO_UNROLL
     for (int side = -1; side <= 1; side += 2) {
       const double distance = middle + side * half_chord;
       if (!wants(distance)) continue;
-      offer(distance, (sign * curvature) * fma(side * half_chord, d, closest), margin(at(distance)),
+      offer(number, distance, scale * fma(side * half_chord, d, closest), margin(at(distance)),
             0.5 * depth * curvature);
     }
   }
@@ -79,7 +90,8 @@ AKTIS_FUNCTION void cross_ends(const Primitive& shape, int axis, FirstCrossing& 
     const double distance = (side * shape.half[axis] - line.origin[axis]) * inverse;
     if (!line.wants(distance)) continue;
     const double s = side;
-    line.offer(distance, {axis == 0 ? s : 0, axis == 1 ? s : 0, axis == 2 ? s : 0},
+    line.offer(2 * axis + (side + 1) / 2, distance,
+               {axis == 0 ? s : 0, axis == 1 ? s : 0, axis == 2 ? s : 0},
                margin(line.at(distance)));
   }
 }
@@ -113,7 +125,7 @@ AKTIS_FUNCTION void cross_tube(const Primitive& tube, FirstCrossing& line) {
   AKTIS_NO_UNROLL
   for (int wall = 0; wall < (tube.inner_radius > 0 ? 2 : 1); ++wall) {
     line.round(
-        o, d, wall == 0 ? tube.radius : tube.inner_radius, wall == 0 ? 1 : -1,
+        wall, o, d, wall == FaceNumber::wall ? tube.radius : tube.inner_radius,
         [&](const Vec3d& p) { return min(tube.half.z - std::abs(p.z), sector_margin(tube, p)); });
   }
   cross_ends(tube, 2, line,
@@ -121,10 +133,12 @@ AKTIS_FUNCTION void cross_tube(const Primitive& tube, FirstCrossing& line) {
   AKTIS_NO_UNROLL
   for (int side = -1; side <= 1 && tube.sweep < 360; side += 2) {
     const SinCos angle = side < 0 ? tube.start : tube.end;
-    line.plane({-side * angle.sin, side * angle.cos, 0}, 0, [&](const Vec3d& p) {
-      const double r = std::fma(p.x, angle.cos, p.y * angle.sin);
-      return min(tube.half.z - std::abs(p.z), min(tube.radius - r, r - tube.inner_radius));
-    });
+    line.plane(FaceNumber::cuts + (side + 1) / 2, {-side * angle.sin, side * angle.cos, 0}, 0,
+               [&](const Vec3d& p) {
+                 const double r = std::fma(p.x, angle.cos, p.y * angle.sin);
+                 return min(tube.half.z - std::abs(p.z),
+                            min(tube.radius - r, r - tube.inner_radius));
+               });
   }
 }
 
@@ -169,8 +183,8 @@ AKTIS_FUNCTION void cross_wires(const Primitive& wires, FirstCrossing& line) {
   AKTIS_NO_UNROLL
   for (std::int64_t i = 0; i <= count && line.t == FirstCrossing::far; ++i) {
     const double wire = first + static_cast<double>(last < first ? -i : i);
-    line.round(fma(std::fma(-wire, wires.pitch, v), left, {0, 0, line.origin.z}),
-               fma(slope, left, {0, 0, line.direction.z}), wires.radius, 1, within_rim);
+    line.round(FaceNumber::wire, fma(std::fma(-wire, wires.pitch, v), left, {0, 0, line.origin.z}),
+               fma(slope, left, {0, 0, line.direction.z}), wires.radius, within_rim);
   }
   AKTIS_NO_UNROLL
   for (int axis = 0; axis < 2 && near_rim; ++axis) {
@@ -184,7 +198,7 @@ AKTIS_FUNCTION void cross_primitive(const Primitive& shape, FirstCrossing& line)
     case Primitive::Kind::box:
       return cross_box(shape, line);
     case Primitive::Kind::sphere:
-      return line.round(line.origin, line.direction, shape.radius, 1,
+      return line.round(FaceNumber::wall, line.origin, line.direction, shape.radius,
                         [](const Vec3d&) { return FirstCrossing::far; });
     case Primitive::Kind::tube:
       return cross_tube(shape, line);

@@ -74,6 +74,11 @@ struct alignas(16) Frame {
 struct alignas(16) Sides {
   static constexpr std::uint32_t declared = 1;  ///< meeting it from another medium is a fault
   static constexpr std::uint32_t contact = 2;   ///< any of its faces may coincide with another's
+  static constexpr std::uint32_t bodies = 4;    ///< a mesh of several bodies that touch or overlap
+  static constexpr std::uint32_t first_face =
+      8;  ///< shifted by a FaceNumber: that face may coincide
+  /// Within this many tolerances of its edges, any face of a primitive may coincide with another.
+  static constexpr float rim = 4;
 
   std::uint32_t inside, outside;  ///< media
   std::uint32_t surface, channel;

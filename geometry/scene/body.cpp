@@ -89,14 +89,28 @@ void Body::prepare(const Mesh& mesh) {
   facets_ = std::make_unique<Facets>(mesh, flipped_);
   bounds_ = facets_->tree()[0].bounds;
 
-  const double margin = 8 * rounding_ + 1e-9 * bounds_.extent();
-  if (closed) self_crossing_ = facets_->self_crossing(margin);
+  const std::vector<std::uint32_t>& pieces = facets_->pieces();
+  std::vector<Bounds> points(pieces.size());
+  for (std::size_t i = 0; i < pieces.size(); ++i) points[i].add(point_on(pieces[i]).position);
+  landmarks_ = BinaryTree(points);
+
+  const double margin = self_tolerance();
+  if (closed) self_ = facets_->self_meeting(margin);
   const auto faces_out = [&](std::uint32_t quad) {
     const SurfacePoint p = point_on(quad);
-    return facets_->winding(fma(margin, p.normal, p.position)) == 0;
+    const int turns = facets_->winding(fma(margin, p.normal, p.position));
+    return turns == 0 || (turns == 1 && !inner_walls().empty() && inner_walls()[quad] &&
+                          facets_->winding(fma(-margin, p.normal, p.position)) == 1);
   };
-  encloses_ = volume_ > 0 && !self_crossing_ &&
-              std::all_of(facets_->pieces().begin(), facets_->pieces().end(), faces_out);
+  tangled_ = closed && (self_.crossing || self_.doubled ||
+                        !std::all_of(pieces.begin(), pieces.end(), faces_out));
+  encloses_ = volume_ > 0 && !tangled_;
+}
+
+bool Body::buries(const Vec3d& point) const {
+  if (!has_bodies()) return false;
+  const Vec3d step = 16 * self_tolerance() * Vec3d{0.37, 0.81, -0.54};
+  return facets_->winding(point + step) > 0 && facets_->winding(point - step) > 0;
 }
 
 const Facets& Body::facets() const {
@@ -147,7 +161,9 @@ bool Body::clear_of(const Bounds& box, const Transform& to_body) const {
   const Transform to_box = inverse(to_body);
   bool clear = true;
   facets_->tree().search(
-      [&](const Bounds& node) { return clear && node.overlaps(here); },
+      [&](const Bounds& node) {
+        return clear && node.overlaps(here) && node.transformed(to_box).overlaps(box);
+      },
       [&](std::uint32_t quad) {
         for (int half = 0; half < facets_->halves(quad); ++half) {
           clear =
@@ -177,7 +193,7 @@ SurfacePoint Body::point_on(std::uint32_t quad) const {
   return {project(triangle.centroid()), norm(normal) > 0 ? normalized(normal) : normal};
 }
 
-std::vector<Vec3d> Body::landmarks() const {
+std::vector<Vec3d> Body::landmarks(const Bounds& reach) const {
   if (primitive_) {
     const Primitive& p = *primitive_;
     if (p.kind == Primitive::Kind::tube)
@@ -185,7 +201,9 @@ std::vector<Vec3d> Body::landmarks() const {
     return {{p.half.x, 0, 0}};
   }
   std::vector<Vec3d> points;
-  for (const std::uint32_t quad : facets_->pieces()) points.push_back(point_on(quad).position);
+  landmarks_.search(
+      [&](const Bounds& box) { return box.overlaps(reach); },
+      [&](std::uint32_t piece) { points.push_back(point_on(facets_->pieces()[piece]).position); });
   return points;
 }
 

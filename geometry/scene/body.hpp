@@ -31,7 +31,16 @@ class Body {
   bool flipped() const { return flipped_; }
   /// It is closed, and parts space cleanly into an inside and an outside.
   bool encloses() const { return encloses_; }
-  const std::optional<Vec3d>& self_crossing() const { return self_crossing_; }
+  const std::optional<Vec3d>& self_crossing() const { return self_.crossing; }
+  /// A closed mesh of bodies that overlap or lie in each other. It stands for their union.
+  bool tangled() const { return tangled_; }
+  /// By quad: it is on or beside a wall between two bodies of the mesh. Empty if there is none.
+  const std::vector<bool>& inner_walls() const { return self_.touching; }
+  bool has_bodies() const { return tangled_ || !inner_walls().empty(); }
+  /// True for a point of the mesh that has the solid on both sides.
+  bool buries(const Vec3d& point) const;
+  /// Within this, two walls of the mesh coincide.
+  double self_tolerance() const { return 8 * rounding_ + 1e-9 * bounds_.extent(); }
   /// For nesting, a plane of wires is its slab, but holds no daughters.
   bool is_wires() const { return primitive_ && primitive_->kind == Primitive::Kind::wires; }
   bool is_curved_primitive() const;
@@ -50,8 +59,9 @@ class Body {
 
   /// The middle of a quad's first triangle, on the true surface.
   SurfacePoint point_on(std::uint32_t quad) const;
-  /// One point on each connected piece.
-  std::vector<Vec3d> landmarks() const;
+  std::size_t pieces() const { return primitive_ ? 1 : facets_->pieces().size(); }
+  /// One point on each connected piece, but for some that lie outside `reach`.
+  std::vector<Vec3d> landmarks(const Bounds& reach) const;
   /// Moves a point near a primitive's surface onto it.
   Vec3d project(Vec3d point) const;
 
@@ -66,8 +76,9 @@ class Body {
   mutable double sag_ = 0;
   Bounds bounds_;
   double volume_ = 0, rounding_ = 0, facet_error_ = 0;
-  bool flipped_ = false, encloses_ = true;
-  std::optional<Vec3d> self_crossing_;
+  bool flipped_ = false, encloses_ = true, tangled_ = false;
+  SelfMeeting self_;
+  BinaryTree landmarks_;  ///< of a mesh, in the order of its pieces
 };
 
 }  // namespace aktis

@@ -151,26 +151,61 @@ int Facets::winding(const Vec3d& point) const {
   return sum;
 }
 
-std::optional<Vec3d> Facets::self_crossing(double margin) const {
-  std::optional<Vec3d> found;
-  const auto edges_through = [&](std::uint32_t edges, std::uint32_t faces) {
-    for (int half = 0; half < halves(faces); ++half) {
-      const Triangle face = triangle(faces, half);
-      const Vec3d normal = face.normal();
-      std::array<double, 4> height{};
-      for (int i = 0; i < 4; ++i) height[i] = dot(normal, corner(edges, i) - face.corner[0]);
-      for (const auto& [from, to] : {std::pair{0, 1}, {1, 2}, {2, 3}, {3, 0}, {0, 2}}) {
-        if (height[from] * height[to] >= 0) continue;
-        const auto piercing = pierce(face, corner(edges, from), corner(edges, to), margin, margin);
-        if (piercing) found = piercing->point;
+std::optional<Vec3d> Facets::edge_through(std::uint32_t edges, std::uint32_t faces,
+                                          double margin) const {
+  for (int half = 0; half < halves(faces); ++half) {
+    const Triangle face = triangle(faces, half);
+    const Vec3d normal = face.normal();
+    std::array<double, 4> height{};
+    for (int i = 0; i < 4; ++i) height[i] = dot(normal, corner(edges, i) - face.corner[0]);
+    for (const auto& [from, to] : {std::pair{0, 1}, {1, 2}, {2, 3}, {3, 0}, {0, 2}}) {
+      if (height[from] * height[to] >= 0) continue;
+      if (auto point = pierce(face, corner(edges, from), corner(edges, to), margin)) return point;
+    }
+  }
+  return {};
+}
+
+std::vector<bool> Facets::with_neighbours(const std::vector<bool>& quads, double margin) const {
+  std::vector<bool> result = quads;
+  for (std::uint32_t quad = 0; quad < size(); ++quad) {
+    if (!quads[quad]) continue;
+    const Bounds reach = bounds(quad).padded(margin);
+    tree_.search([&](const Bounds& box) { return box.overlaps(reach); },
+                 [&](std::uint32_t other) { result[other] = true; });
+  }
+  return result;
+}
+
+SelfMeeting Facets::self_meeting(double margin) const {
+  SelfMeeting result;
+  std::vector<bool> facing(size());
+  const auto meet = [&](std::uint32_t a, std::uint32_t b) {
+    if (!result.crossing) result.crossing = edge_through(a, b, margin);
+    if (!result.crossing) result.crossing = edge_through(b, a, margin);
+    for (int i = 0; i < halves(a) && !result.crossing; ++i) {
+      for (int j = 0; j < halves(b); ++j) {
+        const Triangle of_a = triangle(a, i), of_b = triangle(b, j);
+        if (!coincide(of_a, of_b, margin)) continue;
+        if (dot(of_a.normal(), of_b.normal()) > 0) {
+          result.doubled = true;
+        } else {
+          facing[a] = facing[b] = true;
+        }
       }
     }
   };
-  tree_.overlapping_pairs([&](std::uint32_t a, std::uint32_t b) {
-    if (!found) edges_through(a, b);
-    if (!found) edges_through(b, a);
-  });
-  return found;
+  for (std::uint32_t a = 0; a < size() && !result.crossing; ++a) {
+    const Bounds reach = bounds(a).padded(margin);
+    tree_.search([&](const Bounds& box) { return box.overlaps(reach); },
+                 [&](std::uint32_t b) {
+                   if (a < b) meet(a, b);
+                 });
+  }
+  if (std::find(facing.begin(), facing.end(), true) != facing.end()) {
+    result.touching = with_neighbours(facing, margin);
+  }
+  return result;
 }
 
 }  // namespace aktis

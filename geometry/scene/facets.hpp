@@ -10,6 +10,14 @@
 
 namespace aktis {
 
+/// Where a closed mesh meets itself, as one of several bodies does.
+struct SelfMeeting {
+  std::optional<Vec3d> crossing;  ///< a point where an edge passes through a triangle
+  bool doubled = false;           ///< somewhere two walls coincide and face the same way
+  /// By quad: it is on, or borders on, walls that coincide and face each other. Empty if none do.
+  std::vector<bool> touching;
+};
+
 class Facets {
  public:
   /// The triangles (0, 1, 2) and (0, 2, 3) of its vertices; only the first if the last two are one.
@@ -32,12 +40,13 @@ class Facets {
   double distance(const Vec3d& point, double limit) const;
   /// For a closed mesh: how many times it wraps a point that is not on it.
   int winding(const Vec3d& point) const;
-  /// A point where an edge passes through a triangle by more than `margin`.
-  std::optional<Vec3d> self_crossing(double margin) const;
+  SelfMeeting self_meeting(double margin) const;
 
  private:
   Bounds bounds(std::uint32_t quad) const;
   void find_pieces();
+  std::optional<Vec3d> edge_through(std::uint32_t edges, std::uint32_t faces, double margin) const;
+  std::vector<bool> with_neighbours(const std::vector<bool>& quads, double margin) const;
 
   std::vector<Vec3d> vertices_;
   std::vector<Corners> quads_;

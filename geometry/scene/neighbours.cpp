@@ -3,6 +3,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "geometry/scene/oriented_tree.hpp"
+
 namespace aktis {
 namespace {
 
@@ -26,20 +28,25 @@ class Finder {
  public:
   Finder(const Expansion& expansion, const std::vector<Body>& bodies,
          const std::vector<bool>& closed, double least_tolerance)
-      : expansion_(expansion), bodies_(bodies), closed_(closed), least_(least_tolerance) {
+      : expansion_(expansion),
+        bodies_(bodies),
+        closed_(closed),
+        least_(least_tolerance),
+        copies_(bodies.size()) {
+    for (const Placed& placed : expansion.solids) ++copies_[placed.solid->shape];
     for (const Body& body : bodies) {
-      result_.contact.emplace_back(body.primitive() ? 0 : body.facets().size());
+      result_.contact.emplace_back(body.primitive() ? 0 : body.facets().size(), body.tangled());
+      if (!body.tangled() && body.has_bodies()) result_.contact.back() = body.inner_walls();
     }
   }
 
   Neighbours run() {
     const std::vector<Cluster> clusters = make_clusters();
-    std::vector<Bounds> boxes;
+    std::vector<OrientedBox> boxes;
     boxes.reserve(clusters.size());
     for (const Cluster& c : clusters)
-      boxes.push_back(c.bounds.transformed(expansion_.to_world(c.first)));
-    const BinaryTree tree(boxes);
-    tree.overlapping_pairs([&](std::uint32_t a, std::uint32_t b) {
+      boxes.push_back(oriented(c.bounds, expansion_.to_world(c.first)));
+    for_overlapping_pairs(boxes, [&](std::uint32_t a, std::uint32_t b) {
       if (clusters[a].bounds.area() > clusters[b].bounds.area()) std::swap(a, b);
       between(clusters[a], clusters[b]);
     });
@@ -48,6 +55,9 @@ class Finder {
         for (std::uint32_t b = a + 1; b < cluster.last; ++b) compare(a, b);
       }
     }
+    std::sort(result_.meetings.begin(), result_.meetings.end(), [](const auto& a, const auto& b) {
+      return std::minmax(a.first, a.second) < std::minmax(b.first, b.second);
+    });
     return std::move(result_);
   }
 
@@ -92,19 +102,22 @@ class Finder {
   }
 
   void hold(std::uint32_t inner, std::uint32_t outer, const Vec3d& where) {
+    constexpr std::uint8_t all_faces = 0x3f;
     if (body(outer).is_wires()) {
-      result_.meetings.push_back({inner, outer, {Relation::Kind::overlap, true, least_, where}});
+      result_.meetings.push_back(
+          {inner, outer, {Relation::Kind::overlap, true, all_faces, all_faces, least_, where}});
     } else {
       result_.containments.push_back({inner, outer});
     }
   }
 
-  void compare(std::uint32_t a, std::uint32_t b) {
-    if (body(a).bounds().area() > body(b).bounds().area()) std::swap(a, b);
-    const Transform b_to_a = from_to(b, a);
-    const Bounds around = body(a).bounds().padded(reach(a) + reach(b));
-    if (!around.overlaps(body(b).bounds().transformed(b_to_a))) return;
-
+  /// Copies that lie alike are related once.
+  Relation relation_of(std::uint32_t a, std::uint32_t b, const Transform& b_to_a) {
+    const auto afresh = [&] {
+      return relate({body(a), closed_[a]}, {body(b), closed_[b]}, b_to_a, least_,
+                    result_.contact[shape(a)], result_.contact[shape(b)]);
+    };
+    if (copies_[shape(a)] == 1 || copies_[shape(b)] == 1) return afresh();
     PairKey key{2 * std::int64_t{shape(a)} + (closed_[a] ? 1 : 0),
                 2 * std::int64_t{shape(b)} + (closed_[b] ? 1 : 0)};
     const double turn_scale = std::min(1e15, 32 * body(b).bounds().extent() / least_);
@@ -115,11 +128,17 @@ class Finder {
       key[11 + i] = std::llround(turn_scale * b_to_a.rotation.z[i]);
     }
     auto [known, is_new] = known_.try_emplace(key);
-    if (is_new) {
-      known->second = relate({body(a), closed_[a], result_.contact[shape(a)]},
-                             {body(b), closed_[b], result_.contact[shape(b)]}, b_to_a, least_);
-    }
-    Relation relation = known->second;
+    if (is_new) known->second = afresh();
+    return known->second;
+  }
+
+  void compare(std::uint32_t a, std::uint32_t b) {
+    if (body(a).bounds().area() > body(b).bounds().area()) std::swap(a, b);
+    const Transform b_to_a = from_to(b, a);
+    const Bounds around = body(a).bounds().padded(reach(a) + reach(b));
+    if (!around.overlaps(body(b).bounds().transformed(b_to_a))) return;
+
+    Relation relation = relation_of(a, b, b_to_a);
     relation.where = expansion_.to_world(a).to_outer(relation.where);
     using Kind = Relation::Kind;
     if (relation.kind == Kind::first_inside) hold(a, b, relation.where);
@@ -133,6 +152,7 @@ class Finder {
   const std::vector<Body>& bodies_;
   const std::vector<bool>& closed_;
   double least_;
+  std::vector<std::uint32_t> copies_;  ///< by shape
   std::unordered_map<PairKey, Relation, PairHash> known_;
   Neighbours result_;
 };

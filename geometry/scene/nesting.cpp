@@ -1,6 +1,6 @@
 #include "geometry/scene/nesting.hpp"
 
-#include <numeric>
+#include <cmath>
 
 namespace aktis {
 namespace {
@@ -19,11 +19,34 @@ void open_crossing_sheets(const Expansion& expansion, const std::vector<Meeting>
   }
 }
 
-void number_volumes(const Expansion& expansion, const std::vector<Body>& bodies,
-                    const std::vector<bool>& closed, Nesting& nesting) {
-  std::vector<std::pair<float, std::uint32_t>> order;  // in float, so that near ties go by order
+/// The volumes of the solids, rounded so that near ties go by order. A solid counts as larger than
+/// any that it holds, however thin the layer or coarse the facets.
+std::vector<double> ranking_sizes(const Expansion& expansion, const std::vector<Body>& bodies,
+                                  const std::vector<Containment>& containments) {
+  std::vector<double> sizes;
+  sizes.reserve(expansion.solids.size());
+  for (const Placed& placed : expansion.solids) {
+    sizes.push_back(static_cast<float>(bodies[placed.solid->shape].volume()));
+  }
+  // The bound only matters if solids, within their tolerances, hold each other in a ring.
+  constexpr int most_rounds = 1000;
+  bool changed = true;
+  for (int round = 0; changed && round < most_rounds; ++round) {
+    changed = false;
+    for (const auto& [inner, outer] : containments) {
+      if (sizes[outer] > sizes[inner]) continue;
+      sizes[outer] = std::nextafter(sizes[inner], Bounds::huge);
+      changed = true;
+    }
+  }
+  return sizes;
+}
+
+void number_volumes(const std::vector<double>& sizes, const std::vector<bool>& closed,
+                    Nesting& nesting) {
+  std::vector<std::pair<double, std::uint32_t>> order;
   for (std::uint32_t i = 0; i < closed.size(); ++i) {
-    if (closed[i]) order.emplace_back(-bodies[expansion.solids[i].solid->shape].volume(), i);
+    if (closed[i]) order.emplace_back(-sizes[i], i);
   }
   std::sort(order.begin(), order.end());
   nesting.volumes.resize(order.size() + 1);
@@ -44,6 +67,7 @@ void offer_mother(Nesting& nesting, std::uint32_t inner, std::uint32_t outer) {
 void order_by_volume(const Nesting& nesting, Meeting& meeting) {
   if (nesting.solids[meeting.first].volume > nesting.solids[meeting.second].volume) {
     std::swap(meeting.first, meeting.second);
+    std::swap(meeting.relation.first_faces, meeting.relation.second_faces);
   }
 }
 
@@ -53,6 +77,8 @@ void apply(const Meeting& meeting, double least_tolerance, Nesting& nesting) {
   const Relation& relation = meeting.relation;
   larger.tolerance = std::max(larger.tolerance, relation.tolerance);
   smaller.tolerance = std::max(smaller.tolerance, relation.tolerance);
+  larger.faces |= relation.first_faces;
+  smaller.faces |= relation.second_faces;
   if (larger.volume == none) return;
   if (smaller.volume == none) {
     nesting.volumes[larger.volume].contents.push_back(meeting.second);
@@ -91,7 +117,7 @@ Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double
   Nesting nesting;
   nesting.solids.resize(closed.size());
   nesting.contact = std::move(neighbours.contact);
-  number_volumes(expansion, bodies, closed, nesting);
+  number_volumes(ranking_sizes(expansion, bodies, neighbours.containments), closed, nesting);
   for (const Containment& pair : neighbours.containments) {
     offer_mother(nesting, pair.inner, pair.outer);
   }
@@ -101,7 +127,10 @@ Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double
   }
   for (const Meeting& meeting : neighbours.meetings) apply(meeting, least_tolerance, nesting);
   for (std::uint32_t i = 0; i < closed.size(); ++i) {
-    nesting.volumes[nesting.solids[i].mother].contents.push_back(i);
+    Nesting::OfSolid& solid = nesting.solids[i];
+    nesting.volumes[solid.mother].contents.push_back(i);
+    const Body& body = bodies[expansion.solids[i].solid->shape];
+    if (body.has_bodies()) solid.tolerance = std::max(solid.tolerance, body.self_tolerance());
   }
   for (Nesting::OfVolume& volume : nesting.volumes) {
     sort_without_repeats(volume.contents, std::less<>{});

@@ -15,7 +15,8 @@ struct Nesting {
   struct OfSolid {
     std::uint32_t volume = none;  ///< none for a sheet
     std::uint32_t mother = world_volume;
-    double tolerance = 0;  ///< above 0 if it is in contact with another
+    double tolerance = 0;     ///< above 0 if it is in contact with another
+    std::uint32_t faces = 0;  ///< of a primitive: the mask of those in contact
     bool overlaps = false;
   };
 

@@ -1,203 +1,111 @@
 #include "geometry/scene/relation.hpp"
 
+#include "geometry/scene/evidence.hpp"
+#include "geometry/scene/patch.hpp"
+
 namespace aktis {
 namespace {
 
-constexpr std::size_t samples = 48;
+using Kind = Relation::Kind;
 
-/// What is known of one party's surface, as the other sees it.
-struct Evidence {
-  const Party& party;
-  const Party& other;
-  Transform to_other;
-  std::vector<std::uint32_t> near_quads{};
-  std::vector<std::uint32_t> contact_quads{};
-  bool inside = false, outside = false;
-  Vec3d point_inside{};
-
-  void test(const Vec3d& point, double tolerance) {
-    if (!other.closed || (inside && outside)) return;
-    const Side side = other.body.side(to_other.to_outer(point), tolerance);
-    if (side == Side::inside && !inside) point_inside = point;
-    inside = inside || side == Side::inside;
-    outside = outside || side == Side::outside;
-  }
-
-  /// Points spread over the whole surface and over the part that is near the other.
-  std::vector<SurfacePoint> spread() const {
-    std::vector<SurfacePoint> points;
-    const Facets& facets = party.body.facets();
-    for (const std::uint32_t quad : facets.pieces()) points.push_back(party.body.point_on(quad));
-    for (std::uint32_t quad = 0; quad < facets.size(); quad += 1 + facets.size() / samples) {
-      points.push_back(party.body.point_on(quad));
-    }
-    for (std::size_t i = 0; i < near_quads.size(); i += 1 + near_quads.size() / samples) {
-      points.push_back(party.body.point_on(near_quads[i]));
-    }
-    return points;
-  }
-
-  /// A curved surface can dip into the other between its samples: climb to its deepest point on the
-  /// side where it has not been seen.
-  void climb(double tolerance) {
-    const Body& body = party.body;
-    const double sign = inside ? -1 : 1;
-    const auto height = [&](const Vec3d& point) {
-      const Vec3d there = to_other.to_outer(point);
-      const double distance = other.body.distance(there, Bounds::huge);
-      return sign * (other.body.side(there, 0) == Side::inside ? distance : -distance);
-    };
-    Vec3d best;
-    double best_height = -Bounds::huge;
-    const auto improves = [&](const Vec3d& point) {
-      const double h = height(point);
-      if (h <= best_height + 0.01 * tolerance || body.side(point, 0.1 * tolerance) != Side::on) {
-        return false;
-      }
-      best = point;
-      best_height = h;
-      return true;
-    };
-    for (std::size_t i = 0; i < near_quads.size(); i += 1 + near_quads.size() / (4 * samples)) {
-      improves(body.point_on(near_quads[i]).position);
-    }
-    if (best_height == -Bounds::huge) return;
-    double step = 0.05 * body.bounds().extent();
-    for (int round = 0; round < 48 && best_height <= tolerance && step > 10 * tolerance; ++round) {
-      bool moved = false;
-      for (const Vec3d& axis : {Vec3d{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}) {
-        moved = improves(body.project(fma(step, axis, best))) ||
-                improves(body.project(fma(-step, axis, best))) || moved;
-      }
-      if (!moved) step /= 3;
-    }
-    test(best, tolerance);
-  }
-
-  void sample(double tolerance) {
-    if (!other.closed) return;
-    const std::vector<SurfacePoint> points = spread();
-    for (const SurfacePoint& point : points) test(point.position, tolerance);
-    if (inside != outside && party.body.is_curved_primitive()) climb(tolerance);
-    if (inside || outside || !party.closed) return;
-    // All of it lies on the other: is it filling the other, or a hollow in it?
-    const SurfacePoint& point = points.front();
-    test(fma(-4 * tolerance, point.normal, point.position), tolerance);
-  }
-};
-
-bool parallel(const Triangle& a, const Triangle& b) {
-  return std::abs(dot(a.normal(), b.normal())) >= 0.9999 * norm(a.normal()) * norm(b.normal());
+/// A primitive itself, or a mesh's box.
+Patch hull(const Body& body, const Transform& placement) {
+  return body.primitive() ? Patch(*body.primitive(), placement) : Patch(body.bounds(), placement);
 }
 
-/// False only if the triangle's plane passes the box by more than `margin`.
-bool plane_meets(const Vec3d& point, const Vec3d& normal, const Bounds& box, double margin) {
-  return std::abs(dot(normal, box.centre() - point)) <=
-         0.5 * dot(absolute(normal), box.size()) + margin;
+/// The widest gap along the axes of the two, and along those square to one of each. It stops at
+/// `enough`.
+double widest_gap(const Patch& a, const Patch& b, double enough) {
+  double widest = -Bounds::huge;
+  const auto try_axis = [&](const Vec3d& axis) {
+    if (widest > enough || norm(axis) < 1e-6) return;
+    const Vec3d unit = normalized(axis);
+    widest = std::max(widest, gap(a.along(unit), b.along(unit)));
+  };
+  for (int i = 0; i < 3; ++i) {
+    try_axis(a.axis(i));
+    try_axis(b.axis(i));
+  }
+  for (int i = 0; i < 9; ++i) try_axis(cross(a.axis(i / 3), b.axis(i % 3)));
+  return widest;
 }
 
-class Encounter {
- public:
-  Encounter(const Party& first, const Party& second, const Transform& second_to_first,
-            double tolerance)
-      : first_{first, second, inverse(second_to_first)},
-        second_{second, first, second_to_first},
-        tolerance_(tolerance),
-        margin_(tolerance + first.body.sag() + second.body.sag()) {}
-
-  Relation judge() {
-    find_near_triangles();
-    Relation relation;
-    relation.near = !first_.near_quads.empty();
-    for (Evidence* evidence : {&first_, &second_}) {
-      if (relation.near) {
-        evidence->sample(tolerance_);
-      } else {
-        for (const Vec3d& point : evidence->party.body.landmarks()) evidence->test(point, 0);
-      }
-    }
-    relation.kind = kind();
-    relation.tolerance = first_.contact_quads.empty() ? 0 : tolerance_;
-    relation.where =
-        first_.inside ? first_.point_inside : second_.to_other.to_outer(second_.point_inside);
-    return relation;
+/// The kind, where closed forms prove it.
+std::optional<Kind> proven_kind(const Party& first, const Party& second,
+                                const Transform& second_to_first, double tolerance) {
+  const auto depths = [](const Party& outer, const Party& inner, const Transform& to_outer) {
+    const std::optional<Primitive>& shape = outer.body.primitive();
+    return shape ? std::optional(Depths(*shape, hull(inner.body, to_outer))) : std::nullopt;
+  };
+  const std::optional<Depths> of_first = depths(second, first, inverse(second_to_first));
+  const std::optional<Depths> of_second = depths(first, second, second_to_first);
+  if ((of_first && of_first->outside(tolerance)) || (of_second && of_second->outside(tolerance))) {
+    return Kind::apart;
   }
-
-  void mark_contacts() const {
-    for (const Evidence* evidence : {&first_, &second_}) {
-      if (evidence->party.body.primitive()) continue;
-      for (const std::uint32_t quad : evidence->contact_quads) evidence->party.contact[quad] = true;
-    }
+  const bool first_inside = second.closed && of_first && of_first->inside(tolerance);
+  const bool second_inside = first.closed && of_second && of_second->inside(tolerance);
+  if (first_inside && second_inside) return Kind::same;
+  // A mesh that reaches all the faces of a box may fill it.
+  const bool may_fill = first_inside ? first.body.volume() > 0.9 * second.body.volume()
+                                     : second.body.volume() > 0.9 * first.body.volume();
+  if ((first_inside || second_inside) && ((of_first && of_second) || !may_fill)) {
+    return first_inside ? Kind::first_inside : Kind::second_inside;
   }
+  const double widest =
+      widest_gap(hull(first.body, {}), hull(second.body, second_to_first), -tolerance);
+  return widest >= -tolerance ? std::optional(Kind::apart) : std::nullopt;
+}
 
- private:
-  Relation::Kind kind() const {
-    using Kind = Relation::Kind;
-    if ((first_.inside && first_.outside) || (second_.inside && second_.outside)) {
-      return Kind::overlap;
-    }
-    if (first_.inside && second_.inside) return Kind::same;
-    return first_.inside ? Kind::first_inside : second_.inside ? Kind::second_inside : Kind::apart;
-  }
-
-  /// Everything here is in the first's frame.
-  void find_near_triangles() {
-    const Facets& small = first_.party.body.facets();
-    const Facets& large = second_.party.body.facets();
-    const Transform& to_first = second_.to_other;
-    const Bounds here = first_.party.body.bounds().padded(margin_);
-    const Bounds there = here.transformed(first_.to_other);
-    large.tree().search(
-        [&](const Bounds& box) {
-          return box.overlaps(there) && box.transformed(to_first).overlaps(here);
-        },
-        [&](std::uint32_t large_quad) {
-          for (int half = 0; half < large.halves(large_quad); ++half) {
-            const Triangle b = large.triangle(large_quad, half).transformed(to_first);
-            const Bounds reach = b.bounds().padded(margin_);
-            const double slack = margin_ * norm(b.normal());
-            small.tree().search(
-                [&, normal = b.normal()](const Bounds& box) {
-                  return box.overlaps(reach) && plane_meets(b.corner[0], normal, box, slack);
-                },
-                [&](std::uint32_t quad) {
-                  for (int i = 0; i < small.halves(quad); ++i) {
-                    meet(small.triangle(quad, i), quad, b, large_quad);
-                  }
-                });
-          }
-        });
-  }
-
-  void meet(const Triangle& a, std::uint32_t quad_a, const Triangle& b, std::uint32_t quad_b) {
-    if (!within(a, b, margin_)) return;
-    const auto note = [](std::vector<std::uint32_t>& quads, std::uint32_t quad) {
-      if (quads.empty() || quads.back() != quad) quads.push_back(quad);
-    };
-    note(first_.near_quads, quad_a);
-    note(second_.near_quads, quad_b);
-    // A sheet that only crosses a face needs no care: the two are never mistaken for each other.
-    const bool both_closed = first_.party.closed && second_.party.closed;
-    if (both_closed || margin_ > tolerance_ || parallel(a, b)) {
-      note(first_.contact_quads, quad_a);
-      note(second_.contact_quads, quad_b);
-    }
-    for (int i = 0; i < 3 && both_closed; ++i) {
-      if (const auto p = pierce(b, a.corner[i], a.corner[(i + 1) % 3], margin_, -margin_)) {
-        first_.test(p->below, margin_);
-        first_.test(p->above, margin_);
-      }
-      if (const auto p = pierce(a, b.corner[i], b.corner[(i + 1) % 3], margin_, -margin_)) {
-        second_.test(first_.to_other.to_outer(p->below), margin_);
-        second_.test(first_.to_other.to_outer(p->above), margin_);
-      }
-    }
-  }
-
-  Evidence first_, second_;
-  double tolerance_;
-  double margin_;  ///< the same, between the stand-ins of primitives
+struct Judgement {
+  Touch touch;
+  Relation relation;
 };
+
+Judgement judge(const Party& first, const Party& second, const Transform& second_to_first,
+                double tolerance) {
+  Judgement result{find_touch(first, second, second_to_first, tolerance), {}};
+  Relation& relation = result.relation;
+  if (const std::optional<Kind> kind = proven_kind(first, second, second_to_first, tolerance)) {
+    relation.kind = *kind;
+    relation.where = first.body.bounds().centre();
+  } else {
+    relation = weigh_evidence(first, second, second_to_first, tolerance, result.touch.near);
+  }
+  relation.near = result.touch.near;
+  relation.tolerance = result.touch.contact ? tolerance : 0;
+  return result;
+}
+
+/// True if facets touch the other body all round a curve, and leave slivers of space between. Two
+/// convex shapes that rest against each other do so only in one direction.
+bool follows_curve(const Body& body, const std::vector<std::uint32_t>& leaning, const Body& other,
+                   const Transform& to_other, double strict, double loose) {
+  std::optional<Vec3d> first_normal;
+  for (const std::uint32_t quad : leaning) {
+    const SurfacePoint point = body.point_on(quad);
+    const double distance = other.distance(to_other.to_outer(point.position), loose);
+    if (distance <= strict || distance >= loose) continue;
+    if (!first_normal) first_normal = point.normal;
+    if (std::abs(dot(*first_normal, point.normal)) < 0.85) return true;
+  }
+  return false;
+}
+
+/// True for parallel wires of one pitch that lie between each other without touching.
+bool interleave(const Primitive& a, const Primitive& b, const Transform& b_to_a, double tolerance) {
+  const Vec3d run = b_to_a.rotation * Vec3d{b.start.cos, b.start.sin, 0};
+  const Vec3d left = b_to_a.rotation * Vec3d{-b.start.sin, b.start.cos, 0};
+  const double drift = norm(b.half) * (std::abs(across_wires(a, run)) + std::abs(run.z) +
+                                       std::abs(left.z) + std::abs(b.pitch / a.pitch - 1));
+  return -wire_margin(a, fma(b.offset, left, b_to_a.position)) > b.radius + drift + tolerance;
+}
+
+std::uint8_t face_mask(const Body& body, const Judgement& judgement, std::uint32_t mask) {
+  // Wires lie all through their slab, so whatever touches its flat sides or enters it meets them.
+  const bool on_wires = body.is_wires() &&
+                        (mask >> FaceNumber::ends != 0 || judgement.relation.kind == Kind::overlap);
+  return static_cast<std::uint8_t>(mask | (on_wires ? 1U << FaceNumber::wire : 0));
+}
 
 }  // namespace
 
@@ -206,24 +114,37 @@ double contact_tolerance(const Body& a, const Body& b, double least_tolerance) {
 }
 
 Relation relate(const Party& first, const Party& second, const Transform& second_to_first,
-                double least_tolerance) {
-  const double tolerance = contact_tolerance(first.body, second.body, least_tolerance);
-  Encounter strict(first, second, second_to_first, tolerance);
-  const Relation relation = strict.judge();
+                double least_tolerance, std::vector<bool>& first_quads,
+                std::vector<bool>& second_quads) {
+  const Body &a = first.body, &b = second.body;
+  const double strict = contact_tolerance(a, b, least_tolerance);
+  if (a.is_wires() && b.is_wires() &&
+      interleave(*a.primitive(), *b.primitive(), second_to_first, strict)) {
+    return {};
+  }
+  Judgement judgement = judge(first, second, second_to_first, strict);
 
   // Facets cannot follow an exact curve, nor other facets of the same curve. Where the two are
   // meant to touch, they do so within the facets' error.
-  const double facets = first.body.facet_error() + second.body.facet_error();
-  const bool against_curve = first.body.is_curved_primitive() || second.body.is_curved_primitive();
-  if (facets > 0 && relation.near && (against_curve || relation.kind == Relation::Kind::overlap)) {
-    Encounter loose(first, second, second_to_first, tolerance + 1.01 * facets);
-    const Relation loosely = loose.judge();
-    if (loosely.kind != Relation::Kind::overlap) {
-      loose.mark_contacts();
-      return loosely;
-    }
+  const double facets = a.facet_error() + b.facet_error();
+  const double loose = strict + 1.01 * facets;
+  const Touch& touch = judgement.touch;
+  if (facets > 0 && touch.near &&
+      (judgement.relation.kind == Kind::overlap ||
+       follows_curve(a, touch.first.leaning, b, inverse(second_to_first), strict, loose) ||
+       follows_curve(b, touch.second.leaning, a, second_to_first, strict, loose))) {
+    Judgement loosely = judge(first, second, second_to_first, loose);
+    // A chord that dips to some depth is four times as far from the tangent at its other end.
+    loosely.relation.tolerance *= 4;
+    if (loosely.relation.kind != Kind::overlap) judgement = std::move(loosely);
   }
-  strict.mark_contacts();
+
+  Relation& relation = judgement.relation;
+  if (relation.kind == Kind::same && (a.is_wires() || b.is_wires())) relation.kind = Kind::overlap;
+  relation.first_faces = face_mask(a, judgement, touch.first.mask);
+  relation.second_faces = face_mask(b, judgement, touch.second.mask);
+  for (const std::uint32_t quad : touch.first.quads) first_quads[quad] = true;
+  for (const std::uint32_t quad : touch.second.quads) second_quads[quad] = true;
   return relation;
 }
 

@@ -16,7 +16,7 @@ void set_bounds(Volume& volume, const Bounds& bounds, double world_extent) {
 }
 
 void prepare_bodies(SceneData& scene) {
-  // Coarser stand-ins only flag more faces as possible contacts.
+  // Stand-ins are made only where closed forms cannot tell an overlap from a touch.
   const int segments = scene.detector.shapes.size() <= 1000 ? 96 : 16;
   scene.bodies.reserve(scene.detector.shapes.size());
   for (const Shape& shape : scene.detector.shapes) scene.bodies.emplace_back(shape, segments);
@@ -79,11 +79,13 @@ void describe_sides(SceneData& scene) {
     }
     const auto [inside, outside] =
         inside_and_outside(scene, i, scene.tables.volumes[nested.mother].medium);
-    const bool contact = nested.overlaps || (nested.tolerance > 0 && scene.body(i).primitive());
-    scene.tables.sides.push_back(
-        {inside, outside, solid.surface.value_or(none), channel, nested.volume, nested.mother,
-         (solid.outside ? Sides::declared : 0) | (contact ? Sides::contact : 0),
-         static_cast<float>(nested.tolerance)});
+    const bool bodies = nested.volume != none && scene.body(i).has_bodies();
+    const std::uint32_t bits = (solid.outside ? Sides::declared : 0) |
+                               (nested.overlaps ? Sides::contact : 0) |
+                               (bodies ? Sides::bodies : 0) | nested.faces * Sides::first_face;
+    scene.tables.sides.push_back({inside, outside, solid.surface.value_or(none), channel,
+                                  nested.volume, nested.mother, bits,
+                                  static_cast<float>(nested.tolerance)});
   }
 }
 
@@ -134,7 +136,8 @@ void warn_of_self_crossings(const SceneData& scene, Warnings& warnings) {
     warnings.push_back(placed.item->where + ": the mesh of " + scene.expansion.label(i) +
                        " crosses itself near " +
                        position_text(scene.expansion.to_world(i).to_outer(*point)) +
-                       "; light there may take the wrong medium or be lost. Unite its pieces.");
+                       "; it is taken as the union of its pieces, which is slow. Unite them, and "
+                       "mend any face that is folded through another.");
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "geometry/bvh/bounds.hpp"
 
@@ -29,14 +30,14 @@ bool within(const Triangle& a, const Triangle& b, double margin);
 /// How far a point of the triangle's plane lies within its edges; negative outside.
 double inset(const Triangle& triangle, const Vec3d& point);
 
-/// Where an edge passes through a triangle.
-struct Piercing {
-  Vec3d point;
-  Vec3d below, above;  ///< points of the edge, a few margins to either side
-};
+/// Where an edge passes through a triangle, with both ends and the point clear by `margin`.
+std::optional<Vec3d> pierce(const Triangle& triangle, const Vec3d& from, const Vec3d& to,
+                            double margin);
 
-/// Both ends must be farther than `margin` from the plane, and the point `least_inset` inside.
-std::optional<Piercing> pierce(const Triangle& triangle, const Vec3d& from, const Vec3d& to,
-                               double margin, double least_inset);
+/// Points of `own` a few margins to either side of `face`, beside the line along which they cut.
+std::vector<Vec3d> beside_cut(const Triangle& own, const Triangle& face, double margin);
+
+/// True for parallel triangles within `margin` of each other that share more than a rim that wide.
+bool coincide(const Triangle& a, const Triangle& b, double margin);
 
 }  // namespace aktis

@@ -1,0 +1,136 @@
+#include "geometry/scene/evidence.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr std::size_t samples = 48;
+
+/// What is known of one party's surface, as the other sees it.
+struct Evidence {
+  const Party& party;
+  const Party& other;
+  Transform to_other;
+  std::vector<std::uint32_t> near_quads{};
+  bool inside = false, outside = false;
+  Vec3d point_inside{};
+
+  bool complete() const { return !other.closed || (inside && outside); }
+
+  void test(const Vec3d& point, double tolerance) {
+    if (complete()) return;
+    const Side side = other.body.side(to_other.to_outer(point), tolerance);
+    if (side == Side::inside && !inside && !party.body.buries(point)) {
+      inside = true;
+      point_inside = point;
+    }
+    outside = outside || side == Side::outside;
+  }
+
+  /// One point of each connected piece.
+  void test_pieces(double tolerance) {
+    if (!other.closed) return;
+    const Body& body = party.body;
+    const Bounds reach = other.body.bounds().padded(tolerance).transformed(inverse(to_other));
+    const std::vector<Vec3d> points = body.landmarks(reach);
+    outside = outside || points.size() < body.pieces();
+    for (const Vec3d& point : points) test(point, tolerance);
+  }
+
+  /// Both sides of the line along which `face` cuts `own`; both are in this party's frame.
+  void test_cut(const Triangle& own, const Triangle& face, double margin) {
+    if (complete()) return;
+    for (const Vec3d& point : beside_cut(own, face, margin)) test(point, margin);
+  }
+
+  /// A curved surface can dip into the other between its samples: climb to its deepest point on the
+  /// side where it has not been seen.
+  void climb(double tolerance) {
+    const Body& body = party.body;
+    const double sign = inside ? -1 : 1;
+    const auto height = [&](const Vec3d& point) {
+      const Vec3d there = to_other.to_outer(point);
+      const double distance = other.body.distance(there, Bounds::huge);
+      return sign * (other.body.side(there, 0) == Side::inside ? distance : -distance);
+    };
+    Vec3d best;
+    double best_height = -Bounds::huge;
+    const auto improves = [&](const Vec3d& point) {
+      const double h = height(point);
+      if (h <= best_height + 0.01 * tolerance || body.side(point, 0.1 * tolerance) != Side::on) {
+        return false;
+      }
+      best = point;
+      best_height = h;
+      return true;
+    };
+    for (std::size_t i = 0; i < near_quads.size(); i += 1 + near_quads.size() / (4 * samples)) {
+      improves(body.point_on(near_quads[i]).position);
+    }
+    if (best_height == -Bounds::huge) return;
+    double step = 0.05 * body.bounds().extent();
+    for (int round = 0; round < 48 && best_height <= tolerance && step > 10 * tolerance; ++round) {
+      bool moved = false;
+      for (const Vec3d& axis : {Vec3d{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}) {
+        moved = improves(body.project(fma(step, axis, best))) ||
+                improves(body.project(fma(-step, axis, best))) || moved;
+      }
+      if (!moved) step /= 3;
+    }
+    test(best, tolerance);
+  }
+
+  void sample(double tolerance) {
+    if (complete()) return;
+    const Body& body = party.body;
+    std::sort(near_quads.begin(), near_quads.end());
+    near_quads.erase(std::unique(near_quads.begin(), near_quads.end()), near_quads.end());
+    test_pieces(tolerance);
+    const std::uint32_t quads = body.facets().size();
+    for (std::uint32_t quad = 0; quad < quads; quad += 1 + quads / samples) {
+      test(body.point_on(quad).position, tolerance);
+    }
+    for (const std::uint32_t quad : near_quads) test(body.point_on(quad).position, tolerance);
+    if (inside != outside && body.is_curved_primitive()) climb(tolerance);
+    if (inside || outside || !party.closed) return;
+    // All of it lies on the other: is it filling the other, or a hollow in it?
+    const SurfacePoint point = body.point_on(body.facets().pieces().front());
+    test(fma(-4 * tolerance, point.normal, point.position), tolerance);
+  }
+};
+
+Relation::Kind verdict(const Evidence& first, const Evidence& second) {
+  using Kind = Relation::Kind;
+  if ((first.inside && first.outside) || (second.inside && second.outside)) return Kind::overlap;
+  if (first.inside && second.inside) return Kind::same;
+  return first.inside ? Kind::first_inside : second.inside ? Kind::second_inside : Kind::apart;
+}
+
+}  // namespace
+
+Relation weigh_evidence(const Party& first, const Party& second, const Transform& second_to_first,
+                        double tolerance, bool near) {
+  Evidence a{first, second, inverse(second_to_first)};
+  Evidence b{second, first, second_to_first};
+  if (near) {
+    const double margin = tolerance + first.body.sag() + second.body.sag();
+    for_near_triangles(first.body, second.body, second_to_first, margin,
+                       [&](const QuadHalf& of_a, const QuadHalf& of_b) {
+                         a.near_quads.push_back(of_a.quad);
+                         b.near_quads.push_back(of_b.quad);
+                         a.test_cut(of_a.triangle, of_b.triangle, margin);
+                         b.test_cut(of_b.triangle.transformed(a.to_other),
+                                    of_a.triangle.transformed(a.to_other), margin);
+                       });
+    a.sample(tolerance);
+    b.sample(tolerance);
+  } else {
+    a.test_pieces(0);
+    b.test_pieces(0);
+  }
+  Relation relation;
+  relation.kind = verdict(a, b);
+  relation.where = a.inside ? a.point_inside : second_to_first.to_outer(b.point_inside);
+  return relation;
+}
+
+}  // namespace aktis

@@ -1,0 +1,187 @@
+#include "geometry/scene/touch.hpp"
+
+#include "geometry/scene/patch.hpp"
+
+namespace aktis {
+namespace {
+
+/// Cosines between two normals.
+constexpr double parallel = 0.9999, leaning = 0.85, aligned = 1 - 1e-12;
+
+double alignment(const Vec3d& a, const Vec3d& b) {
+  return std::abs(dot(a, b)) / (norm(a) * norm(b));
+}
+
+void note(std::vector<std::uint32_t>& quads, std::uint32_t quad) {
+  if (quads.empty() || quads.back() != quad) quads.push_back(quad);
+}
+
+/// Each face of `shape` as `other` sees it.
+std::array<std::optional<Depths>, FaceNumber::count> faces_in(const Primitive& other,
+                                                              const Primitive& shape,
+                                                              const Transform& to_other) {
+  std::array<std::optional<Depths>, FaceNumber::count> result;
+  const Patch whole(shape, to_other);
+  for (int face = 0; face < FaceNumber::count; ++face) {
+    if (has_face(shape, face)) result[face].emplace(other, whole.face(face));
+  }
+  return result;
+}
+
+Touch of_primitives(const Primitive& a, const Primitive& b, const Transform& b_to_a,
+                    double tolerance) {
+  const auto of_a = faces_in(b, a, inverse(b_to_a));
+  const auto of_b = faces_in(a, b, b_to_a);
+  const double rim = Sides::rim * tolerance;
+  Touch touch;
+  for (int i = 0; i < FaceNumber::count; ++i) {
+    for (int j = 0; j < FaceNumber::count && of_a[i]; ++j) {
+      if (!of_b[j] || !of_a[i]->may_touch(j, tolerance) || !of_b[j]->may_touch(i, tolerance)) {
+        continue;
+      }
+      touch.near = touch.contact = true;
+      if (of_b[j]->may_touch(i, tolerance, rim)) touch.first.mask |= 1U << i;
+      if (of_a[i]->may_touch(j, tolerance, rim)) touch.second.mask |= 1U << j;
+    }
+  }
+  return touch;
+}
+
+/// True if the triangle's plane, or one square to it through an edge, keeps the two apart.
+bool parts(const Triangle& triangle, const Patch& patch, double margin) {
+  const Vec3d normal = triangle.normal();
+  const auto apart_along = [&](const Vec3d& axis) {
+    if (norm(axis) == 0) return false;
+    const Vec3d unit = normalized(axis);
+    return gap(along(triangle, unit), patch.along(unit)) > margin;
+  };
+  return apart_along(normal) || apart_along(cross(normal, triangle.edge(0))) ||
+         apart_along(cross(normal, triangle.edge(1))) ||
+         apart_along(cross(normal, triangle.edge(2)));
+}
+
+Vec3d normal_near(const Primitive& shape, int face, const Vec3d& p) {
+  if (shape.kind == Primitive::Kind::sphere) return p;
+  if (is_curved(shape, face)) return {p.x, p.y, 0};
+  if (shape.kind == Primitive::Kind::tube && face < FaceNumber::ends) {
+    const SinCos angle = face == FaceNumber::cuts ? shape.start : shape.end;
+    return {-angle.sin, angle.cos, 0};
+  }
+  return Patch(shape, {}).axis(face / 2);
+}
+
+/// The primitive comes first in the result.
+Touch of_primitive_and_mesh(const Primitive& shape, const Facets& facets, const Transform& to_shape,
+                            double tolerance, bool both_closed) {
+  Touch touch;
+  const Patch whole(shape, {});
+  const auto meet = [&](const Triangle& triangle, std::uint32_t quad) {
+    const Depths depths(shape, triangle);
+    for (int face = 0; face < FaceNumber::count; ++face) {
+      if (!depths.may_touch(face, tolerance) || parts(triangle, whole.face(face), tolerance)) {
+        continue;
+      }
+      touch.near = true;
+      const double cosine =
+          alignment(triangle.normal(), normal_near(shape, face, triangle.centroid()));
+      const bool curved = is_curved(shape, face);
+      if (curved && cosine > leaning) note(touch.second.leaning, quad);
+      if (!both_closed && !curved && cosine < parallel) continue;
+      touch.contact = true;
+      note(touch.second.quads, quad);
+      if (depths.may_touch(face, tolerance, Sides::rim * tolerance)) touch.first.mask |= 1U << face;
+    }
+  };
+  const Bounds there =
+      Bounds{-shape.half, shape.half}.padded(tolerance).transformed(inverse(to_shape));
+  facets.tree().search(
+      [&](const Bounds& box) {
+        return box.overlaps(there) && Depths(shape, Patch(box, to_shape)).may_touch_any(tolerance);
+      },
+      [&](std::uint32_t quad) {
+        for (int half = 0; half < facets.halves(quad); ++half) {
+          meet(facets.triangle(quad, half).transformed(to_shape), quad);
+        }
+      });
+  return touch;
+}
+
+Touch of_meshes(const Body& first, const Body& second, const Transform& second_to_first,
+                double tolerance, bool both_closed) {
+  Touch touch;
+  for_near_triangles(
+      first, second, second_to_first, tolerance, [&](const QuadHalf& a, const QuadHalf& b) {
+        touch.near = true;
+        const double cosine = alignment(a.triangle.normal(), b.triangle.normal());
+        if (cosine > leaning && cosine < aligned) {
+          note(touch.first.leaning, a.quad);
+          note(touch.second.leaning, b.quad);
+        }
+        // A sheet that only crosses a face is never mistaken for it.
+        const bool rounded = first.facet_error() + second.facet_error() < tolerance &&
+                             first.facet_error() + second.facet_error() > 0;
+        if (!both_closed && cosine < (rounded ? leaning : parallel)) return;
+        touch.contact = true;
+        note(touch.first.quads, a.quad);
+        note(touch.second.quads, b.quad);
+      });
+  return touch;
+}
+
+/// False only if the triangle's plane passes the box by more than `margin`.
+bool plane_meets(const Vec3d& point, const Vec3d& normal, const Bounds& box, double margin) {
+  return std::abs(dot(normal, box.centre() - point)) <=
+         0.5 * dot(absolute(normal), box.size()) + margin;
+}
+
+}  // namespace
+
+Touch find_touch(const Party& first, const Party& second, const Transform& second_to_first,
+                 double tolerance) {
+  const std::optional<Primitive>&a = first.body.primitive(), &b = second.body.primitive();
+  const bool both_closed = first.closed && second.closed;
+  if (a && b) return of_primitives(*a, *b, second_to_first, tolerance);
+  if (a) {
+    return of_primitive_and_mesh(*a, second.body.facets(), second_to_first, tolerance, both_closed);
+  }
+  if (!b) return of_meshes(first.body, second.body, second_to_first, tolerance, both_closed);
+  Touch touch = of_primitive_and_mesh(*b, first.body.facets(), inverse(second_to_first), tolerance,
+                                      both_closed);
+  std::swap(touch.first, touch.second);
+  return touch;
+}
+
+void for_near_triangles(const Body& first, const Body& second, const Transform& second_to_first,
+                        double margin,
+                        const std::function<void(const QuadHalf&, const QuadHalf&)>& visit) {
+  const Facets& small = first.facets();
+  const Facets& large = second.facets();
+  const Bounds here = first.bounds().padded(margin);
+  const Bounds there = here.transformed(inverse(second_to_first));
+  const auto find_partners = [&](const QuadHalf& b) {
+    const Bounds reach = b.triangle.bounds().padded(margin);
+    const Vec3d normal = b.triangle.normal();
+    const double slack = margin * norm(normal);
+    small.tree().search(
+        [&](const Bounds& box) {
+          return box.overlaps(reach) && plane_meets(b.triangle.corner[0], normal, box, slack);
+        },
+        [&](std::uint32_t quad) {
+          for (int half = 0; half < small.halves(quad); ++half) {
+            const QuadHalf a{quad, small.triangle(quad, half)};
+            if (within(a.triangle, b.triangle, margin)) visit(a, b);
+          }
+        });
+  };
+  large.tree().search(
+      [&](const Bounds& box) {
+        return box.overlaps(there) && box.transformed(second_to_first).overlaps(here);
+      },
+      [&](std::uint32_t quad) {
+        for (int half = 0; half < large.halves(quad); ++half) {
+          find_partners({quad, large.triangle(quad, half).transformed(second_to_first)});
+        }
+      });
+}
+
+}  // namespace aktis

@@ -1,0 +1,44 @@
+// Which faces of two placed shapes may touch.
+#pragma once
+
+#include <functional>
+
+#include "geometry/scene/body.hpp"
+
+namespace aktis {
+
+/// A body as one side of a relation.
+struct Party {
+  const Body& body;
+  bool closed;  ///< it has an inside; otherwise it is a sheet
+};
+
+struct Touch {
+  struct Faces {
+    std::uint32_t mask = 0;              ///< of a primitive's faces in contact, by FaceNumber
+    std::vector<std::uint32_t> quads{};  ///< of a mesh, in contact; some more than once
+    /// Quads that touch a face which is nearly, but not quite, parallel to them.
+    std::vector<std::uint32_t> leaning{};
+  };
+
+  bool near = false;     ///< the surfaces may touch or cross
+  bool contact = false;  ///< and one may be mistaken for the other there
+  Faces first{}, second{};
+};
+
+/// A primitive's face that touches only with its rim is not in the mask: navigation takes care
+/// within Sides::rim tolerances of every edge.
+Touch find_touch(const Party& first, const Party& second, const Transform& second_to_first,
+                 double tolerance);
+
+struct QuadHalf {
+  std::uint32_t quad;
+  Triangle triangle;  ///< in the first body's frame
+};
+
+/// Visits the pairs of triangles of Body::facets() that lie within `margin` of each other.
+void for_near_triangles(const Body& first, const Body& second, const Transform& second_to_first,
+                        double margin,
+                        const std::function<void(const QuadHalf&, const QuadHalf&)>& visit);
+
+}  // namespace aktis
