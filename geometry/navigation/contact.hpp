@@ -35,12 +35,14 @@ struct Crossings {
     return i;
   }
 
-  /// A face belongs to these if the stretch of ray between stays within the tolerance of either.
+  /// A face belongs to these if they lie within the tolerance of it. One behind also does if it
+  /// lies within the tolerance of them: the ray entered it unseen, where two solids sink together.
   /// A solid's own faces come in order, and its thickness is never taken for contact.
   AKTIS_FUNCTION bool admit(const Face& face, float its_tolerance) const {
     if (face.two_sided && face.t < 0) return false;
     const double gap = max(first - face.t, face.t - last);
-    bool touches = gap * min(cosine, face.cosine) <= min(tolerance, its_tolerance);
+    const float slope = face.t < first ? min(cosine, face.cosine) : face.cosine;
+    bool touches = gap * slope <= min(tolerance, its_tolerance);
     const int earlier = latest_of(face.solid);
     if (earlier >= 0) {
       const Entry& entry = entries[earlier];
@@ -174,6 +176,10 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
     const Face face = next_face(geometry, passage.volume, ray, from, to, &crossings);
     if (!face.found()) break;
     if (face.clearance <= 2 * geometry.noise() && !insist) return false;
+    if (face.serial == Face::only_an_edge) {
+      from = face.t;
+      continue;
+    }
     if (crossings.count == Crossings::capacity) {
       passage.kind = Passage::Kind::inconsistent;
       return true;
@@ -207,27 +213,35 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
 
 /// What a flight of `length` meets, given that it meets nothing before the distance `from`.
 ///
-/// A ray through an edge or a corner is moved aside by a few times the rounding and traced again,
-/// so that the order of its crossings is beyond doubt.
+/// A ray through an edge or a corner is moved aside by less than the standoff and traced again, so
+/// that the order of its crossings is beyond doubt. The move must not take it through a face, as
+/// it could one that the ray runs along.
 AKTIS_COLD_FUNCTION Passage find_passage(GeometryView geometry, Ray ray, std::uint32_t volume,
                                          std::uint32_t medium, double from, double length) {
-  constexpr int attempts = 8;
+  constexpr int patience = 16, most_moves = 64;
   const Vec3d origin = ray.origin;
   Vec3f shift;
   AKTIS_NO_UNROLL
-  for (int attempt = 1;; ++attempt) {
+  for (int move = 0;;) {
     Passage passage;
     passage.volume = volume;
     passage.medium = medium;
     passage.shift = shift;
-    if (gather(geometry, ray, from, length, attempt == attempts, passage)) return passage;
-    // Every shift leads much the same way, which no designer would choose, so that a photon that
-    // runs along a face is never moved back through it. They bend, so none keeps to an edge.
-    const auto n = static_cast<float>(attempt);
-    shift = ((8 + 5 * n) * geometry.noise()) *
-            fma(n, {0.0313F, -0.0211F, -0.0127F}, {0.3719F, 0.8123F, -0.5387F});
-    ray.origin = origin + cast<double>(shift);
+    if (gather(geometry, ray, from, length, move >= patience, passage)) return passage;
     from = Face::farthest_behind(geometry.standoff);
+    Crossings none_yet;
+    const float size = geometry.standoff / 2;
+    while (++move < most_moves) {
+      // Steps of irrational size scatter the directions evenly, and none is along an axis.
+      const Vec3f turns = static_cast<float>(move) * Vec3f{0.8191725F, 0.6710436F, 0.5497005F};
+      const Vec3f aside =
+          normalized(turns - Vec3f{std::rint(turns.x), std::rint(turns.y), std::rint(turns.z)});
+      if (next_face(geometry, volume, {origin, aside}, from, 1.25 * size, &none_yet).found())
+        continue;
+      shift = size * aside;
+      break;
+    }
+    ray.origin = origin + cast<double>(shift);
   }
 }
 

@@ -8,6 +8,9 @@ namespace aktis {
 
 /// A crossing of a placed solid's surface.
 struct Face {
+  /// The serial of a crossing that was not asked for, and is told of because it lies on an edge.
+  static constexpr std::uint32_t only_an_edge = none;
+
   double t = FirstCrossing::far;
   Vec3f normal;         ///< in the world, against the ray
   float cosine = 1;     ///< of the angle of incidence
@@ -105,13 +108,15 @@ AKTIS_FUNCTION Face cross_primitive(const GeometryView& geometry, const Instance
     const Sides& sides = geometry.sides[instance.first];
     const bool contact = (sides.bits & Sides::first_face << line.face) != 0 ||
                          line.clearance < Sides::rim * sides.tolerance;
-    const Face face{line.t,          to_world(instance, slope < 0 ? line.normal : -line.normal),
-                    std::abs(slope), line.clearance,
-                    instance.first,  0,
-                    slope < 0,       shape.two_sided,
-                    contact};
+    Face face{line.t,          to_world(instance, slope < 0 ? line.normal : -line.normal),
+              std::abs(slope), line.clearance,
+              instance.first,  0,
+              slope < 0,       shape.two_sided,
+              contact};
+    if (accept(face)) return face;
     // Within rounding of an edge the order of two crossings means nothing: let the caller know.
-    if (accept(face) || (face.clearance <= 2 * geometry.noise() && face.t > 0)) return face;
+    face.serial = Face::only_an_edge;
+    if (face.clearance <= 2 * geometry.noise() && face.t > 0) return face;
     after = line.t;
   }
 }

@@ -1,20 +1,24 @@
 #include "geometry/scene/locate.hpp"
 
 #include <map>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "geometry/navigation/contact.hpp"
 
 namespace aktis {
 namespace {
 
-bool parts_media(const Sides& sides) {
-  return sides.volume == none && sides.inside != sides.outside;
+/// True for an open sheet between two media, unless it lies wholly in a solid within the volume.
+bool parts_media(const Sides& sides, std::uint32_t volume) {
+  return sides.volume == none && sides.inside != sides.outside && sides.mother <= volume;
 }
 
 bool has_parting_sheets(const SceneData& scene, std::uint32_t volume) {
   const std::vector<std::uint32_t>& contents = scene.nesting.volumes[volume].contents;
-  return std::any_of(contents.begin(), contents.end(),
-                     [&](std::uint32_t placed) { return parts_media(scene.tables.sides[placed]); });
+  return std::any_of(contents.begin(), contents.end(), [&](std::uint32_t placed) {
+    return parts_media(scene.tables.sides[placed], volume);
+  });
 }
 
 /// Rays that first meet an open sheet between two media vote for the one on their side.
@@ -24,17 +28,28 @@ class Poll {
       : geometry_(scene.host_view()), volume_(volume) {}
 
   void ask(const Ray& ray) {
-    Crossings no_crossings;
-    const Face face = next_face(geometry_, volume_, ray, 0, 1e30, &no_crossings);
-    if (face.found() && parts_media(geometry_.sides[face.solid])) {
+    const Volume& record = geometry_.volumes[volume_];
+    const Face face = nearest_face(
+        geometry_, record.contents, record.boundary, ray, 0, 1e30,
+        [&](const Face& candidate, const Instance& instance) {
+          return candidate.two_sided ? parts_media(geometry_.sides[candidate.solid], volume_)
+                                     : candidate.visible_from(instance);
+        });
+    if (!face.found() || face.solid == record.solid) {
+      saw_beyond_sheets_ = true;
+    } else if (face.two_sided) {
       ++votes_[medium_before(geometry_.sides[face.solid], face.entering)];
     } else {
-      saw_beyond_sheets_ =
-          saw_beyond_sheets_ || !face.found() || face.solid == geometry_.volumes[volume_].solid;
+      blockers_.push_back(face.solid);
     }
   }
 
+  /// Every ray met a closed solid, so the point shares the medium around those.
+  bool hemmed_in() const { return votes_.empty() && !saw_beyond_sheets_; }
+  const std::vector<std::uint32_t>& blockers() const { return blockers_; }
+
   std::uint32_t medium() const {
+    if (hemmed_in() && !blockers_.empty()) return geometry_.sides[blockers_.front()].outside;
     if (votes_.empty()) return geometry_.volumes[volume_].medium;
     return std::max_element(votes_.begin(), votes_.end(),
                             [](const auto& a, const auto& b) { return a.second < b.second; })
@@ -50,8 +65,49 @@ class Poll {
   GeometryView geometry_;
   std::uint32_t volume_;
   std::map<std::uint32_t, int> votes_;
+  std::vector<std::uint32_t> blockers_;
   bool saw_beyond_sheets_ = false;
 };
+
+/// From just inside the solid, whose own exits the mother does not see.
+Poll poll_around(const SceneData& scene, std::uint32_t placed) {
+  constexpr int rays = 16;
+  const Body& body = scene.body(placed);
+  const Sides& sides = scene.tables.sides[placed];
+  const SurfacePoint on = body.point_on(body.facets().pieces().front());
+  const Vec3d start = scene.expansion.to_world(placed).to_outer(
+      fma(-4 * (sides.tolerance + scene.least_tolerance), on.normal, on.position));
+  Poll poll(scene, sides.mother);
+  for (int i = 0; i < rays; ++i) poll.ask({start, spread_direction(i, rays)});
+  return poll;
+}
+
+/// Solids that see only other solids take the medium around the first of those that is known.
+void look_around_daughters(SceneData& scene, std::uint32_t volume) {
+  std::vector<Sides>& sides = scene.tables.sides;
+  std::vector<std::uint32_t> known;
+  std::unordered_set<std::uint32_t> unknown;
+  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> seen_by;
+  for (const std::uint32_t placed : scene.nesting.volumes[volume].contents) {
+    if (!scene.solid(placed).outside && sides[placed].mother == volume) {
+      const Poll poll = poll_around(scene, placed);
+      if (poll.hemmed_in()) {
+        unknown.insert(placed);
+        for (const std::uint32_t blocker : poll.blockers()) seen_by[blocker].push_back(placed);
+        continue;
+      }
+      sides[placed].outside = poll.medium();
+    }
+    known.push_back(placed);
+  }
+  for (std::size_t next = 0; next < known.size() && !unknown.empty(); ++next) {
+    for (const std::uint32_t placed : seen_by[known[next]]) {
+      if (unknown.erase(placed) == 0) continue;
+      sides[placed].outside = sides[known[next]].outside;
+      known.push_back(placed);
+    }
+  }
+}
 
 /// Comes in from outside the world along `direction`, crossing every face on the way.
 Location walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direction) {
@@ -70,6 +126,7 @@ Location walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direct
                      remaining + scene.least_tolerance);
     location.position = location.position + cast<double>(passage.shift);
     if (passage.kind == Passage::Kind::open) return location;
+    if (passage.after == 0) return location;  // too many faces in one place to get past
     location.volume = passage.volume;
     remaining -= passage.after;
     if (remaining < scene.least_tolerance) location.on_solid = passage.solid;
@@ -104,21 +161,8 @@ Location locate(const SceneData& scene, const Vec3d& point, const std::optional<
 }
 
 void look_around_solids(SceneData& scene) {
-  constexpr int rays = 16;
   for (std::uint32_t volume = 0; volume < scene.nesting.volumes.size(); ++volume) {
-    if (!has_parting_sheets(scene, volume)) continue;
-    for (const std::uint32_t placed : scene.nesting.volumes[volume].contents) {
-      Sides& sides = scene.tables.sides[placed];
-      if (scene.solid(placed).outside || sides.mother != volume) continue;
-      // From just inside the solid, whose own exits the mother does not see.
-      const Body& body = scene.body(placed);
-      const SurfacePoint on = body.point_on(body.facets().pieces().front());
-      const Vec3d start = scene.expansion.to_world(placed).to_outer(
-          fma(-4 * (sides.tolerance + scene.least_tolerance), on.normal, on.position));
-      Poll poll(scene, volume);
-      for (int i = 0; i < rays; ++i) poll.ask({start, spread_direction(i, rays)});
-      sides.outside = poll.medium();
-    }
+    if (has_parting_sheets(scene, volume)) look_around_daughters(scene, volume);
   }
 }
 
