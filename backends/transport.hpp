@@ -79,9 +79,9 @@ struct Transport {
       };
       if (is_due(walk.at_leaf()) && walk.at_leaf()) {
         Slot& slot = pool.slots[own.slot];
-        const Pending top = walk.peek(stack);
+        const Link top = walk.peek(stack);
         own.search.test_leaf(geometry, ray_of(slot.photon), slot.flight);
-        walk.pop(stack, top);
+        walk.pop(top);
       }
       if (is_due(walk.done()) && !exchange(pool, own, stack)) return;
       if (is_due(walk.at_frame()) && walk.at_frame()) {

@@ -6,14 +6,10 @@
 
 namespace aktis {
 
-struct alignas(8) Pending {
-  int distance;
-  Link link;
-};
-
-/// Apart from the Walk, whose members then stay in registers.
+/// The links that a walk has put aside. They carry no distance: on a GPU, the traffic for that costs
+/// more than the visits that it saves. It is apart from the Walk, which then stays in registers.
 struct Stack {
-  Pending entries[2 * Node::max_pending + 4];
+  Link links[2 * Node::max_pending + 4];
 };
 
 struct Walk {
@@ -31,8 +27,8 @@ struct Walk {
   /// The volume's boundary comes last, when its contents have shortened the ray.
   AKTIS_FUNCTION void begin(Link contents, Link boundary, const Ray& ray, float length,
                             Stack& stack) {
-    stack.entries[0] = {0, Link::to(Target::nothing)};  // ends the walk
-    stack.entries[1] = {0, boundary};
+    stack.links[0] = Link::to(Target::nothing);  // ends the walk
+    stack.links[1] = boundary;
     const bool has_contents = contents.target() != Target::nothing;
     next = has_contents ? contents : boundary;
     pending = has_contents ? 2 : 1;
@@ -46,11 +42,11 @@ struct Walk {
   AKTIS_FUNCTION bool done() const { return next.is_either(Target::nothing); }
 
   /// The top of the stack. Asked for before the work that precedes a pop, it arrives meanwhile.
-  AKTIS_FUNCTION Pending peek(const Stack& stack) const { return stack.entries[pending - 1]; }
+  AKTIS_FUNCTION Link peek(const Stack& stack) const { return stack.links[pending - 1]; }
 
-  AKTIS_FUNCTION void pop(const Stack& stack, Pending top) {
-    for (--pending; top.distance > bit_cast<int>(limit);) top = stack.entries[--pending];
-    next = top.link;
+  AKTIS_FUNCTION void pop(Link top) {
+    --pending;
+    next = top;
     if (next.target() == Target::world_node && instance != none) {
       next = Link::to(Target::world_again, next.bits);
     }
@@ -58,20 +54,19 @@ struct Walk {
 
   AKTIS_FUNCTION void visit_node(const GeometryView& geometry, Stack& stack) {
     const Node node = load(geometry.nodes[next.index()]);
-    const Pending top = peek(stack);
+    const Link top = peek(stack);
     const Entries entries = enter_children(node, box_ray, limit);
-    Pending nearest{entries.distance[0], node.children[0]};
+    int nearest = entries.distance[0];
+    next = node.children[0];
     AKTIS_UNROLL
     for (unsigned i = 1; i < Node::width; ++i) {
-      const Pending child{entries.distance[i], node.children[i]};
-      const bool nearer = child.distance < nearest.distance;
-      const Pending other{max(child.distance, nearest.distance),
-                          nearer ? nearest.link : child.link};
-      nearest = {min(child.distance, nearest.distance), nearer ? child.link : nearest.link};
-      push_if(other.distance != Entries::missed, other, stack.entries, pending);
+      const bool nearer = entries.distance[i] < nearest;
+      const bool both = max(entries.distance[i], nearest) != Entries::missed;
+      push_if(both, nearer ? next : node.children[i], stack.links, pending);
+      next = nearer ? node.children[i] : next;
+      nearest = min(entries.distance[i], nearest);
     }
-    next = nearest.link;
-    if (nearest.distance == Entries::missed) pop(stack, top);
+    if (nearest == Entries::missed) pop(top);
   }
 
   AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray) {
@@ -89,7 +84,7 @@ struct Walk {
         visit_node(geometry, stack);
       } else if (at_leaf()) {
         test_leaf();
-        pop(stack, peek(stack));
+        pop(peek(stack));
       } else {
         change_frame(geometry, ray);
       }
