@@ -24,6 +24,8 @@ struct Crossings {
   float clearing = 0;
   float tolerance = 0;
   float cosine = 1;  ///< the least
+  /// Faces end at their edges. Their overhang is wide for a ray that runs along one.
+  bool strict = false;
 
   /// How far beyond these, along the ray, another face may still belong to them. The tolerance runs
   /// along the normal, and holds down to a cosine of 2^-12.
@@ -69,9 +71,11 @@ struct Crossings {
 };
 
 /// How many times a solid wraps the ray's point at the distance t: its exits less its entries from
-/// there on. Faces that belong to the crossings at hand count as still to come.
+/// there on. Faces that belong to the crossings at hand count as still to come, but for the entries
+/// of a solid that the ray has `entered` already.
 struct Winding {
   double t = 0;
+  bool entered = false;
   int turns = 0;
   bool doubtful = false;  ///< the ray passes through an edge, which may be counted twice
 };
@@ -84,20 +88,22 @@ AKTIS_COLD_FUNCTION Face next_face(const GeometryView& geometry, std::uint32_t v
                                    const Crossings* crossings, Winding* winding = nullptr) {
   const Volume& record = geometry.volumes[volume];
   const Link contents = winding == nullptr ? record.contents : Link::to(Target::nothing);
-  return nearest_face(geometry, contents, record.boundary, ray, after, before,
-                      [&](const Face& face, const Instance& instance) {
-                        const bool belongs =
-                            crossings != nullptr &&
-                            (crossings->count == 0
-                                 ? face.ahead(geometry.standoff)
-                                 : crossings->admit(face, geometry.sides[face.solid].tolerance));
-                        if (winding == nullptr) return belongs && face.visible_from(instance);
-                        if (face.solid != record.solid) return false;
-                        if (belongs || face.t > winding->t)
-                          winding->turns += face.entering ? -1 : 1;
-                        if (face.clearance <= 2 * geometry.noise()) winding->doubtful = true;
-                        return false;
-                      });
+  const auto belongs = [&](const Face& face) {
+    if (crossings->strict && face.clearance < 0) return false;
+    if (crossings->count == 0) return face.ahead(geometry.standoff);
+    return crossings->admit(face, geometry.sides[face.solid].tolerance);
+  };
+  const auto accept = [&](const Face& face, const Instance& instance) {
+    const bool wanted = crossings != nullptr && belongs(face);
+    if (winding == nullptr) return wanted && face.visible_from(instance);
+    if (face.solid != record.solid || face.t <= after) return false;
+    if (face.t > winding->t || (wanted && !(face.entering && winding->entered))) {
+      winding->turns += face.entering ? -1 : 1;
+    }
+    if (face.clearance <= 2 * geometry.noise()) winding->doubtful = true;
+    return false;
+  };
+  return nearest_face(geometry, contents, record.boundary, ray, after, before, accept);
 }
 
 AKTIS_FUNCTION bool is_within(const GeometryView& geometry, std::uint32_t volume, const Ray& ray,
@@ -107,17 +113,26 @@ AKTIS_FUNCTION bool is_within(const GeometryView& geometry, std::uint32_t volume
   return winding.turns > 0;
 }
 
-/// Where a ray is on leaving `volume`: in the smallest solid around that point.
+/// Where a ray is on leaving `volume`: in the smallest solid around that point. A daughter may jut
+/// out of its mother by the tolerance; if the ray `may_be_out` there, the mother is tested too.
 AKTIS_FUNCTION std::uint32_t volume_beyond(const GeometryView& geometry, std::uint32_t volume,
-                                           const Ray& ray, double from, const Crossings& crossings,
-                                           Winding& winding) {
-  const Volume& record = geometry.volumes[volume];
-  AKTIS_NO_UNROLL
-  for (std::uint32_t i = 0; i < record.rivals; ++i) {
-    const std::uint32_t rival = geometry.rivals[record.first_rival + i];
-    if (is_within(geometry, rival, ray, from, &crossings, winding)) return rival;
+                                           const Ray& ray, const Crossings& crossings,
+                                           bool may_be_out, Winding& winding) {
+  winding.t = crossings.last;
+  for (std::uint32_t i = 0;;) {
+    const Volume& record = geometry.volumes[volume];
+    const bool is_rival = i < record.rivals;
+    const std::uint32_t around =
+        is_rival ? geometry.rivals[record.first_rival + i] : geometry.sides[record.solid].mother;
+    winding.entered = !is_rival;
+    if ((!is_rival && !may_be_out) || around == world_volume ||
+        is_within(geometry, around, ray, crossings.first - crossings.reach(), &crossings,
+                  winding)) {
+      return around;
+    }
+    i = is_rival ? i + 1 : 0;
+    if (!is_rival) volume = around;
   }
-  return geometry.sides[record.solid].mother;
 }
 
 /// Of two faces that coincide, a surface beats a bare face, one that detects beats one that does
@@ -172,6 +187,7 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
                            bool insist, Passage& passage) {
   const std::uint32_t medium = passage.medium;
   Crossings crossings;
+  crossings.strict = insist;
   for (double to = length;;) {
     const Face face = next_face(geometry, passage.volume, ray, from, to, &crossings);
     if (!face.found()) break;
@@ -195,9 +211,11 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
     from = crossings.first - crossings.reach();
     to = crossings.last + crossings.reach();
     if (!face.two_sided && !inner) {
-      passage.volume = face.entering
-                           ? sides.volume
-                           : volume_beyond(geometry, sides.volume, ray, from, crossings, winding);
+      const bool may_be_out =
+          contact && (face.clearance < Sides::rim * sides.tolerance || face.cosine < 0x1p-12F);
+      passage.volume = face.entering ? sides.volume
+                                     : volume_beyond(geometry, sides.volume, ray, crossings,
+                                                     may_be_out, winding);
       passage.medium = face.entering || passage.volume == sides.mother
                            ? medium_beyond(sides, face.entering)
                            : geometry.volumes[passage.volume].medium;
@@ -211,37 +229,46 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
   return true;
 }
 
+/// A move of the given size that passes through no face, or else `fallback`.
+AKTIS_FUNCTION Vec3f move_aside(const GeometryView& geometry, std::uint32_t volume,
+                                const Vec3d& origin, float size, int& tries,
+                                const Vec3f& fallback) {
+  Crossings none_yet;
+  AKTIS_NO_UNROLL
+  for (const int last = tries + 24; ++tries < last;) {
+    // Steps of irrational size scatter the directions evenly, and none is along an axis.
+    const Vec3f turns = static_cast<float>(tries) * Vec3f{0.8191725F, 0.6710436F, 0.5497005F};
+    const Vec3f aside =
+        normalized(turns - Vec3f{std::rint(turns.x), std::rint(turns.y), std::rint(turns.z)});
+    const Face face = next_face(geometry, volume, {origin, aside},
+                                Face::farthest_behind(geometry.standoff), 1.25 * size, &none_yet);
+    if (!face.found()) return size * aside;
+  }
+  return fallback;
+}
+
 /// What a flight of `length` meets, given that it meets nothing before the distance `from`.
 ///
-/// A ray through an edge or a corner is moved aside by less than the standoff and traced again, so
-/// that the order of its crossings is beyond doubt. The move must not take it through a face, as
-/// it could one that the ray runs along.
+/// A ray through an edge or a corner is moved aside and traced again, so that the order of its
+/// crossings is beyond doubt. Half the standoff nearly always does. A ray that runs along an edge
+/// may need as much as the rounding of its direction moves it, up to 2^-21 of the scene's extent.
 AKTIS_COLD_FUNCTION Passage find_passage(GeometryView geometry, Ray ray, std::uint32_t volume,
                                          std::uint32_t medium, double from, double length) {
-  constexpr int patience = 16, most_moves = 64;
+  constexpr int small_moves = 3, moves = 13;
   const Vec3d origin = ray.origin;
   Vec3f shift;
+  float size = geometry.standoff / 2;
   AKTIS_NO_UNROLL
-  for (int move = 0;;) {
+  for (int move = 0, tries = 0;; ++move) {
     Passage passage;
     passage.volume = volume;
     passage.medium = medium;
     passage.shift = shift;
-    if (gather(geometry, ray, from, length, move >= patience, passage)) return passage;
-    from = Face::farthest_behind(geometry.standoff);
-    Crossings none_yet;
-    const float size = geometry.standoff / 2;
-    while (++move < most_moves) {
-      // Steps of irrational size scatter the directions evenly, and none is along an axis.
-      const Vec3f turns = static_cast<float>(move) * Vec3f{0.8191725F, 0.6710436F, 0.5497005F};
-      const Vec3f aside =
-          normalized(turns - Vec3f{std::rint(turns.x), std::rint(turns.y), std::rint(turns.z)});
-      if (next_face(geometry, volume, {origin, aside}, from, 1.25 * size, &none_yet).found())
-        continue;
-      shift = size * aside;
-      break;
-    }
+    if (gather(geometry, ray, from, length, move == moves, passage)) return passage;
+    if (move >= small_moves) size *= 4;
+    shift = move_aside(geometry, volume, origin, size, tries, shift);
     ray.origin = origin + cast<double>(shift);
+    from = Face::farthest_behind(geometry.standoff);
   }
 }
 

@@ -104,7 +104,7 @@ AKTIS_FUNCTION Face cross_primitive(const GeometryView& geometry, const Instance
     FirstCrossing line{ray.origin, ray.direction, after, geometry.noise()};
     cross_primitive(shape, line);
     if (line.t > before) return {};
-    const float slope = dot(line.normal, cast<float>(ray.direction));
+    const float slope = line.slope;
     const Sides& sides = geometry.sides[instance.first];
     const bool contact = (sides.bits & Sides::first_face << line.face) != 0 ||
                          line.clearance < Sides::rim * sides.tolerance;

@@ -22,6 +22,7 @@ struct FirstCrossing {
   double t = far;
   Vec3f normal{};       ///< outwards
   float clearance = 0;  ///< from the line to the face's nearest edge or outline
+  float slope = 0;      ///< of the line against the normal, with its sign right however small
   int face = 0;
 
   AKTIS_FUNCTION Vec3d at(double distance) const { return fma(distance, direction, origin); }
@@ -31,9 +32,11 @@ struct FirstCrossing {
   /// noise, so that no line slips between two.
   AKTIS_FUNCTION void offer(int number, double distance, const Vec3d& outwards, double margin,
                             double to_outline = far) {
-    const double seen = margin * std::abs(dot(outwards, direction));
+    const double along = dot(outwards, direction);
+    const double seen = margin * std::abs(along);
     if (seen < -noise || margin < -0x1p16 * noise) return;
     t = distance;
+    slope = static_cast<float>(along);
     face = number;
     normal = cast<float>(outwards);
     clearance = static_cast<float>(min(seen, to_outline));
@@ -43,9 +46,9 @@ struct FirstCrossing {
   template <class Margin>
   AKTIS_FUNCTION void plane(int number, const Vec3d& outwards, double height,
                             const Margin& margin) {
-    const double slope = dot(outwards, direction);
-    if (std::abs(slope) < 1e-14) return;
-    const double distance = (height - dot(outwards, origin)) / slope;
+    const double along = dot(outwards, direction);
+    if (std::abs(along) < 1e-14) return;
+    const double distance = (height - dot(outwards, origin)) / along;
     if (wants(distance)) offer(number, distance, outwards, margin(at(distance)));
   }
 

@@ -27,7 +27,10 @@ Primitive describe(const Shape& shape) {
     const auto& wires = std::get<Wires>(shape);
     p.kind = Primitive::Kind::wires;
     p.radius = wires.radius;
-    p.half = {wires.width / 2, wires.height / 2, wires.radius};
+    // Far within any tolerance, and enough that a wire which is tangent to the rim leaves no
+    // sliver.
+    const double trim = std::min({1e-7, 1e-3 * wires.width, 1e-3 * wires.height});
+    p.half = {wires.width / 2 - trim, wires.height / 2 - trim, wires.radius};
     p.pitch = wires.pitch;
     p.offset = std::remainder(wires.offset, wires.pitch);
     p.start = sincos_degrees(wires.angle);

@@ -113,14 +113,16 @@ Relation weigh_evidence(const Party& first, const Party& second, const Transform
   Evidence b{second, first, second_to_first};
   if (near) {
     const double margin = tolerance + first.body.sag() + second.body.sag();
-    for_near_triangles(first.body, second.body, second_to_first, margin,
-                       [&](const QuadHalf& of_a, const QuadHalf& of_b) {
-                         a.near_quads.push_back(of_a.quad);
-                         b.near_quads.push_back(of_b.quad);
-                         a.test_cut(of_a.triangle, of_b.triangle, margin);
-                         b.test_cut(of_b.triangle.transformed(a.to_other),
-                                    of_a.triangle.transformed(a.to_other), margin);
-                       });
+    for_near_triangles(
+        first.body, second.body, second_to_first, margin,
+        [](std::uint32_t, std::uint32_t) { return true; },
+        [&](const QuadHalf& of_a, const QuadHalf& of_b) {
+          a.near_quads.push_back(of_a.quad);
+          b.near_quads.push_back(of_b.quad);
+          a.test_cut(of_a.triangle, of_b.triangle, margin);
+          b.test_cut(of_b.triangle.transformed(a.to_other), of_a.triangle.transformed(a.to_other),
+                     margin);
+        });
     a.sample(tolerance);
     b.sample(tolerance);
   } else {

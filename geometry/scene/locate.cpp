@@ -121,11 +121,13 @@ Location walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direct
   Location location{point};
   for (;;) {
     const Ray ray{fma(-remaining, along, location.position), direction};
+    // A face that the ray grazes counts from where a photon would be put down before it.
+    const double reach = remaining + scene.least_tolerance;
     const Passage passage =
         find_passage(geometry, ray, location.volume, 0, Face::farthest_behind(geometry.standoff),
-                     remaining + scene.least_tolerance);
+                     reach + 0x1p20 * geometry.standoff);
     location.position = location.position + cast<double>(passage.shift);
-    if (passage.kind == Passage::Kind::open) return location;
+    if (passage.kind == Passage::Kind::open || passage.before > reach) return location;
     if (passage.after == 0) return location;  // too many faces in one place to get past
     location.volume = passage.volume;
     remaining -= passage.after;

@@ -35,7 +35,7 @@ class Finder {
         copies_(bodies.size()) {
     for (const Placed& placed : expansion.solids) ++copies_[placed.solid->shape];
     for (const Body& body : bodies) {
-      result_.contact.emplace_back(body.primitive() ? 0 : body.facets().size(), body.tangled());
+      result_.contact.emplace_back(body.primitive() ? 0 : body.facets().size());
       if (!body.tangled() && body.has_bodies()) result_.contact.back() = body.inner_walls();
     }
   }
@@ -114,8 +114,8 @@ class Finder {
   /// Copies that lie alike are related once.
   Relation relation_of(std::uint32_t a, std::uint32_t b, const Transform& b_to_a) {
     const auto afresh = [&] {
-      return relate({body(a), closed_[a]}, {body(b), closed_[b]}, b_to_a, least_,
-                    result_.contact[shape(a)], result_.contact[shape(b)]);
+      return relate({body(a), closed_[a], result_.contact[shape(a)]},
+                    {body(b), closed_[b], result_.contact[shape(b)]}, b_to_a, least_);
     };
     if (copies_[shape(a)] == 1 || copies_[shape(b)] == 1) return afresh();
     PairKey key{2 * std::int64_t{shape(a)} + (closed_[a] ? 1 : 0),

@@ -114,8 +114,7 @@ double contact_tolerance(const Body& a, const Body& b, double least_tolerance) {
 }
 
 Relation relate(const Party& first, const Party& second, const Transform& second_to_first,
-                double least_tolerance, std::vector<bool>& first_quads,
-                std::vector<bool>& second_quads) {
+                double least_tolerance) {
   const Body &a = first.body, &b = second.body;
   const double strict = contact_tolerance(a, b, least_tolerance);
   if (a.is_wires() && b.is_wires() &&
@@ -143,8 +142,8 @@ Relation relate(const Party& first, const Party& second, const Transform& second
   if (relation.kind == Kind::same && (a.is_wires() || b.is_wires())) relation.kind = Kind::overlap;
   relation.first_faces = face_mask(a, judgement, touch.first.mask);
   relation.second_faces = face_mask(b, judgement, touch.second.mask);
-  for (const std::uint32_t quad : touch.first.quads) first_quads[quad] = true;
-  for (const std::uint32_t quad : touch.second.quads) second_quads[quad] = true;
+  for (const std::uint32_t quad : touch.first.quads) first.contact[quad] = true;
+  for (const std::uint32_t quad : touch.second.quads) second.contact[quad] = true;
   return relation;
 }
 

@@ -28,7 +28,6 @@ double contact_tolerance(const Body& a, const Body& b, double least_tolerance);
 /// Sets the flags of the quads of meshes that are in contact. It is quickest with the smaller of
 /// the two first.
 Relation relate(const Party& first, const Party& second, const Transform& second_to_first,
-                double least_tolerance, std::vector<bool>& first_quads,
-                std::vector<bool>& second_quads);
+                double least_tolerance);
 
 }  // namespace aktis

@@ -80,9 +80,10 @@ void describe_sides(SceneData& scene) {
     const auto [inside, outside] =
         inside_and_outside(scene, i, scene.tables.volumes[nested.mother].medium);
     const bool bodies = nested.volume != none && scene.body(i).has_bodies();
-    const std::uint32_t bits = (solid.outside ? Sides::declared : 0) |
-                               (nested.overlaps ? Sides::contact : 0) |
-                               (bodies ? Sides::bodies : 0) | nested.faces * Sides::first_face;
+    const std::uint32_t bits =
+        (solid.outside ? Sides::declared : 0) |
+        (nested.overlaps || (bodies && scene.body(i).tangled()) ? Sides::contact : 0) |
+        (bodies ? Sides::bodies : 0) | nested.faces * Sides::first_face;
     scene.tables.sides.push_back({inside, outside, solid.surface.value_or(none), channel,
                                   nested.volume, nested.mother, bits,
                                   static_cast<float>(nested.tolerance)});

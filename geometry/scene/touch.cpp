@@ -106,25 +106,40 @@ Touch of_primitive_and_mesh(const Primitive& shape, const Facets& facets, const 
   return touch;
 }
 
-Touch of_meshes(const Body& first, const Body& second, const Transform& second_to_first,
-                double tolerance, bool both_closed) {
+bool share_a_corner(const Triangle& a, const Triangle& b) {
+  return std::find_first_of(a.corner.begin(), a.corner.end(), b.corner.begin(), b.corner.end()) !=
+         a.corner.end();
+}
+
+Touch of_meshes(const Party& first, const Party& second, const Transform& second_to_first,
+                double tolerance) {
+  const double facets = first.body.facet_error() + second.body.facet_error();
+  // A sheet that only crosses a face is never mistaken for it.
+  const double least_cosine = first.closed && second.closed      ? 0
+                              : facets > 0 && facets < tolerance ? leaning
+                                                                 : parallel;
   Touch touch;
-  for_near_triangles(
-      first, second, second_to_first, tolerance, [&](const QuadHalf& a, const QuadHalf& b) {
-        touch.near = true;
-        const double cosine = alignment(a.triangle.normal(), b.triangle.normal());
-        if (cosine > leaning && cosine < aligned) {
-          note(touch.first.leaning, a.quad);
-          note(touch.second.leaning, b.quad);
-        }
-        // A sheet that only crosses a face is never mistaken for it.
-        const bool rounded = first.facet_error() + second.facet_error() < tolerance &&
-                             first.facet_error() + second.facet_error() > 0;
-        if (!both_closed && cosine < (rounded ? leaning : parallel)) return;
-        touch.contact = true;
-        note(touch.first.quads, a.quad);
-        note(touch.second.quads, b.quad);
-      });
+  const auto tells_more = [&](std::uint32_t a, std::uint32_t b) {
+    return !touch.contact || facets > 0 || !first.contact[a] || !second.contact[b];
+  };
+  const auto meet = [&](const QuadHalf& a, const QuadHalf& b) {
+    touch.near = true;
+    // Two sheets that carry on from each other, such as a cathode and a mirror, have no seam.
+    if (!first.closed && !second.closed && share_a_corner(a.triangle, b.triangle) &&
+        !coincide(a.triangle, b.triangle, 1e-3 * tolerance)) {
+      return;
+    }
+    const double cosine = alignment(a.triangle.normal(), b.triangle.normal());
+    if (cosine > leaning && cosine < aligned) {
+      note(touch.first.leaning, a.quad);
+      note(touch.second.leaning, b.quad);
+    }
+    if (cosine < least_cosine) return;
+    touch.contact = true;
+    note(touch.first.quads, a.quad);
+    note(touch.second.quads, b.quad);
+  };
+  for_near_triangles(first.body, second.body, second_to_first, tolerance, tells_more, meet);
   return touch;
 }
 
@@ -144,7 +159,7 @@ Touch find_touch(const Party& first, const Party& second, const Transform& secon
   if (a) {
     return of_primitive_and_mesh(*a, second.body.facets(), second_to_first, tolerance, both_closed);
   }
-  if (!b) return of_meshes(first.body, second.body, second_to_first, tolerance, both_closed);
+  if (!b) return of_meshes(first, second, second_to_first, tolerance);
   Touch touch = of_primitive_and_mesh(*b, first.body.facets(), inverse(second_to_first), tolerance,
                                       both_closed);
   std::swap(touch.first, touch.second);
@@ -153,6 +168,7 @@ Touch find_touch(const Party& first, const Party& second, const Transform& secon
 
 void for_near_triangles(const Body& first, const Body& second, const Transform& second_to_first,
                         double margin,
+                        const std::function<bool(std::uint32_t, std::uint32_t)>& wanted,
                         const std::function<void(const QuadHalf&, const QuadHalf&)>& visit) {
   const Facets& small = first.facets();
   const Facets& large = second.facets();
@@ -167,6 +183,7 @@ void for_near_triangles(const Body& first, const Body& second, const Transform& 
           return box.overlaps(reach) && plane_meets(b.triangle.corner[0], normal, box, slack);
         },
         [&](std::uint32_t quad) {
+          if (!wanted(quad, b.quad)) return;
           for (int half = 0; half < small.halves(quad); ++half) {
             const QuadHalf a{quad, small.triangle(quad, half)};
             if (within(a.triangle, b.triangle, margin)) visit(a, b);

@@ -10,13 +10,14 @@ namespace aktis {
 /// A body as one side of a relation.
 struct Party {
   const Body& body;
-  bool closed;  ///< it has an inside; otherwise it is a sheet
+  bool closed;                 ///< it has an inside; otherwise it is a sheet
+  std::vector<bool>& contact;  ///< by quad of a mesh: it is known to coincide with another solid
 };
 
 struct Touch {
   struct Faces {
     std::uint32_t mask = 0;              ///< of a primitive's faces in contact, by FaceNumber
-    std::vector<std::uint32_t> quads{};  ///< of a mesh, in contact; some more than once
+    std::vector<std::uint32_t> quads{};  ///< of a mesh, in contact; known ones may be missing
     /// Quads that touch a face which is nearly, but not quite, parallel to them.
     std::vector<std::uint32_t> leaning{};
   };
@@ -36,9 +37,11 @@ struct QuadHalf {
   Triangle triangle;  ///< in the first body's frame
 };
 
-/// Visits the pairs of triangles of Body::facets() that lie within `margin` of each other.
+/// Visits the pairs of triangles of Body::facets() that lie within `margin` of each other, in those
+/// pairs of quads that are `wanted`.
 void for_near_triangles(const Body& first, const Body& second, const Transform& second_to_first,
                         double margin,
+                        const std::function<bool(std::uint32_t, std::uint32_t)>& wanted,
                         const std::function<void(const QuadHalf&, const QuadHalf&)>& visit);
 
 }  // namespace aktis

@@ -1,2 +1,3 @@
 add_subdirectory(mesh)
 add_subdirectory(shapes)
+add_subdirectory(scene)
