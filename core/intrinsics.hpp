@@ -72,7 +72,7 @@ AKTIS_FUNCTION float biased_byte(std::uint32_t word, unsigned index) {
 
 /// Puts `value` on a stack if `wanted`. A CPU writes it either way, to spare itself a branch.
 template <class T>
-AKTIS_FUNCTION void push_if(bool wanted, const T& value, T* stack, int& size) {
+AKTIS_FUNCTION void push_if(bool wanted, T value, T* stack, int& size) {
 #ifdef __CUDA_ARCH__
   if (wanted) stack[size++] = value;
 #else

@@ -62,8 +62,9 @@ struct Walk {
     for (unsigned i = 1; i < Node::width; ++i) {
       const bool nearer = entries.distance[i] < nearest;
       const bool both = max(entries.distance[i], nearest) != Entries::missed;
-      push_if(both, nearer ? next : node.children[i], stack.links, pending);
-      next = nearer ? node.children[i] : next;
+      const std::uint32_t child = node.children[i].bits;
+      push_if(both, Link{nearer ? next.bits : child}, stack.links, pending);
+      next.bits = nearer ? child : next.bits;
       nearest = min(entries.distance[i], nearest);
     }
     if (nearest == Entries::missed) pop(top);
