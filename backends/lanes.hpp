@@ -39,18 +39,6 @@ AKTIS_FUNCTION std::uint32_t team_add(std::uint32_t& counter, std::uint32_t amou
   return before;
 }
 
-/// Keeps `state` in memory during `work`. Left to itself, the compiler would keep it there always.
-template <class State, class Work>
-AKTIS_FUNCTION void set_aside(State& state, const Work& work) {
-  struct alignas(16) {
-    State copy;
-  } aside{state};
-  asm volatile("" : : "l"(&aside) : "memory");
-  work();
-  asm volatile("" : : "l"(&aside) : "memory");
-  state = aside.copy;
-}
-
 #else
 
 AKTIS_FUNCTION std::uint32_t index() { return 0; }
@@ -64,11 +52,6 @@ AKTIS_FUNCTION std::uint32_t tickets(bool wants, const Reserve& reserve) {
 
 AKTIS_FUNCTION std::uint32_t team_add(std::uint32_t& counter, std::uint32_t amount) {
   return (counter += amount) - amount;
-}
-
-template <class State, class Work>
-AKTIS_FUNCTION void set_aside(State& /*state*/, const Work& work) {
-  work();
 }
 
 #endif

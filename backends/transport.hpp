@@ -55,7 +55,7 @@ struct Transport {
     for (;;) {
       barrier();
       if (pool.retired == TeamPool::size) break;
-      lanes::set_aside(own, [&] {
+      set_aside(own, [&] {
         const typename TeamPool::Round round = pool.deal(team.team_rank() / Settings::lanes);
         barrier();
         if (team.team_rank() == 0) pool.begin(round);

@@ -81,6 +81,23 @@ AKTIS_FUNCTION void push_if(bool wanted, T value, T* stack, int& size) {
 #endif
 }
 
+/// Keeps `state` in memory during `work`, which needs all of a GPU thread's registers. Left to
+/// itself, the compiler would keep it there always.
+template <class State, class Work>
+AKTIS_FUNCTION void set_aside([[maybe_unused]] State& state, const Work& work) {
+#ifdef __CUDA_ARCH__
+  struct alignas(16) {
+    State copy;
+  } aside{state};
+  asm volatile("" : : "l"(&aside) : "memory");
+  work();
+  asm volatile("" : : "l"(&aside) : "memory");
+  state = aside.copy;
+#else
+  work();
+#endif
+}
+
 /// max(a, b, c, 0).
 AKTIS_FUNCTION int max3_or_zero(int a, int b, int c) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

@@ -65,7 +65,8 @@ class Search {
 
   AKTIS_FUNCTION void test_leaf(const GeometryView& geometry, const Ray& ray, Flight& flight) {
     if (Primitives && walk.next.target() == Target::primitive) {
-      const Face face = exact_primitive(geometry, ray, walk.instance, walk.limit);
+      Face face;
+      set_aside(*this, [&] { face = exact_primitive(geometry, ray, walk.instance, walk.limit); });
       if (!face.found()) return;
       propose(static_cast<float>(face.t), 4 * face.clearing(geometry.standoff),
               Candidate::primitive, flight);

@@ -6,8 +6,9 @@
 
 namespace aktis {
 
-/// The links that a walk has put aside. They carry no distance: on a GPU, the traffic for that costs
-/// more than the visits that it saves. It is apart from the Walk, which then stays in registers.
+/// The links that a walk has put aside. They carry no distance: on a GPU, the traffic for that
+/// costs more than the visits that it saves. It is apart from the Walk, which then stays in
+/// registers.
 struct Stack {
   Link links[2 * Node::max_pending + 4];
 };
