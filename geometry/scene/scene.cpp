@@ -142,6 +142,16 @@ void warn_of_self_crossings(const SceneData& scene, Warnings& warnings) {
   }
 }
 
+std::string overlap_text(const SceneData& scene, const Overlap& overlap, std::size_t copies) {
+  const std::string smaller = scene.expansion.label(overlap.smaller);
+  return scene.expansion.solids[overlap.smaller].item->where + ": " + smaller +
+         (overlap.entire ? " fills the same space as " : " overlaps ") +
+         scene.expansion.label(overlap.larger) + " at " + position_text(overlap.where) +
+         (copies > 1 ? ", one of " + std::to_string(copies) + " such pairs" : "") +
+         "; the space that they share is taken as " + smaller +
+         ". Move or resize one of them if that is not meant.";
+}
+
 /// One warning for each pair of items, however many of their copies overlap.
 void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
   constexpr std::size_t most = 10;
@@ -157,14 +167,7 @@ void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
   for (std::size_t i = 0; i < std::min(most, firsts.size()); ++i) {
     const Overlap& overlap = firsts[i];
     const std::size_t copies = counts[items(overlap)];
-    const std::string smaller = scene.expansion.label(overlap.smaller);
-    warnings.push_back(items(overlap).first->where + ": " + smaller +
-                       (overlap.entire ? " fills the same space as " : " overlaps ") +
-                       scene.expansion.label(overlap.larger) + " at " +
-                       position_text(overlap.where) +
-                       (copies > 1 ? ", one of " + std::to_string(copies) + " such pairs" : "") +
-                       "; the space that they share is taken as " + smaller +
-                       ". Move or resize one of them if that is not meant.");
+    warnings.push_back(overlap_text(scene, overlap, copies));
   }
   if (firsts.size() > most) {
     warnings.push_back(std::to_string(firsts.size() - most) +

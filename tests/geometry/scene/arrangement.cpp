@@ -90,8 +90,8 @@ void append(Mesh& mesh, const Mesh& piece, const Transform& placement) {
 void round_to_float(Mesh& mesh) {
   for (Vec3d& vertex : mesh.vertices) {
     // Through memory, so that no compiler folds the two conversions away.
-    const volatile float x = static_cast<float>(vertex.x), y = static_cast<float>(vertex.y),
-                         z = static_cast<float>(vertex.z);
+    const volatile auto x = static_cast<float>(vertex.x), y = static_cast<float>(vertex.y),
+                        z = static_cast<float>(vertex.z);
     vertex = {x, y, z};
     mesh.rounding = std::max(mesh.rounding, 0x1p-24 * norm(vertex));
   }

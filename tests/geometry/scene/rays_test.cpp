@@ -292,6 +292,30 @@ TEST(Rays, AimedAtWiresKeepTheirMedium) {
   }
 }
 
+TEST(Distance, AScene100MetresOutGivesTheSameHistories) {
+  const auto run = [](const Vec3d& offset) {
+    Arrangement scene(at(offset, rotation_about({1, 2, 3}, 40)));
+    scene.add(Box{{20, 20, 20}}, {}, Form::mesh);
+    scene.add(Tube{4, 20}, at({5, 0, 0}));
+    scene.add(Box{{20, 20, 150e-6}}, at({0, 0, 10 + 75e-6}));
+    scene.experiment.place(Sphere{30}, 0, at(offset), scene.experiment.add(coating(0, 1)));
+    scene.shine(point(5000, {-3, 1, 2}));
+    return scene.experiment.run();
+  };
+  const Vec3d offset{0, 6e4, -8e4};
+  const Result here = run({}), there = run(offset);
+  // Rounding may tip the odd choice between reflection and refraction, but no more.
+  int different = 0;
+  for (std::size_t i = 0; i < here.final.size(); ++i) {
+    const PhotonState &a = here.final[i], &b = there.final[i];
+    const bool alike = a.steps == b.steps && a.flags == b.flags && a.material == b.material &&
+                       norm(b.position - offset - a.position) < 0.05;
+    different += alike ? 0 : 1;
+  }
+  EXPECT_LE(different, 5);
+  EXPECT_EQ(there.count(Process::lost), 0);
+}
+
 /// Fills boxes with solids that nest, touch wholly or in part, and lie flush.
 struct RandomBuilder {
   Arrangement& arrangement;

@@ -209,30 +209,6 @@ TEST(ThinLayers, ACoatThatAddsNextToNoVolume) {
   expect_coated(Sphere{2e4}, Sphere{2e4 + 1e-4}, {}, 1e-4);
 }
 
-TEST(Distance, AScene100MetresOutGivesTheSameHistories) {
-  const auto run = [](const Vec3d& offset) {
-    Arrangement scene(at(offset, turned.rotation));
-    scene.add(Box{{20, 20, 20}}, {}, Form::mesh);
-    scene.add(Tube{4, 20}, at({5, 0, 0}));
-    scene.add(Box{{20, 20, 150e-6}}, at({0, 0, 10 + 75e-6}));
-    scene.experiment.place(Sphere{30}, 0, at(offset), scene.experiment.add(coating(0, 1)));
-    scene.shine(point(5000, {-3, 1, 2}));
-    return scene.experiment.run();
-  };
-  const Vec3d offset{0, 6e4, -8e4};
-  const Result here = run({}), there = run(offset);
-  // Rounding may tip the odd choice between reflection and refraction, but no more.
-  int different = 0;
-  for (std::size_t i = 0; i < here.final.size(); ++i) {
-    const PhotonState &a = here.final[i], &b = there.final[i];
-    const bool alike = a.steps == b.steps && a.flags == b.flags && a.material == b.material &&
-                       norm(b.position - offset - a.position) < 0.05;
-    different += alike ? 0 : 1;
-  }
-  EXPECT_LE(different, 5);
-  EXPECT_EQ(there.count(Process::lost), 0);
-}
-
 TEST(Surfaces, OneBeatsNoneADetectorBeatsOthersAndThenTheLaterWins) {
   enum Coat : std::uint32_t { black, mirror, sensor, bare };
   // Whether the second solid lies beside the first or flush within it, from either side.
@@ -416,7 +392,7 @@ TEST(Parts, WithinPartsShareOneMeshAndOneTree) {
     EXPECT_EQ(media_along(experiment, {-2, 3.1, 0.2}, {1, 0, 0}).size(), 2 * copies + 1);
     Warnings warnings;
     const Scene scene(detector, {}, warnings);
-    EXPECT_EQ(scene.figures().placed_triangles, copies * copies * scene.figures().triangles);
+    EXPECT_EQ(scene.figures().placed_triangles, scene.figures().triangles * copies * copies);
     return std::pair(scene.figures().trees, scene.data().tables.quads.size());
   };
   EXPECT_EQ(figures(2), figures(10));
