@@ -139,9 +139,12 @@ void check_mesh(const Subject& subject, const Copies& copies, const Topology& fa
   }
   const std::optional<Vec3d>& crossing = subject.scene.body(placed).self_crossing();
   if (crossing && (parts || !subject.scene.solid(placed).outside)) {
-    add(report.at(*crossing, {Severity::fault, Kind::self_crossing, "",
-                              "crosses itself, so light there takes the wrong medium or is lost",
-                              "Unite its bodies in the program that made the mesh."}));
+    add(report.at(*crossing,
+                  {Severity::fault, Kind::self_crossing, "",
+                   subject.scene.solid(placed).outside
+                       ? "crosses itself, so light there takes the wrong medium or is lost"
+                       : "crosses itself; it is taken as the union of its pieces, which is slow",
+                   "Unite its bodies in the program that made the mesh."}));
   } else if (parts && facts.closed) {
     if (const auto finding = inside_out(subject, report)) add(*finding);
   }

@@ -13,7 +13,7 @@ struct Crossings {
 
   struct Entry {
     double t;
-    std::uint32_t solid;
+    std::uint32_t solid, serial;
     bool entering, two_sided;
     bool undone;  ///< it changes nothing: a wall within a solid, or one of a pair that cancel
   };
@@ -37,6 +37,23 @@ struct Crossings {
     return i;
   }
 
+  /// A closed solid is entered and left in turn. A sheet may be folded, so that several of its
+  /// layers lie together in any order.
+  AKTIS_FUNCTION static bool follows(const Face& face, const Entry& entry) {
+    if (face.two_sided) return face.t != entry.t ? face.t > entry.t : face.serial > entry.serial;
+    return entry.undone ? face.t > entry.t : face.t >= entry.t && face.entering != entry.entering;
+  }
+
+  /// The latest crossing of the same solid the other way, if it still stands; else -1.
+  AKTIS_FUNCTION int undone_by(const Face& face) const {
+    int i = count - 1;
+    while (i >= 0 && (entries[i].solid != face.solid || entries[i].undone ||
+                      entries[i].entering == face.entering)) {
+      --i;
+    }
+    return i;
+  }
+
   /// A face belongs to these if they lie within the tolerance of it. One behind also does if it
   /// lies within the tolerance of them: the ray entered it unseen, where two solids sink together.
   /// A solid's own faces come in order, and its thickness is never taken for contact.
@@ -47,10 +64,7 @@ struct Crossings {
     bool touches = gap * slope <= min(tolerance, its_tolerance);
     const int earlier = latest_of(face.solid);
     if (earlier >= 0) {
-      const Entry& entry = entries[earlier];
-      const bool follows =
-          entry.undone ? face.t > entry.t : face.t >= entry.t && face.entering != entry.entering;
-      if (!follows) return false;
+      if (!follows(face, entries[earlier])) return false;
       touches = touches && face.contact && (face.entering || face.two_sided);
     }
     return touches || gap <= 2 * clearing;
@@ -58,10 +72,11 @@ struct Crossings {
 
   /// An `inner` wall has its solid on both sides.
   AKTIS_FUNCTION void add(const Face& face, bool inner, float its_clearing, float its_tolerance) {
-    const int earlier = latest_of(face.solid);
-    const bool undoes = !inner && earlier >= 0 && !entries[earlier].undone;
+    const int earlier = undone_by(face);
+    const bool undoes = !inner && earlier >= 0;
     if (undoes) entries[earlier].undone = true;
-    entries[count++] = {face.t, face.solid, face.entering, face.two_sided, undoes || inner};
+    entries[count++] = {face.t,        face.solid,     face.serial,
+                        face.entering, face.two_sided, undoes || inner};
     cosine = min(cosine, face.cosine);
     first = min(first, face.t);
     last = max(last, face.t);

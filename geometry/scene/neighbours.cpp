@@ -36,7 +36,7 @@ class Finder {
     for (const Placed& placed : expansion.solids) ++copies_[placed.solid->shape];
     for (const Body& body : bodies) {
       result_.contact.emplace_back(body.primitive() ? 0 : body.facets().size());
-      if (!body.tangled() && body.has_bodies()) result_.contact.back() = body.inner_walls();
+      if (!body.inner_walls().empty()) result_.contact.back() = body.inner_walls();
     }
   }
 

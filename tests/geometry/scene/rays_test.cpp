@@ -269,6 +269,34 @@ TEST(Rays, AimedAtTheSeamsOfOpenSheetsNeitherLeakNorGetLost) {
   }
 }
 
+TEST(Rays, ThroughAPleatInASheetCrossItOnce) {
+  for (const double up : {-2e-9, 0.0, 2e-9}) {
+    for (const double down : {-4e-9, -1e-9, 0.0, 4e-9}) {
+      // Two more layers on the cube's top, one facing up and one down, joined at their rims.
+      Mesh mesh = box_mesh({10, 10, 10});
+      const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+      for (const double z : {5 + up, 5 + down}) {
+        mesh.vertices.insert(mesh.vertices.end(), {{-3, -3, z}, {3, -3, z}, {0, 3, z}});
+      }
+      mesh.triangles.push_back({first, first + 1, first + 2});
+      mesh.triangles.push_back({first + 3, first + 5, first + 4});
+      for (std::uint32_t i = 0; i < 3; ++i) {
+        const std::uint32_t a = first + i, b = first + (i + 1) % 3;
+        mesh.triangles.push_back({b, a, a + 3});
+        mesh.triangles.push_back({b, a + 3, b + 3});
+      }
+      Experiment experiment;
+      std::get<Solid>(experiment.place(mesh, experiment.add(clear(1))).content).outside = 0;
+      experiment.sources = {beam(1, {0.3, 0.1, 9}, {0, 0, -1}), beam(1, {0.3, 0.1, -9}, {0, 0, 1})};
+      for (const PhotonState& state : experiment.run().final) {
+        EXPECT_EQ(state.process, Process::escaped) << up << ' ' << down;
+        EXPECT_EQ(state.material, 0U);
+        EXPECT_EQ(state.steps, 3U);
+      }
+    }
+  }
+}
+
 TEST(Rays, AimedAtWiresKeepTheirMedium) {
   for (const Transform& pose : aimed_poses) {
     for (const double angle : {0.0, 45.0}) {
