@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace aktis {
@@ -14,11 +15,11 @@ struct LaunchSettings {
   using Bounds = Kokkos::LaunchBounds<>;
   static constexpr std::uint32_t lanes = 1;   ///< threads in a group
   static constexpr std::uint32_t groups = 1;  ///< in a team
-  static constexpr std::uint32_t pool = 1;    ///< photons that a group has in hand
-  static constexpr std::uint32_t claim = 64;  ///< photons that it takes from the batch at a time
+  static constexpr std::uint32_t pool = 1;    ///< photons that a team has in hand
+  static constexpr std::uint32_t ring = 1;    ///< the same, rounded up to a power of 2
+  static constexpr std::uint32_t claim = 64;  ///< photons that a group should get, at the least
   /// Threads that must wait for a move other than a node's, while `busy` threads are at nodes.
   static constexpr std::uint32_t quorum = 1, busy = 1;
-  static constexpr std::uint32_t ring = 1;
   static constexpr int node_rounds = 1;  ///< between two looks at the other moves
 
   static std::uint64_t batch(const Space& space) {
@@ -27,6 +28,7 @@ struct LaunchSettings {
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
+/// Tuned on an H100. The pool fills the 48 kB of scratch memory that Kokkos allows a team.
 template <>
 struct LaunchSettings<Kokkos::Cuda> {
   using Space = Kokkos::Cuda;

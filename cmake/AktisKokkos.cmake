@@ -9,6 +9,13 @@ if(NOT "SERIAL" IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "Aktis needs Kokkos's Serial backend (Kokkos_ENABLE_SERIAL); "
                       "this Kokkos has only: ${Kokkos_DEVICES}")
 endif()
+set(AKTIS_REQUIRE_BACKEND "" CACHE STRING "A backend that Kokkos must have, such as cuda")
+string(TOUPPER "${AKTIS_REQUIRE_BACKEND}" required_device)
+if(required_device AND NOT required_device IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "The Kokkos at ${Kokkos_DIR} has no ${AKTIS_REQUIRE_BACKEND} backend, only: "
+                      "${Kokkos_DEVICES}. Set Kokkos_ROOT to one that has it, remove "
+                      "${PROJECT_BINARY_DIR}, and configure again.")
+endif()
 if(Kokkos_CXX_STANDARD AND Kokkos_CXX_STANDARD GREATER CMAKE_CXX_STANDARD)
   set(CMAKE_CXX_STANDARD ${Kokkos_CXX_STANDARD})
 endif()

@@ -1,11 +1,3 @@
-set(AKTIS_REQUIRE_BACKEND "" CACHE STRING "A backend that Kokkos must have, such as cuda")
-string(TOUPPER "${AKTIS_REQUIRE_BACKEND}" required_device)
-if(required_device AND NOT required_device IN_LIST Kokkos_DEVICES)
-  message(FATAL_ERROR "The Kokkos at ${Kokkos_DIR} has no ${AKTIS_REQUIRE_BACKEND} backend, only: "
-                      "${Kokkos_DEVICES}. Set Kokkos_ROOT to one that has it, remove "
-                      "${PROJECT_BINARY_DIR}, and configure again.")
-endif()
-
 find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS program_options)
 
 add_library(aktis_commands STATIC
