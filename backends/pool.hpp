@@ -103,8 +103,8 @@ struct Pool {
     AKTIS_UNROLL
     for (int queue = 1; queue <= searches; ++queue) {
       const int which = queue % searches;
-      const std::uint32_t least = queue == searches && retired == 0 ? lanes / 2 : 0;
-      deal_from(which, tail[which] - round.heads[which] > least ? 1 : 0);
+      const bool may_wait = queue == searches && retired == 0;
+      deal_from(which, tail[which] != round.heads[which] && !may_wait ? 1 : 0);
     }
     // Threads that found no search to do have moved its head too far.
     if (static_cast<std::int32_t>(tail[searches] - head[searches]) < 0) {

@@ -203,7 +203,8 @@ SelfMeeting Facets::self_meeting(double margin) const {
                  });
   }
   if (std::find(facing.begin(), facing.end(), true) != facing.end()) {
-    result.touching = with_neighbours(facing, margin);
+    // A tangled solid is handled with care all over; a sheet needs it only where layers meet.
+    result.touching = result.doubled || result.crossing ? facing : with_neighbours(facing, margin);
   }
   return result;
 }
