@@ -11,6 +11,9 @@ namespace aktis {
 /// registers.
 struct Stack {
   Link links[2 * Node::max_pending + 4];
+
+  /// The bottom link ends each walk, and stays.
+  AKTIS_FUNCTION Stack() { links[0] = Link::to(Target::nothing); }
 };
 
 struct Walk {
@@ -28,13 +31,12 @@ struct Walk {
   /// The volume's boundary comes last, when its contents have shortened the ray.
   AKTIS_FUNCTION void begin(Link contents, Link boundary, const Ray& ray, float length,
                             Stack& stack) {
-    stack.links[0] = Link::to(Target::nothing);  // ends the walk
-    stack.links[1] = boundary;
     const bool has_contents = contents.target() != Target::nothing;
     next = has_contents ? contents : boundary;
-    pending = has_contents ? 2 : 1;
+    pending = 1;
+    if (has_contents) stack.links[pending++] = boundary;
     limit = length;
-    enter_world(ray);
+    if (at_node()) enter_world(ray);
   }
 
   AKTIS_FUNCTION bool at_node() const { return next.is_either(Target::world_node); }
