@@ -179,7 +179,7 @@ std::vector<bool> Facets::with_neighbours(const std::vector<bool>& quads, double
 
 SelfMeeting Facets::self_meeting(double margin) const {
   SelfMeeting result;
-  std::vector<bool> facing(size());
+  std::vector<bool> layered(size());
   const auto meet = [&](std::uint32_t a, std::uint32_t b) {
     if (!result.crossing) result.crossing = edge_through(a, b, margin);
     if (!result.crossing) result.crossing = edge_through(b, a, margin);
@@ -187,11 +187,8 @@ SelfMeeting Facets::self_meeting(double margin) const {
       for (int j = 0; j < halves(b); ++j) {
         const Triangle of_a = triangle(a, i), of_b = triangle(b, j);
         if (!coincide(of_a, of_b, margin)) continue;
-        if (dot(of_a.normal(), of_b.normal()) > 0) {
-          result.doubled = true;
-        } else {
-          facing[a] = facing[b] = true;
-        }
+        result.doubled = result.doubled || dot(of_a.normal(), of_b.normal()) > 0;
+        layered[a] = layered[b] = true;
       }
     }
   };
@@ -202,9 +199,10 @@ SelfMeeting Facets::self_meeting(double margin) const {
                    if (a < b) meet(a, b);
                  });
   }
-  if (std::find(facing.begin(), facing.end(), true) != facing.end()) {
+  if (std::find(layered.begin(), layered.end(), true) != layered.end()) {
     // A tangled solid is handled with care all over; a sheet needs it only where layers meet.
-    result.touching = result.doubled || result.crossing ? facing : with_neighbours(facing, margin);
+    result.touching =
+        result.doubled || result.crossing ? layered : with_neighbours(layered, margin);
   }
   return result;
 }

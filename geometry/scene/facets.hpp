@@ -14,7 +14,7 @@ namespace aktis {
 struct SelfMeeting {
   std::optional<Vec3d> crossing;  ///< a point where an edge passes through a triangle
   bool doubled = false;           ///< somewhere two walls coincide and face the same way
-  /// By quad: it is on, or borders on, walls that coincide and face each other. Empty if none do.
+  /// By quad: it is on walls that coincide or, in an untangled mesh, beside them. Empty if none do.
   std::vector<bool> touching;
 };
 
