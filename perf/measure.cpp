@@ -1,19 +1,13 @@
 #include "perf/measure.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include "backends/simulation.hpp"
+#include "drivers/progress.hpp"
 
 namespace aktis::perf {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 Spread spread_of(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -68,9 +62,9 @@ struct Runs {
 Runs repeat(Simulation& simulation, const Keep& keep, const Plan& plan) {
   Runs runs{simulation.run(keep), {}, {}};
   for (std::uint64_t i = 0; i < plan.repeats; ++i) {
-    const Clock::time_point start = Clock::now();
+    const cli::Stopwatch watch;
     const Totals totals = simulation.run(keep);
-    runs.whole.push_back(seconds_since(start));
+    runs.whole.push_back(watch.seconds());
     runs.transport.push_back(totals.transport_seconds);
     if (totals.digest != runs.totals.digest) {
       throw std::runtime_error("two runs of the same photons gave different digests");
@@ -100,9 +94,9 @@ Spread time_setup(const Workload& workload, const Plan& plan) {
   std::vector<double> seconds;
   for (std::uint64_t i = 0; i < plan.repeats; ++i) {
     Warnings repeated;
-    const Clock::time_point start = Clock::now();
+    const cli::Stopwatch watch;
     const Prepared prepared(read(workload, plan, repeated), plan, repeated);
-    seconds.push_back(seconds_since(start));
+    seconds.push_back(watch.seconds());
   }
   return spread_of(std::move(seconds));
 }

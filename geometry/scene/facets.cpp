@@ -1,8 +1,7 @@
 #include "geometry/scene/facets.hpp"
 
-#include <numeric>
-
 #include "core/history.hpp"
+#include "geometry/mesh/edges.hpp"
 
 namespace aktis {
 namespace {
@@ -98,19 +97,14 @@ Bounds Facets::bounds(std::uint32_t quad) const {
 }
 
 void Facets::find_pieces() {
-  std::vector<std::uint32_t> parent(vertices_.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](std::uint32_t vertex) {
-    while (parent[vertex] != vertex) vertex = parent[vertex] = parent[parent[vertex]];
-    return vertex;
-  };
+  DisjointSets joined(vertices_.size());
   for (const Corners& quad : quads_) {
-    for (const std::uint32_t vertex : quad) parent[root(vertex)] = root(quad[0]);
+    for (const std::uint32_t vertex : quad) joined.join(vertex, quad[0]);
   }
   const auto size_of = [&](std::uint32_t quad) { return norm(triangle(quad).normal()); };
   std::vector<std::uint32_t> largest(vertices_.size(), none);
   for (std::uint32_t quad = 0; quad < size(); ++quad) {
-    std::uint32_t& best = largest[root(quads_[quad][0])];
+    std::uint32_t& best = largest[joined.root(quads_[quad][0])];
     if (best == none || size_of(quad) > size_of(best)) best = quad;
   }
   std::copy_if(largest.begin(), largest.end(), std::back_inserter(pieces_),

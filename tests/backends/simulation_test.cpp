@@ -87,7 +87,7 @@ TEST(Results, DoNotDependOnTheBatchSize) {
   }
 }
 
-// Only a large batch is started out of order, and fills a GPU.
+// Only a large batch fills a GPU.
 TEST(Results, OfALargeBatchAreThoseOfSmallOnes) {
   for (const bool meshes : {false, true}) {
     Experiment e = busy(meshes);
