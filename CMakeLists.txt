@@ -9,6 +9,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(AktisCompiler)
 include(AktisKokkos)
+include(AktisGeant4)
 
 add_subdirectory(core)
 add_subdirectory(geometry)

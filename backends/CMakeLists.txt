@@ -6,3 +6,8 @@ target_link_libraries(aktis_kernels PUBLIC aktis_scene PRIVATE aktis_kokkos)
 
 add_library(aktis_backends STATIC simulation.cpp sums.cpp)
 target_link_libraries(aktis_backends PUBLIC aktis_scene PRIVATE aktis_kernels Boost::headers)
+
+add_subdirectory(light)
+add_subdirectory(readout)
+add_subdirectory(maps)
+add_subdirectory(render)

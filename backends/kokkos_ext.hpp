@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
+
+#include "core/error.hpp"
 
 namespace aktis {
 
@@ -50,6 +53,20 @@ template <class Space, class... Traits>
 Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>, Traits...> over(const Space& space,
                                                                              std::size_t count) {
   return {space, 0, static_cast<std::uint32_t>(count)};
+}
+
+/// Returns `make(space)` for the named backend's execution space. Throws InputError for one that is
+/// not built.
+template <class Make>
+auto with_space(const std::string& backend, const Make& make) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (backend == "cuda") return make(Kokkos::Cuda());
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (backend == "openmp") return make(Kokkos::OpenMP());
+#endif
+  if (backend == "serial") return make(Kokkos::Serial());
+  throw InputError("--backend", "\"" + backend + "\" is not in this build");
 }
 
 /// Starts Kokkos without letting it see the program's arguments. With no `device` it leaves GPUs

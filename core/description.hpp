@@ -4,55 +4,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
-#include <variant>
-#include <vector>
 
-#include "core/curve.hpp"
-#include "core/vec.hpp"
+#include "core/material.hpp"
+#include "core/source.hpp"
 
 namespace aktis {
-
-/// A component that absorbs light and may emit it again.
-struct Reemission {
-  Curve absorption_length;
-  Curve probability;      ///< in [0, 1]
-  Curve spectrum;         ///< at least two points, not negative, with a positive integral
-  double decay_time = 0;  ///< mean of the exponential delay; not negative
-};
-
-/// Lengths are not negative; one that is left out is infinite.
-struct Material {
-  std::string name;
-  Curve refractive_index = Curve::constant(1);  ///< positive
-  std::optional<Curve> absorption_length;
-  std::optional<Curve> rayleigh_length;
-  std::vector<Reemission> reemission;
-};
-
-/// Probabilities whose sum is at most 1, but for rounding. The rest meets the bare boundary.
-struct Surface {
-  std::string name;
-  Curve detect, absorb, diffuse, specular;
-};
-
-/// 0 < lower <= upper; equal for a single line.
-struct UniformWavelength {
-  double lower = 0, upper = 0;
-};
-
-struct Source {
-  std::string where;
-  std::uint64_t photons = 0;  ///< in each event
-  Vec3d position;
-  std::optional<Vec3d> direction;  ///< a unit vector for a beam; isotropic without
-  /// A unit vector, perpendicular to a beam's direction; random without. An isotropic source uses
-  /// its projection across each photon's direction.
-  std::optional<Vec3d> polarization;
-  std::variant<UniformWavelength, Curve> wavelength;  ///< a Curve is a spectrum
-  double time = 0;
-};
 
 enum class Velocity { group, phase };
 
@@ -61,6 +17,8 @@ struct RunSettings {
   std::uint64_t seed = 1;
   std::uint32_t max_steps = 1000;  ///< at least 1
   Velocity velocity = Velocity::group;
+  /// Absorption lowers a photon's weight, and roulette ends it, in place of absorption by chance.
+  bool weighted = false;
   std::uint64_t batch = 0;  ///< photons in one launch; 0 lets the backend choose
 };
 

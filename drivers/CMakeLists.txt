@@ -7,8 +7,14 @@ target_link_libraries(aktis_commands
   PUBLIC aktis_backends aktis_scene aktis_config aktis_output
   PRIVATE aktis_check Boost::program_options)
 
+add_subdirectory(gdml)
+add_subdirectory(geant4)
+add_subdirectory(maps)
+add_subdirectory(pictures)
+
 add_executable(aktis main.cpp)
-target_link_libraries(aktis PRIVATE aktis_commands)
+target_link_libraries(aktis PRIVATE aktis_gdml_commands aktis_geant4_commands aktis_map_commands
+                      aktis_picture_commands)
 # A site's libraries are seldom on the loader's path.
 set_target_properties(aktis PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

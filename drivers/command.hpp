@@ -1,4 +1,4 @@
-// The program's commands. Each has its own file, and a row in the table in command_line.cpp.
+// The program's commands. Each has its own file, and a row in the table in main.cpp.
 #pragma once
 
 #include <string>
@@ -36,7 +36,14 @@ Command info_command();
 Command validate_command();
 Command trace_command();
 
+/// Those of the folders beside this file.
+std::vector<Command> gdml_commands();
+std::vector<Command> geant4_commands();
+std::vector<Command> map_commands();
+std::vector<Command> picture_commands();
+
 /// Runs the command that `words` name. Bad usage is an InputError.
-ExitStatus dispatch(const std::string& program, const std::vector<std::string>& words);
+ExitStatus dispatch(const std::vector<Command>& commands, const std::string& program,
+                    const std::vector<std::string>& words);
 
 }  // namespace aktis::cli

@@ -16,12 +16,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::vector<Command> command_table() {
-  return {run_command(), check_command(), info_command(), validate_command(), trace_command()};
-}
-
-Command find_command(const std::string& name) {
-  const std::vector<Command> commands = command_table();
+Command find_command(const std::vector<Command>& commands, const std::string& name) {
   config::Words names;
   for (const Command& command : commands) {
     if (command.name == name) return command;
@@ -50,9 +45,9 @@ std::string usage(const Command& command) {
   return "aktis " + command.name + (command.needs_config ? " CONFIG" : " [CONFIG]") + " [OPTIONS]";
 }
 
-std::string program_help() {
+std::string program_help(const std::vector<Command>& commands) {
   std::vector<TextRow> rows;
-  for (const Command& command : command_table()) {
+  for (const Command& command : commands) {
     rows.push_back({"  " + command.name, command.purpose});
   }
   return "Aktis follows optical photons through particle detectors.\n\n"
@@ -137,18 +132,20 @@ Arguments parse(const Command& command, const std::vector<std::string>& words) {
 
 }  // namespace
 
-ExitStatus dispatch(const std::string& program, const std::vector<std::string>& words) {
-  if (words.empty()) throw InputError("", "no command was given.\n\n" + program_help());
+ExitStatus dispatch(const std::vector<Command>& commands, const std::string& program,
+                    const std::vector<std::string>& words) {
+  if (words.empty()) throw InputError("", "no command was given.\n\n" + program_help(commands));
   const std::string& first = words.front();
   if (first == "--version") {
     print("aktis " + program_version() + "\n");
     return ExitStatus::done;
   }
   if (first == "--help" || first == "-h" || first == "help") {
-    print(words.size() > 1 ? command_help(find_command(words[1])) : program_help());
+    print(words.size() > 1 ? command_help(find_command(commands, words[1]))
+                           : program_help(commands));
     return ExitStatus::done;
   }
-  const Command command = find_command(first);
+  const Command command = find_command(commands, first);
   Arguments arguments = parse(command, {words.begin() + 1, words.end()});
   if (arguments.has("help")) {
     print(command_help(command));

@@ -5,13 +5,29 @@
 #include "drivers/command.hpp"
 #include "drivers/console.hpp"
 
+namespace aktis::cli {
+namespace {
+
+std::vector<Command> command_table() {
+  std::vector<Command> table{run_command(), check_command(), info_command(), validate_command(),
+                             trace_command()};
+  for (const auto group : {gdml_commands, geant4_commands, map_commands, picture_commands}) {
+    for (Command& command : group()) table.push_back(std::move(command));
+  }
+  return table;
+}
+
+}  // namespace
+}  // namespace aktis::cli
+
 int main(int argc, char** argv) {
   using aktis::cli::ExitStatus;
   ExitStatus status = ExitStatus::failed;
   try {
     aktis::cli::prepare_process();
-    status = argc > 0 ? aktis::cli::dispatch(argv[0], {argv + 1, argv + argc})
-                      : aktis::cli::dispatch("aktis", {});
+    const auto commands = aktis::cli::command_table();
+    status = argc > 0 ? aktis::cli::dispatch(commands, argv[0], {argv + 1, argv + argc})
+                      : aktis::cli::dispatch(commands, "aktis", {});
   } catch (const aktis::InputError& error) {
     aktis::cli::report("error", error.what());
     status = ExitStatus::bad_input;

@@ -1,3 +1,7 @@
 add_subdirectory(files)
 add_subdirectory(config)
 add_subdirectory(output)
+add_subdirectory(gdml)
+add_subdirectory(light)
+add_subdirectory(maps)
+add_subdirectory(pictures)

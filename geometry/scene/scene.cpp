@@ -31,7 +31,9 @@ void bound_world(SceneData& scene, const std::vector<Source>& sources) {
                        "its placements add up to more than 1e10 mm from the origin");
     }
   }
-  for (const Source& source : sources) all.add(source.position);
+  for (const Source& source : sources) {
+    for (const Vec3d& corner : corners(source)) all.add(corner);
+  }
   if (all.empty()) all.add(Vec3d{});
   scene.world = all.padded(1);
   scene.tables.standoff = static_cast<float>(0x1p-40 * scene.world.extent());

@@ -17,11 +17,25 @@ from typing import Any
 
 import jsonschema
 
+
+def bundled(folder: Path) -> Any:
+    """The schema's files as one. Each reference must lead to the file that it names."""
+    texts = {file.name: file.read_text() for file in folder.glob("*.schema.json")}
+    for name, text in texts.items():
+        for file, key in re.findall(r'"([a-z.]*)#/\$defs/(\w+)', text):
+            assert key in json.loads(texts[file or name])["$defs"], (name, file, key)
+    parts = {name: json.loads(re.sub(r'"[a-z.]+#/', '"#/', text)) for name, text in texts.items()}
+    definitions = [entry for part in parts.values() for entry in part.get("$defs", {}).items()]
+    assert len(definitions) == len(dict(definitions)), "a name is defined twice"
+    return parts["config.schema.json"] | {"$defs": dict(definitions)}
+
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
-SCHEMA = json.loads((ROOT / "schema/config.schema.json").read_text())
+SCHEMA = bundled(ROOT / "schema")
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
-REFERENCE = (ROOT / "docs/config.md").read_text()
+PAGES = sorted(ROOT.glob("docs/*.md"), key=lambda page: (page.name != "config.md", page.name))
+REFERENCE = "".join(page.read_text() for page in PAGES)
 SAMPLES = [json.loads(file.read_text()) for file in sorted(HERE.glob("format1/*.json"))]
 DELETE = object()
 WRONG_VALUES = [DELETE, None, True, "zzz", -1, 0, 0.5, 1e30, [], {}]

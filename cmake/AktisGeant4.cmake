@@ -1,0 +1,26 @@
+# Finds Geant4's shared libraries, as the target aktis_geant4. Its own CMake package is not used,
+# since that demands the development files of every viewer that Geant4 was built with.
+
+option(AKTIS_ENABLE_GEANT4 "Read GDML, and work with Geant4" OFF)
+if(NOT AKTIS_ENABLE_GEANT4)
+  return()
+endif()
+
+find_path(AKTIS_GEANT4_INCLUDE G4GDMLParser.hh HINTS ${Geant4_ROOT} PATH_SUFFIXES include/Geant4 Geant4
+          REQUIRED)
+get_filename_component(geant4_prefix ${AKTIS_GEANT4_INCLUDE}/../.. ABSOLUTE)
+find_path(AKTIS_GEANT4_CLHEP CLHEP/Vector/ThreeVector.h
+          HINTS ${AKTIS_GEANT4_INCLUDE} ${geant4_prefix}/include REQUIRED)
+find_path(AKTIS_GEANT4_XERCES xercesc/dom/DOM.hpp HINTS ${geant4_prefix}/include REQUIRED)
+
+add_library(aktis_geant4 INTERFACE)
+target_include_directories(aktis_geant4 SYSTEM INTERFACE ${AKTIS_GEANT4_INCLUDE}
+                           ${AKTIS_GEANT4_CLHEP} ${AKTIS_GEANT4_XERCES})
+foreach(names G4gdml G4physicslists G4run G4event G4tracking G4processes G4digits_hits G4track
+              G4particles G4geometry G4materials G4graphics_reps G4intercoms G4global G4ptl
+              "G4clhep;CLHEP" xerces-c)
+  list(GET names 0 name)
+  find_library(AKTIS_GEANT4_${name} NAMES ${names} NAMES_PER_DIR
+               HINTS ${geant4_prefix}/lib ${geant4_prefix}/lib64 REQUIRED)
+  target_link_libraries(aktis_geant4 INTERFACE ${AKTIS_GEANT4_${name}})
+endforeach()

@@ -1,0 +1,2 @@
+add_library(aktis_geant4_commands STATIC commands.cpp)
+target_link_libraries(aktis_geant4_commands PUBLIC aktis_commands)

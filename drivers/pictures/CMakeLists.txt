@@ -1,0 +1,2 @@
+add_library(aktis_picture_commands STATIC commands.cpp)
+target_link_libraries(aktis_picture_commands PUBLIC aktis_commands)
