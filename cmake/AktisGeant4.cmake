@@ -16,7 +16,8 @@ find_path(AKTIS_GEANT4_XERCES xercesc/dom/DOM.hpp HINTS ${geant4_prefix}/include
 add_library(aktis_geant4 INTERFACE)
 target_include_directories(aktis_geant4 SYSTEM INTERFACE ${AKTIS_GEANT4_INCLUDE}
                            ${AKTIS_GEANT4_CLHEP} ${AKTIS_GEANT4_XERCES})
-foreach(names G4gdml G4physicslists G4run G4event G4tracking G4processes G4digits_hits G4track
+foreach(names G4gdml G4physicslists G4run G4event G4tracking "G4processes_core;G4processes"
+              "G4processes_hadronic;G4processes" G4digits_hits G4track
               G4particles G4geometry G4materials G4graphics_reps G4intercoms G4global G4ptl
               "G4clhep;CLHEP" xerces-c)
   list(GET names 0 name)
