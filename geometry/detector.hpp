@@ -39,13 +39,56 @@ struct Part {
   std::vector<Item> items;  ///< never lead back to this part
 };
 
+/// A solid filled with a material, and what is placed in it. It may be placed any number of times.
+struct LogicalVolume {
+  std::string name;
+  /// Left out for an empty solid, which no photon enters. A mesh is closed and wound outwards.
+  std::optional<std::uint32_t> shape;
+  Transform shape_placement;  ///< of the shape in the volume's frame; daughters do not follow it
+  std::uint32_t material = 0;
+  std::optional<std::uint32_t> skin;  ///< a surface
+  /// The surface that every photon entering the volume meets, whatever the borders and skins.
+  std::optional<std::uint32_t> sensor;
+  std::vector<std::uint32_t> daughters;  ///< physical volumes; they never lead back to this volume
+};
+
+/// A placement, or all those of a replica or a parameterisation. It has one mother.
+struct PhysicalVolume {
+  struct Copy {
+    std::uint32_t logical = 0;  ///< a parameterisation may change it from copy to copy
+    Transform placement;        ///< in the mother's frame; a true rotation
+    std::int32_t number = 0;
+  };
+
+  std::string name;  ///< never empty; several may share one
+  std::vector<Copy> copies;
+  std::optional<std::uint32_t> sensor;  ///< in place of its logical volumes'
+};
+
+/// The surface that photons meet on their way from one physical volume into another.
+struct Border {
+  std::uint32_t from = 0, to = 0;
+  std::uint32_t surface = 0;
+};
+
+/// Volumes whose nesting is given, as Geant4 has them. Shapes, materials and surfaces are the
+/// Detector's.
+struct VolumeTree {
+  std::string where;
+  std::vector<LogicalVolume> logical;
+  std::vector<PhysicalVolume> physical;
+  std::vector<Border> borders;  ///< at most one for each ordered pair
+  std::uint32_t world = 0;      ///< a physical volume of one copy, whose solid is not empty
+};
+
 struct Detector {
   std::vector<Material> materials;
   std::vector<Surface> surfaces;
   std::vector<Shape> shapes;  ///< meshes are welded, not empty, and free of degenerate triangles
   std::vector<Part> parts;
   std::vector<Item> items;
-  std::uint32_t world = 0;  ///< the material around everything
+  std::uint32_t world = 0;         ///< the material around everything
+  std::optional<VolumeTree> tree;  ///< in place of `parts`, `items` and `world`
 };
 
 namespace limits {
