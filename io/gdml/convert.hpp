@@ -1,0 +1,43 @@
+// Turns a live tree of Geant4's volumes into a detector.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "geometry/detector.hpp"
+#include "geometry/shapes/meshing.hpp"
+
+class G4LogicalVolume;
+class G4Material;
+class G4SurfaceProperty;
+class G4VPhysicalVolume;
+
+namespace aktis {
+
+struct ConvertOptions {
+  std::string where;                ///< what messages call the geometry, such as its file
+  int segments = default_segments;  ///< of a circle, as SolidConverter takes them
+  /// Geant4 keeps these in G4OpticalParameters, not in the geometry.
+  bool exponential_wls = false, exponential_wls2 = false;
+  std::map<const G4LogicalVolume*, std::string> sensor_tags;
+};
+
+/// A detector with a volume tree, and the Geant4 object behind each entry of its lists. Several
+/// entries may stand for one object, as when a parameterisation changes a volume's size.
+struct Conversion {
+  Detector detector;
+  std::vector<const G4VPhysicalVolume*> physical;
+  std::vector<const G4LogicalVolume*> logical;
+  std::vector<const G4Material*> materials;
+  std::vector<const G4SurfaceProperty*> surfaces;
+};
+
+/// Daughters keep Geant4's order, and a replica's copies follow their numbers. As any navigator
+/// does, this leaves the solids and placements of parameterised volumes at their last copy.
+/// Throws InputError.
+Conversion convert_volumes(const G4VPhysicalVolume& world, const ConvertOptions& options,
+                           Warnings& warnings);
+
+}  // namespace aktis
