@@ -21,6 +21,29 @@ AKTIS_FUNCTION float logarithm(float x) {
   return std::fma(static_cast<float>(exponent), 0.69314718F, std::fma(s * z, series, 2 * s));
 }
 
+/// e^x within 2 units in the last place, for x up to 88. Below -87 it is 0.
+AKTIS_FUNCTION float natural_exp(float x) {
+  if (x < -87) return 0;
+  const float n = std::floor(std::fma(x, 1.44269504F, 0.5F));
+  const float r = std::fma(n, 1.90465430e-9F, std::fma(n, -0.69314718F, x));  // x - n ln 2
+  const float tail =
+      std::fma(std::fma(std::fma(1.F / 5040, r, 1.F / 720), r, 1.F / 120), r, 1.F / 24);
+  const float series =
+      std::fma(std::fma(std::fma(std::fma(tail, r, 1.F / 6), r, .5F), r, 1.F), r, 1.F);
+  return series * bit_cast<float>((static_cast<std::int32_t>(n) + 127) * (1 << 23));
+}
+
+/// The angle in [0, pi / 2] with the given cosine in [0, 1], within 3e-7. Halving it three times
+/// leaves a tangent below 0.2, for which a short series is enough.
+AKTIS_FUNCTION float arc_cosine(float cosine) {
+  float t = std::sqrt((1 - cosine) / (1 + cosine));
+  t /= 1 + std::sqrt(std::fma(t, t, 1.F));
+  t /= 1 + std::sqrt(std::fma(t, t, 1.F));
+  const float z = t * t;
+  const float series = std::fma(std::fma(std::fma(1.F / 9, z, -1.F / 7), z, 1.F / 5), z, -1.F / 3);
+  return 8 * std::fma(t * z, series, t);
+}
+
 struct Azimuth {
   float cos, sin;
 };

@@ -14,6 +14,11 @@ struct Light {
 /// Exponential with mean 1, from u in (0, 1).
 AKTIS_FUNCTION float exponential(float u) { return -logarithm(u); }
 
+/// Normal with mean 0 and variance 1, by Box and Muller, from `open` in (0, 1) and `u` in [0, 1).
+AKTIS_FUNCTION float gaussian(float open, float u) {
+  return std::sqrt(2 * exponential(open)) * azimuth(u).cos;
+}
+
 /// A unit vector perpendicular to `axis`, at a uniform angle about it.
 AKTIS_FUNCTION Vec3f across(const Vec3f& axis, float u) {
   const Tangents<float> frame = tangents(axis);
