@@ -12,6 +12,7 @@ namespace aktis::cli {
 struct Arguments {
   std::string program;  ///< as it was called
   std::optional<std::string> config;
+  std::vector<std::string> operands;                        ///< other than the config
   std::map<std::string, std::vector<std::string>> options;  ///< by long name
 
   bool has(const std::string& option) const { return options.count(option) > 0; }

@@ -1,10 +1,12 @@
 // The program's commands. Each has its own file, and a row in the table in main.cpp.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "drivers/arguments.hpp"
+#include "drivers/job.hpp"
 
 namespace aktis::cli {
 
@@ -21,13 +23,17 @@ struct Option {
   bool repeatable = false;
 };
 
-/// Besides its own options, each command takes --set, --json and --help.
+/// Besides its own options, each command takes --json and --help, and --set if it takes a config.
 struct Command {
   std::string name;
   std::string purpose;  ///< half a line
   std::vector<Option> options;
-  ExitStatus (*run)(const Arguments&) = nullptr;
-  bool needs_config = true;
+  std::function<ExitStatus(const Arguments&)> run;
+  /// As the usage shows them: "CONFIG", "MAP DEPOSITS", "FILE..." for one or more, "[FILE]" for an
+  /// optional one, which comes last. CONFIG becomes Arguments::config, the others its `operands`.
+  std::string operands = "CONFIG";
+  /// How `aktis merge` joins this command's shards.
+  Join join = nullptr;
 };
 
 Command run_command();

@@ -4,6 +4,9 @@
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
 
+#include <sstream>
+#include <utility>
+
 #include "core/error.hpp"
 #include "drivers/command.hpp"
 #include "drivers/console.hpp"
@@ -32,8 +35,10 @@ Command find_command(const std::vector<Command>& commands, const std::string& na
 
 std::vector<Option> options_of(const Command& command) {
   std::vector<Option> options = command.options;
-  options.push_back(
-      {"set", "POINTER=JSON", "change the config, as in /sources/0/photons=1e6; repeatable", true});
+  if (command.operands.find("CONFIG") != std::string::npos) {
+    options.push_back({"set", "POINTER=JSON",
+                       "change the config, as in /sources/0/photons=1e6; repeatable", true});
+  }
   options.push_back({"json", "", "print the result as JSON"});
   options.push_back({"help,h", "", "print this help"});
   return options;
@@ -42,7 +47,7 @@ std::vector<Option> options_of(const Command& command) {
 std::string long_name(const Option& option) { return option.name.substr(0, option.name.find(',')); }
 
 std::string usage(const Command& command) {
-  return "aktis " + command.name + (command.needs_config ? " CONFIG" : " [CONFIG]") + " [OPTIONS]";
+  return "aktis " + command.name + " " + command.operands + " [OPTIONS]";
 }
 
 std::string program_help(const std::vector<Command>& commands) {
@@ -51,7 +56,7 @@ std::string program_help(const std::vector<Command>& commands) {
     rows.push_back({"  " + command.name, command.purpose});
   }
   return "Aktis follows optical photons through particle detectors.\n\n"
-         "Usage: aktis COMMAND [CONFIG] [OPTIONS]\n\n" +
+         "Usage: aktis COMMAND [FILE...] [OPTIONS]\n\n" +
          text_table("ll", rows) +
          "\n`aktis COMMAND --help` lists a command's options; `aktis --version` prints the "
          "version.\nExit status: 0 done; 1 failed, or found a fault; 2 bad usage or input.\n";
@@ -108,10 +113,38 @@ void check_options(const Command& command, const Arguments& arguments) {
     }
     if (arguments.value(name) == "") throw InputError("--" + name, "its value is empty");
   }
-  if (arguments.config) return;
-  if (command.needs_config || arguments.has("set")) {
-    throw InputError(command.name, "no config was named. Usage: " + usage(command));
+}
+
+[[noreturn]] void refuse_usage(const Command& command, const std::string& cause) {
+  throw InputError(command.name, cause + ". Usage: " + usage(command));
+}
+
+/// Holds the operands to the command's usage, and moves the config out of them.
+void assign_operands(const Command& command, Arguments& arguments) {
+  const std::vector<std::string> given = std::exchange(arguments.operands, {});
+  auto next = given.begin();
+  std::istringstream forms(command.operands);
+  for (std::string form; forms >> form;) {
+    const bool is_config = form == "CONFIG" || form == "[CONFIG]";
+    if (next == given.end()) {
+      if (form[0] == '[' && !(is_config && arguments.has("set"))) return;
+      const std::string name = is_config ? "config" : form.substr(0, form.find("..."));
+      refuse_usage(command, "no " + name + " was named");
+    }
+    if (is_config) {
+      arguments.config = *next++;
+    } else {
+      const auto end = form.find("...") == std::string::npos ? next + 1 : given.end();
+      arguments.operands.insert(arguments.operands.end(), next, end);
+      next = end;
+    }
   }
+  if (next == given.end()) return;
+  if (arguments.config && arguments.operands.empty()) {
+    throw InputError(command.name, "takes one config, but got \"" + *arguments.config +
+                                       "\" and \"" + *next + "\"");
+  }
+  refuse_usage(command, "\"" + *next + "\" is one name too many");
 }
 
 Arguments parse(const Command& command, const std::vector<std::string>& words) {
@@ -120,11 +153,8 @@ Arguments parse(const Command& command, const std::vector<std::string>& words) {
     if (word.position_key < 0) {
       std::vector<std::string>& values = arguments.options[word.string_key];
       values.insert(values.end(), word.value.begin(), word.value.end());
-    } else if (arguments.config) {
-      throw InputError(command.name, "takes one config, but got \"" + *arguments.config +
-                                         "\" and \"" + word.value.at(0) + "\"");
     } else {
-      arguments.config = word.value.at(0);
+      arguments.operands.push_back(word.value.at(0));
     }
   }
   return arguments;
@@ -152,6 +182,7 @@ ExitStatus dispatch(const std::vector<Command>& commands, const std::string& pro
     return ExitStatus::done;
   }
   check_options(command, arguments);
+  assign_operands(command, arguments);
   arguments.program = program;
   return command.run(arguments);
 }

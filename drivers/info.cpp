@@ -94,8 +94,11 @@ ExitStatus info(const Arguments& arguments) {
 }  // namespace
 
 Command info_command() {
-  return {
-      "info", "list backends and devices, and the size of a config's geometry", {}, info, false};
+  return {"info",
+          "list backends and devices, and the size of a config's geometry",
+          {},
+          info,
+          "[CONFIG]"};
 }
 
 }  // namespace aktis::cli

@@ -11,8 +11,7 @@ Config load_config(const Arguments& arguments, Warnings& warnings) {
 
 Config load_run(const Arguments& arguments, Warnings& warnings) {
   Config config = load_config(arguments, warnings);
-  const auto shines = [](const Source& source) { return source.photons > 0; };
-  if (std::any_of(config.sources.begin(), config.sources.end(), shines)) return config;
+  if (std::any_of(config.sources.begin(), config.sources.end(), may_shine)) return config;
   throw InputError(*arguments.config + ": /sources",
                    R"(the run has no photons; it needs a source such as )"
                    R"({"type": "point", "photons": 1000, "wavelength": 400})");

@@ -6,6 +6,7 @@
 #include "io/config/context.hpp"
 #include "io/config/coverage.hpp"
 #include "io/config/items.hpp"
+#include "io/config/map_sections.hpp"
 #include "io/config/sources.hpp"
 #include "io/files/read_file.hpp"
 
@@ -28,8 +29,15 @@ void check_format(const Node& node) {
             std::to_string(newest_format) + "; use a newer Aktis");
 }
 
+config::Words root_keys() {
+  config::Words keys{"$schema",  "format",  "materials", "surfaces", "parts",
+                     "geometry", "sources", "run",       "output"};
+  for (const std::string_view key : config::map_keys()) keys.push_back(key);
+  return keys;
+}
+
 RunSettings read_run(const Node& node) {
-  node.allow({"events", "seed", "max_steps", "velocity", "batch"});
+  node.allow({"events", "seed", "max_steps", "velocity", "weighted", "batch"});
   const auto count = [&node](std::string_view key, std::uint64_t fallback, std::uint64_t least,
                              std::uint64_t most) {
     return node.at(key, std::to_string(fallback)).count(least, most);
@@ -39,6 +47,7 @@ RunSettings read_run(const Node& node) {
   run.seed = count("seed", run.seed, 0, any_count);
   run.max_steps = static_cast<std::uint32_t>(count("max_steps", run.max_steps, 1, limits::steps));
   run.velocity = config::choose(node.at_or_string("velocity", "group"), "velocity", velocities);
+  run.weighted = node.at("weighted", "false").boolean();
   run.batch = count("batch", run.batch, 0, limits::batch);
   return run;
 }
@@ -68,20 +77,17 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   for (const std::string& assignment : overrides) document.set(assignment);
   const Node root(document);
   check_format(root.at("format", "1"));  // first, since a newer format has keys unknown here
-  root.forbid("map", "light maps are" + config::unsupported);
-  root.allow({"$schema", "format", "materials", "surfaces", "parts", "geometry", "sources", "run",
-              "output"});
+  root.allow(root_keys());
   if (const auto schema = root.find("$schema")) schema->name();
-  const Node geometry = root.at("geometry");
-  geometry.forbid("gdml", "GDML is" + config::unsupported);
 
   config::Context context(file, warnings);
   context.keeps_open_solids = open_solids == OpenSolids::keep;
   Config result;
   result.run = read_run(root.at("run", "{}"));
   read_output(root.at("output", "{}"), context, result);
-  result.sources = config::read_sources(root.at("sources", "[]"), result.run.events, context);
   result.detector = config::read_detector(root, context);
+  result.sources = config::read_sources(root.at("sources", "[]"), result.run.events, context);
+  result.maps = config::read_map_sections(root, result, context);
   config::warn_beyond_tables(file.string(), result.detector, result.sources, warnings);
   result.resolved = document.text();
   result.inputs = context.inputs();

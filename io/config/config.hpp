@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,10 +16,13 @@
 
 namespace aktis {
 
+struct MapSections;
+
 struct Config {
   Detector detector;
   std::vector<Source> sources;
   RunSettings run;
+  std::shared_ptr<const MapSections> maps;  ///< for light maps and reconstruction
   std::optional<std::filesystem::path> output_file;
   Keep keep{true, false, false};  ///< what an output file holds
   /// JSON text: the config with overrides applied and defaults filled in.

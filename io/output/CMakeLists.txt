@@ -1,9 +1,9 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_library(aktis_output STATIC hdf5.cpp json.cpp pending_file.cpp run_file.cpp summary.cpp text.cpp
-            version.cpp)
-target_link_libraries(aktis_output PUBLIC aktis_core PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)
+add_library(aktis_output STATIC hdf5.cpp hdf5_reader.cpp json.cpp pending_file.cpp portion.cpp
+            run_file.cpp summary.cpp text.cpp version.cpp)
+target_link_libraries(aktis_output PUBLIC aktis_core HDF5::HDF5 PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(version.cpp PROPERTIES
                             COMPILE_DEFINITIONS AKTIS_VERSION="${PROJECT_VERSION}")
 
@@ -11,5 +11,5 @@ set_source_files_properties(version.cpp PROPERTIES
 if(HDF5_IS_PARALLEL)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
-  target_link_libraries(aktis_output PRIVATE MPI::MPI_CXX)
+  target_link_libraries(aktis_output PUBLIC MPI::MPI_CXX)
 endif()

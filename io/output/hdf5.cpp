@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -10,9 +11,7 @@
 #include "io/output/text.hpp"
 
 namespace aktis::hdf5 {
-namespace {
 
-/// The innermost error on HDF5's stack; of a failed system call, only the system's own words.
 std::string last_error() {
   std::string cause = "HDF5 failed";
   const auto take_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
@@ -26,7 +25,26 @@ std::string last_error() {
   return std::generic_category().message(std::atoi(cause.c_str() + at + marker.size()));
 }
 
-}  // namespace
+Handle access_properties() {
+  // After a close that failed on a full disk, HDF5's exit handler closes the file again and
+  // crashes. Every handle here is closed by its owner, so the handler has no other work.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_cache(access, 0, 0, 0, 0);  // chunks go straight to the file
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+  H5Pset_file_locking(access, false, true);  // many cluster file systems have no locks
+#endif
+  return access;
+}
+
+Handle text_type() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  return type;
+}
 
 Handle& Handle::operator=(Handle&& other) noexcept {
   std::swap(id_, other.id_);
@@ -46,20 +64,8 @@ Status File::check(Status status) const {
 }
 
 File::File(const std::string& path, std::string name) : name_(std::move(name)) {
-  // After a close that failed on a full disk, HDF5's exit handler closes the file again and
-  // crashes. Every handle here is closed by its owner, so the handler has no other work.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-
-  const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)));
-  check(H5Pset_cache(access, 0, 0, 0, 0));  // chunks go straight to the file
-#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
-  check(H5Pset_file_locking(access, false, true));  // many cluster file systems have no locks
-#endif
-  file_ = Handle(check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
-  text_type_ = Handle(check(H5Tcopy(H5T_C_S1)));
-  check(H5Tset_size(text_type_, H5T_VARIABLE));
-  check(H5Tset_cset(text_type_, H5T_CSET_UTF8));
+  file_ = Handle(check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access_properties())));
+  text_type_ = text_type();
 }
 
 void File::add_attribute(const char* key, std::uint64_t value) {
@@ -78,6 +84,18 @@ void File::add_text(const std::string& path, const std::string& text) {
   Handle dataset = create_dataset(path, text_type_, space, H5P_DEFAULT);
   check(H5Dwrite(dataset, text_type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, &pointer));
   check(H5Dclose(dataset.release()));
+}
+
+void File::add_texts(const std::string& path, const std::vector<std::string_view>& texts) {
+  std::map<std::string_view, std::string> spellings;
+  Column column(*this, path, row_type<const char*>());
+  for (const std::string_view text : texts) {
+    const auto [spelling, is_new] = spellings.try_emplace(text);
+    if (is_new) spelling->second = as_utf8(text);
+    const char* pointer = spelling->second.c_str();
+    column.append(&pointer, 1, sizeof pointer);
+  }
+  column.close();
 }
 
 void File::close() { check(H5Fclose(file_.release())); }

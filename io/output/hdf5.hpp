@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -29,6 +30,13 @@ class Handle {
   hid_t id_;
 };
 
+/// The innermost error on HDF5's stack; of a failed system call, only the system's own words.
+std::string last_error();
+/// How every file is opened. It also silences HDF5's own messages.
+Handle access_properties();
+/// UTF-8 of any length.
+Handle text_type();
+
 /// Groups are made as paths name them. Each failure throws std::runtime_error.
 class File {
  public:
@@ -38,6 +46,10 @@ class File {
   void add_attribute(const char* key, std::uint64_t value);
   void add_attribute(const char* key, const std::string& value);
   void add_text(const std::string& path, const std::string& text);
+  /// A whole column at once.
+  template <class T>
+  void add_column(const std::string& path, const std::vector<T>& rows, const char* units = "");
+  void add_texts(const std::string& path, const std::vector<std::string_view>& texts);
   /// Close each Column first.
   void close();
 
@@ -72,6 +84,10 @@ RowType row_type() {
     return {H5T_NATIVE_FLOAT, sizeof(T), {}};
   } else if constexpr (std::is_same_v<T, double>) {
     return {H5T_NATIVE_DOUBLE, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, std::int32_t>) {
+    return {H5T_NATIVE_INT32, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    return {H5T_NATIVE_INT64, sizeof(T), {}};
   } else if constexpr (std::is_same_v<T, std::uint32_t>) {
     return {H5T_NATIVE_UINT32, sizeof(T), {}};
   } else if constexpr (std::is_same_v<T, std::uint64_t>) {
@@ -107,5 +123,12 @@ class Column {
   std::vector<char> held_;
   hsize_t written_ = 0;
 };
+
+template <class T>
+void File::add_column(const std::string& path, const std::vector<T>& rows, const char* units) {
+  Column column(*this, path, row_type<T>(), units);
+  column.append(rows.data(), rows.size(), sizeof(T));
+  column.close();
+}
 
 }  // namespace aktis::hdf5

@@ -86,7 +86,8 @@ void sync_folder(const fs::path& folder) {
 
 }  // namespace
 
-PendingFile::PendingFile(const fs::path& target, const std::vector<fs::path>& inputs) {
+PendingFile::PendingFile(const fs::path& target, const std::vector<fs::path>& inputs)
+    : name_(target.string()) {
   check_replaceable(target, inputs);
   if (!target.has_filename()) refuse(target, "the path has no file name");
   target_ = end_of_links(target);
@@ -117,14 +118,14 @@ void PendingFile::start_sync() const {
 #endif
 }
 
-void PendingFile::commit() {
+void PendingFile::commit_as(const fs::path& path) {
   const bool synced = ::fsync(descriptor_) == 0 || errno == EINVAL;  // EINVAL: it has no such call
-  if (!synced || ::rename(temporary_.c_str(), target_.c_str()) != 0) {
+  if (!synced || ::rename(temporary_.c_str(), path.c_str()) != 0) {
     const int code = errno;
-    throw std::system_error(code, std::generic_category(), "cannot write " + target_.string());
+    throw std::system_error(code, std::generic_category(), "cannot write " + path.string());
   }
   committed_ = true;
-  sync_folder(folder_of(target_));
+  sync_folder(folder_of(path));
 }
 
 bool is_null_device(const fs::path& path) {

@@ -20,16 +20,23 @@ class PendingFile {
 
   /// Where to write.
   const std::string& temporary() const { return temporary_; }
+  /// What messages call the file.
+  const std::string& name() const { return name_; }
 
   /// Starts moving what was written to disk, so that `commit` has less to wait for.
   void start_sync() const;
 
   /// Syncs what was written to disk, and only then puts it in the target's place.
-  void commit();
+  void commit() { commit_as(target_); }
+  /// Likewise, to another place in the same file system.
+  void commit_as(const std::filesystem::path& path);
+
+  /// With symbolic links followed.
+  const std::filesystem::path& target() const { return target_; }
 
  private:
   std::filesystem::path target_;
-  std::string temporary_;
+  std::string name_, temporary_;
   int descriptor_ = -1;
   bool committed_ = false;
 };

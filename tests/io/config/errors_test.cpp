@@ -77,13 +77,6 @@ TEST(ConfigErrors, UnknownWordsSuggestTheNearest) {
        {R"(/run/velocity="x")", "/run/velocity", R"("x" (known: group, phase))"}});
 }
 
-TEST(ConfigErrors, PlannedFeatures) {
-  expect_errors(
-      {{R"(/geometry={"gdml": "a.gdml"})", "/geometry/gdml", "not supported"},
-       {R"(/sources/0={"type": "cherenkov", "beta": 1})", "/sources/0/type", "not supported"},
-       {"/map={}", "/map", "not supported"}});
-}
-
 TEST(ConfigErrors, CountsAndSources) {
   expect_errors(
       {{"/sources/0/photons=-5", "/sources/0/photons (from --set):", "negative"},

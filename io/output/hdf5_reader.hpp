@@ -1,0 +1,66 @@
+// Reading the HDF5 files that Aktis writes.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "io/output/hdf5.hpp"
+
+namespace aktis::hdf5 {
+
+/// Each failure is an InputError that names the file and the dataset.
+class Reader {
+ public:
+  explicit Reader(const std::filesystem::path& path);
+
+  const std::string& name() const { return name_; }
+  [[noreturn]] void fail(const std::string& cause) const;
+
+  /// Whether there is a dataset or a group at `path`.
+  bool has(const std::string& path) const;
+  /// The paths of the datasets in a group and in those within it, sorted. The root is "".
+  std::vector<std::string> datasets(const std::string& group) const;
+
+  /// An attribute of the root.
+  std::optional<std::uint64_t> count_attribute(const char* key) const;
+  /// An attribute of the root, or of what lies at `path`.
+  std::optional<std::string> text_attribute(const char* key, const std::string& path = "/") const;
+
+  /// What File::add_text wrote.
+  std::string text(const std::string& path) const;
+  /// A column of text.
+  std::vector<std::string> texts(const std::string& path) const;
+
+  std::uint64_t rows(const std::string& path) const;
+  /// How the rows of a column are stored.
+  RowType row_type_of(const std::string& path) const;
+  /// Converts the rows [first, first + count) to `type`.
+  void read(const std::string& path, const RowType& type, std::uint64_t first, std::size_t count,
+            void* rows) const;
+
+  template <class T>
+  std::vector<T> column(const std::string& path, std::uint64_t first, std::size_t count) const {
+    require_rows(path, first, count);
+    std::vector<T> values(count);
+    read(path, row_type<T>(), first, count, values.data());
+    return values;
+  }
+  template <class T>
+  std::vector<T> column(const std::string& path) const {
+    return column<T>(path, 0, rows(path));
+  }
+
+ private:
+  template <class Status>
+  Status check(Status status, const std::string& path) const;
+  Handle open(const std::string& path) const;
+  std::vector<hsize_t> extent(hid_t dataset, const std::string& path) const;
+  void require_rows(const std::string& path, std::uint64_t first, std::uint64_t count) const;
+  std::vector<std::string> read_texts(hid_t dataset, std::size_t count,
+                                      const std::string& path) const;
+
+  std::string name_;
+  Handle file_, text_type_;
+};
+
+}  // namespace aktis::hdf5
