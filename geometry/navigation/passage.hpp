@@ -11,11 +11,13 @@ struct Passage {
     boundary,      ///< one interface, however many faces coincide there
     graze,         ///< in and straight out again, across an edge
     inconsistent,  ///< a face that expects the photon in another medium
+    escape,        ///< out of the world volume of a given tree
   };
 
   Kind kind = Kind::open;
   std::uint32_t volume = 0, medium = 0;  ///< beyond it
-  std::uint32_t solid = none;            ///< that owns the surface, or else the first one crossed
+  /// That owns the surface, or else the first one crossed. In a given tree, the one being entered.
+  std::uint32_t solid = none;
   std::uint32_t surface = none, channel = none;
   Vec3f normal;  ///< against the ray
   /// Where along the ray to put down a photon that turns back, and one that passes. Both points lie
@@ -43,16 +45,24 @@ AKTIS_FUNCTION Passage pass_lone_face(const Face& face, const Sides& sides, floa
   const bool fits =
       (sides.bits & Sides::declared) == 0 || medium == medium_before(sides, face.entering);
   const std::uint32_t next_volume = face.entering ? sides.volume : sides.mother;
-  return {fits ? Passage::Kind::boundary : Passage::Kind::inconsistent,
-          face.two_sided ? volume : next_volume,
-          medium_beyond(sides, face.entering),
-          face.solid,
-          sides.surface,
-          sides.channel,
-          face.normal,
-          short_of(face.t, clearing),
-          max(face.t, 0.0) + clearing,
-          {}};
+  Passage passage{fits ? Passage::Kind::boundary : Passage::Kind::inconsistent,
+                  face.two_sided ? volume : next_volume,
+                  medium_beyond(sides, face.entering),
+                  face.solid,
+                  sides.surface,
+                  sides.channel,
+                  face.normal,
+                  short_of(face.t, clearing),
+                  max(face.t, 0.0) + clearing,
+                  {}};
+  if ((sides.bits & Sides::given) != 0 && !face.entering) {
+    const bool escapes = sides.mother == world_volume;
+    if (escapes) passage.kind = Passage::Kind::escape;
+    passage.solid = escapes ? face.solid : sides.mother - 1;
+    passage.surface = sides.exit_surface;
+    passage.channel = sides.exit_channel;
+  }
+  return passage;
 }
 
 }  // namespace aktis

@@ -70,13 +70,17 @@ struct alignas(16) Frame {
   Transform to_world;
 };
 
-/// What lies on either side of a placed solid.
+/// What lies on either side of a placed solid. In a given tree, its volume's number is its own plus
+/// one, and `surface` and `channel` are those met on the way in from its mother.
 struct alignas(16) Sides {
   static constexpr std::uint32_t declared = 1;  ///< meeting it from another medium is a fault
   static constexpr std::uint32_t contact = 2;   ///< any of its faces may coincide with another's
   static constexpr std::uint32_t bodies = 4;    ///< a mesh of several bodies that touch or overlap
   static constexpr std::uint32_t first_face =
       8;  ///< shifted by a FaceNumber: that face may coincide
+  static constexpr std::uint32_t given = 1U << 9U;  ///< it is a volume of a given tree
+  /// Given: its faces in contact may lie inside a sibling or a daughter, or outside its mother.
+  static constexpr std::uint32_t overlaps = 1U << 10U, juts = 1U << 11U;
   /// Within this many tolerances of its edges, any face of a primitive may coincide with another.
   static constexpr float rim = 4;
 
@@ -86,9 +90,24 @@ struct alignas(16) Sides {
   std::uint32_t mother;  ///< the volume around it
   std::uint32_t bits;
   float tolerance;  ///< another solid's face within this distance coincides with its own
+  std::uint32_t exit_surface = none, exit_channel = none;  ///< given: on the way out to its mother
 };
 
-/// The space inside a closed solid and outside all smaller ones. Volume 0 is the world.
+/// What decides the surface between two volumes of a given tree.
+struct alignas(16) Identity {
+  std::uint32_t physical, logical, mother_logical;
+  std::uint32_t skin, sensor;
+  std::uint32_t first_border, borders;  ///< those that lead out of it, in the order of their `to`
+  std::uint32_t skin_detects;
+};
+
+struct BorderTo {
+  std::uint32_t to;  ///< a physical volume
+  std::uint32_t surface;
+};
+
+/// The space inside a closed solid and outside all smaller ones. Volume 0 is the world;
+/// with a given tree, it is the space around the world volume.
 struct alignas(16) Volume {
   Vec3f clear_centre;  ///< of a ball that holds no face
   float clear_radius;
@@ -113,6 +132,8 @@ struct GeometryView {
   const Sides* sides = nullptr;
   const Volume* volumes = nullptr;
   const std::uint32_t* rivals = nullptr;
+  const Identity* identities = nullptr;  ///< by placed solid of a given tree
+  const BorderTo* borders = nullptr;
   /// How far from a face a photon is put down: 2^-40 of the scene's extent, far above the rounding
   /// of doubles and far below anything physical.
   float standoff = 0;

@@ -19,6 +19,13 @@ struct Channel {
   Transform placement;      ///< of the solid's own frame in the world
 };
 
+/// One level of the way down a given tree to a placed solid.
+struct PathStep {
+  std::uint32_t physical = 0;
+  std::uint32_t copy = 0;   ///< among the physical volume's copies
+  std::int32_t number = 0;  ///< that copy's number
+};
+
 struct SceneFigures {
   std::uint64_t placed_solids = 0;
   std::uint64_t triangles = 0;  ///< each mesh counted once
@@ -45,8 +52,11 @@ class Scene {
   const Detector& detector() const;
   const SceneFigures& figures() const;
   const std::vector<Channel>& channels() const;
-  /// Placed solids are numbered in the order in which the items expand.
+  /// Placed solids are numbered in the order in which the items expand; those of a given tree depth
+  /// first from the world volume, without empty solids and what they hold.
   const Solid& solid(std::uint32_t placed) const;
+  /// From the world volume down to the solid itself; empty without a given tree.
+  std::vector<PathStep> path(std::uint32_t placed) const;
   const SceneData& data() const { return *data_; }
 
  private:

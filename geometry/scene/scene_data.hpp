@@ -18,6 +18,8 @@ struct GeometryTables {
   std::vector<Sides> sides;
   std::vector<Volume> volumes;
   std::vector<std::uint32_t> rivals;
+  std::vector<Identity> identities;
+  std::vector<BorderTo> borders;
   float standoff = 0;
 
   /// `place` takes each array and returns a pointer to where kernels will find it.
@@ -32,6 +34,8 @@ struct GeometryTables {
             place("sides", sides),
             place("volumes", volumes),
             place("rivals", rivals),
+            place("identities", identities),
+            place("borders", borders),
             standoff};
   }
 };
