@@ -1,10 +1,10 @@
 find_package(Boost 1.71 CONFIG REQUIRED)
 
 # Only these files are seen by a GPU's compiler.
-add_library(aktis_kernels STATIC engine.cpp kokkos_ext.cpp runtime.cpp)
+add_library(aktis_kernels STATIC engine.cpp kokkos_ext.cpp runtime.cpp stage.cpp)
 target_link_libraries(aktis_kernels PUBLIC aktis_scene PRIVATE aktis_kokkos)
 
-add_library(aktis_backends STATIC simulation.cpp sums.cpp)
+add_library(aktis_backends STATIC plain_emitter.cpp simulation.cpp sums.cpp)
 target_link_libraries(aktis_backends PUBLIC aktis_scene PRIVATE aktis_kernels Boost::headers)
 
 add_subdirectory(light)

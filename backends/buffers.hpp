@@ -27,6 +27,8 @@ class Buffer {
 
   T* data() const { return view_.data(); }
 
+  Column<T> on_device(std::size_t size) const { return {data(), size}; }
+
   T* upload(const Space& space, const T* values, std::size_t size) {
     reserve(size);
     if (size > 0) Kokkos::deep_copy(space, first(view_, size), HostValues(values, size));

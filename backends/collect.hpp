@@ -1,14 +1,46 @@
-// The kernels that follow transport: they add up a batch, and gather its hits into columns.
+// The kernels that follow transport: they add up a launch, and gather a batch's hits into columns.
 #pragma once
 
 #include "backends/buffers.hpp"
+#include "backends/emitter.hpp"
 #include "backends/kokkos_ext.hpp"
+#include "backends/ledger.hpp"
 #include "backends/sums.hpp"
-#include "backends/transport.hpp"
 
 namespace aktis {
 
-/// Each index adds one thread's tally and the hits among one stripe of the photons.
+/// A thread's latest counts, held back because all threads would fight over a few busy counters.
+class CountCache {
+ public:
+  AKTIS_FUNCTION explicit CountCache(std::uint64_t* counters) : counters_(counters) {}
+
+  AKTIS_FUNCTION void add(std::uint32_t counter, std::uint64_t amount) {
+    Line& line = lines_[counter % size];
+    if (line.counter != counter) flush(line);
+    line = {counter, line.amount + amount};
+  }
+
+  AKTIS_FUNCTION void flush() {
+    for (Line& line : lines_) flush(line);
+  }
+
+ private:
+  static constexpr std::uint32_t size = 8;
+  struct Line {
+    std::uint32_t counter = 0;
+    std::uint64_t amount = 0;
+  };
+
+  AKTIS_FUNCTION void flush(Line& line) {
+    if (line.amount > 0) Kokkos::atomic_fetch_add(&counters_[line.counter], line.amount);
+    line.amount = 0;
+  }
+
+  std::uint64_t* counters_;
+  Line lines_[size];
+};
+
+/// Each index adds one thread's tally and the endings of one stripe of the photons.
 struct AddUp {
   using value_type = std::uint64_t[];
   using size_type = std::uint32_t;
@@ -16,57 +48,75 @@ struct AddUp {
 
   Ledger ledger;
   std::uint32_t threads, photons;
-  std::uint64_t* channel_counts;
+  std::uint64_t* counts;
+  std::uint64_t* weights;  ///< by channel; null in a run without weights
 
   AKTIS_FUNCTION void operator()(std::uint32_t thread, value_type sums) const {
-    const ThreadTally& tally = ledger.tallies[thread];
-    sums[Sums::digest] += tally.digest;
-    sums[Sums::steps] += tally.steps;
-    for (int fate = 0; fate < fate_count; ++fate) sums[Sums::fates + fate] += tally.fates[fate];
-
-    // Hits in a row on one channel are counted together, or a lone channel would be fought over.
-    std::uint32_t channel = none;
-    std::uint64_t in_a_row = 0;
-    const auto flush = [&] {
-      if (in_a_row > 0) Kokkos::atomic_fetch_add(&channel_counts[channel], in_a_row);
-      in_a_row = 0;
-    };
+    sums[Sums::digest] += ledger.tallies[thread].digest;
+    sums[Sums::steps] += ledger.tallies[thread].steps;
+    CountCache detections(counts), absorptions(counts), weight_sums(weights);
     for (std::uint32_t i = thread; i < photons; i += threads) {
-      if (ledger.detected[i] == 0) continue;
-      const Hit& hit = ledger.hits[i];
-      Sums::add_hit(sums, hit.time, hit.wavelength);
-      if (hit.channel != channel) flush();
-      channel = hit.channel;
-      ++in_a_row;
+      const Ending ending = ledger.endings[i];
+      if (ending.is(Process::emitted)) continue;
+      ++sums[Sums::fates + ending.process];
+      if (ending.is(Process::detected)) {
+        const Hit& hit = ledger.hits[i];
+        const std::uint32_t weight = Sums::weight_ticks(hit.weight);
+        Sums::add_hit(sums, hit.time, hit.wavelength, weight);
+        detections.add(hit.channel, 1);
+        if (weights != nullptr) weight_sums.add(hit.channel, weight);
+      } else if (ending.counter != Ending::no_counter) {
+        absorptions.add(ending.counter, 1);
+      }
     }
-    flush();
+    detections.flush();
+    absorptions.flush();
+    weight_sums.flush();
   }
+};
+
+/// Which photon of its batch a photon descends from, and its number among those that do.
+struct Kin {
+  std::uint32_t primary, secondary;
+};
+
+/// A slot for each photon of a batch, in the order of the hits.
+struct HitSlots {
+  const Ending* endings;
+  const Hit* hits;
+  const Kin* kin;  ///< null if there are no secondaries
+  std::uint32_t count;
 };
 
 struct GatherHits {
   using value_type = std::uint32_t;
 
-  Ledger ledger;
-  PhotonRange range;
-  std::uint32_t *event, *channel, *flags;
+  HitSlots slots;
+  Births births;
+  std::uint32_t *event, *secondary, *channel, *flags;
   std::uint64_t* photon;
   double* time;
-  float* wavelength;
+  float *wavelength, *weight;
   Vec3f *position, *direction;
+  std::int32_t* track;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& row, bool final) const {
-    if (ledger.detected[i] == 0) return;
+    if (!slots.endings[i].is(Process::detected)) return;
     if (final) {
-      const Hit hit = ledger.hits[i];
-      const PhotonId id = range.id(i);
+      const Hit hit = slots.hits[i];
+      const Kin kin = slots.kin != nullptr ? slots.kin[i] : Kin{i, 0};
+      const PhotonId id = births.id(kin.primary);
       event[row] = id.event;
       photon[row] = id.photon;
+      secondary[row] = kin.secondary;
       channel[row] = hit.channel;
       flags[row] = hit.flags;
       time[row] = hit.time;
       wavelength[row] = hit.wavelength;
+      weight[row] = hit.weight;
       position[row] = hit.position;
       direction[row] = hit.direction;
+      if (births.tracks != nullptr) track[row] = births.tracks[kin.primary];
     }
     ++row;
   }
@@ -75,35 +125,44 @@ struct GatherHits {
 template <class Space>
 class HitColumns {
  public:
-  Hits gather(const Space& space, const Ledger& ledger, const PhotonRange& range,
-              std::size_t rows) {
+  /// Returns the columns in device memory.
+  Hits gather(const Space& space, const HitSlots& slots, const Births& births, std::size_t rows) {
+    rows_ = rows;
+    tracks_ = births.tracks != nullptr ? rows : 0;
     if (rows == 0) return {};
     if (rows > capacity_) capacity_ = rows + rows / 8;
     const std::size_t n = capacity_;
     Kokkos::parallel_scan(
-        "aktis::gather hits", over(space, range.count),
-        GatherHits{ledger, range, event_.reserve(n), channel_.reserve(n), flags_.reserve(n),
-                   photon_.reserve(n), time_.reserve(n), wavelength_.reserve(n),
-                   position_.reserve(n), direction_.reserve(n)});
-    // No process makes secondaries or changes a weight.
-    secondary_.resize(n, 0);
-    weight_.resize(n, 1);
-    return {event_.download(space, rows),    photon_.download(space, rows),
-            {secondary_.data(), rows},       channel_.download(space, rows),
-            time_.download(space, rows),     wavelength_.download(space, rows),
-            position_.download(space, rows), direction_.download(space, rows),
-            flags_.download(space, rows),    {weight_.data(), rows}};
+        "aktis::gather hits", over(space, slots.count),
+        GatherHits{slots, births, event_.reserve(n), secondary_.reserve(n), channel_.reserve(n),
+                   flags_.reserve(n), photon_.reserve(n), time_.reserve(n), wavelength_.reserve(n),
+                   weight_.reserve(n), position_.reserve(n), direction_.reserve(n),
+                   track_.reserve(tracks_ > 0 ? n : 0)});
+    space.fence();
+    return columns([](auto& buffer, std::size_t size) { return buffer.on_device(size); });
+  }
+
+  Hits download(const Space& space) {
+    return columns([&](auto& buffer, std::size_t size) { return buffer.download(space, size); });
   }
 
  private:
-  std::size_t capacity_ = 0;
-  Buffer<std::uint32_t, Space> event_{"hit event"}, channel_{"hit channel"}, flags_{"hit flags"};
+  template <class Take>
+  Hits columns(const Take& take) {
+    return {take(event_, rows_),    take(photon_, rows_),    take(secondary_, rows_),
+            take(channel_, rows_),  take(time_, rows_),      take(wavelength_, rows_),
+            take(position_, rows_), take(direction_, rows_), take(flags_, rows_),
+            take(weight_, rows_),   take(track_, tracks_)};
+  }
+
+  std::size_t capacity_ = 0, rows_ = 0, tracks_ = 0;
+  Buffer<std::uint32_t, Space> event_{"hit event"}, secondary_{"hit secondary"};
+  Buffer<std::uint32_t, Space> channel_{"hit channel"}, flags_{"hit flags"};
   Buffer<std::uint64_t, Space> photon_{"hit photon"};
   Buffer<double, Space> time_{"hit time"};
-  Buffer<float, Space> wavelength_{"hit wavelength"};
+  Buffer<float, Space> wavelength_{"hit wavelength"}, weight_{"hit weight"};
   Buffer<Vec3f, Space> position_{"hit position"}, direction_{"hit direction"};
-  std::vector<std::uint32_t> secondary_;
-  std::vector<float> weight_;
+  Buffer<std::int32_t, Space> track_{"hit track"};
 };
 
 }  // namespace aktis

@@ -2,17 +2,32 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "core/birth.hpp"
 #include "core/emission.hpp"
 
 namespace aktis {
 
-/// In device memory that the Emitter owns, and keeps until its next call.
+/// Consecutive photons of a run, in device memory that their Emitter keeps until its next call.
 struct Births {
   const Birth* photons = nullptr;
   const std::int32_t* tracks = nullptr;  ///< of each photon's parent particle; null without any
+
+  /// Without `photons`, transport makes them itself from these, which saves a trip through memory.
+  SourceView sources{};
+  const SpectrumPiece* spectra = nullptr;
+  PhotonId first{};
+  std::uint64_t per_event = 0;
+
+  AKTIS_FUNCTION PhotonId id(std::uint32_t index) const {
+    if (photons != nullptr) return {photons[index].photon, photons[index].event};
+    const std::uint64_t photon = first.photon + index;
+    if (photon < per_event) return {photon, first.event};
+    const auto beyond = static_cast<std::uint32_t>(photon - per_event);
+    if (beyond < per_event) return {beyond, first.event + 1};
+    const auto size = static_cast<std::uint32_t>(per_event);
+    return {beyond % size, first.event + 1 + beyond / size};
+  }
 };
 
 /// The photons of a run are numbered from 0, in the order of their events and then within each.
@@ -28,10 +43,6 @@ class Emitter {
 
   /// Makes the photons [first, first + count). Each depends on the seed and its id alone.
   virtual Births emit(std::uint64_t first, std::uint32_t count) = 0;
-
-  /// Points and beams that are the same in every event, in device memory. Transport makes their
-  /// photons itself, which saves their trip through memory, and never calls `emit`.
-  virtual std::optional<SourceView> plain_sources() const { return std::nullopt; }
 };
 
 }  // namespace aktis

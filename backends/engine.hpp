@@ -4,26 +4,40 @@
 #include <memory>
 #include <string>
 
+#include "backends/emitter.hpp"
+#include "backends/step.hpp"
 #include "backends/sums.hpp"
-#include "core/emission.hpp"
-#include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
 
-/// What an Engine copies to its device.
+/// What an Engine runs.
 struct Load {
-  const GeometryTables& geometry;
-  const OpticsTables& optics;
-  const std::vector<SourceRecord>& sources;
-  const RunSettings& settings;
-  std::size_t channels;
+  Model model;  ///< in device memory
+  std::uint32_t channels = 0, materials = 0, surfaces = 0;
+  bool primitives = false;
+  bool full_optics = false;  ///< it needs more than the basic models
+  bool weighted = false;
+  bool multiplies = false;  ///< there may be secondaries
 };
 
+/// The photons [first, first + count) of an Emitter.
+struct Job {
+  std::uint64_t first = 0;
+  std::uint32_t count = 0;
+  Keep keep;
+  bool device_hits = false;
+  /// For tracks: where each begins, and at the end their total.
+  std::vector<std::uint32_t> first_points;
+};
+
+/// Valid until the next launch.
 struct Launch {
-  Batch batch;  ///< valid until the next launch
+  Batch batch;
+  Hits device_hits;
   Sums sums;
+  std::uint64_t secondaries = 0;
   std::uint32_t first_lost = none, first_step_limit = none;  ///< within the batch
-  double seconds = 0;                                        ///< of transport
+  double seconds = 0;                                        ///< of emission and transport
 };
 
 class Engine {
@@ -33,13 +47,11 @@ class Engine {
   /// Enough photons to keep the device busy, in a modest part of its memory.
   virtual std::uint64_t preferred_batch() const = 0;
 
-  /// Runs the photons [first, first + count). For tracks, `first_points` says where each begins,
-  /// and ends with their total.
-  virtual Launch launch(std::uint64_t first, std::uint32_t count, const Keep& keep,
-                        const std::vector<std::uint32_t>& first_points) = 0;
+  /// Nothing, and nothing is counted, if the photons have more secondaries than there is room for.
+  virtual std::optional<Launch> launch(Emitter& emitter, const Job& job) = 0;
 
-  /// The hits of each channel since the last call.
-  virtual std::vector<std::uint64_t> take_channel_counts() = 0;
+  /// The counts by channel, material and surface since the last call.
+  virtual Totals take_counts() = 0;
 };
 
 /// Throws InputError for a backend that is not built.

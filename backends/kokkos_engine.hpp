@@ -2,9 +2,10 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 
-#include "backends/collect.hpp"
 #include "backends/engine.hpp"
+#include "backends/transport.hpp"
 
 namespace aktis {
 
@@ -12,63 +13,67 @@ template <class Space>
 class KokkosEngine final : public Engine {
  public:
   explicit KokkosEngine(const Load& load)
-      : model_{load.geometry.view(uploads_),
-               load.optics.view(uploads_),
-               {uploads_("sources", load.sources), static_cast<std::uint32_t>(load.sources.size())},
-               load.settings.seed,
-               load.settings.max_steps},
-        per_event_(load.sources.empty() ? 0 : load.sources.back().end),
-        has_primitives_(!load.geometry.primitives.empty()),
-        channels_(load.channels) {
-    channel_counts_.reserve(channels_);
-    channel_counts_.zero(space_, channels_);
+      : load_(load),
+        layout_{load.channels, load.channels + load.materials,
+                load.channels + load.materials + load.surfaces},
+        room_(Settings::batch(space_)) {
+    counts_.reserve(layout_.bare_face + 1);
+    weights_.reserve(weighed_channels());
+    clear_counts();
     // Loads the kernel, so that the first batch does not pay for it.
-    transport(PhotonRange{}, prepare(0, {}, {}), false);
+    transport({}, {}, 0, for_generation(prepare({}), 0, 0));
     space_.fence();
   }
 
-  std::uint64_t preferred_batch() const override { return Settings::batch(space_); }
+  std::uint64_t preferred_batch() const override { return load_.multiplies ? room_ / 4 : room_; }
 
-  Launch launch(std::uint64_t first, std::uint32_t count, const Keep& keep,
-                const std::vector<std::uint32_t>& first_points) override {
-    const PhotonRange range{
-        {first % per_event_, static_cast<std::uint32_t>(first / per_event_)}, per_event_, count};
-    const Ledger ledger = prepare(count, keep, first_points);
+  std::optional<Launch> launch(Emitter& emitter, const Job& job) override {
+    const Ledger ledger = prepare(job);
+    for_generation(ledger, 0, job.count);
 
     Launch result;
     const auto start = std::chrono::steady_clock::now();
-    detected_.zero(space_, count);
-    transport(range, ledger, keep.states);
-    space_.fence();
+    const Births births = emitter.emit(job.first, job.count);
+    std::vector<HitSlots> generations;
+    if (!run_generations(births, job.count, ledger, generations)) return std::nullopt;
     result.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
-    using SumsView = Kokkos::View<std::uint64_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-    Kokkos::parallel_reduce(
-        "aktis::add up", over(space_, threads(count)),
-        AddUp{Sums::size, ledger, threads(count), count, channel_counts_.data()},
-        SumsView(result.sums.word, Sums::size));
+    result.sums = add_up(ledger, generations);
+    result.secondaries = generations.size() > 1 ? family_.secondaries() : 0;
     const Counters counters = counters_.download(space_, 1)[0];
     result.first_lost = counters.first_lost;
     result.first_step_limit = counters.first_step_limit;
 
-    const std::uint64_t hits = result.sums.word[Sums::fates + static_cast<int>(Process::detected)];
-    const std::size_t states = keep.states ? count : 0;
-    result.batch = {first,
-                    count,
-                    per_event_,
-                    hit_columns_.gather(space_, ledger, range, keep.hits ? hits : 0),
-                    initial_.download(space_, states),
-                    final_.download(space_, states),
-                    points_.download(space_, keep.tracks ? first_points.back() : 0)};
+    Batch& batch = result.batch;
+    batch.first = job.first;
+    batch.count = job.count;
+    if (job.keep.hits || job.device_hits) {
+      const HitSlots slots =
+          generations.size() > 1 ? family_.sort(space_, generations) : generations.front();
+      result.device_hits =
+          hit_columns_.gather(space_, slots, births,
+                              result.sums.word[Sums::fates + static_cast<int>(Process::detected)]);
+    }
+    if (job.keep.hits) batch.hits = hit_columns_.download(space_);
+    batch.initial = initial_.download(space_, job.keep.states ? job.count : 0);
+    batch.final = final_.download(space_, job.keep.states ? job.count : 0);
+    batch.points = points_.download(space_, job.keep.tracks ? job.first_points.back() : 0);
     return result;
   }
 
-  std::vector<std::uint64_t> take_channel_counts() override {
-    const Column<std::uint64_t> column = channel_counts_.download(space_, channels_);
-    std::vector<std::uint64_t> counts(column.begin(), column.end());
-    channel_counts_.zero(space_, channels_);
-    return counts;
+  Totals take_counts() override {
+    const std::uint64_t* counts = counts_.download(space_, layout_.bare_face + 1).data;
+    const Column<std::uint64_t> weights = weights_.download(space_, weighed_channels());
+    Totals totals;
+    totals.detected_by_channel.assign(counts, counts + layout_.first_material);
+    totals.absorbed_by_material.assign(counts + layout_.first_material,
+                                       counts + layout_.first_surface);
+    totals.absorbed_by_surface.assign(counts + layout_.first_surface,
+                                      counts + layout_.bare_face + 1);
+    totals.weight_by_channel.assign(weights.begin(), weights.end());
+    clear_counts();
+    return totals;
   }
 
  private:
@@ -76,56 +81,122 @@ class KokkosEngine final : public Engine {
 
   static constexpr std::uint32_t team_size = Settings::lanes * Settings::groups;
 
+  /// What each generation keeps until its batch is done.
+  struct GenerationBuffers {
+    Buffer<ThreadTally, Space> tallies{"thread tallies"};
+    Buffer<Hit, Space> hits{"hit slots"};
+    Buffer<Ending, Space> endings{"endings"};
+    Buffer<Kin, Space> kin{"kin"};
+  };
+
   std::uint32_t teams(std::uint32_t photons) const {
     return std::min(static_cast<std::uint32_t>(space_.concurrency()) / team_size,
                     photons / (Settings::groups * Settings::claim) + 1);
   }
   std::uint32_t threads(std::uint32_t photons) const { return teams(photons) * team_size; }
+  std::uint32_t weighed_channels() const { return load_.weighted ? load_.channels : 0; }
 
-  Ledger prepare(std::uint32_t count, const Keep& keep,
-                 const std::vector<std::uint32_t>& first_points) {
+  void clear_counts() {
+    counts_.zero(space_, layout_.bare_face + 1);
+    weights_.zero(space_, weighed_channels());
+  }
+
+  Ledger prepare(const Job& job) {
     const Counters fresh;
-    Ledger ledger{counters_.upload(space_, &fresh, 1), tallies_.reserve(threads(count)),
-                  hits_.reserve(count), detected_.reserve(count)};
-    if (keep.states) {
-      ledger.initial = initial_.reserve(count);
-      ledger.final = final_.reserve(count);
+    Ledger ledger{layout_, counters_.upload(space_, &fresh, 1)};
+    if (job.keep.states) {
+      ledger.initial = initial_.reserve(job.count);
+      ledger.final = final_.reserve(job.count);
     }
-    if (keep.tracks) {
-      ledger.points = points_.reserve(first_points.back());
-      ledger.first_point = first_points_.upload(space_, first_points.data(), count);
+    if (job.keep.tracks) {
+      ledger.points = points_.reserve(job.first_points.back());
+      ledger.first_point = first_points_.upload(space_, job.first_points.data(), job.count);
     }
     return ledger;
   }
 
-  void transport(const PhotonRange& range, const Ledger& ledger, bool recording) const {
-    if (recording) return run<Transport<Settings, true, true>>(range, ledger);
-    if (has_primitives_) return run<Transport<Settings, true, false>>(range, ledger);
-    run<Transport<Settings, false, false>>(range, ledger);
+  GenerationBuffers& buffers(std::size_t generation) {
+    return generation < buffers_.size() ? buffers_[generation] : buffers_.emplace_back();
   }
 
-  template <class Kernel>
-  void run(const PhotonRange& range, const Ledger& ledger) const {
-    Kokkos::TeamPolicy<Space, typename Settings::Bounds> policy(space_, teams(range.count),
-                                                                team_size);
-    policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
-    Kokkos::parallel_for("aktis::transport", policy, Kernel{model_, range, ledger});
+  Ledger for_generation(Ledger ledger, std::size_t generation, std::uint32_t count) {
+    GenerationBuffers& own = buffers(generation);
+    ledger.tallies = own.tallies.reserve(threads(count));
+    ledger.hits = own.hits.reserve(count);
+    ledger.endings = own.endings.reserve(count);
+    return ledger;
   }
+
+  /// False if they outgrow their room.
+  bool run_generations(const Births& births, std::uint32_t count, const Ledger& common,
+                       std::vector<HitSlots>& done) {
+    if (load_.multiplies) family_.begin(space_, count);
+    Generation generation;
+    for (std::uint64_t descendants = 0;;) {
+      const Ledger ledger = for_generation(common, done.size(), count);
+      transport(births, generation, count, ledger);
+      done.push_back({ledger.endings, ledger.hits, generation.kin, count});
+      const std::uint64_t next =
+          load_.multiplies ? family_.count_offspring(space_, done.back()) : 0;
+      space_.fence();
+      if (next == 0) return true;
+      descendants += next;
+      if (descendants > std::max(room_, least_room)) return false;
+      count = static_cast<std::uint32_t>(next);
+      generation = family_.breed(space_, done.back(), buffers(done.size()).kin.reserve(count));
+      Counters counters = counters_.download(space_, 1)[0];
+      counters.next_photon = 0;
+      counters_.upload(space_, &counters, 1);
+    }
+  }
+
+  Sums add_up(const Ledger& common, const std::vector<HitSlots>& generations) {
+    Sums sums;
+    for (std::size_t i = 0; i < generations.size(); ++i) {
+      const std::uint32_t count = generations[i].count;
+      Sums own;
+      Kokkos::parallel_reduce("aktis::add up", over(space_, threads(count)),
+                              AddUp{Sums::size, for_generation(common, i, count), threads(count),
+                                    count, counts_.data(), weights_.data()},
+                              HostWords(own.word, Sums::size));
+      space_.fence();
+      for (int word = 0; word < Sums::size; ++word) sums.word[word] += own.word[word];
+    }
+    return sums;
+  }
+
+  void transport(const Births& births, const Generation& generation, std::uint32_t count,
+                 const Ledger& ledger) {
+    Litter* litters = load_.multiplies ? family_.litter_slots(count) : nullptr;
+    const Work work{load_.model, births, generation, count, ledger, litters, load_.weighted};
+    if (ledger.initial != nullptr) return run<Kernel::recording>(work);
+    if (load_.full_optics) return run<Kernel::full_optics>(work);
+    if (load_.primitives) return run<Kernel::primitives>(work);
+    run<Kernel::meshes>(work);
+  }
+
+  template <Kernel Level>
+  void run(const Work& work) const {
+    using Functor = Transport<Settings, Level>;
+    Kokkos::TeamPolicy<Space, typename Settings::Bounds> policy(space_, teams(work.count),
+                                                                team_size);
+    policy.set_scratch_size(0, Kokkos::PerTeam(Functor::scratch_bytes));
+    Kokkos::parallel_for("aktis::transport", policy, Functor{work});
+  }
+
+  static constexpr std::uint64_t least_room = 1 << 20;
 
   Space space_;
-  Uploads<Space> uploads_{space_};
-  Model model_;
-  std::uint64_t per_event_;
-  bool has_primitives_;
-  std::size_t channels_;
+  Load load_;
+  CounterLayout layout_;
+  std::uint64_t room_;  ///< for photons in a batch, and again for their descendants
 
   Buffer<Counters, Space> counters_{"counters"};
-  Buffer<ThreadTally, Space> tallies_{"thread tallies"};
-  Buffer<Hit, Space> hits_{"hit slots"};
-  Buffer<std::uint8_t, Space> detected_{"detected"};
+  std::deque<GenerationBuffers> buffers_;
+  Family<Space> family_;
   Buffer<PhotonState, Space> initial_{"initial states"}, final_{"final states"}, points_{"points"};
   Buffer<std::uint32_t, Space> first_points_{"first points"};
-  Buffer<std::uint64_t, Space> channel_counts_{"channel counts"};
+  Buffer<std::uint64_t, Space> counts_{"counts"}, weights_{"channel weights"};
   HitColumns<Space> hit_columns_;
 };
 

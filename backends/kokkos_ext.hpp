@@ -55,6 +55,9 @@ Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>, Traits...> over(con
   return {space, 0, static_cast<std::uint32_t>(count)};
 }
 
+/// Where a reduction of several words puts them.
+using HostWords = Kokkos::View<std::uint64_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
 /// Returns `make(space)` for the named backend's execution space. Throws InputError for one that is
 /// not built.
 template <class Make>

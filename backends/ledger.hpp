@@ -12,12 +12,39 @@ struct alignas(16) Hit {
   Vec3f position, direction;
   float wavelength;
   std::uint32_t flags, channel;
+  float weight;  ///< also while its photon is in flight
 };
 
-/// One thread's share of a batch's totals.
+/// How a photon left its launch, and the counter of the channel, material or surface that took it.
+struct Ending {
+  static constexpr std::uint32_t no_counter = none >> 3U;
+
+  /// A fate, or `emitted` for a photon that goes on as several in the next generation.
+  std::uint32_t process : 3;
+  std::uint32_t counter : 29;
+
+  AKTIS_FUNCTION bool is(Process other) const { return process == static_cast<unsigned>(other); }
+};
+
+/// The counters are those of the channels, the materials, the surfaces and bare faces, in turn.
+struct CounterLayout {
+  std::uint32_t first_material = 0, first_surface = 0, bare_face = 0;
+
+  AKTIS_FUNCTION Ending ending(const PhotonState& state, std::uint32_t surface,
+                               std::uint32_t channel) const {
+    std::uint32_t counter = Ending::no_counter;
+    if (state.process == Process::detected) counter = channel;
+    if (state.process == Process::bulk_absorbed) counter = first_material + state.material;
+    if (state.process == Process::surface_absorbed) {
+      counter = surface == none ? bare_face : first_surface + surface;
+    }
+    return {static_cast<std::uint32_t>(state.process), counter};
+  }
+};
+
+/// One thread's share of a launch's totals.
 struct ThreadTally {
   std::uint64_t digest, steps;
-  std::uint32_t fates[fate_count];
 };
 
 struct Counters {
@@ -25,36 +52,38 @@ struct Counters {
   std::uint32_t first_lost = none, first_step_limit = none;
 };
 
-/// Photons are numbered within their batch. Each has a slot of its own for a hit, so that threads
+/// Photons are numbered within their launch. Each has a slot of its own for a hit, so that threads
 /// do not contend for one, and the hits come out in order.
 struct Ledger {
+  CounterLayout layout;
   Counters* counters = nullptr;
   ThreadTally* tallies = nullptr;
   Hit* hits = nullptr;
-  std::uint8_t* detected = nullptr;
+  Ending* endings = nullptr;
   PhotonState *initial = nullptr, *final = nullptr;
   PhotonState* points = nullptr;  ///< null without tracks
   const std::uint32_t* first_point = nullptr;
 
-  AKTIS_FUNCTION void record(std::uint32_t index, const PhotonState& state) const {
-    if (state.process == Process::emitted) initial[index] = state;
-    if (is_fate(state.process)) final[index] = state;
-    if (points != nullptr) points[first_point[index] + state.steps] = state;
+  AKTIS_FUNCTION void record(std::uint32_t primary, const PhotonState& state) const {
+    if (state.process == Process::emitted) initial[primary] = state;
+    if (is_fate(state.process)) final[primary] = state;
+    if (points != nullptr) points[first_point[primary] + state.steps] = state;
   }
 
-  AKTIS_FUNCTION void close(std::uint32_t index, const PhotonId& id, const PhotonState& state,
-                            std::uint32_t channel, ThreadTally& tally) const {
-    tally.digest += fingerprint(id, state);
+  AKTIS_FUNCTION void close(std::uint32_t index, std::uint32_t primary, const PhotonId& id,
+                            const PhotonState& state, float weight, const Ending& ending,
+                            ThreadTally& tally) const {
+    tally.digest += fingerprint(id, state, weight);
     tally.steps += state.steps;
-    ++tally.fates[static_cast<int>(state.process)];
+    endings[index] = ending;
     if (state.process == Process::detected) {
       hits[index] = {state.time,      cast<float>(state.position),
                      state.direction, state.wavelength,
-                     state.flags,     channel};
-      detected[index] = 1;
+                     state.flags,     ending.counter,
+                     weight};
     } else if (state.process >= Process::step_limit) {
       const bool lost = state.process == Process::lost;
-      Kokkos::atomic_fetch_min(lost ? &counters->first_lost : &counters->first_step_limit, index);
+      Kokkos::atomic_fetch_min(lost ? &counters->first_lost : &counters->first_step_limit, primary);
     }
   }
 };

@@ -1,7 +1,8 @@
 #include "backends/simulation.hpp"
 
 #include "backends/engine.hpp"
-#include "geometry/scene/locate.hpp"
+#include "backends/plain_emitter.hpp"
+#include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
 namespace {
@@ -10,121 +11,129 @@ namespace {
 constexpr std::uint64_t most_states = 1 << 20;
 constexpr std::uint64_t most_points = 1 << 21;
 
-Location place(const SceneData& scene, const Source& source, Warnings& warnings) {
-  if (scene.world.distance(source.position) > 0) {
-    throw std::invalid_argument("a source lies outside the world that its scene was built for");
+/// The batches of one call of Simulation::run.
+class Batches {
+ public:
+  Batches(Engine& engine, Emitter& emitter, const Keep& keep, const Simulation::Receiver& receive,
+          Tally* tally)
+      : engine_(engine), emitter_(emitter), keep_(keep), receive_(receive), tally_(tally) {
+    engine_.take_counts();  // drops those of an aborted run
   }
-  const Location location = locate(scene, source.position, source.direction);
-  const std::string medium = '"' + scene.detector.materials[location.medium].name + '"';
-  if (location.on_solid != none && !source.direction) {
-    warnings.push_back(source.where + ": the source lies on a face of " +
-                       scene.expansion.label(location.on_solid) + ", and is taken to be in " +
-                       medium + ". Move it a little to the side that is meant.");
-  }
-  if (!location.unanimous) {
-    warnings.push_back(source.where + ": the faces around the source disagree about its medium, " +
-                       "which is taken to be " + medium +
-                       ". Check `inside` and `outside` of the open meshes near it.");
-  }
-  return location;
-}
 
-/// The sums of a run, as its batches come in.
-struct Progress {
-  Totals totals;
-  RunSums sums;
-
-  void add(const Launch& launch) {
-    const auto note = [&](std::optional<std::uint64_t>& first, std::uint32_t index) {
-      if (!first && index != none) first = launch.batch.first + index;
-    };
-    note(totals.first_lost, launch.first_lost);
-    note(totals.first_step_limit, launch.first_step_limit);
-    totals.photons += launch.batch.count;
-    totals.transport_seconds += launch.seconds;
-    sums.add(launch.sums);
+  Totals run(std::uint64_t first, std::uint64_t count, std::uint64_t batch) {
+    while (totals_.photons < count) {
+      const std::uint64_t next = first + totals_.photons;
+      const auto size = static_cast<std::uint32_t>(std::min(batch, count - totals_.photons));
+      if (keep_.tracks ? run_tracks(next, size) : launch(next, size, {})) continue;
+      if (size == 1) {
+        throw InputError("/materials",
+                         "one photon has more secondaries than memory holds: a "
+                         "shifter that absorbs its own light multiplies it without end");
+      }
+      batch = size / 2;
+    }
+    add_totals(totals_, engine_.take_counts());
+    return totals_;
   }
+
+ private:
+  /// False if there was no room for the secondaries.
+  bool launch(std::uint64_t first, std::uint32_t count, std::vector<std::uint32_t> first_points) {
+    std::optional<Launch> launch =
+        engine_.launch(emitter_, {first, count, keep_, tally_ != nullptr, std::move(first_points)});
+    if (!launch) return false;
+    Totals part = launch->sums.totals();
+    part.photons = count;
+    part.secondaries = launch->secondaries;
+    if (launch->first_lost != none) part.first_lost = first + launch->first_lost;
+    if (launch->first_step_limit != none) part.first_step_limit = first + launch->first_step_limit;
+    part.transport_seconds = launch->seconds;
+    add_totals(totals_, part);
+
+    ids_.resize(keep_.states ? count : 0);
+    for (std::size_t i = 0; i < ids_.size(); ++i) ids_[i] = emitter_.id(first + i);
+    launch->batch.ids = {ids_.data(), ids_.size()};
+    launch->batch.photons_per_event = emitter_.first_of(1);
+    if (tally_ != nullptr) tally_->add(first, count, launch->device_hits);
+    if (receive_) receive_(launch->batch);
+    return true;
+  }
+
+  /// A first pass tells the length of each track.
+  bool run_tracks(std::uint64_t first, std::uint32_t count) {
+    add_totals(totals_, engine_.take_counts());
+    const std::optional<Launch> trial =
+        engine_.launch(emitter_, {first, count, {false, true, false}, false, {}});
+    if (!trial) return false;
+    engine_.take_counts();
+    std::vector<std::uint32_t> lengths;
+    for (const PhotonState& state : trial->batch.final) lengths.push_back(state.steps + 1);
+
+    for (std::uint32_t next = 0; next < count;) {
+      const std::uint32_t start = next;
+      std::vector<std::uint32_t> first_points{0};
+      while (next < count && first_points.back() < most_points) {
+        first_points.push_back(first_points.back() + lengths[next++]);
+      }
+      if (!launch(first + start, next - start, std::move(first_points))) return false;
+    }
+    return true;
+  }
+
+  Engine& engine_;
+  Emitter& emitter_;
+  Keep keep_;
+  const Simulation::Receiver& receive_;
+  Tally* tally_;
+  Totals totals_;
+  std::vector<PhotonId> ids_;
 };
 
-/// A first pass over some photons tells the length of each track.
-std::vector<std::uint32_t> track_lengths(Engine& engine, std::uint64_t first, std::uint32_t count) {
-  std::vector<std::uint32_t> lengths;
-  for (const PhotonState& state :
-       engine.launch(first, count, {false, true, false}, {}).batch.final) {
-    lengths.push_back(state.steps + 1);
-  }
-  engine.take_channel_counts();
-  return lengths;
-}
-
 }  // namespace
+
+Simulation::Simulation(const std::string& backend, const Scene& scene, const RunSettings& settings)
+    : settings_(settings), tables_(backend) {
+  const Detector& detector = scene.detector();
+  const OpticsTables optics(detector.materials, detector.surfaces, settings.velocity);
+  stage_ = {backend, &scene, settings.seed, scene.data().tables.view(tables_),
+            optics.view(tables_)};
+
+  Load load;
+  load.model.geometry = stage_.geometry;
+  load.model.optics = stage_.optics;
+  load.model.seed = settings.seed;
+  load.model.max_steps = settings.max_steps;
+  load.channels = static_cast<std::uint32_t>(scene.channels().size());
+  load.materials = static_cast<std::uint32_t>(detector.materials.size());
+  load.surfaces = static_cast<std::uint32_t>(detector.surfaces.size());
+  load.primitives = !scene.data().tables.primitives.empty();
+  load.weighted = settings.weighted;
+  engine_ = make_engine(backend, load);
+  if (settings_.batch == 0) settings_.batch = engine_->preferred_batch();
+}
 
 Simulation::Simulation(const std::string& backend, const Scene& scene,
                        const std::vector<Source>& sources, const RunSettings& settings,
                        Warnings& warnings)
-    : settings_(settings) {
-  const Detector& detector = scene.detector();
-  OpticsTables optics(detector.materials, detector.surfaces, settings.velocity);
-  std::vector<SourceRecord> records;
-  for (const Source& source : sources) {
-    const Location location = place(scene.data(), source, warnings);
-    const SpectrumRef spectrum = std::visit(
-        [&](const auto& given) { return optics.add_spectrum(given); }, source.wavelength);
-    photons_per_event_ += source.photons;
-    source_materials_.push_back(location.medium);
-    records.push_back({location.position, source.time, photons_per_event_, spectrum,
-                       cast<float>(source.direction.value_or(Vec3d{})),
-                       cast<float>(source.polarization.value_or(Vec3d{})), location.medium,
-                       location.volume});
-  }
-  engine_ = make_engine(backend,
-                        {scene.data().tables, optics, records, settings, scene.channels().size()});
-  if (settings_.batch == 0) settings_.batch = engine_->preferred_batch();
+    : Simulation(backend, scene, settings) {
+  set_sources(sources, settings.events, warnings);
 }
 
 Simulation::~Simulation() = default;
 
-Totals Simulation::run(std::uint64_t first, std::uint64_t count, const Keep& keep,
-                       const Receiver& receive) {
-  if (first > photons() || count > photons() - first) {
+void Simulation::set_sources(const std::vector<Source>& sources, std::uint64_t events,
+                             Warnings& warnings) {
+  emitter_ = std::make_unique<PlainEmitter>(stage_, sources, events, warnings);
+}
+
+Totals Simulation::run(Emitter& emitter, std::uint64_t first, std::uint64_t count, const Keep& keep,
+                       const Receiver& receive, Tally* tally) {
+  if (first > emitter.photons() || count > emitter.photons() - first) {
     throw std::out_of_range("photons beyond the end of the run");
   }
   const Keep kept{keep.hits, keep.states || keep.tracks, keep.tracks};
-  const std::uint64_t batch =
-      kept.states ? std::min(settings_.batch, most_states) : settings_.batch;
-  Progress progress;
-  std::vector<std::uint64_t>& by_channel = progress.totals.detected_by_channel;
-  by_channel.resize(engine_->take_channel_counts().size());  // drops those of an aborted run
-  const auto count_channels = [&] {
-    const std::vector<std::uint64_t> counts = engine_->take_channel_counts();
-    for (std::size_t i = 0; i < counts.size(); ++i) by_channel[i] += counts[i];
-  };
-  const auto launch = [&](std::uint32_t size, const std::vector<std::uint32_t>& first_points) {
-    const Launch result =
-        engine_->launch(first + progress.totals.photons, size, kept, first_points);
-    progress.add(result);
-    if (receive) receive(result.batch);
-  };
-
-  while (progress.totals.photons < count) {
-    const auto size = static_cast<std::uint32_t>(std::min(batch, count - progress.totals.photons));
-    if (!kept.tracks) {
-      launch(size, {});
-      continue;
-    }
-    const auto lengths = track_lengths(*engine_, first + progress.totals.photons, size);
-    for (std::size_t next = 0; next < size;) {
-      std::vector<std::uint32_t> first_points{0};
-      while (next < size && first_points.back() < most_points) {
-        first_points.push_back(first_points.back() + lengths[next++]);
-      }
-      launch(static_cast<std::uint32_t>(first_points.size() - 1), first_points);
-    }
-    count_channels();
-  }
-  count_channels();
-  progress.sums.report(progress.totals);
-  return progress.totals;
+  return Batches(*engine_, emitter, kept, receive, tally)
+      .run(first, count, kept.states ? std::min(settings_.batch, most_states) : settings_.batch);
 }
 
 }  // namespace aktis

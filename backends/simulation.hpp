@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "backends/emitter.hpp"
+#include "backends/stage.hpp"
 #include "core/description.hpp"
 #include "core/error.hpp"
 #include "core/results.hpp"
@@ -15,33 +17,55 @@ namespace aktis {
 
 class Engine;
 
+/// Works on hits where they are made, so that they need not reach the host.
+class Tally {
+ public:
+  virtual ~Tally() = default;
+
+  /// All hits of the photons [first, first + count) and their secondaries, in device memory.
+  /// Batches come in order.
+  virtual void add(std::uint64_t first, std::uint64_t count, const Hits& hits) = 0;
+};
+
 class Simulation {
  public:
-  /// Called for each batch, in order.
+  /// Called for each batch, in order, after the Tally.
   using Receiver = std::function<void(const Batch&)>;
 
-  /// Finds each source's medium and copies everything to the device. A Runtime must be alive.
+  /// Copies the scene to the device. It and a Runtime must outlive this.
+  Simulation(const std::string& backend, const Scene& scene, const RunSettings& settings);
   Simulation(const std::string& backend, const Scene& scene, const std::vector<Source>& sources,
              const RunSettings& settings, Warnings& warnings);
   ~Simulation();
 
-  std::uint64_t photons_per_event() const { return photons_per_event_; }
-  std::uint64_t photons() const { return photons_per_event_ * settings_.events; }
-  /// The material in which each source lies.
-  const std::vector<std::uint32_t>& source_materials() const { return source_materials_; }
+  const Stage& stage() const { return stage_; }
+  /// The most photons in one launch.
+  std::uint64_t batch() const { return settings_.batch; }
 
-  /// Runs the photons [first, first + count) of the run, in batches.
+  /// Replaces the sources, which must lie in the scene's world.
+  void set_sources(const std::vector<Source>& sources, std::uint64_t events, Warnings& warnings);
+  /// That of the sources.
+  Emitter& emitter() const { return *emitter_; }
+  std::uint64_t photons() const { return emitter_->photons(); }
+  std::uint64_t photons_per_event() const { return emitter_->first_of(1); }
+
+  /// Runs the photons [first, first + count) of an emitter, in batches.
+  Totals run(Emitter& emitter, std::uint64_t first, std::uint64_t count, const Keep& keep = {},
+             const Receiver& receive = {}, Tally* tally = nullptr);
   Totals run(std::uint64_t first, std::uint64_t count, const Keep& keep = {},
-             const Receiver& receive = {});
-  Totals run(const Keep& keep = {}, const Receiver& receive = {}) {
-    return run(0, photons(), keep, receive);
+             const Receiver& receive = {}, Tally* tally = nullptr) {
+    return run(*emitter_, first, count, keep, receive, tally);
+  }
+  Totals run(const Keep& keep = {}, const Receiver& receive = {}, Tally* tally = nullptr) {
+    return run(0, photons(), keep, receive, tally);
   }
 
  private:
   RunSettings settings_;
-  std::uint64_t photons_per_event_ = 0;
-  std::vector<std::uint32_t> source_materials_;
+  DeviceTables tables_;
+  Stage stage_;
   std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Emitter> emitter_;
 };
 
 }  // namespace aktis

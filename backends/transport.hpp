@@ -2,41 +2,40 @@
 // back and forth between the search for the end of its flight and the physics there.
 #pragma once
 
-#include "backends/ledger.hpp"
+#include "backends/family.hpp"
 #include "backends/pool.hpp"
 #include "backends/step.hpp"
 
 namespace aktis {
 
-/// Consecutive photons of a run, which may span many events.
-struct PhotonRange {
-  PhotonId first;
-  std::uint64_t per_event = 1;
-  std::uint32_t count = 0;
+/// The kernel is compiled for each of these. Each can do what those before it can, so a scene does
+/// not pay for code that it has no use for.
+enum class Kernel { meshes, primitives, full_optics, recording };
 
-  AKTIS_FUNCTION PhotonId id(std::uint32_t index) const {
-    const std::uint64_t photon = first.photon + index;
-    if (photon < per_event) return {photon, first.event};
-    const auto beyond = static_cast<std::uint32_t>(photon - per_event);
-    if (beyond < per_event) return {beyond, first.event + 1};
-    const auto size = static_cast<std::uint32_t>(per_event);
-    return {beyond % size, first.event + 1 + beyond / size};
-  }
+/// One launch.
+struct Work {
+  Model model;
+  Births births;
+  Generation generation;
+  std::uint32_t count = 0;
+  Ledger ledger;
+  Litter* litters = nullptr;  ///< a slot for each photon, if there may be secondaries
+  bool weighted = false;
 };
 
-template <class Settings, bool Primitives, bool Recording>
-struct Transport {
+template <class Settings, Kernel Level>
+struct Transport : Work {
+  static constexpr bool primitives = Level >= Kernel::primitives;
+  static constexpr bool full = Level >= Kernel::full_optics;
+  static constexpr bool recording = Level >= Kernel::recording;
+
   using Team = typename Kokkos::TeamPolicy<typename Settings::Space>::member_type;
   using TeamPool = Pool<Settings>;
   static constexpr std::size_t scratch_bytes = sizeof(TeamPool) + alignof(TeamPool);
 
-  Model model;
-  PhotonRange range;
-  Ledger ledger;
-
   /// A thread's own state. Its stack is kept apart, so that this can stay in registers.
   struct Searcher {
-    Search<Primitives> search;
+    Search<primitives> search;
     std::uint32_t slot = none;
   };
 
@@ -122,9 +121,8 @@ struct Transport {
     const bool vacant = taken != none && wait == Wait::nothing;
     const std::uint32_t fresh =
         lanes::tickets(vacant, [&](std::uint32_t n) { return claim(pool, n); });
-    if (vacant && fresh < range.count) {
-      u_path = start(slot, fresh);
-      wait = Wait::search;
+    if (vacant && fresh < count) {
+      wait = start(slot, fresh, u_path, tally);
     } else if (vacant) {
       lanes::team_add(pool.retired, 1);
     }
@@ -143,15 +141,56 @@ struct Transport {
     }
   }
 
-  /// Returns the uniform number for the photon's first free path.
-  AKTIS_FUNCTION float start(Slot& slot, std::uint32_t index) const {
-    const PhotonId id = range.id(index);
-    const Uniforms u = draw_uniforms(model.seed, id, 0, 0);
+  AKTIS_FUNCTION Kin kin_of(std::uint32_t index) const {
+    return full && generation.kin != nullptr ? generation.kin[index] : Kin{index, 0};
+  }
+
+  AKTIS_FUNCTION PhotonId id_of(const Kin& kin) const {
+    PhotonId id = births.id(kin.primary);
+    id.secondary = kin.secondary;
+    return id;
+  }
+
+  AKTIS_FUNCTION void record(const Kin& kin, const PhotonState& state) const {
+    if (recording && kin.secondary == 0) ledger.record(kin.primary, state);
+  }
+
+  /// Puts a new photon in the slot, and draws the uniform number for its first free path.
+  AKTIS_FUNCTION Wait start(Slot& slot, std::uint32_t index, float& u_path,
+                            ThreadTally& tally) const {
+    const Kin kin = kin_of(index);
+    const PhotonId id = id_of(kin);
+    Photon& photon = slot.photon;
     slot.index = index;
-    slot.photon = emit(model.optics, load(model.sources.of(id.photon)), u);
     slot.flight.best = {};
-    if (Recording) ledger.record(index, state_of(slot.photon, Process::emitted, none));
-    return u.open;
+    if (full && generation.parent != nullptr) {
+      const Litter& litter = generation.parents[generation.parent[index]];
+      photon = litter.photon;
+      ledger.hits[index].weight = litter.weight;
+      tally.steps -= photon.steps;  // its parent has counted them
+      u_path = draw_uniforms(model.seed, id, photon.steps, 0).open;
+      record(kin, state_of(photon, Process::reemitted, none));
+      return Wait::search;
+    }
+
+    const Uniforms u = draw_uniforms(model.seed, id, 0, 0);
+    u_path = u.open;
+    if (births.photons != nullptr) {
+      const Birth birth = load(births.photons[index]);
+      photon = {birth.position, birth.time,  birth.light, model.optics.colour(birth.wavelength),
+                birth.medium,   birth.volume};
+    } else {
+      OpticsView optics = model.optics;
+      optics.pieces = births.spectra;
+      photon = emit(optics, load(births.sources.of(id.photon)), u);
+    }
+    if (full && weighted) ledger.hits[index].weight = 1;
+    record(kin, state_of(photon, Process::emitted, none));
+    if (photon.volume != none) return Wait::search;
+    // Born outside the world, it escapes in a first step of no length.
+    photon.volume = world_volume;
+    slot.flight.length = -1;
+    return Wait::open;
   }
 
   /// Returns what the photon needs next: nothing, once it has met its fate.
@@ -161,26 +200,34 @@ struct Transport {
     if (careful) {
       passage = land_carefully(model.geometry, slot.flight, photon.position, photon.light.direction,
                                photon.volume, photon.medium);
-    } else if (!land<Primitives>(model.geometry, slot.flight, ray_of(photon), photon.volume,
+    } else if (!land<primitives>(model.geometry, slot.flight, ray_of(photon), photon.volume,
                                  photon.medium, passage)) {
       return Wait::careful_landing;
     }
     if (careful || passage.kind != Passage::Kind::boundary) slot.flight.best = {};
 
-    const PhotonId id = range.id(slot.index);
+    const Kin kin = kin_of(slot.index);
+    const PhotonId id = id_of(kin);
     const Uniforms u = draw_uniforms(model.seed, id, ++photon.steps, 0);
-    const Process process = take_step(model, id, photon, passage, slot.flight.length, u);
     u_path = u.open;
-    if (Recording) ledger.record(slot.index, state_of(photon, process, passage.solid));
+    Process process = Process::escaped;
+    if (slot.flight.length >= 0) {
+      process = take_step(model, id, photon, passage, slot.flight.length, u);
+    } else {
+      photon.flags = flag(process);
+    }
+    if (recording) record(kin, state_of(photon, process, passage.solid));
     if (!is_fate(process)) return Wait::search;
-    ledger.close(slot.index, id, state_of(photon, process, passage.solid), passage.channel, tally);
+    const PhotonState state = state_of(photon, process, passage.solid);
+    ledger.close(slot.index, kin.primary, id, state, 1,
+                 ledger.layout.ending(state, passage.surface, passage.channel), tally);
     return Wait::nothing;
   }
 
-  /// The first of the batch's next `count` photons. A lone thread claims many at a time.
-  AKTIS_FUNCTION std::uint32_t claim(TeamPool& pool, std::uint32_t count) const {
+  /// The first of the batch's next `wanted` photons. A lone thread claims many at a time.
+  AKTIS_FUNCTION std::uint32_t claim(TeamPool& pool, std::uint32_t wanted) const {
     std::uint32_t* next = &ledger.counters->next_photon;
-    if (Settings::lanes > 1) return Kokkos::atomic_fetch_add(next, count);
+    if (Settings::lanes > 1) return Kokkos::atomic_fetch_add(next, wanted);
     if (pool.claimed == 0) {
       pool.claimed = Settings::claim;
       pool.next_photon = Kokkos::atomic_fetch_add(next, pool.claimed);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "core/history.hpp"
-#include "core/random.hpp"
 #include "core/sampling.hpp"
 
 namespace aktis {
 
+/// A source may use all random numbers of the photon's step 0 but `open` of block 0, which is for
+/// the first free path.
 struct alignas(16) Birth {
   Vec3d position;  ///< clear of all faces
   double time = 0;
@@ -17,9 +18,5 @@ struct alignas(16) Birth {
   std::uint32_t event = 0;
   std::uint64_t photon = 0;  ///< within its event
 };
-
-/// A source takes its numbers from step 0 of the photon, and may use every block of it but this,
-/// from which transport draws the first free path.
-inline constexpr std::uint32_t first_path_draw = 0xffff;
 
 }  // namespace aktis

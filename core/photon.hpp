@@ -40,7 +40,8 @@ AKTIS_FUNCTION PhotonState state_of(const Photon& p, Process process, std::uint3
 
 /// A hash of a photon's identity and final state. A run's digest is the sum of these modulo 2^64,
 /// which does not depend on their order.
-AKTIS_FUNCTION std::uint64_t fingerprint(const PhotonId& id, const PhotonState& state) {
+AKTIS_FUNCTION std::uint64_t fingerprint(const PhotonId& id, const PhotonState& state,
+                                         float weight = 1) {
   struct StateWords {
     std::uint32_t word[sizeof(PhotonState) / 4];
   };
@@ -48,6 +49,8 @@ AKTIS_FUNCTION std::uint64_t fingerprint(const PhotonId& id, const PhotonState& 
   // Each word has a multiplier of its own; the rest is the finaliser of SplitMix64.
   std::uint32_t multiplier = 0x9E3779B1U;
   std::uint64_t sum = id.photon * 0x9E3779B97F4A7C15ULL + (std::uint64_t{id.event} << 32U);
+  sum += id.secondary * 0xD1B54A32D192ED03ULL;
+  sum += (bit_cast<std::uint32_t>(weight) ^ bit_cast<std::uint32_t>(1.F)) * 0xAEF17502108EF2D9ULL;
   AKTIS_UNROLL
   for (const std::uint32_t word : words.word) {
     multiplier = multiplier * 0x2C9277B5U + 0xAC564B06U;

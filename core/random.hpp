@@ -48,14 +48,16 @@ AKTIS_FUNCTION Uniforms uniforms(const Words& w) {
 struct PhotonId {
   std::uint64_t photon = 0;  ///< within its event; below 2^48
   std::uint32_t event = 0;
+  std::uint32_t secondary = 0;  ///< among the photons that descend from it; 0 for itself
 };
 
-/// Block `draw` (below 2^16) of a photon's step; step 0 is its birth.
+/// Block `draw` (below 2^16) of a photon's step; step 0 is its birth. Secondaries have keys of
+/// their own.
 AKTIS_FUNCTION Uniforms draw_uniforms(std::uint64_t seed, const PhotonId& id, std::uint32_t step,
                                       std::uint32_t draw) {
   const auto high = static_cast<std::uint32_t>(id.photon >> 32U);
-  return uniforms(
-      philox({static_cast<std::uint32_t>(id.photon), id.event, step, high << 16U | draw}, seed));
+  const Words counter{static_cast<std::uint32_t>(id.photon), id.event, step, high << 16U | draw};
+  return uniforms(philox(counter, seed + id.secondary * 0xD1B54A32D192ED03ULL));
 }
 
 }  // namespace aktis

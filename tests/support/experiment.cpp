@@ -8,6 +8,8 @@
 
 #include "backends/runtime.hpp"
 
+#include "geometry/scene/locate.hpp"
+
 namespace aktis::test {
 namespace {
 
@@ -138,7 +140,10 @@ Result Experiment::run(std::uint64_t first, std::uint64_t count, const Keep& kee
     Result result;
     result.warnings = scene_warnings;
     Simulation simulation(backend, scene, sources, settings, result.warnings);
-    result.source_materials = simulation.source_materials();
+    for (const Source& source : sources) {
+      result.source_materials.push_back(
+          locate(scene.data(), source.position, source.direction).medium);
+    }
     result.totals =
         simulation.run(first, count, keep, [&](const Batch& batch) { result.append(batch); });
     if (previous) expect_same(*previous, result);
