@@ -56,8 +56,9 @@ Curve listed_curve(const Node& node, Quantity quantity, Warnings& warnings) {
 
 }  // namespace
 
-std::filesystem::path Context::input(const Node& name) {
-  const std::filesystem::path file = path(name);
+std::filesystem::path Context::input(const Node& name) { return add_input(path(name)); }
+
+std::filesystem::path Context::add_input(const std::filesystem::path& file) {
   std::error_code error;  // the file's reader reports it
   const std::filesystem::path canonical = std::filesystem::canonical(file, error);
   const auto [entry, added] = input_indices_.emplace(error ? file : canonical, inputs_.size());

@@ -10,6 +10,7 @@
 #include "core/curve.hpp"
 #include "core/error.hpp"
 #include "geometry/detector.hpp"
+#include "io/config/importer.hpp"
 #include "io/config/node.hpp"
 #include "io/files/curve_file.hpp"
 
@@ -34,6 +35,8 @@ class Context {
   std::filesystem::path path(const Node& name) const { return folder_ / name.name(); }
   /// As `path`, and records the file as an input. Every spelling of a file gives the first one.
   std::filesystem::path input(const Node& name);
+  /// Records a file that another input names, and returns its first spelling.
+  std::filesystem::path add_input(const std::filesystem::path& file);
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
   Warnings& warnings() { return *warnings_; }
 
@@ -41,6 +44,7 @@ class Context {
   Curve curve(const Node& node, Quantity quantity);
 
   bool keeps_open_solids = false;
+  Importer importer;                           ///< may be empty
   std::map<std::uint32_t, double> mesh_units;  ///< as in Config
 
  private:

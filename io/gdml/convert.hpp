@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct ConvertOptions {
   /// Geant4 keeps these in G4OpticalParameters, not in the geometry.
   bool exponential_wls = false, exponential_wls2 = false;
   std::map<const G4LogicalVolume*, std::string> sensor_tags;
+  /// Names that the caller will define itself. Of these, nothing but the name is converted.
+  std::set<std::string> own_materials, own_surfaces;
 };
 
 /// A detector with a volume tree, and the Geant4 object behind each entry of its lists. Several
