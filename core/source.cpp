@@ -53,7 +53,7 @@ std::optional<std::uint64_t> events_of(const Source& source) {
   if (const auto* steps = std::get_if<Steps>(&source.kind)) return steps->events;
   const auto* list = std::get_if<PhotonList>(&source.kind);
   if (list == nullptr || list->columns->first_of_event.empty()) return std::nullopt;
-  return list->columns->first_of_event.size() - 1;
+  return list->columns->first_event + list->columns->first_of_event.size() - 1;
 }
 
 std::vector<Vec3d> corners(const Source& source) {

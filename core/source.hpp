@@ -68,6 +68,9 @@ struct ParticleStep {
   std::uint32_t medium = none;
   /// The numbers of photons, if they have been drawn already; else none.
   std::uint32_t cherenkov_photons = none, scintillation_photons = none;
+  std::uint32_t component = none;  ///< of the scintillator, if all its light is of one
+  /// At the start, in MeV, for yields by particle. If below `energy`, the particle stops.
+  float kinetic_energy = 0;
 };
 
 /// Cherenkov and scintillation light of particles.
@@ -88,6 +91,7 @@ struct PhotonColumns {
   std::vector<std::int32_t> track;  ///< or empty
   /// Each event's first row, and then the number of rows. If empty, every event has all rows.
   std::vector<std::uint64_t> first_of_event;
+  std::uint64_t first_event = 0;  ///< that `first_of_event` starts with; earlier ones are empty
 };
 
 /// Photons that are given one by one.
@@ -101,6 +105,7 @@ struct ParticleGun {
   std::string particle;     ///< by Geant4's name
   double energy = 0;        ///< kinetic, in MeV; positive
   std::uint32_t count = 1;  ///< in each event
+  std::string material{};   ///< that the particles cross, by Geant4's name; empty if not given
 };
 
 using SourceKind =

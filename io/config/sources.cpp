@@ -22,23 +22,6 @@ double read_nanometres(const Node& node, Context& context) {
   return wavelength;
 }
 
-std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context& context) {
-  if (node.is_number()) {
-    const double line = read_nanometres(node, context);
-    return UniformWavelength{line, line};
-  }
-  if (!node.is_object()) node.expected(R"(a number, {"uniform": [a, b]} or {"spectrum": curve})");
-  node.allow({"uniform", "spectrum"});
-  if (node.one_of({"uniform", "spectrum"}) == "spectrum") {
-    return read_spectrum(node.at("spectrum"), context);
-  }
-  const Node uniform = node.at("uniform");
-  const std::vector<Node> ends = uniform.list(2, "[shortest, longest] in nm");
-  const UniformWavelength band{read_nanometres(ends[0], context), ends[1].number(wavelength_range)};
-  if (band.lower > band.upper) uniform.fail("the shorter wavelength must come first");
-  return band;
-}
-
 Vec3d read_polarization(const Node& node, const std::optional<Vec3d>& beam) {
   const Vec3d polarization = node.direction();
   if (!beam) return polarization;
@@ -74,6 +57,23 @@ Source read_source(const Node& node, Context& context) {
 }
 
 }  // namespace
+
+std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context& context) {
+  if (node.is_number()) {
+    const double line = read_nanometres(node, context);
+    return UniformWavelength{line, line};
+  }
+  if (!node.is_object()) node.expected(R"(a number, {"uniform": [a, b]} or {"spectrum": curve})");
+  node.allow({"uniform", "spectrum"});
+  if (node.one_of({"uniform", "spectrum"}) == "spectrum") {
+    return read_spectrum(node.at("spectrum"), context);
+  }
+  const Node uniform = node.at("uniform");
+  const std::vector<Node> ends = uniform.list(2, "[shortest, longest] in nm");
+  const UniformWavelength band{read_nanometres(ends[0], context), ends[1].number(wavelength_range)};
+  if (band.lower > band.upper) uniform.fail("the shorter wavelength must come first");
+  return band;
+}
 
 std::vector<Source> read_sources(const Node& list, std::uint64_t events, Context& context) {
   std::vector<Source> sources;

@@ -277,7 +277,7 @@ class CurveReader {
   }
 
   std::optional<ValueUnit> value_unit(const Block& block) {
-    if (quantity_ == Quantity::index || quantity_ == Quantity::spectrum) return format_.unit;
+    if (quantity_ != Quantity::length && quantity_ != Quantity::probability) return format_.unit;
     const auto has_sign = [this](const Row* row) { return y(*row).percent; };
     if (const auto signed_row = std::find_if(block.data.begin(), block.data.end(), has_sign);
         signed_row != block.data.end()) {

@@ -15,8 +15,9 @@
 
 namespace aktis {
 
-/// What a curve's values are, which sets their units and range.
-enum class Quantity { index, length, probability, spectrum };
+/// What a curve's values are, which sets their units and range. An amount is any number that is
+/// not negative, without a unit.
+enum class Quantity { index, length, probability, spectrum, amount };
 
 enum class AxisUnit { nm, um, ev };
 enum class ValueUnit { nm, um, mm, cm, m, per_mm, per_cm, per_m, fraction, percent };

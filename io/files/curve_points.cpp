@@ -119,7 +119,8 @@ double noise_floor(Quantity quantity, bool coefficient, double largest) {
 std::string too_low(Quantity quantity, double value) {
   constexpr std::array rules{"a refractive index must be positive",
                              "a length or coefficient cannot be negative",
-                             "a probability cannot be negative", "a spectrum cannot be negative"};
+                             "a probability cannot be negative", "a spectrum cannot be negative",
+                             "the value cannot be negative"};
   return rules[static_cast<int>(quantity)] + (", but this is " + show(value));
 }
 
@@ -220,15 +221,17 @@ Curve merge_points(CurvePoints& input, bool steps, Warnings& warnings) {
 
 bool unit_fits(ValueUnit unit, Quantity quantity) {
   const bool ratio = unit == ValueUnit::fraction || unit == ValueUnit::percent;
-  return quantity != Quantity::index && ratio != (quantity == Quantity::length);
+  return quantity != Quantity::index && quantity != Quantity::amount &&
+         ratio != (quantity == Quantity::length);
 }
 
 Curve make_curve(CurvePoints input, std::optional<AxisUnit> axis, std::optional<ValueUnit> unit,
                  Quantity quantity, Warnings& warnings) {
   if (unit && !unit_fits(*unit, quantity)) {
-    constexpr std::array rules{
-        "a refractive index has no \"unit\"", "\"unit\" must be a length or its reciprocal",
-        R"("unit" must be "percent" or "fraction")", "a spectrum needs no \"unit\""};
+    constexpr std::array rules{"a refractive index has no \"unit\"",
+                               "\"unit\" must be a length or its reciprocal",
+                               R"("unit" must be "percent" or "fraction")",
+                               "a spectrum needs no \"unit\"", "this property has no \"unit\""};
     throw InputError(input.where, rules[static_cast<int>(quantity)]);
   }
   convert_axis(input, axis, quantity, warnings);

@@ -1,0 +1,111 @@
+// Whether a box lies wholly in one volume and medium.
+#pragma once
+
+#include "geometry/navigation/primitives.hpp"
+#include "geometry/navigation/walk.hpp"
+
+namespace aktis {
+
+/// A box along the world's axes, as one instance or the world sees it.
+class BoxProbe {
+ public:
+  AKTIS_FUNCTION BoxProbe(const Vec3d& centre, const Vec3d& half)
+      : centre_(centre), half_(half), world_half_(half) {}
+
+  AKTIS_FUNCTION BoxProbe seen_by(const GeometryView& geometry, const Instance& instance) const {
+    const Transform to_world = load(geometry.frames[instance.frame]).to_world;
+    const Rotation<double>& r = to_world.rotation;
+    BoxProbe local(to_world.to_local(centre_),
+                   unrotate({magnitudes(r.x), magnitudes(r.y), magnitudes(r.z)}, half_));
+    local.world_half_ = half_;
+    local.to_world_ = r;
+    local.tree_origin_ = to_world.to_local(instance.centre);
+    return local;
+  }
+
+  AKTIS_FUNCTION bool meets(const Node& node, unsigned child) const {
+    bool overlaps = true;
+    AKTIS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const float lower = biased_byte(node.lower[axis], child);
+      const float upper = biased_byte(node.upper[axis], child);
+      const auto middle = static_cast<float>(centre_[axis] - tree_origin_[axis]);
+      const auto half = static_cast<float>(half_[axis]);
+      overlaps = overlaps && lower <= upper &&
+                 std::fma(lower, node.scale[axis], node.origin[axis]) <= middle + half &&
+                 std::fma(upper, node.scale[axis], node.origin[axis]) >= middle - half;
+    }
+    return overlaps;
+  }
+
+  AKTIS_FUNCTION bool misses(const Vec3d& a, const Vec3d& b, const Vec3d& c) const {
+    AKTIS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (min(a[axis], min(b[axis], c[axis])) > centre_[axis] + half_[axis] ||
+          max(a[axis], max(b[axis], c[axis])) < centre_[axis] - half_[axis]) {
+        return true;
+      }
+    }
+    const Vec3d normal = cross(b - a, c - a);
+    return std::abs(dot(normal, centre_ - a)) > dot(magnitudes(to_world_ * normal), world_half_);
+  }
+
+  AKTIS_FUNCTION bool misses(const Primitive& shape) const {
+    const Vec3d margins = box_margins(shape.half, centre_);
+    const Vec3d outer = margins + half_, inner = margins - half_;
+    if (min(outer.x, min(outer.y, outer.z)) < 0) return true;
+    if (shape.kind == Primitive::Kind::box) return min(inner.x, min(inner.y, inner.z)) > 0;
+    return std::abs(depth_in(shape, centre_)) > norm(world_half_);
+  }
+
+ private:
+  AKTIS_FUNCTION static Vec3d magnitudes(const Vec3d& a) {
+    return {std::abs(a.x), std::abs(a.y), std::abs(a.z)};
+  }
+
+  Vec3d centre_, half_, world_half_;
+  Vec3d tree_origin_;
+  Rotation<double> to_world_;
+};
+
+/// True only if no face lies in the box that reaches `half` from `centre` along each axis. Some
+/// point of the box must be in `volume`. It may be false for a box that only comes near a face.
+AKTIS_COLD_FUNCTION bool holds_no_face(const GeometryView& geometry, std::uint32_t volume,
+                                       const Vec3d& centre, const Vec3f& half) {
+  const Volume record = load(geometry.volumes[volume]);
+  if (norm(cast<float>(centre) - record.clear_centre) + norm(half) < record.clear_radius) {
+    return true;
+  }
+  const double pad = geometry.standoff;
+  const BoxProbe world(centre, fma(1 + 0x1p-22, cast<double>(half), {pad, pad, pad}));
+  BoxProbe local = world;
+  Stack stack;
+  stack.links[1] = record.boundary;
+  stack.links[2] = record.contents;
+  AKTIS_NO_UNROLL
+  for (int pending = 3; pending > 1;) {
+    const Link link = stack.links[--pending];
+    if (link.is_either(Target::world_node)) {
+      const Node node = load(geometry.nodes[link.index()]);
+      const BoxProbe& box = link.target() == Target::world_node ? world : local;
+      AKTIS_UNROLL
+      for (unsigned i = 0; i < Node::width; ++i) {
+        if (box.meets(node, i)) stack.links[pending++] = node.children[i];
+      }
+    } else if (link.target() == Target::instance) {
+      const Instance instance = load(geometry.instances[link.index()]);
+      local = world.seen_by(geometry, instance);
+      stack.links[pending++] = instance.root;
+    } else if (link.target() == Target::primitive) {
+      if (!local.misses(geometry.primitives[link.index()])) return false;
+    } else if (link.target() == Target::quad) {
+      const ExactQuad& quad = geometry.exact_quads[link.index()];
+      const bool single = geometry.quads[link.index()].tag.has(QuadTag::single);
+      if (!local.misses(quad.a, quad.b, quad.c)) return false;
+      if (!single && !local.misses(quad.a, quad.c, quad.d)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace aktis
