@@ -5,12 +5,13 @@
 
 namespace aktis::cli {
 
-Config load_config(const Arguments& arguments, Warnings& warnings) {
-  return read_config(arguments.config.value(), arguments.values("set"), warnings);
+Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
+  return read_config(arguments.config.value(), arguments.values("set"), warnings,
+                     OpenSolids::refuse, importer);
 }
 
-Config load_run(const Arguments& arguments, Warnings& warnings) {
-  Config config = load_config(arguments, warnings);
+Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
+  Config config = load_config(arguments, warnings, importer);
   if (std::any_of(config.sources.begin(), config.sources.end(), may_shine)) return config;
   throw InputError(*arguments.config + ": /sources",
                    R"(the run has no photons; it needs a source such as )"

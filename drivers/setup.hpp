@@ -12,10 +12,10 @@
 namespace aktis::cli {
 
 /// Reads CONFIG, with each --set.
-Config load_config(const Arguments& arguments, Warnings& warnings);
+Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
 
 /// As load_config, but refuses a config whose sources have no photons.
-Config load_run(const Arguments& arguments, Warnings& warnings);
+Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
 
 Option backend_option();
 Option device_option();

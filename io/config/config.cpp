@@ -7,6 +7,7 @@
 #include "io/config/coverage.hpp"
 #include "io/config/items.hpp"
 #include "io/config/map_sections.hpp"
+#include "io/config/readout.hpp"
 #include "io/config/sources.hpp"
 #include "io/files/read_file.hpp"
 
@@ -20,8 +21,6 @@ constexpr std::uint64_t any_count = std::numeric_limits<std::uint64_t>::max();
 
 constexpr std::array<std::pair<std::string_view, Velocity>, 2> velocities{
     {{"group", Velocity::group}, {"phase", Velocity::phase}}};
-constexpr std::array<std::pair<std::string_view, bool Keep::*>, 3> results{
-    {{"hits", &Keep::hits}, {"photons", &Keep::states}, {"tracks", &Keep::tracks}}};
 
 void check_format(const Node& node) {
   if (node.count(1, any_count) <= newest_format) return;
@@ -30,8 +29,8 @@ void check_format(const Node& node) {
 }
 
 config::Words root_keys() {
-  config::Words keys{"$schema",  "format",  "materials", "surfaces", "parts",
-                     "geometry", "sources", "run",       "output"};
+  config::Words keys{"$schema", "format", "materials", "surfaces",    "parts", "geometry",
+                     "sources", "run",    "readout",   "channel_ids", "output"};
   for (const std::string_view key : config::map_keys()) keys.push_back(key);
   return keys;
 }
@@ -52,12 +51,35 @@ RunSettings read_run(const Node& node) {
   return run;
 }
 
+void read_sensors(const Node& root, config::Context& context, Config& result) {
+  if (const auto ids = root.find("channel_ids")) {
+    result.channel_ids = config::read_channel_ids(*ids, context);
+  }
+  const auto readout = root.find("readout");
+  if (!readout) return;
+  result.readout = config::read_readout(*readout, context);
+  if (result.run.weighted) {
+    readout->fail(
+        "a photoelectron cannot be made of a weighted photon; set /run/weighted to false");
+  }
+}
+
 void read_output(const Node& node, const config::Context& context, Config& result) {
   node.allow({"file", "save"});
   if (const auto file = node.find("file")) result.output_file = context.path(*file);
   result.keep = {};
-  for (const Node& entry : node.at("save", R"(["hits"])").list()) {
-    result.keep.*config::choose(entry, "result", results) = true;
+  const std::array<std::pair<std::string_view, bool*>, 5> results{
+      {{"hits", &result.keep.hits},
+       {"photons", &result.keep.states},
+       {"tracks", &result.keep.tracks},
+       {"photoelectrons", &result.keep_readout.photoelectrons},
+       {"signals", &result.keep_readout.signals}}};
+  const char* usual = result.readout ? R"(["hits", "photoelectrons", "signals"])" : R"(["hits"])";
+  for (const Node& entry : node.at("save", usual).list()) {
+    *config::choose(entry, "result", results) = true;
+    if (!result.readout && (result.keep_readout.photoelectrons || result.keep_readout.signals)) {
+      entry.fail(R"(this needs a "readout"; "readout": {} has ideal sensors)");
+    }
   }
   result.keep.states = result.keep.states || result.keep.tracks;
 }
@@ -65,14 +87,14 @@ void read_output(const Node& node, const config::Context& context, Config& resul
 }  // namespace
 
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                   Warnings& warnings, OpenSolids open_solids) {
-  return parse_config(read_text(file, limits::config_bytes), file, overrides, warnings,
-                      open_solids);
+                   Warnings& warnings, OpenSolids open_solids, const Importer& importer) {
+  return parse_config(read_text(file, limits::config_bytes), file, overrides, warnings, open_solids,
+                      importer);
 }
 
 Config parse_config(std::string_view text, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides, Warnings& warnings,
-                    OpenSolids open_solids) {
+                    OpenSolids open_solids, const Importer& importer) {
   config::Document document(file.string(), text);
   for (const std::string& assignment : overrides) document.set(assignment);
   const Node root(document);
@@ -82,8 +104,10 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
 
   config::Context context(file, warnings);
   context.keeps_open_solids = open_solids == OpenSolids::keep;
+  context.importer = importer;
   Config result;
   result.run = read_run(root.at("run", "{}"));
+  read_sensors(root, context, result);
   read_output(root.at("output", "{}"), context, result);
   result.detector = config::read_detector(root, context);
   result.sources = config::read_sources(root.at("sources", "[]"), result.run.events, context);

@@ -11,20 +11,31 @@
 
 #include "core/description.hpp"
 #include "core/error.hpp"
+#include "core/readout.hpp"
 #include "core/results.hpp"
 #include "geometry/detector.hpp"
+#include "io/config/importer.hpp"
 
 namespace aktis {
 
 struct MapSections;
 
+/// The user's own name for each channel. No two are equal; their number is not checked yet.
+struct ChannelIds {
+  std::string where;
+  std::vector<std::uint64_t> ids;
+};
+
 struct Config {
   Detector detector;
   std::vector<Source> sources;
   RunSettings run;
+  std::optional<Readout> readout;
+  std::optional<ChannelIds> channel_ids;
   std::shared_ptr<const MapSections> maps;  ///< for light maps and reconstruction
   std::optional<std::filesystem::path> output_file;
   Keep keep{true, false, false};  ///< what an output file holds
+  ReadoutKeep keep_readout;       ///< likewise; nothing without a readout
   /// JSON text: the config with overrides applied and defaults filled in.
   std::string resolved;
   /// The config and every file that it names.
@@ -39,11 +50,12 @@ enum class OpenSolids { refuse, keep };
 
 /// Each override is POINTER=JSON. Throws InputError.
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                   Warnings& warnings, OpenSolids open_solids = OpenSolids::refuse);
+                   Warnings& warnings, OpenSolids open_solids = OpenSolids::refuse,
+                   const Importer& importer = {});
 
 /// read_config for the text of `file`, which itself is not opened.
 Config parse_config(std::string_view text, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides, Warnings& warnings,
-                    OpenSolids open_solids = OpenSolids::refuse);
+                    OpenSolids open_solids = OpenSolids::refuse, const Importer& importer = {});
 
 }  // namespace aktis

@@ -1,0 +1,13 @@
+// The config's sensors and channel ids.
+#pragma once
+
+#include "core/readout.hpp"
+#include "io/config/config.hpp"
+#include "io/config/context.hpp"
+
+namespace aktis::config {
+
+Readout read_readout(const Node& node, Context& context);
+ChannelIds read_channel_ids(const Node& node, Context& context);
+
+}  // namespace aktis::config
