@@ -9,6 +9,8 @@ add_library(
   scene/evidence.cpp
   scene/expansion.cpp
   scene/facets.cpp
+  scene/given_nesting.cpp
+  scene/given_sides.cpp
   scene/locate.cpp
   scene/neighbours.cpp
   scene/nesting.cpp

@@ -50,6 +50,8 @@ struct LogicalVolume {
   /// The surface that every photon entering the volume meets, whatever the borders and skins.
   std::optional<std::uint32_t> sensor;
   std::vector<std::uint32_t> daughters;  ///< physical volumes; they never lead back to this volume
+  /// The value of GDML's SensDet tag, by which a config may make it a sensor.
+  std::optional<std::string> tag = std::nullopt;
 };
 
 /// A placement, or all those of a replica or a parameterisation. It has one mother.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "geometry/navigation/exact_search.hpp"
-#include "geometry/navigation/passage.hpp"
+#include "geometry/navigation/pairs.hpp"
 
 namespace aktis {
 
@@ -150,6 +150,72 @@ AKTIS_FUNCTION std::uint32_t volume_beyond(const GeometryView& geometry, std::ui
   }
 }
 
+/// In a given tree: the last daughter of `volume` that holds the ray's point at `winding.t`, or
+/// else `volume` itself.
+AKTIS_COLD_FUNCTION std::uint32_t daughter_at(const GeometryView& geometry, std::uint32_t volume,
+                                              const Ray& ray, double from,
+                                              const Crossings* crossings, Winding& winding) {
+  Stack stack;
+  Walk walk;
+  walk.begin(geometry.volumes[volume].contents, Link::to(Target::nothing),
+             {ray.at(winding.t), ray.direction}, geometry.standoff, stack);
+  while (!walk.done()) {
+    if (walk.at_node()) {
+      walk.visit_node(geometry, stack);
+      continue;
+    }
+    const std::uint32_t daughter = geometry.instances[walk.next.index()].first + 1;
+    if (daughter > volume && is_within(geometry, daughter, ray, from, crossings, winding)) {
+      volume = daughter;
+    }
+    walk.pop(walk.peek(stack));
+  }
+  return volume;
+}
+
+AKTIS_FUNCTION std::uint32_t deepest_at(const GeometryView& geometry, std::uint32_t volume,
+                                        const Ray& ray, double from, const Crossings* crossings,
+                                        Winding& winding) {
+  for (std::uint32_t above = none; above != volume;) {
+    above = volume;
+    volume = daughter_at(geometry, above, ray, from, crossings, winding);
+  }
+  return volume;
+}
+
+/// The volume of a given tree at the ray's origin, as Geant4 finds it: from the world down, the
+/// last daughter that holds the point. If the ray meets an edge, `doubtful` is set: try another.
+AKTIS_FUNCTION std::uint32_t volume_at(const GeometryView& geometry, const Ray& ray,
+                                       bool& doubtful) {
+  Winding winding;
+  const std::uint32_t volume = deepest_at(geometry, world_volume, ray, 0, nullptr, winding);
+  doubtful = winding.doubtful;
+  return volume;
+}
+
+/// In a given tree: where a ray is beyond a face in contact, if the face alone leads to `volume`.
+/// Like Geant4, it looks again for whatever else holds the point.
+AKTIS_FUNCTION std::uint32_t relocate(const GeometryView& geometry, const Sides& sides,
+                                      std::uint32_t volume, const Ray& ray,
+                                      const Crossings& crossings, Winding& winding) {
+  const bool entering = volume == sides.volume, overlaps = (sides.bits & Sides::overlaps) != 0;
+  winding.entered = false;
+  winding.t = crossings.last + 2 * crossings.clearing;
+  // A daughter that touches its mother from outside cannot be entered.
+  if (entering && (sides.bits & Sides::juts) != 0 &&
+      !is_within(geometry, sides.mother, ray, winding.t, nullptr, winding)) {
+    return sides.mother;
+  }
+  // If the ray comes to the mother here too, the last of the siblings that share this face wins.
+  if (entering && overlaps && crossings.count > 1) {
+    volume = max(volume, daughter_at(geometry, sides.mother, ray, winding.t, nullptr, winding));
+  }
+  if (!overlaps && (entering || volume == sides.mother)) return volume;
+  winding.t = crossings.last;
+  return deepest_at(geometry, volume, ray, crossings.first - crossings.reach(), &crossings,
+                    winding);
+}
+
 /// Of two faces that coincide, a surface beats a bare face, one that detects beats one that does
 /// not, and otherwise the later solid wins.
 AKTIS_FUNCTION bool outranks(const GeometryView& geometry, std::uint32_t solid,
@@ -200,7 +266,7 @@ AKTIS_FUNCTION void settle(const GeometryView& geometry, Crossings& crossings, s
 /// False, if `insist` is not set, for a ray within rounding of an edge.
 AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double from, double length,
                            bool insist, Passage& passage) {
-  const std::uint32_t medium = passage.medium;
+  const std::uint32_t volume = passage.volume, medium = passage.medium;
   Crossings crossings;
   crossings.strict = insist;
   for (double to = length;;) {
@@ -227,20 +293,28 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
     to = crossings.last + crossings.reach();
     if (!face.two_sided && !inner) {
       const bool may_be_out =
-          contact && (face.clearance < Sides::rim * sides.tolerance || face.cosine < 0x1p-12F);
+          contact && (face.clearance < Sides::rim * sides.tolerance || face.cosine < 0x1p-12F ||
+                      (sides.bits & Sides::juts) != 0);
       passage.volume = face.entering ? sides.volume
                                      : volume_beyond(geometry, sides.volume, ray, crossings,
                                                      may_be_out, winding);
       passage.medium = face.entering || passage.volume == sides.mother
                            ? medium_beyond(sides, face.entering)
                            : geometry.volumes[passage.volume].medium;
+      if (geometry.given && contact) {
+        passage.volume = relocate(geometry, sides, passage.volume, ray, crossings, winding);
+      }
     }
     if (winding.doubtful && !insist) return false;
   }
   if (crossings.count == 0) return true;
   passage.before = short_of(crossings.first, crossings.clearing);
   passage.after = max(crossings.last, 0.0) + crossings.clearing;
-  settle(geometry, crossings, medium, passage);
+  if (geometry.given) {
+    join_volumes(geometry, volume, passage);
+  } else {
+    settle(geometry, crossings, medium, passage);
+  }
   return true;
 }
 

@@ -137,6 +137,7 @@ struct GeometryView {
   /// How far from a face a photon is put down: 2^-40 of the scene's extent, far above the rounding
   /// of doubles and far below anything physical.
   float standoff = 0;
+  bool given = false;  ///< the scene is a given tree
 
   /// Bounds the rounding of the exact tests.
   AKTIS_FUNCTION float noise() const { return standoff * 0x1p-7F; }

@@ -1,7 +1,10 @@
 #include "geometry/scene/expansion.hpp"
 
+#include <map>
 #include <sstream>
 #include <unordered_map>
+
+#include "core/error.hpp"
 
 namespace aktis {
 namespace {
@@ -35,9 +38,96 @@ struct Expander {
   }
 };
 
+class TreeExpander {
+ public:
+  explicit TreeExpander(const Detector& detector)
+      : tree_(*detector.tree), sizes_(tree_.logical.size()), entrances_(tree_.physical.size()) {
+    for (const Border& border : tree_.borders) {
+      if (can_detect(detector.surfaces[border.surface])) entrances_[border.to] = border.surface;
+    }
+  }
+
+  Expansion run() && {
+    result_.solids.reserve(size_of(tree_.physical[tree_.world].copies[0].logical, 0));
+    add(tree_.world, none, {}, 0);
+    return std::move(result_);
+  }
+
+ private:
+  struct Copies {
+    const Item* item = nullptr;
+    std::uint32_t count = 0;
+  };
+
+  void check_depth(int depth) const {
+    if (depth <= limits::part_depth) return;
+    throw InputError(tree_.where, "its volumes are nested more than " +
+                                      std::to_string(limits::part_depth) + " deep");
+  }
+
+  /// The placed solids that one copy of a logical volume makes.
+  std::uint64_t size_of(std::uint32_t logical, int depth) {
+    if (!tree_.logical[logical].shape || sizes_[logical] > 0) return sizes_[logical];
+    check_depth(depth);
+    std::uint64_t size = 1;
+    for (const std::uint32_t daughter : tree_.logical[logical].daughters) {
+      for (const auto& copy : tree_.physical[daughter].copies)
+        size += size_of(copy.logical, depth + 1);
+      if (size > limits::placed_solids) {
+        throw InputError(tree_.where, "it places more than " +
+                                          std::to_string(limits::placed_solids) + " volumes");
+      }
+    }
+    return sizes_[logical] = size;
+  }
+
+  const Item* make_item(std::uint32_t index, const LogicalVolume& logical) {
+    const PhysicalVolume& physical = tree_.physical[index];
+    std::optional<std::uint32_t> surface = logical.skin;
+    for (const auto& rather : {entrances_[index], logical.sensor, physical.sensor}) {
+      if (rather) surface = rather;
+    }
+    const Solid solid{physical.name, logical.shape.value_or(0), logical.material, {}, surface};
+    return result_.items.emplace_back(std::make_unique<Item>(Item{tree_.where, solid, {}})).get();
+  }
+
+  void add(std::uint32_t physical, std::uint32_t mother, const Transform& outer, int depth) {
+    const std::vector<PhysicalVolume::Copy>& all = tree_.physical[physical].copies;
+    for (std::uint32_t copy = 0; copy < all.size(); ++copy) {
+      const LogicalVolume& logical = tree_.logical[all[copy].logical];
+      if (!logical.shape) continue;
+      check_depth(depth);
+      Copies& copies = copies_[{physical, all[copy].logical}];
+      if (copies.item == nullptr) copies.item = make_item(physical, logical);
+      const auto placed = static_cast<std::uint32_t>(result_.solids.size());
+      const Transform to_world = outer * all[copy].placement;
+      result_.solids.push_back({copies.item, &std::get<Solid>(copies.item->content),
+                                static_cast<std::uint32_t>(result_.frames.size()), copies.count++});
+      result_.frames.push_back(to_world * logical.shape_placement);
+      result_.origins.push_back({mother, physical, copy});
+      for (const std::uint32_t daughter : logical.daughters) {
+        add(daughter, placed, to_world, depth + 1);
+      }
+    }
+  }
+
+  const VolumeTree& tree_;
+  std::vector<std::uint64_t> sizes_;                     ///< by logical volume; 0 until known
+  std::vector<std::optional<std::uint32_t>> entrances_;  ///< by physical: a border that detects
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Copies> copies_;  ///< by physical and logical
+  Expansion result_;
+};
+
 }  // namespace
 
+Transform volume_to_world(const VolumeTree& tree, const Expansion& expansion,
+                          std::uint32_t placed) {
+  const LogicalVolume& logical = tree.logical[expansion.origins[placed].in(tree).logical];
+  return expansion.to_world(placed) * inverse(logical.shape_placement);
+}
+
 Expansion expand(const Detector& detector) {
+  if (detector.tree) return TreeExpander(detector).run();
   Expander expander{detector};
   expander.add(detector.items, Expansion::world_frame);
   return std::move(expander.result);

@@ -139,6 +139,19 @@ Location walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direct
   }
 }
 
+/// Where volumes of a given tree overlap, a walk's answer depends on its way there.
+void locate_from_above(const SceneData& scene, Location& location) {
+  constexpr int rays = 8;
+  for (int i = 0; i < rays; ++i) {
+    bool doubtful = false;
+    const std::uint32_t volume =
+        volume_at(scene.host_view(), {location.position, spread_direction(i, rays)}, doubtful);
+    if (doubtful) continue;
+    location.volume = volume;
+    return;
+  }
+}
+
 }  // namespace
 
 Vec3f spread_direction(int i, int count) {
@@ -152,6 +165,7 @@ Location locate(const SceneData& scene, const Vec3d& point, const std::optional<
   constexpr int rays = 64;
   Location location =
       walk_to(scene, point, heading ? cast<float>(*heading) : spread_direction(0, 3));
+  if (scene.detector.tree && location.on_solid == none) locate_from_above(scene, location);
   Poll poll(scene, location.volume);
   if (has_parting_sheets(scene, location.volume)) {
     if (heading) poll.ask({location.position, cast<float>(*heading)});

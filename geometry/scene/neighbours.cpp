@@ -24,21 +24,27 @@ struct PairHash {
   }
 };
 
+}  // namespace
+
+struct NeighbourFinder::Memory {
+  const std::vector<Body>& bodies;
+  double least_tolerance;
+  std::vector<std::uint32_t> copies{};  ///< by shape
+  std::vector<std::vector<bool>> contact{};
+  std::unordered_map<PairKey, Relation, PairHash> known{};
+};
+
+namespace {
+
 class Finder {
  public:
-  Finder(const Expansion& expansion, const std::vector<Body>& bodies,
-         const std::vector<bool>& closed, double least_tolerance)
+  Finder(const Expansion& expansion, const std::vector<bool>& closed,
+         NeighbourFinder::Memory& memory)
       : expansion_(expansion),
-        bodies_(bodies),
+        bodies_(memory.bodies),
         closed_(closed),
-        least_(least_tolerance),
-        copies_(bodies.size()) {
-    for (const Placed& placed : expansion.solids) ++copies_[placed.solid->shape];
-    for (const Body& body : bodies) {
-      result_.contact.emplace_back(body.primitive() ? 0 : body.facets().size());
-      if (!body.inner_walls().empty()) result_.contact.back() = body.inner_walls();
-    }
-  }
+        least_(memory.least_tolerance),
+        memory_(memory) {}
 
   Neighbours run() {
     const std::vector<Cluster> clusters = make_clusters();
@@ -114,10 +120,10 @@ class Finder {
   /// Copies that lie alike are related once.
   Relation relation_of(std::uint32_t a, std::uint32_t b, const Transform& b_to_a) {
     const auto afresh = [&] {
-      return relate({body(a), closed_[a], result_.contact[shape(a)]},
-                    {body(b), closed_[b], result_.contact[shape(b)]}, b_to_a, least_);
+      return relate({body(a), closed_[a], memory_.contact[shape(a)]},
+                    {body(b), closed_[b], memory_.contact[shape(b)]}, b_to_a, least_);
     };
-    if (copies_[shape(a)] == 1 || copies_[shape(b)] == 1) return afresh();
+    if (memory_.copies[shape(a)] == 1 || memory_.copies[shape(b)] == 1) return afresh();
     PairKey key{2 * std::int64_t{shape(a)} + (closed_[a] ? 1 : 0),
                 2 * std::int64_t{shape(b)} + (closed_[b] ? 1 : 0)};
     const double turn_scale = std::min(1e15, 32 * body(b).bounds().extent() / least_);
@@ -127,7 +133,7 @@ class Finder {
       key[8 + i] = std::llround(turn_scale * b_to_a.rotation.y[i]);
       key[11 + i] = std::llround(turn_scale * b_to_a.rotation.z[i]);
     }
-    auto [known, is_new] = known_.try_emplace(key);
+    auto [known, is_new] = memory_.known.try_emplace(key);
     if (is_new) known->second = afresh();
     return known->second;
   }
@@ -152,16 +158,29 @@ class Finder {
   const std::vector<Body>& bodies_;
   const std::vector<bool>& closed_;
   double least_;
-  std::vector<std::uint32_t> copies_;  ///< by shape
-  std::unordered_map<PairKey, Relation, PairHash> known_;
+  NeighbourFinder::Memory& memory_;
   Neighbours result_;
 };
 
 }  // namespace
 
-Neighbours find_neighbours(const Expansion& expansion, const std::vector<Body>& bodies,
-                           const std::vector<bool>& closed, double least_tolerance) {
-  return Finder(expansion, bodies, closed, least_tolerance).run();
+NeighbourFinder::NeighbourFinder(const Expansion& all, const std::vector<Body>& bodies,
+                                 double least_tolerance)
+    : memory_(std::make_unique<Memory>(Memory{bodies, least_tolerance})) {
+  memory_->copies.resize(bodies.size());
+  for (const Placed& placed : all.solids) ++memory_->copies[placed.solid->shape];
+  for (const Body& body : bodies) {
+    memory_->contact.emplace_back(body.primitive() ? 0 : body.facets().size());
+    if (!body.inner_walls().empty()) memory_->contact.back() = body.inner_walls();
+  }
 }
+
+NeighbourFinder::~NeighbourFinder() = default;
+
+Neighbours NeighbourFinder::among(const Expansion& solids, const std::vector<bool>& closed) {
+  return Finder(solids, closed, *memory_).run();
+}
+
+std::vector<std::vector<bool>>& NeighbourFinder::contact() { return memory_->contact; }
 
 }  // namespace aktis

@@ -19,11 +19,24 @@ struct Meeting {
 struct Neighbours {
   std::vector<Containment> containments;
   std::vector<Meeting> meetings;
-  std::vector<std::vector<bool>> contact;  ///< by shape and quad, over all its copies
 };
 
-/// `closed` tells, by placed solid, whether it has an inside.
-Neighbours find_neighbours(const Expansion& expansion, const std::vector<Body>& bodies,
-                           const std::vector<bool>& closed, double least_tolerance);
+/// It remembers how shapes lay to each other, from one search to the next.
+class NeighbourFinder {
+ public:
+  struct Memory;
+
+  /// `all` tells how often each shape is placed.
+  NeighbourFinder(const Expansion& all, const std::vector<Body>& bodies, double least_tolerance);
+  ~NeighbourFinder();
+
+  /// `closed` tells, by placed solid, whether it has an inside.
+  Neighbours among(const Expansion& solids, const std::vector<bool>& closed);
+  /// By shape and quad, over all its copies so far.
+  std::vector<std::vector<bool>>& contact();
+
+ private:
+  std::unique_ptr<Memory> memory_;
+};
 
 }  // namespace aktis

@@ -105,18 +105,25 @@ void sort_without_repeats(std::vector<std::uint32_t>& values, Order order) {
 
 }  // namespace
 
+void sort_overlaps(Nesting& nesting) {
+  std::sort(nesting.overlaps.begin(), nesting.overlaps.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.smaller, a.larger) < std::pair(b.smaller, b.larger);
+  });
+}
+
 Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double least_tolerance) {
   std::vector<bool> closed;
   closed.reserve(expansion.solids.size());
   for (const Placed& placed : expansion.solids) {
     closed.push_back(!placed.solid->outside || bodies[placed.solid->shape].encloses());
   }
-  Neighbours neighbours = find_neighbours(expansion, bodies, closed, least_tolerance);
+  NeighbourFinder finder(expansion, bodies, least_tolerance);
+  Neighbours neighbours = finder.among(expansion, closed);
   open_crossing_sheets(expansion, neighbours.meetings, closed);
 
   Nesting nesting;
   nesting.solids.resize(closed.size());
-  nesting.contact = std::move(neighbours.contact);
+  nesting.contact = std::move(finder.contact());
   number_volumes(ranking_sizes(expansion, bodies, neighbours.containments), closed, nesting);
   for (const Containment& pair : neighbours.containments) {
     offer_mother(nesting, pair.inner, pair.outer);
@@ -136,9 +143,7 @@ Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double
     sort_without_repeats(volume.contents, std::less<>{});
     sort_without_repeats(volume.rivals, std::greater<>{});
   }
-  std::sort(nesting.overlaps.begin(), nesting.overlaps.end(), [](const auto& a, const auto& b) {
-    return std::pair(a.smaller, a.larger) < std::pair(b.smaller, b.larger);
-  });
+  sort_overlaps(nesting);
   return nesting;
 }
 

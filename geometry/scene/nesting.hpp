@@ -6,9 +6,12 @@
 namespace aktis {
 
 struct Overlap {
-  std::uint32_t smaller, larger;  ///< placed solids
+  /// Placed solids. In a given tree: two siblings, or a daughter and the mother that it juts out
+  /// of.
+  std::uint32_t smaller, larger;
   Vec3d where;
   bool entire;  ///< both fill the same space
+  bool juts = false;
 };
 
 struct Nesting {
@@ -17,7 +20,10 @@ struct Nesting {
     std::uint32_t mother = world_volume;
     double tolerance = 0;     ///< above 0 if it is in contact with another
     std::uint32_t faces = 0;  ///< of a primitive: the mask of those in contact
-    bool overlaps = false;
+    bool overlaps = false;    ///< any of its faces may lie within another
+    /// In a given tree: its faces in contact may lie in a sibling or a daughter; outside its
+    /// mother; or on its mother's surface.
+    bool shares_space = false, juts = false, meets_mother = false;
   };
 
   struct OfVolume {
@@ -27,10 +33,13 @@ struct Nesting {
   };
 
   std::vector<OfSolid> solids;
-  std::vector<OfVolume> volumes;           ///< the world, then the largest first
+  std::vector<OfVolume> volumes;           ///< the world, then the largest first if derived
   std::vector<std::vector<bool>> contact;  ///< by shape and quad
-  std::vector<Overlap> overlaps;
+  std::vector<Overlap> overlaps;  ///< of a given tree, those in each logical volume's first copy
+  std::vector<std::vector<std::uint32_t>> siblings;  ///< by solid of a given tree: those it meets
 };
+
+void sort_overlaps(Nesting& nesting);
 
 /// A closed sheet that crosses nothing gets a volume like any closed solid, which shortens the rays
 /// within it. Every other sheet is listed in each volume that it may reach.

@@ -1,7 +1,10 @@
 #include "geometry/scene/scene.hpp"
 
 #include <map>
+#include <numeric>
 
+#include "geometry/scene/given_nesting.hpp"
+#include "geometry/scene/given_sides.hpp"
 #include "geometry/scene/locate.hpp"
 #include "geometry/scene/trees.hpp"
 
@@ -37,7 +40,8 @@ void bound_world(SceneData& scene, const std::vector<Source>& sources) {
   if (all.empty()) all.add(Vec3d{});
   scene.world = all.padded(1);
   scene.tables.standoff = static_cast<float>(0x1p-40 * scene.world.extent());
-  scene.least_tolerance = std::max(1e-6, 4.0 * scene.tables.standoff);
+  // Geant4 takes any gap above 1e-9 mm for real, and its users rely on that.
+  scene.least_tolerance = std::max(scene.detector.tree ? 1e-9 : 1e-6, 4.0 * scene.tables.standoff);
 }
 
 std::pair<std::uint32_t, std::uint32_t> inside_and_outside(const SceneData& scene,
@@ -68,34 +72,52 @@ void describe_volumes(SceneData& scene) {
 }
 
 void describe_sides(SceneData& scene) {
-  std::vector<bool> detects;
-  for (const Surface& surface : scene.detector.surfaces)
-    detects.push_back(surface.detect.maximum() > 0);
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     const Solid& solid = scene.solid(i);
     const Nesting::OfSolid& nested = scene.nesting.solids[i];
-    std::uint32_t channel = none;
-    if (solid.surface && detects[*solid.surface]) {
-      channel = static_cast<std::uint32_t>(scene.channels.size());
-      scene.channels.push_back({i, scene.expansion.to_world(i)});
-    }
     const auto [inside, outside] =
         inside_and_outside(scene, i, scene.tables.volumes[nested.mother].medium);
     const bool bodies = nested.volume != none && scene.body(i).has_bodies();
     const std::uint32_t bits =
         (solid.outside ? Sides::declared : 0) |
         (nested.overlaps || (bodies && scene.body(i).tangled()) ? Sides::contact : 0) |
-        (bodies ? Sides::bodies : 0) | nested.faces * Sides::first_face;
-    scene.tables.sides.push_back({inside, outside, solid.surface.value_or(none), channel,
-                                  nested.volume, nested.mother, bits,
+        (bodies ? Sides::bodies : 0) | (scene.detector.tree ? Sides::given : 0) |
+        (nested.shares_space ? Sides::overlaps : 0) | (nested.juts ? Sides::juts : 0) |
+        nested.faces * Sides::first_face;
+    scene.tables.sides.push_back({inside, outside, none, none, nested.volume, nested.mother, bits,
                                   static_cast<float>(nested.tolerance)});
   }
 }
 
+/// Each solid has one surface, for both ways.
+void describe_surfaces(SceneData& scene) {
+  std::vector<bool> detects;
+  for (const Surface& surface : scene.detector.surfaces) detects.push_back(can_detect(surface));
+  for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
+    Sides& sides = scene.tables.sides[i];
+    sides.surface = scene.solid(i).surface.value_or(none);
+    if (sides.surface == none || !detects[sides.surface]) continue;
+    sides.channel = static_cast<std::uint32_t>(scene.channels.size());
+    scene.channels.push_back({i, scene.expansion.to_world(i)});
+  }
+}
+
+/// The space around all solids comes first.
+std::vector<std::uint32_t> largest_volumes(const SceneData& scene, std::size_t most) {
+  std::vector<std::uint32_t> order(scene.tables.volumes.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (scene.detector.tree) {
+    std::stable_sort(order.begin() + 1, order.end(), [&](std::uint32_t a, std::uint32_t b) {
+      return scene.body(a - 1).volume() > scene.body(b - 1).volume();
+    });
+  }
+  order.resize(std::min(most, order.size()));
+  return order;
+}
+
 /// Flights within such a ball need no search. It is worth finding only for the largest volumes.
 void find_clear_balls(SceneData& scene) {
-  constexpr std::size_t most = 64;
-  for (std::size_t i = 0; i < std::min(most, scene.tables.volumes.size()); ++i) {
+  for (const std::uint32_t i : largest_volumes(scene, 64)) {
     const Nesting::OfVolume& volume = scene.nesting.volumes[i];
     Volume& record = scene.tables.volumes[i];
     record.clear_centre = 0.5F * (record.lower + record.upper);
@@ -177,6 +199,34 @@ void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
   }
 }
 
+/// Real files have many of these, so there is one warning for each kind.
+void warn_of_given_overlaps(const SceneData& scene, Warnings& warnings) {
+  const std::vector<Overlap>& overlaps = scene.nesting.overlaps;
+  for (const bool juts : {false, true}) {
+    const auto is_kind = [&](const Overlap& overlap) { return overlap.juts == juts; };
+    const auto first = std::find_if(overlaps.begin(), overlaps.end(), is_kind);
+    if (first == overlaps.end()) continue;
+    const auto more = std::count_if(first + 1, overlaps.end(), is_kind);
+    warnings.push_back(
+        scene.detector.tree->where + ": " + scene.expansion.label(first->smaller) +
+        (juts ? " juts out of its mother " : " overlaps ") + scene.expansion.label(first->larger) +
+        " at " + position_text(first->where) +
+        (more > 0 ? ", and `aktis check` lists " + std::to_string(more) + " more" : "") +
+        (juts ? "; as in Geant4, light enters a daughter only within its mother."
+              : "; as in Geant4, light stays in the one that it entered first."));
+  }
+}
+
+void warn_of_sources_outside(const SceneData& scene, const std::vector<Source>& sources,
+                             Warnings& warnings) {
+  for (const Source& source : sources) {
+    const Vec3d local = scene.expansion.to_world(0).to_local(source.position);
+    if (!has_one_position(source) || scene.body(0).side(local, 0) != Side::outside) continue;
+    warnings.push_back(source.where + ": the source lies outside the world volume " +
+                       scene.expansion.label(0) + ", whose material is taken to go on there.");
+  }
+}
+
 }  // namespace
 
 Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings)
@@ -184,18 +234,23 @@ Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& wa
   SceneData& scene = *data_;
   scene.detector = std::move(detector);
   scene.expansion = expand(scene.detector);
+  const std::optional<VolumeTree>& tree = scene.detector.tree;
+  if (tree) scene.detector.world = scene.solid(0).inside;
   for (const Transform& frame : scene.expansion.frames) scene.tables.frames.push_back({frame});
   prepare_bodies(scene);
   bound_world(scene, sources);
-  scene.nesting = nest(scene.expansion, scene.bodies, scene.least_tolerance);
+  scene.nesting = tree ? nest_given(*tree, scene.expansion, scene.bodies, scene.least_tolerance)
+                       : nest(scene.expansion, scene.bodies, scene.least_tolerance);
   describe_volumes(scene);
   describe_sides(scene);
+  (tree ? describe_interfaces : describe_surfaces)(scene);
   build_trees(scene);
   look_around_solids(scene);
   find_clear_balls(scene);
   count(scene);
   warn_of_self_crossings(scene, warnings);
-  warn_of_overlaps(scene, warnings);
+  (tree ? warn_of_given_overlaps : warn_of_overlaps)(scene, warnings);
+  if (tree) warn_of_sources_outside(scene, sources, warnings);
 }
 
 Scene::Scene(Scene&&) noexcept = default;
@@ -206,5 +261,17 @@ const Detector& Scene::detector() const { return data_->detector; }
 const SceneFigures& Scene::figures() const { return data_->figures; }
 const std::vector<Channel>& Scene::channels() const { return data_->channels; }
 const Solid& Scene::solid(std::uint32_t placed) const { return data_->solid(placed); }
+
+std::vector<PathStep> Scene::path(std::uint32_t placed) const {
+  std::vector<PathStep> steps;
+  const std::optional<VolumeTree>& tree = data_->detector.tree;
+  while (tree && placed != none) {
+    const Origin& origin = data_->expansion.origins[placed];
+    steps.push_back({origin.physical, origin.copy, origin.in(*tree).number});
+    placed = origin.mother;
+  }
+  std::reverse(steps.begin(), steps.end());
+  return steps;
+}
 
 }  // namespace aktis

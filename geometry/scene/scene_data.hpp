@@ -36,7 +36,8 @@ struct GeometryTables {
             place("rivals", rivals),
             place("identities", identities),
             place("borders", borders),
-            standoff};
+            standoff,
+            !identities.empty()};
   }
 };
 
