@@ -1,2 +1,2 @@
-add_library(aktis_core STATIC curve.cpp material.cpp optics_tables.cpp source.cpp transform.cpp)
+add_library(aktis_core STATIC curve.cpp material.cpp optics_tables.cpp properties.cpp source.cpp surface_tables.cpp transform.cpp)
 target_link_libraries(aktis_core PUBLIC aktis_flags)

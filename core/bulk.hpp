@@ -37,6 +37,19 @@ AKTIS_FUNCTION void reemit(const OpticsView& optics, const ComponentRecord& comp
   photon.time += component.decay_time * exponential(u.open);
 }
 
+/// The component whose share holds `pick`, where those shares start at `sum`; null below that.
+AKTIS_FUNCTION const ComponentRecord* pick_component(const OpticsView& optics,
+                                                     const MediumRecord& medium,
+                                                     const Colour& colour, float pick, float sum) {
+  const ComponentRecord* component = nullptr;
+  AKTIS_NO_UNROLL
+  for (std::uint32_t i = 0; i < medium.components && pick >= sum; ++i) {
+    component = &optics.components[medium.first_component + i];
+    sum += optics.attenuation(component->absorption, colour);
+  }
+  return component;
+}
+
 /// Picks a process in proportion to its attenuation. `more()` gives further uniform numbers.
 template <class More>
 AKTIS_FUNCTION Process interact_in_bulk(const OpticsView& optics, const MediumRecord& medium,
@@ -46,12 +59,7 @@ AKTIS_FUNCTION Process interact_in_bulk(const OpticsView& optics, const MediumRe
   if (pick < sum) return Process::bulk_absorbed;
 
   sum += optics.attenuation(medium.rayleigh, photon.colour);
-  const ComponentRecord* component = nullptr;
-  AKTIS_NO_UNROLL
-  for (std::uint32_t i = 0; i < medium.components && pick >= sum; ++i) {
-    component = &optics.components[medium.first_component + i];
-    sum += optics.attenuation(component->absorption, photon.colour);
-  }
+  const ComponentRecord* component = pick_component(optics, medium, photon.colour, pick, sum);
   if (component != nullptr && u.b >= optics.value(component->probability, photon.colour)) {
     return Process::bulk_absorbed;
   }

@@ -27,15 +27,17 @@ enum class Process : std::uint32_t {
   total_internal,
   refracted,
   crossed,  ///< passed a bare boundary between equal indices, or grazed an edge
+  mie,
 };
 
 inline constexpr int fate_count = 6;
-inline constexpr int process_count = 15;
+inline constexpr int process_count = 16;
 
 inline constexpr const char* process_names[process_count] = {
     "detected", "surface_absorbed",  "bulk_absorbed",  "escaped",   "step_limit",
     "lost",     "emitted",           "rayleigh",       "reemitted", "diffuse",
-    "specular", "fresnel_reflected", "total_internal", "refracted", "crossed"};
+    "specular", "fresnel_reflected", "total_internal", "refracted", "crossed",
+    "mie"};
 
 AKTIS_FUNCTION bool is_fate(Process process) { return process < Process::emitted; }
 

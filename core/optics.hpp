@@ -42,8 +42,11 @@ struct alignas(16) SpectrumPiece {
 };
 
 struct alignas(16) MediumRecord {
+  static constexpr std::uint32_t no_index = 1, geant4_rules = 2;
+
   CurveRef index, absorption, rayleigh, group_velocity;
   std::uint32_t first_component = 0, components = 0;
+  std::uint32_t flags = 0;
 };
 
 struct ComponentRecord {
@@ -56,6 +59,64 @@ struct alignas(16) SurfaceRecord {
   CurveRef detect, absorb, diffuse, specular;
 };
 
+/// What only the full set of models reads of a component. Mie scattering is a component too.
+struct ComponentDetail {
+  static constexpr std::uint32_t fixed_delay = 1, cut_off = 2, poisson = 4, mie = 8;
+
+  std::uint32_t flags = 0;
+  float mean_photons = 1;
+  float longest = 0;  ///< the end of the spectrum's table, in nm
+  float forward = 0, backward = 0, forward_ratio = 1;
+};
+
+/// Which model a surface has, and the place of its record. That of a shifter is a component.
+struct alignas(8) SurfaceModel {
+  enum class Kind : std::uint32_t { plain, shifter, geant4, film, angles };
+
+  Kind kind = Kind::plain;
+  std::uint32_t record = 0;
+};
+
+/// A row of an AngleTable. Each tells how many follow it.
+struct AngleRecord {
+  float angle = 0;
+  std::uint32_t following = 0;
+  CurveRef detect, diffuse, specular, transmit;
+};
+
+struct FilmRecord {
+  CurveRef real, imaginary, efficiency, diffuse;
+  float thickness = 0;  ///< nm
+  bool transmissive = true;
+};
+
+/// A Geant4Surface, with its type, model and finish resolved into what they do.
+struct Geant4Record {
+  enum class Kind : std::uint8_t {
+    dielectric,
+    front_painted,
+    back_painted,
+    metal,
+    dichroic,
+    coated,
+    black,
+  };
+
+  Kind kind = Kind::dielectric;
+  bool ground = false;             ///< the finish is `ground` itself
+  bool ground_paint = false;       ///< the paint follows Lambert's law
+  bool needs_two_media = false;    ///< it does nothing within one material
+  bool gaussian_facets = false;    ///< `spread` is sigma_alpha, not 1 - polish
+  bool unified = false;            ///< a reflection picks its kind by the three constants
+  bool complex = false;            ///< it has `real` and `imaginary`
+  bool given_reflectivity = true;  ///< else the complex index tells it
+  bool frustrated = true;
+  float spread = 0, roughness = 0, thickness = 0;
+  std::uint32_t first_row = 0;
+  CurveRef reflectivity, transmittance, efficiency, lobe, spike, backscatter, real, imaginary;
+  CurveRef layer;  ///< the index of the gap or the coating
+};
+
 struct OpticsView {
   static constexpr std::uint32_t guide_cells = 2048;
 
@@ -66,9 +127,16 @@ struct OpticsView {
   const MediumRecord* media = nullptr;
   const ComponentRecord* components = nullptr;
   const SurfaceRecord* surfaces = nullptr;
+  const ComponentDetail* details = nullptr;  ///< for each component
+  const SurfaceModel* models = nullptr;      ///< for each surface
+  const Geant4Record* geant4 = nullptr;
+  const FilmRecord* films = nullptr;
+  const AngleRecord* rows = nullptr;
   Span range{};  ///< of the grid
   float cells_per_nm = 0;
+  CurveRef transparent;  ///< an infinite length
   bool group_velocity = true;
+  bool weighted = false;
 
   AKTIS_FUNCTION std::uint32_t guide_cell(float wavelength) const {
     return min(static_cast<std::uint32_t>((wavelength - range.first) * cells_per_nm),
@@ -121,6 +189,31 @@ struct OpticsView {
     const float f = linear_density(piece.start, (u - below) / (piece.cumulative - below));
     const float x = std::fma(f, piece.upper - piece.lower, piece.lower);
     return x > 0 ? x : static_cast<float>(-hc) / x;
+  }
+
+  /// The range of `u` for which `sample` gives at least this wavelength.
+  AKTIS_FUNCTION Span beyond(SpectrumRef spectrum, float wavelength) const {
+    const bool by_energy = pieces[spectrum.first].lower < 0;
+    const float x = by_energy ? static_cast<float>(hc) / wavelength : wavelength;
+    std::uint32_t first = spectrum.first;
+    AKTIS_NO_UNROLL
+    for (std::uint32_t count = spectrum.count; count > 1;) {
+      const std::uint32_t half = count / 2;
+      const bool later = x >= std::fabs(pieces[first + half].lower);
+      first += later ? half : 0;
+      count = later ? count - half : half;
+    }
+    const SpectrumPiece piece = load(pieces[first]);
+    const float lower = std::fabs(piece.lower);
+    const float upper = std::fabs(piece.upper);
+    float split = piece.cumulative;
+    if (x < upper) {
+      const float below = first > spectrum.first ? pieces[first - 1].cumulative : 0;
+      const float f = x > lower ? (x - lower) / (upper - lower) : 0;
+      const float part = f * std::fma(1 - 2 * piece.start, f, 2 * piece.start);
+      split = std::fma(part, piece.cumulative - below, below);
+    }
+    return by_energy ? Span{0, split} : Span{split, 1};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/properties.hpp"
 
 namespace aktis {
 namespace {
@@ -21,10 +22,6 @@ void add_points(const Curve& curve, std::vector<float>& points) {
   for (const double wavelength : curve.wavelengths()) {
     points.push_back(static_cast<float>(std::clamp(wavelength, 1e-15, 1e15)));
   }
-}
-
-void add_points(const std::optional<Curve>& curve, std::vector<float>& points) {
-  if (curve) add_points(*curve, points);
 }
 
 }  // namespace
@@ -54,44 +51,66 @@ Curve group_velocity(const Curve& refractive_index) {
 }
 
 OpticsTables::OpticsTables(const std::vector<Material>& materials,
-                           const std::vector<Surface>& surfaces, Velocity velocity) {
+                           const std::vector<Surface>& surfaces, Velocity velocity, bool weighted)
+    : needs_full_(weighted) {
   scalars_.group_velocity = velocity == Velocity::group;
+  scalars_.weighted = weighted;
   std::vector<Curve> velocities;
   std::vector<float> points;
   for (const Material& material : materials) {
-    velocities.push_back(scalars_.group_velocity ? group_velocity(material.refractive_index)
+    velocities.push_back(scalars_.group_velocity ? material.group_velocity.value_or(
+                                                       group_velocity(material.refractive_index))
                                                  : Curve{});
     add_points(velocities.back(), points);
-    add_points(material.refractive_index, points);
-    add_points(material.absorption_length, points);
-    add_points(material.rayleigh_length, points);
-    for (const Reemission& component : material.reemission) {
-      add_points(component.absorption_length, points);
-      add_points(component.probability, points);
-    }
+    for (const Property& property : properties(material)) add_points(*property.curve, points);
   }
-  for (const Surface& s : surfaces) {
-    for (const Curve* curve : {&s.detect, &s.absorb, &s.diffuse, &s.specular}) {
-      add_points(*curve, points);
-    }
+  for (const Surface& surface : surfaces) {
+    for (const Property& property : properties(surface)) add_points(*property.curve, points);
   }
   lay_grid(std::move(points));
 
-  for (std::size_t i = 0; i < materials.size(); ++i) {
-    const Material& material = materials[i];
-    media_.push_back({add_curve(material.refractive_index), add_length(material.absorption_length),
-                      add_length(material.rayleigh_length), add_curve(velocities[i]),
-                      static_cast<std::uint32_t>(components_.size()),
-                      static_cast<std::uint32_t>(material.reemission.size())});
-    for (const Reemission& c : material.reemission) {
-      components_.push_back({add_length(c.absorption_length), add_curve(c.probability),
-                             add_spectrum(c.spectrum), static_cast<float>(c.decay_time)});
-    }
-  }
+  for (std::size_t i = 0; i < materials.size(); ++i) add_medium(materials[i], velocities[i]);
   for (const Surface& s : surfaces) {
     surfaces_.push_back(
         {add_curve(s.detect), add_curve(s.absorb), add_curve(s.diffuse), add_curve(s.specular)});
+    models_.push_back(add_model(s));
+    needs_full_ |= models_.back().kind != SurfaceModel::Kind::plain;
   }
+  scalars_.transparent = add_length(std::nullopt);
+}
+
+void OpticsTables::add_medium(const Material& material, const Curve& velocity) {
+  const auto first = static_cast<std::uint32_t>(components_.size());
+  for (const Reemission& component : material.reemission) add_component(component);
+  if (material.mie) add_mie(*material.mie);
+  const std::uint32_t flags = (material.has_index ? 0 : MediumRecord::no_index) |
+                              (material.rules == Rules::geant4 ? MediumRecord::geant4_rules : 0);
+  needs_full_ |= flags != 0;
+  media_.push_back({add_curve(material.refractive_index), add_length(material.absorption_length),
+                    add_length(material.rayleigh_length), add_curve(velocity), first,
+                    static_cast<std::uint32_t>(components_.size()) - first, flags});
+}
+
+std::uint32_t OpticsTables::add_component(const Reemission& c) {
+  components_.push_back({add_length(c.absorption_length), add_curve(c.probability),
+                         add_spectrum(c.spectrum, c.binned), static_cast<float>(c.decay_time)});
+  ComponentDetail detail;
+  detail.flags = (c.delay == Delay::fixed ? ComponentDetail::fixed_delay : 0) |
+                 (c.cut_off ? ComponentDetail::cut_off : 0) |
+                 (c.mean_photons ? ComponentDetail::poisson : 0);
+  detail.mean_photons = static_cast<float>(c.mean_photons.value_or(1));
+  detail.longest = static_cast<float>(c.spectrum.wavelengths().back());
+  details_.push_back(detail);
+  needs_full_ |= detail.flags != 0;
+  multiplies_ |= c.mean_photons.value_or(0) > 0;
+  return static_cast<std::uint32_t>(components_.size()) - 1;
+}
+
+void OpticsTables::add_mie(const Mie& mie) {
+  components_.push_back({add_length(mie.length), {}, {}, 0});
+  details_.push_back({ComponentDetail::mie, 1, 0, static_cast<float>(mie.forward),
+                      static_cast<float>(mie.backward), static_cast<float>(mie.forward_ratio)});
+  needs_full_ = true;
 }
 
 void OpticsTables::lay_grid(std::vector<float> points) {
@@ -150,7 +169,7 @@ CurveRef OpticsTables::add_length(const std::optional<Curve>& length) {
   return add_curve(curve);
 }
 
-SpectrumRef OpticsTables::add_spectrum(const Curve& density) {
+SpectrumRef OpticsTables::add_spectrum(const Curve& density, bool binned) {
   const std::vector<double>& x = density.x;
   const double peak = density.maximum();
   const auto weight = [&](std::size_t i) {
@@ -165,9 +184,9 @@ SpectrumRef OpticsTables::add_spectrum(const Curve& density) {
   for (std::size_t i = 1; i < x.size(); ++i) {
     if (weight(i) == 0) continue;
     sum += weight(i);
+    const double start = binned ? 0.5 : density.y[i - 1] / (density.y[i - 1] + density.y[i]);
     pieces_.push_back({static_cast<float>(sign * x[i - 1]), static_cast<float>(sign * x[i]),
-                       static_cast<float>(density.y[i - 1] / (density.y[i - 1] + density.y[i])),
-                       static_cast<float>(sum / total)});
+                       static_cast<float>(start), static_cast<float>(sum / total)});
   }
   return {first, static_cast<std::uint32_t>(pieces_.size()) - first};
 }

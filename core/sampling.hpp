@@ -54,6 +54,13 @@ AKTIS_FUNCTION float linear_density(float start, float u) {
   return u > 0 ? min(u / (start + root), 1.F) : 0;
 }
 
+/// Unit vectors from any two that are not 0. The polarisation is projected across the direction.
+AKTIS_FUNCTION Light transverse(const Vec3f& direction, const Vec3f& polarization) {
+  const Vec3f unit = normalized(direction);
+  const Vec3f rest = fma(-dot(polarization, unit), unit, polarization);
+  return {unit, dot(rest, rest) > 1e-8F ? normalized(rest) : tangents(unit).u};
+}
+
 /// Takes out the rounding that builds up over many reflections.
 AKTIS_FUNCTION Light tidied(const Light& light) {
   const auto unit = [](const Vec3f& a) { return std::fma(-0.5F, dot(a, a), 1.5F) * a; };

@@ -1,0 +1,20 @@
+// Lists the curves of a material or a surface, whatever its models.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/material.hpp"
+
+namespace aktis {
+
+/// A curve that is looked up at a photon's wavelength, so not a spectrum.
+struct Property {
+  std::string key;  ///< its path in the config, below the material or surface
+  const Curve* curve;
+};
+
+std::vector<Property> properties(const Material& material);
+std::vector<Property> properties(const Surface& surface);
+
+}  // namespace aktis
