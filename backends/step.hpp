@@ -3,7 +3,6 @@
 
 #include "core/any_boundary.hpp"
 #include "core/any_bulk.hpp"
-#include "core/emission.hpp"
 #include "geometry/navigation/passage.hpp"
 
 namespace aktis {
@@ -12,7 +11,6 @@ namespace aktis {
 struct Model {
   GeometryView geometry;
   OpticsView optics;
-  SourceView sources;
   std::uint64_t seed = 0;
   std::uint32_t max_steps = 0;
 };
@@ -93,6 +91,8 @@ AKTIS_FUNCTION Process take_step(const Model& model, const PhotonId& id, Photon&
     }
   } else if (passage.kind == Passage::Kind::graze) {
     process = Process::crossed;
+  } else if (passage.kind == Passage::Kind::escape) {
+    process = Process::escaped;
   } else if (passage.kind == Passage::Kind::open) {
     const Volume volume = load(model.geometry.volumes[photon.volume]);
     if (in_box_of(volume, cast<float>(ray.at(length)))) {

@@ -1,8 +1,7 @@
 // Further random numbers of a step, and absorption by chance or by weight.
 #pragma once
 
-#include "core/elementary.hpp"
-#include "core/random.hpp"
+#include "core/poisson.hpp"
 
 namespace aktis {
 
@@ -59,25 +58,9 @@ AKTIS_FUNCTION float fade(float attenuation, float length, const Draws& draws, f
   return min(max(logarithm(before / (faded.floor * u)) / attenuation, 0.F), length);
 }
 
-/// By inversion, as a sum of parts whose means are small enough for floats.
 AKTIS_COLD_FUNCTION std::uint32_t poisson(float mean, Draws draws) {
-  constexpr float largest_part = 16;
-  std::uint32_t count = 0;
-  AKTIS_NO_UNROLL
-  while (mean > 0) {
-    const float part = min(mean, largest_part);
-    mean -= part;
-    float term = natural_exp(-part);
-    float rest = draws.next().a - term;
-    std::uint32_t k = 0;
-    AKTIS_NO_UNROLL
-    while (rest >= 0 && term > 1e-9F) {
-      term *= part / static_cast<float>(++k);
-      rest -= term;
-    }
-    count += k;
-  }
-  return count;
+  return static_cast<std::uint32_t>(
+      poisson_number(mean, [&](std::uint32_t i) { return draws.block(draws.last + 1 + i); }));
 }
 
 }  // namespace aktis
