@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/properties.hpp"
 #include "io/config/document.hpp"
 #include "io/config/words.hpp"
 
@@ -40,28 +41,15 @@ void collect(const Detector& detector, const std::vector<Item>& items, Placed& p
 
 std::vector<Band> table_bands(const Detector& detector, const Placed& placed) {
   std::vector<Band> bands;
-  const auto add = [&bands](const std::string& name, const Curve& curve) {
-    const std::vector<double> points = curve.wavelengths();
-    if (points.size() > 1) bands.push_back({name, points.front(), points.back()});
-  };
-  for (const std::uint32_t index : placed.materials) {
-    const Material& m = detector.materials[index];
-    add(m.name + "/refractive_index", m.refractive_index);
-    if (m.absorption_length) add(m.name + "/absorption_length", *m.absorption_length);
-    if (m.rayleigh_length) add(m.name + "/rayleigh_length", *m.rayleigh_length);
-    for (std::size_t i = 0; i < m.reemission.size(); ++i) {
-      const std::string component = m.name + "/reemission/" + std::to_string(i);
-      add(component + "/absorption_length", m.reemission[i].absorption_length);
-      add(component + "/probability", m.reemission[i].probability);
+  const auto add = [&bands](const auto& owner) {
+    for (const Property& property : properties(owner)) {
+      const std::vector<double> points = property.curve->wavelengths();
+      if (points.size() < 2) continue;
+      bands.push_back({owner.name + "/" + property.key, points.front(), points.back()});
     }
-  }
-  for (const std::uint32_t index : placed.surfaces) {
-    const Surface& s = detector.surfaces[index];
-    add(s.name + "/detect", s.detect);
-    add(s.name + "/absorb", s.absorb);
-    add(s.name + "/diffuse", s.diffuse);
-    add(s.name + "/specular", s.specular);
-  }
+  };
+  for (const std::uint32_t index : placed.materials) add(detector.materials[index]);
+  for (const std::uint32_t index : placed.surfaces) add(detector.surfaces[index]);
   return bands;
 }
 
@@ -85,7 +73,7 @@ Band spectrum_band(const std::string& name, const Curve& spectrum) {
 std::vector<Band> source_bands(const std::vector<Source>& sources) {
   std::vector<Band> bands;
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i].photons == 0) continue;
+    if (!may_shine(sources[i]) || !has_spectrum(sources[i])) continue;
     const std::string name = "/sources/" + std::to_string(i);
     const auto* uniform = std::get_if<UniformWavelength>(&sources[i].wavelength);
     bands.push_back(uniform ? Band{name, uniform->lower, uniform->upper}
@@ -103,6 +91,12 @@ std::vector<Band> reemission_bands(const Detector& detector, const Placed& place
           "/materials" + pointer_step(material.name) + "/reemission/" + std::to_string(i),
           material.reemission[i].spectrum));
     }
+  }
+  for (const std::uint32_t index : placed.surfaces) {
+    const Surface& surface = detector.surfaces[index];
+    if (!surface.reemission) continue;
+    bands.push_back(spectrum_band("/surfaces" + pointer_step(surface.name) + "/reemission",
+                                  surface.reemission->spectrum));
   }
   return bands;
 }

@@ -1,23 +1,106 @@
 #include "io/config/optics.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <functional>
+#include <set>
 
+#include "io/config/optics_words.hpp"
+#include "io/config/surfaces.hpp"
 #include "io/files/builtin_materials.hpp"
 
 namespace aktis::config {
 namespace {
 
-/// Four probabilities that are written to three decimals can exceed 1 by this much.
-constexpr double probability_rounding = 0.002;
+constexpr Range not_negative{0, 1e15};
+constexpr Range duration{0, limits::time};
 
-Reemission read_reemission(const Node& node, Context& context) {
-  node.allow({"absorption_length", "probability", "spectrum", "decay_time"});
-  return {context.curve(node.at("absorption_length"), Quantity::length),
-          context.curve(node.at("probability", "1"), Quantity::probability),
-          read_spectrum(node.at("spectrum"), context),
-          node.at("decay_time", "0").number({0, limits::time})};
+Mie read_mie(const Node& node, Context& context) {
+  node.allow({"length", "forward", "backward", "forward_ratio"});
+  return {context.curve(node.at("length"), Quantity::length), node.at("forward").number({-1, 1}),
+          node.at("backward", "0").number({-1, 1}), node.at("forward_ratio", "1").number({0, 1})};
+}
+
+std::vector<double> numbers(const Node& list, Range range) {
+  std::vector<double> result;
+  for (const Node& element : list.list()) result.push_back(element.number(range));
+  return result;
+}
+
+/// An optional list with one number for each component.
+std::vector<double> by_component(const std::optional<Node>& list, Range range, std::size_t count) {
+  if (!list) return {};
+  std::vector<double> result = numbers(*list, range);
+  if (result.size() != count) {
+    list->fail("this needs one number for each component, so " + std::to_string(count));
+  }
+  return result;
+}
+
+ParticleYield read_particle_yield(const Node& node, std::size_t components) {
+  node.allow({"particle", "energy", "photons", "fractions", "decay_times"});
+  ParticleYield yield{choose(node.at("particle"), "kind of particle", particle_names),
+                      numbers(node.at("energy"), not_negative),
+                      numbers(node.at("photons"), not_negative),
+                      by_component(node.find("fractions"), not_negative, components),
+                      by_component(node.find("decay_times"), duration, components)};
+  const std::vector<double>& energy = yield.energy;
+  if (energy.size() < 2 ||
+      std::adjacent_find(energy.begin(), energy.end(), std::greater_equal<>()) != energy.end()) {
+    node.at("energy").fail("this needs at least two energies, each above the one before");
+  }
+  if (yield.photons.size() != energy.size()) {
+    node.at("photons").fail("this needs one number for each energy, so " +
+                            std::to_string(energy.size()));
+  }
+  const std::vector<double>& fractions = yield.fractions;
+  if (!fractions.empty() && *std::max_element(fractions.begin(), fractions.end()) == 0) {
+    node.at("fractions").fail("at least one fraction must be above 0");
+  }
+  return yield;
+}
+
+std::vector<ScintillationComponent> read_components(const Node& list, Context& context) {
+  std::vector<ScintillationComponent> components;
+  double sum = 0;
+  for (const Node& node : list.list()) {
+    node.allow({"spectrum", "fraction", "decay_time", "rise_time"});
+    components.push_back(
+        {read_spectrum(node.at("spectrum"), context), node.at("fraction", "1").number(not_negative),
+         node.at("decay_time", "0").number(duration), node.at("rise_time", "0").number(duration)});
+    sum += components.back().fraction;
+  }
+  if (sum == 0) list.fail("this needs a component with a fraction above 0");
+  return components;
+}
+
+Scintillation read_scintillation(const Node& node, Context& context) {
+  node.allow({"yield", "resolution_scale", "birks", "binned", "components", "by_particle"});
+  Scintillation result{node.at("yield").number(not_negative),
+                       node.at("resolution_scale", "1").number(not_negative),
+                       node.at("birks", "0").number(not_negative),
+                       node.at("binned", "false").boolean(),
+                       read_components(node.at("components"), context),
+                       {}};
+  std::set<Particle> seen;
+  for (const Node& entry : node.at("by_particle", "[]").list()) {
+    result.by_particle.push_back(read_particle_yield(entry, result.components.size()));
+    if (!seen.insert(result.by_particle.back().particle).second) {
+      entry.at("particle").fail("this kind of particle already has a yield");
+    }
+  }
+  return result;
+}
+
+Reemission read_component(const Node& node, Context& context) {
+  node.allow({"absorption_length", "probability", "spectrum", "decay_time", "delay", "binned",
+              "cut_off", "mean_photons"});
+  Curve length = context.curve(node.at("absorption_length"), Quantity::length);
+  Reemission component = read_reemission(node, context);
+  component.absorption_length = std::move(length);
+  if (const auto mean = node.find("mean_photons")) {
+    component.mean_photons = mean->number({0, limits::mean_photons});
+  }
+  return component;
 }
 
 Material base_material(const std::string& name, const Node& node) {
@@ -36,11 +119,27 @@ Material base_material(const std::string& name, const Node& node) {
 }
 
 Material read_material(const std::string& name, const Node& node, Context& context) {
-  node.allow({"builtin", "refractive_index", "absorption_length", "rayleigh_length", "reemission"});
+  node.allow({"builtin", "refractive_index", "group_velocity", "absorption_length",
+              "rayleigh_length", "mie", "reemission", "scintillation", "rules"});
   Material material = base_material(name, node);
   material.name = name;
   if (const auto index = node.find("refractive_index")) {
-    material.refractive_index = context.curve(*index, Quantity::index);
+    material.has_index = index->is_object() || index->text() != "null";
+    material.refractive_index =
+        material.has_index ? context.curve(*index, Quantity::index) : Curve::constant(1);
+  }
+  if (const auto velocity = node.find("group_velocity")) {
+    material.group_velocity = context.curve(*velocity, Quantity::amount);
+    const std::vector<double>& values = material.group_velocity->y;
+    if (*std::min_element(values.begin(), values.end()) < 1e-9 ||
+        material.group_velocity->maximum() > 1e9) {
+      velocity->fail("a group velocity must lie within 1e-9 to 1e9 mm/ns");
+    }
+  }
+  if (const auto rules = node.find("rules")) material.rules = choose(*rules, "rules", rules_names);
+  if (const auto mie = node.find("mie")) material.mie = read_mie(*mie, context);
+  if (const auto scintillation = node.find("scintillation")) {
+    material.scintillation = read_scintillation(*scintillation, context);
   }
   if (const auto length = node.find("absorption_length")) {
     material.absorption_length = context.curve(*length, Quantity::length);
@@ -50,73 +149,10 @@ Material read_material(const std::string& name, const Node& node, Context& conte
   }
   if (const auto components = node.find("reemission")) {
     for (const Node& component : components->list()) {
-      material.reemission.push_back(read_reemission(component, context));
+      material.reemission.push_back(read_component(component, context));
     }
   }
   return material;
-}
-
-using Probabilities = std::array<const Curve*, 4>;
-
-/// The wavelengths at which the sum of the curves can be largest. Between two points it has the
-/// form a + b w + c / w, since each curve is linear in either the wavelength w or the energy.
-std::vector<double> possible_peaks(const Probabilities& curves) {
-  std::vector<double> points;
-  for (const Curve* curve : curves) {
-    const std::vector<double> own = curve->wavelengths();
-    points.insert(points.end(), own.begin(), own.end());
-  }
-  std::sort(points.begin(), points.end());
-  points.erase(std::unique(points.begin(), points.end()), points.end());
-  for (std::size_t i = 1, count = points.size(); i < count; ++i) {
-    const double lower = points[i - 1];
-    const double upper = points[i];
-    double b = 0;
-    double c = 0;
-    for (const Curve* curve : curves) {
-      const double rise = curve->at(upper) - curve->at(lower);
-      if (curve->axis == Axis::energy) {
-        c += rise / (1 / upper - 1 / lower);
-      } else {
-        b += rise / (upper - lower);
-      }
-    }
-    if (b < 0 && c < 0 && std::isfinite(c / b)) {
-      points.push_back(std::clamp(std::sqrt(c / b), lower, upper));
-    }
-  }
-  return points;
-}
-
-void check_sum(const Surface& surface, const Node& node) {
-  const Probabilities curves{&surface.detect, &surface.absorb, &surface.diffuse, &surface.specular};
-  std::vector<double> wavelengths = possible_peaks(curves);
-  const bool constant = wavelengths.empty();
-  if (constant) wavelengths.push_back(1);
-  const auto sum = [&curves](double wavelength) {
-    double total = 0;
-    for (const Curve* curve : curves) total += curve->at(wavelength);
-    return total;
-  };
-  const double peak = *std::max_element(wavelengths.begin(), wavelengths.end(),
-                                        [&sum](double a, double b) { return sum(a) < sum(b); });
-  if (sum(peak) <= 1 + probability_rounding) return;
-  const auto value = [peak](const Curve& curve) { return format_number(curve.at(peak)); };
-  node.fail("the probabilities add up to " + format_number(sum(peak)) +
-            (constant ? "" : " at " + format_number(peak) + " nm") + ", more than 1 (detect " +
-            value(surface.detect) + ", absorb " + value(surface.absorb) + ", diffuse " +
-            value(surface.diffuse) + ", specular " + value(surface.specular) + ")");
-}
-
-Surface read_surface(const std::string& name, const Node& node, Context& context) {
-  node.allow({"detect", "absorb", "diffuse", "specular"});
-  const auto probability = [&](std::string_view key) {
-    return context.curve(node.at(key, "0"), Quantity::probability);
-  };
-  Surface surface{name, probability("detect"), probability("absorb"), probability("diffuse"),
-                  probability("specular")};
-  check_sum(surface, node);
-  return surface;
 }
 
 }  // namespace
@@ -129,6 +165,16 @@ Curve read_spectrum(const Node& node, Context& context) {
               format_number(limits::max_wavelength) + " nm");
   }
   return spectrum;
+}
+
+Reemission read_reemission(const Node& node, Context& context) {
+  return {{},
+          context.curve(node.at("probability", "1"), Quantity::probability),
+          read_spectrum(node.at("spectrum"), context),
+          node.at("decay_time", "0").number(duration),
+          choose(node.at("delay", R"("exponential")"), "delay", delay_names),
+          node.at("binned", "false").boolean(),
+          node.at("cut_off", "false").boolean()};
 }
 
 Optics::Optics(const Node& root, Context& context, Detector& detector) : detector_(&detector) {

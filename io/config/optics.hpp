@@ -8,6 +8,9 @@ namespace aktis::config {
 /// A curve that light can be drawn from.
 Curve read_spectrum(const Node& node, Context& context);
 
+/// The keys that shifters in materials and on surfaces share.
+Reemission read_reemission(const Node& node, Context& context);
+
 /// Fills a detector's materials and surfaces, and finds them by name.
 class Optics {
  public:
