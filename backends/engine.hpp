@@ -16,8 +16,7 @@ struct Load {
   std::uint32_t channels = 0, materials = 0, surfaces = 0;
   bool primitives = false;
   bool full_optics = false;  ///< it needs more than the basic models
-  bool weighted = false;
-  bool multiplies = false;  ///< there may be secondaries
+  bool multiplies = false;   ///< there may be secondaries
 };
 
 /// The photons [first, first + count) of an Emitter.

@@ -94,7 +94,9 @@ class KokkosEngine final : public Engine {
                     photons / (Settings::groups * Settings::claim) + 1);
   }
   std::uint32_t threads(std::uint32_t photons) const { return teams(photons) * team_size; }
-  std::uint32_t weighed_channels() const { return load_.weighted ? load_.channels : 0; }
+  std::uint32_t weighed_channels() const {
+    return load_.model.optics.weighted ? load_.channels : 0;
+  }
 
   void clear_counts() {
     counts_.zero(space_, layout_.bare_face + 1);
@@ -168,7 +170,7 @@ class KokkosEngine final : public Engine {
   void transport(const Births& births, const Generation& generation, std::uint32_t count,
                  const Ledger& ledger) {
     Litter* litters = load_.multiplies ? family_.litter_slots(count) : nullptr;
-    const Work work{load_.model, births, generation, count, ledger, litters, load_.weighted};
+    const Work work{load_.model, births, generation, count, ledger, litters};
     if (ledger.initial != nullptr) return run<Kernel::recording>(work);
     if (load_.full_optics) return run<Kernel::full_optics>(work);
     if (load_.primitives) return run<Kernel::primitives>(work);

@@ -94,7 +94,8 @@ class Batches {
 Simulation::Simulation(const std::string& backend, const Scene& scene, const RunSettings& settings)
     : settings_(settings), tables_(backend) {
   const Detector& detector = scene.detector();
-  const OpticsTables optics(detector.materials, detector.surfaces, settings.velocity);
+  const OpticsTables optics(detector.materials, detector.surfaces, settings.velocity,
+                            settings.weighted);
   stage_ = {backend, &scene, settings.seed, scene.data().tables.view(tables_),
             optics.view(tables_)};
 
@@ -107,7 +108,8 @@ Simulation::Simulation(const std::string& backend, const Scene& scene, const Run
   load.materials = static_cast<std::uint32_t>(detector.materials.size());
   load.surfaces = static_cast<std::uint32_t>(detector.surfaces.size());
   load.primitives = !scene.data().tables.primitives.empty();
-  load.weighted = settings.weighted;
+  load.full_optics = optics.needs_full();
+  load.multiplies = optics.multiplies();
   engine_ = make_engine(backend, load);
   if (settings_.batch == 0) settings_.batch = engine_->preferred_batch();
 }

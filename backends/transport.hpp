@@ -20,7 +20,6 @@ struct Work {
   std::uint32_t count = 0;
   Ledger ledger;
   Litter* litters = nullptr;  ///< a slot for each photon, if there may be secondaries
-  bool weighted = false;
 };
 
 template <class Settings, Kernel Level>
@@ -128,7 +127,7 @@ struct Transport : Work {
     }
 
     if (wait == Wait::search) {
-      const float length = free_path(model.optics, slot.photon, u_path);
+      const float length = free_path<full>(model.optics, slot.photon, u_path);
       if (is_clear(model.geometry.volumes[slot.photon.volume], ray_of(slot.photon), length)) {
         slot.flight.best = {};
         wait = Wait::open;
@@ -166,6 +165,7 @@ struct Transport : Work {
     if (full && generation.parent != nullptr) {
       const Litter& litter = generation.parents[generation.parent[index]];
       photon = litter.photon;
+      emit_offspring(model, id, litter.shifter, photon);
       ledger.hits[index].weight = litter.weight;
       tally.steps -= photon.steps;  // its parent has counted them
       u_path = draw_uniforms(model.seed, id, photon.steps, 0).open;
@@ -184,7 +184,7 @@ struct Transport : Work {
       optics.pieces = births.spectra;
       photon = emit(optics, load(births.sources.of(id.photon)), u);
     }
-    if (full && weighted) ledger.hits[index].weight = 1;
+    if (full && model.optics.weighted) ledger.hits[index].weight = 1;
     record(kin, state_of(photon, Process::emitted, none));
     if (photon.volume != none) return Wait::search;
     // Born outside the world, it escapes in a first step of no length.
@@ -210,16 +210,25 @@ struct Transport : Work {
     const PhotonId id = id_of(kin);
     const Uniforms u = draw_uniforms(model.seed, id, ++photon.steps, 0);
     u_path = u.open;
+    Extras extras;
+    if (full && model.optics.weighted) extras.weight = ledger.hits[slot.index].weight;
     Process process = Process::escaped;
     if (slot.flight.length >= 0) {
-      process = take_step(model, id, photon, passage, slot.flight.length, u);
+      process = take_step<full>(model, id, photon, passage, slot.flight.length, u, extras);
     } else {
       photon.flags = flag(process);
     }
     if (recording) record(kin, state_of(photon, process, passage.solid));
+    if (full && extras.offspring > 1) {
+      litters[slot.index] = {photon, extras.weight, extras.offspring, extras.shifter, kin};
+      ledger.endings[slot.index] = {static_cast<std::uint32_t>(Process::emitted), 0};
+      tally.steps += photon.steps;
+      return Wait::nothing;
+    }
+    if (full && model.optics.weighted) ledger.hits[slot.index].weight = extras.weight;
     if (!is_fate(process)) return Wait::search;
     const PhotonState state = state_of(photon, process, passage.solid);
-    ledger.close(slot.index, kin.primary, id, state, 1,
+    ledger.close(slot.index, kin.primary, id, state, extras.weight,
                  ledger.layout.ending(state, passage.surface, passage.channel), tally);
     return Wait::nothing;
   }

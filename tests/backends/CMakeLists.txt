@@ -1,4 +1,5 @@
-aktis_add_test(backends_test SOURCES optics_test.cpp simulation_test.cpp LIBRARIES aktis_test_support)
+aktis_add_test(backends_test SOURCES optics_test.cpp secondaries_test.cpp simulation_test.cpp
+               LIBRARIES aktis_test_support)
 
 if(AKTIS_BUILD_PERF)
   add_test(NAME Benchmark.TimesThePhotonsOfARun

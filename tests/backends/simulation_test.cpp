@@ -232,7 +232,7 @@ TEST(Tracks, LeadFromEachInitialStateToTheFinalOne) {
   }
   std::set<Process> seen;
   for (const PhotonState& point : result.points) seen.insert(point.process);
-  EXPECT_EQ(seen.size(), process_count - 1U);
+  EXPECT_EQ(seen.size(), static_cast<std::size_t>(Process::crossed));
 }
 
 TEST(Tracks, OfMillionsOfPointsComeInSeveralBatches) {
@@ -335,6 +335,8 @@ TEST(Sources, MayHaveNoLightAtAll) {
   for (const std::vector<Source>& sources : {std::vector<Source>{}, {point(0)}}) {
     Totals nothing;
     nothing.detected_by_channel = {0};
+    nothing.absorbed_by_material = {0};
+    nothing.absorbed_by_surface = {0, 0};
     expect_same(counter(sources).run(keep_all).totals, nothing);
   }
 }

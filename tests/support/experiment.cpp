@@ -96,10 +96,11 @@ void Result::append(const Batch& batch) {
 
 void expect_same(const Totals& a, const Totals& b) {
   const auto counts = [](const Totals& t) {
-    return std::tie(t.digest, t.photons, t.secondaries, t.steps, t.fates, t.detected_by_channel);
+    return std::tie(t.digest, t.photons, t.secondaries, t.steps, t.fates, t.detected_by_channel,
+                    t.weight_by_channel, t.absorbed_by_material, t.absorbed_by_surface);
   };
   const auto rest = [](const Totals& t) {
-    return std::tie(t.time_mean, t.time_stddev, t.wavelength_mean, t.first_lost,
+    return std::tie(t.weight, t.time_mean, t.time_stddev, t.wavelength_mean, t.first_lost,
                     t.first_step_limit);
   };
   EXPECT_EQ(counts(a), counts(b));
