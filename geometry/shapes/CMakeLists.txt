@@ -1,7 +1,7 @@
 option(AKTIS_ENABLE_CGAL "Boolean shapes, through CGAL (GPL-3.0-or-later; see docs/shapes.md)" ON)
 
-add_library(aktis_shapes STATIC layout.cpp meshing.cpp offset.cpp outline.cpp pmt.cpp require.cpp
-                                revolve.cpp solids.cpp tessellate.cpp)
+add_library(aktis_shapes STATIC layout.cpp mend.cpp meshing.cpp offset.cpp outline.cpp pmt.cpp
+                                region.cpp require.cpp revolve.cpp solids.cpp tessellate.cpp)
 target_link_libraries(aktis_shapes PUBLIC aktis_core PRIVATE aktis_mesh)
 
 if(NOT AKTIS_ENABLE_CGAL)
@@ -23,5 +23,5 @@ target_compile_options(aktis_exact PRIVATE -O1 -g0 -ffp-contract=off)
 target_compile_definitions(aktis_exact PRIVATE NDEBUG)
 target_link_libraries(aktis_exact PRIVATE CGAL::CGAL)
 
-target_sources(aktis_shapes PRIVATE boolean.cpp flush.cpp mend.cpp)
+target_sources(aktis_shapes PRIVATE boolean.cpp flush.cpp)
 target_link_libraries(aktis_shapes PRIVATE aktis_exact)

@@ -202,9 +202,6 @@ std::string why_empty(Operation operation) {
 
 void check_result(const Mesh& mesh, const Boolean& root, double margin) {
   const std::string name = describe(root, "");
-  if (mesh.triangles.empty() || signed_volume(mesh) <= margin * area(mesh)) {
-    refuse_shape(name + " is empty: " + why_empty(root.operation));
-  }
   const Topology facts = topology(mesh);
   if (!facts.closed) throw std::logic_error(name + " came out open");
   if (!facts.nonmanifold.empty()) {
@@ -221,7 +218,7 @@ void check_result(const Mesh& mesh, const Boolean& root, double margin) {
 
 bool booleans_available() { return true; }
 
-Mesh evaluate(const Boolean& boolean, Tolerance tolerance) {
+Mesh evaluate_allowing_empty(const Boolean& boolean, Tolerance tolerance) {
   std::vector<Mesh> leaves;
   collect_leaves(boolean, {}, "", tolerance, leaves);
   const double margin = noise_margin(leaves);
@@ -235,7 +232,16 @@ Mesh evaluate(const Boolean& boolean, Tolerance tolerance) {
     mesh.facet_error = std::max(mesh.facet_error, leaf.facet_error);
   }
   mend(mesh, margin);
+  if (mesh.triangles.empty() || signed_volume(mesh) <= margin * area(mesh)) return {};
   check_result(mesh, boolean, margin);
+  return mesh;
+}
+
+Mesh evaluate(const Boolean& boolean, Tolerance tolerance) {
+  Mesh mesh = evaluate_allowing_empty(boolean, tolerance);
+  if (mesh.triangles.empty()) {
+    refuse_shape(describe(boolean, "") + " is empty: " + why_empty(boolean.operation));
+  }
   return mesh;
 }
 

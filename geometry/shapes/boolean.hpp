@@ -35,4 +35,7 @@ bool booleans_available();
 /// proper solid, and for a result that is empty or touches itself along an edge.
 Mesh evaluate(const Boolean& boolean, Tolerance tolerance = {});
 
+/// The same, but an empty result is a mesh without triangles.
+Mesh evaluate_allowing_empty(const Boolean& boolean, Tolerance tolerance = {});
+
 }  // namespace aktis

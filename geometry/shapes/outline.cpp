@@ -37,9 +37,8 @@ std::optional<Point2> contact(const Outline& line, std::size_t i, std::size_t j,
 /// Cuts corners off a polygon, the one with the shortest diagonal first, which avoids slivers.
 class EarClipper {
  public:
-  explicit EarClipper(const Outline& polygon)
-      : points_(polygon), margin_(resolution(polygon) / 4), corners_(polygon.size()) {
-    std::iota(corners_.begin(), corners_.end(), 0U);
+  EarClipper(const Outline& points, std::vector<std::uint32_t> corners)
+      : points_(points), margin_(resolution(points) / 4), corners_(std::move(corners)) {
     rate_all();
   }
 
@@ -174,7 +173,14 @@ Outline simple_polygon(Outline points, const std::string& name) {
 }
 
 std::vector<TriangleIndices> triangulate(const Outline& polygon) {
-  return EarClipper(polygon).run();
+  std::vector<std::uint32_t> corners(polygon.size());
+  std::iota(corners.begin(), corners.end(), 0U);
+  return triangulate(polygon, std::move(corners));
+}
+
+std::vector<TriangleIndices> triangulate(const Outline& points,
+                                         std::vector<std::uint32_t> corners) {
+  return EarClipper(points, std::move(corners)).run();
 }
 
 }  // namespace aktis

@@ -46,4 +46,7 @@ Outline simple_polygon(Outline points, const std::string& name);
 /// Anticlockwise triangles that cover a result of simple_polygon and use all of its corners.
 std::vector<TriangleIndices> triangulate(const Outline& polygon);
 
+/// Likewise for the polygon with these corners, which may go to a hole and back along one line.
+std::vector<TriangleIndices> triangulate(const Outline& points, std::vector<std::uint32_t> corners);
+
 }  // namespace aktis

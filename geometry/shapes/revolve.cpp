@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/transform.hpp"
+#include "geometry/shapes/region.hpp"
 #include "geometry/shapes/require.hpp"
 
 namespace aktis {
@@ -43,6 +44,12 @@ Outline directions(const AngularGrid& grid) {
                  " to 360 degrees, not " + to_text(sweep));
   }
   Outline result;
+  if (grid.sides > 0) {
+    for (int k = 0; k < grid.sides + (is_full_turn(grid.angles) ? 0 : 1); ++k) {
+      result.push_back(unit_at(start + sweep * k / grid.sides));
+    }
+    return result;
+  }
   if (is_full_turn(grid.angles)) {
     for (int k = 0; k < grid.segments; ++k) result.push_back(grid_direction(k, grid.segments));
     return result;
@@ -70,7 +77,7 @@ class Sweeper {
       refuse_shape("the shape needs more than " + std::to_string(limits::shape_triangles) +
                    " triangles; raise the tolerance");
     }
-    mesh_.facet_error = sagitta(largest_radius(points), grid.segments);
+    if (grid.sides == 0) mesh_.facet_error = sagitta(largest_radius(points), grid.segments);
   }
 
   /// The surface that the edge from point a to point b sweeps.
@@ -86,8 +93,8 @@ class Sweeper {
   }
 
   /// The flat faces at the two ends of a sector.
-  void add_ends() {
-    for (const auto& [a, b, c] : triangulate(points_)) {
+  void add_ends(const std::vector<TriangleIndices>& cover) {
+    for (const auto& [a, b, c] : cover) {
       mesh_.triangles.push_back({at(a, 0), at(b, 0), at(c, 0)});
       mesh_.triangles.push_back({at(c, steps_), at(b, steps_), at(a, steps_)});
     }
@@ -193,7 +200,7 @@ Profile sheet_profile(const Profile& profile, const std::string& name) {
 Mesh sweep_solid(const Profile& polygon, const AngularGrid& grid) {
   Sweeper sweeper(polygon, grid);
   for (std::size_t i = 0; i < polygon.size(); ++i) sweeper.add_band(i, (i + 1) % polygon.size());
-  if (!is_full_turn(grid.angles)) sweeper.add_ends();
+  if (!is_full_turn(grid.angles)) sweeper.add_ends(triangulate(polygon));
   return sweeper.take();
 }
 
@@ -201,6 +208,20 @@ Mesh sweep_sheet(const Profile& polyline, const AngularGrid& grid) {
   Sweeper sweeper(polyline, grid);
   const std::size_t distinct = polyline.size() - (is_loop(polyline) ? 1 : 0);
   for (std::size_t i = 1; i < polyline.size(); ++i) sweeper.add_band(i - 1, i == distinct ? 0 : i);
+  return sweeper.take();
+}
+
+Mesh sweep_region(const std::vector<Profile>& loops, const AngularGrid& grid) {
+  const Profile points = all_corners(loops);
+  Sweeper sweeper(points, grid);
+  std::size_t first = 0;
+  for (const Profile& loop : loops) {
+    for (std::size_t i = 0; i < loop.size(); ++i) {
+      sweeper.add_band(first + i, first + (i + 1) % loop.size());
+    }
+    first += loop.size();
+  }
+  if (!is_full_turn(grid.angles)) sweeper.add_ends(cover(loops));
   return sweeper.take();
 }
 

@@ -34,10 +34,15 @@ struct AngularGrid {
   /// An end between two multiples lies on the full shape's facet, which keeps a sector in contact
   /// with its coaxial neighbours, unless this puts it on the true circle.
   bool ends_on_circle = false;
+  /// If not 0, the range has this many equal flat sides instead, which are the true shape.
+  int sides = 0;
 };
 
 /// These take results of solid_profile and sheet_profile.
 Mesh sweep_solid(const Profile& polygon, const AngularGrid& grid);
 Mesh sweep_sheet(const Profile& polyline, const AngularGrid& grid);
+
+/// The solid that a result of `combine` (region.hpp) sweeps.
+Mesh sweep_region(const std::vector<Profile>& loops, const AngularGrid& grid);
 
 }  // namespace aktis

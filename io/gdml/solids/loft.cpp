@@ -1,0 +1,156 @@
+#include "io/gdml/solids/loft.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "geometry/shapes/mend.hpp"
+#include "geometry/shapes/require.hpp"
+#include "io/gdml/solids/form.hpp"
+
+namespace aktis::solids {
+namespace {
+
+/// Removes the faces that corners in one place have left without area.
+void tidy(Mesh& mesh) { mend(mesh, 1e-13 * aktis::bounds_of(mesh.vertices).reach()); }
+
+class LoftMesher {
+ public:
+  explicit LoftMesher(const Loft& loft)
+      : loft_(loft), ring_(std::accumulate(loft.columns.begin(), loft.columns.end(), 0U)) {
+    if (4.0 * ring_ * loft.slices > limits::shape_triangles) {
+      refuse_shape("it needs more than " + std::to_string(limits::shape_triangles) + " triangles");
+    }
+    for (int slice = 0; slice <= loft.slices; ++slice) {
+      for (int side = 0; side < 4; ++side) {
+        for (int i = 0; i < loft.columns[side]; ++i) {
+          mesh_.vertices.push_back(point(side, {1.0 * i, 1.0 * slice}));
+        }
+      }
+    }
+  }
+
+  Mesh run() {
+    for (int slice = 0; slice < loft_.slices; ++slice) {
+      std::uint32_t place = 0;
+      for (int side = 0; side < 4; ++side) {
+        for (int i = 0; i < loft_.columns[side]; ++i) add_cell(side, i, slice, place++);
+      }
+    }
+    add_end(0, false);
+    add_end(loft_.slices * ring_, true);
+    tidy(mesh_);
+    return std::move(mesh_);
+  }
+
+ private:
+  Vec3d point(int side, Point2 in_cells) const {
+    return loft_.surface(side, in_cells.x / loft_.columns[side], in_cells.y / loft_.slices);
+  }
+
+  /// Four triangles about the middle; two would lean one way, and bias the volume.
+  void add_cell(int side, int column, int slice, std::uint32_t place) {
+    const std::uint32_t low = slice * ring_, next = (place + 1) % ring_;
+    const std::array<std::uint32_t, 4> corners{low + place, low + next, low + ring_ + next,
+                                               low + ring_ + place};
+    const std::array<Point2, 4> offsets{{{-0.5, -0.5}, {0.5, -0.5}, {0.5, 0.5}, {-0.5, 0.5}}};
+    const Point2 middle{column + 0.5, slice + 0.5};
+    const auto centre = static_cast<std::uint32_t>(mesh_.vertices.size());
+    mesh_.vertices.push_back(point(side, middle));
+    for (int k = 0; k < 4; ++k) {
+      mesh_.triangles.push_back({centre, corners[k], corners[(k + 1) % 4]});
+      measure(side, middle, offsets[k], offsets[(k + 1) % 4]);
+    }
+  }
+
+  /// Compares the last triangle with the surface at the middles of its edges. Within it, a
+  /// quadratic is at most 4/3 as far off.
+  void measure(int side, Point2 middle, Point2 first, Point2 second) {
+    const auto [a, b, c] = mesh_.triangles.back();
+    const std::vector<Vec3d>& v = mesh_.vertices;
+    const Vec3d normal = cross(v[b] - v[a], v[c] - v[a]);
+    if (!(norm(normal) > 1e-9 * dot(v[b] - v[a], v[b] - v[a]))) return;
+    for (const Point2 offset : {first, second, first + second}) {
+      const double gap = dot(normalized(normal), point(side, middle + 0.5 * offset) - v[a]);
+      mesh_.facet_error = std::max(mesh_.facet_error, std::abs(gap) * 4 / 3);
+    }
+  }
+
+  void add_end(std::uint32_t first, bool faces_up) {
+    const auto add = [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+      mesh_.triangles.push_back(
+          {first + a, first + (faces_up ? b : c), first + (faces_up ? c : b)});
+    };
+    Outline ring;
+    for (std::uint32_t i = 0; i < ring_; ++i) {
+      ring.push_back({mesh_.vertices[first + i].x, mesh_.vertices[first + i].y});
+    }
+    const double margin = resolution(ring) / 10;
+    std::vector<std::uint32_t> distinct;
+    double length = 0;
+    for (std::uint32_t i = 0; i < ring_; ++i) {
+      const double step = norm(ring[(i + 1) % ring_] - ring[i]);
+      if (step > margin) distinct.push_back(i);
+      length += step;
+    }
+    if (signed_area(ring) > margin * length) {
+      for (const auto& [a, b, c] : triangulate(ring, distinct)) add(a, b, c);
+      return;
+    }
+    for (std::uint32_t i = 2; i < ring_; ++i) add(0, i - 1, i);  // a line or a point
+  }
+
+  const Loft& loft_;
+  std::uint32_t ring_;
+  Mesh mesh_;
+};
+
+/// The angle between a side's bottom and top edges; 0 if the side is flat.
+double twist_of(const Corners& corners, int side) {
+  const Vec3d bottom = corners[(side + 1) % 4] - corners[side];
+  const Vec3d top = corners[4 + (side + 1) % 4] - corners[4 + side];
+  const double sine = norm(cross(bottom, top));
+  if (sine <= flush_distance * std::max(norm(bottom), norm(top))) return 0;
+  return std::atan2(sine, dot(bottom, top));
+}
+
+}  // namespace
+
+Mesh hexahedron(const Corners& corners) {
+  Mesh mesh{{corners.begin(), corners.end()}, {{0, 2, 1}, {0, 3, 2}, {4, 5, 6}, {4, 6, 7}}};
+  for (std::uint32_t i = 0; i < 4; ++i) {
+    const std::uint32_t next = (i + 1) % 4;
+    mesh.triangles.insert(mesh.triangles.end(), {{i, next, next + 4}, {i, next + 4, i + 4}});
+  }
+  tidy(mesh);
+  return mesh;
+}
+
+Mesh ruled_hexahedron(const Corners& corners, int segments) {
+  Loft loft;
+  double largest = 0;
+  for (int side = 0; side < 4; ++side) {
+    const double twist = twist_of(corners, side);
+    loft.columns[side] = twist > 0 ? twisted_slices(twist, segments) : 1;
+    largest = std::max(largest, twist);
+  }
+  if (largest == 0) return hexahedron(corners);
+  loft.slices = twisted_slices(largest, segments);
+  loft.surface = [&](int side, double u, double v) {
+    const auto on_edge = [&](int first) {
+      return corners[first + side] + u * (corners[first + (side + 1) % 4] - corners[first + side]);
+    };
+    return (1 - v) * on_edge(0) + v * on_edge(4);
+  };
+  return make_mesh(loft);
+}
+
+Mesh make_mesh(const Loft& loft) { return LoftMesher(loft).run(); }
+
+int twisted_columns(int segments) { return std::max(1, segments / 8); }
+
+int twisted_slices(double twist, int segments) {
+  return std::max(segments / 24 + 1,
+                  static_cast<int>(std::ceil(std::abs(twist) / (2 * pi) * segments)));
+}
+
+}  // namespace aktis::solids

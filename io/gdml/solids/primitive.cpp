@@ -1,0 +1,90 @@
+#include "io/gdml/solids/primitive.hpp"
+
+#include <algorithm>
+
+namespace aktis::solids {
+namespace {
+
+ConvertedSolid converted(Shape shape, const Transform& placement) {
+  return {std::make_shared<const Shape>(std::move(shape)), placement};
+}
+
+std::optional<ConvertedSolid> as_sphere(const Ball& ball, const Affine& placement) {
+  if (ball.inner_radius > 0 || !ball.has_all_angles()) return {};
+  const Rotation<double>& m = placement.matrix;
+  const double scale = norm(m.x);
+  if (std::abs(stretch(placement) / scale - 1) + std::abs(norm(m.y) / scale - 1) +
+          std::abs(norm(m.z) / scale - 1) >
+      1e-12) {
+    return {};
+  }
+  return converted(Sphere{ball.radius * (std::abs(scale - 1) < 1e-14 ? 1 : scale)},
+                   {{}, placement.shift});
+}
+
+std::optional<ConvertedSolid> as_tube(const Turned& turned, const Affine& placement) {
+  if (turned.sides > 0 || turned.region.size() != 1 || turned.region[0].size() != 4 ||
+      orthonormality_error(placement.matrix) > 1e-14) {
+    return {};
+  }
+  MeshBounds box;
+  for (const Point2 point : turned.region[0]) box.add({point.x, 0, point.y});
+  for (const auto [r, z] : turned.region[0]) {
+    if (std::min(r - box.lower.x, box.upper.x - r) > flush_distance) return {};
+    if (std::min(z - box.lower.z, box.upper.z - z) > flush_distance) return {};
+  }
+  return converted(Tube{box.upper.x, box.upper.z - box.lower.z, box.lower.x, turned.angles.start,
+                        turned.angles.sweep},
+                   {placement.matrix, placement({0, 0, (box.lower.z + box.upper.z) / 2})});
+}
+
+/// The box along these axes, if every triangle lies in one of its faces.
+std::optional<ConvertedSolid> as_box_along(const Mesh& mesh, const Rotation<double>& axes) {
+  std::vector<Vec3d> local;
+  local.reserve(mesh.vertices.size());
+  for (const Vec3d& vertex : mesh.vertices) local.push_back(axes * vertex);
+  const MeshBounds box = aktis::bounds_of(local);
+  const auto faces_at = [&](std::uint32_t vertex) {
+    const Vec3d low = local[vertex] - box.lower, high = box.upper - local[vertex];
+    unsigned faces = 0;
+    for (const double gap : {low.x, low.y, low.z, high.x, high.y, high.z}) {
+      faces = 2 * faces + (gap <= flush_distance ? 1 : 0);
+    }
+    return faces;
+  };
+  for (const auto& [a, b, c] : mesh.triangles) {
+    if ((faces_at(a) & faces_at(b) & faces_at(c)) == 0) return {};
+  }
+  const Vec3d size = box.upper - box.lower;
+  return converted(Box{size}, {inverse(axes), unrotate(axes, 0.5 * (box.lower + box.upper))});
+}
+
+}  // namespace
+
+std::optional<ConvertedSolid> as_box(const Mesh& mesh) {
+  if (mesh.triangles.empty()) return {};
+  if (auto box = as_box_along(mesh, {})) return box;
+  const auto normal = [&](const TriangleIndices& t) {
+    const std::vector<Vec3d>& v = mesh.vertices;
+    return normalized(cross(v[t[1]] - v[t[0]], v[t[2]] - v[t[0]]));
+  };
+  const Vec3d z = normal(mesh.triangles[0]);
+  for (const TriangleIndices& triangle : mesh.triangles) {
+    const Vec3d across = cross(z, normal(triangle));
+    if (!(norm(across) > 0.5)) continue;
+    const Vec3d y = normalized(across);
+    return as_box_along(mesh, {cross(y, z), y, z});
+  }
+  return {};
+}
+
+std::optional<ConvertedSolid> as_primitive(const Form& leaf) {
+  if (const auto* ball = std::get_if<Ball>(&leaf.content)) return as_sphere(*ball, leaf.placement);
+  if (const auto* turned = std::get_if<Turned>(&leaf.content)) {
+    return as_tube(*turned, leaf.placement);
+  }
+  const auto* mesh = std::get_if<Mesh>(&leaf.content);
+  return mesh == nullptr ? std::nullopt : as_box(placed(*mesh, leaf.placement));
+}
+
+}  // namespace aktis::solids

@@ -1,0 +1,27 @@
+// Reads Geant4's solids.
+#pragma once
+
+#include "core/error.hpp"
+#include "io/gdml/solids/form.hpp"
+
+class G4VSolid;
+
+namespace aktis::solids {
+
+/// solid "NAME", for messages.
+std::string name_of(const G4VSolid& solid);
+
+/// Throws InputError, calling the mesh `name`, with the place of a fault.
+void require_closed(const Mesh& mesh, const std::string& name);
+
+/// Throws InputError with no `where`. Warns of repairs to tessellated solids.
+Form read_solid(const G4VSolid& solid, const Affine& placement, int segments, Warnings& warnings);
+
+/// Nothing unless the solid is one of Geant4's own, and not made of others.
+std::optional<Form> read_leaf(const G4VSolid& solid, int segments, Warnings& warnings);
+
+/// Whether it is made of other solids or of facets. Parameterisations cannot change those, and
+/// Geant4 has no formula for their volumes.
+bool is_assembled(const G4VSolid& solid);
+
+}  // namespace aktis::solids

@@ -1,0 +1,20 @@
+// Evaluates a form.
+#pragma once
+
+#include <optional>
+
+#include "io/gdml/solids/form.hpp"
+#include "io/gdml/solids/solid_converter.hpp"
+
+namespace aktis::solids {
+
+struct Realised {
+  Mesh mesh;  ///< in the root's frame; without triangles if the solid is empty
+  std::optional<ConvertedSolid> primitive;  ///< the same solid, without facets
+  double growth = 0;  ///< how far operands were grown, in mm, to part or join where they touched
+};
+
+/// Throws InputError with no `where`.
+Realised realise(Form form, int segments);
+
+}  // namespace aktis::solids

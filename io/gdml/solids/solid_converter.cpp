@@ -1,0 +1,135 @@
+#include "io/gdml/solids/solid_converter.hpp"
+
+#include <G4VSolid.hh>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "geometry/detector.hpp"
+#include "geometry/mesh/topology.hpp"
+#include "geometry/shapes/require.hpp"
+#include "io/files/text.hpp"
+#include "io/gdml/solids/agreement.hpp"
+#include "io/gdml/solids/read_solid.hpp"
+#include "io/gdml/solids/realise.hpp"
+
+namespace aktis {
+namespace {
+
+using namespace solids;
+
+/// Growth below this, in mm, is within what navigation takes as contact.
+constexpr double harmless_growth = 1e-6;
+
+/// Whether the primitive is a plain copy of the solid's sizes.
+bool is_copied(const G4VSolid& solid) {
+  const G4String type = solid.GetEntityType();
+  return type == "G4Box" || type == "G4Tubs" || type == "G4Orb";
+}
+
+std::optional<std::string> volume_mismatch(const G4VSolid& solid, const Mesh& mesh) {
+  if (is_assembled(solid)) return {};
+  // The call is not const only because it keeps its result.
+  const double wanted = const_cast<G4VSolid&>(solid).GetCubicVolume();
+  const double volume = signed_volume(mesh);
+  if (std::abs(volume - wanted) <= area(mesh) * allowed_distance(mesh) / 4 + 1e-9 * wanted)
+    return {};
+  return "its mesh has a volume of " + text::show(volume) + " mm^3, but Geant4 gives " +
+         text::show(wanted);
+}
+
+std::optional<std::string> point_mismatch(const G4VSolid& solid, bool mirrored, const Mesh& mesh,
+                                          const MeshBounds& bounds) {
+  const auto original = [&](const Vec3d& p) { return Vec3d{p.x, p.y, mirrored ? -p.z : p.z}; };
+  const auto found = find_disagreement(mesh, bounds, [&](const Vec3d& point) {
+    const auto [x, y, z] = original(point);
+    const EInside place = solid.Inside({x, y, z});
+    return place == kSurface ? std::nullopt : std::optional<bool>(place == kInside);
+  });
+  if (!found) return {};
+  return "the point " + to_text(original(found->point)) + " mm is " +
+         (found->in_mesh ? "inside its mesh, but outside" : "outside its mesh, but inside") +
+         " it for Geant4";
+}
+
+}  // namespace
+
+class SolidConverter::Cache {
+ public:
+  Cache(Warnings& warnings, int segments) : warnings_(warnings), segments_(segments) {}
+
+  ConvertedSolid convert(const G4VSolid& solid, bool mirrored) {
+    const auto known = by_solid_.find({&solid, mirrored});
+    if (known != by_solid_.end()) return known->second;
+    Warnings repairs;
+    Form form = read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
+    for (const std::string& repair : repairs) warn(repair);
+    std::string key = key_of(form);
+    auto entry = by_form_.find(key);
+    if (entry == by_form_.end()) {
+      entry = by_form_.emplace(std::move(key), checked(solid, mirrored, std::move(form))).first;
+    }
+    if (is_assembled(solid)) by_solid_[{&solid, mirrored}] = entry->second;
+    return entry->second;
+  }
+
+ private:
+  ConvertedSolid checked(const G4VSolid& solid, bool mirrored, Form form) {
+    const MeshBounds bounds = bounds_of(form);
+    if (!is_empty(form) && bounds.reach() > limits::coordinate) {
+      refuse_shape("it reaches beyond the limit of " + to_text(limits::coordinate) + " mm");
+    }
+    Realised result = realise(std::move(form), segments_);
+    if (result.primitive && is_copied(solid)) return *result.primitive;
+
+    require_closed(result.mesh, "its mesh");
+    const std::string prefix = name_of(solid) + ": ";
+    if (result.growth > harmless_growth) {
+      warn(prefix + "its operands only touch somewhere, and were grown by up to " +
+           text::show(result.growth) + " mm to join or part them");
+    }
+    auto mismatch = point_mismatch(solid, mirrored, result.mesh, bounds);
+    if (!mismatch) mismatch = volume_mismatch(solid, result.mesh);
+    if (mismatch) warn(prefix + *mismatch);
+
+    if (result.primitive) return *result.primitive;
+    if (result.mesh.triangles.empty()) return {};
+    return {std::make_shared<const Shape>(std::move(result.mesh)), {}};
+  }
+
+  void warn(const std::string& warning) {
+    if (given_.insert(warning).second) warnings_.push_back(warning);
+  }
+
+  Warnings& warnings_;
+  int segments_;
+  std::set<std::string> given_;
+  std::map<std::pair<const G4VSolid*, bool>, ConvertedSolid> by_solid_;
+  std::unordered_map<std::string, ConvertedSolid> by_form_;
+};
+
+SolidConverter::SolidConverter(Warnings& warnings, int segments)
+    : cache_(std::make_unique<Cache>(warnings, segments)) {
+  if (segments < 8 || segments > limits::segments || segments % 4 != 0) {
+    refuse_shape("the segments to a circle must be a multiple of 4 from 8 to " +
+                 std::to_string(limits::segments) + ", not " + std::to_string(segments));
+  }
+}
+
+SolidConverter::~SolidConverter() = default;
+
+ConvertedSolid SolidConverter::convert(const G4VSolid& solid, bool mirrored) {
+  const std::string name = name_of(solid);
+  const auto named = [&](const std::string& cause) {
+    return text::starts_with(cause, name) ? cause : name + ": " + cause;
+  };
+  try {
+    return cache_->convert(solid, mirrored);
+  } catch (const InputError& error) {
+    throw InputError("", named(error.what()));
+  } catch (const std::logic_error& error) {
+    throw std::logic_error(named(error.what()));
+  }
+}
+
+}  // namespace aktis
