@@ -168,13 +168,14 @@ Curve read_spectrum(const Node& node, Context& context) {
 }
 
 Reemission read_reemission(const Node& node, Context& context) {
-  return {{},
-          context.curve(node.at("probability", "1"), Quantity::probability),
-          read_spectrum(node.at("spectrum"), context),
-          node.at("decay_time", "0").number(duration),
-          choose(node.at("delay", R"("exponential")"), "delay", delay_names),
-          node.at("binned", "false").boolean(),
-          node.at("cut_off", "false").boolean()};
+  Reemission r;
+  r.probability = context.curve(node.at("probability", "1"), Quantity::probability);
+  r.spectrum = read_spectrum(node.at("spectrum"), context);
+  r.decay_time = node.at("decay_time", "0").number(duration);
+  r.delay = choose(node.at("delay", R"("exponential")"), "delay", delay_names);
+  r.binned = node.at("binned", "false").boolean();
+  r.cut_off = node.at("cut_off", "false").boolean();
+  return r;
 }
 
 Optics::Optics(const Node& root, Context& context, Detector& detector) : detector_(&detector) {

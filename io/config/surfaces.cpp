@@ -110,11 +110,10 @@ AngleRow read_row(const Node& node, Context& context) {
 
 AngleRow read_dichroic_row(const Node& node, Context& context) {
   node.allow({"angle", "transmit"});
-  return {node.at("angle").number({0, 90}),
-          {},
-          {},
-          {},
-          context.curve(node.at("transmit"), Quantity::probability)};
+  AngleRow row;
+  row.angle = node.at("angle").number({0, 90});
+  row.transmit = context.curve(node.at("transmit"), Quantity::probability);
+  return row;
 }
 
 AngleTable read_rows(const Node& list, AngleRow (*read)(const Node&, Context&), Context& context) {
