@@ -6,6 +6,7 @@
 
 #include "io/config/copies.hpp"
 #include "io/config/expansion.hpp"
+#include "io/config/imported.hpp"
 #include "io/config/optics.hpp"
 #include "io/config/shape_list.hpp"
 
@@ -53,7 +54,10 @@ class DetectorReader {
   }
 
   void read_geometry(const Node& geometry) {
-    geometry.allow({"world", "items"});
+    for (const std::string_view key : {"segments", "wls_delay", "skins", "borders", "sensors"}) {
+      geometry.forbid(key, R"(this key belongs beside "gdml")");
+    }
+    geometry.allow({"world", "items", "gdml", "converted"});
     detector_->world = optics_.material(geometry.at("world"));
     detector_->items = read_items(geometry.at("items", "[]"), "");
   }
@@ -145,6 +149,7 @@ class DetectorReader {
 }  // namespace
 
 Detector read_detector(const Node& root, Context& context) {
+  if (is_imported(root.at("geometry"), context)) return read_imported(root, context);
   Detector detector;
   DetectorReader reader(root, context, detector);
   reader.read_parts(root.at("parts", "{}"));

@@ -1,1 +1,15 @@
 add_subdirectory(solids)
+
+if(AKTIS_ENABLE_GEANT4)
+  add_library(aktis_gdml STATIC convert.cpp copies.cpp gdml_file.cpp geant4_messages.cpp import.cpp
+              materials.cpp mended_copy.cpp properties.cpp remarks.cpp surfaces.cpp xml.cpp)
+  target_link_libraries(aktis_gdml PRIVATE aktis_files aktis_gdml_solids aktis_geant4)
+else()
+  add_library(aktis_gdml STATIC import_disabled.cpp)
+endif()
+target_link_libraries(aktis_gdml PUBLIC aktis_core)
+
+find_package(ZLIB REQUIRED)
+target_sources(aktis_config PRIVATE ../config/converted_check.cpp ../config/converted_reader.cpp
+               ../config/converted_writer.cpp ../config/imported.cpp ../config/volume_edits.cpp)
+target_link_libraries(aktis_config PRIVATE aktis_gdml ZLIB::ZLIB)

@@ -1,0 +1,168 @@
+#include <zlib.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "io/config/converted.hpp"
+#include "io/config/converted_layout.hpp"
+#include "io/config/optics.hpp"
+#include "io/files/read_file.hpp"
+#include "io/files/text.hpp"
+
+namespace aktis {
+namespace {
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+
+  template <class... T>
+  void operator()(T&... values) {
+    (get(values), ...);
+  }
+
+  bool done() const { return rest_.empty(); }
+
+ private:
+  std::string_view take(std::uint64_t count) {
+    if (count > rest_.size()) throw InputError("", "it ends too early");
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  template <class T>
+  T next() {
+    T value{};
+    std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
+    return value;
+  }
+
+  template <class T>
+  void get(T& value) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      value = next<T>();
+      if (!std::isfinite(static_cast<double>(value)))
+        throw InputError("", "a number is not finite");
+    } else {
+      converted::fields(value, *this);
+    }
+  }
+
+  void get(std::string& text) { text = take(next<std::uint64_t>()); }
+
+  /// The list grows as it is read, so a wrong count cannot claim memory.
+  template <class T>
+  void get(std::vector<T>& list) {
+    list.clear();
+    for (auto count = next<std::uint64_t>(); count > 0; --count) get(list.emplace_back());
+  }
+
+  template <class T>
+  void get(std::optional<T>& value) {
+    if (next<std::uint8_t>() != 0) get(value.emplace());
+  }
+
+  template <class... T>
+  void get(std::variant<T...>& value) {
+    const std::size_t kind = next<std::uint8_t>();
+    if (kind >= sizeof...(T)) {
+      throw InputError("", "it holds a kind of shape or item that this version does not know");
+    }
+    std::size_t index = 0;
+    ((index++ == kind ? get(value.template emplace<T>()) : void()), ...);
+  }
+
+  std::string_view rest_;
+};
+
+/// The fields between the first line and the checksum.
+std::string_view body(std::string_view bytes, const std::string& file) {
+  const std::size_t line_end = bytes.find('\n');
+  if (!text::starts_with(bytes, converted::signature) || line_end == std::string_view::npos) {
+    const bool xml = bytes.substr(0, 4096).find("<gdml") != std::string_view::npos;
+    throw InputError(file, std::string("this is not a file from `aktis convert`") +
+                               (xml ? R"(; a GDML file goes under "gdml")" : ""));
+  }
+  const std::string_view format = bytes.substr(0, line_end).substr(converted::signature.size());
+  if (format != std::to_string(converted::format)) {
+    throw InputError(file, "this file has format " + text::excerpt(format) +
+                               ", but this version of Aktis reads format " +
+                               std::to_string(converted::format) + "; use a newer Aktis");
+  }
+  std::uint32_t stored = 0;
+  if (bytes.size() > line_end + sizeof(stored)) {
+    const std::size_t end = bytes.size() - sizeof(stored);
+    std::memcpy(&stored, bytes.data() + end, sizeof(stored));
+    bytes = bytes.substr(0, end);
+    if (stored == converted::checksum(bytes)) return bytes.substr(line_end + 1);
+  }
+  throw InputError(file, "the file is damaged or cut short: its checksum is wrong");
+}
+
+/// A detector that holds nothing but the definition, under `section`.
+Detector read_definition(const std::string& section, const converted::Definition& definition,
+                         const std::filesystem::path& file) {
+  config::Document document(config::quote(definition.name),
+                            "{\"" + section + R"(": {"stored": )" + definition.json + "}}");
+  Warnings told_at_conversion;
+  config::Context context(file, told_at_conversion);
+  Detector holder;
+  const config::Optics optics(config::Node(document), context, holder);
+  if ((section == "materials" ? holder.materials.size() : holder.surfaces.size()) != 1) {
+    throw InputError("", "the definition of " + config::quote(definition.name) + " is malformed");
+  }
+  return holder;
+}
+
+Detector decode(std::string_view bytes, const std::filesystem::path& file) {
+  converted::Optics optics;
+  Detector detector;
+  Reader reader(bytes);
+  reader(optics, detector);
+  if (!reader.done()) throw InputError("", "there is more after its end");
+  for (const converted::Definition& definition : optics.materials) {
+    Material& material = detector.materials.emplace_back(
+        read_definition("materials", definition, file).materials[0]);
+    material.name = definition.name;
+    if (detector.tree) material.rules = Rules::geant4;
+  }
+  for (const converted::Definition& definition : optics.surfaces) {
+    detector.surfaces.push_back(read_definition("surfaces", definition, file).surfaces[0]);
+    detector.surfaces.back().name = definition.name;
+  }
+  return detector;
+}
+
+void name_places(Detector& detector, const std::string& file) {
+  const auto name = [](std::vector<Item>& items, const std::string& list) {
+    for (std::size_t i = 0; i < items.size(); ++i) items[i].where = list + std::to_string(i);
+  };
+  name(detector.items, file + ": item ");
+  for (Part& part : detector.parts) {
+    name(part.items, file + ": part " + config::quote(part.name) + ", item ");
+  }
+  if (detector.tree) detector.tree->where = file;
+}
+
+}  // namespace
+
+std::uint32_t converted::checksum(std::string_view bytes) {
+  return static_cast<std::uint32_t>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+Detector read_converted(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file, limits::mesh_bytes);
+  const std::string_view content = body(bytes, file.string());
+  try {
+    Detector detector = decode(content, file);
+    name_places(detector, file.string());
+    converted::check(detector);
+    return detector;
+  } catch (const InputError& error) {
+    throw InputError(file.string(), std::string("the file is damaged: ") + error.what());
+  }
+}
+
+}  // namespace aktis

@@ -1,0 +1,110 @@
+#include "io/config/imported.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "io/config/converted.hpp"
+#include "io/config/optics.hpp"
+#include "io/config/volume_edits.hpp"
+#include "io/gdml/import.hpp"
+
+namespace aktis::config {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Delay>, 2> delays{
+    {{"fixed", Delay::fixed}, {"exponential", Delay::exponential}}};
+
+int read_segments(const Node& node) {
+  const auto segments = static_cast<int>(node.count(8, limits::segments));
+  if (segments % 4 != 0) node.expected("a multiple of 4");
+  return segments;
+}
+
+Detector load(const Node& geometry, const Detector& own, Context& context) {
+  const bool live = context.importer && !geometry.find("gdml") && !geometry.find("converted");
+  if (!live && geometry.one_of({"gdml", "converted"}) == "converted") {
+    geometry.forbid("segments", "a converted file is meshed already; convert it again");
+    const Node name = geometry.at("converted");
+    const std::filesystem::path file = context.input(name);
+    return on_behalf_of(name, [&] { return read_converted(file); });
+  }
+  ImportRequest request;
+  if (!live) request.gdml = context.input(geometry.at("gdml"));
+  request.segments = read_segments(geometry.at("segments", std::to_string(default_segments)));
+  for (const Material& material : own.materials) request.materials.insert(material.name);
+  for (const Surface& surface : own.surfaces) request.surfaces.insert(surface.name);
+  Import result = on_behalf_of(live ? geometry : geometry.at("gdml"), [&] {
+    return (context.importer ? context.importer : import_gdml)(request, context.warnings());
+  });
+  for (const std::filesystem::path& file : result.inputs) context.add_input(file);
+  return std::move(result.detector);
+}
+
+void set_delay(const Node& node, std::vector<Material>& materials) {
+  const Delay delay = choose(node, "delay", delays);
+  for (Material& material : materials) {
+    for (Reemission& shifter : material.reemission) shifter.delay = delay;
+  }
+}
+
+/// Puts `own` in the place of every entry of its name, and tells whether there was one.
+template <class T>
+bool replace(std::vector<T>& list, const T& own) {
+  bool found = false;
+  for (T& entry : list) {
+    if (entry.name != own.name) continue;
+    entry = own;
+    found = true;
+  }
+  return found;
+}
+
+template <class T>
+[[noreturn]] void refuse(const Node& node, const std::string& kind, const std::string& name,
+                         const std::vector<T>& known, const std::string& advice) {
+  std::set<std::string_view> names;
+  for (const T& entry : known) names.insert(entry.name);
+  node.fail(unknown_word(kind, name, Words(names.begin(), names.end())) + "; " + advice);
+}
+
+}  // namespace
+
+bool is_imported(const Node& geometry, const Context& context) {
+  return geometry.find("gdml") || geometry.find("converted") ||
+         (context.importer && !geometry.find("world"));
+}
+
+Detector read_imported(const Node& root, Context& context) {
+  const Node geometry = root.at("geometry");
+  for (const std::string_view key : {"world", "items"}) {
+    geometry.forbid(key, R"(this key cannot stand beside "gdml" or "converted")");
+  }
+  geometry.allow({"gdml", "converted", "segments", "wls_delay", "skins", "borders", "sensors"});
+  for (const auto& part : root.at("parts", "{}").named_members()) {
+    part.second.fail(R"(parts cannot be placed in a geometry from "gdml" or "converted")");
+  }
+  Detector own;
+  const Optics optics(root, context, own);
+  Detector detector = load(geometry, own, context);
+  if (const auto delay = geometry.find("wls_delay")) set_delay(*delay, detector.materials);
+
+  for (Material& material : own.materials) {
+    if (detector.tree) material.rules = Rules::geant4;
+    if (replace(detector.materials, material)) continue;
+    refuse(root.at("materials").at(material.name), "material", material.name, detector.materials,
+           "here it must replace one that the geometry uses");
+  }
+  std::vector<Surface> added;
+  for (const Surface& surface : own.surfaces) {
+    if (!replace(detector.surfaces, surface)) added.push_back(surface);
+  }
+  const std::vector<Surface> unused = edit_volumes(geometry, std::move(added), context, detector);
+  if (!unused.empty()) {
+    refuse(root.at("surfaces").at(unused[0].name), "surface", unused[0].name, detector.surfaces,
+           R"(here it must replace one that the geometry uses, or be named under "skins", )"
+           R"("borders" or "sensors")");
+  }
+  return detector;
+}
+
+}  // namespace aktis::config

@@ -1,0 +1,120 @@
+#include "io/gdml/copies.hpp"
+
+#include <G4Box.hh>
+#include <G4IntersectionSolid.hh>
+#include <G4LogicalVolume.hh>
+#include <G4NavigationHistory.hh>
+#include <G4TouchableHistory.hh>
+#include <G4Tubs.hh>
+#include <G4VPVParameterisation.hh>
+#include <G4VPhysicalVolume.hh>
+
+namespace aktis::gdml {
+namespace {
+
+struct Replication {
+  explicit Replication(const G4VPhysicalVolume& volume) {
+    G4bool consuming = false;
+    volume.GetReplicationData(axis, count, width, offset, consuming);
+  }
+
+  EAxis axis = kUndefined;
+  G4int count = 1;
+  G4double width = 0, offset = 0;
+};
+
+Transform placement_of(const G4VPhysicalVolume& volume) {
+  const G4RotationMatrix r = volume.GetObjectRotationValue();
+  const G4ThreeVector t = volume.GetObjectTranslation();
+  return {{{r.xx(), r.xy(), r.xz()}, {r.yx(), r.yy(), r.yz()}, {r.zx(), r.zy(), r.zz()}},
+          {t.x(), t.y(), t.z()}};
+}
+
+Transform slice_placement(const Replication& r, int index) {
+  const double along = r.width * (index - 0.5 * (r.count - 1));
+  switch (r.axis) {
+    case kXAxis:
+      return {{}, {along, 0, 0}};
+    case kYAxis:
+      return {{}, {0, along, 0}};
+    case kZAxis:
+      return {{}, {0, 0, along}};
+    case kPhi:
+      return {rotation_about({0, 0, 1}, (r.offset + r.width * (index + 0.5)) / CLHEP::deg), {}};
+    default:
+      return {};
+  }
+}
+
+template <class Solid, class... Arguments>
+Solid* make(OwnSolids& own, Arguments... arguments) {
+  const auto solid = std::make_shared<Solid>(arguments...);
+  own.push_back(solid);
+  return solid.get();
+}
+
+/// Geant4 navigates a replica as a slice of its mother, whatever solid it was given. That solid
+/// serves only where the slice has no simple form.
+const G4VSolid* slice(const G4VSolid& given, const G4VSolid& mother, const Replication& r,
+                      int index, OwnSolids& own) {
+  const G4String name = given.GetName();
+  const double half = r.width / 2;
+  const double inner = r.offset + r.width * index;
+  const auto* box = dynamic_cast<const G4Box*>(&mother);
+  if (box != nullptr && r.axis != kPhi && r.axis != kRho) {
+    return make<G4Box>(own, name, r.axis == kXAxis ? half : box->GetXHalfLength(),
+                       r.axis == kYAxis ? half : box->GetYHalfLength(),
+                       r.axis == kZAxis ? half : box->GetZHalfLength());
+  }
+  const auto* tube = dynamic_cast<const G4Tubs*>(&mother);
+  if (tube != nullptr && r.axis != kXAxis && r.axis != kYAxis) {
+    return make<G4Tubs>(own, name, r.axis == kRho ? inner : tube->GetInnerRadius(),
+                        r.axis == kRho ? inner + r.width : tube->GetOuterRadius(),
+                        r.axis == kZAxis ? half : tube->GetZHalfLength(),
+                        r.axis == kPhi ? -half : tube->GetStartPhiAngle(),
+                        r.axis == kPhi ? r.width : tube->GetDeltaPhiAngle());
+  }
+  if (r.axis != kRho) return &given;
+  G4ThreeVector lower;
+  G4ThreeVector upper;
+  mother.BoundingLimits(lower, upper);
+  auto* ring = make<G4Tubs>(own, name, inner, inner + r.width, 2 * std::max(-lower.z(), upper.z()),
+                            0.0, CLHEP::twopi);
+  return make<G4IntersectionSolid>(own, name, const_cast<G4VSolid*>(&mother), ring);
+}
+
+}  // namespace
+
+Copies::Copies(G4VPhysicalVolume& volume, const G4VSolid* mother, OwnSolids& own)
+    : volume_(&volume), mother_(mother), own_(&own) {
+  if (volume.IsReplicated()) count_ = Replication(volume).count;
+}
+
+Copy Copies::at(int index, const G4NavigationHistory& path) {
+  if (volume_->IsParameterised()) return parameterised(index, path);
+  if (volume_->IsReplicated() && mother_ != nullptr) return replica(index);
+  const G4LogicalVolume& logical = *volume_->GetLogicalVolume();
+  return {logical.GetSolid(), logical.GetMaterial(), placement_of(*volume_), volume_->GetCopyNo()};
+}
+
+Copy Copies::replica(int index) {
+  const G4LogicalVolume& logical = *volume_->GetLogicalVolume();
+  const Replication replication(*volume_);
+  if (slice_ == nullptr || replication.axis == kRho) {
+    slice_ = slice(*logical.GetSolid(), *mother_, replication, index, *own_);
+  }
+  return {slice_, logical.GetMaterial(), slice_placement(replication, index), index};
+}
+
+Copy Copies::parameterised(int index, const G4NavigationHistory& path) {
+  G4VPVParameterisation* rule = volume_->GetParameterisation();
+  G4VSolid* solid = rule->ComputeSolid(index, volume_);
+  solid->ComputeDimensions(rule, index, volume_);
+  rule->ComputeTransformation(index, volume_);
+  const G4TouchableHistory mother(path);
+  const G4Material* material = rule->ComputeMaterial(index, volume_, &mother);
+  return {solid, material != nullptr ? material : volume_->GetLogicalVolume()->GetMaterial(),
+          placement_of(*volume_), index};
+}
+
+}  // namespace aktis::gdml

@@ -1,0 +1,172 @@
+#include "io/gdml/gdml_file.hpp"
+
+#include <G4AssemblyStore.hh>
+#include <G4GDMLReadStructure.hh>
+#include <G4GeometryManager.hh>
+#include <G4LogicalBorderSurface.hh>
+#include <G4LogicalSkinSurface.hh>
+#include <G4LogicalVolume.hh>
+#include <G4LogicalVolumeStore.hh>
+#include <G4Material.hh>
+#include <G4PhysicalVolumeStore.hh>
+#include <G4ReflectionFactory.hh>
+#include <G4SolidStore.hh>
+#include <G4SurfaceProperty.hh>
+#include <iostream>
+#include <sstream>
+
+#include "io/files/text.hpp"
+#include "io/gdml/geant4_messages.hpp"
+#include "io/gdml/mended_copy.hpp"
+#include "io/gdml/xml.hpp"
+
+namespace aktis {
+namespace {
+
+/// Geant4 cannot delete a material, an element or an isotope safely. With this before its name, the
+/// next file does not find it.
+constexpr std::string_view retired = "(closed file) ";
+
+template <class Table>
+void retire(const Table& table, std::size_t first) {
+  for (std::size_t i = first; i < table.size(); ++i) {
+    if (table[i] != nullptr && !text::starts_with(table[i]->GetName(), retired)) {
+      table[i]->SetName(std::string(retired) + table[i]->GetName());
+    }
+  }
+}
+
+/// Keeps what is written to a stream.
+class Capture {
+ public:
+  explicit Capture(std::ostream& stream) : stream_(&stream), before_(stream.rdbuf(&buffer_)) {}
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture() { stream_->rdbuf(before_); }
+
+  std::string text() const { return buffer_.str(); }
+
+ private:
+  std::stringbuf buffer_;
+  std::ostream* stream_;
+  std::streambuf* before_;
+};
+
+/// The parser tells of tags that it skips only in its log.
+void remark_on_skipped_tags(const std::string& log, gdml::Remarks& remarks) {
+  text::Lines lines(log);
+  for (std::string_view line; lines.next(line);) {
+    const std::size_t open = line.find('\'');
+    if (line.find("GDML tag") == std::string_view::npos || open == std::string_view::npos) continue;
+    const std::string tag(line.substr(open + 1, line.rfind('\'') - open - 1));
+    remarks.add("Geant4 skips these tags in a volume or an assembly", "<" + tag + ">");
+  }
+}
+
+G4VPhysicalVolume* parse(G4GDMLReadStructure& reader, const std::filesystem::path& copy,
+                         gdml::Remarks& remarks) {
+  const Capture log(G4cout);
+  const Capture evaluator(std::cerr);  // which says what is wrong with an expression
+  try {
+    reader.Read(copy.string(), false, false, false);
+  } catch (const InputError& error) {
+    const std::string detail(text::trimmed(evaluator.text()));
+    if (detail.empty()) throw;
+    throw InputError("", error.what() + ("; " + text::replaced(detail, "\n", " ")));
+  }
+  G4VPhysicalVolume* world = reader.GetWorldVolume("Default");
+  reader.StripNames();
+  remark_on_skipped_tags(log.text(), remarks);
+  return world;
+}
+
+std::map<const G4LogicalVolume*, std::string> tags_of(const G4GDMLReadStructure& reader) {
+  std::map<const G4LogicalVolume*, std::string> tags;
+  for (const auto& [volume, list] : *reader.GetAuxMap()) {
+    for (const G4GDMLAuxStructType& entry : list) {
+      if (entry.type != "SensDet") continue;
+      tags[volume] = entry.value;
+      const G4LogicalVolume* image = G4ReflectionFactory::Instance()->GetReflectedLV(volume);
+      if (image != nullptr) tags[image] = entry.value;
+    }
+  }
+  return tags;
+}
+
+}  // namespace
+
+/// Finds Geant4's stores of geometry empty, and leaves them so.
+class GdmlFile::Stores {
+ public:
+  Stores() {
+    if (!G4LogicalVolumeStore::GetInstance()->empty()) {
+      throw std::runtime_error("a GDML file cannot be read while Geant4 holds another geometry");
+    }
+  }
+  Stores(const Stores&) = delete;
+  Stores& operator=(const Stores&) = delete;
+
+  ~Stores() {
+    const Geant4Messages silence("");
+    G4GeometryManager* manager = G4GeometryManager::GetInstance();
+    if (manager->IsGeometryClosed()) manager->OpenGeometry();
+    G4LogicalSkinSurface::CleanSurfaceTable();
+    G4LogicalBorderSurface::CleanSurfaceTable();
+    G4SurfaceProperty::CleanSurfacePropertyTable();
+    G4ReflectionFactory::Instance()->Clean();
+    G4AssemblyStore::Clean();
+    G4PhysicalVolumeStore::Clean();
+    G4LogicalVolumeStore::Clean();
+    G4SolidStore::Clean();
+    retire(*G4Material::GetMaterialTable(), materials_);
+    retire(*G4Element::GetElementTable(), elements_);
+    retire(*G4Isotope::GetIsotopeTable(), isotopes_);
+    retire(revived_, 0);
+  }
+
+  /// Geant4 builds each of its NIST materials once, and then hands it out under whatever name it
+  /// has.
+  void revive_materials() {
+    for (const G4LogicalVolume* volume : *G4LogicalVolumeStore::GetInstance()) {
+      G4Material* material = volume->GetMaterial();
+      if (material == nullptr || !text::starts_with(material->GetName(), retired)) continue;
+      material->SetName(material->GetName().substr(retired.size()));
+      revived_.push_back(material);
+    }
+  }
+
+ private:
+  std::size_t materials_ = G4Material::GetMaterialTable()->size();
+  std::size_t elements_ = G4Element::GetElementTable()->size();
+  std::size_t isotopes_ = G4Isotope::GetIsotopeTable()->size();
+  std::vector<G4Material*> revived_;
+};
+
+GdmlFile::GdmlFile(const std::filesystem::path& file, Warnings& warnings)
+    : stores_(std::make_unique<Stores>()) {
+  const Geant4Messages messages(file.string());
+  const gdml::XercesSession xerces;
+  gdml::Remarks remarks;
+  const gdml::MendedCopy copy(file, remarks);
+  inputs_ = copy.inputs();
+
+  G4GDMLReadStructure reader;
+  world_ = parse(reader, copy.path(), remarks);
+  if (world_ == nullptr) {
+    throw InputError(file.string(),
+                     R"(it needs one <setup>, or one named "Default" among several)");
+  }
+  stores_->revive_materials();
+  sensor_tags_ = tags_of(reader);
+  for (G4SurfaceProperty* surface : *G4SurfaceProperty::GetSurfacePropertyTable()) {
+    if (surface->GetType() == x_ray) surface->SetType(coated);
+  }
+  for (const std::string& text : messages.warnings()) {
+    remarks.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
+  }
+  remarks.report(file.string(), warnings);
+}
+
+GdmlFile::~GdmlFile() = default;
+
+}  // namespace aktis

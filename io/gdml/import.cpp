@@ -1,0 +1,23 @@
+#include "io/gdml/import.hpp"
+
+#include <mutex>
+
+#include "io/gdml/convert.hpp"
+#include "io/gdml/gdml_file.hpp"
+
+namespace aktis {
+
+Import import_gdml(const ImportRequest& request, Warnings& warnings) {
+  static std::mutex geant4;  // its stores are global
+  const std::lock_guard lock(geant4);
+  const GdmlFile file(*request.gdml, warnings);
+  ConvertOptions options;
+  options.where = request.gdml->string();
+  options.segments = request.segments;
+  options.sensor_tags = file.sensor_tags();
+  options.own_materials = request.materials;
+  options.own_surfaces = request.surfaces;
+  return {convert_volumes(file.world(), options, warnings).detector, file.inputs()};
+}
+
+}  // namespace aktis

@@ -1,0 +1,204 @@
+#include <G4Material.hh>
+#include <G4PhysicalConstants.hh>
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/optics_tables.hpp"
+#include "io/gdml/optics.hpp"
+#include "io/gdml/properties.hpp"
+
+namespace aktis::gdml {
+namespace {
+
+constexpr std::array<std::pair<const char*, Particle>, 6> particles{
+    {{"ELECTRON", Particle::electron},
+     {"PROTON", Particle::proton},
+     {"DEUTERON", Particle::deuteron},
+     {"TRITON", Particle::triton},
+     {"ALPHA", Particle::alpha},
+     {"ION", Particle::ion}}};
+
+bool nearly_equal(const Curve& a, const Curve& b) {
+  for (const Curve* curve : {&a, &b}) {
+    std::vector<double> wavelengths = curve->wavelengths();
+    wavelengths.push_back(400);
+    for (const double w : wavelengths) {
+      if (!(std::abs(a.at(w) - b.at(w)) <= 1e-9 * b.at(w))) return false;
+    }
+  }
+  return true;
+}
+
+/// Geant4 fills in GROUPVEL itself whenever it is given an index.
+std::optional<Curve> own_group_velocity(Properties& properties, const Material& material) {
+  std::optional<Curve> given = properties.curve("GROUPVEL", {1e-3, 1e6});
+  if (given && nearly_equal(*given, group_velocity(material.refractive_index))) return {};
+  return given;
+}
+
+/// The Einstein-Smoluchowski formula, at the points of the index:
+/// 1 / length = k T beta / (6 pi) (2 pi / wavelength)^4 ((n^2 - 1) (n^2 + 2) / 3)^2.
+std::optional<Curve> derived_rayleigh_length(const G4Material& source, Properties& properties) {
+  const bool water = source.GetName() == "Water";
+  if (!properties.has_curve("RINDEX")) return {};
+  const std::optional<double> compressibility =
+      water ? 7.658e-23 * CLHEP::m3 / CLHEP::MeV
+            : properties.number("ISOTHERMAL_COMPRESSIBILITY", bounds::amount);
+  if (!compressibility) return {};
+  const double temperature = water ? 283.15 * CLHEP::kelvin : source.GetTemperature();
+  const double strength = properties.number("RS_SCALE_FACTOR", bounds::amount).value_or(1) *
+                          *compressibility * temperature * CLHEP::k_Boltzmann / (6 * pi);
+  const G4PhysicsVector& index = *source.GetMaterialPropertiesTable()->GetProperty(kRINDEX);
+  Curve length{{}, {}, Axis::energy};
+  for (std::size_t i = 0; i < index.GetVectorLength(); ++i) {
+    const double energy = index.Energy(i) / CLHEP::eV;
+    if (energy <= (length.x.empty() ? 0 : length.x.back())) continue;
+    const double k = index.Energy(i) / CLHEP::hbarc;
+    const double square = index[i] * index[i];
+    const double root = k * k * (square - 1) * (square + 2) / 3;
+    length.x.push_back(energy);
+    length.y.push_back(std::min(std::abs(1 / (strength * root * root)), bounds::endless));
+  }
+  if (length.x.empty()) return {};
+  return length.x.size() == 1 ? Curve::constant(length.y[0]) : length;
+}
+
+std::optional<Mie> mie(Properties& properties) {
+  const std::optional<Curve> length = properties.curve("MIEHG", bounds::amount);
+  if (!length) return {};
+  return Mie{*length, properties.needed("MIEHG_FORWARD", bounds::cosine, 0),
+             properties.needed("MIEHG_BACKWARD", bounds::cosine, 0),
+             properties.needed("MIEHG_FORWARD_RATIO", bounds::share, 1)};
+}
+
+/// `suffix` is "" for the first shifter, and "2" for the second.
+void add_shifter(Properties& properties, const std::string& suffix, bool exponential,
+                 Material& material) {
+  const std::optional<Curve> length = properties.curve("WLSABSLENGTH" + suffix, bounds::amount);
+  if (!length) return;
+  Reemission& shifter = material.reemission.emplace_back();
+  shifter.absorption_length = *length;
+  shifter.delay = exponential ? Delay::exponential : Delay::fixed;
+  shifter.binned = true;
+  shifter.cut_off = true;
+  const std::optional<Curve> spectrum = properties.spectrum("WLSCOMPONENT" + suffix);
+  shifter.probability = Curve::constant(spectrum ? 1 : 0);
+  shifter.spectrum = spectrum.value_or(Curve{{2, 3}, {1, 1}, Axis::energy});
+  if (!spectrum) return;
+  shifter.decay_time = properties.needed("WLSTIMECONSTANT" + suffix, bounds::time, 0);
+  shifter.mean_photons =
+      properties.number("WLSMEANNUMBERPHOTONS" + suffix, {0, limits::mean_photons});
+}
+
+/// By the number that each has in Geant4, from 1.
+using Components = std::map<int, ScintillationComponent>;
+
+Components numbered_components(Properties& properties) {
+  Components components;
+  for (int i = 1; i <= 3; ++i) {
+    const std::string n = std::to_string(i);
+    const std::optional<Curve> spectrum = properties.spectrum("SCINTILLATIONCOMPONENT" + n);
+    if (!spectrum) continue;
+    components[i] = {
+        *spectrum,
+        properties.number("SCINTILLATIONYIELD" + n, bounds::amount).value_or(i == 1 ? 1 : 0),
+        properties.needed("SCINTILLATIONTIMECONSTANT" + n, bounds::time, 0),
+        properties.number("SCINTILLATIONRISETIME" + n, bounds::time).value_or(0)};
+  }
+  return components;
+}
+
+/// Under the names of Geant4 10.
+Components fast_and_slow_components(Properties& properties) {
+  Components components;
+  for (const auto& [i, speed] : {std::pair<int, std::string>{1, "FAST"}, {2, "SLOW"}}) {
+    const std::optional<Curve> spectrum = properties.spectrum(speed + "COMPONENT");
+    if (!spectrum) continue;
+    components[i] = {*spectrum, 1, properties.needed(speed + "TIMECONSTANT", bounds::time, 0),
+                     properties.number(speed + "SCINTILLATIONRISETIME", bounds::time).value_or(0)};
+  }
+  if (components.size() == 2) {
+    components[1].fraction = properties.needed("YIELDRATIO", bounds::share, 1);
+    components[2].fraction = 1 - components[1].fraction;
+  }
+  return components;
+}
+
+std::optional<ParticleYield> particle_yield(Properties& properties, const std::string& prefix,
+                                            Particle particle, const Components& components) {
+  const std::optional<Curve> table = properties.yield_table(prefix + "YIELD");
+  if (!table) return {};
+  ParticleYield result{particle, table->x, table->y, {}, {}};
+  bool own_fractions = false;
+  for (const auto& [i, component] : components) {
+    const std::string n = std::to_string(i);
+    const auto fraction = properties.number((prefix + "YIELD").append(n), bounds::amount);
+    own_fractions = own_fractions || fraction.value_or(0) > 0;
+    result.fractions.push_back(fraction.value_or(i == 1 ? 1 : 0));
+    result.decay_times.push_back(
+        properties.number((prefix + "TIMECONSTANT").append(n), bounds::time)
+            .value_or(component.decay_time));
+  }
+  if (!own_fractions) result.fractions.clear();
+  return result;
+}
+
+std::optional<Scintillation> scintillation(const G4Material& source, Properties& properties) {
+  Components components = numbered_components(properties);
+  if (components.empty()) components = fast_and_slow_components(properties);
+  if (components.empty()) return {};
+  Scintillation result;
+  double sum = 0;
+  for (const auto& entry : components) {
+    result.components.push_back(entry.second);
+    sum += entry.second.fraction;
+  }
+  if (sum == 0) result.components.front().fraction = 1;
+  for (const auto& [name, particle] : particles) {
+    const auto yield =
+        particle_yield(properties, std::string(name) + "SCINTILLATION", particle, components);
+    if (yield) result.by_particle.push_back(*yield);
+  }
+  result.yield = result.by_particle.empty()
+                     ? properties.needed("SCINTILLATIONYIELD", bounds::amount, 0)
+                     : properties.number("SCINTILLATIONYIELD", bounds::amount).value_or(0);
+  result.resolution_scale = properties.needed("RESOLUTIONSCALE", bounds::amount, 1);
+  result.birks = source.GetIonisation()->GetBirksConstant();
+  result.binned = true;
+  return result;
+}
+
+}  // namespace
+
+Material convert_material(const G4Material& source, const ConvertOptions& options,
+                          Remarks& remarks) {
+  Material material;
+  material.name = bare_name(source.GetName());
+  material.rules = Rules::geant4;
+  if (options.own_materials.count(material.name) != 0) return material;
+
+  Properties properties(source.GetMaterialPropertiesTable(), material.name, options.where, remarks);
+  const std::optional<Curve> index = properties.curve("RINDEX", bounds::index);
+  material.has_index = index.has_value();
+  if (index) material.refractive_index = *index;
+  material.group_velocity = own_group_velocity(properties, material);
+  material.absorption_length = properties.curve("ABSLENGTH", bounds::amount);
+  material.rayleigh_length = properties.curve("RAYLEIGH", bounds::amount);
+  if (!material.rayleigh_length)
+    material.rayleigh_length = derived_rayleigh_length(source, properties);
+  material.mie = mie(properties);
+  add_shifter(properties, "", options.exponential_wls, material);
+  add_shifter(properties, "2", options.exponential_wls2, material);
+  material.scintillation = scintillation(source, properties);
+  if (properties.has_curve("REALRINDEX") && properties.has_curve("IMAGINARYRINDEX")) {
+    for (const char* name : {"REALRINDEX", "IMAGINARYRINDEX"}) {
+      properties.remark(
+          "Aktis does not model a material's complex index, which Geant4 uses at metals", name);
+    }
+  }
+  properties.remark_on_the_rest("materials");
+  return material;
+}
+
+}  // namespace aktis::gdml

@@ -1,0 +1,23 @@
+// Turns Geant4's materials and optical surfaces into ours.
+#pragma once
+
+#include <string>
+
+#include "core/material.hpp"
+#include "io/gdml/convert.hpp"
+#include "io/gdml/remarks.hpp"
+
+class G4OpticalSurface;
+
+namespace aktis::gdml {
+
+/// Without the address, "0x...", that Geant4's writer puts after a name, and never empty.
+std::string bare_name(const std::string& name);
+
+/// Both throw InputError for what they cannot repair.
+Material convert_material(const G4Material& source, const ConvertOptions& options,
+                          Remarks& remarks);
+Surface convert_surface(const G4OpticalSurface& source, const ConvertOptions& options,
+                        Remarks& remarks);
+
+}  // namespace aktis::gdml

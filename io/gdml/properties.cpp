@@ -1,0 +1,161 @@
+#include "io/gdml/properties.hpp"
+
+#include <G4MaterialPropertiesTable.hh>
+#include <algorithm>
+#include <cmath>
+
+#include "core/description.hpp"
+
+namespace aktis::gdml {
+namespace {
+
+constexpr double electron_volt = 1e-6;  // MeV
+constexpr int spline_pieces = 16;       // of each interval
+/// Two values at one energy make a step, which becomes this wide, relative to the energy.
+constexpr double step_width = 1e-6;
+
+void add_point(Curve& curve, double x, double y) {
+  if (!curve.x.empty() && x <= curve.x.back()) {
+    if (y == curve.y.back()) return;
+    x = std::max(curve.x.back() * (1 + step_width), step_width);
+  }
+  curve.x.push_back(x);
+  curve.y.push_back(y);
+}
+
+/// No wavelength belongs to an energy of 0 or less, so the curve is cut just above.
+void keep_positive_energies(Curve& curve) {
+  const double least = hc / limits::max_wavelength;
+  const auto first = std::upper_bound(curve.x.begin(), curve.x.end(), least) - curve.x.begin();
+  if (curve.x.front() > 0) return;
+  if (curve.x.back() <= least) {
+    curve = Curve::constant(curve.y.back());
+    return;
+  }
+  const auto i = static_cast<std::size_t>(first);
+  const double share = (least - curve.x[i - 1]) / (curve.x[i] - curve.x[i - 1]);
+  curve.y[i - 1] += share * (curve.y[i] - curve.y[i - 1]);
+  curve.x[i - 1] = least;
+  curve.x.erase(curve.x.begin(), curve.x.begin() + first - 1);
+  curve.y.erase(curve.y.begin(), curve.y.begin() + first - 1);
+}
+
+template <class Names>
+bool among(const Names& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+}  // namespace
+
+Properties::Properties(const G4MaterialPropertiesTable* table, const std::string& owner,
+                       std::string where, Remarks& remarks)
+    : owner_("\"" + owner + "\""), where_(std::move(where)), remarks_(&remarks) {
+  if (table == nullptr) return;
+  for (const G4String& name : table->GetMaterialPropertyNames()) {
+    const G4PhysicsVector* vector = table->GetProperty(name);
+    if (vector != nullptr && vector->GetVectorLength() > 0) curves_[name] = vector;
+  }
+  for (const G4String& name : table->GetMaterialConstPropertyNames()) {
+    if (table->ConstPropertyExists(name)) numbers_[name] = table->GetConstProperty(name);
+  }
+}
+
+double Properties::bounded(const std::string& name, double value, Bounds bounds) {
+  if (std::isnan(value)) throw InputError(where_, name + " of " + owner_ + " is not a number");
+  const double result = std::clamp(value, bounds.lower, bounds.upper);
+  if (result != value && result != bounds::endless) {
+    remarks_->add("values out of range were moved to its nearest end", name, owner_);
+  }
+  return result;
+}
+
+Curve Properties::points(const std::string& name, double unit, Bounds bounds, bool follow_spline) {
+  read_curves_.insert(name);
+  const G4PhysicsVector& vector = *curves_.at(name);
+  Curve curve{{}, {}, Axis::energy};
+  for (std::size_t i = 0; i < vector.GetVectorLength(); ++i) {
+    const double energy = vector.Energy(i);
+    if (!std::isfinite(energy / unit)) {
+      throw InputError(where_, name + " of " + owner_ + " has an energy that is not a number");
+    }
+    for (int k = 1; follow_spline && vector.GetSpline() && i > 0 && k < spline_pieces; ++k) {
+      const double between =
+          vector.Energy(i - 1) + (energy - vector.Energy(i - 1)) * k / spline_pieces;
+      add_point(curve, between / unit, bounded(name, vector.Value(between), bounds));
+    }
+    add_point(curve, energy / unit, bounded(name, vector[i], bounds));
+  }
+  return curve;
+}
+
+std::optional<Curve> Properties::curve(const std::string& name, Bounds bounds) {
+  if (!has_curve(name)) return {};
+  Curve curve = points(name, electron_volt, bounds, true);
+  const bool flat = std::all_of(curve.y.begin(), curve.y.end(),
+                                [&curve](double y) { return y == curve.y.front(); });
+  if (!flat && (curve.x.back() < 0.1 || curve.x.front() > 100)) {
+    remarks_->add("these tables lie outside 0.1 to 100 eV; is the unit of their energies right?",
+                  name, owner_);
+  }
+  keep_positive_energies(curve);
+  return curve.x.size() < 2 ? Curve::constant(curve.y.front()) : curve;
+}
+
+std::optional<Curve> Properties::spectrum(const std::string& name) {
+  if (!has_curve(name)) return {};
+  Curve curve = points(name, electron_volt, bounds::amount, false);
+  keep_positive_energies(curve);
+  if (curve.x.size() >= 2 && curve.maximum() > 0 &&
+      curve.x.front() >= hc / limits::max_wavelength &&
+      curve.x.back() <= hc / limits::min_wavelength) {
+    return curve;
+  }
+  remark("these spectra are empty or far from optical, and emit nothing", name);
+  return {};
+}
+
+std::optional<Curve> Properties::yield_table(const std::string& name) {
+  if (!has_curve(name)) return {};
+  Curve table = points(name, 1, bounds::amount, true);
+  if (table.x.size() >= 2 && table.x.front() >= 0) return table;
+  remark("these yields need two energies or more, none negative, and are left out", name);
+  return {};
+}
+
+std::optional<double> Properties::number(const std::string& name, Bounds bounds) {
+  if (!has_number(name)) return {};
+  read_numbers_.insert(name);
+  return bounded(name, numbers_.at(name), bounds);
+}
+
+double Properties::needed(const std::string& name, Bounds bounds, double fallback) {
+  if (const auto value = number(name, bounds)) return *value;
+  remarks_->add("these numbers are missing, which Geant4 stops at; the neutral value is taken",
+                name, owner_);
+  return fallback;
+}
+
+void Properties::remark(const std::string& cause, const std::string& name) {
+  read_curves_.insert(name);
+  read_numbers_.insert(name);
+  remarks_->add(cause, name, owner_);
+}
+
+void Properties::remark_on_the_rest(const std::string& kind) {
+  const G4MaterialPropertiesTable standard;
+  const std::string unused = "these properties of " + kind + " have no effect, here or in Geant4";
+  for (const auto& [name, vector] : curves_) {
+    if (read_curves_.count(name) != 0) continue;
+    const bool misformed = among(standard.GetMaterialConstPropertyNames(), name);
+    remarks_->add(misformed ? "Geant4 ignores a table where it wants one number" : unused, name,
+                  owner_);
+  }
+  for (const auto& [name, value] : numbers_) {
+    if (read_numbers_.count(name) != 0) continue;
+    const bool misformed = among(standard.GetMaterialPropertyNames(), name);
+    remarks_->add(misformed ? "Geant4 ignores one number where it wants a table" : unused, name,
+                  owner_);
+  }
+}
+
+}  // namespace aktis::gdml
