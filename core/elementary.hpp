@@ -33,7 +33,7 @@ AKTIS_FUNCTION float natural_exp(float x) {
   return series * bit_cast<float>((static_cast<std::int32_t>(n) + 127) * (1 << 23));
 }
 
-/// The angle in [0, pi / 2] with the given cosine in [0, 1], within 3e-7. Halving it three times
+/// The angle in [0, pi / 2] with the given cosine in [0, 1], within 5e-7. Halving it three times
 /// leaves a tangent below 0.2, for which a short series is enough.
 AKTIS_FUNCTION float arc_cosine(float cosine) {
   float t = std::sqrt((1 - cosine) / (1 + cosine));

@@ -75,17 +75,17 @@ TEST(OpticsConfig, FaultsAreNamed) {
       {R"(/surfaces/black/unmodelled="LUT")",
        "/black/absorb: a surface with \"unmodelled\" has no"},
       {R"(/surfaces/s={"by_angle": [{"angle": 5}, {"angle": 5}]})",
-       "/1/angle: the rows must be in"},
+       "/1/angle (from --set): the rows must be in"},
       {R"(/surfaces/s={"by_angle": [{"angle": 5, "detect": 0.6, "transmit": 0.6}]})",
-       "/by_angle/0: the probabilities add up to 1.2"},
+       "/by_angle/0 (from --set): the probabilities add up to 1.2"},
       {R"(/surfaces/s={"reemission": {"spectrum": "table.csv"}})", "its \"absorb\" is 0"},
       {R"(/surfaces/s={"geant4": {"type": "dielectric_dichroic"}})", "\"dichroic\" is missing"},
       {R"(/surfaces/s={"film": {"thickness_nm": 1, "complex_index": {"real": 1e9}}})",
-       "/real: this must lie within"},
+       "/real (from --set): this must lie within"},
       {"/materials/glass/group_velocity=0", "a group velocity must lie within"},
       {"/materials/glass/scintillation={" + lit +
            R"(, "by_particle": [{"particle": "ion", "energy": [0, 1], "photons": [0, 1, 2]}]})",
-       "/photons: this needs one number for each energy"}};
+       "/photons (from --set): this needs one number for each energy"}};
   for (const auto& [change, message] : cases) EXPECT_THAT(error_of({change}), HasSubstr(message));
 }
 
