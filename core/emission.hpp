@@ -34,15 +34,20 @@ struct SourceView {
   }
 };
 
-AKTIS_FUNCTION Light emitted_light(const SourceRecord& source, const Uniforms& u) {
-  const bool beam = dot(source.direction, source.direction) > 0;
-  Light light =
-      beam ? Light{source.direction, across(source.direction, u.c)} : isotropic(u.a, u.b, u.c);
-  if (dot(source.polarization, source.polarization) > 0) {
-    const Vec3f side = cross(source.polarization, light.direction);
+/// With the part of `field` that is across its direction as its polarisation, if there is any.
+AKTIS_FUNCTION Light polarized(Light light, const Vec3f& field) {
+  if (dot(field, field) > 0) {
+    const Vec3f side = cross(field, light.direction);
     if (dot(side, side) > 0) light.polarization = normalized(cross(light.direction, side));
   }
   return light;
+}
+
+AKTIS_FUNCTION Light emitted_light(const SourceRecord& source, const Uniforms& u) {
+  const bool beam = dot(source.direction, source.direction) > 0;
+  return polarized(
+      beam ? Light{source.direction, across(source.direction, u.c)} : isotropic(u.a, u.b, u.c),
+      source.polarization);
 }
 
 AKTIS_FUNCTION Photon emit(const OpticsView& optics, const SourceRecord& source,

@@ -1,6 +1,8 @@
 // Poisson numbers of any mean, with the same bits everywhere.
 #pragma once
 
+#include <cmath>
+
 #include "core/random.hpp"
 #include "core/sampling.hpp"
 

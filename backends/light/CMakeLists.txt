@@ -1,2 +1,10 @@
-add_library(aktis_light STATIC atlas_plan.cpp)
-target_link_libraries(aktis_light PUBLIC aktis_scene)
+find_package(Threads REQUIRED)
+
+target_sources(aktis_core PRIVATE ${PROJECT_SOURCE_DIR}/core/light_tables.cpp)
+
+# The one file here that a GPU's compiler sees.
+add_library(aktis_light_kernels OBJECT make_emitter.cpp)
+target_link_libraries(aktis_light_kernels PRIVATE aktis_scene aktis_kokkos)
+
+add_library(aktis_light STATIC atlas_plan.cpp event_counts.cpp records.cpp region.cpp step_plan.cpp)
+target_link_libraries(aktis_light PUBLIC aktis_scene PRIVATE aktis_light_kernels Threads::Threads)

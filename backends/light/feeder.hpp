@@ -1,0 +1,73 @@
+// Moves large arrays from ordinary host memory to a device at the speed of the bus.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <thread>
+#include <vector>
+
+#include "backends/buffers.hpp"
+
+namespace aktis {
+
+/// One thread cannot copy as fast as the bus takes data.
+inline void copy_with_threads(char* to, const char* from, std::size_t bytes) {
+  const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  const std::size_t share = std::max(bytes / threads + 1, std::size_t{1} << 20U);
+  std::vector<std::future<void>> others;
+  for (std::size_t at = share; at < bytes; at += share) {
+    others.push_back(std::async(
+        std::launch::async, [=] { std::memcpy(to + at, from + at, std::min(share, bytes - at)); }));
+  }
+  std::memcpy(to, from, std::min(share, bytes));
+}
+
+/// Threads fill one of two pinned buffers while the other is on its way.
+template <class Space>
+class Feeder {
+ public:
+  /// Where kernels on `space` will find the values: in `buffer`, or where they are for a CPU.
+  template <class T>
+  const T* send(const Space& space, const T* values, std::size_t size, Buffer<T, Space>& buffer) {
+    if constexpr (std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>) {
+      return values;
+    } else {
+      if (size * sizeof(T) < chunk / 4) return buffer.upload(space, values, size);
+      stream(space, reinterpret_cast<char*>(buffer.reserve(size)),
+             reinterpret_cast<const char*>(values), size * sizeof(T));
+      return buffer.data();
+    }
+  }
+
+ private:
+#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
+  using Pinned = Kokkos::SharedHostPinnedSpace;
+#else
+  using Pinned = Kokkos::HostSpace;
+#endif
+  template <class Memory>
+  using Bytes = Kokkos::View<char*, Memory, Kokkos::MemoryUnmanaged>;
+
+  static constexpr std::size_t chunk = std::size_t{1} << 25U;
+
+  void stream(const Space& space, char* to, const char* from, std::size_t bytes) {
+    if (pinned_.size() == 0) {
+      pinned_ = Kokkos::View<char*, Pinned>(
+          Kokkos::view_alloc(Kokkos::WithoutInitializing, "pinned buffers"), 2 * chunk);
+    }
+    for (std::size_t at = 0; at < bytes; at += chunk) {
+      const std::size_t size = std::min(chunk, bytes - at);
+      turn_ = chunk - turn_;
+      copy_with_threads(pinned_.data() + turn_, from + at, size);
+      space.fence();  // frees the other buffer for the next round
+      Kokkos::deep_copy(space, Bytes<typename Space::memory_space>(to + at, size),
+                        Bytes<Pinned>(pinned_.data() + turn_, size));
+    }
+  }
+
+  Kokkos::View<char*, Pinned> pinned_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace aktis

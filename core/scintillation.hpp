@@ -1,0 +1,106 @@
+// Scintillation, as in Geant4's G4Scintillation.
+#pragma once
+
+#include "core/material.hpp"
+#include "core/optics.hpp"
+#include "core/poisson.hpp"
+#include "core/source.hpp"
+
+namespace aktis {
+
+inline constexpr std::uint32_t particle_kinds = static_cast<std::uint32_t>(Particle::ion) + 1;
+
+/// By PDG code. A neutron counts as an ion, since its light is that of recoiling nuclei.
+AKTIS_FUNCTION Particle particle_kind(std::int32_t code) {
+  switch (code) {
+    case 2212:
+      return Particle::proton;
+    case 1000010020:
+      return Particle::deuteron;
+    case 1000010030:
+      return Particle::triton;
+    case 1000020040:
+      return Particle::alpha;
+    default:
+      return code == 2112 || code >= 1000000000 ? Particle::ion : Particle::electron;
+  }
+}
+
+/// A material's response to one kind of particle.
+struct Scintillator {
+  double yield = 0, birks = 0, resolution_scale = 1;
+  std::uint32_t first_component = 0, components = 0;  ///< none if it does not scintillate
+  std::uint32_t first_point = 0, points = 0;          ///< of its light against the kinetic energy
+};
+
+struct LightPoint {
+  double energy, photons;
+};
+
+/// The delay is the sum of two exponential ones, with the means `decay` and `onset`. With 1 / onset
+/// = 1 / rise + 1 / decay, its density goes as exp(-t / decay) (1 - exp(-t / rise)).
+struct alignas(16) Fluor {
+  SpectrumRef spectrum;
+  float decay = 0, onset = 0;
+  float cumulative = 1;  ///< the share of this component and those before it
+};
+
+AKTIS_FUNCTION double path_length(const ParticleStep& step) {
+  return step.length > 0 ? step.length : norm(step.end - step.start);
+}
+
+struct ScintillationView {
+  const Scintillator* scintillators = nullptr;
+  const LightPoint* points = nullptr;
+  const Fluor* fluors = nullptr;
+
+  AKTIS_FUNCTION const Scintillator& of(std::uint32_t material, std::int32_t particle) const {
+    return scintillators[material * particle_kinds +
+                         static_cast<std::uint32_t>(particle_kind(particle))];
+  }
+
+  /// The mean number of photons of a whole step. Birks' law is E / (1 + kB E / length); it needs a
+  /// charged particle's path.
+  AKTIS_FUNCTION double mean_photons(const Scintillator& medium, const ParticleStep& step) const {
+    if (medium.points > 0) {
+      const double kinetic = max(step.kinetic_energy, step.energy);
+      return max(light_to_rest(medium, kinetic) - light_to_rest(medium, kinetic - step.energy),
+                 0.0);
+    }
+    const double length = step.charge != 0 ? path_length(step) : 0;
+    return medium.yield * step.energy / (length > 0 ? 1 + medium.birks * step.energy / length : 1);
+  }
+
+  AKTIS_FUNCTION Fluor pick_fluor(std::uint32_t first, std::uint32_t count, float u) const {
+    std::uint32_t i = first;
+    while (i + 1 < first + count && u >= fluors[i].cumulative) ++i;
+    return load(fluors[i]);
+  }
+
+ private:
+  /// Linear between the points, from the origin to the first, and beyond the last two.
+  AKTIS_FUNCTION double light_to_rest(const Scintillator& medium, double energy) const {
+    const LightPoint* table = points + medium.first_point;
+    if (energy < table[0].energy) return table[0].photons * energy / table[0].energy;
+    std::uint32_t low = 0;
+    for (std::uint32_t high = medium.points - 1; high - low > 1;) {
+      const std::uint32_t middle = (low + high) / 2;
+      (table[middle].energy <= energy ? low : high) = middle;
+    }
+    const LightPoint a = table[low], b = table[low + 1];
+    return a.photons + (b.photons - a.photons) * (energy - a.energy) / (b.energy - a.energy);
+  }
+};
+
+/// Poisson up to a mean of 10. Above, it is the nearest whole number to a Gaussian one with the
+/// width `resolution_scale` sqrt(mean), and at least 0.
+template <class Draw>
+AKTIS_FUNCTION std::uint64_t scintillation_number(double mean, double resolution_scale,
+                                                  const Draw& draw) {
+  if (mean <= 10) return poisson_number(mean, draw);
+  const Uniforms u = draw(0U);
+  const double number = mean + resolution_scale * std::sqrt(mean) * gaussian(u.open, u.a) + 0.5;
+  return static_cast<std::uint64_t>(min(max(number, 0.0), 0x1p62));
+}
+
+}  // namespace aktis
