@@ -42,7 +42,6 @@ RunSettings read_run(const Node& node) {
     return node.at(key, std::to_string(fallback)).count(least, most);
   };
   RunSettings run;
-  run.events = count("events", run.events, 1, limits::events);
   run.seed = count("seed", run.seed, 0, any_count);
   run.max_steps = static_cast<std::uint32_t>(count("max_steps", run.max_steps, 1, limits::steps));
   run.velocity = config::choose(node.at_or_string("velocity", "group"), "velocity", velocities);
@@ -110,7 +109,8 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   read_sensors(root, context, result);
   read_output(root.at("output", "{}"), context, result);
   result.detector = config::read_detector(root, context);
-  result.sources = config::read_sources(root.at("sources", "[]"), result.run.events, context);
+  result.sources = config::read_sources(root.at("sources", "[]"), result.detector, context);
+  result.run.events = config::read_events(root, result.sources, warnings);
   result.maps = config::read_map_sections(root, result, context);
   config::warn_beyond_tables(file.string(), result.detector, result.sources, warnings);
   result.resolved = document.text();

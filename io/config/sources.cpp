@@ -1,16 +1,18 @@
 #include "io/config/sources.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "io/config/optics.hpp"
+#include "io/light/photon_file.hpp"
+#include "io/light/step_file.hpp"
 
 namespace aktis::config {
 namespace {
 
 constexpr Range wavelength_range{limits::min_wavelength, limits::max_wavelength};
-/// The cosine between two perpendicular unit vectors that are written to three decimals.
-constexpr double cosine_rounding = 0.002;
+constexpr Range time_range{-limits::time, limits::time};
 
 double read_nanometres(const Node& node, Context& context) {
   const double wavelength = node.number(wavelength_range);
@@ -28,32 +30,217 @@ Vec3d read_polarization(const Node& node, const std::optional<Vec3d>& beam) {
   const double cosine = dot(polarization, *beam);
   if (std::abs(cosine) > cosine_rounding) {
     const double degrees = std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / pi;
-    node.fail("must be perpendicular to the beam's direction, but the angle between them is " +
+    node.fail("must be perpendicular to the source's direction, but the angle between them is " +
               format_number(std::round(100 * degrees) / 100) + " degrees");
   }
   return normalized(fma(-cosine, *beam, polarization));
 }
 
-Source read_source(const Node& node, Context& context) {
-  if (const auto type = node.find("type"); type && type->text() == R"("cherenkov")") {
-    type->fail("cherenkov sources are" + unsupported);
+Pulse read_pulse_table(const Node& node) {
+  Pulse pulse{Pulse::Shape::table};
+  const Node times = node.at("time"), values = node.at("value");
+  for (const Node& entry : times.list()) {
+    pulse.times.push_back(entry.number(time_range));
+    if (pulse.times.size() > 1 && pulse.times.back() <= pulse.times.rbegin()[1]) {
+      entry.fail("each time must be later than the one before");
+    }
   }
-  node.allow({"type", "photons", "position", "direction", "wavelength", "polarization", "time"});
-  Source source;
-  source.where = node.where();
-  if (node.at("type").choice("source type", {"point", "beam"}) == 1) {
-    source.direction = node.at("direction").direction();
-  } else {
-    node.forbid("direction", R"(a point source is isotropic; for a direction, use "type": "beam")");
+  for (const Node& entry : values.list()) pulse.values.push_back(entry.number({0, 1e30}));
+  if (pulse.times.size() < 2 || pulse.times.size() != pulse.values.size()) {
+    node.fail("a pulse needs at least two times, and one value for each");
   }
-  source.photons = node.at("photons").count(0, limits::photons_per_event);
-  source.position = node.at("position", "[0, 0, 0]").vector(ranges::coordinate);
-  source.wavelength = read_wavelength(node.at("wavelength"), context);
-  if (const auto polarization = node.find("polarization")) {
-    source.polarization = read_polarization(*polarization, source.direction);
+  if (*std::max_element(pulse.values.begin(), pulse.values.end()) == 0) {
+    values.fail("a pulse needs a value above 0");
   }
-  source.time = node.at("time", "0").number({-limits::time, limits::time});
-  return source;
+  return pulse;
+}
+
+Pulse read_pulse(const Node& node) {
+  node.allow({"gaussian", "uniform", "exponential", "time", "value"});
+  const std::string_view key = node.one_of({"gaussian", "uniform", "exponential", "time"});
+  if (key == "time") return read_pulse_table(node);
+  node.forbid("value", R"(it goes only with "time")");
+  return {key == "gaussian"  ? Pulse::Shape::gaussian
+          : key == "uniform" ? Pulse::Shape::uniform
+                             : Pulse::Shape::exponential,
+          node.at(key).number({0, limits::time / 100})};
+}
+
+/// Reads one source, by its type.
+class SourceReader {
+ public:
+  SourceReader(Node node, const Detector& detector, Context& context)
+      : node_(std::move(node)), detector_(detector), context_(context) {}
+
+  Source read() {
+    using Reader = void (SourceReader::*)();
+    constexpr std::array<std::pair<std::string_view, Reader>, 10> types{
+        {{"point", &SourceReader::point},
+         {"beam", &SourceReader::beam},
+         {"cone", &SourceReader::cone},
+         {"disc", &SourceReader::disc},
+         {"lambertian", &SourceReader::lambertian},
+         {"volume", &SourceReader::volume},
+         {"cherenkov", &SourceReader::cherenkov},
+         {"steps", &SourceReader::steps},
+         {"photons", &SourceReader::photons},
+         {"particle", &SourceReader::particle}}};
+    if (!node_.is_object() || !node_.find("type")) allow_light({"position", "direction"});
+    source_.where = node_.where();
+    (this->*choose(node_.at("type"), "source type", types))();
+    source_.time = node_.at("time", "0").number(time_range);
+    return std::move(source_);
+  }
+
+ private:
+  void allow_light(Words own) const {
+    own.insert(own.begin(), {"type", "photons"});
+    own.insert(own.end(), {"wavelength", "polarization", "time", "pulse"});
+    node_.allow(own);
+  }
+
+  void read_light() {
+    source_.photons = node_.at("photons").count(0, limits::photons_per_event);
+    source_.wavelength = read_wavelength(node_.at("wavelength"), context_);
+    if (const auto polarization = node_.find("polarization")) {
+      source_.polarization = read_polarization(*polarization, source_.direction);
+    }
+    if (const auto pulse = node_.find("pulse")) source_.pulse = read_pulse(*pulse);
+  }
+
+  void read_position() {
+    source_.position = node_.at("position", "[0, 0, 0]").vector(ranges::coordinate);
+  }
+
+  void read_aimed_light(const Words& keys) {
+    allow_light(keys);
+    read_position();
+    source_.direction = node_.at("direction").direction();
+    read_light();
+  }
+
+  void point() {
+    node_.forbid("direction",
+                 R"(a point source is isotropic; for a direction, use "type": "beam")");
+    allow_light({"position"});
+    read_position();
+    read_light();
+  }
+
+  void beam() { read_aimed_light({"position", "direction"}); }
+
+  /// A key without a default is required.
+  void lamp(const char* radius, const char* half_angle, bool lambertian) {
+    read_aimed_light({"position", "direction", "radius", "half_angle"});
+    const auto at = [&](std::string_view key, const char* fallback) {
+      return fallback != nullptr ? node_.at(key, fallback) : node_.at(key);
+    };
+    source_.kind =
+        Lamp{at("radius", radius).number(ranges::size_or_zero),
+             at("half_angle", half_angle).number({0, lambertian ? 90.0 : 180.0}), lambertian};
+  }
+
+  void cone() { lamp("0", nullptr, false); }
+  void disc() { lamp(nullptr, "0", false); }
+  void lambertian() { lamp("0", "90", true); }
+
+  void volume() {
+    allow_light({"solid", "medium"});
+    read_light();
+    Fill fill;
+    if (const auto solid = node_.find("solid")) fill.solid = solid->name();
+    if (const auto medium = node_.find("medium")) {
+      Words names;
+      for (const Material& material : detector_.materials) names.push_back(material.name);
+      fill.medium = static_cast<std::uint32_t>(medium->choice("material", names));
+    }
+    if (!fill.solid && !fill.medium) node_.fail(R"(needs one of "solid" and "medium", or both)");
+    source_.kind = fill;
+  }
+
+  void cherenkov() {
+    node_.allow({"type", "start", "end", "beta", "time"});
+    source_.position = node_.at("start").vector(ranges::coordinate);
+    const CherenkovTrack track{node_.at("end").vector(ranges::coordinate),
+                               node_.at("beta").number({1e-3, 1})};
+    if (track.end == source_.position) node_.at("end").fail("the track ends where it starts");
+    source_.kind = track;
+  }
+
+  void steps() {
+    node_.allow({"type", "file", "cherenkov", "scintillation", "time"});
+    const Node file = node_.at("file");
+    const bool cherenkov = node_.at("cherenkov", "true").boolean();
+    const bool scintillation = node_.at("scintillation", "true").boolean();
+    const std::filesystem::path path = context_.input(file);
+    Steps steps = on_behalf_of(
+        file, [&] { return read_steps(path, detector_.materials, context_.warnings()); });
+    steps.cherenkov = cherenkov;
+    steps.scintillation = scintillation;
+    source_.kind = steps;
+  }
+
+  void photons() {
+    node_.allow({"type", "file", "wavelength", "time"});
+    const Node file = node_.at("file");
+    const auto wavelength = node_.find("wavelength");
+    if (wavelength) source_.wavelength = read_wavelength(*wavelength, context_);
+    const std::filesystem::path path = context_.input(file);
+    source_.kind = on_behalf_of(file, [&] { return read_photons(path, context_.warnings()); });
+    if (has_spectrum(source_) && !wavelength) {
+      file.fail(
+          R"(the file has no column of wavelengths; add one, or give the source a "wavelength")");
+    }
+    if (!has_spectrum(source_) && may_shine(source_) && wavelength) {
+      wavelength->fail("the file has wavelengths of its own");
+    }
+  }
+
+  void particle() {
+    node_.allow(
+        {"type", "particle", "energy", "count", "position", "direction", "material", "time"});
+    read_position();
+    if (const auto direction = node_.find("direction")) source_.direction = direction->direction();
+    const auto material = node_.find("material");
+    source_.kind =
+        ParticleGun{node_.at("particle").name(), node_.at("energy").number({1e-9, 1e9}),
+                    static_cast<std::uint32_t>(node_.at("count", "1").count(0, 1'000'000)),
+                    material ? material->name() : ""};
+  }
+
+  Node node_;
+  const Detector& detector_;
+  Context& context_;
+  Source source_;
+};
+
+/// The number of events that the sources' files agree on, or 1.
+std::uint64_t events_in_files(const Node& run, const std::vector<Source>& sources) {
+  std::optional<std::uint64_t> agreed;
+  for (const Source& source : sources) {
+    const std::optional<std::uint64_t> own = events_of(source);
+    if (own && agreed && own != agreed) {
+      run.fail("the sources' files have " + std::to_string(*agreed) + " and " +
+               std::to_string(*own) + R"( events; set "events" to the number to run)");
+    }
+    if (own) agreed = own;
+  }
+  return agreed.value_or(1);
+}
+
+void check_photons(const Node& list, const std::vector<Source>& sources, std::uint64_t events) {
+  std::uint64_t photons = 0;
+  for (const Source& source : sources) {
+    photons += source.photons;
+    if (photons > limits::photons_per_event) {
+      list.fail("together they emit more than the limit of " +
+                std::to_string(limits::photons_per_event) + " photons in one event");
+    }
+  }
+  if (photons > limits::photons / events) {
+    list.fail(std::to_string(events) + " events of " + std::to_string(photons) +
+              " photons exceed the limit of " + std::to_string(limits::photons) + " in one run");
+  }
 }
 
 }  // namespace
@@ -75,22 +262,37 @@ std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context
   return band;
 }
 
-std::vector<Source> read_sources(const Node& list, std::uint64_t events, Context& context) {
+std::vector<Source> read_sources(const Node& list, const Detector& detector, Context& context) {
   std::vector<Source> sources;
-  std::uint64_t photons = 0;
   for (const Node& node : list.list()) {
-    sources.push_back(read_source(node, context));
-    photons += sources.back().photons;
-    if (photons > limits::photons_per_event) {
-      list.fail("together they emit more than the limit of " +
-                std::to_string(limits::photons_per_event) + " photons in one event");
-    }
-  }
-  if (photons > limits::photons / events) {
-    list.fail(std::to_string(events) + " events of " + std::to_string(photons) +
-              " photons exceed the limit of " + std::to_string(limits::photons) + " in one run");
+    sources.push_back(SourceReader(node, detector, context).read());
   }
   return sources;
+}
+
+std::uint64_t read_events(const Node& root, const std::vector<Source>& sources,
+                          Warnings& warnings) {
+  const Node run = root.at("run");
+  const Node node = run.find("events")
+                        ? run.at("events")
+                        : run.at("events", std::to_string(events_in_files(run, sources)));
+  const std::uint64_t events = node.count(1, limits::events);
+  std::uint64_t most = 0;
+  for (const Source& source : sources) {
+    const std::uint64_t own = events_of(source).value_or(0);
+    most = std::max(most, own);
+    if (own <= events) continue;
+    warnings.push_back(source.where + ": /run/events takes only the first " +
+                       std::to_string(events) + " of the file's " + std::to_string(own) +
+                       " events");
+  }
+  if (most > 0 && events > most) {
+    node.fail("the sources' files have only " + std::to_string(most) +
+              R"(; leave "events" out to run them all. Only a file without the column "event" is )"
+              "repeated.");
+  }
+  check_photons(root.at("sources"), sources, events);
+  return events;
 }
 
 }  // namespace aktis::config

@@ -9,7 +9,10 @@ namespace aktis::config {
 
 std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context& context);
 
-/// Also checks the number of photons in one event and in all `events`.
-std::vector<Source> read_sources(const Node& list, std::uint64_t events, Context& context);
+std::vector<Source> read_sources(const Node& list, const Detector& detector, Context& context);
+
+/// /run/events, or else the number that the sources' files have. Also checks the number of photons
+/// in one event and in all.
+std::uint64_t read_events(const Node& root, const std::vector<Source>& sources, Warnings& warnings);
 
 }  // namespace aktis::config

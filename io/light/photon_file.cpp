@@ -1,0 +1,84 @@
+#include "io/light/photon_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/files/text.hpp"
+#include "io/light/fields.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr VectorField position{fields::place("position"), {"x", "y", "z"}};
+constexpr VectorField direction{{"direction", Measure::plain, -1e30, 1e30},
+                                {"dir_x", "dir_y", "dir_z"}};
+constexpr VectorField polarization{{"polarization", Measure::plain, -1e30, 1e30, true},
+                                   {"pol_x", "pol_y", "pol_z"}};
+constexpr Field wavelength{"wavelength", Measure::wavelength, limits::min_wavelength,
+                           limits::max_wavelength};
+
+/// Fills a column, which stays empty if the file does not have it.
+template <class T>
+void read_column(Fields& file, const Field& field, std::vector<T>& column) {
+  if (file.has(field.name)) column.reserve(file.rows());
+  file.read(field, [&](std::size_t, double value) { column.push_back(static_cast<T>(value)); });
+}
+
+Vec3f checked_polarization(const Fields& file, std::size_t row, const Vec3d& given,
+                           const Vec3f& along) {
+  if (given == Vec3d{} || (std::isnan(given.x) && std::isnan(given.y) && std::isnan(given.z))) {
+    return {};
+  }
+  const double cosine = dot(normalized(given), normalized(cast<double>(along)));
+  if (std::isnan(cosine)) file.fail(row, "a part of the polarization is missing");
+  if (std::abs(cosine) > cosine_rounding) {
+    file.fail(row, "the polarization must be perpendicular to the direction, but their cosine is " +
+                       text::show(cosine));
+  }
+  return cast<float>(given);
+}
+
+void sort_by_event(const RowEvents& events, PhotonColumns& columns) {
+  events.sort(columns.position);
+  events.sort(columns.direction);
+  events.sort(columns.polarization);
+  events.sort(columns.wavelength);
+  events.sort(columns.time);
+  events.sort(columns.track);
+  const std::size_t rows = events.of_row.size();
+  columns.first_event = rows > 0 ? events.of_row.front() : events.count;
+  for (std::size_t row = 0; row < rows; ++row) {
+    columns.first_of_event.resize(events.of_row[row] - columns.first_event + 1, row);
+  }
+  columns.first_of_event.resize(events.count - columns.first_event + 1, rows);
+}
+
+}  // namespace
+
+PhotonList read_photons(const std::filesystem::path& file, Warnings& warnings) {
+  Fields table(file, "photons");
+  PhotonColumns columns;
+  columns.position.reserve(table.rows());
+  columns.direction.reserve(table.rows());
+  table.require(position, [&](std::size_t, const Vec3d& p) { columns.position.push_back(p); });
+  table.require(direction, [&](std::size_t row, const Vec3d& d) {
+    if (norm(d) < 1e-30) table.fail(row, "the direction is zero");
+    columns.direction.push_back(cast<float>(d));
+  });
+  table.read(polarization, [&](std::size_t row, const Vec3d& field) {
+    columns.polarization.push_back(checked_polarization(table, row, field, columns.direction[row]));
+  });
+  read_column(table, wavelength, columns.wavelength);
+  read_column(table, fields::time("time"), columns.time);
+  read_column(table, fields::track, columns.track);
+  if (const auto events = table.read_events()) sort_by_event(*events, columns);
+  table.warn_of_others(warnings);
+  const auto longest = std::max_element(columns.wavelength.begin(), columns.wavelength.end());
+  if (longest != columns.wavelength.end() && *longest < 50) {
+    warnings.push_back(file.string() + ": no wavelength is above " + text::show(*longest) +
+                       " nm, far from visible light; if they are in um or eV, convert them to nm");
+  }
+  return {std::make_shared<const PhotonColumns>(std::move(columns))};
+}
+
+}  // namespace aktis

@@ -1,0 +1,22 @@
+// Particles' steps in an HDF5, NumPy or text file. docs/sources.md has the columns.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/material.hpp"
+#include "core/source.hpp"
+
+namespace aktis {
+
+/// Throws InputError, which names a row that is at fault.
+Steps read_steps(const std::filesystem::path& file, const std::vector<Material>& materials,
+                 Warnings& warnings);
+
+/// Writes text if the name ends in ".csv", and else HDF5. Reading gives the same bits again. The
+/// file appears only once it is complete.
+void write_steps(const std::filesystem::path& file, const Steps& steps,
+                 const std::vector<Material>& materials);
+
+}  // namespace aktis
