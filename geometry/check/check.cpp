@@ -34,8 +34,12 @@ Findings check_detector(Detector detector, const std::vector<Source>& sources,
                   {},
                   Palette(data.detector, sources)};
   for (const Source& source : sources) {
-    if (source.photons == 0) continue;
-    subject.emitters.push_back({&source, locate(data, source.position, source.direction)});
+    if (!may_shine(source)) continue;
+    if (has_one_position(source) && has_spectrum(source)) {
+      subject.emitters.push_back({&source, locate(data, source.position, source.direction)});
+    } else {
+      subject.has_other_light = true;
+    }
   }
 
   std::vector<Flaw> flaws;

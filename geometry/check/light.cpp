@@ -36,7 +36,7 @@ double way_out(const Subject& subject, const Emitter& emitter) {
   const Location& at = emitter.location;
   const Material& medium = subject.material(at.medium);
   const std::optional<Vec3d>& beam = emitter.source->direction;
-  const bool turns = !beam || medium.rayleigh_length || !medium.reemission.empty();
+  const bool turns = !beam || medium.rayleigh_length || medium.mie || !medium.reemission.empty();
   Tracer tracer(subject.scene);
   double nearest = HUGE_VAL;
   double farthest = 0;
@@ -107,6 +107,7 @@ std::string range_text(const std::vector<double>& wavelengths) {
 
 /// The range beyond which a surface does not detect.
 std::string sensitive_range(const Curve& detect) {
+  if (detect.maximum() == 0) return "";  // the surface has another model
   const std::vector<double> points = detect.wavelengths();
   const auto detects = [&](double wavelength) { return detect.at(wavelength) > 1e-12; };
   const auto first = std::find_if(points.begin(), points.end(), detects);
@@ -162,7 +163,11 @@ void check_sensor(const Subject& subject, const Copies& copies, const Reach& rea
 
 void check_light(const Subject& subject, const Reach& reach, const Paths& paths,
                  Findings& findings) {
-  if (subject.emitters.empty()) {
+  if (subject.has_other_light) {
+    findings.push_back({Severity::note, Kind::incomplete, "",
+                        "only points and beams are followed, so the sensors were not checked",
+                        R"(To check them, set "sources" to points where the light starts.)"});
+  } else if (subject.emitters.empty()) {
     findings.push_back({Severity::note, Kind::incomplete, "",
                         "no source has photons, so the sensors were not checked",
                         R"(Add one to "sources".)"});
@@ -171,10 +176,9 @@ void check_light(const Subject& subject, const Reach& reach, const Paths& paths,
     findings.push_back({Severity::note, Kind::incomplete, "", "no solid can detect light",
                         R"(For hits, give a solid a surface with "detect".)"});
   }
-  if (!check_sources(subject, findings)) return;
+  if (!check_sources(subject, findings) || subject.has_other_light) return;
   for (const Copies& copies : subject.items) {
-    if (subject.scene.tables.sides[copies[0]].channel == none) continue;
-    check_sensor(subject, copies, reach, paths, findings);
+    if (subject.is_sensor(copies[0])) check_sensor(subject, copies, reach, paths, findings);
   }
 }
 

@@ -150,9 +150,26 @@ void check_mesh(const Subject& subject, const Copies& copies, const Topology& fa
   }
 }
 
+Finding given_overlap(const Subject& subject, const Overlap& overlap) {
+  const Expansion& expansion = subject.scene.expansion;
+  const std::string how = overlap.juts     ? "juts out of its mother "
+                          : overlap.entire ? "fills the same space as "
+                                           : "overlaps ";
+  return about(expansion, overlap.smaller, overlap.where,
+               {Severity::fault,
+                Kind::overlap,
+                "",
+                how + expansion.label(overlap.larger) +
+                    ", so the medium there depends on where light comes from",
+                overlap.juts ? "Move it, or enlarge its mother."
+                             : "Move or resize one of them, or place one in the other.",
+                {subject.scene.solid(overlap.larger).name}});
+}
+
 }  // namespace
 
 std::set<std::uint32_t> patch_open_solids(Detector& detector, Findings& findings) {
+  if (detector.tree) return {};
   const Expansion expansion = expand(detector);
   std::map<std::uint32_t, std::vector<Copies>> users;
   for (Copies& copies : copies_by_item(expansion)) {
@@ -205,6 +222,10 @@ void check_overlaps(const Subject& subject, Findings& findings) {
     const auto [entry, added] = indices.try_emplace(items, findings.size());
     if (!added) {
       ++findings[entry->second].count;
+      continue;
+    }
+    if (subject.scene.detector.tree) {
+      findings.push_back(given_overlap(subject, overlap));
       continue;
     }
     findings.push_back(about(

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/properties.hpp"
+
 namespace aktis::check {
 namespace {
 
@@ -12,12 +14,16 @@ std::vector<double> corners(const Detector& detector, const std::vector<Source>&
     for (const double wavelength : curve.wavelengths()) points.push_back(wavelength);
   };
   for (const Source& source : sources) {
+    if (!has_spectrum(source)) {
+      add(Curve{{100, 400, 1000}});
+      continue;
+    }
     const auto* range = std::get_if<UniformWavelength>(&source.wavelength);
     add(range != nullptr ? Curve{{range->lower, range->upper}}
                          : std::get<Curve>(source.wavelength));
   }
   for (const Surface& s : detector.surfaces) {
-    for (const Curve* curve : {&s.detect, &s.absorb, &s.diffuse, &s.specular}) add(*curve);
+    for (const Property& property : properties(s)) add(*property.curve);
   }
   for (const Material& material : detector.materials) {
     if (material.absorption_length) add(*material.absorption_length);
@@ -36,8 +42,19 @@ bool is_emitted(const Detector& detector, const std::vector<Source>& sources, do
       if (emits(component.spectrum, wavelength)) return true;
     }
   }
+  for (const Surface& surface : detector.surfaces) {
+    if (surface.reemission && emits(surface.reemission->spectrum, wavelength)) return true;
+  }
   return std::any_of(sources.begin(), sources.end(),
                      [&](const Source& source) { return emits(source, wavelength); });
+}
+
+/// Of a surface that is tabulated by angle.
+bool any_row(const Surface& surface, const std::function<bool(const AngleRow&)>& test) {
+  const auto* geant4 = std::get_if<Geant4Surface>(&surface.model);
+  const auto* table =
+      geant4 != nullptr ? &geant4->dichroic : std::get_if<AngleTable>(&surface.model);
+  return table != nullptr && std::any_of(table->rows.begin(), table->rows.end(), test);
 }
 
 }  // namespace
@@ -48,16 +65,24 @@ bool emits(const Curve& spectrum, double wavelength) {
 }
 
 bool emits(const Source& source, double wavelength) {
+  if (!has_spectrum(source)) return true;
   const auto* range = std::get_if<UniformWavelength>(&source.wavelength);
   return range != nullptr ? wavelength >= range->lower && wavelength <= range->upper
                           : emits(std::get<Curve>(source.wavelength), wavelength);
 }
 
+bool detects(const Surface& surface, double wavelength) {
+  return any_row(surface, [&](const AngleRow& row) { return row.detect.at(wavelength) > 0; }) ||
+         rough_shares(surface, wavelength).detect > 0;
+}
+
 bool transmits(const Surface& surface, double wavelength) {
+  const auto* geant4 = std::get_if<Geant4Surface>(&surface.model);
+  if (geant4 != nullptr && geant4->type == Geant4Surface::Type::coated) return true;
+  const SurfaceShares shares = rough_shares(surface, wavelength);
   // The same allowance for rounding as in default_surface.
-  return surface.detect.at(wavelength) + surface.absorb.at(wavelength) +
-             surface.diffuse.at(wavelength) + surface.specular.at(wavelength) <=
-         1 - 1e-5;
+  return shares.detect + shares.absorb + shares.diffuse + shares.specular <= 1 - 1e-5 ||
+         any_row(surface, [&](const AngleRow& row) { return row.transmit.at(wavelength) > 0; });
 }
 
 double attenuation(const Curve& length, double wavelength) {
@@ -83,15 +108,19 @@ Palette::Palette(const Detector& detector, const std::vector<Source>& sources) {
     }
     previous = corner;
   }
+  const auto shift_of = [&](const Reemission& component) {
+    return Shift{where([&](double w) { return component.probability.at(w) > 0; }),
+                 where([&](double w) { return emits(component.spectrum, w); })};
+  };
   for (const Surface& surface : detector.surfaces) {
     transmitted_.push_back(where([&](double w) { return transmits(surface, w); }));
-    detected_.push_back(where([&](double w) { return surface.detect.at(w) > 0; }));
+    detected_.push_back(where([&](double w) { return detects(surface, w); }));
+    surface_shifts_.push_back(surface.reemission ? shift_of(*surface.reemission) : Shift{});
   }
   for (const Material& material : detector.materials) {
     std::vector<Shift>& shifts = shifts_.emplace_back();
     for (const Reemission& component : material.reemission) {
-      shifts.push_back({where([&](double w) { return component.probability.at(w) > 0; }),
-                        where([&](double w) { return emits(component.spectrum, w); })});
+      shifts.push_back(shift_of(component));
     }
     std::vector<double>& losses = losses_.emplace_back(Colours().size(), HUGE_VAL);
     for (std::size_t i = 0; i < samples_.size(); ++i) {
@@ -124,6 +153,11 @@ std::vector<double> Palette::wavelengths(const Colours& colours) const {
 
 Colours Palette::of(const Source& source) const {
   return where([&](double wavelength) { return emits(source, wavelength); });
+}
+
+Colours Palette::reemitted(std::uint32_t surface, const Colours& colours) const {
+  const Shift& shift = surface_shifts_[surface];
+  return (colours & shift.from).any() ? shift.to : Colours();
 }
 
 Colours Palette::shifted(std::uint32_t material, Colours colours) const {

@@ -16,7 +16,10 @@ using Colours = std::bitset<256>;
 inline constexpr double opaque_depth = 20;
 
 bool emits(const Curve& spectrum, double wavelength);
+/// True for a source whose light has no spectrum of its own.
 bool emits(const Source& source, double wavelength);
+/// Whether the surface may detect this light, at any angle.
+bool detects(const Surface& surface, double wavelength);
 /// Whether any light goes on to the bare boundary.
 bool transmits(const Surface& surface, double wavelength);
 /// In 1/mm, from a length or a coefficient.
@@ -39,6 +42,8 @@ class Palette {
   Colours of(const Source& source) const;
   const Colours& transmitted(std::uint32_t surface) const { return transmitted_[surface]; }
   const Colours& detected(std::uint32_t surface) const { return detected_[surface]; }
+  /// What comes off the surface when `colours` fall on it, were it to shift them.
+  Colours reemitted(std::uint32_t surface, const Colours& colours) const;
   /// `colours`, and all that the material may turn them into.
   Colours shifted(std::uint32_t material, Colours colours) const;
   /// The least of the material's losses over `colours`.
@@ -54,6 +59,7 @@ class Palette {
   std::vector<double> samples_;
   std::vector<Colours> transmitted_, detected_;
   std::vector<std::vector<Shift>> shifts_;
+  std::vector<Shift> surface_shifts_;
   std::vector<std::vector<double>> losses_;  ///< by material, the least in each band
 };
 

@@ -30,7 +30,7 @@ class Explorer {
   explicit Explorer(const Subject& subject)
       : subject_(subject), scene_(subject.scene), tracer_(scene_) {
     for (const Copies& copies : subject.items) {
-      if (scene_.tables.sides[copies[0]].channel != none) sensors_.push_back(&copies);
+      if (subject.is_sensor(copies[0])) sensors_.push_back(&copies);
     }
   }
 
@@ -84,24 +84,28 @@ class Explorer {
                                 flight.expected, flight.at(flight.length), Clash::Evidence::lit});
       return false;
     }
-    return flight.passage.kind != Passage::Kind::inconsistent && meet_face(flight, walker);
+    const Passage::Kind kind = flight.passage.kind;
+    return kind != Passage::Kind::inconsistent && kind != Passage::Kind::escape &&
+           medium.has_index && meet_face(flight, walker);
+  }
+
+  bool shifts(const Reemission& component, Walker& walker) {
+    const auto [entry, added] = spectra_.try_emplace(&component);
+    if (added) {
+      entry->second =
+          subject_.palette.wavelengths([&](double w) { return emits(component.spectrum, w); });
+    }
+    if (component.probability.at(walker.wavelength) == 0) return false;
+    walker.wavelength = tracer_.any_of(entry->second);
+    return true;
   }
 
   /// Re-emission counts as scattering, with a new wavelength.
   bool scatters(const Material& medium, Walker& walker) {
     if (!medium.reemission.empty() && tracer_.uniform() < 0.4) {
-      const Reemission& component = tracer_.any_of(medium.reemission);
-      const auto [entry, added] = spectra_.try_emplace(&component);
-      if (added) {
-        entry->second =
-            subject_.palette.wavelengths([&](double w) { return emits(component.spectrum, w); });
-      }
-      if (component.probability.at(walker.wavelength) > 0) {
-        walker.wavelength = tracer_.any_of(entry->second);
-        return true;
-      }
+      if (shifts(tracer_.any_of(medium.reemission), walker)) return true;
     }
-    return medium.rayleigh_length && tracer_.uniform() < 0.15;
+    return (medium.rayleigh_length || medium.mie) && tracer_.uniform() < 0.15;
   }
 
   bool meet_face(const Flight& flight, Walker& walker) {
@@ -110,13 +114,19 @@ class Explorer {
     const Surface& surface =
         passage.surface == none ? bare : scene_.detector.surfaces[passage.surface];
     const double w = walker.wavelength;
-    if (surface.detect.at(w) > 0) paths_.detecting.insert(subject_.item(passage.solid));
+    if (detects(surface, w)) paths_.detecting.insert(subject_.item(passage.solid));
+    if (surface.reemission && tracer_.uniform() < 0.5 && shifts(*surface.reemission, walker)) {
+      walker.direction = steer(flight.before().position);
+      walker.place = dot(walker.direction, passage.normal) < 0 ? flight.beyond() : flight.before();
+      return true;
+    }
 
     const double ratio = subject_.material(walker.place.medium).refractive_index.at(w) /
                          subject_.material(passage.medium).refractive_index.at(w);
-    const bool open = transmits(surface, w);
-    const bool mirrors = surface.specular.at(w) > 0 || (open && ratio != 1);
-    const bool diffuses = surface.diffuse.at(w) > 0;
+    const bool open = transmits(surface, w) && subject_.material(passage.medium).has_index;
+    const SurfaceShares shares = rough_shares(surface, w);
+    const bool mirrors = shares.specular > 0 || (open && ratio != 1);
+    const bool diffuses = shares.diffuse > 0;
     const std::optional<Vec3f> onward = refracted(walker.direction, passage.normal, ratio);
     if (open && onward && ((!mirrors && !diffuses) || tracer_.uniform() < 0.75)) {
       walker = {flight.beyond(), *onward, w};

@@ -5,18 +5,23 @@
 #include "geometry/check/subject.hpp"
 #include "geometry/mesh/bounds.hpp"
 #include "geometry/navigation/contact.hpp"
+#include "geometry/scene/given_sides.hpp"
 
 namespace aktis::check {
 namespace {
 
-/// A way from one volume to another, through the surface of `solid`.
+/// A way from one volume to another, through a surface that detects for `solid`.
 struct Way {
-  std::uint32_t to, solid;
+  std::uint32_t to, solid, surface;
 };
 
 class Graph {
  public:
   explicit Graph(const SceneData& scene) : scene_(scene), ways_(scene.nesting.volumes.size()) {
+    if (scene.detector.tree) {
+      join_given();
+      return;
+    }
     for (std::uint32_t volume = 0; volume < ways_.size(); ++volume) {
       for (const std::uint32_t placed : scene.nesting.volumes[volume].contents) {
         join(volume, is_sheet(placed) ? volume : sides(placed).volume, placed);
@@ -36,8 +41,19 @@ class Graph {
 
   void join(std::uint32_t a, std::uint32_t b, std::uint32_t solid) {
     if (a == none || b == none) return;
-    ways_[a].push_back({b, solid});
-    if (a != b) ways_[b].push_back({a, solid});
+    ways_[a].push_back({b, solid, sides(solid).surface});
+    if (a != b) ways_[b].push_back({a, solid, sides(solid).surface});
+  }
+
+  void join_given() {
+    const GeometryView geometry = scene_.host_view();
+    ways_[world_volume].push_back({sides(0).volume, 0, none});
+    for (std::uint32_t from = 0; from < scene_.tables.sides.size(); ++from) {
+      for (const std::uint32_t to : solids_beside(scene_, from)) {
+        ways_[sides(from).volume].push_back(
+            {sides(to).volume, to, interface_between(geometry, from, to).surface});
+      }
+    }
   }
 
   bool lies_in(std::uint32_t inner, std::uint32_t outer) const {
@@ -130,14 +146,19 @@ class Flood {
 
   void spread(std::uint32_t volume) {
     const Colours colours = reach_.in_volume[volume];
+    if (!subject_.material(scene_.tables.volumes[volume].medium).has_index) return;
     double least_loss = HUGE_VAL;
     for (const std::uint32_t medium : media_in(volume)) {
       least_loss = std::min(least_loss, subject_.palette.least_loss(medium, colours));
     }
     for (const Way& way : graph_.ways(volume)) {
       const Sides& sides = scene_.tables.sides[way.solid];
-      const Colours passing =
-          sides.surface == none ? colours : colours & subject_.palette.transmitted(sides.surface);
+      Colours passing = colours;
+      if (way.surface != none) {
+        const Colours shifted = subject_.palette.reemitted(way.surface, colours);
+        passing = (colours & subject_.palette.transmitted(way.surface)) | shifted;
+        light(volume, shifted);
+      }
       const bool is_news = (passing & ~reach_.in_volume[way.to]).any() ||
                            (sides.channel != none && (colours & ~reach_.on_solid[way.solid]).any());
       if (!is_news || is_buried(way.solid, volume, least_loss)) continue;
@@ -152,7 +173,8 @@ class Flood {
     const double enough = 5 * opaque_depth / loss;
     const Volume& record = scene_.tables.volumes[volume];
     if (enough < scene_.least_tolerance) return true;
-    if (enough > norm(record.upper - record.lower)) return false;
+    // A given tree's passages name the solid entered, and not whose face that is.
+    if (enough > norm(record.upper - record.lower) || scene_.detector.tree) return false;
     for (const Emitter& emitter : subject_.emitters) {
       const Vec3d local = scene_.expansion.to_world(solid).to_local(emitter.location.position);
       if (emitter.location.volume == volume &&
@@ -187,7 +209,7 @@ class Flood {
 }  // namespace
 
 Reach find_reach(const Subject& subject) {
-  if (!subject.emitters.empty()) return Flood(subject).run();
+  if (!subject.emitters.empty() && !subject.has_other_light) return Flood(subject).run();
   return {std::vector(subject.scene.nesting.volumes.size(), ~Colours()),
           std::vector(subject.scene.expansion.solids.size(), ~Colours())};
 }

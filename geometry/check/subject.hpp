@@ -29,8 +29,9 @@ struct Subject {
   const SceneData& scene;
   std::set<std::uint32_t> patched;  ///< shapes
   std::vector<Copies> items;
-  std::vector<Emitter> emitters;  ///< the sources that have photons
+  std::vector<Emitter> emitters;  ///< the sources that shine from one point
   Palette palette;
+  bool has_other_light = false;  ///< which may start anywhere, for all that the checks know
 
   const Item* item(std::uint32_t placed) const { return scene.expansion.solids[placed].item; }
   const Mesh* mesh(std::uint32_t placed) const {
@@ -38,6 +39,12 @@ struct Subject {
   }
   const Material& material(std::uint32_t index) const { return scene.detector.materials[index]; }
   std::string medium_name(std::uint32_t index) const { return in_quotes(material(index).name); }
+  /// Of a given tree's channels, this leaves out those that only a neighbour's skin detects for.
+  bool is_sensor(std::uint32_t placed) const {
+    const std::optional<std::uint32_t>& surface = scene.solid(placed).surface;
+    return surface && scene.tables.sides[placed].channel != none &&
+           can_detect(scene.detector.surfaces[*surface]);
+  }
   /// It has a different medium on each side.
   bool parts_media(std::uint32_t placed) const {
     const Solid& solid = scene.solid(placed);

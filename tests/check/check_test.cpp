@@ -78,8 +78,12 @@ class Check : public testing::Test {
     Warnings ignored;
     Config config = parse_config(room, folder / "c.json", changes, ignored, OpenSolids::keep);
     findings = check_detector(std::move(config.detector), config.sources, config.mesh_units);
+    return lines_of(findings);
+  }
+
+  static Strings lines_of(const Findings& found) {
     Strings lines;
-    for (const Finding& finding : findings) {
+    for (const Finding& finding : found) {
       lines.push_back(std::string(name_of(finding.severity)) + " " + name_of(finding.kind));
       for (const std::string& solid : finding.solids) lines.back() += " " + solid;
     }
@@ -96,12 +100,44 @@ TEST_F(Check, FindsNothingInTheRoomOrTheExamples) {
   EXPECT_THAT(run(), IsEmpty());
   for (const auto& example : std::filesystem::directory_iterator(AKTIS_SOURCE_DIR "/examples")) {
     Warnings ignored;
-    Config config = read_config(example.path() / "config.json", {}, ignored);
+    if (!exists(example.path() / "config.json")) continue;
+    Config config;
+    try {
+      config = read_config(example.path() / "config.json", {}, ignored);
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("AKTIS_ENABLE_GEANT4"));
+      continue;
+    }
     for (const Finding& finding :
          check_detector(std::move(config.detector), config.sources, config.mesh_units)) {
       ADD_FAILURE() << finding.where << ": " << finding.message;
     }
   }
+}
+
+TEST_F(Check, FollowsTheOneWaySurfacesOfAGivenTree) {
+  Detector detector;
+  detector.materials.resize(1);
+  detector.surfaces = {{"eye", Curve::constant(1), {}, {}, {}},
+                       {"black", {}, Curve::constant(1), {}, {}}};
+  detector.shapes = {Box{{100, 100, 100}}, Box{{20, 20, 20}}, Box{{4, 4, 4}}};
+  VolumeTree& tree = detector.tree.emplace();
+  tree.logical = {{"world", 0, {}, 0, {}, {}, {1}},
+                  {"case", 1, {}, 0, {}, {}, {2}},
+                  {"eye", 2, {}, 0, 0, {}, {}}};
+  for (std::uint32_t i = 0; i < 3; ++i)
+    tree.physical.push_back({tree.logical[i].name, {{i, {}, 0}}, {}});
+  Source source = make_source("lamp", {});
+  source.photons = 1;
+  source.position = {30, 1, 2};
+  source.wavelength = UniformWavelength{400, 500};
+  const auto check = [&] { return lines_of(check_detector(detector, {source}, {})); };
+  tree.borders = {{1, 0, 1}};
+  EXPECT_THAT(check(), IsEmpty());
+  tree.borders = {{0, 1, 1}};
+  EXPECT_THAT(check(), ElementsAre("fault unreachable_sensor eye"));
+  tree.physical[2].copies[0].placement.position.x = 9;
+  EXPECT_THAT(check(), ElementsAre("fault overlap eye case"));
 }
 
 TEST_F(Check, AnOpenSolidIsAFaultThatHidesNoOther) {
