@@ -56,16 +56,18 @@ struct Crossings {
 
   /// A face belongs to these if they lie within the tolerance of it. One behind also does if it
   /// lies within the tolerance of them: the ray entered it unseen, where two solids sink together.
-  /// A solid's own faces come in order, and its thickness is never taken for contact.
-  AKTIS_FUNCTION bool admit(const Face& face, float its_tolerance) const {
+  /// A solid's own faces come in order, and its thickness is never taken for contact, but in a
+  /// pleat.
+  AKTIS_FUNCTION bool admit(const Face& face, const Sides& sides) const {
     if (face.two_sided && face.t < 0) return false;
     const double gap = max(first - face.t, face.t - last);
     const float slope = face.t < first ? min(cosine, face.cosine) : face.cosine;
-    bool touches = gap * slope <= min(tolerance, its_tolerance);
+    bool touches = gap * slope <= min(tolerance, sides.tolerance);
     const int earlier = latest_of(face.solid);
     if (earlier >= 0) {
       if (!follows(face, entries[earlier])) return false;
-      touches = touches && face.contact && (face.entering || face.two_sided);
+      touches = touches && face.contact &&
+                (face.entering || face.two_sided || (sides.bits & Sides::pleats) != 0);
     }
     return touches || gap <= 2 * clearing;
   }
@@ -106,7 +108,7 @@ AKTIS_COLD_FUNCTION Face next_face(const GeometryView& geometry, std::uint32_t v
   const auto belongs = [&](const Face& face) {
     if (crossings->strict && face.clearance < 0) return false;
     if (crossings->count == 0) return face.ahead(geometry.standoff);
-    return crossings->admit(face, geometry.sides[face.solid].tolerance);
+    return crossings->admit(face, geometry.sides[face.solid]);
   };
   const auto accept = [&](const Face& face, const Instance& instance) {
     const bool wanted = crossings != nullptr && belongs(face);
@@ -153,8 +155,7 @@ AKTIS_FUNCTION std::uint32_t volume_beyond(const GeometryView& geometry, std::ui
 /// In a given tree: the last daughter of `volume` that holds the ray's point at `winding.t`, or
 /// else `volume` itself.
 AKTIS_COLD_FUNCTION std::uint32_t daughter_at(const GeometryView& geometry, std::uint32_t volume,
-                                              const Ray& ray, double from,
-                                              const Crossings* crossings, Winding& winding) {
+                                              const Ray& ray, Winding& winding) {
   Stack stack;
   Walk walk;
   walk.begin(geometry.volumes[volume].contents, Link::to(Target::nothing),
@@ -165,20 +166,10 @@ AKTIS_COLD_FUNCTION std::uint32_t daughter_at(const GeometryView& geometry, std:
       continue;
     }
     const std::uint32_t daughter = geometry.instances[walk.next.index()].first + 1;
-    if (daughter > volume && is_within(geometry, daughter, ray, from, crossings, winding)) {
+    if (daughter > volume && is_within(geometry, daughter, ray, winding.t, nullptr, winding)) {
       volume = daughter;
     }
     walk.pop(walk.peek(stack));
-  }
-  return volume;
-}
-
-AKTIS_FUNCTION std::uint32_t deepest_at(const GeometryView& geometry, std::uint32_t volume,
-                                        const Ray& ray, double from, const Crossings* crossings,
-                                        Winding& winding) {
-  for (std::uint32_t above = none; above != volume;) {
-    above = volume;
-    volume = daughter_at(geometry, above, ray, from, crossings, winding);
   }
   return volume;
 }
@@ -188,7 +179,11 @@ AKTIS_FUNCTION std::uint32_t deepest_at(const GeometryView& geometry, std::uint3
 AKTIS_FUNCTION std::uint32_t volume_at(const GeometryView& geometry, const Ray& ray,
                                        bool& doubtful) {
   Winding winding;
-  const std::uint32_t volume = deepest_at(geometry, world_volume, ray, 0, nullptr, winding);
+  std::uint32_t volume = world_volume;
+  for (std::uint32_t above = none; above != volume;) {
+    above = volume;
+    volume = daughter_at(geometry, above, ray, winding);
+  }
   doubtful = winding.doubtful;
   return volume;
 }
@@ -199,21 +194,29 @@ AKTIS_FUNCTION std::uint32_t relocate(const GeometryView& geometry, const Sides&
                                       std::uint32_t volume, const Ray& ray,
                                       const Crossings& crossings, Winding& winding) {
   const bool entering = volume == sides.volume, overlaps = (sides.bits & Sides::overlaps) != 0;
-  winding.entered = false;
   winding.t = crossings.last + 2 * crossings.clearing;
+  winding.entered = false;
+  const auto holds = [&](std::uint32_t which) {
+    return which != world_volume && is_within(geometry, which, ray, winding.t, nullptr, winding);
+  };
   // A daughter that touches its mother from outside cannot be entered.
-  if (entering && (sides.bits & Sides::juts) != 0 &&
-      !is_within(geometry, sides.mother, ray, winding.t, nullptr, winding)) {
-    return sides.mother;
-  }
+  if (entering && (sides.bits & Sides::juts) != 0 && !holds(sides.mother)) return sides.mother;
   // If the ray comes to the mother here too, the last of the siblings that share this face wins.
   if (entering && overlaps && crossings.count > 1) {
-    volume = max(volume, daughter_at(geometry, sides.mother, ray, winding.t, nullptr, winding));
+    volume = max(volume, daughter_at(geometry, sides.mother, ray, winding));
   }
   if (!overlaps && (entering || volume == sides.mother)) return volume;
-  winding.t = crossings.last;
-  return deepest_at(geometry, volume, ray, crossings.first - crossings.reach(), &crossings,
-                    winding);
+  // An exit or an entry that belongs to these crossings is left for its turn.
+  if (!entering && !holds(volume)) return volume;
+  for (;;) {
+    const std::uint32_t daughter = daughter_at(geometry, volume, ray, winding);
+    if (daughter == volume ||
+        !is_within(geometry, daughter, ray, crossings.first - crossings.reach(), &crossings,
+                   winding)) {
+      return volume;
+    }
+    volume = daughter;
+  }
 }
 
 /// Of two faces that coincide, a surface beats a bare face, one that detects beats one that does

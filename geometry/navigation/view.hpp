@@ -81,6 +81,8 @@ struct alignas(16) Sides {
   static constexpr std::uint32_t given = 1U << 9U;  ///< it is a volume of a given tree
   /// Given: its faces in contact may lie inside a sibling or a daughter, or outside its mother.
   static constexpr std::uint32_t overlaps = 1U << 10U, juts = 1U << 11U;
+  static constexpr std::uint32_t pleats = 1U
+                                          << 12U;  ///< its own faces in contact may lie in layers
   /// Within this many tolerances of its edges, any face of a primitive may coincide with another.
   static constexpr float rim = 4;
 

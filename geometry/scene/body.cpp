@@ -100,6 +100,7 @@ void Body::prepare(const Mesh& mesh) {
   const double margin = self_tolerance();
   if (closed) self_ = facets_->self_meeting(margin);
   const auto faces_out = [&](std::uint32_t quad) {
+    if (has_pleats() && self_.pleated[quad]) return true;
     const SurfacePoint p = point_on(quad);
     const int turns = facets_->winding(fma(margin, p.normal, p.position));
     return turns == 0 || (turns == 1 && !inner_walls().empty() && inner_walls()[quad] &&

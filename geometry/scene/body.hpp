@@ -37,10 +37,13 @@ class Body {
   /// By quad: it is on or beside a wall between two bodies of the mesh. Empty if there is none.
   const std::vector<bool>& inner_walls() const { return self_.touching; }
   bool has_bodies() const { return tangled_ || !inner_walls().empty(); }
+  bool has_pleats() const { return !self_.pleated.empty(); }
   /// True for a point of the mesh that has the solid on both sides.
   bool buries(const Vec3d& point) const;
   /// Within this, two walls of the mesh coincide.
   double self_tolerance() const { return 8 * rounding_ + 1e-9 * bounds_.extent(); }
+  /// Within this, they make one interface. A pleat has several layers, each that near to the next.
+  double wall_tolerance() const { return (has_pleats() ? 4 : 1) * self_tolerance(); }
   /// For nesting, a plane of wires is its slab, but holds no daughters.
   bool is_wires() const { return primitive_ && primitive_->kind == Primitive::Kind::wires; }
   bool is_curved_primitive() const;

@@ -160,20 +160,61 @@ std::optional<Vec3d> Facets::edge_through(std::uint32_t edges, std::uint32_t fac
   return {};
 }
 
-std::vector<bool> Facets::with_neighbours(const std::vector<bool>& quads, double margin) const {
-  std::vector<bool> result = quads;
-  for (std::uint32_t quad = 0; quad < size(); ++quad) {
-    if (!quads[quad]) continue;
+// Layers that face one way belong to bodies that overlap, or to a pleat: the windings beside them
+// tell which.
+void Facets::sort_layers(const std::vector<Layers>& all, double margin, SelfMeeting& result) const {
+  const bool any_alike =
+      std::any_of(all.begin(), all.end(), [](const Layers& l) { return l.alike; });
+  std::vector<bool> walls(size());
+  std::vector<std::pair<std::uint32_t, Vec3d>> pleats;  // with the way out of the solid
+  result.touching.resize(size());
+  for (const Layers& layers : all) {
+    result.touching[layers.first] = result.touching[layers.second] = true;
+    if (result.crossing || result.doubled) continue;
+    const auto turns = [&](double side) {
+      return any_alike ? winding(fma(4 * margin * side, layers.normal, layers.point)) : 0;
+    };
+    const int before = turns(1), behind = turns(-1);
+    const bool is_pleat = std::min(before, behind) == 0 && std::max(before, behind) == 1;
+    result.doubled = layers.alike && !is_pleat;
+    for (const std::uint32_t quad : {layers.first, layers.second}) {
+      if (is_pleat) pleats.emplace_back(quad, before == 0 ? layers.normal : -layers.normal);
+      if (!is_pleat) walls[quad] = true;
+    }
+  }
+  // A tangled solid is handled with care all over; a sheet needs it only where layers meet.
+  if (result.crossing || result.doubled) return;
+
+  const auto flag_near = [&](std::uint32_t quad, const auto& matters) {
     const Bounds reach = bounds(quad).padded(margin);
     tree_.search([&](const Bounds& box) { return box.overlaps(reach); },
-                 [&](std::uint32_t other) { result[other] = true; });
+                 [&](std::uint32_t other) {
+                   if (matters(other)) result.touching[other] = true;
+                 });
+  };
+  for (std::uint32_t quad = 0; quad < size(); ++quad) {
+    if (walls[quad]) flag_near(quad, [](std::uint32_t) { return true; });
   }
-  return result;
+  // Beside a pleat, only a face that is folded back can lead a ray the wrong way.
+  for (const auto& pleat : pleats) {
+    result.pleated.resize(size());
+    result.pleated[pleat.first] = true;
+    flag_near(pleat.first, [&](std::uint32_t other) {
+      for (int i = 0; i < halves(other) * 2; ++i) {
+        const Triangle face = triangle(other, i / 2);
+        if (dot(face.normal(), pleat.second) < -0.5 * norm(face.normal()) &&
+            within(face, triangle(pleat.first, i % halves(pleat.first)), margin)) {
+          return true;
+        }
+      }
+      return false;
+    });
+  }
 }
 
 SelfMeeting Facets::self_meeting(double margin) const {
   SelfMeeting result;
-  std::vector<bool> layered(size());
+  std::vector<Layers> layers;
   const auto meet = [&](std::uint32_t a, std::uint32_t b) {
     if (!result.crossing) result.crossing = edge_through(a, b, margin);
     if (!result.crossing) result.crossing = edge_through(b, a, margin);
@@ -181,8 +222,8 @@ SelfMeeting Facets::self_meeting(double margin) const {
       for (int j = 0; j < halves(b); ++j) {
         const Triangle of_a = triangle(a, i), of_b = triangle(b, j);
         if (!coincide(of_a, of_b, margin)) continue;
-        result.doubled = result.doubled || dot(of_a.normal(), of_b.normal()) > 0;
-        layered[a] = layered[b] = true;
+        layers.push_back({a, b, shared_point(of_a, of_b), normalized(of_a.normal()),
+                          dot(of_a.normal(), of_b.normal()) > 0});
       }
     }
   };
@@ -193,11 +234,7 @@ SelfMeeting Facets::self_meeting(double margin) const {
                    if (a < b) meet(a, b);
                  });
   }
-  if (std::find(layered.begin(), layered.end(), true) != layered.end()) {
-    // A tangled solid is handled with care all over; a sheet needs it only where layers meet.
-    result.touching =
-        result.doubled || result.crossing ? layered : with_neighbours(layered, margin);
-  }
+  if (!layers.empty()) sort_layers(layers, margin, result);
   return result;
 }
 

@@ -13,8 +13,12 @@ namespace aktis {
 /// Where a closed mesh meets itself, as one of several bodies does.
 struct SelfMeeting {
   std::optional<Vec3d> crossing;  ///< a point where an edge passes through a triangle
-  bool doubled = false;           ///< somewhere two walls coincide and face the same way
-  /// By quad: it is on walls that coincide or, in an untangled mesh, beside them. Empty if none do.
+  bool doubled = false;           ///< two walls coincide, with two bodies on one side of them
+  /// By quad: it is a layer of a pleat, where the surface folds back and forth on itself and still
+  /// parts inside from outside. Empty if there is none.
+  std::vector<bool> pleated;
+  /// By quad: it is on walls that coincide or, in an untangled mesh, beside any but a pleat's.
+  /// Empty if none do.
   std::vector<bool> touching;
 };
 
@@ -43,10 +47,17 @@ class Facets {
   SelfMeeting self_meeting(double margin) const;
 
  private:
+  /// Two quads that coincide.
+  struct Layers {
+    std::uint32_t first, second;
+    Vec3d point, normal;  ///< a point of both; the first's unit normal
+    bool alike;           ///< they face the same way
+  };
+
   Bounds bounds(std::uint32_t quad) const;
   void find_pieces();
   std::optional<Vec3d> edge_through(std::uint32_t edges, std::uint32_t faces, double margin) const;
-  std::vector<bool> with_neighbours(const std::vector<bool>& quads, double margin) const;
+  void sort_layers(const std::vector<Layers>& all, double margin, SelfMeeting& result) const;
 
   std::vector<Vec3d> vertices_;
   std::vector<Corners> quads_;

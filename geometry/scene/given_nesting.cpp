@@ -193,7 +193,7 @@ Nesting bare_nesting(const Expansion& expansion, const std::vector<Body>& bodies
     solid.volume = i + 1;
     solid.mother = i == 0 ? world_volume : expansion.origins[i].mother + 1;
     const Body& body = bodies[expansion.solids[i].solid->shape];
-    if (body.has_bodies()) solid.tolerance = body.self_tolerance();
+    if (body.has_bodies()) solid.tolerance = body.wall_tolerance();
     nesting.volumes[solid.volume].solid = i;
     nesting.volumes[solid.mother].contents.push_back(i);
   }

@@ -137,7 +137,7 @@ Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double
     Nesting::OfSolid& solid = nesting.solids[i];
     nesting.volumes[solid.mother].contents.push_back(i);
     const Body& body = bodies[expansion.solids[i].solid->shape];
-    if (body.has_bodies()) solid.tolerance = std::max(solid.tolerance, body.self_tolerance());
+    if (body.has_bodies()) solid.tolerance = std::max(solid.tolerance, body.wall_tolerance());
   }
   for (Nesting::OfVolume& volume : nesting.volumes) {
     sort_without_repeats(volume.contents, std::less<>{});

@@ -81,9 +81,9 @@ void describe_sides(SceneData& scene) {
     const std::uint32_t bits =
         (solid.outside ? Sides::declared : 0) |
         (nested.overlaps || (bodies && scene.body(i).tangled()) ? Sides::contact : 0) |
-        (bodies ? Sides::bodies : 0) | (scene.detector.tree ? Sides::given : 0) |
-        (nested.shares_space ? Sides::overlaps : 0) | (nested.juts ? Sides::juts : 0) |
-        nested.faces * Sides::first_face;
+        (bodies ? Sides::bodies : 0) | (bodies && scene.body(i).has_pleats() ? Sides::pleats : 0) |
+        (scene.detector.tree ? Sides::given : 0) | (nested.shares_space ? Sides::overlaps : 0) |
+        (nested.juts ? Sides::juts : 0) | nested.faces * Sides::first_face;
     scene.tables.sides.push_back({inside, outside, none, none, nested.volume, nested.mother, bits,
                                   static_cast<float>(nested.tolerance)});
   }

@@ -136,4 +136,22 @@ bool coincide(const Triangle& a, const Triangle& b, double margin) {
          !beyond_an_edge(a, b, margin) && !beyond_an_edge(b, a, margin) && within(a, b, margin);
 }
 
+Vec3d shared_point(const Triangle& a, const Triangle& b) {
+  std::vector<Vec3d> outline(a.corner.begin(), a.corner.end());
+  for (int edge = 0; edge < 3; ++edge) {
+    const Vec3d inwards = cross(b.normal(), b.edge(edge));
+    std::vector<Vec3d> kept;
+    for (std::size_t i = 0; i < outline.size(); ++i) {
+      const Vec3d &p = outline[i], &q = outline[(i + 1) % outline.size()];
+      const double at_p = dot(inwards, p - b.corner[edge]), at_q = dot(inwards, q - b.corner[edge]);
+      if (at_p >= 0) kept.push_back(p);
+      if (at_p * at_q < 0) kept.push_back(fma(at_p / (at_p - at_q), q - p, p));
+    }
+    if (!kept.empty()) outline = std::move(kept);
+  }
+  Vec3d sum;
+  for (const Vec3d& point : outline) sum = sum + point;
+  return (1.0 / static_cast<double>(outline.size())) * sum;
+}
+
 }  // namespace aktis

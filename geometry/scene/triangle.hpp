@@ -40,4 +40,7 @@ std::vector<Vec3d> beside_cut(const Triangle& own, const Triangle& face, double 
 /// True for parallel triangles within `margin` of each other that share more than a rim that wide.
 bool coincide(const Triangle& a, const Triangle& b, double margin);
 
+/// The middle of the part of `a` that lies over `b`, for triangles that coincide.
+Vec3d shared_point(const Triangle& a, const Triangle& b);
+
 }  // namespace aktis

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "geometry/scene/scene_data.hpp"
 #include "tests/geometry/scene/arrangement.hpp"
 
 namespace aktis::test {
@@ -287,6 +288,8 @@ TEST(Rays, ThroughAPleatInASheetCrossItOnce) {
       }
       Experiment experiment;
       std::get<Solid>(experiment.place(mesh, experiment.add(clear(1))).content).outside = 0;
+      Warnings warnings;
+      EXPECT_TRUE(Scene(experiment.detector, {}, warnings).data().body(0).encloses());
       experiment.sources = {beam(1, {0.3, 0.1, 9}, {0, 0, -1}), beam(1, {0.3, 0.1, -9}, {0, 0, 1})};
       for (const PhotonState& state : experiment.run().final) {
         EXPECT_EQ(state.process, Process::escaped) << up << ' ' << down;
