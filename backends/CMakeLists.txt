@@ -5,7 +5,7 @@ add_library(aktis_kernels STATIC engine.cpp kokkos_ext.cpp runtime.cpp stage.cpp
 target_link_libraries(aktis_kernels PUBLIC aktis_scene PRIVATE aktis_kokkos)
 
 add_library(aktis_backends STATIC plain_emitter.cpp simulation.cpp sums.cpp)
-target_link_libraries(aktis_backends PUBLIC aktis_scene PRIVATE aktis_kernels Boost::headers)
+target_link_libraries(aktis_backends PUBLIC aktis_scene PRIVATE aktis_kernels aktis_light Boost::headers)
 
 add_subdirectory(light)
 add_subdirectory(readout)

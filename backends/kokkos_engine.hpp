@@ -91,7 +91,7 @@ class KokkosEngine final : public Engine {
 
   std::uint32_t teams(std::uint32_t photons) const {
     return std::min(static_cast<std::uint32_t>(space_.concurrency()) / team_size,
-                    photons / (Settings::groups * Settings::claim) + 1);
+                    photons / std::max(Settings::pool, Settings::chunk) + 1);
   }
   std::uint32_t threads(std::uint32_t photons) const { return teams(photons) * team_size; }
   std::uint32_t weighed_channels() const {

@@ -20,7 +20,7 @@ struct LaunchSettings {
   static constexpr std::uint32_t groups = 1;  ///< in a team
   static constexpr std::uint32_t pool = 1;    ///< photons that a team has in hand
   static constexpr std::uint32_t ring = 1;    ///< the same, rounded up to a power of 2
-  static constexpr std::uint32_t claim = 64;  ///< photons that a group should get, at the least
+  static constexpr std::uint32_t chunk = 64;  ///< photons that a team claims at a time
   /// Threads that must wait for a move other than a node's, while `busy` threads are at nodes.
   static constexpr std::uint32_t quorum = 1, busy = 1;
   static constexpr int node_rounds = 1;  ///< between two looks at the other moves
@@ -35,7 +35,7 @@ struct LaunchSettings {
 template <>
 struct LaunchSettings<Kokkos::Cuda> {
   using Space = Kokkos::Cuda;
-  static constexpr std::uint32_t lanes = 32, groups = 6, pool = 384, claim = 64;
+  static constexpr std::uint32_t lanes = 32, groups = 6, pool = 384, chunk = 256;
   static constexpr std::uint32_t ring = 512;
   static constexpr std::uint32_t quorum = 8, busy = 12;
   static constexpr int node_rounds = 3;

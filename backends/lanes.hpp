@@ -8,6 +8,10 @@
 
 namespace aktis::lanes {
 
+struct Tickets {
+  std::uint32_t chosen, extra;
+};
+
 #ifdef __CUDA_ARCH__
 
 inline constexpr unsigned all = 0xffffffffU;
@@ -20,23 +24,33 @@ AKTIS_FUNCTION std::uint32_t index() {
 
 AKTIS_FUNCTION std::uint32_t count(bool yes) { return __popc(__ballot_sync(all, yes)); }
 
-/// Consecutive numbers for the threads that want one. The first thread gets the lowest from
-/// `reserve(how many)`.
-template <class Reserve>
-AKTIS_FUNCTION std::uint32_t tickets(bool wants, const Reserve& reserve) {
-  const unsigned votes = __ballot_sync(all, wants);
-  std::uint32_t first = 0;
-  if (votes != 0 && index() == 0) first = reserve(__popc(votes));
-  return __shfl_sync(all, first, 0) + __popc(votes & ((1U << index()) - 1));
+AKTIS_FUNCTION std::uint32_t rank_among(unsigned votes) {
+  return __popc(votes & ((1U << index()) - 1));
 }
 
-/// Adds to a counter in the team's scratch memory, and returns its former value.
-AKTIS_FUNCTION std::uint32_t team_add(std::uint32_t& counter, std::uint32_t amount) {
-  std::uint32_t before;
+/// Consecutive numbers from counters in the team's scratch memory, one for each lane. A thread
+/// draws from the one that it `chooses`, if that is among `Choices`, and from `Extra` if it wants
+/// to.
+///
+/// Every lane serves one counter, if only by adding 0: after an atomic under a branch, the compiler
+/// may leave the warp split in two for good.
+template <unsigned Extra, unsigned... Choices>
+AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
+  const unsigned extra_votes = __ballot_sync(all, wants_extra);
+  unsigned served = index() == Extra ? extra_votes : 0, own = 0;
+  [[maybe_unused]] const auto vote = [&](unsigned choice) {
+    const unsigned votes = __ballot_sync(all, chooses == choice);
+    served = index() == choice ? votes : served;
+    own = chooses == choice ? votes : own;
+  };
+  (vote(Choices), ...);
+  std::uint32_t first;
   asm volatile("atom.shared.add.u32 %0, [%1], %2;"
-               : "=r"(before)
-               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(&counter))), "r"(amount));
-  return before;
+               : "=r"(first)
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(counters)) + 4 * index()),
+                 "r"(__popc(served)));
+  return {__shfl_sync(all, first, chooses) + rank_among(own),
+          __shfl_sync(all, first, Extra) + rank_among(extra_votes)};
 }
 
 #else
@@ -45,13 +59,10 @@ AKTIS_FUNCTION std::uint32_t index() { return 0; }
 
 AKTIS_FUNCTION std::uint32_t count(bool yes) { return yes ? 1 : 0; }
 
-template <class Reserve>
-AKTIS_FUNCTION std::uint32_t tickets(bool wants, const Reserve& reserve) {
-  return wants ? reserve(1) : 0;
-}
-
-AKTIS_FUNCTION std::uint32_t team_add(std::uint32_t& counter, std::uint32_t amount) {
-  return (counter += amount) - amount;
+template <unsigned Extra, unsigned... Choices>
+AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
+  const bool chosen = ((chooses == Choices) || ...);
+  return {chosen ? counters[chooses]++ : 0, wants_extra ? counters[Extra]++ : 0};
 }
 
 #endif

@@ -2,6 +2,10 @@
 // than threads, so that some can wait for their physics until there is work for the whole team.
 #pragma once
 
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+
 #include "backends/lanes.hpp"
 #include "core/photon.hpp"
 #include "geometry/navigation/flight.hpp"
@@ -27,15 +31,22 @@ template <class Settings>
 struct Pool {
   static constexpr std::uint32_t size = Settings::pool;
   static constexpr std::uint32_t ring = Settings::ring;
+  static constexpr std::uint32_t chunk = Settings::chunk;
   static constexpr int queues = static_cast<int>(Wait::nothing);
   static constexpr int searches = static_cast<int>(Wait::search);
   static_assert(ring >= size && (ring & (ring - 1)) == 0);
 
   Slot slots[size];
-  std::uint32_t head[queues], tail[queues];
-  std::uint32_t retired;               ///< slots for which the batch had no photon left
-  std::uint32_t next_photon, claimed;  ///< for a team of one thread
+  /// The queues' tails and heads, the slots for which no photon was left, and the photons taken.
+  static constexpr unsigned heads = queues, retirements = 2 * queues, births = retirements + 1;
+  std::uint32_t counters[std::max(Settings::lanes, births + 1)];
+  /// The team claims a launch's photons in chunks, ahead of need. These begin the latest two.
+  std::uint32_t chunks[2], chunks_claimed;
   std::uint16_t entries[queues][ring];
+
+  AKTIS_FUNCTION std::uint32_t tail(int queue) const { return counters[queue]; }
+  AKTIS_FUNCTION std::uint32_t head(int queue) const { return counters[heads + queue]; }
+  AKTIS_FUNCTION std::uint32_t retired() const { return counters[retirements]; }
 
   /// Each thread of the team does its share. A barrier must follow.
   AKTIS_FUNCTION void open(std::uint32_t rank, std::uint32_t threads) {
@@ -44,30 +55,51 @@ struct Pool {
       entries[static_cast<int>(Wait::open)][slot] = static_cast<std::uint16_t>(slot);
     }
     if (rank != 0) return;
-    for (int queue = 0; queue < queues; ++queue) head[queue] = tail[queue] = 0;
-    tail[static_cast<int>(Wait::open)] = size;
-    retired = next_photon = claimed = 0;
+    for (std::uint32_t& counter : counters) counter = 0;
+    counters[static_cast<int>(Wait::open)] = size;
+    chunks_claimed = 0;
   }
 
-  /// A call for a whole group, like those in lanes.hpp.
-  AKTIS_FUNCTION void push(Wait wait, bool pushes, std::uint32_t slot) {
-    const auto queue = static_cast<int>(wait);
-    const std::uint32_t place =
-        lanes::tickets(pushes, [&](std::uint32_t n) { return lanes::team_add(tail[queue], n); });
-    if (pushes) entries[queue][place % ring] = static_cast<std::uint16_t>(slot);
+  /// For one thread of the team, before a round of physics: claims the photons that it may need.
+  AKTIS_FUNCTION void stock_up(std::uint32_t* next_photon) {
+    static_assert(chunk >= Settings::lanes * Settings::groups);
+    if (counters[births] + Settings::lanes * Settings::groups <= chunks_claimed * chunk) return;
+    chunks[chunks_claimed++ % 2] = Kokkos::atomic_fetch_add(next_photon, std::uint32_t{chunk});
   }
 
-  /// A call for a whole group. None for a thread that wants no slot, or finds none.
-  AKTIS_FUNCTION std::uint32_t pop_search(bool wants) {
-    const std::uint32_t place =
-        lanes::tickets(wants, [&](std::uint32_t n) { return lanes::team_add(head[searches], n); });
-    const bool found = static_cast<std::int32_t>(tail[searches] - place) > 0;
+  /// The index of a new photon, which may lie beyond the launch's last. A call for a whole group.
+  AKTIS_FUNCTION std::uint32_t take_photon(bool wants) {
+    const std::uint32_t place = lanes::tickets<births>(0, wants, counters).extra;
+    return wants ? chunks[place / chunk % 2] + place % chunk : none;
+  }
+
+  /// After physics: queues a slot, or retires it. A call for a whole group, like those in
+  /// lanes.hpp.
+  AKTIS_FUNCTION void file(Wait wait, std::uint32_t slot, bool retires) {
+    push<retirements, Wait::careful_landing, Wait::open, Wait::search>(wait, slot, retires);
+  }
+
+  /// After a search: queues a slot, and takes one to search. None for a thread that `wants` none,
+  /// or finds none. A call for a whole group.
+  AKTIS_FUNCTION std::uint32_t swap(Wait wait, std::uint32_t slot, bool wants) {
+    const std::uint32_t place = push<heads + searches, Wait::face, Wait::open>(wait, slot, wants);
+    const bool found = static_cast<std::int32_t>(tail(searches) - place) > 0;
     return wants && found ? entries[searches][place % ring] : none;
+  }
+
+  template <unsigned Extra, Wait... Queues>
+  AKTIS_FUNCTION std::uint32_t push(Wait wait, std::uint32_t slot, bool wants_extra) {
+    const auto queue = static_cast<unsigned>(wait);
+    const lanes::Tickets places =
+        lanes::tickets<Extra, static_cast<unsigned>(Queues)...>(queue, wants_extra, counters);
+    if (wait != Wait::nothing)
+      entries[queue][places.chosen % ring] = static_cast<std::uint16_t>(slot);
+    return places.extra;
   }
 
   /// With most slots retired, a round of physics may have little to do.
   AKTIS_FUNCTION bool is_draining() const {
-    return retired + 3 * Settings::lanes * Settings::groups / 2 > size;
+    return retired() + 3 * Settings::lanes * Settings::groups / 2 > size;
   }
 
   /// One round of physics: the slot of each thread, if any, and what it leaves of the queues.
@@ -85,10 +117,10 @@ struct Pool {
     Round round;
     std::uint32_t dealt = 0;
     AKTIS_UNROLL
-    for (int queue = 0; queue < queues; ++queue) round.heads[queue] = head[queue];
+    for (int queue = 0; queue < queues; ++queue) round.heads[queue] = head(queue);
     const auto deal_from = [&](int queue, std::uint32_t sets) {
       sets = min(sets, Settings::groups - dealt);
-      const std::uint32_t count = min(sets * lanes, tail[queue] - round.heads[queue]);
+      const std::uint32_t count = min(sets * lanes, tail(queue) - round.heads[queue]);
       const std::uint32_t own = (group - dealt) * lanes + lanes::index();
       if (group >= dealt && own < count) {
         round.slot = entries[queue][(round.heads[queue] + own) % ring];
@@ -99,16 +131,16 @@ struct Pool {
     };
     AKTIS_UNROLL
     for (int queue = 0; queue < searches; ++queue)
-      deal_from(queue, (tail[queue] - head[queue]) / lanes);
+      deal_from(queue, (tail(queue) - head(queue)) / lanes);
     AKTIS_UNROLL
     for (int queue = 1; queue <= searches; ++queue) {
       const int which = queue % searches;
-      const bool may_wait = queue == searches && retired == 0;
-      deal_from(which, tail[which] != round.heads[which] && !may_wait ? 1 : 0);
+      const bool may_wait = queue == searches && retired() == 0;
+      deal_from(which, tail(which) != round.heads[which] && !may_wait ? 1 : 0);
     }
     // Threads that found no search to do have moved its head too far.
-    if (static_cast<std::int32_t>(tail[searches] - head[searches]) < 0) {
-      round.heads[searches] = tail[searches];
+    if (static_cast<std::int32_t>(tail(searches) - head(searches)) < 0) {
+      round.heads[searches] = tail(searches);
     }
     return round;
   }
@@ -116,7 +148,7 @@ struct Pool {
   /// For one thread of the team.
   AKTIS_FUNCTION void begin(const Round& round) {
     AKTIS_UNROLL
-    for (int queue = 0; queue < queues; ++queue) head[queue] = round.heads[queue];
+    for (int queue = 0; queue < queues; ++queue) counters[heads + queue] = round.heads[queue];
   }
 };
 

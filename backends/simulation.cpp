@@ -1,6 +1,9 @@
 #include "backends/simulation.hpp"
 
+#include <algorithm>
+
 #include "backends/engine.hpp"
+#include "backends/light/make_emitter.hpp"
 #include "backends/plain_emitter.hpp"
 #include "geometry/scene/scene_data.hpp"
 
@@ -125,7 +128,11 @@ Simulation::~Simulation() = default;
 
 void Simulation::set_sources(const std::vector<Source>& sources, std::uint64_t events,
                              Warnings& warnings) {
-  emitter_ = std::make_unique<PlainEmitter>(stage_, sources, events, warnings);
+  if (std::all_of(sources.begin(), sources.end(), is_plain)) {
+    emitter_ = std::make_unique<PlainEmitter>(stage_, sources, events, warnings);
+  } else {
+    emitter_ = make_emitter(stage_, sources, events, warnings);
+  }
 }
 
 Totals Simulation::run(Emitter& emitter, std::uint64_t first, std::uint64_t count, const Keep& keep,

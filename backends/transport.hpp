@@ -51,8 +51,9 @@ struct Transport : Work {
     Searcher own;
     Stack stack;
     for (;;) {
+      if (team.team_rank() == 0) pool.stock_up(&ledger.counters->next_photon);
       barrier();
-      if (pool.retired == TeamPool::size) break;
+      if (pool.retired() == TeamPool::size) break;
       set_aside(own, [&] {
         const typename TeamPool::Round round = pool.deal(team.team_rank() / Settings::lanes);
         barrier();
@@ -96,10 +97,9 @@ struct Transport : Work {
   AKTIS_FUNCTION bool exchange(TeamPool& pool, Searcher& own, Stack& stack) const {
     const bool idle = own.search.walk.done();
     const bool landed = idle && own.slot != none;
-    const bool at_face = landed && pool.slots[own.slot].flight.best.instance != none;
-    pool.push(Wait::face, at_face, own.slot);
-    pool.push(Wait::open, landed && !at_face, own.slot);
-    const std::uint32_t taken = pool.pop_search(idle);
+    Wait wait = Wait::nothing;
+    if (landed) wait = pool.slots[own.slot].flight.best.instance != none ? Wait::face : Wait::open;
+    const std::uint32_t taken = pool.swap(wait, own.slot, idle);
     if (idle) own.slot = taken;
     if (taken != none) {
       Slot& slot = pool.slots[taken];
@@ -118,12 +118,9 @@ struct Transport : Work {
     if (taken != none && slot.index != none) wait = step(slot, careful, u_path, tally);
 
     const bool vacant = taken != none && wait == Wait::nothing;
-    const std::uint32_t fresh =
-        lanes::tickets(vacant, [&](std::uint32_t n) { return claim(pool, n); });
+    const std::uint32_t fresh = pool.take_photon(vacant);
     if (vacant && fresh < count) {
       wait = start(slot, fresh, u_path, tally);
-    } else if (vacant) {
-      lanes::team_add(pool.retired, 1);
     }
 
     if (wait == Wait::search) {
@@ -134,10 +131,7 @@ struct Transport : Work {
       }
       slot.flight = {slot.flight.best, Flight::nowhere, Flight::nowhere, length};
     }
-    AKTIS_UNROLL
-    for (const Wait queue : {Wait::careful_landing, Wait::open, Wait::search}) {
-      pool.push(queue, wait == queue, taken);
-    }
+    pool.file(wait, taken, vacant && fresh >= count);
   }
 
   AKTIS_FUNCTION Kin kin_of(std::uint32_t index) const {
@@ -231,18 +225,6 @@ struct Transport : Work {
     ledger.close(slot.index, kin.primary, id, state, extras.weight,
                  ledger.layout.ending(state, passage.surface, passage.channel), tally);
     return Wait::nothing;
-  }
-
-  /// The first of the batch's next `wanted` photons. A lone thread claims many at a time.
-  AKTIS_FUNCTION std::uint32_t claim(TeamPool& pool, std::uint32_t wanted) const {
-    std::uint32_t* next = &ledger.counters->next_photon;
-    if (Settings::lanes > 1) return Kokkos::atomic_fetch_add(next, wanted);
-    if (pool.claimed == 0) {
-      pool.claimed = Settings::claim;
-      pool.next_photon = Kokkos::atomic_fetch_add(next, pool.claimed);
-    }
-    --pool.claimed;
-    return pool.next_photon++;
   }
 };
 

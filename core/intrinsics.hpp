@@ -2,6 +2,7 @@
 // result: the approximate ones serve only tests that are conservative by a wider margin.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -53,6 +54,17 @@ AKTIS_FUNCTION float approximate_reciprocal(float x) {
   return result;
 #else
   return 1 / x;
+#endif
+}
+
+/// The square root within one unit in the last place.
+AKTIS_FUNCTION float approximate_root(float x) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+#else
+  return std::sqrt(x);
 #endif
 }
 

@@ -1,6 +1,7 @@
 // Counter-based random numbers: a draw is a pure function of the seed and of who asks, and when.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "core/intrinsics.hpp"

@@ -126,13 +126,8 @@ Item& Experiment::place(Shape shape, std::uint32_t inside, const Transform& plac
   return detector.items.back();
 }
 
-Result Experiment::run(const Keep& keep) const {
-  std::uint64_t photons = 0;
-  for (const Source& source : sources) photons += source.photons;
-  return run(0, photons * settings.events, keep);
-}
-
-Result Experiment::run(std::uint64_t first, std::uint64_t count, const Keep& keep) const {
+Result Experiment::run(std::uint64_t first, std::optional<std::uint64_t> count,
+                       const Keep& keep) const {
   Warnings scene_warnings;
   const Scene scene(detector, sources, scene_warnings);
   std::optional<Result> previous;
@@ -142,11 +137,12 @@ Result Experiment::run(std::uint64_t first, std::uint64_t count, const Keep& kee
     result.warnings = scene_warnings;
     Simulation simulation(backend, scene, sources, settings, result.warnings);
     for (const Source& source : sources) {
+      if (!is_plain(source)) continue;
       result.source_materials.push_back(
           locate(scene.data(), source.position, source.direction).medium);
     }
-    result.totals =
-        simulation.run(first, count, keep, [&](const Batch& batch) { result.append(batch); });
+    result.totals = simulation.run(first, count.value_or(simulation.photons()), keep,
+                                   [&](const Batch& batch) { result.append(batch); });
     if (previous) expect_same(*previous, result);
     previous = std::move(result);
   }

@@ -46,8 +46,8 @@ struct Result {
   Totals totals;
   std::vector<Hit> hits;
   std::vector<PhotonState> initial, final, points;
-  std::vector<std::uint32_t> source_materials;
-  Warnings warnings;  ///< of the scene and the sources
+  std::vector<std::uint32_t> source_materials;  ///< of points and beams
+  Warnings warnings;                            ///< of the scene and the sources
 
   std::uint64_t count(Process fate) const { return totals.fates.at(static_cast<int>(fate)); }
   /// How many final states have the flag of `process`.
@@ -77,9 +77,10 @@ struct Experiment {
 
   /// Runs on each of backends(), fails the running test if their totals, hits, states or tracks
   /// differ in any bit, and returns Serial's.
-  Result run(const Keep& keep = keep_states) const;
+  Result run(const Keep& keep = keep_states) const { return run(0, std::nullopt, keep); }
   /// The same, for the photons [first, first + count).
-  Result run(std::uint64_t first, std::uint64_t count, const Keep& keep = keep_states) const;
+  Result run(std::uint64_t first, std::optional<std::uint64_t> count,
+             const Keep& keep = keep_states) const;
 };
 
 }  // namespace aktis::test
