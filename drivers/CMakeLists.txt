@@ -1,11 +1,25 @@
 find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS program_options)
+find_package(Threads REQUIRED)
+
+option(AKTIS_ENABLE_MPI "Share the work among the ranks of mpirun or srun" OFF)
 
 add_library(aktis_commands STATIC
   arguments.cpp command_line.cpp console.cpp difference.cpp progress.cpp setup.cpp verdict.cpp
-  check.cpp info.cpp run.cpp trace.cpp validate.cpp)
+  checkpoint.cpp dealer.cpp division.cpp fingerprint.cpp launcher.cpp schedule.cpp worker.cpp
+  check.cpp info.cpp merge.cpp run.cpp run_job.cpp run_join.cpp trace.cpp validate.cpp)
 target_link_libraries(aktis_commands
-  PUBLIC aktis_backends aktis_scene aktis_config aktis_output
-  PRIVATE aktis_check Boost::program_options)
+  PUBLIC aktis_backends aktis_readout aktis_scene aktis_config aktis_output
+  PRIVATE aktis_check aktis_files Boost::program_options Threads::Threads)
+
+if(AKTIS_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+  add_library(aktis_mpi OBJECT ranks_mpi.cpp)
+  target_link_libraries(aktis_mpi PRIVATE aktis_core MPI::MPI_CXX)
+  target_link_libraries(aktis_commands PRIVATE aktis_mpi)
+else()
+  target_sources(aktis_commands PRIVATE ranks_without_mpi.cpp)
+endif()
 
 add_subdirectory(gdml)
 add_subdirectory(geant4)

@@ -41,6 +41,8 @@ Command check_command();
 Command info_command();
 Command validate_command();
 Command trace_command();
+/// It joins the shards of `commands`.
+Command merge_command(const std::vector<Command>& commands);
 
 /// Those of the folders beside this file.
 std::vector<Command> gdml_commands();

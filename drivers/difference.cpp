@@ -11,6 +11,7 @@ namespace {
 using Fields = std::vector<FieldDifference>;
 
 std::string spelled(std::uint32_t value) { return value == none ? "none" : std::to_string(value); }
+std::string spelled(std::int32_t value) { return std::to_string(value); }
 std::string spelled(float value) { return with_digits(value, 9); }
 std::string spelled(double value) { return with_digits(value, 17); }
 
@@ -51,9 +52,13 @@ struct Hit {
   double time = 0;
   float wavelength = 0, weight = 0;
   Vec3f position, direction;
+  std::uint32_t secondary = 0;
+  std::int32_t track = 0;
 };
 
 void compare(const Hit& hit, const Hit& reference, Fields& fields) {
+  compare("hit secondary", hit.secondary, reference.secondary, fields);
+  compare("hit track", hit.track, reference.track, fields);
   compare("hit channel", hit.channel, reference.channel, fields);
   compare("hit flags", hit.flags, reference.flags, fields);
   compare("hit time", hit.time, reference.time, fields);
@@ -63,26 +68,53 @@ void compare(const Hit& hit, const Hit& reference, Fields& fields) {
   compare("hit direction", hit.direction, reference.direction, fields);
 }
 
-struct Outcome {
+struct History {
   PhotonState initial, final;
-  Hit hit;
+  std::vector<Hit> hits;  ///< its own and its secondaries'
 };
 
-std::vector<Outcome> outcomes(const Runner& runner, std::uint64_t first, std::uint64_t count) {
-  std::vector<Outcome> all(count);
-  runner(first, count, {true, true, false}, [&](const Batch& batch) {
-    for (std::uint64_t i = 0; i < batch.count; ++i) {
-      all.at(batch.first - first + i) = {batch.initial[i], batch.final[i], {}};
-    }
+void compare(const std::vector<Hit>& hits, const std::vector<Hit>& reference, Fields& fields) {
+  for (std::size_t i = 0; i < std::max(hits.size(), reference.size()) && fields.empty(); ++i) {
+    compare(i < hits.size() ? hits[i] : Hit{}, i < reference.size() ? reference[i] : Hit{}, fields);
+  }
+}
+
+struct Histories {
+  std::vector<History> photons;
+  std::uint64_t digest = 0;
+};
+
+Histories histories(const Runner& runner, std::uint64_t first, std::uint64_t count) {
+  std::vector<History> all(count);
+  const Totals totals = runner(first, count, {true, true, false}, [&](const Batch& batch) {
     const Hits& hits = batch.hits;
-    for (std::size_t i = 0; i < hits.event.size; ++i) {
-      const std::uint64_t index = hits.event[i] * batch.photons_per_event + hits.photon[i];
-      all.at(index - first).hit = {hits.channel[i],    hits.flags[i],  hits.time[i],
-                                   hits.wavelength[i], hits.weight[i], hits.position[i],
-                                   hits.direction[i]};
+    std::size_t k = 0;
+    for (std::uint64_t i = 0; i < batch.count; ++i) {
+      History& history = all.at(batch.first - first + i) = {batch.initial[i], batch.final[i], {}};
+      const PhotonId id = batch.ids[i];
+      for (; k < hits.event.size && hits.event[k] == id.event && hits.photon[k] == id.photon; ++k) {
+        history.hits.push_back({hits.channel[k], hits.flags[k], hits.time[k], hits.wavelength[k],
+                                hits.weight[k], hits.position[k], hits.direction[k],
+                                hits.secondary[k], hits.track.size > 0 ? hits.track[k] : 0});
+      }
     }
   });
-  return all;
+  return {std::move(all), totals.digest};
+}
+
+/// Secondaries that make no hit show only in the digest. Finds their primary by halving.
+Difference by_digest(const Runner& tested, const Runner& reference, std::uint64_t first,
+                     std::uint64_t count) {
+  const auto digest = [&first](const Runner& runner, std::uint64_t photons) {
+    return hexadecimal(runner(first, photons, {}, [](const Batch&) {}).digest);
+  };
+  while (count > 1) {
+    const std::uint64_t half = count / 2;
+    const bool is_later = digest(tested, half) == digest(reference, half);
+    first += is_later ? half : 0;
+    count = is_later ? count - half : half;
+  }
+  return {first, {}, {{"digest with secondaries", digest(tested, 1), digest(reference, 1)}}};
 }
 
 std::vector<PhotonState> track(const Runner& runner, std::uint64_t photon) {
@@ -109,15 +141,16 @@ Difference explain(const Runner& tested, const Runner& reference, std::uint64_t 
 
 std::optional<Difference> first_difference(const Runner& tested, const Runner& reference,
                                            std::uint64_t first, std::uint64_t count) {
-  const std::vector<Outcome> found = outcomes(tested, first, count);
-  const std::vector<Outcome> expected = outcomes(reference, first, count);
+  const auto [found, digest] = histories(tested, first, count);
+  const auto [expected, expected_digest] = histories(reference, first, count);
   for (std::uint64_t i = 0; i < count; ++i) {
     Fields fields;
     compare(found[i].initial, expected[i].initial, fields);
     if (fields.empty()) compare(found[i].final, expected[i].final, fields);
-    if (fields.empty()) compare(found[i].hit, expected[i].hit, fields);
+    if (fields.empty()) compare(found[i].hits, expected[i].hits, fields);
     if (!fields.empty()) return explain(tested, reference, first + i, fields);
   }
+  if (digest != expected_digest) return by_digest(tested, reference, first, count);
   return {};
 }
 

@@ -21,6 +21,10 @@ namespace aktis::cli {
 /// --backend, --device, --shard, --checkpoint and --resume.
 std::vector<Option> division_options();
 
+/// Prints the outcome as --json asks, and says that `output` was written.
+void announce(const Outcome& outcome, const Arguments& arguments,
+              const std::optional<std::filesystem::path>& output);
+
 class Division {
  public:
   /// Joins the other ranks, if mpirun or srun started several. `arguments` must outlive it.

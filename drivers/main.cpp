@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "drivers/command.hpp"
 #include "drivers/console.hpp"
+#include "drivers/ranks.hpp"
 
 namespace aktis::cli {
 namespace {
@@ -14,6 +15,7 @@ std::vector<Command> command_table() {
   for (const auto group : {gdml_commands, geant4_commands, map_commands, picture_commands}) {
     for (Command& command : group()) table.push_back(std::move(command));
   }
+  table.push_back(merge_command(table));
   return table;
 }
 
@@ -23,18 +25,21 @@ std::vector<Command> command_table() {
 int main(int argc, char** argv) {
   using aktis::cli::ExitStatus;
   ExitStatus status = ExitStatus::failed;
+  const auto fail = [&status](const char* message) {
+    aktis::cli::report_fatal_error(message, static_cast<int>(status));
+  };
   try {
     aktis::cli::prepare_process();
     const auto commands = aktis::cli::command_table();
     status = argc > 0 ? aktis::cli::dispatch(commands, argv[0], {argv + 1, argv + argc})
                       : aktis::cli::dispatch(commands, "aktis", {});
   } catch (const aktis::InputError& error) {
-    aktis::cli::report("error", error.what());
     status = ExitStatus::bad_input;
+    fail(error.what());
   } catch (const std::bad_alloc&) {
-    aktis::cli::report("error", "out of memory; a smaller /run/batch or coarser meshes need less");
+    fail("out of memory; a smaller /run/batch or coarser meshes need less");
   } catch (const std::exception& error) {
-    aktis::cli::report("error", error.what());
+    fail(error.what());
   }
   return static_cast<int>(status);
 }

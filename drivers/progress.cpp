@@ -37,8 +37,8 @@ std::string duration(double seconds) {
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::uint64_t photons)
-    : photons_(photons), visible_(photons > 0 && is_capable_terminal()) {
+ProgressBar::ProgressBar(std::uint64_t all, std::string noun)
+    : all_(all), noun_(std::move(noun)), visible_(all > 0 && is_capable_terminal()) {
   show(0);
 }
 
@@ -51,11 +51,11 @@ void ProgressBar::show(std::uint64_t done) {
   if (!visible_ || seconds < next_drawing_) return;
   next_drawing_ = seconds + seconds_between_drawings;
 
-  const double fraction = static_cast<double>(done) / static_cast<double>(photons_);
+  const double fraction = static_cast<double>(done) / static_cast<double>(all_);
   std::string bar(static_cast<std::size_t>(fraction * bar_width), '#');
   bar.resize(bar_width, '.');
   std::string line =
-      "[" + bar + "] " + with_decimals(100 * fraction, 0) + "% of " + counted(photons_, "photon");
+      "[" + bar + "] " + with_decimals(100 * fraction, 0) + "% of " + counted(all_, noun_);
   if (done > 0) line += ", " + duration(seconds * (1 - fraction) / fraction) + " left";
   draw(line);
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 
 namespace aktis::cli {
 
@@ -17,7 +18,7 @@ class Stopwatch {
 /// A line on standard error, if that is a terminal. It is wiped at the end.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::uint64_t photons);
+  explicit ProgressBar(std::uint64_t all, std::string noun = "photon");
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -25,7 +26,8 @@ class ProgressBar {
   void show(std::uint64_t done);
 
  private:
-  std::uint64_t photons_;
+  std::uint64_t all_;
+  std::string noun_;
   bool visible_;
   Stopwatch watch_;
   double next_drawing_ = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "io/output/text.hpp"
+
 namespace aktis::cli {
 
 Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
@@ -13,6 +15,9 @@ Config load_config(const Arguments& arguments, Warnings& warnings, const Importe
 Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
   Config config = load_config(arguments, warnings, importer);
   if (std::any_of(config.sources.begin(), config.sources.end(), may_shine)) return config;
+  const auto is_noisy = [](const Sensor& sensor) { return sensor.dark_rate > 0; };
+  const std::vector<Sensor> sensors = config.readout.value_or(Readout{}).sensors;
+  if (std::any_of(sensors.begin(), sensors.end(), is_noisy)) return config;
   throw InputError(*arguments.config + ": /sources",
                    R"(the run has no photons; it needs a source such as )"
                    R"({"type": "point", "photons": 1000, "wavelength": 400})");
@@ -30,7 +35,7 @@ Runtime start_runtime(const Arguments& arguments) {
   return Runtime(arguments.value("backend"), device);
 }
 
-Legend legend_of(const Scene& scene) {
+Legend legend_of(const Scene& scene, const std::optional<ChannelIds>& ids) {
   Legend legend;
   legend.channels = scene.channels();
   for (const Material& material : scene.detector().materials) {
@@ -39,11 +44,20 @@ Legend legend_of(const Scene& scene) {
   for (std::uint32_t placed = 0; placed < scene.figures().placed_solids; ++placed) {
     legend.solids.emplace_back(scene.solid(placed).name);
   }
+  for (const Surface& surface : scene.detector().surfaces)
+    legend.surfaces.emplace_back(surface.name);
+  if (!ids) return legend;
+  if (ids->ids.size() != legend.channels.size()) {
+    throw InputError(ids->where, "it has " + counted(ids->ids.size(), "id") +
+                                     ", but the detector has " +
+                                     counted(legend.channels.size(), "channel"));
+  }
+  legend.channel_ids = ids->ids;
   return legend;
 }
 
-std::string PhotonId::text() const {
-  return "photon " + std::to_string(photon) + " of event " + std::to_string(event);
+std::string photon_text(const PhotonId& id) {
+  return "photon " + std::to_string(id.photon) + " of event " + std::to_string(id.event);
 }
 
 std::string replay_command(const Arguments& arguments, const PhotonId& id) {

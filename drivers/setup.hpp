@@ -14,7 +14,7 @@ namespace aktis::cli {
 /// Reads CONFIG, with each --set.
 Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
 
-/// As load_config, but refuses a config whose sources have no photons.
+/// As load_config, but refuses a config with neither photons nor dark counts.
 Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
 
 Option backend_option();
@@ -22,19 +22,11 @@ Option device_option();
 /// Starts what --backend and --device ask for.
 Runtime start_runtime(const Arguments& arguments);
 
-Legend legend_of(const Scene& scene);
+/// Throws InputError if there are `ids`, but not one for each channel.
+Legend legend_of(const Scene& scene, const std::optional<ChannelIds>& ids = {});
 
-struct PhotonId {
-  std::uint64_t event = 0;
-  std::uint64_t photon = 0;
-
-  /// The photon with this index in the whole run.
-  static PhotonId of(std::uint64_t index, std::uint64_t photons_per_event) {
-    return {index / photons_per_event, index % photons_per_event};
-  }
-  /// "photon 7 of event 0"
-  std::string text() const;
-};
+/// "photon 7 of event 0"
+std::string photon_text(const PhotonId& id);
 
 /// The shell command that replays one photon of the run that `arguments` describe.
 std::string replay_command(const Arguments& arguments, const PhotonId& id);

@@ -56,6 +56,14 @@ std::string steps_text(const Track& track, const Scene& scene) {
   return text_table("rlrrrrrrrrll", rows);
 }
 
+PhotonId chosen_photon(const Arguments& arguments, const Emitter& emitter) {
+  const std::uint64_t event = arguments.count("event", emitter.events() - 1).value_or(0);
+  const std::uint64_t photons = emitter.first_of(event + 1) - emitter.first_of(event);
+  if (photons == 0)
+    throw InputError("--event", "event " + std::to_string(event) + " has no photons");
+  return {arguments.count("photon", photons - 1).value_or(0), static_cast<std::uint32_t>(event)};
+}
+
 ExitStatus trace(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_config(arguments, warnings);
@@ -63,24 +71,28 @@ ExitStatus trace(const Arguments& arguments) {
   const Runtime runtime("serial");
   Simulation simulation(runtime.backend(), scene, config.sources, config.run, warnings);
   if (simulation.photons() == 0) throw InputError(*arguments.config, "the run has no photons");
-  const PhotonId id{arguments.count("event", config.run.events - 1).value_or(0),
-                    arguments.count("photon", simulation.photons_per_event() - 1).value_or(0)};
-  report_warnings(warnings);
+  const PhotonId id = chosen_photon(arguments, simulation.emitter());
 
   Track track;
-  simulation.run(
-      id.event * simulation.photons_per_event() + id.photon, 1, {false, true, true},
+  const Totals totals = simulation.run(
+      simulation.emitter().first_of(id.event) + id.photon, 1, {false, true, true},
       [&](const Batch& batch) { track.assign(batch.points.begin(), batch.points.end()); });
+  if (totals.secondaries > 0) {
+    warnings.push_back("this photon has " + counted(totals.secondaries, "secondary photon") +
+                       "; only its own steps are shown.");
+  }
+  report_warnings(warnings);
   const char* const fate = process_name(track.at(track.size() - 1));
   if (arguments.has("json")) {
     print(JsonOutput::object({{"event", id.event},
                               {"photon", id.photon},
                               {"fate", fate},
+                              {"secondaries", totals.secondaries},
                               {"track", steps_json(track, scene)},
                               {"warnings", warnings}})
               .text());
   } else {
-    print(steps_text(track, scene) + "\nThe fate of " + id.text() + ", after " +
+    print(steps_text(track, scene) + "\nThe fate of " + photon_text(id) + ", after " +
           counted(track.size() - 1, "step") + ": " + fate + "\n");
   }
   return ExitStatus::done;

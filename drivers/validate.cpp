@@ -1,6 +1,7 @@
 // aktis validate
 #include <algorithm>
 
+#include "backends/readout/readout_tally.hpp"
 #include "drivers/console.hpp"
 #include "drivers/progress.hpp"
 #include "drivers/verdict.hpp"
@@ -11,19 +12,52 @@ namespace {
 /// Photons compared at a time; their results take about 110 MB.
 constexpr std::uint64_t slice = 1U << 18U;
 
-Runner runner_of(Simulation& simulation) {
-  return [&simulation](auto&&... arguments) { return simulation.run(arguments...); };
-}
+/// One backend's run, with its readout if there is one.
+class Side {
+ public:
+  Side(Simulation& simulation, const std::optional<SensorTables>& sensors)
+      : simulation_(simulation) {
+    if (!sensors) return;
+    digitizer_ = make_digitizer(simulation.stage().backend, *sensors, simulation.stage().seed);
+    digitizer_->start(0, false, {});
+    readout_.emplace(*digitizer_, simulation.emitter(), nullptr);
+  }
 
-Verdict compare(Simulation& tested, Simulation& reference, const Runtime& runtime) {
-  Verdict verdict{runtime.backend(), runtime.device().name, tested.photons_per_event(), 0, {}};
-  ProgressBar progress(tested.photons());
-  while (verdict.equal_photons < tested.photons() && !verdict.difference) {
+  /// Each photon's hits are asked for once, and in order.
+  Runner runner() {
+    return [this](std::uint64_t first, std::uint64_t count, const Keep& keep,
+                  const Simulation::Receiver& receive) {
+      return simulation_.run(first, count, keep, receive,
+                             keep.hits && readout_ ? &*readout_ : nullptr);
+    };
+  }
+
+  std::optional<std::uint64_t> readout_digest() {
+    if (!readout_) return {};
+    readout_->end_events(simulation_.emitter().events());
+    return digitizer_->finish().totals.digest;
+  }
+
+ private:
+  Simulation& simulation_;
+  std::unique_ptr<Digitizer> digitizer_;
+  std::optional<ReadoutTally> readout_;
+};
+
+Verdict compare(Side tested, Side reference, const Emitter& emitter, const Runtime& runtime) {
+  Verdict verdict{runtime.backend(), runtime.device().name, 0, {}};
+  ProgressBar progress(emitter.photons());
+  while (verdict.equal_photons < emitter.photons() && !verdict.difference) {
     const std::uint64_t first = verdict.equal_photons;
-    const std::uint64_t count = std::min(slice, tested.photons() - first);
-    verdict.difference = first_difference(runner_of(tested), runner_of(reference), first, count);
+    const std::uint64_t count = std::min(slice, emitter.photons() - first);
+    verdict.difference = first_difference(tested.runner(), reference.runner(), first, count);
     verdict.equal_photons = verdict.difference ? verdict.difference->photon : first + count;
     progress.show(verdict.equal_photons);
+  }
+  if (verdict.difference) {
+    verdict.differing_photon = emitter.id(verdict.difference->photon);
+  } else if (const auto digest = tested.readout_digest()) {
+    verdict.equal_readout = digest == reference.readout_digest();
   }
   return verdict;
 }
@@ -39,6 +73,8 @@ ExitStatus validate(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_run(arguments, warnings);
   const Scene scene(std::move(config.detector), config.sources, warnings);
+  std::optional<SensorTables> sensors;
+  if (config.readout) sensors.emplace(*config.readout, channel_names(scene), warnings);
   const Runtime runtime = start_runtime(arguments);
   Simulation tested(runtime.backend(), scene, config.sources, config.run, warnings);
 
@@ -49,9 +85,10 @@ ExitStatus validate(const Arguments& arguments) {
   if (runtime.backend() == "serial") warnings.push_back(only_serial_warning(arguments));
   report_warnings(warnings);
 
-  const Verdict verdict = compare(tested, reference, runtime);
+  const Verdict verdict =
+      compare({tested, sensors}, {reference, sensors}, tested.emitter(), runtime);
   print(arguments.has("json") ? verdict_json(verdict, warnings) : verdict_text(verdict, arguments));
-  return verdict.difference ? ExitStatus::failed : ExitStatus::done;
+  return verdict.is_equal() ? ExitStatus::done : ExitStatus::failed;
 }
 
 }  // namespace

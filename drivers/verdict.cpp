@@ -14,15 +14,17 @@ std::string verdict_json(const Verdict& verdict, const Warnings& warnings) {
       fields.add(field.field, object({{"value", field.value}, {"reference", field.reference}}));
     }
     const std::optional<std::uint64_t>& step = verdict.difference->step;
-    difference = object({{"event", verdict.differing_photon().event},
-                         {"photon", verdict.differing_photon().photon},
+    difference = object({{"event", verdict.differing_photon.event},
+                         {"photon", verdict.differing_photon.photon},
                          {"step", step ? JsonOutput(*step) : JsonOutput()},
                          {"fields", fields}});
   }
   return object({{"backend", verdict.backend},
                  {"device", verdict.device},
-                 {"equal", !verdict.difference},
+                 {"equal", verdict.is_equal()},
                  {"equal_photons", verdict.equal_photons},
+                 {"equal_readout",
+                  verdict.equal_readout ? JsonOutput(*verdict.equal_readout) : JsonOutput()},
                  {"difference", difference},
                  {"warnings", warnings}})
       .text();
@@ -33,7 +35,11 @@ std::string verdict_text(const Verdict& verdict, const Arguments& arguments) {
                                ? "Two runs on serial, in batches of different size,"
                                : verdict.backend + " (" + verdict.device + ") and serial";
   if (!verdict.difference) {
-    return pair + " agree in every bit of " + counted(verdict.equal_photons, "photon") + ".\n";
+    const char* readout = !verdict.equal_readout   ? ""
+                          : *verdict.equal_readout ? " and of their readout"
+                                                   : ", but their readout differs";
+    return pair + " agree in every bit of " + counted(verdict.equal_photons, "photon") + readout +
+           ".\n";
   }
   std::vector<TextRow> rows;
   for (const FieldDifference& field : verdict.difference->fields) {
@@ -41,8 +47,8 @@ std::string verdict_text(const Verdict& verdict, const Arguments& arguments) {
     rows.push_back({"", "serial", field.reference});
   }
   const std::optional<std::uint64_t>& step = verdict.difference->step;
-  const PhotonId id = verdict.differing_photon();
-  return pair + " first differ in " + id.text() +
+  const PhotonId id = verdict.differing_photon;
+  return pair + " first differ in " + photon_text(id) +
          (step ? ", at step " + std::to_string(*step) : ", though its tracks agree") + ":\n\n" +
          text_table("lll", rows) + "\nTo see its steps on serial:\n  " +
          printable(replay_command(arguments, id)) + "\n";

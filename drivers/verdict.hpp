@@ -8,11 +8,13 @@ namespace aktis::cli {
 
 struct Verdict {
   std::string backend, device;
-  std::uint64_t photons_per_event = 0;
   std::uint64_t equal_photons = 0;  ///< before the first that differs
   std::optional<Difference> difference;
+  PhotonId differing_photon{};
+  /// Of a run that has a readout, and whose photons agree.
+  std::optional<bool> equal_readout{};
 
-  PhotonId differing_photon() const { return PhotonId::of(difference->photon, photons_per_event); }
+  bool is_equal() const { return !difference && equal_readout.value_or(true); }
 };
 
 std::string verdict_json(const Verdict& verdict, const Warnings& warnings);

@@ -1,7 +1,8 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(aktis_config STATIC config.cpp context.cpp copies.cpp coverage.cpp document.cpp
-            expansion.cpp items.cpp map_sections.cpp mesh_files.cpp node.cpp optics.cpp readout.cpp
-            shape_list.cpp shapes.cpp sources.cpp words.cpp)
+            expansion.cpp items.cpp map_sections.cpp mesh_files.cpp node.cpp optics.cpp
+            optics_writer.cpp readout.cpp shape_list.cpp shapes.cpp sources.cpp surfaces.cpp
+            words.cpp)
 target_link_libraries(aktis_config PUBLIC aktis_core
                       PRIVATE aktis_files aktis_shapes nlohmann_json::nlohmann_json)

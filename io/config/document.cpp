@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
@@ -169,6 +170,27 @@ bool is_within(const std::string& inner, const std::string& outer) {
          (inner.size() == outer.size() || inner[outer.size()] == '/');
 }
 
+/// Equal numbers get one spelling, so that 1e6 is 1000000.
+void respell_numbers(Json& value) {
+  if (value.is_structured()) {
+    for (Json& member : value) respell_numbers(member);
+  } else if (value.is_number_float()) {
+    const auto number = value.get<double>();
+    if (std::abs(number) < 0x1p53 && number == std::floor(number)) value = std::llround(number);
+  }
+}
+
+Json essential(const std::string& resolved) {
+  Json config = parse("a stored config", resolved, 0);
+  if (!config.is_object()) return config;
+  config.erase("$schema");
+  for (const auto& [section, key] : {std::pair("run", "batch"), std::pair("output", "file")}) {
+    if (config[section].is_object()) config[section].erase(key);
+  }
+  respell_numbers(config);
+  return config;
+}
+
 }  // namespace
 
 Document::Document(std::string file, std::string_view text) : file_(std::move(file)) {
@@ -225,6 +247,21 @@ std::string Document::origin(const std::string& pointer) const {
 }
 
 std::string Document::text() const { return root_->dump(); }
+
+std::string essence(const std::string& resolved) { return essential(resolved).dump(); }
+
+std::string difference(const std::string& resolved, const std::string& reference) {
+  const Json own = essential(resolved), other = essential(reference);
+  const Json changes = Json::diff(other, own);
+  if (changes.empty()) return "";
+  const auto pointer = changes[0]["path"].get<std::string>();
+  const auto value_in = [&](const Json& config) {
+    const Json::json_pointer place(pointer);
+    return config.contains(place) ? printable(config.at(place).dump()) : "absent";
+  };
+  if (value_in(own) == value_in(other)) return "at " + printable(pointer, 400);
+  return printable(pointer, 400) + " is " + value_in(own) + ", not " + value_in(other);
+}
 
 std::string pointer_step(std::string_view key) {
   std::string result = "/";

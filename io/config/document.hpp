@@ -38,6 +38,11 @@ class Document {
   std::vector<std::string> overridden_;  ///< pointers, in the order of their application
 };
 
+/// A resolved config without what cannot change a result, such as the output's name.
+std::string essence(const std::string& resolved);
+/// The first place at which two essences differ, as in "/run/seed is 2, not 1"; or nothing.
+std::string difference(const std::string& resolved, const std::string& reference);
+
 /// "/" and the key, escaped as in RFC 6901.
 std::string pointer_step(std::string_view key);
 

@@ -114,7 +114,12 @@ void File::attach(hid_t owner, const char* key, hid_t type, const void* value) c
 }
 
 Column::Column(const File& file, std::string path, RowType type, std::string units)
-    : file_(&file), path_(std::move(path)), units_(std::move(units)), type_(std::move(type)) {
+    : file_(&file),
+      path_(std::move(path)),
+      units_(std::move(units)),
+      type_(std::move(type)),
+      chunk_rows_(std::clamp<std::size_t>(most_chunk_bytes / std::max<std::size_t>(type_.bytes, 1),
+                                          1, most_chunk_rows)) {
   if (type_.scalar == H5I_INVALID_HID) type_.scalar = file.text_type_;
 }
 
@@ -122,14 +127,14 @@ void Column::append(const void* rows, std::size_t count, std::size_t stride) {
   const auto* next = static_cast<const char*>(rows);
   while (count > 0) {
     const std::size_t held = held_.size() / type_.bytes;
-    const std::size_t taken = std::min(count, chunk_rows - held);
-    if (held + taken == chunk_rows && dataset_ < 0) create(0, true);
-    if (taken == chunk_rows && stride == type_.bytes) {
+    const std::size_t taken = std::min(count, chunk_rows_ - held);
+    if (held + taken == chunk_rows_ && dataset_ < 0) create(0, true);
+    if (taken == chunk_rows_ && stride == type_.bytes) {
       write(next, taken);
     } else {
       hold(next, taken, stride);
-      if (held + taken == chunk_rows) {
-        write(held_.data(), chunk_rows);
+      if (held + taken == chunk_rows_) {
+        write(held_.data(), chunk_rows_);
         held_.clear();
       }
     }
@@ -169,7 +174,7 @@ void Column::create(std::size_t rows, bool growing) {
   const int rank = static_cast<int>(size.size());
   const Handle space(file_->check(H5Screate_simple(rank, size.data(), limit.data())));
   const Handle properties(file_->check(H5Pcreate(H5P_DATASET_CREATE)));
-  if (growing) file_->check(H5Pset_chunk(properties, rank, extent(chunk_rows).data()));
+  if (growing) file_->check(H5Pset_chunk(properties, rank, extent(chunk_rows_).data()));
   dataset_ = file_->create_dataset(path_, type_.scalar, space, properties);
   const char* units = units_.c_str();
   if (!units_.empty()) file_->attach(dataset_, "units", file_->text_type_, &units);

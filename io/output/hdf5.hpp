@@ -102,9 +102,11 @@ RowType row_type() {
 /// written and a column that never fills one is stored at its exact size.
 class Column {
  public:
-  static constexpr std::size_t chunk_rows = 1U << 16U;
+  static constexpr std::size_t most_chunk_rows = 1U << 16U, most_chunk_bytes = 1U << 23U;
 
   Column(const File& file, std::string path, RowType type, std::string units = {});
+
+  const RowType& type() const { return type_; }
 
   /// Rows lie `stride` bytes apart. Text must stay alive until the column is closed.
   void append(const void* rows, std::size_t count, std::size_t stride);
@@ -119,6 +121,7 @@ class Column {
   const File* file_;
   std::string path_, units_;
   RowType type_;
+  std::size_t chunk_rows_;
   Handle dataset_;
   std::vector<char> held_;
   hsize_t written_ = 0;

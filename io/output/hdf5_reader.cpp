@@ -42,24 +42,6 @@ bool Reader::has(const std::string& path) const {
   return H5Lexists(file_, path.c_str(), H5P_DEFAULT) > 0;
 }
 
-std::vector<std::string> Reader::datasets(const std::string& group) const {
-  const std::string prefix = group.empty() ? "" : group + "/";
-  const Handle parent(check(H5Gopen2(file_, ("/" + group).c_str(), H5P_DEFAULT), "/" + group));
-  std::vector<std::string> links;
-  const H5L_iterate_t note = [](hid_t, const char* name, const H5L_info_t*, void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return herr_t{0};
-  };
-  check(H5Lvisit(parent, H5_INDEX_NAME, H5_ITER_INC, note, &links), "/" + group);
-  std::vector<std::string> paths;
-  for (const std::string& link : links) {
-    const Handle object(check(H5Oopen(parent, link.c_str(), H5P_DEFAULT), prefix + link));
-    if (H5Iget_type(object) == H5I_DATASET) paths.push_back(prefix + link);
-  }
-  std::sort(paths.begin(), paths.end());
-  return paths;
-}
-
 std::optional<std::uint64_t> Reader::count_attribute(const char* key) const {
   if (check(H5Aexists(file_, key), key) == 0) return {};
   const Handle attribute(check(H5Aopen(file_, key, H5P_DEFAULT), key));
@@ -99,23 +81,6 @@ std::vector<std::string> Reader::texts(const std::string& path) const {
 }
 
 std::uint64_t Reader::rows(const std::string& path) const { return extent(open(path), path)[0]; }
-
-RowType Reader::row_type_of(const std::string& path) const {
-  const Handle dataset = open(path);
-  const Handle stored(check(H5Dget_type(dataset), path));
-  if (H5Tget_class(stored) == H5T_STRING) return row_type<const char*>();
-  const Handle native(check(H5Tget_native_type(stored, H5T_DIR_DEFAULT), path));
-  const std::vector<hsize_t> size = extent(dataset, path);
-  for (RowType type :
-       {row_type<float>(), row_type<double>(), row_type<std::int32_t>(), row_type<std::int64_t>(),
-        row_type<std::uint32_t>(), row_type<std::uint64_t>()}) {
-    if (H5Tequal(type.scalar, native) <= 0) continue;
-    type.shape.assign(size.begin() + 1, size.end());
-    for (const hsize_t length : type.shape) type.bytes *= length;
-    return type;
-  }
-  fail(path + " has a type that Aktis does not write");
-}
 
 void Reader::read(const std::string& path, const RowType& type, std::uint64_t first,
                   std::size_t count, void* rows) const {

@@ -18,8 +18,6 @@ class Reader {
 
   /// Whether there is a dataset or a group at `path`.
   bool has(const std::string& path) const;
-  /// The paths of the datasets in a group and in those within it, sorted. The root is "".
-  std::vector<std::string> datasets(const std::string& group) const;
 
   /// An attribute of the root.
   std::optional<std::uint64_t> count_attribute(const char* key) const;
@@ -32,8 +30,6 @@ class Reader {
   std::vector<std::string> texts(const std::string& path) const;
 
   std::uint64_t rows(const std::string& path) const;
-  /// How the rows of a column are stored.
-  RowType row_type_of(const std::string& path) const;
   /// Converts the rows [first, first + count) to `type`.
   void read(const std::string& path, const RowType& type, std::uint64_t first, std::size_t count,
             void* rows) const;

@@ -12,6 +12,8 @@ struct Legend {
   std::vector<Channel> channels;
   std::vector<std::string_view> materials;
   std::vector<std::string_view> solids;  ///< by placed solid
+  std::vector<std::string_view> surfaces{};
+  std::vector<std::uint64_t> channel_ids{};  ///< the user's; empty without
 };
 
 }  // namespace aktis

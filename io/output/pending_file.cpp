@@ -48,13 +48,6 @@ void check_replaceable(const fs::path& target, const std::vector<fs::path>& inpu
   if (::access(target.c_str(), W_OK) != 0) refuse(target, std::generic_category().message(errno));
 }
 
-/// Unlike fs::canonical, it follows a link whose end does not exist yet.
-fs::path end_of_links(fs::path path) {
-  std::error_code error;
-  while (fs::is_symlink(path, error)) path = path.parent_path() / fs::read_symlink(path);
-  return path;
-}
-
 fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
@@ -126,6 +119,18 @@ void PendingFile::commit_as(const fs::path& path) {
   }
   committed_ = true;
   sync_folder(folder_of(path));
+}
+
+fs::path end_of_links(fs::path path) {
+  std::error_code error;
+  while (fs::is_symlink(path, error)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
+bool is_temporary_of(const fs::path& file, const fs::path& target) {
+  const std::string tag = file.stem().extension().string();
+  return file.extension() == ".part" && file.stem().stem() == target.filename() &&
+         tag.size() == 9 && tag.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
 }
 
 bool is_null_device(const fs::path& path) {

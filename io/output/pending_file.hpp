@@ -31,15 +31,18 @@ class PendingFile {
   /// Likewise, to another place in the same file system.
   void commit_as(const std::filesystem::path& path);
 
-  /// With symbolic links followed.
-  const std::filesystem::path& target() const { return target_; }
-
  private:
   std::filesystem::path target_;
   std::string name_, temporary_;
   int descriptor_ = -1;
   bool committed_ = false;
 };
+
+/// Unlike std::filesystem::canonical, it follows a link whose end does not exist yet.
+std::filesystem::path end_of_links(std::filesystem::path path);
+
+/// Whether a PendingFile for `target` would have such a name.
+bool is_temporary_of(const std::filesystem::path& file, const std::filesystem::path& target);
 
 /// Whether `path` is /dev/null, under any name.
 bool is_null_device(const std::filesystem::path& path);

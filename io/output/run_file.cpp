@@ -1,11 +1,9 @@
 #include "io/output/run_file.hpp"
 
-#include <iterator>
+#include <algorithm>
 #include <map>
 
-#include "io/output/hdf5.hpp"
-#include "io/output/pending_file.hpp"
-#include "io/output/text.hpp"
+#include "io/output/legend_file.hpp"
 #include "io/output/version.hpp"
 
 namespace aktis {
@@ -16,43 +14,110 @@ Column<T> column_of(const std::vector<T>& values) {
   return {values.data(), values.size()};
 }
 
+const std::string indptr = "tracks/indptr";
+
 }  // namespace
 
 class RunFile::Writer {
  public:
-  Writer(const std::filesystem::path& target, const Keep& keep,
-         const std::vector<std::filesystem::path>& inputs)
-      : keep_(keep), pending_(target, inputs), file_(pending_.temporary(), target.string()) {
-    keep_.states = keep.states || keep.tracks;
-    if (keep_.tracks) add("tracks/indptr", Column<std::uint64_t>{&points_, 1});
-    append(Batch{});  // so that a run without photons has every column
+  Writer(const PendingFile& pending, const Contents& contents)
+      : contents_(contents), pending_(pending), file_(pending.temporary(), pending.name()) {
+    Keep& keep = contents_.photons;
+    keep.states = keep.states || keep.tracks;
+    if (keep.tracks) add(indptr, Column<std::uint64_t>{&points_, 1});
+    // So that a run without photons has every column.
+    append(Batch{});
+    append(Photoelectrons{});
+    append(Signals{});
   }
 
   void append(const Batch& batch) {
-    if (keep_.hits) add_hits(batch.hits);
-    if (keep_.states) add_photons(batch);
-    if (keep_.tracks) add_tracks(batch);
+    if (contents_.photons.hits) add_hits(batch.hits);
+    if (contents_.photons.states) add_photons(batch);
+    if (contents_.photons.tracks) add_tracks(batch);
     pending_.start_sync();
   }
 
-  void finish(const Legend& legend, const Provenance& provenance) {
-    add_channels(legend);
-    add_names("names/processes", {std::begin(process_names), std::end(process_names)});
-    if (keep_.states) {
-      add_names("names/materials", legend.materials);
-      add_names("names/solids", legend.solids);
+  void append(const Photoelectrons& rows) {
+    if (!contents_.readout.photoelectrons) return;
+    add("photoelectrons/event", rows.event);
+    add("photoelectrons/photon", rows.photon);
+    add("photoelectrons/secondary", rows.secondary);
+    add("photoelectrons/channel", rows.channel);
+    add("photoelectrons/time", rows.time, "ns");
+    add("photoelectrons/charge", rows.charge);
+    add("photoelectrons/flags", rows.flags);
+  }
+
+  void append(const Signals& rows) {
+    if (!contents_.readout.signals) return;
+    add("signals/event", rows.event);
+    add("signals/channel", rows.channel);
+    add("signals/time", rows.time, "ns");
+    add("signals/charge", rows.charge);
+    add("signals/count", rows.count);
+    add("signals/flags", rows.flags);
+  }
+
+  void append(const hdf5::Reader& other) {
+    for (auto& [path, target] : columns_) {
+      const std::string group = path.substr(0, path.find('/'));
+      const std::uint64_t rows = other.rows(group + (group == "tracks" ? "/time" : "/event"));
+      if (path == indptr) {
+        copy_track_ends(other);
+      } else if (other.rows(path) == rows) {
+        copy(other, path, rows, target);
+      } else {
+        other.fail("it is damaged: the columns of /" + group + " differ in length");
+      }
     }
+  }
+
+  void finish(const RunRecord& record, const Legend& legend, const Portion& portion,
+              bool self_contained) {
     for (auto& entry : columns_) entry.second.close();
+    if (self_contained) {
+      write_legend(file_, legend, contents_.photons.states);
+      std::vector<std::uint64_t> hits = record.summary.totals.detected_by_channel;
+      hits.resize(legend.channels.size());
+      file_.add_column("channels/hits", hits);
+      file_.add_text("summary", summary_json(record.full_summary(), legend));
+    }
     file_.add_attribute("format", run_file_format);
     file_.add_attribute("program_version", program_version());
-    file_.add_attribute("seed", provenance.seed);
-    file_.add_text("config", provenance.config);
-    file_.add_text("summary", provenance.summary);
+    file_.add_attribute("seed", record.seed);
+    file_.add_text("config", record.config);
+    write_portion(file_, portion);
+    if (!portion.is_whole()) write_record(file_, record);
     file_.close();
-    pending_.commit();
   }
 
  private:
+  static constexpr std::uint64_t block_rows = 1U << 18U;
+
+  void copy(const hdf5::Reader& other, const std::string& path, std::uint64_t rows,
+            hdf5::Column& target) {
+    const hdf5::RowType& type = target.type();
+    for (std::uint64_t first = 0; first < rows; first += block_rows) {
+      const std::size_t count = std::min(block_rows, rows - first);
+      block_.resize(std::max(block_.size(), count * type.bytes));
+      other.read(path, type, first, count, block_.data());
+      target.append(block_.data(), count, type.bytes);
+      pending_.start_sync();
+    }
+  }
+
+  void copy_track_ends(const hdf5::Reader& other) {
+    const std::uint64_t rows = other.rows("photons/event");
+    for (std::uint64_t first = 0; first < rows; first += block_rows) {
+      auto ends =
+          other.column<std::uint64_t>(indptr, first + 1, std::min(block_rows, rows - first));
+      for (std::uint64_t& end : ends) end += points_;
+      add(indptr, column_of(ends));
+    }
+    points_ += other.rows("tracks/time");
+  }
+
   hdf5::Column& column(const std::string& path, const hdf5::RowType& type, const char* units) {
     return columns_.try_emplace(path, file_, path, type, units).first->second;
   }
@@ -81,6 +146,9 @@ class RunFile::Writer {
     add("hits/direction", hits.direction);
     add("hits/flags", hits.flags);
     add("hits/weight", hits.weight);
+    if (!contents_.parents) return;
+    const std::vector<std::int32_t> unknown(hits.event.size - hits.track.size);
+    add("hits/track", unknown.empty() ? hits.track : column_of(unknown));
   }
 
   void add_light(const std::string& group, const Column<PhotonState>& states) {
@@ -99,14 +167,8 @@ class RunFile::Writer {
   }
 
   void add_photons(const Batch& batch) {
-    std::vector<std::uint32_t> events(batch.count);
-    std::vector<std::uint64_t> photons(batch.count);
-    for (std::uint64_t i = 0; i < batch.count; ++i) {
-      events[i] = static_cast<std::uint32_t>((batch.first + i) / batch.photons_per_event);
-      photons[i] = (batch.first + i) % batch.photons_per_event;
-    }
-    add("photons/event", column_of(events));
-    add("photons/photon", column_of(photons));
+    add("photons/event", batch.ids, &PhotonId::event);
+    add("photons/photon", batch.ids, &PhotonId::photon);
     add_light("photons/initial", batch.initial);
     add_steps("photons/final", batch.final);
     add("photons/final/flags", batch.final, &PhotonState::flags);
@@ -120,56 +182,31 @@ class RunFile::Writer {
       points_ += std::uint64_t{state.steps} + 1;
       ends.push_back(points_);
     }
-    add("tracks/indptr", column_of(ends));
+    add(indptr, column_of(ends));
     add_steps("tracks", batch.points);
   }
 
-  void add_channels(const Legend& legend) {
-    std::vector<Transform> placements;
-    std::vector<std::string_view> names;
-    for (const Channel& channel : legend.channels) {
-      placements.push_back(channel.placement);
-      names.push_back(legend.solids.at(channel.solid));
-    }
-    add("channels/position", column_of(placements), &Transform::position, "mm");
-    add("channels/rotation", column_of(placements), &Transform::rotation);
-    add("channels/solid", column_of(legend.channels), &Channel::solid);
-    add_names("channels/name", names);
-  }
-
-  void add_names(const std::string& path, const std::vector<std::string_view>& names) {
-    std::map<std::string_view, std::string> spellings;
-    hdf5::Column target(file_, path, hdf5::row_type<const char*>());
-    for (const std::string_view name : names) {
-      const auto [spelling, is_new] = spellings.try_emplace(name);
-      if (is_new) spelling->second = as_utf8(name);
-      const char* text = spelling->second.c_str();
-      target.append(&text, 1, sizeof text);
-    }
-    target.close();
-  }
-
-  Keep keep_;
-  PendingFile pending_;
+  Contents contents_;
+  const PendingFile& pending_;
   hdf5::File file_;
   std::map<std::string, hdf5::Column> columns_;
   std::uint64_t points_ = 0;
+  std::vector<char> block_;
 };
 
-RunFile::RunFile(const std::filesystem::path& target, const Keep& keep,
-                 const std::vector<std::filesystem::path>& inputs) {
-  if (!is_null_device(target)) writer_ = std::make_unique<Writer>(target, keep, inputs);
-}
+RunFile::RunFile(const PendingFile& file, const Contents& contents)
+    : writer_(std::make_unique<Writer>(file, contents)) {}
 
 RunFile::~RunFile() = default;
 
-void RunFile::append(const Batch& batch) {
-  if (writer_) writer_->append(batch);
-}
+void RunFile::append(const Batch& batch) { writer_->append(batch); }
+void RunFile::append(const Photoelectrons& photoelectrons) { writer_->append(photoelectrons); }
+void RunFile::append(const Signals& signals) { writer_->append(signals); }
+void RunFile::append(const hdf5::Reader& other) { writer_->append(other); }
 
-void RunFile::finish(const Legend& legend, const Provenance& provenance) {
-  if (writer_) writer_->finish(legend, provenance);
-  writer_.reset();
+void RunFile::finish(const RunRecord& record, const Legend& legend, const Portion& portion,
+                     bool self_contained) {
+  writer_->finish(record, legend, portion, self_contained);
 }
 
 }  // namespace aktis

@@ -2,38 +2,33 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "core/results.hpp"
 #include "io/output/legend.hpp"
+#include "io/output/pending_file.hpp"
+#include "io/output/run_record.hpp"
 
 namespace aktis {
 
 inline constexpr std::uint64_t run_file_format = 1;
 
-/// What it takes to understand and repeat a run.
-struct Provenance {
-  std::uint64_t seed = 0;
-  std::string config;   ///< JSON
-  std::string summary;  ///< JSON
-};
-
-/// Writes batch after batch, in memory that does not grow. The target changes only when `finish`
-/// succeeds.
+/// Writes batch after batch, in memory that does not grow. Rows that are not among its contents are
+/// passed over.
 class RunFile {
  public:
-  /// Throws InputError if `target` cannot be written or is one of `inputs`. With /dev/null as the
-  /// target, nothing is written.
-  RunFile(const std::filesystem::path& target, const Keep& keep,
-          const std::vector<std::filesystem::path>& inputs);
+  /// `file` must outlive it, and is for the caller to commit.
+  RunFile(const PendingFile& file, const Contents& contents);
   ~RunFile();
 
-  /// `batch` holds what `keep` asks for.
   void append(const Batch& batch);
-  void finish(const Legend& legend, const Provenance& provenance);
+  void append(const Photoelectrons& photoelectrons);
+  void append(const Signals& signals);
+  /// All rows of another file with the same contents.
+  void append(const hdf5::Reader& other);
+
+  /// Closes the file. One that is not `self_contained` lacks the channels and the names.
+  void finish(const RunRecord& record, const Legend& legend, const Portion& portion = {},
+              bool self_contained = true);
 
  private:
   class Writer;

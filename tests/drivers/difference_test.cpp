@@ -27,12 +27,27 @@ Runner backend(const Fault& fault = {}) {
       const std::uint32_t zero = 0;
       const float one = 1;
       const PhotonState& last = track.back();
-      const Hits hits{{&event, 1},          {&photon, 1},
-                      {&zero, 1},           {&channel, 1},
-                      {&last.time, 1},      {&last.wavelength, 1},
-                      {&last.direction, 1}, {&last.direction, 1},
-                      {&last.flags, 1},     {&one, 1}};
-      receive({i, 1, 10, hits, {track.data(), 1}, {&last, 1}, {track.data(), track.size()}});
+      const Hits hits{{&event, 1},
+                      {&photon, 1},
+                      {&zero, 1},
+                      {&channel, 1},
+                      {&last.time, 1},
+                      {&last.wavelength, 1},
+                      {&last.direction, 1},
+                      {&last.direction, 1},
+                      {&last.flags, 1},
+                      {&one, 1},
+                      {}};
+      const PhotonId id{photon, event};
+      Batch batch;
+      batch.first = i;
+      batch.count = 1;
+      batch.hits = hits;
+      batch.ids = {&id, 1};
+      batch.initial = {track.data(), 1};
+      batch.final = {&last, 1};
+      batch.points = {track.data(), track.size()};
+      receive(batch);
     }
     return Totals{};
   };
@@ -77,12 +92,25 @@ TEST(Difference, FindsAWrongHitBehindEqualTracks) {
   EXPECT_EQ(difference->fields.at(0).field, "hit channel");
 }
 
+TEST(Difference, FindsThePrimaryOfASecondaryThatDiffersWithoutAHit) {
+  const Runner straying = [](std::uint64_t first, std::uint64_t count, const Keep& keep,
+                             const Simulation::Receiver& receive) {
+    Totals totals = backend()(first, count, keep, receive);
+    totals.digest = first <= 29 && 29 < first + count ? 1 : 0;
+    return totals;
+  };
+  const std::optional<Difference> difference = first_difference(straying, backend(), 7, 30);
+  ASSERT_TRUE(difference);
+  EXPECT_EQ(difference->photon, 29U);
+  EXPECT_EQ(difference->fields.at(0).field, "digest with secondaries");
+}
+
 TEST(Difference, IsPrintedWithBothValuesAndTheCommandThatReplaysIt) {
   const Runner late = backend([](std::uint64_t photon, Track& track, std::uint32_t&) {
     if (photon == 23) track[3].time = 3.5;
   });
-  const Verdict verdict{"cuda", "card", 10, 23, first_difference(late, backend(), 0, 30)};
-  EXPECT_EQ(verdict_text(verdict, {"aktis", "c.json", {{"set", {"/run/seed=2"}}}}),
+  const Verdict verdict{"cuda", "card", 23, first_difference(late, backend(), 0, 30), {3, 2}};
+  EXPECT_EQ(verdict_text(verdict, {"aktis", "c.json", {}, {{"set", {"/run/seed=2"}}}}),
             "cuda (card) and serial first differ in photon 3 of event 2, at step 3:\n\n"
             "  time  cuda    3.5\n"
             "        serial  3\n\n"
@@ -91,7 +119,7 @@ TEST(Difference, IsPrintedWithBothValuesAndTheCommandThatReplaysIt) {
   std::string json = verdict_json(verdict, {});
   json.erase(std::remove_if(json.begin(), json.end(), [](char c) { return c <= ' '; }), json.end());
   EXPECT_EQ(json, R"({"backend":"cuda","device":"card","equal":false,"equal_photons":23,)"
-                  R"("difference":{"event":2,"photon":3,"step":3,)"
+                  R"("equal_readout":null,"difference":{"event":2,"photon":3,"step":3,)"
                   R"("fields":{"time":{"value":"3.5","reference":"3"}}},"warnings":[]})");
 }
 

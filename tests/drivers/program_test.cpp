@@ -1,15 +1,12 @@
 // The program, end to end.
-#include <gmock/gmock.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "io/output/version.hpp"
-#include "tests/drivers/process.hpp"
+#include "tests/drivers/program.hpp"
 
 namespace aktis::test {
 namespace {
@@ -36,24 +33,9 @@ constexpr const char* beam_config = R"({
 })";
 constexpr double flight_time = 1000 * 1.5 / 299.792458;
 
-class Program : public testing::Test {
+class Program : public ProgramTest {
  protected:
   Program() { folder.write("c.json", beam_config); }
-
-  Finished shell(const std::string& line) const { return ShellProcess(folder, line).wait(); }
-
-  json result(const std::string& line) const {
-    const Finished finished = shell(line + " --json");
-    EXPECT_EQ(finished.status, 0) << line << '\n' << finished.err;
-    return json::parse(finished.out);
-  }
-
-  void expect_error(const std::string& line, int status, const std::string& words) const {
-    const Finished finished = shell(line);
-    EXPECT_EQ(finished.status, status) << line;
-    EXPECT_THAT(finished.err, AllOf(HasSubstr("aktis: error: "), ContainsRegex(words))) << line;
-    EXPECT_EQ(finished.out, "") << line;
-  }
 
   void wait_for_files(std::size_t count) const {
     for (int i = 0; i < 60'000 && folder.names().size() < count; ++i) {
@@ -61,8 +43,6 @@ class Program : public testing::Test {
     }
     ASSERT_EQ(folder.names().size(), count);
   }
-
-  ScratchFolder folder;
 };
 
 TEST_F(Program, RunFollowsBeerLambert) {

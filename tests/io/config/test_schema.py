@@ -68,8 +68,8 @@ def read(configs: list[Any]) -> list[str]:
 
 
 def accepted(line: str) -> bool:
-    """A build without CGAL refuses a boolean only after it has checked every key."""
-    return line.startswith("ok ") or "CGAL" in line
+    """A build without CGAL or Geant4 refuses what needs it only after it has checked every key."""
+    return line.startswith("ok ") or "CGAL" in line or "AKTIS_ENABLE_GEANT4" in line
 
 
 def walk(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
@@ -86,7 +86,7 @@ def changed(sample: Any, keys: Keys, value: Any) -> Any:
         if keys[: len(path)] == path and len(keys) > len(path):
             owner[path[-1]] = [owner[path[-1]][keys[len(path)]]]
             keys = (*path, 0, *keys[len(path) + 1 :])
-        else:
+        elif path[-1] in owner:
             owner[path[-1]] = []
     parent = config
     for key in keys[:-1]:
@@ -150,7 +150,7 @@ class Schema(unittest.TestCase):
     def test_has_the_choices_of_the_reader(self) -> None:
         strings = [entry for entry in values_in_samples() if isinstance(entry[2], str)]
         lines = read([changed(sample, keys, "zzz") for sample, keys, _ in strings])
-        lists = [known_words(line, "(?!material|surface|part)[a-z -]+") for line in lines]
+        lists = [known_words(line, "(?!material|surface|part|volume|logical)[a-z -]+") for line in lines]
         for words in filter(None, lists):
             self.assertIn(words, schema_enums())
         self.assertEqual(set().union(*lists), set().union(*schema_enums()))

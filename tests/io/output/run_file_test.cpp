@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "io/output/pending_file.hpp"
+#include "io/output/run_reader.hpp"
 #include "io/output/version.hpp"
 #include "tests/io/output/support.hpp"
 
@@ -52,10 +53,12 @@ void append_photons(RunFile& file, std::uint64_t first, std::uint64_t count) {
   std::vector<std::uint64_t> photon;
   std::vector<double> time;
   std::vector<Vec3f> position;
+  std::vector<PhotonId> ids;
   std::vector<PhotonState> initial, final, points;
   for (std::uint64_t i = first; i < first + count; ++i) {
     event.push_back(i / per_event);
     photon.push_back(i % per_event);
+    ids.push_back({photon.back(), event.back()});
     channel.push_back(i % 2);
     time.push_back(static_cast<double>(i) + 0.5);
     position.push_back({static_cast<float>(i), -1, -2});
@@ -67,21 +70,34 @@ void append_photons(RunFile& file, std::uint64_t first, std::uint64_t count) {
   const std::vector<std::uint32_t> secondary(count, 0), flags(count, 129);
   const std::vector<float> wavelength(count, 420), weight(count, 1);
   const std::vector<Vec3f> direction(count, {0, 0, 1});
-  const Hits hits{view(event),      view(photon),   view(secondary), view(channel), view(time),
-                  view(wavelength), view(position), view(direction), view(flags),   view(weight)};
-  file.append({first, count, per_event, hits, view(initial), view(final), view(points)});
+  Batch batch;
+  batch.first = first;
+  batch.count = count;
+  batch.hits = {
+      view(event),    view(photon),    view(secondary), view(channel), view(time), view(wavelength),
+      view(position), view(direction), view(flags),     view(weight),  {}};
+  batch.ids = view(ids);
+  batch.initial = view(initial);
+  batch.final = view(final);
+  batch.points = view(points);
+  file.append(batch);
 }
 
 void write(const fs::path& target, const Keep& keep, const std::vector<std::uint64_t>& batches) {
-  RunFile file(target, keep, {});
+  PendingFile pending(target, {});
+  RunFile file(pending, {keep});
   std::uint64_t first = 0;
   for (const std::uint64_t count : batches) {
     append_photons(file, first, count);
     first += count;
   }
+  RunRecord record;
+  record.seed = 77;
+  record.config = "{\"format\": 1}";
+  record.summary.totals.photons = first;
   const Transform turned{rotation_about({0, 0, 1}, 90), {4, 5, 6}};
-  file.finish({{{1, {}}, {2, turned}}, {"air", "water"}, {"tank", "pmt", "caf\xe9"}},
-              {77, "{\"format\": 1}", "{\"photons\": 3}"});
+  file.finish(record, {{{1, {}}, {2, turned}}, {"air", "water"}, {"tank", "pmt", "caf\xe9"}});
+  pending.commit();
 }
 
 TEST(RunFile, HoldsHitsAndWhatExplainsThem) {
@@ -111,7 +127,7 @@ TEST(RunFile, HoldsHitsAndWhatExplainsThem) {
   EXPECT_THAT(file.at("@seed").numbers, ElementsAre(77));
   EXPECT_THAT(file.at("@program_version").texts, ElementsAre(program_version()));
   EXPECT_THAT(file.at("config").texts, ElementsAre("{\"format\": 1}"));
-  EXPECT_THAT(file.at("summary").texts, ElementsAre("{\"photons\": 3}"));
+  EXPECT_THAT(file.at("summary").texts, ElementsAre(HasSubstr("\"photons\": 3,")));
   EXPECT_EQ(file.count("photons/event") + file.count("tracks/indptr"), 0U);
   EXPECT_LT(fs::file_size(folder / "out.h5"), 30'000U);
   EXPECT_THAT(folder.names(), ElementsAre("out.h5"));
@@ -183,7 +199,8 @@ TEST(RunFile, LeavesTheOldFileUntilItIsFinished) {
   const ScratchFolder folder;
   folder.write("out.h5", "old");
   {
-    RunFile file(folder / "out.h5", only_hits, {});
+    const PendingFile pending(folder / "out.h5", {});
+    RunFile file(pending, {only_hits});
     append_photons(file, 0, 70'000);
     EXPECT_EQ(folder.read("out.h5"), "old");
   }
@@ -222,10 +239,39 @@ TEST(RunFileDeathTest, AFullDiskIsAnErrorWhereverItStrikes) {
   }
 }
 
-TEST(RunFile, WritesNothingToTheNullDevice) {
-  ASSERT_TRUE(is_null_device("/dev/null"));
-  write("/dev/null", only_hits, {3});
-  EXPECT_TRUE(fs::is_character_file("/dev/null"));
+TEST(RunReader, OpensTheSampleOfFormat1) {
+  const RunReader run(AKTIS_SOURCE_DIR "/tests/io/output/format_1.h5");
+  const StoredFile sample = read_hdf5(run.file().name());
+  EXPECT_EQ(run.file().column<double>("hits/time"), sample.at("hits/time").numbers);
+  ASSERT_EQ(run.legend().channels.size(), sample.at("channels/name").texts.size());
+  EXPECT_EQ(run.legend().solids.at(run.legend().channels[0].solid),
+            sample.at("channels/name").texts[0]);
+  EXPECT_EQ(run.summary(), sample.at("summary").texts.at(0));
+}
+
+TEST(RunReader, FindsAnEventAndATrack) {
+  const ScratchFolder folder;
+  write(folder / "out.h5", everything, {2500});
+  const RunReader run(folder / "out.h5");
+  const RunReader::Rows rows = run.rows_of_event("hits", 2);
+  EXPECT_EQ(rows.first, 2000U);
+  EXPECT_EQ(run.column<double>("hits/time", rows).back(), 2499.5);
+  EXPECT_EQ(run.rows_of_event("hits", 3).count + run.rows_of_event("signals", 0).count, 0U);
+  EXPECT_THAT(run.column<float>("tracks/wavelength", run.points_of(7)), ElementsAre(400, 401, 402));
+  EXPECT_EQ(run.legend().channels.at(1).placement.position.y, 5);
+}
+
+TEST(RunReader, NamesWhatItCannotRead) {
+  const ScratchFolder folder;
+  write(folder / "out.h5", only_hits, {3});
+  folder.write("cut.h5", folder.read("out.h5").substr(0, 5000));
+  folder.write("text.h5", "hits");
+  for (const char* name : {"cut.h5", "text.h5", "missing.h5", ""}) {
+    EXPECT_THAT([&] { RunReader(folder / name); }, ThrowsMessage<InputError>(HasSubstr(name)));
+  }
+  const RunReader run(folder / "out.h5");
+  EXPECT_THAT([&] { run.points_of(0); },
+              ThrowsMessage<InputError>(HasSubstr("no dataset tracks/indptr")));
 }
 
 TEST(PendingFile, RefusesWhatItMustNotReplace) {

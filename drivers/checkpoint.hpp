@@ -1,0 +1,37 @@
+// The folder beside an output that holds the finished pieces of its job.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "drivers/fingerprint.hpp"
+
+namespace aktis::cli {
+
+/// Why `claim` is no piece of the job and shard of `share`; empty if it is one.
+std::string foreign_cause(const Claim& claim, const Claim& share);
+
+class Checkpoint {
+ public:
+  explicit Checkpoint(const std::filesystem::path& output);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  bool exists() const;
+  void create() const;
+  std::filesystem::path file_of(const UnitRange& piece) const;
+
+  /// The pieces that it holds, in order. Throws InputError for one that is not of `share`.
+  std::vector<UnitRange> read(const Claim& share) const;
+  /// Removes the unfinished files of a job that was killed.
+  void tidy() const;
+  /// Leaves alone what is not a piece.
+  void remove() const;
+
+ private:
+  std::filesystem::path output_, folder_;
+};
+
+/// What `pieces`, which are in order, leave of `all`.
+std::vector<UnitRange> gaps(const UnitRange& all, const std::vector<UnitRange>& pieces);
+
+}  // namespace aktis::cli

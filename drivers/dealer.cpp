@@ -1,0 +1,171 @@
+#include "drivers/dealer.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace aktis::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Topic : std::uint64_t { greeting, request, range, piece };
+
+/// A message is this, and then any text. All ranks run one program on one kind of machine.
+struct Head {
+  Topic topic = Topic::greeting;
+  Pace pace{};
+  UnitRange range{};
+  std::uint64_t units = 0;
+  Shard shard{0, 0};  ///< a count of 0 for none
+};
+
+std::string pack(const Head& head, const std::string& text = {}) {
+  return std::string(reinterpret_cast<const char*>(&head), sizeof head) + text;
+}
+
+Head head_of(const Message& message) {
+  Head head;
+  std::memcpy(&head, message.bytes.data(), std::min(sizeof head, message.bytes.size()));
+  return head;
+}
+
+std::string greeting(const Claim& claim) {
+  const Portion& portion = claim.portion;
+  return pack({Topic::greeting, {}, {}, portion.units, portion.shard.value_or(Shard{0, 0})},
+              portion.kind + '\n' + portion.fingerprint + '\n' + claim.config);
+}
+
+Claim claim_in(const Message& message) {
+  const Head head = head_of(message);
+  Claim claim;
+  claim.portion.units = head.units;
+  if (head.shard.count > 0) claim.portion.shard = head.shard;
+  std::istringstream text(message.bytes.substr(sizeof head));
+  std::getline(text, claim.portion.kind);
+  std::getline(text, claim.portion.fingerprint);
+  std::getline(text, claim.config, '\0');
+  return claim;
+}
+
+std::unique_ptr<PendingFile> pending(const fs::path& target) {
+  return std::make_unique<PendingFile>(target, std::vector<fs::path>{});
+}
+
+}  // namespace
+
+Dealer::Dealer(const Ranks& ranks, Claim share, Checkpoint checkpoint,
+               std::vector<UnitRange> pieces)
+    : ranks_(ranks),
+      share_(std::move(share)),
+      checkpoint_(std::move(checkpoint)),
+      schedule_(gaps(share_.portion.range, pieces), static_cast<std::size_t>(ranks.size())),
+      pieces_(std::move(pieces)) {
+  if (ranks.size() > 1) checkpoint_.create();
+}
+
+Dealer::~Dealer() {
+  stop_ = true;
+  if (server_.joinable()) server_.join();
+}
+
+UnitRange Dealer::next(const Pace& pace) {
+  const std::lock_guard lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  if (ranks_.size() > 1 && !server_.joinable()) server_ = std::thread(&Dealer::serve, this);
+  return schedule_.next(0, pace);
+}
+
+std::unique_ptr<PendingFile> Dealer::new_file(std::uint64_t first) {
+  checkpoint_.create();
+  return pending(checkpoint_.file_of({first, first}));
+}
+
+void Dealer::hand_in(const UnitRange& piece, PendingFile& file) {
+  checkpoint_.create();
+  file.commit_as(checkpoint_.file_of(piece));
+  const std::lock_guard lock(mutex_);
+  pieces_.push_back(piece);
+}
+
+std::vector<fs::path> Dealer::finish() {
+  if (server_.joinable()) server_.join();
+  if (failure_) std::rethrow_exception(failure_);
+  std::vector<fs::path> files;
+  files.reserve(pieces_.size());
+  for (const UnitRange& piece : pieces_) files.push_back(checkpoint_.file_of(piece));
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+void Dealer::serve() {
+  try {
+    for (int working = ranks_.size() - 1; working > 0;) {
+      const std::optional<Message> message = ranks_.receive(stop_);
+      if (!message) return;
+      if (answer(*message)) --working;
+    }
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::current_exception();
+  }
+}
+
+bool Dealer::answer(const Message& message) {
+  const Head head = head_of(message);
+  if (head.topic == Topic::greeting) {
+    const std::string cause = foreign_cause(claim_in(message), share_);
+    if (cause.empty()) return false;
+    throw InputError("rank " + std::to_string(message.from),
+                     "all ranks must have the same job, but " + cause);
+  }
+  if (head.topic == Topic::piece && message.bytes.size() > sizeof head) {
+    const fs::path path = checkpoint_.file_of(head.range);
+    std::ofstream file(path, std::ios::binary);
+    file << std::string_view(message.bytes).substr(sizeof head) << std::flush;
+    if (!file) throw std::runtime_error("cannot write " + path.string());
+  }
+  std::unique_lock lock(mutex_);
+  if (head.topic == Topic::piece) {
+    pieces_.push_back(head.range);
+    return false;
+  }
+  const UnitRange range = schedule_.next(static_cast<std::size_t>(message.from), head.pace);
+  lock.unlock();
+  ranks_.send(message.from, pack({Topic::range, {}, range}));
+  return range.size() == 0;
+}
+
+Client::Client(const Ranks& ranks, const Claim& share, std::optional<Checkpoint> checkpoint)
+    : ranks_(ranks), checkpoint_(std::move(checkpoint)) {
+  ranks_.send(0, greeting(share));
+}
+
+UnitRange Client::next(const Pace& pace) {
+  ranks_.send(0, pack({Topic::request, pace}));
+  const std::atomic<bool> never{false};
+  return head_of(ranks_.receive(never).value()).range;
+}
+
+std::unique_ptr<PendingFile> Client::new_file(std::uint64_t first) {
+  if (!checkpoint_) return pending(fs::temp_directory_path() / "aktis.piece");
+  if (!fs::is_directory(checkpoint_->folder())) {
+    throw InputError(checkpoint_->folder().string(),
+                     "this rank cannot see the folder; the output must be the same for all ranks, "
+                     "on a file system that they share");
+  }
+  return pending(checkpoint_->file_of({first, first}));
+}
+
+void Client::hand_in(const UnitRange& piece, PendingFile& file) {
+  std::ostringstream bytes;
+  if (checkpoint_) {
+    file.commit_as(checkpoint_->file_of(piece));
+  } else if (!(bytes << std::ifstream(file.temporary(), std::ios::binary).rdbuf())) {
+    throw std::runtime_error("cannot read " + file.temporary());
+  }
+  ranks_.send(0, pack({Topic::piece, {}, piece}, bytes.str()));
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,44 @@
+// The processes that mpirun or srun started together. Only ranks_mpi.cpp sees MPI.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+namespace aktis::cli {
+
+/// How many processes the launcher says that it started; 1 without a launcher.
+int launched_processes();
+
+struct Message {
+  int from = 0;
+  std::string bytes;
+};
+
+/// One thread at a time may send and receive.
+class Ranks {
+ public:
+  /// Starts MPI only if there are several processes. If they cannot reach each other, it throws
+  /// InputError, unless each `may_be_alone`.
+  explicit Ranks(bool may_be_alone);
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  ~Ranks();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  /// Among those on this machine.
+  int local_rank() const { return local_rank_; }
+
+  void send(int to, const std::string& bytes) const;
+  /// Waits for a message without keeping a core busy. Gives nothing once `stop` is set.
+  std::optional<Message> receive(const std::atomic<bool>& stop) const;
+
+ private:
+  int rank_ = 0, size_ = 1, local_rank_ = 0;
+};
+
+/// Reports the error that ends this process, and ends all other ranks with it.
+void report_fatal_error(const std::string& message, int status);
+
+}  // namespace aktis::cli

@@ -1,0 +1,27 @@
+#include <stdexcept>
+
+#include "drivers/console.hpp"
+#include "drivers/ranks.hpp"
+
+namespace aktis::cli {
+
+Ranks::Ranks(bool may_be_alone) {
+  if (launched_processes() == 1 || may_be_alone) return;
+  throw InputError("", std::to_string(launched_processes()) +
+                           " processes were started, but this build has no MPI, so each would do "
+                           "all the work. Build with AKTIS_ENABLE_MPI, or give each its --shard.");
+}
+
+Ranks::~Ranks() = default;
+
+void Ranks::send(int /*to*/, const std::string& /*bytes*/) const {
+  throw std::logic_error("there is no other rank");
+}
+
+std::optional<Message> Ranks::receive(const std::atomic<bool>& /*stop*/) const {
+  throw std::logic_error("there is no other rank");
+}
+
+void report_fatal_error(const std::string& message, int /*status*/) { report("error", message); }
+
+}  // namespace aktis::cli

@@ -1,0 +1,49 @@
+// A run as a Job.
+#pragma once
+
+#include <functional>
+
+#include "backends/readout/digitizer.hpp"
+#include "backends/simulation.hpp"
+#include "drivers/job.hpp"
+#include "drivers/progress.hpp"
+#include "io/output/run_record.hpp"
+
+namespace aktis::cli {
+
+/// Its units are the photons. With a readout, each event has one more after its photons, which ends
+/// it: so one piece alone makes an event's dark counts, even if it has no photons.
+class RunJob final : public Job {
+ public:
+  struct Setting {
+    Simulation& simulation;
+    Digitizer* digitizer;  ///< null without a readout
+    const Legend& legend;
+    RunRecord record;   ///< without results
+    Contents gathered;  ///< brought to the host, whether or not a file takes it
+    std::function<std::string(const PhotonId&)> replay;
+    Stopwatch since_start;
+  };
+
+  explicit RunJob(Setting setting) : setting_(std::move(setting)) {}
+
+  std::uint64_t units() const override;
+  std::string unit_name() const override { return setting_.digitizer ? "unit" : "photon"; }
+  std::uint64_t grain() const override { return setting_.simulation.batch(); }
+  std::unique_ptr<Piece> open(std::uint64_t first, const PendingFile* file, bool leads) override;
+
+ private:
+  class RunPiece;
+
+  Setting setting_;
+};
+
+Outcome outcome_of(const RunRecord& record, const Legend& legend);
+
+/// Adds the devices, results and seconds of another portion, and works out the means.
+void add_summary(Summary& sum, const Summary& more);
+
+Outcome join_runs(const std::vector<std::filesystem::path>& files, const Portion& portion,
+                  const PendingFile& target);
+
+}  // namespace aktis::cli

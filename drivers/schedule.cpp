@@ -1,0 +1,46 @@
+#include "drivers/schedule.hpp"
+
+#include <algorithm>
+
+namespace aktis::cli {
+namespace {
+
+constexpr double growth = 4;
+constexpr double least_seconds = 0.1;  // that a range should take, to be worth a file
+
+}  // namespace
+
+Schedule::Schedule(const std::vector<UnitRange>& ranges, std::size_t workers)
+    : left_(ranges.begin(), ranges.end()), speeds_(workers) {
+  for (const UnitRange& range : ranges) units_left_ += range.size();
+  equal_share_ = std::max<std::uint64_t>(1, (units_left_ + workers - 1) / workers);
+}
+
+UnitRange Schedule::next(std::size_t worker, const Pace& pace) {
+  if (left_.empty()) return {};
+  UnitRange& front = left_.front();
+  UnitRange range = front;
+  if (speeds_.size() > 1) {
+    const double size = size_for(worker, pace);
+    if (size < static_cast<double>(range.size())) {
+      range.end = std::min(range.end, range.first + static_cast<std::uint64_t>(size));
+    }
+  }
+  units_left_ -= range.size();
+  front.first = range.end;
+  if (front.size() == 0) left_.pop_front();
+  return range;
+}
+
+double Schedule::size_for(std::size_t worker, const Pace& pace) {
+  const auto grain = static_cast<double>(std::clamp<std::uint64_t>(pace.grain, 1, equal_share_));
+  if (pace.units == 0) return grain;
+  const auto units = static_cast<double>(pace.units);
+  const double speed = speeds_.at(worker) = units / std::max(pace.seconds, 1e-6);
+  double all = 0;
+  for (const double other : speeds_) all += other > 0 ? other : speed;
+  const double half_share = static_cast<double>(units_left_) * speed / all / 2;
+  return std::max(grain, std::min(growth * units, std::max(half_share, least_seconds * speed)));
+}
+
+}  // namespace aktis::cli
