@@ -27,13 +27,20 @@ inline void copy_with_threads(char* to, const char* from, std::size_t bytes) {
 template <class Space>
 class Feeder {
  public:
+  /// For columns of up to `bytes`. Pinning takes time, so it belongs to set-up.
+  explicit Feeder(std::size_t bytes) {
+    if (on_host || bytes < least) return;
+    pinned_ = Kokkos::View<char*, Pinned>(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "pinned buffers"), 2 * chunk);
+  }
+
   /// Where kernels on `space` will find the values: in `buffer`, or where they are for a CPU.
   template <class T>
   const T* send(const Space& space, const T* values, std::size_t size, Buffer<T, Space>& buffer) {
-    if constexpr (std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>) {
+    if constexpr (on_host) {
       return values;
     } else {
-      if (size * sizeof(T) < chunk / 4) return buffer.upload(space, values, size);
+      if (size * sizeof(T) < least) return buffer.upload(space, values, size);
       stream(space, reinterpret_cast<char*>(buffer.reserve(size)),
              reinterpret_cast<const char*>(values), size * sizeof(T));
       return buffer.data();
@@ -49,13 +56,10 @@ class Feeder {
   template <class Memory>
   using Bytes = Kokkos::View<char*, Memory, Kokkos::MemoryUnmanaged>;
 
-  static constexpr std::size_t chunk = std::size_t{1} << 25U;
+  static constexpr std::size_t chunk = std::size_t{1} << 25U, least = chunk / 4;
+  static constexpr bool on_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
 
   void stream(const Space& space, char* to, const char* from, std::size_t bytes) {
-    if (pinned_.size() == 0) {
-      pinned_ = Kokkos::View<char*, Pinned>(
-          Kokkos::view_alloc(Kokkos::WithoutInitializing, "pinned buffers"), 2 * chunk);
-    }
     for (std::size_t at = 0; at < bytes; at += chunk) {
       const std::size_t size = std::min(chunk, bytes - at);
       turn_ = chunk - turn_;

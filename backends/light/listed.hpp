@@ -131,7 +131,7 @@ class ListedLight final : public LightPart {
   SpectrumRef spectrum_;
   RaggedGuide<Space> guide_;
 
-  Feeder<Space> feeder_;
+  Feeder<Space> feeder_{columns_->position.size() * sizeof(Vec3d)};
   PhotonRows rows_;  ///< those on the device
   Buffer<Vec3d, Space> position_{"positions"};
   Buffer<Vec3f, Space> direction_{"directions"}, polarization_{"polarizations"};
