@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "geometry/mesh/bounds.hpp"
 #include "geometry/shapes/mend.hpp"
 
 namespace aktis {
@@ -14,9 +15,19 @@ using SharedPlanes = std::map<std::uint32_t, std::set<std::size_t>>;
 
 struct FacePlane {
   Vec3d normal;
-  TriangleIndices triangle{};  ///< the first one in it
-  bool shared = false;
+  TriangleIndices triangle{};                 ///< the first one in it
+  std::map<std::size_t, MeshBounds> patches;  ///< of each mesh's triangles in it
   std::vector<Vec3d> anchors;  ///< points that cannot move onto it, so it must pass through them
+
+  /// Whether a mesh's patch may meet another's. Pins make numbers long, so are kept for those.
+  bool is_shared_by(std::size_t owner, double slack) const {
+    const MeshBounds& own = patches.at(owner);
+    return std::any_of(patches.begin(), patches.end(), [&](const auto& other) {
+      const Vec3d above = other.second.lower - own.upper, below = own.lower - other.second.upper;
+      return other.first != owner &&
+             std::max({above.x, above.y, above.z, below.x, below.y, below.z}) <= 100 * slack;
+    });
+  }
 };
 
 /// All meshes as one, with the mesh that each vertex came from.
@@ -68,16 +79,14 @@ class PlaneTable {
     const double window = std::min(8 * slack_ / height, 1e-3);
     for (auto entry = by_key_.lower_bound(key - window);
          entry != by_key_.end() && entry->first <= key + window; ++entry) {
-      FacePlane& plane = planes_[entry->second];
+      const FacePlane& plane = planes_[entry->second];
       const auto on_plane = [&](std::uint32_t i) {
         return std::abs(dot(plane.normal, v[i] - v[plane.triangle[0]])) <= slack_;
       };
-      if (!std::all_of(t.begin(), t.end(), on_plane)) continue;
-      plane.shared = plane.shared || soup_.owners[plane.triangle[0]] != soup_.owners[t[0]];
-      return entry->second;
+      if (std::all_of(t.begin(), t.end(), on_plane)) return entry->second;
     }
     by_key_.emplace(key, planes_.size());
-    planes_.push_back({normal, t, false, {}});
+    planes_.push_back({normal, t, {}, {}});
     return planes_.size() - 1;
   }
 
@@ -92,8 +101,9 @@ class PlaneTable {
 };
 
 /// The fattest triangles, whose normals are known best, define the planes.
-SharedPlanes shared_planes(const Mesh& mesh, const std::vector<std::uint32_t>& first, double slack,
+SharedPlanes shared_planes(const Soup& soup, const std::vector<std::uint32_t>& first, double slack,
                            PlaneTable& table) {
+  const Mesh& mesh = soup.mesh;
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     const double height = altitude(mesh, mesh.triangles[i]);
@@ -104,13 +114,15 @@ SharedPlanes shared_planes(const Mesh& mesh, const std::vector<std::uint32_t>& f
   planes.reserve(order.size());
   for (const auto& [minus_height, i] : order) {
     planes.push_back(table.add(mesh.triangles[i], -minus_height));
+    for (const auto vertex : mesh.triangles[i]) {
+      table[planes.back()].patches[soup.owners[vertex]].add(mesh.vertices[vertex]);
+    }
   }
   SharedPlanes result;
   for (std::size_t k = 0; k < order.size(); ++k) {
-    if (!table[planes[k]].shared) continue;
-    for (const auto vertex : mesh.triangles[order[k].second]) {
-      result[first[vertex]].insert(planes[k]);
-    }
+    const TriangleIndices& triangle = mesh.triangles[order[k].second];
+    if (!table[planes[k]].is_shared_by(soup.owners[triangle[0]], slack)) continue;
+    for (const auto vertex : triangle) result[first[vertex]].insert(planes[k]);
   }
   return result;
 }
@@ -208,7 +220,7 @@ std::vector<std::vector<exact::Pin>> make_flush(std::vector<Mesh>& meshes, doubl
   const double reach = 100 * margin + 2 * slack;
   const std::vector<std::uint32_t> first = representatives(soup, slack);
   PlaneTable table(soup, slack);
-  const SharedPlanes shared = shared_planes(soup.mesh, first, slack, table);
+  const SharedPlanes shared = shared_planes(soup, first, slack, table);
   const auto planes = pin_planes(soup.mesh, shared, table, slack, reach);
 
   std::vector<std::vector<exact::Pin>> pins(meshes.size());

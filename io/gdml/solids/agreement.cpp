@@ -76,7 +76,7 @@ class Sampler {
     for (std::size_t i = 0; i < found.size(); ++i) {
       const double here = found[i].distance;
       stops.insert(stops.end(), {here - 4 * allowed_, here + 4 * allowed_});
-      if (i > 0) stops.push_back((found[i - 1].distance + here) / 2);
+      if (i > 0) stops.push_back(here - (0.3 + 0.4 * uniform()) * (here - found[i - 1].distance));
     }
     for (const double stop : stops) {
       int depth = 0;

@@ -87,7 +87,7 @@ Patch patch_of(const std::vector<Vec3d>& directions) {
 double facet_allowance(double radius, const Patch& patch) {
   constexpr double large_radius = 500;
   if (radius >= large_radius && patch.width < 120) return 4;
-  return patch.width < 60 ? 1 : 0;
+  return patch.width < 60 ? 2 : 0;
 }
 
 /// Doubles the segments while the allowance lasts. Those about z are short near a pole, so lag.
@@ -117,7 +117,7 @@ Turned turned_from(const Ball& ball, int segments) {
           ball.angles,
           sagitta(ball.radius, segments * ball.polar_refinement),
           0,
-          ball.refinement};
+          static_cast<double>(ball.refinement)};
 }
 
 bool refine_ball(Form& leaf, const Mesh& coarse, int segments) {

@@ -121,7 +121,7 @@ class KeyWriter {
   }
 
   void add_content(const Turned& turned) {
-    add({turned.angles.start, turned.angles.sweep, turned.profile_error});
+    add({turned.angles.start, turned.angles.sweep, turned.profile_error, turned.tube_radius});
     add_count(turned.sides);
     add_count(turned.region.size());
     for (const Outline& loop : turned.region) {

@@ -57,7 +57,8 @@ struct Turned {
   AngleRange angles;
   double profile_error = 0;  ///< how far the region's edges lie from the curves they stand for
   int sides = 0;             ///< flat ones over the angles; 0 if it is round
-  int refinement = 1;        ///< of the segments about z
+  double refinement = 1;     ///< multiplies the segments about z
+  double tube_radius = 0;    ///< of a torus, whose loops are circles with a corner for each segment
 };
 
 /// A part of a spherical shell.

@@ -241,6 +241,7 @@ Form form_of(const G4Ellipsoid& s, int /*segments*/) {
 
 Form form_of(const G4Torus& s, int segments) {
   Turned turned{{}, range(s.GetSPhi(), s.GetDPhi()), sagitta(s.GetRmax(), segments)};
+  turned.tube_radius = s.GetRmax();
   for (const double radius : {s.GetRmax(), s.GetRmin()}) {
     if (radius == 0) continue;
     const double sense = turned.region.empty() ? 1 : -1;

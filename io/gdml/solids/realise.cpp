@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "geometry/mesh/repair.hpp"
+#include "geometry/shapes/revolve.hpp"
 #include "io/gdml/solids/ball.hpp"
 #include "io/gdml/solids/primitive.hpp"
 #include "io/gdml/solids/turned.hpp"
@@ -164,14 +165,70 @@ bool refine_balls(Form& form, const Mesh& coarse, int segments) {
   return changed;
 }
 
+/// Of the curved leaves of a reduced form, roughly.
+double curved_triangles(const Form& form, int segments) {
+  if (const auto* turned = std::get_if<Turned>(&form.content)) {
+    const double steps = turned->sides > 0 ? 0 : segments * turned->angles.sweep / 360;
+    return 2 * steps * static_cast<double>(all_corners(turned->region).size());
+  }
+  double sum = 0;
+  if (const auto* node = std::get_if<Combination>(&form.content)) {
+    for (const Form& operand : node->operands) sum += curved_triangles(operand, segments);
+  }
+  return sum;
+}
+
+/// Gives circles of a radius below `limit` a quarter of the segments. Returns whether there are
+/// any.
+bool coarsen(Form& form, double limit, int segments) {
+  if (auto* node = std::get_if<Combination>(&form.content)) {
+    bool changed = false;
+    for (Form& operand : node->operands) changed = coarsen(operand, limit, segments) || changed;
+    return changed;
+  }
+  limit /= stretch(form.placement);
+  if (const auto* ball = std::get_if<Ball>(&form.content);
+      ball != nullptr && ball->radius < limit) {
+    form.content = turned_from(*ball, segments / 4);
+  }
+  auto* turned = std::get_if<Turned>(&form.content);
+  if (turned == nullptr || turned->sides > 0) return false;
+  const bool is_thin_torus = turned->tube_radius > 0 && turned->tube_radius < limit;
+  if (is_thin_torus) {
+    for (Outline& loop : turned->region) {
+      for (std::size_t i = 0; 4 * i < loop.size(); ++i) loop[i] = loop[4 * i];
+      loop.resize(loop.size() / 4);
+    }
+    turned->profile_error = sagitta(turned->tube_radius, segments / 4);
+  }
+  if (largest_radius(all_corners(turned->region)) < limit) turned->refinement = 0.25;
+  return is_thin_torus || turned->refinement < 1;
+}
+
+/// Exact booleans take minutes over a frame of pipes, whose roundness hardly matters.
+bool coarsen_if_costly(Form& form, int segments) {
+  constexpr double most_triangles = 50'000, slender = 0.02;
+  if (segments < default_segments || segments % 16 != 0 ||
+      !std::holds_alternative<Combination>(form.content))
+    return false;
+  const Form rest = reduced(form, segments);
+  return std::holds_alternative<Combination>(rest.content) &&
+         curved_triangles(rest, segments) > most_triangles &&
+         coarsen(form, slender * bounds_of(form).diagonal(), segments);
+}
+
 }  // namespace
 
 Realised realise(Form form, int segments) {
   form = pruned(std::move(form));
+  const bool coarsened = coarsen_if_costly(form, segments);
   Realised result = evaluate_form(form, segments);
   if (std::holds_alternative<Ball>(form.content)) result.primitive = as_primitive(form);
-  if (result.primitive || !refine_balls(form, result.mesh, segments)) return result;
-  return evaluate_form(form, segments);
+  if (!result.primitive && refine_balls(form, result.mesh, segments)) {
+    result = evaluate_form(form, segments);
+  }
+  result.coarsened = coarsened;
+  return result;
 }
 
 }  // namespace aktis::solids

@@ -12,6 +12,7 @@ struct Realised {
   Mesh mesh;  ///< in the root's frame; without triangles if the solid is empty
   std::optional<ConvertedSolid> primitive;  ///< the same solid, without facets
   double growth = 0;  ///< how far operands were grown, in mm, to part or join where they touched
+  bool coarsened = false;  ///< slender operands got fewer segments
 };
 
 /// Throws InputError with no `where`.

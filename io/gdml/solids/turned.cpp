@@ -112,8 +112,8 @@ std::optional<Form> merged(const Form& first, Operation operation, const Form& s
 
 Mesh turned_mesh(const Form& form, int segments) {
   const auto& turned = std::get<Turned>(form.content);
-  Mesh mesh = sweep_region(turned.region,
-                           {segments * turned.refinement, turned.angles, false, turned.sides});
+  const auto about_z = static_cast<int>(segments * turned.refinement);
+  Mesh mesh = sweep_region(turned.region, {about_z, turned.angles, false, turned.sides});
   mesh.facet_error += turned.profile_error;
   return placed(std::move(mesh), form.placement);
 }
