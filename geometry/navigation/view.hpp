@@ -6,6 +6,7 @@
 #include "core/history.hpp"
 #include "core/transform.hpp"
 #include "geometry/bvh/node.hpp"
+#include "geometry/navigation/sketch.hpp"
 
 namespace aktis {
 
@@ -54,6 +55,7 @@ struct alignas(16) Primitive {
   float sweep = 360;
   Kind kind = Kind::box;
   bool two_sided = false;
+  Sketch sketch{};  ///< filled in with the trees
 };
 
 /// One or more solids that share a frame, as one volume sees them.
