@@ -7,6 +7,26 @@
 namespace aktis {
 namespace {
 
+/// The paths of a group's own datasets. `prefix` is "steps/", say, or "" for the root.
+std::vector<std::string> datasets_in(const std::filesystem::path& path, const std::string& prefix) {
+  const hdf5::Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::access_properties()));
+  const hdf5::Handle group(H5Gopen2(file, ("/" + prefix).c_str(), H5P_DEFAULT));
+  std::vector<std::string> links, datasets;
+  const H5L_iterate_t note = [](hid_t, const char* link, const H5L_info_t*, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(link);
+    return herr_t{0};
+  };
+  if (group < 0 || H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &links) < 0) {
+    throw InputError(path.string(), "cannot list /" + prefix + ": " + hdf5::last_error());
+  }
+  for (const std::string& link : links) {
+    const hdf5::Handle object(H5Oopen(group, link.c_str(), H5P_DEFAULT));
+    // What cannot be opened is kept, so that reading it reports the fault.
+    if (object < 0 || H5Iget_type(object) == H5I_DATASET) datasets.push_back(prefix + link);
+  }
+  return datasets;
+}
+
 class Hdf5Columns final : public ColumnFile {
  public:
   Hdf5Columns(const std::filesystem::path& path, const std::string& group) : reader_(path) {
@@ -23,9 +43,8 @@ class Hdf5Columns final : public ColumnFile {
       reader_.fail(R"(it holds hits but no photons; write it with "save": ["photons"])");
     }
     format = reader_.count_attribute("format");
-    const std::string own = reader_.has(group) ? group : "";
-    for (const std::string& dataset : reader_.datasets(own)) {
-      if (dataset.find('/', own.empty() ? 0 : own.size() + 1) == std::string::npos) add(dataset);
+    for (const std::string& dataset : datasets_in(path, reader_.has(group) ? group + "/" : "")) {
+      add(dataset);
     }
     if (paths_.empty()) reader_.fail("it has no datasets in /" + group + ", nor at its root");
   }
