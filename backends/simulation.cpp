@@ -56,7 +56,6 @@ class Batches {
     ids_.resize(keep_.states ? count : 0);
     for (std::size_t i = 0; i < ids_.size(); ++i) ids_[i] = emitter_.id(first + i);
     launch->batch.ids = {ids_.data(), ids_.size()};
-    launch->batch.photons_per_event = emitter_.first_of(1);
     if (tally_ != nullptr) tally_->add(first, count, launch->device_hits);
     if (receive_) receive_(launch->batch);
     return true;

@@ -47,7 +47,6 @@ class Simulation {
   /// That of the sources.
   Emitter& emitter() const { return *emitter_; }
   std::uint64_t photons() const { return emitter_->photons(); }
-  std::uint64_t photons_per_event() const { return emitter_->first_of(1); }
 
   /// Runs the photons [first, first + count) of an emitter, in batches.
   Totals run(Emitter& emitter, std::uint64_t first, std::uint64_t count, const Keep& keep = {},

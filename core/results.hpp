@@ -50,7 +50,6 @@ struct Keep {
 struct Batch {
   std::uint64_t first = 0;
   std::uint64_t count = 0;
-  std::uint64_t photons_per_event = 0;
   Hits hits;
   Column<PhotonId> ids;  ///< of the states
   Column<PhotonState> initial, final;

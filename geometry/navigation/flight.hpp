@@ -65,11 +65,7 @@ class Search {
 
   AKTIS_FUNCTION void test_leaf(const GeometryView& geometry, const Ray& ray, Flight& flight) {
     if (Primitives && walk.next.target() == Target::primitive) {
-      Face face;
-      set_aside(*this, [&] { face = exact_primitive(geometry, ray, walk.instance, walk.limit); });
-      if (!face.found()) return;
-      propose(static_cast<float>(face.t), 4 * face.clearing(geometry.standoff),
-              Candidate::primitive, flight);
+      test_primitive(geometry, ray, flight);
     } else {
       test_quad(load(geometry.quads[walk.next.index()]), geometry.standoff, flight);
     }
@@ -87,6 +83,25 @@ class Search {
       flight.best = {walk.instance, triangle};
       walk.limit = min(walk.limit, t + error);
     }
+  }
+
+  /// The exact test settles what the sketch leaves in doubt, and tells close rivals apart.
+  AKTIS_FUNCTION void test_primitive(const GeometryView& geometry, const Ray& ray, Flight& flight) {
+    const Estimate estimate =
+        estimate_crossing(load(geometry.primitives[walk.next.index()].sketch), walk.origin,
+                          walk.direction, walk.box_ray.slope, -walk.start, walk.own != none);
+    if (estimate.kind == Estimate::Kind::miss) return;
+    float error = 0.5F * (estimate.latest - estimate.earliest);
+    float t = estimate.earliest + error + walk.start;
+    const bool rivals = t + error >= flight.nearest && t - error <= walk.limit;
+    if (estimate.kind == Estimate::Kind::doubt || rivals) {
+      Face face;
+      set_aside(*this, [&] { face = exact_primitive(geometry, ray, walk.instance, walk.limit); });
+      if (!face.found()) return;
+      t = static_cast<float>(face.t);
+      error = 4 * face.clearing(geometry.standoff);
+    }
+    propose(t, error, Candidate::primitive, flight);
   }
 
   /// A triangle's area and two of its edge functions, as the ray sees them, with the area's sign

@@ -33,6 +33,24 @@ struct SharedTree {
   Bounds bounds;  ///< in the solids' frame
 };
 
+/// `rounding` also covers how far exact faces reach beyond their edges.
+Sketch sketch_of(const Primitive& p, double rounding) {
+  if (p.two_sided || p.sweep < 360) return {};
+  using Kind = Sketch::Kind;
+  constexpr Kind kinds[] = {Kind::box, Kind::sphere, Kind::cylinder, Kind::wires};
+  const auto single = [](double x) { return static_cast<float>(x); };
+  return {cast<float>(p.half),
+          single(rounding),
+          single(p.radius),
+          single(p.inner_radius),
+          single(p.pitch),
+          single(p.offset),
+          single(p.start.cos),
+          single(p.start.sin),
+          p.pitch > 0 ? single(1 / p.pitch) : 0,
+          kinds[static_cast<int>(p.kind)]};
+}
+
 class Builder {
  public:
   explicit Builder(SceneData& scene)
@@ -153,11 +171,17 @@ class Builder {
             own};
   }
 
+  double rounding_in(const Bounds& bounds) const {
+    return local_rounding * 0.5 * norm(bounds.size()) + 2 * tables_.standoff;
+  }
+
   SharedTree build(const std::vector<Member>& members) {
     const Body& first = scene_.bodies[members[0].shape];
     if (first.primitive()) {
       tables_.primitives.push_back(*first.primitive());
       tables_.primitives.back().two_sided = members[0].two_sided;
+      tables_.primitives.back().sketch = sketch_of(
+          tables_.primitives.back(), rounding_in(first.bounds()) + 512 * tables_.standoff);
       const auto index = static_cast<std::uint32_t>(tables_.primitives.size() - 1);
       return {Link::to(Target::primitive, index), first.bounds()};
     }
@@ -171,7 +195,7 @@ class Builder {
     const BinaryTree merged = members.size() > 1 ? BinaryTree(boxes) : BinaryTree();
     const BinaryTree& tree = members.size() > 1 ? merged : first.facets().tree();
     const Bounds& bounds = tree[0].bounds;
-    const double rounding = local_rounding * 0.5 * norm(bounds.size()) + 2 * tables_.standoff;
+    const double rounding = rounding_in(bounds);
     return {append(tree, {Target::local_node, bounds.centre(), margin_ + rounding},
                    [&](std::uint32_t item) {
                      return add(*quads[item].first, quads[item].second, bounds.centre(), rounding);
