@@ -33,9 +33,12 @@ Detector load(const Node& geometry, const Detector& own, Context& context) {
   request.segments = read_segments(geometry.at("segments", std::to_string(default_segments)));
   for (const Material& material : own.materials) request.materials.insert(material.name);
   for (const Surface& surface : own.surfaces) request.surfaces.insert(surface.name);
-  Import result = on_behalf_of(live ? geometry : geometry.at("gdml"), [&] {
+  const auto read = [&] {
     return (context.importer ? context.importer : import_gdml)(request, context.warnings());
-  });
+  };
+  // `aktis convert FILE.gdml` has no config to point into.
+  const bool has_pointer = request.gdml && *request.gdml != context.inputs().front();
+  Import result = has_pointer ? on_behalf_of(geometry.at("gdml"), read) : read();
   for (const std::filesystem::path& file : result.inputs) context.add_input(file);
   return std::move(result.detector);
 }

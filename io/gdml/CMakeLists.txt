@@ -2,7 +2,8 @@ add_subdirectory(solids)
 
 if(AKTIS_ENABLE_GEANT4)
   add_library(aktis_gdml STATIC convert.cpp copies.cpp gdml_file.cpp geant4_messages.cpp import.cpp
-              materials.cpp mended_copy.cpp properties.cpp remarks.cpp surfaces.cpp xml.cpp)
+              materials.cpp mended_copy.cpp properties.cpp rehearsal.cpp remarks.cpp surfaces.cpp
+              xml.cpp)
   target_link_libraries(aktis_gdml PRIVATE aktis_files aktis_gdml_solids aktis_geant4)
 else()
   add_library(aktis_gdml STATIC import_disabled.cpp)

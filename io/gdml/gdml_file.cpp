@@ -18,6 +18,7 @@
 #include "io/files/text.hpp"
 #include "io/gdml/geant4_messages.hpp"
 #include "io/gdml/mended_copy.hpp"
+#include "io/gdml/rehearsal.hpp"
 #include "io/gdml/xml.hpp"
 
 namespace aktis {
@@ -151,6 +152,8 @@ GdmlFile::GdmlFile(const std::filesystem::path& file, Warnings& warnings)
   inputs_ = copy.inputs();
 
   G4GDMLReadStructure reader;
+  // Some faults crash the parser, and others leave half-made objects in Geant4's stores.
+  gdml::rehearse([&] { parse(reader, copy.path(), remarks); }, file.string());
   world_ = parse(reader, copy.path(), remarks);
   if (world_ == nullptr) {
     throw InputError(file.string(),

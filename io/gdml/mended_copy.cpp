@@ -45,7 +45,7 @@ void require_nonzero(const Element& element, const char* attribute) {
   }
 }
 
-/// Refuses what would crash or hang Geant4's parser, or make it drop a volume without a word.
+/// Names the line of what would crash or hang Geant4's parser, or make it drop a volume silently.
 void check(const Element& element, const std::string& tag) {
   if (tag == "volume") {
     require_child(element, {"solidref"});
@@ -57,6 +57,8 @@ void check(const Element& element, const std::string& tag) {
     require_child(element, {"volumeref", "file"});
   } else if (among(tag, {"replicavol", "divisionvol", "paramvol", "skinsurface"})) {
     require_child(element, {"volumeref"});
+  } else if (tag == "multiUnion") {
+    require_child(element, {"multiUnionNode"});
   } else if (tag == "matrix") {
     require_nonzero(element, "coldim");
   } else if (tag == "loop") {

@@ -23,6 +23,20 @@ void add_point(Curve& curve, double x, double y) {
   curve.y.push_back(y);
 }
 
+struct Point {
+  double x, y;
+};
+
+/// Where the line from `a` to `b` passes a bound, so that it keeps its slope within them.
+void add_crossings(Curve& curve, const Point& a, const Point& b, Bounds bounds) {
+  const bool rising = a.y < b.y;
+  for (const double y :
+       {rising ? bounds.lower : bounds.upper, rising ? bounds.upper : bounds.lower}) {
+    const double x = a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y);
+    if (x > curve.x.back() && x < b.x) add_point(curve, x, y);
+  }
+}
+
 /// No wavelength belongs to an energy of 0 or less, so the curve is cut just above.
 void keep_positive_energies(Curve& curve) {
   const double least = hc / limits::max_wavelength;
@@ -64,7 +78,7 @@ double Properties::bounded(const std::string& name, double value, Bounds bounds)
   if (std::isnan(value)) throw InputError(where_, name + " of " + owner_ + " is not a number");
   const double result = std::clamp(value, bounds.lower, bounds.upper);
   if (result != value && result != bounds::endless) {
-    remarks_->add("values out of range were moved to its nearest end", name, owner_);
+    remarks_->add("values beyond their range were cut off at its end", name, owner_);
   }
   return result;
 }
@@ -72,7 +86,7 @@ double Properties::bounded(const std::string& name, double value, Bounds bounds)
 Curve Properties::points(const std::string& name, double unit, Bounds bounds, bool follow_spline) {
   read_curves_.insert(name);
   const G4PhysicsVector& vector = *curves_.at(name);
-  Curve curve{{}, {}, Axis::energy};
+  std::vector<Point> given;
   for (std::size_t i = 0; i < vector.GetVectorLength(); ++i) {
     const double energy = vector.Energy(i);
     if (!std::isfinite(energy / unit)) {
@@ -81,9 +95,14 @@ Curve Properties::points(const std::string& name, double unit, Bounds bounds, bo
     for (int k = 1; follow_spline && vector.GetSpline() && i > 0 && k < spline_pieces; ++k) {
       const double between =
           vector.Energy(i - 1) + (energy - vector.Energy(i - 1)) * k / spline_pieces;
-      add_point(curve, between / unit, bounded(name, vector.Value(between), bounds));
+      given.push_back({between / unit, vector.Value(between)});
     }
-    add_point(curve, energy / unit, bounded(name, vector[i], bounds));
+    given.push_back({energy / unit, vector[i]});
+  }
+  Curve curve{{}, {}, Axis::energy};
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (i > 0) add_crossings(curve, given[i - 1], given[i], bounds);
+    add_point(curve, given[i].x, bounded(name, given[i].y, bounds));
   }
   return curve;
 }
@@ -93,9 +112,10 @@ std::optional<Curve> Properties::curve(const std::string& name, Bounds bounds) {
   Curve curve = points(name, electron_volt, bounds, true);
   const bool flat = std::all_of(curve.y.begin(), curve.y.end(),
                                 [&curve](double y) { return y == curve.y.front(); });
-  if (!flat && (curve.x.back() < 0.1 || curve.x.front() > 100)) {
-    remarks_->add("these tables lie outside 0.1 to 100 eV; is the unit of their energies right?",
-                  name, owner_);
+  if (!flat && name != "GROUPVEL" && (curve.x.back() < 0.1 || curve.x.front() > 100)) {
+    remarks_->add(
+        "these tables lie outside 0.1 to 100 eV, so their energies may have the wrong unit", name,
+        owner_);
   }
   keep_positive_energies(curve);
   return curve.x.size() < 2 ? Curve::constant(curve.y.front()) : curve;
