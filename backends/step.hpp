@@ -20,7 +20,7 @@ AKTIS_FUNCTION Ray ray_of(const Photon& photon) {
 }
 
 /// The distance to the next interaction in the medium. Drawn first, it limits the ray.
-template <bool Full = false>
+template <bool Full>
 AKTIS_FUNCTION float free_path(const OpticsView& optics, const Photon& photon, float u) {
   MediumRecord medium = load(optics.media[photon.medium]);
   if constexpr (Full) medium = as_sampled(optics, medium);
@@ -121,12 +121,6 @@ AKTIS_FUNCTION Process take_step(const Model& model, const PhotonId& id, Photon&
   if constexpr (Full) extras.offspring = 0;
   photon.flags |= flag(Process::step_limit);
   return Process::step_limit;
-}
-
-AKTIS_FUNCTION Process take_step(const Model& model, const PhotonId& id, Photon& photon,
-                                 const Passage& passage, float length, const Uniforms& u) {
-  Extras unused;
-  return take_step<false>(model, id, photon, passage, length, u, unused);
 }
 
 /// Makes one of a shifter's offspring out of the photon that it absorbed. It takes block 1 of the

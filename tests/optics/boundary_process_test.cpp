@@ -249,13 +249,14 @@ TEST(BoundaryProcess, AgreesOnRoughnessAndEqualIndices) {
   }
 }
 
-// Few photons slip past a paint unless the facets are steep and it reflects all others.
+// Few photons slip past a paint unless the facets are steep and the gap is the denser medium.
 TEST(BoundaryProcess, AgreesOnTheLeakThroughABackPaint) {
   Geant4Surface s = every_finish(Type::dielectric_dielectric).back();
   s.sigma_alpha = 1.5;
-  s.reflectivity = s.lobe = s.gap_index.emplace(Curve::constant(1));
+  s.reflectivity = s.lobe = Curve::constant(1);
+  s.gap_index = Curve::constant(4);
   s.spike = {};
-  compare(s, {{2.2, 1, 60, 45}});
+  compare(s, {{1.5, 1, 60, 45}});
 }
 
 TEST(BoundaryProcess, AgreesOnMetals) {
