@@ -1,7 +1,9 @@
-#include "drivers/command.hpp"
+#include "drivers/maps/common.hpp"
 
 namespace aktis::cli {
 
-std::vector<Command> map_commands() { return {}; }
+std::vector<Command> map_commands() {
+  return {map_command(), export_command(), predict_command(), pdf_command(), fit_command()};
+}
 
 }  // namespace aktis::cli

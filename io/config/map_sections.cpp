@@ -1,12 +1,75 @@
 #include "io/config/map_sections.hpp"
 
+#include "core/light_map.hpp"
+#include "io/config/sources.hpp"
+
 namespace aktis::config {
+namespace {
 
-Words map_keys() { return {}; }
+Binning read_binning(const Node& node) {
+  constexpr Range range{-limits::time, limits::time};
+  node.allow({"lower", "upper", "bins"});
+  const Binning binning{node.at("lower", "0").number(range), node.at("upper").number(range),
+                        static_cast<std::uint32_t>(node.at("bins").count(1, limits::bins))};
+  if (!(binning.width() > 1e-9)) node.fail(R"("upper" must lie above "lower")");
+  return binning;
+}
 
-std::shared_ptr<const MapSections> read_map_sections(const Node& /*root*/, const Config& /*config*/,
-                                                     Context& /*context*/) {
-  return nullptr;
+VoxelGrid read_grid(const Node& node) {
+  VoxelGrid grid{node.at("lower").vector(ranges::coordinate),
+                 node.at("upper").vector(ranges::coordinate)};
+  const Node voxels = node.at("voxels");
+  const std::vector<Node> counts = voxels.list(3, "[nx, ny, nz]");
+  const auto count = [&](int axis) {
+    return static_cast<std::uint32_t>(counts[axis].count(1, limits::voxels));
+  };
+  grid.counts = {count(0), count(1), count(2)};
+  const Vec3d wide = cast<double>(grid.counts);
+  if (wide.x * wide.y * wide.z > static_cast<double>(limits::voxels)) {
+    voxels.fail("together they exceed the limit of " + std::to_string(limits::voxels) + " voxels");
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.voxel_size()[axis] >= ranges::size.lower) continue;
+    node.fail(std::string(R"("upper" must lie above "lower" on every axis, but does not in )") +
+              "xyz"[axis]);
+  }
+  return grid;
+}
+
+std::uint32_t read_medium(const Node& node, const Detector& detector) {
+  Words names;
+  for (const Material& material : detector.materials) names.emplace_back(material.name);
+  return static_cast<std::uint32_t>(node.choice("material", names));
+}
+
+MapSettings read_map(const Node& node, const Detector& detector, Context& context) {
+  node.allow({"lower", "upper", "voxels", "photons", "wavelength", "medium", "precision", "time"});
+  MapSettings map;
+  map.where = node.where();
+  map.grid = read_grid(node);
+  map.photons = node.at("photons").count(1, limits::photons_per_voxel);
+  map.wavelength = read_wavelength(node.at("wavelength"), context);
+  if (const auto medium = node.find("medium")) map.medium = read_medium(*medium, detector);
+  if (const auto precision = node.find("precision")) map.precision = precision->number({1e-5, 0.5});
+  if (const auto time = node.find("time")) map.time = read_binning(*time);
+  return map;
+}
+
+PdfSettings read_pdf(const Node& node) {
+  node.allow({"time", "charge"});
+  return {read_binning(node.at("time")), read_binning(node.at("charge"))};
+}
+
+}  // namespace
+
+Words map_keys() { return {"map", "pdf"}; }
+
+std::shared_ptr<const MapSections> read_map_sections(const Node& root, const Config& config,
+                                                     Context& context) {
+  MapSections sections;
+  if (const auto map = root.find("map")) sections.map = read_map(*map, config.detector, context);
+  if (const auto pdf = root.find("pdf")) sections.pdf = read_pdf(*pdf);
+  return std::make_shared<const MapSections>(std::move(sections));
 }
 
 }  // namespace aktis::config

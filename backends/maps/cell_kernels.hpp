@@ -1,0 +1,146 @@
+// The CellTally, for any Kokkos execution space.
+#pragma once
+
+#include <Kokkos_Sort.hpp>
+
+#include "backends/buffers.hpp"
+#include "backends/kokkos_ext.hpp"
+#include "backends/maps/cell_tally.hpp"
+#include "backends/sums.hpp"
+
+namespace aktis {
+
+struct MakeCellKeys {
+  Hits hits;
+  std::size_t first_row;
+  CellKeys layout;
+  Binning time;
+  std::uint32_t first_event;
+  std::uint64_t* keys;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    const std::size_t row = first_row + i;
+    const std::uint64_t key = layout.key(hits.event.data[row] - first_event, hits.channel.data[row],
+                                         time.bin(hits.time.data[row]));
+    keys[i] = key << CellKeys::row_bits | i;
+  }
+};
+
+/// Finds each hit's own terms, in the order of the sorted keys.
+struct WeighHits {
+  Hits hits;
+  std::size_t first_row;
+  const std::uint64_t* keys;
+  CellSums* terms;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    const std::size_t row = first_row + (keys[i] & ((1U << CellKeys::row_bits) - 1));
+    const auto related = [&](std::size_t other) {
+      return hits.photon.data[other] == hits.photon.data[row] &&
+             hits.event.data[other] == hits.event.data[row];
+    };
+    std::size_t other = row;
+    while (other > 0 && related(other - 1)) --other;
+    std::uint64_t on_channel = 0, on_any = 0;
+    for (; other < hits.event.size && related(other); ++other) {
+      const std::uint32_t weight = Sums::weight_ticks(hits.weight.data[other]);
+      on_any += weight;
+      if (hits.channel.data[other] == hits.channel.data[row]) on_channel += weight;
+    }
+    const std::uint32_t weight = Sums::weight_ticks(hits.weight.data[row]);
+    const auto times_weight = [&](std::uint64_t ticks) {
+      return static_cast<std::uint64_t>(
+          std::rint(static_cast<double>(ticks) * weight / Sums::ticks_per_weight));
+    };
+    terms[i] = {weight, times_weight(on_channel), times_weight(on_any)};
+  }
+};
+
+/// The number of cells so far, and the sums of all their hits.
+struct RunningSums {
+  std::uint64_t cells = 0;
+  CellSums sums;
+
+  AKTIS_FUNCTION RunningSums& operator+=(const RunningSums& other) {
+    cells += other.cells;
+    sums += other.sums;
+    return *this;
+  }
+};
+
+/// Writes the running sums at the end of each cell.
+struct ScanCells {
+  using value_type = RunningSums;
+
+  const std::uint64_t* keys;
+  const CellSums* terms;
+  std::uint32_t size;
+  TallyCell* ends;
+  std::uint32_t* count;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i, RunningSums& running, bool final) const {
+    const std::uint64_t key = keys[i] >> CellKeys::row_bits;
+    running.sums += terms[i];
+    if (i + 1 < size && keys[i + 1] >> CellKeys::row_bits == key) return;
+    if (final) ends[running.cells] = {key, running.sums};
+    ++running.cells;
+    if (final && i + 1 == size) *count = static_cast<std::uint32_t>(running.cells);
+  }
+};
+
+struct SubtractCells {
+  const TallyCell* ends;
+  TallyCell* cells;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    const CellSums before = i > 0 ? ends[i - 1].sums : CellSums{}, after = ends[i].sums;
+    cells[i] = {ends[i].key,
+                {after.weight - before.weight, after.channel_square - before.channel_square,
+                 after.voxel_square - before.voxel_square}};
+  }
+};
+
+template <class Space>
+class KokkosCellTally final : public CellTally {
+ public:
+  KokkosCellTally(const CellKeys& layout, const Binning& time) : layout_(layout), time_(time) {}
+
+  void add(std::uint64_t /*first*/, std::uint64_t /*count*/, const Hits& hits) override {
+    constexpr std::size_t most = std::size_t{1} << CellKeys::row_bits;
+    for (std::size_t row = 0; row < hits.event.size; row += most) {
+      add_rows(hits, row, static_cast<std::uint32_t>(std::min(most, hits.event.size - row)));
+    }
+  }
+
+ private:
+  using Keys = Kokkos::View<std::uint64_t*, Kokkos::Device<Space, typename Space::memory_space>>;
+
+  void add_rows(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
+    if (rows > capacity_) capacity_ = rows + rows / 4;
+    std::uint64_t* keys = keys_.reserve(capacity_);
+    Kokkos::parallel_for("aktis::make cell keys", over(space_, rows),
+                         MakeCellKeys{hits, first_row, layout_, time_, first_event, keys});
+    if (rows > 1) Kokkos::sort(Keys(keys, rows));
+    Kokkos::parallel_for("aktis::weigh hits", over(space_, rows),
+                         WeighHits{hits, first_row, keys, terms_.reserve(capacity_)});
+    Kokkos::parallel_scan(
+        "aktis::scan cells", over(space_, rows),
+        ScanCells{keys, terms_.data(), rows, ends_.reserve(capacity_), count_.reserve(1)});
+    const std::uint32_t count = count_.download(space_, 1)[0];
+    if (count > room_) room_ = count + count / 4;
+    Kokkos::parallel_for("aktis::subtract cells", over(space_, count),
+                         SubtractCells{ends_.data(), cells_.reserve(room_)});
+    add_cells(cells, cells_.download(space_, count));
+  }
+
+  Space space_;
+  CellKeys layout_;
+  Binning time_;
+  std::size_t capacity_ = 0, room_ = 0;
+  Buffer<std::uint64_t, Space> keys_{"cell keys"};
+  Buffer<CellSums, Space> terms_{"cell terms"};
+  Buffer<TallyCell, Space> ends_{"cell ends"}, cells_{"cells"};
+  Buffer<std::uint32_t, Space> count_{"cell count"};
+};
+
+}  // namespace aktis

@@ -1,0 +1,35 @@
+// Finds the flash that best explains an event.
+#pragma once
+
+#include "backends/maps/likelihood.hpp"
+
+namespace aktis {
+
+struct Fit {
+  std::uint32_t event = 0;
+  Vec3d position;
+  double time = 0;  ///< 0 from a field without times
+  double photons = 0;
+  double log_likelihood = 0;
+  bool converged = false;
+};
+
+/// A fit does not depend on those before it.
+class Fitter {
+ public:
+  /// Both must outlive it. Throws InputError if no light gets from the field to any channel.
+  Fitter(LightField& field, const DetectorModel& model);
+
+  Fit fit(const ObservedEvent& event);
+
+ private:
+  /// Looks at a lattice of about `count` voxels, and returns whether that was all of them.
+  bool lay_seeds(double count);
+
+  LightField* field_;
+  const DetectorModel* model_;
+  std::vector<Vec3d> seeds_;
+  Vec3d spacing_;  ///< of the seeds
+};
+
+}  // namespace aktis

@@ -1,0 +1,28 @@
+#include "backends/maps/cell_kernels.hpp"
+#include "backends/maps/pdf_kernels.hpp"
+#include "backends/maps/voxel_kernels.hpp"
+
+namespace aktis {
+
+std::unique_ptr<VoxelLight> make_voxel_light(const Stage& stage, const MapSettings& map) {
+  return with_space(stage.backend, [&](auto space) -> std::unique_ptr<VoxelLight> {
+    return std::make_unique<KokkosVoxelLight<decltype(space)>>(stage, map);
+  });
+}
+
+std::unique_ptr<CellTally> make_cell_tally(const std::string& backend, const CellKeys& keys,
+                                           const Binning& time) {
+  return with_space(backend, [&](auto space) -> std::unique_ptr<CellTally> {
+    return std::make_unique<KokkosCellTally<decltype(space)>>(keys, time);
+  });
+}
+
+std::unique_ptr<SignalHistograms> make_histograms(const std::string& backend,
+                                                  const PdfSettings& settings,
+                                                  std::uint32_t channels) {
+  return with_space(backend, [&](auto space) -> std::unique_ptr<SignalHistograms> {
+    return std::make_unique<KokkosHistograms<decltype(space)>>(settings, channels);
+  });
+}
+
+}  // namespace aktis

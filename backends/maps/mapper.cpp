@@ -1,0 +1,215 @@
+#include "backends/maps/mapper.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backends/sums.hpp"
+#include "geometry/scene/locate.hpp"
+
+namespace aktis {
+namespace {
+
+// Photons are numbered from here, so that they share no random numbers with a run's events.
+constexpr std::uint64_t first_voxel_photon = std::uint64_t{2} << 46U;
+constexpr std::uint64_t first_point_photon = std::uint64_t{3} << 46U;
+
+constexpr std::uint64_t most_voxels_at_once = 1 << 16;
+constexpr double least_first_round = 1000;
+constexpr double least_growth = 1.25, most_growth = 8;
+
+/// Each burst counts as an event.
+class BurstEmitter final : public Emitter {
+ public:
+  explicit BurstEmitter(VoxelLight& light) : light_(&light) {}
+
+  /// The photons [first, end) of `burst`, whose offset is the id of its photon 0.
+  void add(Burst burst, std::uint64_t first, std::uint64_t end) {
+    burst.photon_offset += first - photons();
+    burst.end = photons() + (end - first);
+    bursts_.push_back(burst);
+  }
+
+  std::uint64_t events() const override { return bursts_.size(); }
+  std::uint64_t first_of(std::uint64_t event) const override {
+    return event == 0 ? 0 : bursts_[event - 1].end;
+  }
+  PhotonId id(std::uint64_t index) const override {
+    const Burst& burst = *burst_of(index);
+    return {index + burst.photon_offset, burst.event};
+  }
+  Births emit(std::uint64_t first, std::uint32_t count) override {
+    const Burst* begin = burst_of(first);
+    const auto size = static_cast<std::size_t>(burst_of(first + count - 1) - begin + 1);
+    return light_->emit({begin, size}, first, count);
+  }
+
+ private:
+  const Burst* burst_of(std::uint64_t index) const {
+    return &*std::partition_point(bursts_.begin(), bursts_.end(),
+                                  [&](const Burst& burst) { return burst.end <= index; });
+  }
+
+  VoxelLight* light_;
+  std::vector<Burst> bursts_;
+};
+
+double mean(std::uint64_t ticks, std::uint64_t photons) {
+  return static_cast<double>(ticks) / Sums::ticks_per_weight / static_cast<double>(photons);
+}
+
+/// Of the mean over `photons` trials, from their sum and that of their squares.
+double variance(std::uint64_t sum, std::uint64_t squares, std::uint64_t photons) {
+  const double average = mean(sum, photons);
+  return std::max(mean(squares, photons) - average * average, 0.0) / static_cast<double>(photons);
+}
+
+/// The variance over the one that `precision` allows; huge without any light.
+double excess(const CellSums& sums, std::uint64_t photons, double precision) {
+  if (sums.weight == 0) return HUGE_VAL;
+  const double allowed = precision * mean(sums.weight, photons);
+  return variance(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
+}
+
+}  // namespace
+
+MapRows TalliedVoxels::rows() const {
+  MapRows rows;
+  rows.photons = photons;
+  auto cell = cells.begin();
+  for (std::size_t voxel = 0; voxel < photons.size(); ++voxel) {
+    while (cell != cells.end() && keys.voxel(cell->key) == voxel) {
+      const auto first = cell;
+      CellSums sums;
+      for (; cell != cells.end() && keys.entry(cell->key) == keys.entry(first->key); ++cell) {
+        sums += cell->sums;
+      }
+      if (sums.weight == 0) continue;
+      rows.visibility.add(keys.channel(first->key),
+                          static_cast<float>(mean(sums.weight, photons[voxel])));
+      rows.error.push_back(static_cast<float>(
+          std::sqrt(variance(sums.weight, sums.channel_square, photons[voxel]))));
+      if (bins == 0) continue;
+      for (auto each = first; each != cell && keys.bin(each->key) < bins; ++each) {
+        rows.times.add(keys.bin(each->key),
+                       static_cast<float>(static_cast<double>(each->sums.weight) /
+                                          static_cast<double>(sums.weight)));
+      }
+      rows.times.end_row();
+    }
+    rows.visibility.end_row();
+  }
+  return rows;
+}
+
+MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocity) {
+  const SceneData& data = scene.data();
+  const Vec3d centre = 0.5 * (map.grid.lower + map.grid.upper);
+  const std::uint32_t medium = map.medium ? *map.medium : locate(data, centre, std::nullopt).medium;
+  OpticsTables tables({scene.detector().materials[medium]}, {}, velocity);
+  const SpectrumRef spectrum =
+      std::visit([&](const auto& given) { return tables.add_spectrum(given); }, map.wavelength);
+  const OpticsView optics = tables.view(InPlace{});
+  const float slowness =
+      optics.slowness(optics.media[0], optics.colour(optics.sample(spectrum, 0.5F)));
+
+  MapLayout layout{map.grid, map.time, 1.0 / slowness, {}};
+  for (const Channel& channel : scene.channels()) {
+    layout.channel_positions.push_back(channel.placement.position);
+  }
+  return layout;
+}
+
+Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings) {
+  Source diagonal = make_source("", CherenkovTrack{grid.upper});
+  diagonal.position = grid.lower;
+  return {std::move(detector), {diagonal}, warnings};
+}
+
+Mapper::Mapper(Simulation& simulation, const MapSettings& map)
+    : simulation_(&simulation),
+      map_(&map),
+      keys_(static_cast<std::uint32_t>(simulation.stage().scene->channels().size()), map.time),
+      light_(make_voxel_light(simulation.stage(), map)),
+      tally_(make_cell_tally(simulation.stage().backend, keys_, map.time)) {}
+
+std::uint32_t Mapper::block() const {
+  return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
+      simulation_->batch() / first_round(), 1, std::min(keys_.voxels(), most_voxels_at_once)));
+}
+
+std::uint32_t Mapper::grain() const {
+  return static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(simulation_->batch() / map_->photons, 1, block()));
+}
+
+TalliedVoxels Mapper::run(std::uint32_t first, std::uint32_t count) {
+  const VoxelGrid& grid = map_->grid;
+  std::vector<Burst> voxels;
+  voxels.reserve(count);
+  for (const Site& site : light_->survey(first, count)) {
+    const auto voxel = first + static_cast<std::uint32_t>(voxels.size());
+    voxels.push_back({box_of(grid, voxel), 0, first_voxel_photon, site, voxel});
+  }
+  return run_bursts(voxels);
+}
+
+TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
+  const SceneData& scene = simulation_->stage().scene->data();
+  const Location location = locate(scene, map_->grid.centre(voxel), std::nullopt);
+  const bool in_world = !scene.detector.tree || location.volume != world_volume;
+  Burst point{{location.position, {}}, 0, first_point_photon, {}, 0};
+  if (in_world && location.medium == map_->medium.value_or(location.medium)) {
+    point.site = {Site::Kind::clear, location.volume, location.medium};
+  }
+  return run_bursts({point});
+}
+
+TalliedVoxels Mapper::run_bursts(const std::vector<Burst>& voxels) {
+  TalliedVoxels result{keys_, map_->time.bins, std::vector<std::uint64_t>(voxels.size()), {}, 0,
+                       {}};
+  std::vector<CellSums> sums(voxels.size());
+  tally_->first_event = voxels.front().event;
+  for (;;) {
+    BurstEmitter emitter(*light_);
+    for (std::size_t i = 0; i < voxels.size(); ++i) {
+      if (voxels[i].site.kind == Site::Kind::dark) continue;
+      const std::uint64_t total = wanted(result.photons[i], sums[i]);
+      if (total > result.photons[i]) emitter.add(voxels[i], result.photons[i], total);
+      result.photons[i] = total;
+    }
+    if (emitter.events() == 0) break;
+    tally_->cells.clear();
+    add_totals(result.totals,
+               simulation_->run(emitter, 0, emitter.photons(), {}, {}, tally_.get()));
+    if (map_->precision) {
+      for (const TallyCell& cell : tally_->cells) sums[keys_.voxel(cell.key)] += cell.sums;
+    }
+    if (result.cells.empty()) {
+      result.cells.swap(tally_->cells);
+    } else {
+      add_cells(result.cells, {tally_->cells.data(), tally_->cells.size()});
+    }
+  }
+  for (std::size_t i = 0; map_->precision && i < voxels.size(); ++i) {
+    if (result.photons[i] > 0 && excess(sums[i], result.photons[i], *map_->precision) > 1) {
+      ++result.imprecise;
+    }
+  }
+  return result;
+}
+
+std::uint64_t Mapper::first_round() const {
+  if (!map_->precision) return map_->photons;
+  const double photons = std::max(1 / (*map_->precision * *map_->precision), least_first_round);
+  return std::min(map_->photons, static_cast<std::uint64_t>(photons));
+}
+
+std::uint64_t Mapper::wanted(std::uint64_t photons, const CellSums& sums) const {
+  if (photons == 0 || !map_->precision) return first_round();
+  const double growth = excess(sums, photons, *map_->precision);
+  if (growth <= 1) return photons;
+  const double total = static_cast<double>(photons) * std::clamp(growth, least_growth, most_growth);
+  return std::min(map_->photons, static_cast<std::uint64_t>(total));
+}
+
+}  // namespace aktis

@@ -1,0 +1,62 @@
+// Simulates the voxels of a light map.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backends/maps/cell_tally.hpp"
+#include "backends/maps/voxel_light.hpp"
+
+namespace aktis {
+
+/// Consecutive voxels as they were tallied.
+struct TalliedVoxels {
+  CellKeys keys;
+  std::uint32_t bins = 0;
+  std::vector<std::uint64_t> photons;  ///< by voxel
+  std::vector<TallyCell> cells;
+  std::uint64_t imprecise =
+      0;  ///< voxels that ran out of photons before they reached the precision
+  Totals totals;
+
+  /// It needs no device, so another thread may call it.
+  MapRows rows() const;
+};
+
+/// The speed is that of the median wavelength, in the map's medium or else at the grid's centre.
+MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocity);
+
+/// A scene whose world holds the grid.
+Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings);
+
+/// A voxel's result depends on the seed and its own number, not on which others run with it.
+class Mapper {
+ public:
+  /// Both must outlive it. The scene is from `scene_around`.
+  Mapper(Simulation& simulation, const MapSettings& map);
+
+  /// The voxels whose first round fills about one launch; at least 1.
+  std::uint32_t block() const;
+  /// Those that would with all their photons; at least 1.
+  std::uint32_t grain() const;
+
+  /// The voxels [first, first + count), of which there are at most `block()`.
+  TalliedVoxels run(std::uint32_t first, std::uint32_t count);
+
+  /// As one voxel, a point at the centre of `voxel`. All points use the same random numbers.
+  TalliedVoxels run_point(std::uint32_t voxel);
+
+ private:
+  TalliedVoxels run_bursts(const std::vector<Burst>& voxels);
+  std::uint64_t first_round() const;
+  /// How many photons a voxel should have in all, after `photons` have given these sums.
+  std::uint64_t wanted(std::uint64_t photons, const CellSums& sums) const;
+
+  Simulation* simulation_;
+  const MapSettings* map_;
+  CellKeys keys_;
+  std::unique_ptr<VoxelLight> light_;
+  std::unique_ptr<CellTally> tally_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,62 @@
+// Which voxels stand for a point.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/voxel_grid.hpp"
+
+namespace aktis {
+
+struct VoxelShare {
+  std::uint32_t voxel = 0;
+  double weight = 0;
+};
+
+/// Positive weights that add up to 1, or none.
+struct Stencil {
+  std::array<VoxelShare, 8> shares;
+  std::size_t size = 0;
+
+  const VoxelShare* begin() const { return shares.data(); }
+  const VoxelShare* end() const { return shares.data() + size; }
+};
+
+/// The voxel that holds a point of the grid.
+inline std::uint32_t voxel_at(const VoxelGrid& grid, const Vec3d& point) {
+  const Vec3d size = grid.voxel_size();
+  const auto along = [&](int axis) {
+    return std::min(static_cast<std::uint32_t>((point[axis] - grid.lower[axis]) / size[axis]),
+                    grid.counts[axis] - 1);
+  };
+  return grid.number({along(0), along(1), along(2)});
+}
+
+/// Trilinear between the centres of the voxels that are `lit`, and constant beyond the outermost.
+template <class Lit>
+Stencil stencil_at(const VoxelGrid& grid, const Vec3d& point, const Lit& lit) {
+  const Vec3d size = grid.voxel_size();
+  std::array<std::uint32_t, 3> first{};
+  std::array<std::array<double, 2>, 3> weights{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double steps = std::clamp((point[axis] - grid.lower[axis]) / size[axis] - 0.5, 0.0,
+                                    grid.counts[axis] - 1.0);
+    first[axis] = static_cast<std::uint32_t>(steps);
+    weights[axis] = {1 - (steps - first[axis]), steps - first[axis]};
+  }
+  Stencil stencil;
+  double total = 0;
+  for (std::uint32_t corner = 0; corner < 8; ++corner) {
+    const std::uint32_t x = corner >> 2U, y = corner >> 1U & 1U, z = corner & 1U;
+    const double weight = weights[0][x] * weights[1][y] * weights[2][z];
+    if (weight == 0) continue;
+    const std::uint32_t voxel = grid.number({first[0] + x, first[1] + y, first[2] + z});
+    if (!lit(voxel)) continue;
+    stencil.shares[stencil.size++] = {voxel, weight};
+    total += weight;
+  }
+  for (std::size_t i = 0; i < stencil.size; ++i) stencil.shares[i].weight /= total;
+  return stencil;
+}
+
+}  // namespace aktis

@@ -1,0 +1,239 @@
+// The VoxelLight, for any Kokkos execution space.
+//
+// A voxel that holds no face is located once. Any other is cut into parts, each located once, so
+// that only the photons in a part with a face need a walk, and a short one.
+#pragma once
+
+#include "backends/buffers.hpp"
+#include "backends/kokkos_ext.hpp"
+#include "backends/maps/voxel_light.hpp"
+#include "geometry/navigation/whereabouts.hpp"
+#include "geometry/scene/locate.hpp"
+
+namespace aktis {
+
+/// A voxel or a part of one. If light was found in it, that was at the anchor.
+struct SurveyedBox {
+  Whereabouts anchor;
+  Site::Kind kind;
+  bool lit;
+};
+
+/// What all these kernels know.
+struct Survey {
+  static constexpr std::uint32_t probes = 256;  ///< look for the medium in a voxel
+
+  GeometryView geometry;
+  VoxelGrid grid;
+  std::uint32_t medium;   ///< none for any
+  std::uint32_t outside;  ///< the volume around a world that was given, or none
+  std::uint32_t cuts;     ///< parts along each edge of a voxel; a power of 2
+
+  AKTIS_FUNCTION std::uint32_t parts() const { return cuts * cuts * cuts; }
+
+  AKTIS_FUNCTION bool accepts(const Whereabouts& at) const {
+    return at.volume != outside && (medium == none || at.medium == medium);
+  }
+
+  AKTIS_FUNCTION SurveyedBox look(const Whereabouts& from, const VoxelBox& box) const {
+    const Vec3d centre = fma(0.5, box.size, box.corner);
+    const Whereabouts at = find_whereabouts(geometry, from, centre, any_heading());
+    const bool lit = accepts(at);
+    if (!holds_no_face(geometry, at.volume, centre, cast<float>(0.5 * box.size))) {
+      return {at, Site::Kind::mixed, lit};
+    }
+    return {at, lit ? Site::Kind::clear : Site::Kind::dark, lit};
+  }
+};
+
+struct SurveyVoxels {
+  Survey survey;
+  Whereabouts anchor;
+  std::uint32_t first;
+  SurveyedBox* voxels;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    voxels[i] = survey.look(anchor, box_of(survey.grid, first + i));
+  }
+};
+
+struct SurveyParts {
+  Survey survey;
+  std::uint32_t first;
+  const SurveyedBox* voxels;
+  const std::uint32_t* mixed;  ///< counted from `first`
+  SurveyedBox* parts;
+  std::uint32_t* lit;  ///< for each mixed voxel, whether any part is
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    const std::uint32_t slot = i / survey.parts(), number = i % survey.parts();
+    const VoxelBox box = box_of(survey.grid, first + mixed[slot]);
+    const VoxelGrid cut{box.corner, box.corner + box.size, {survey.cuts, survey.cuts, survey.cuts}};
+    const VoxelBox own{cut.corner(number), cut.voxel_size()};
+    SurveyedBox part = survey.look(voxels[mixed[slot]].anchor, own);
+    const std::uint32_t probes =
+        part.kind == Site::Kind::mixed ? Survey::probes / survey.parts() : 0;
+    AKTIS_NO_UNROLL
+    for (std::uint32_t probe = 0; probe < probes && !part.lit; ++probe) {
+      const Uniforms u = draw_uniforms(0, {number, 0}, 0, probe);
+      const Whereabouts at = go_towards(survey.geometry, part.anchor, own.point(u));
+      if (survey.accepts(at)) part = {at, Site::Kind::mixed, true};
+    }
+    parts[i] = part;
+    if (part.lit) Kokkos::atomic_fetch_or(&lit[slot], 1U);
+  }
+};
+
+/// Without `Mixed`, all bursts are clear, and the kernel is spared the navigator's registers.
+template <bool Mixed>
+struct EmitInVoxels {
+  static constexpr std::uint32_t tries = 8192;
+
+  Survey survey;
+  const SurveyedBox* parts;
+  OpticsView spectra;
+  SpectrumRef spectrum;
+  std::uint64_t seed;
+  Column<Burst> bursts;
+  std::uint64_t first;
+  Birth* births;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    const Burst burst = load(burst_of(first + i));
+    const PhotonId id{first + i + burst.photon_offset, burst.event};
+    const Whereabouts at = place(burst, id);
+    const Uniforms u = draw_uniforms(seed, id, 0, 0);
+    births[i] = {at.position,
+                 0,
+                 isotropic(u.a, u.b, u.c),
+                 spectra.sample(spectrum, u.d),
+                 at.volume,
+                 at.medium,
+                 id.event,
+                 id.photon};
+  }
+
+  AKTIS_FUNCTION const Burst& burst_of(std::uint64_t index) const {
+    std::uint32_t low = 0;
+    for (auto high = static_cast<std::uint32_t>(bursts.size) - 1; low < high;) {
+      const std::uint32_t middle = (low + high) / 2;
+      const bool later = index >= bursts.data[middle].end;
+      low = later ? middle + 1 : low;
+      high = later ? high : middle;
+    }
+    return bursts.data[low];
+  }
+
+  AKTIS_FUNCTION Whereabouts place(const Burst& burst, const PhotonId& id) const {
+    if constexpr (Mixed) {
+      if (burst.site.kind == Site::Kind::mixed) return place_by_rejection(burst, id);
+    }
+    return {burst.box.point(draw_uniforms(seed, id, 0, 1)), burst.site.volume, burst.site.medium};
+  }
+
+  AKTIS_FUNCTION Whereabouts place_by_rejection(const Burst& burst, const PhotonId& id) const {
+    const SurveyedBox* own = parts + std::size_t{burst.site.slot} * survey.parts();
+    const auto along = [&](float u) { return static_cast<std::uint32_t>(u * survey.cuts); };
+    AKTIS_NO_UNROLL
+    for (std::uint32_t draw = 1; draw <= tries; ++draw) {
+      const Uniforms u = draw_uniforms(seed, id, 0, draw);
+      const SurveyedBox& part =
+          own[(along(u.a) * survey.cuts + along(u.b)) * survey.cuts + along(u.c)];
+      if (part.kind == Site::Kind::dark) continue;
+      const Vec3d target = burst.box.point(u);
+      if (part.kind == Site::Kind::clear) return {target, part.anchor.volume, part.anchor.medium};
+      const Whereabouts at = go_towards(survey.geometry, part.anchor, target);
+      if (survey.accepts(at)) return at;
+    }
+    // The medium is a mere speck of this voxel, for which the point that the survey found stands.
+    while (!own->lit) ++own;
+    return own->anchor;
+  }
+};
+
+template <class Space>
+class KokkosVoxelLight final : public VoxelLight {
+ public:
+  KokkosVoxelLight(const Stage& stage, const MapSettings& map)
+      : survey_{stage.geometry, map.grid, map.medium.value_or(none),
+                stage.scene->detector().tree ? world_volume : none,
+                map.photons < photons_worth_parts ? 1U : 4U},
+        seed_(stage.seed) {
+    const SceneData& scene = stage.scene->data();
+    const Location middle = locate(scene, 0.5 * (map.grid.lower + map.grid.upper), std::nullopt);
+    anchor_ = {middle.position, middle.volume, middle.medium};
+    OpticsTables tables({}, {}, Velocity::phase);
+    spectrum_ =
+        std::visit([&](const auto& given) { return tables.add_spectrum(given); }, map.wavelength);
+    spectra_ = tables.view(uploads_);
+  }
+
+  std::vector<Site> survey(std::uint32_t first, std::uint32_t count) override {
+    Kokkos::parallel_for("aktis::survey voxels", over(space_, count),
+                         SurveyVoxels{survey_, anchor_, first, voxels_.reserve(count)});
+    std::vector<Site> sites;
+    std::vector<std::uint32_t> mixed;
+    for (const SurveyedBox& voxel : voxels_.download(space_, count)) {
+      Site site{voxel.kind, voxel.anchor.volume, voxel.anchor.medium};
+      if (site.kind == Site::Kind::mixed) {
+        site.slot = static_cast<std::uint32_t>(mixed.size());
+        mixed.push_back(static_cast<std::uint32_t>(sites.size()));
+      }
+      sites.push_back(site);
+    }
+    const Column<std::uint32_t> lit = survey_parts(first, mixed);
+    for (std::size_t slot = 0; slot < mixed.size(); ++slot) {
+      if (lit[slot] == 0) sites[mixed[slot]].kind = Site::Kind::dark;
+    }
+    return sites;
+  }
+
+  Births emit(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) override {
+    const bool mixed = std::any_of(bursts.begin(), bursts.end(), [](const Burst& burst) {
+      return burst.site.kind == Site::Kind::mixed;
+    });
+    bursts.data = bursts_.upload(space_, bursts.data, bursts.size);
+    if (mixed) {
+      launch<true>(bursts, first, count);
+    } else {
+      launch<false>(bursts, first, count);
+    }
+    return {births_.data()};
+  }
+
+ private:
+  static constexpr std::uint64_t photons_worth_parts = 1000;
+
+  Column<std::uint32_t> survey_parts(std::uint32_t first, const std::vector<std::uint32_t>& mixed) {
+    if (mixed.empty()) return {};
+    const std::size_t count = mixed.size() * survey_.parts();
+    lit_.reserve(mixed.size());
+    lit_.zero(space_, mixed.size());
+    Kokkos::parallel_for("aktis::survey parts", over(space_, count),
+                         SurveyParts{survey_, first, voxels_.data(),
+                                     mixed_.upload(space_, mixed.data(), mixed.size()),
+                                     parts_.reserve(count), lit_.data()});
+    return lit_.download(space_, mixed.size());
+  }
+
+  template <bool Mixed>
+  void launch(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) {
+    Kokkos::parallel_for("aktis::emit in voxels", over(space_, count),
+                         EmitInVoxels<Mixed>{survey_, parts_.data(), spectra_, spectrum_, seed_,
+                                             bursts, first, births_.reserve(count)});
+  }
+
+  Space space_;
+  Uploads<Space> uploads_{space_};
+  Survey survey_;
+  std::uint64_t seed_;
+  Whereabouts anchor_;
+  OpticsView spectra_;
+  SpectrumRef spectrum_;
+  Buffer<SurveyedBox, Space> voxels_{"surveyed voxels"}, parts_{"surveyed parts"};
+  Buffer<std::uint32_t, Space> mixed_{"mixed voxels"}, lit_{"lit voxels"};
+  Buffer<Burst, Space> bursts_{"bursts"};
+  Buffer<Birth, Space> births_{"voxel births"};
+};
+
+}  // namespace aktis

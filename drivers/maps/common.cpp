@@ -1,0 +1,60 @@
+#include "drivers/maps/common.hpp"
+
+#include "drivers/console.hpp"
+#include "io/output/text.hpp"
+
+namespace aktis::cli {
+
+const MapSettings& map_of(const Config& config, const Arguments& arguments) {
+  if (config.maps->map) return *config.maps->map;
+  throw InputError(*arguments.config,
+                   R"(it needs a "map" such as {"lower": [0, 0, 0], "upper": [100, 100, 100], )"
+                   R"("voxels": [10, 10, 10], "photons": 1e5, "wavelength": 400})");
+}
+
+std::string required(const Arguments& arguments, const std::string& option) {
+  if (const auto value = arguments.value(option)) return *value;
+  throw InputError("--" + option, "this command needs it");
+}
+
+SensorTables sensors_of(const Config& config, const Scene& scene, Warnings& warnings) {
+  return {config.readout.value_or(Readout{}), channel_names(scene), warnings};
+}
+
+void warn_of_fates(const Totals& totals, Warnings& warnings) {
+  const auto add = [&](Process fate, const std::string& words) {
+    const std::uint64_t count = totals.fates[static_cast<int>(fate)];
+    if (count == 0) return;
+    warnings.push_back(grouped(count) + " of " +
+                       counted(totals.photons + totals.secondaries, "photon") + " " + words);
+  };
+  add(Process::lost, "got lost. `aktis check` looks for the usual causes.");
+  add(Process::step_limit, "reached the limit of /run/max_steps.");
+}
+
+OutputFile::OutputFile(const Arguments& arguments, std::vector<std::filesystem::path> inputs)
+    : as_json_(arguments.has("json")), name_(arguments.value("output").value_or("")) {
+  if (name_.empty() || is_null_device(name_)) return;
+  for (const char* option : {"map", "observed"}) {
+    if (const auto input = arguments.value(option)) inputs.emplace_back(*input);
+  }
+  pending_.emplace(name_, inputs);
+  file_.emplace(pending_->temporary(), name_);
+}
+
+void OutputFile::finish(const std::string& json, const std::string& text) {
+  if (file_) {
+    file_->close();
+    pending_->commit();
+  }
+  print(as_json_ ? json : text + (file_ ? "\nWrote " + printable(name_) + "\n" : ""));
+}
+
+void OutputFile::finish(const std::string& kind, const Config& config, const JsonOutput& json,
+                        const std::string& text) {
+  const std::string summary = json.text();
+  if (file_) write_stamp(*file_, {kind, config.run.seed, config.resolved, summary});
+  finish(summary, text);
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,55 @@
+// What the commands for maps and reconstruction share.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backends/readout/sensor_tables.hpp"
+#include "drivers/setup.hpp"
+#include "io/maps/map_file.hpp"
+#include "io/output/json.hpp"
+
+namespace aktis::cli {
+
+Command map_command();
+Command export_command();
+Command predict_command();
+Command pdf_command();
+Command fit_command();
+
+/// The config's "map". Throws InputError without one.
+const MapSettings& map_of(const Config& config, const Arguments& arguments);
+
+/// The value of an option that the command cannot do without.
+std::string required(const Arguments& arguments, const std::string& option);
+
+/// The config's sensors, or else ideal ones.
+SensorTables sensors_of(const Config& config, const Scene& scene, Warnings& warnings);
+
+/// Of lost and step-limited photons.
+void warn_of_fates(const Totals& totals, Warnings& warnings);
+
+/// The file that -o names, if any. It takes its name only when it is finished.
+class OutputFile {
+ public:
+  /// Throws InputError if it cannot be written, or is one of `inputs` or of the files that --map
+  /// and --observed name.
+  OutputFile(const Arguments& arguments, std::vector<std::filesystem::path> inputs);
+
+  explicit operator bool() const { return file_.has_value(); }
+  hdf5::File& operator*() { return *file_; }
+
+  /// Puts the file in place, once its columns are closed, and prints one form of the summary.
+  void finish(const std::string& json, const std::string& text);
+  /// Stamps the file first.
+  void finish(const std::string& kind, const Config& config, const JsonOutput& json,
+              const std::string& text);
+
+ private:
+  bool as_json_;
+  std::string name_;
+  std::optional<PendingFile> pending_;
+  std::optional<hdf5::File> file_;
+};
+
+}  // namespace aktis::cli

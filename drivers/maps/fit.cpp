@@ -1,0 +1,162 @@
+// aktis fit
+#include "backends/maps/fitter.hpp"
+#include "backends/maps/minimize.hpp"
+#include "drivers/console.hpp"
+#include "drivers/maps/common.hpp"
+#include "drivers/progress.hpp"
+#include "io/maps/observed.hpp"
+#include "io/output/text.hpp"
+
+namespace aktis::cli {
+namespace {
+
+constexpr std::size_t fits_shown = 20;
+
+struct Fits {
+  std::vector<Fit> rows;
+  bool timed = false;
+  std::string backend;  ///< empty with a map
+  std::uint64_t simulated_photons = 0;
+  double seconds = 0;
+};
+
+void check_channels(const MapReader& map, const Scene& scene) {
+  constexpr double tolerance = 1e-3;  // mm
+  const std::vector<Vec3d>& positions = map.layout().channel_positions;
+  if (positions.size() != scene.channels().size()) {
+    map.file().fail("it has " + counted(positions.size(), "channel") + ", but the config has " +
+                    grouped(scene.channels().size()));
+  }
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (norm(positions[i] - scene.channels()[i].placement.position) <= tolerance) continue;
+    map.file().fail("its channel " + std::to_string(i) +
+                    " does not lie where the config's does; it is a map of another detector");
+  }
+}
+
+Fits fit_events(LightField& field, const Arguments& arguments, const Config& config,
+                const Scene& scene, Warnings& warnings) {
+  const SensorTables tables = sensors_of(config, scene, warnings);
+  std::vector<const Sensor*> sensors;
+  for (std::uint32_t i = 0; i < tables.channels(); ++i) sensors.push_back(&tables.sensor(i));
+  const DetectorModel model(field, config.readout.value_or(Readout{}), sensors);
+  const Observed observed = read_observed(*arguments.value("observed"), field.layout().channels());
+
+  const Stopwatch watch;
+  Fitter fitter(field, model);
+  Fits fits;
+  fits.timed = field.layout().time.bins > 0;
+  for (const ObservedEvent& event : observed.events) fits.rows.push_back(fitter.fit(event));
+  fits.seconds = watch.seconds();
+  return fits;
+}
+
+Fits fit_from_map(const Arguments& arguments, Config& config, Warnings& warnings) {
+  const MapReader map(*arguments.value("map"));
+  const Scene scene(std::move(config.detector), {}, warnings);
+  check_channels(map, scene);
+  StoredField field(map.whole(MapReader::Times::read));
+  return fit_events(field, arguments, config, scene, warnings);
+}
+
+Fits fit_live(const Arguments& arguments, Config& config, Warnings& warnings) {
+  const MapSettings& map = map_of(config, arguments);
+  const Scene scene = scene_around(std::move(config.detector), map.grid, warnings);
+  const Runtime runtime = start_runtime(arguments);
+  Simulation simulation(runtime.backend(), scene, config.run);
+  LiveField field(simulation, map, layout_of(scene, map, config.run.velocity));
+  Fits fits = fit_events(field, arguments, config, scene, warnings);
+  fits.backend = runtime.backend();
+  fits.simulated_photons = field.totals().photons;
+  warn_of_fates(field.totals(), warnings);
+  return fits;
+}
+
+void write_fits(hdf5::File& file, const Fits& fits) {
+  const auto add = [&](const char* name, auto member, const char* units) {
+    std::vector<std::decay_t<decltype(Fit{}.*member)>> values;
+    values.reserve(fits.rows.size());
+    for (const Fit& fit : fits.rows) values.push_back(fit.*member);
+    file.add_column(std::string("fits/") + name, values, units);
+  };
+  add("event", &Fit::event, "");
+  add("position", &Fit::position, "mm");
+  if (fits.timed) add("time", &Fit::time, "ns");
+  add("photons", &Fit::photons, "");
+  add("log_likelihood", &Fit::log_likelihood, "");
+  std::vector<std::uint32_t> converged;
+  converged.reserve(fits.rows.size());
+  for (const Fit& fit : fits.rows) converged.push_back(fit.converged ? 1 : 0);
+  file.add_column("fits/converged", converged);
+}
+
+JsonOutput fits_json(const Fits& fits) {
+  JsonOutput list = JsonOutput::array();
+  for (const Fit& fit : fits.rows) {
+    list.push(JsonOutput::object({{"event", fit.event},
+                                  {"position", fit.position},
+                                  {"time", fits.timed ? JsonOutput(fit.time) : JsonOutput()},
+                                  {"photons", fit.photons},
+                                  {"log_likelihood", fit.log_likelihood},
+                                  {"converged", fit.converged}}));
+  }
+  return list;
+}
+
+std::string fits_text(const Fits& fits) {
+  std::vector<TextRow> rows{{"event", "x", "y", "z", "time", "photons", "log likelihood"}};
+  for (std::size_t i = 0; i < std::min(fits.rows.size(), fits_shown); ++i) {
+    const Fit& fit = fits.rows[i];
+    rows.push_back({std::to_string(fit.event), with_decimals(fit.position.x, 1),
+                    with_decimals(fit.position.y, 1), with_decimals(fit.position.z, 1),
+                    fits.timed ? with_decimals(fit.time, 2) : "-", with_decimals(fit.photons, 0),
+                    with_decimals(fit.log_likelihood, 2)});
+  }
+  if (fits.rows.size() > fits_shown) rows.push_back({"..."});
+  const std::string means = fits.backend.empty()
+                                ? "a map"
+                                : counted(fits.simulated_photons, "photon") + " on " + fits.backend;
+  return "Fitted " + counted(fits.rows.size(), "event") + " in " + with_decimals(fits.seconds, 3) +
+         " s, from " + means + "\n\n" + text_table("rrrrrrr", rows);
+}
+
+ExitStatus fit(const Arguments& arguments) {
+  require_minimizer();
+  const Stopwatch watch;
+  Warnings warnings;
+  required(arguments, "observed");
+  Config config = load_config(arguments, warnings);
+  OutputFile output(arguments, config.inputs);
+  const Fits fits = arguments.has("map") ? fit_from_map(arguments, config, warnings)
+                                         : fit_live(arguments, config, warnings);
+  const auto open = static_cast<std::uint64_t>(std::count_if(
+      fits.rows.begin(), fits.rows.end(), [](const Fit& row) { return !row.converged; }));
+  if (open > 0) warnings.push_back(counted(open, "fit") + " did not converge.");
+  report_warnings(warnings);
+
+  if (output) write_fits(*output, fits);
+  const auto object = JsonOutput::object;
+  output.finish("fit", config,
+                object({{"events", fits.rows.size()},
+                        {"simulated_photons", fits.simulated_photons},
+                        {"seconds", object({{"fit", fits.seconds}, {"total", watch.seconds()}})},
+                        {"warnings", warnings},
+                        {"fits", fits_json(fits)}}),
+                fits_text(fits));
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command fit_command() {
+  return {"fit",
+          "find the position, time and brightness of a flash in each observed event",
+          {{"observed", "FILE", "an HDF5 file with /signals"},
+           {"map", "FILE", "the light map; without it, points of the config's are simulated live"},
+           {"output,o", "FILE", "the HDF5 file to write"},
+           backend_option(),
+           device_option()},
+          fit};
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,55 @@
+// aktis map
+#include "drivers/console.hpp"
+#include "drivers/division.hpp"
+#include "drivers/maps/common.hpp"
+#include "drivers/maps/map_job.hpp"
+
+namespace aktis::cli {
+namespace {
+
+ExitStatus make_map(const Arguments& arguments) {
+  const Stopwatch watch;
+  Division division(arguments);
+  MapRecord record;
+  Summary& summary = record.summary;
+  Config config = load_config(arguments, summary.warnings);
+  const MapSettings& map = map_of(config, arguments);
+  division.prepare("map", config, arguments.value("output"));
+  const Scene scene = scene_around(std::move(config.detector), map.grid, summary.warnings);
+  if (scene.channels().empty()) {
+    throw InputError(*arguments.config, "the detector has no channel, since no surface detects");
+  }
+  const Legend legend = legend_of(scene, config.channel_ids);
+  const MapLayout layout = layout_of(scene, map, config.run.velocity);
+
+  const Stopwatch startup;
+  const Runtime runtime = division.start_runtime();
+  summary.startup_seconds = startup.seconds();
+  Simulation simulation(runtime.backend(), scene, config.run);
+  Mapper mapper(simulation, map);
+  if (division.leads()) report_warnings(summary.warnings);
+
+  record.seed = config.run.seed;
+  record.config = config.resolved;
+  summary.backend = runtime.backend();
+  summary.device = runtime.device().name;
+  summary.events = map.grid.voxels();
+  summary.weighted = config.run.weighted;
+  summary.geometry = scene.figures();
+  summary.setup_seconds = watch.seconds() - summary.startup_seconds;
+  MapJob job(mapper, layout, legend, std::move(record), watch);
+  division.run(job, join_maps);
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command map_command() {
+  std::vector<Option> options = division_options();
+  options.insert(options.begin(), {"output,o", "FILE", "the HDF5 file to write"});
+  return {"map",    "find each channel's visibility from every voxel of a grid",
+          options,  make_map,
+          "CONFIG", join_maps};
+}
+
+}  // namespace aktis::cli

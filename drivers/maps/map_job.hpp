@@ -1,0 +1,49 @@
+// A map as a Job, whose units are its voxels.
+#pragma once
+
+#include "backends/maps/mapper.hpp"
+#include "drivers/job.hpp"
+#include "drivers/progress.hpp"
+#include "io/output/run_record.hpp"
+
+namespace aktis::cli {
+
+/// All that is known of a map, or of a portion of one, besides its rows.
+struct MapRecord {
+  Summary summary;  ///< each voxel counts as an event
+  std::uint64_t seed = 0;
+  std::string config;  ///< JSON
+  std::uint64_t voxels = 0, empty_voxels = 0, imprecise_voxels = 0, entries = 0;
+  double seconds = 0;  ///< from the first survey to the last row
+};
+
+class MapJob final : public Job {
+ public:
+  /// `record` has no results yet. The first three must outlive the job.
+  MapJob(Mapper& mapper, const MapLayout& layout, const Legend& legend, MapRecord record,
+         const Stopwatch& since_start)
+      : mapper_(&mapper),
+        layout_(&layout),
+        legend_(&legend),
+        record_(std::move(record)),
+        since_start_(since_start) {}
+
+  std::uint64_t units() const override { return layout_->grid.voxels(); }
+  std::string unit_name() const override { return "voxel"; }
+  std::uint64_t grain() const override { return mapper_->grain(); }
+  std::unique_ptr<Piece> open(std::uint64_t first, const PendingFile* file, bool leads) override;
+
+ private:
+  class MapPiece;
+
+  Mapper* mapper_;
+  const MapLayout* layout_;
+  const Legend* legend_;
+  MapRecord record_;
+  Stopwatch since_start_;
+};
+
+Outcome join_maps(const std::vector<std::filesystem::path>& files, const Portion& portion,
+                  const PendingFile& target);
+
+}  // namespace aktis::cli
