@@ -96,7 +96,9 @@ void save(const std::string& bytes, const std::string& target, const Config& con
 ExitStatus convert(const Arguments& arguments) {
   const std::optional<std::string> target = arguments.value("output");
   if (!target) throw InputError("", "convert needs -o FILE");
-  if (!is_null_device(*target)) PendingFile(*target, {*arguments.config});  // fails before the work
+  if (!is_null_device(*target)) {
+    const PendingFile writable(*target, {*arguments.config});  // fails before the work
+  }
   Warnings warnings;
   const Config config = load(arguments, warnings);
   report_warnings(warnings);

@@ -70,6 +70,25 @@ template <class T>
   node.fail(unknown_word(kind, name, Words(names.begin(), names.end())) + "; " + advice);
 }
 
+/// Many files leave their optics or their sensors to the code of an application.
+void warn_of_missing_optics(const Node& geometry, const Detector& detector, Warnings& warnings) {
+  const auto any = [](const auto& list, const auto& test) {
+    return std::any_of(list.begin(), list.end(), test);
+  };
+  if (!any(detector.materials, [](const Material& material) { return material.has_index; })) {
+    warnings.push_back(geometry.where() +
+                       ": no material has an index, so light ends at the first "
+                       R"(boundary; define the file's materials under "materials")");
+  }
+  if (detector.tree && !any(detector.surfaces, can_detect) &&
+      any(detector.tree->logical,
+          [](const LogicalVolume& volume) { return volume.tag.has_value(); })) {
+    warnings.push_back(geometry.where() +
+                       ": nothing detects, since a SensDet tag alone does not; "
+                       R"(for that, add "sensors": [{"tag": "*"}])");
+  }
+}
+
 }  // namespace
 
 bool is_imported(const Node& geometry, const Context& context) {
@@ -107,6 +126,7 @@ Detector read_imported(const Node& root, Context& context) {
            R"(here it must replace one that the geometry uses, or be named under "skins", )"
            R"("borders" or "sensors")");
   }
+  warn_of_missing_optics(geometry, detector, context.warnings());
   return detector;
 }
 

@@ -78,6 +78,13 @@ void remark_on_optics(const Element& element, const std::string& tag, Remarks& r
   }
 }
 
+bool is_finish(const std::string& word) {
+  return among(word, {"polished", "polishedfrontpainted", "polishedbackpainted", "ground",
+                      "groundfrontpainted", "groundbackpainted"}) ||
+         text::to_number(word) || text::ends_with(word, "air") || text::ends_with(word, "glue") ||
+         text::ends_with(word, "_LUT");
+}
+
 void mend_surface(Element& surface, Remarks& remarks) {
   // The defaults of GDML's schema, which the parser does not fetch.
   for (const auto& [name, value] : {std::pair{"model", "glisur"},
@@ -96,6 +103,11 @@ void mend_surface(Element& surface, Remarks& remarks) {
     remarks.add("these types of surface are not optical, or are misspelt", "\"" + type + "\"",
                 name_of(surface));
     surface.set("type", "firsov");
+  }
+  const std::string finish = *surface.attribute("finish");
+  if (!is_finish(finish)) {
+    remarks.add("Geant4 takes an unknown finish for Detector_LUT", "\"" + finish + "\"",
+                name_of(surface));
   }
   const std::string model = *surface.attribute("model");
   if (!among(model, {"glisur", "0", "unified", "1", "LUT", "2", "DAVIS", "3", "dichroic", "4"})) {

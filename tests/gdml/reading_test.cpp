@@ -150,13 +150,10 @@ TEST_F(Reading, DerivesRayleighScatteringAsGeant4Does) {
 }
 
 TEST_F(Reading, TakesScintillationUnderOldAndNewNames) {
-  const Table old_names{{"SCINTILLATIONYIELD", "40/keV"},
-                        {"RESOLUTIONSCALE", "2"},
-                        {"FASTCOMPONENT", "2*eV 1 3*eV 1"},
-                        {"SLOWCOMPONENT", "2*eV 1 4*eV 1"},
-                        {"FASTTIMECONSTANT", "6"},
-                        {"SLOWTIMECONSTANT", "1.5*us"},
-                        {"YIELDRATIO", "0.25"}};
+  const Table old_names{{"RINDEX", "2*eV 1.2 4*eV 1.2"},    {"SCINTILLATIONYIELD", "40/keV"},
+                        {"RESOLUTIONSCALE", "2"},           {"FASTCOMPONENT", "2*eV 1 3*eV 1"},
+                        {"SLOWCOMPONENT", "2*eV 1 4*eV 1"}, {"FASTTIMECONSTANT", "6"},
+                        {"SLOWTIMECONSTANT", "1.5*us"},     {"YIELDRATIO", "0.25"}};
   add_material("Stuff", old_names);
   Scintillation light = *named(read().materials, "Stuff").scintillation;
   EXPECT_THAT(light.yield, DoubleEq(40000));
@@ -183,7 +180,7 @@ TEST_F(Reading, NamesWhatItIgnoresOrRepairs) {
                          {"GROUPVEL", "0*eV 100 4*eV 200"},
                          {"ABSLENGTH", "2*eV 1 3*eV 5 3*eV 7 4*eV -1"},
                          {"REEMISSIONPROB", "2*eV 1 4*eV 1"}});
-  add_surface("", {{"SPECULARLOBECONSTANT", "2*eV 1 4*eV 1"}});
+  add_surface("finish='polishd'", {{"SPECULARLOBECONSTANT", "2*eV 1 4*eV 1"}});
   const Material stuff = named(read().materials, "Stuff");
   EXPECT_FALSE(stuff.has_index);
   EXPECT_NEAR(stuff.group_velocity->at(hc / 2), 150, 1e-9);
@@ -192,11 +189,20 @@ TEST_F(Reading, NamesWhatItIgnoresOrRepairs) {
   EXPECT_THAT(warnings, testing::UnorderedElementsAre(
                             HasSubstr(R"(wants a table: RINDEX ("Stuff"))"),
                             HasSubstr("at its end: ABSLENGTH"), HasSubstr("REEMISSIONPROB"),
+                            HasSubstr("polishd"), HasSubstr("no material has an index"),
                             HasSubstr(R"(SPECULARLOBECONSTANT ("skin"))")));
   const Detector replaced =
       read({R"(/materials/Stuff={"refractive_index": 2})", R"(/surfaces/skin={"absorb": 1})"});
   EXPECT_EQ(named(replaced.materials, "Stuff").rules, Rules::geant4);
-  EXPECT_THAT(warnings, testing::IsEmpty());
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("polishd")));
+}
+
+TEST_F(Reading, ATagAloneDetectsNothing) {
+  gdml.in_world = "<auxiliary auxtype='SensDet' auxvalue='eye'/>";
+  EXPECT_FALSE(named(read().tree->logical, "World").sensor);
+  EXPECT_THAT(warnings, Contains(HasSubstr("nothing detects")));
+  EXPECT_TRUE(named(read({R"(/geometry/sensors=[{"tag": "*"}])"}).tree->logical, "World").sensor);
+  EXPECT_THAT(warnings, testing::Not(Contains(HasSubstr("nothing detects"))));
 }
 
 TEST_F(Reading, TakesACoatedSurfaceAsMeant) {
