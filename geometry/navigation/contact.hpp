@@ -61,7 +61,9 @@ struct Crossings {
   AKTIS_FUNCTION bool admit(const Face& face, const Sides& sides) const {
     if (face.two_sided && face.t < 0) return false;
     const double gap = max(first - face.t, face.t - last);
-    const float slope = face.t < first ? min(cosine, face.cosine) : face.cosine;
+    // Those of a given tree that sink together are found by their hold on the point instead.
+    const bool unseen = face.t < first && (sides.bits & (Sides::overlaps | Sides::juts)) == 0;
+    const float slope = unseen ? min(cosine, face.cosine) : face.cosine;
     bool touches = gap * slope <= min(tolerance, sides.tolerance);
     const int earlier = latest_of(face.solid);
     if (earlier >= 0) {
