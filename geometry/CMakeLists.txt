@@ -18,6 +18,7 @@ add_library(
   scene/patch.cpp
   scene/relation.cpp
   scene/scene.cpp
+  scene/slices.cpp
   scene/touch.cpp
   scene/trees.cpp
   scene/triangle.cpp)
