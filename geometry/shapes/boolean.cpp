@@ -200,25 +200,23 @@ std::string why_empty(Operation operation) {
                                           : "its operands have no volume in common";
 }
 
-void check_result(const Mesh& mesh, const Boolean& root, double margin) {
+std::string flaw_of(const Mesh& mesh, const Boolean& root, double margin) {
   const std::string name = describe(root, "");
   const Topology facts = topology(mesh);
   if (!facts.closed) throw std::logic_error(name + " came out open");
   if (!facts.nonmanifold.empty()) {
-    refuse_shape(name + " makes a solid that touches itself along an edge (non-manifold) at " +
-                 to_text(facts.nonmanifold[0].position) + "; " + contact_advice);
+    return name + " makes a solid that touches itself along an edge (non-manifold) at " +
+           to_text(facts.nonmanifold[0].position);
   }
-  if (const auto place = find_sliver(mesh, margin)) {
-    refuse_shape(name + " leaves a wall or gap of no thickness at " + to_text(*place) + "; " +
-                 contact_advice);
-  }
+  const auto place = find_sliver(mesh, margin);
+  return place ? name + " leaves a wall or gap of no thickness at " + to_text(*place) : "";
 }
 
 }  // namespace
 
 bool booleans_available() { return true; }
 
-Mesh evaluate_allowing_empty(const Boolean& boolean, Tolerance tolerance) {
+Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance) {
   std::vector<Mesh> leaves;
   collect_leaves(boolean, {}, "", tolerance, leaves);
   const double margin = noise_margin(leaves);
@@ -233,16 +231,17 @@ Mesh evaluate_allowing_empty(const Boolean& boolean, Tolerance tolerance) {
   }
   mend(mesh, margin);
   if (mesh.triangles.empty() || signed_volume(mesh) <= margin * area(mesh)) return {};
-  check_result(mesh, boolean, margin);
-  return mesh;
+  std::string flaw = flaw_of(mesh, boolean, margin);
+  return {std::move(mesh), std::move(flaw)};
 }
 
 Mesh evaluate(const Boolean& boolean, Tolerance tolerance) {
-  Mesh mesh = evaluate_allowing_empty(boolean, tolerance);
-  if (mesh.triangles.empty()) {
+  Evaluation result = evaluate_leniently(boolean, tolerance);
+  if (result.mesh.triangles.empty()) {
     refuse_shape(describe(boolean, "") + " is empty: " + why_empty(boolean.operation));
   }
-  return mesh;
+  if (!result.flaw.empty()) refuse_shape(result.flaw + "; " + contact_advice);
+  return std::move(result.mesh);
 }
 
 }  // namespace aktis

@@ -1,6 +1,7 @@
 // Union, subtraction and intersection of closed shapes.
 #pragma once
 
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -35,7 +36,12 @@ bool booleans_available();
 /// proper solid, and for a result that is empty or touches itself along an edge.
 Mesh evaluate(const Boolean& boolean, Tolerance tolerance = {});
 
-/// The same, but an empty result is a mesh without triangles.
-Mesh evaluate_allowing_empty(const Boolean& boolean, Tolerance tolerance = {});
+struct Evaluation {
+  Mesh mesh;         ///< closed; without triangles if the result is empty
+  std::string flaw;  ///< if rounding has left it touching itself, how and where
+};
+
+/// The same, but leaves an empty or a flawed result for the caller to judge.
+Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance = {});
 
 }  // namespace aktis

@@ -12,8 +12,8 @@ Mesh evaluate(const Boolean& /*boolean*/, Tolerance /*tolerance*/) {
       "with -DAKTIS_ENABLE_CGAL=ON, or give the shape as a mesh file");
 }
 
-Mesh evaluate_allowing_empty(const Boolean& boolean, Tolerance tolerance) {
-  return evaluate(boolean, tolerance);
+Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance) {
+  return {evaluate(boolean, tolerance), {}};
 }
 
 }  // namespace aktis

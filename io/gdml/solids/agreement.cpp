@@ -10,13 +10,36 @@ constexpr int line_count = 256;
 constexpr int free_points = 4;  ///< on each line, besides those between crossings
 
 struct Line {
-  Vec3d origin, direction;
+  Vec3d origin, direction;  ///< which rises in z
 };
 
 struct Crossing {
   double distance;
   int entries;  ///< 1 or -1
 };
+
+/// In long double, since booleans leave triangles ten million times as long as they are wide.
+std::optional<Crossing> crossing_of(const Line& line, const std::array<Vec3d, 3>& corners) {
+  using Wide = long double;
+  const Vec3d &o = line.origin, &d = line.direction;
+  std::array<std::array<Wide, 3>, 3> seen{};  // sheared so that the line is the z axis
+  for (int i = 0; i < 3; ++i) {
+    const Wide along = (Wide{corners[i].z} - o.z) / d.z;
+    seen[i] = {Wide{corners[i].x} - o.x - along * d.x, Wide{corners[i].y} - o.y - along * d.y,
+               along};
+  }
+  Wide sum = 0, distance = 0;
+  int positive = 0;
+  for (int i = 0; i < 3; ++i) {
+    const auto &p = seen[(i + 1) % 3], &q = seen[(i + 2) % 3];
+    const Wide weight = p[0] * q[1] - p[1] * q[0];
+    positive += weight > 0 ? 1 : 0;
+    sum += weight;
+    distance += weight * seen[i][2];
+  }
+  if (sum == 0 || positive % 3 != 0) return {};
+  return Crossing{static_cast<double>(distance / sum), sum < 0 ? 1 : -1};
+}
 
 double distance_to_edge(const Vec3d& point, const Vec3d& a, const Vec3d& b) {
   const double along = std::clamp(dot(point - a, b - a) / dot(b - a, b - a), 0.0, 1.0);
@@ -58,7 +81,7 @@ class Sampler {
   Line next_line(bool through_triangle) {
     const Vec3d size = bounds_.upper - bounds_.lower;
     Line line{bounds_.lower + Vec3d{uniform() * size.x, uniform() * size.y, uniform() * size.z},
-              normalized(Vec3d{uniform() - 0.5, uniform() - 0.5, uniform() - 0.5})};
+              normalized(Vec3d{uniform() - 0.5, uniform() - 0.5, 0.05 + 0.45 * uniform()})};
     if (through_triangle && !mesh_.triangles.empty()) {
       const auto [a, b, c] = corners(random_() % mesh_.triangles.size());
       const double u = 0.1 + 0.3 * uniform();
@@ -105,14 +128,7 @@ class Sampler {
       return from <= to;
     };
     tree_.search(meets, [&](std::uint32_t triangle) {
-      auto [a, b, c] = corners(triangle);
-      const auto side = [&](const Vec3d& p, const Vec3d& q) {
-        return dot(line.direction, cross(p - line.origin, q - p));
-      };
-      const double u = side(b, c), v = side(c, a), w = side(a, b), sum = u + v + w;
-      if (sum == 0 || (u > 0) != (v > 0) || (v > 0) != (w > 0)) return;
-      const Vec3d point = a + (v / sum) * (b - a) + (w / sum) * (c - a);
-      found.push_back({dot(point - line.origin, line.direction), sum < 0 ? 1 : -1});
+      if (const auto hit = crossing_of(line, corners(triangle))) found.push_back(*hit);
     });
     std::sort(found.begin(), found.end(),
               [](const Crossing& a, const Crossing& b) { return a.distance < b.distance; });

@@ -106,7 +106,9 @@ Mesh evaluate_flush(Boolean boolean) {
   for (const Leaf& leaf : leaves) {
     leaf.mesh->rounding = std::max(leaf.mesh->rounding, flush_distance / 2);
   }
-  return evaluate_allowing_empty(boolean);
+  Evaluation result = evaluate_leniently(boolean);
+  if (!result.flaw.empty()) throw InputError("", result.flaw);
+  return std::move(result.mesh);
 }
 
 /// Each operand grows more than those before it, so it sticks out wherever it was flush with them
@@ -124,7 +126,9 @@ Realised evaluate_grown(Boolean boolean, double least_growth) {
     grow(*leaf.mesh, leaf.operation == Operation::intersect ? -distance : distance);
     distance += step;
   }
-  Realised result{evaluate_allowing_empty(boolean), {}, steps * step};
+  Evaluation grown = evaluate_leniently(boolean);
+  if (!grown.flaw.empty()) drop_degenerate_triangles(grown.mesh);
+  Realised result{std::move(grown.mesh), {}, steps * step, false, std::move(grown.flaw)};
   result.mesh.rounding += result.growth;
   return result;
 }

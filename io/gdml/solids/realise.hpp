@@ -13,6 +13,7 @@ struct Realised {
   std::optional<ConvertedSolid> primitive;  ///< the same solid, without facets
   double growth = 0;  ///< how far operands were grown, in mm, to part or join where they touched
   bool coarsened = false;  ///< slender operands got fewer segments
+  std::string flaw{};      ///< where the mesh touches itself, if it does
 };
 
 /// Throws InputError with no `where`.

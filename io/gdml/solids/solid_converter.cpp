@@ -88,6 +88,7 @@ class SolidConverter::Cache {
       warn(prefix + "its operands only touch somewhere, and were grown by up to " +
            text::show(result.growth) + " mm to join or part them");
     }
+    if (!result.flaw.empty()) warn(prefix + result.flaw + " mm");
     if (result.coarsened) {
       warn(prefix + "it has so many curved operands that the slender ones got " +
            std::to_string(segments_ / 4) + " segments to a circle");
