@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "geometry/mesh/repair.hpp"
+#include "geometry/shapes/mend.hpp"
 #include "geometry/shapes/revolve.hpp"
 #include "io/gdml/solids/ball.hpp"
 #include "io/gdml/solids/primitive.hpp"
@@ -127,9 +128,12 @@ Realised evaluate_grown(Boolean boolean, double least_growth) {
     distance += step;
   }
   Evaluation grown = evaluate_leniently(boolean);
-  if (!grown.flaw.empty()) drop_degenerate_triangles(grown.mesh);
+  if (!grown.flaw.empty()) {
+    mend(grown.mesh, 4 * steps * step);  // the flaw is among the ledges that growth has made
+    drop_degenerate_triangles(grown.mesh);
+  }
   Realised result{std::move(grown.mesh), {}, steps * step, false, std::move(grown.flaw)};
-  result.mesh.rounding += result.growth;
+  result.mesh.rounding += (result.flaw.empty() ? 1 : 5) * result.growth;
   return result;
 }
 
