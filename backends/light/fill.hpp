@@ -56,6 +56,8 @@ class FillLight final : public LightPart {
                fill.medium.value_or(none)};
     // A few lines show that a region is bulky. Otherwise the longest line must be known too.
     if (RegionTrial(boxes.back(), try_lines(1 << 10)).points < 0.25) {
+      // Each photon will take many tries, which pay for a finer atlas.
+      region_.atlas = survey(space_, stage, bounds_of(boxes), 32 * photons + (1 << 18), cells_);
       region_.reach = RegionTrial(boxes.back(), try_lines(1 << 15)).choose(source.where);
     }
     OpticsTables spectra = no_spectra();

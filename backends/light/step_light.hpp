@@ -33,6 +33,7 @@ class StepLight final : public LightPart {
     plan.warn_of_ranges({without_range.begin(), without_range.end()}, warnings);
     if (stretches > 0) draw_counts(plan, number, stretches, work, warnings);
     own_ = counts_.view(uploads_);
+    if (counts_.most() == 0) plan.warn_of_no_light(warnings);
   }
 
   const EventCounts& counts() const override { return counts_; }

@@ -1,5 +1,6 @@
 #include "backends/light/step_plan.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace aktis {
@@ -57,6 +58,18 @@ void StepPlan::warn_of_ranges(const std::vector<std::uint32_t>& by_material,
   warnings.push_back(source_->where + ": no Cherenkov light is made in " + names +
                      ": its wavelengths are those of the table of the refractive index, and a "
                      "plain number has none. Give a table; two points are enough.");
+}
+
+void StepPlan::warn_of_no_light(Warnings& warnings) const {
+  const auto is_counted = [](const ParticleStep& step) {
+    return step.cherenkov_photons != none || step.scintillation_photons != none;
+  };
+  if (std::any_of(steps_->rows->begin(), steps_->rows->end(), is_counted)) return;
+  warnings.push_back(source_->where +
+                     ": it gives no photons. Cherenkov light needs beta above 1 / n" +
+                     (steps_->scintillation
+                          ? R"(, and scintillation a deposit in a material with "scintillation".)"
+                          : "."));
 }
 
 void StepPlan::report(std::uint32_t too_bright, std::uint32_t dark, Warnings& warnings) const {

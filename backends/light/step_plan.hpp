@@ -21,6 +21,8 @@ class StepPlan {
   /// Throws InputError if there would be too many counts to draw.
   void require_room(std::uint64_t stretches) const;
   void warn_of_ranges(const std::vector<std::uint32_t>& by_material, Warnings& warnings) const;
+  /// Unless the steps came with their numbers of photons.
+  void warn_of_no_light(Warnings& warnings) const;
   /// Takes the rows of a StepTrouble.
   void report(std::uint32_t too_bright, std::uint32_t dark, Warnings& warnings) const;
 

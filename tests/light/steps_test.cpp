@@ -325,6 +325,9 @@ TEST(Steps, ThatCannotGiveTheirLightAreNamed) {
   Experiment e;
   e.sources = {steps({fixed(0, 1, 0), fixed(0, 1, 4)}, 1)};
   EXPECT_THAT(joined(emitted(e).warnings), HasSubstr("The first is step 1 of event 0"));
+  e = Experiment(flat(1.3));
+  e.sources = {steps({step(1, 0.7F, 0.7F, 5)})};
+  EXPECT_THAT(joined(emitted(e).warnings), HasSubstr("steps: it gives no photons"));
   e = Experiment(scintillator(1e6));
   e.sources = {steps({step(1, 0, 0, 1e12F)})};
   EXPECT_THAT(refusal([&] { emitted(e, false); }), HasSubstr("steps: step 0 gives more photons"));
