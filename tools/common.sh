@@ -17,6 +17,11 @@ libraries() {
     echo libgmock-dev GTest
   fi
   [[ $options == *" -DAKTIS_ENABLE_CGAL=OFF "* ]] || echo libcgal-dev CGAL
+  [[ $options == *" -DAKTIS_ENABLE_NLOPT=OFF "* ]] || echo libnlopt-cxx-dev NLopt
+  if [[ $options != *" -DAKTIS_ENABLE_KOKKOS_KERNELS=OFF "* ]]; then
+    echo libtrilinos-kokkos-kernels-dev KokkosKernels
+    echo liblapack-dev LAPACK
+  fi
   [[ $options == *" -DAKTIS_ENABLE_ASSIMP=OFF "* ]] || echo libassimp-dev assimp
 }
 

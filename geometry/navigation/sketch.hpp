@@ -87,9 +87,10 @@ AKTIS_FUNCTION Estimate estimate_wires(const Sketch& wires, const Vec3f& origin,
   const float reach = wires.radius + 2 * wires.pad;
   const float begin = std::fma(max(slab.first_entry, from), sign * slope, v) - reach;
   const float end = std::fma(slab.last_exit, sign * slope, v) + reach;
-  float wire = std::ceil(begin * wires.per_pitch);
+  const float first = std::ceil(begin * wires.per_pitch);
   AKTIS_NO_UNROLL
-  for (int tries = 0; tries < 8; ++tries, ++wire) {
+  for (int i = 0; i < 8; ++i) {
+    const float wire = first + static_cast<float>(i);
     if (wire * wires.pitch > end) return {Estimate::Kind::miss};
     Chord chord = round_chord({std::fma(-wire, wires.pitch, v), origin.z, 0},
                               {sign * slope, direction.z, 0}, wires.radius, wires.pad);
