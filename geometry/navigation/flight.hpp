@@ -87,6 +87,7 @@ class Search {
 
   /// The exact test settles what the sketch leaves in doubt, and tells close rivals apart.
   AKTIS_FUNCTION void test_primitive(const GeometryView& geometry, const Ray& ray, Flight& flight) {
+    if (walk.instance == flight.best.instance) return;  // met again, in another of its boxes
     const Estimate estimate =
         estimate_crossing(load(geometry.primitives[walk.next.index()].sketch), walk.origin,
                           walk.direction, walk.box_ray.slope, -walk.start, walk.own != none);

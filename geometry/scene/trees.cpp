@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "geometry/bvh/wide_tree.hpp"
+#include "geometry/scene/slices.hpp"
 
 namespace aktis {
 namespace {
@@ -104,7 +105,7 @@ class Builder {
   }
 
   void link_volume(const Nesting::OfVolume& volume, Volume& record) {
-    std::vector<Instance> instances;
+    std::vector<Link> links;
     std::vector<Bounds> boxes;
     record.boundary = Link::to(Target::nothing);
     for (const Set& set : sets_of(volume)) {
@@ -113,12 +114,13 @@ class Builder {
       if (is_boundary) {
         record.boundary = add(instance);
       } else {
-        instances.push_back(instance);
-        boxes.push_back(world_bounds(set));
+        const std::vector<Bounds> own = sliced_bounds(scene_, set[0], world_bounds(set), margin_);
+        boxes.insert(boxes.end(), own.begin(), own.end());
+        links.resize(boxes.size(), add(instance));
       }
     }
     record.contents = append(BinaryTree(boxes), {Target::world_node, {}, margin_},
-                             [&](std::uint32_t item) { return add(instances[item]); });
+                             [&](std::uint32_t item) { return links[item]; });
   }
 
   /// Tighter than the turned box of the whole: the turned boxes a few levels down.
