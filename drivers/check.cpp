@@ -53,12 +53,22 @@ std::string findings_text(const Findings& findings) {
          (notes == 0 ? "" : ", " + counted(notes, "note")) + ".\n";
 }
 
+/// Throws the InputError that a run would, if sensors or ids do not fit the channels.
+void check_channels(const Config& config, Warnings& warnings) {
+  Warnings among_the_findings;
+  const Scene scene(config.detector, config.sources, among_the_findings);
+  legend_of(scene, config.channel_ids);
+  sensors_of(config, scene, warnings);
+}
+
 ExitStatus run_checks(const Arguments& arguments) {
   Warnings warnings;
-  Config config =
+  const Config config =
       read_config(*arguments.config, arguments.values("set"), warnings, OpenSolids::keep);
+  Findings findings = check_detector(config.detector, config.sources, config.mesh_units);
+  if ((config.readout || config.channel_ids) && faults_in(findings) == 0)
+    check_channels(config, warnings);
   report_warnings(warnings);
-  Findings findings = check_detector(std::move(config.detector), config.sources, config.mesh_units);
   for (Finding& finding : findings) {
     if (finding.where.empty()) finding.where = *arguments.config;
   }

@@ -44,8 +44,7 @@ ExitStatus run(const Arguments& arguments) {
   division.prepare("run", config, config.output_file);
   const Scene scene(std::move(config.detector), config.sources, warnings);
   const Legend legend = legend_of(scene, config.channel_ids);
-  std::optional<SensorTables> sensors;
-  if (config.readout) sensors.emplace(*config.readout, channel_names(scene), warnings);
+  const std::optional<SensorTables> sensors = sensors_of(config, scene, warnings);
 
   const Stopwatch startup;
   const Runtime runtime = division.start_runtime();

@@ -56,6 +56,12 @@ Legend legend_of(const Scene& scene, const std::optional<ChannelIds>& ids) {
   return legend;
 }
 
+std::optional<SensorTables> sensors_of(const Config& config, const Scene& scene,
+                                       Warnings& warnings) {
+  if (!config.readout) return {};
+  return SensorTables(*config.readout, channel_names(scene), warnings);
+}
+
 std::string photon_text(const PhotonId& id) {
   return "photon " + std::to_string(id.photon) + " of event " + std::to_string(id.event);
 }

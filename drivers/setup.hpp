@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "backends/readout/sensor_tables.hpp"
 #include "backends/runtime.hpp"
 #include "drivers/command.hpp"
 #include "io/config/config.hpp"
@@ -24,6 +25,10 @@ Runtime start_runtime(const Arguments& arguments);
 
 /// Throws InputError if there are `ids`, but not one for each channel.
 Legend legend_of(const Scene& scene, const std::optional<ChannelIds>& ids = {});
+
+/// Nothing without a readout.
+std::optional<SensorTables> sensors_of(const Config& config, const Scene& scene,
+                                       Warnings& warnings);
 
 /// "photon 7 of event 0"
 std::string photon_text(const PhotonId& id);

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/sampling.hpp"
+#include "core/poisson.hpp"
 #include "core/signal.hpp"
 
 namespace aktis {
@@ -30,12 +30,11 @@ struct SensorRecord {
 /// is drawn by one thread and falls anywhere in the window, on any of those channels.
 struct DarkRecord {
   static constexpr double largest_mean = 4;
-  static constexpr std::uint32_t most = 32;  ///< more are rarer than 10^-18
 
   std::uint32_t sensor = 0;
   std::uint32_t end_slice = 0;                    ///< with those of the earlier records
   std::uint32_t first_channel = 0, channels = 0;  ///< in SensorView::dark_channels
-  double at_most[most] = {};                      ///< the cumulative Poisson distribution
+  double mean = 0;                                ///< of a slice
 };
 
 /// The first index in [0, size) for which `reached` holds, as it does for all later ones; or size.
@@ -91,12 +90,10 @@ struct SensorView {
   }
 
   AKTIS_FUNCTION std::uint32_t dark_counts(std::uint32_t event, std::uint32_t slice) const {
-    const Words bits = philox({slice, event, 0, 0}, seed ^ dark_stream);
-    const double u = fraction(bits.a, bits.b);
-    const DarkRecord& record = dark_record(slice);
-    std::uint32_t count = 0;
-    while (count < DarkRecord::most && u >= record.at_most[count]) ++count;
-    return count;
+    const auto draws = [&](std::uint32_t i) {
+      return uniforms(philox({slice, event, i, 0}, seed ^ dark_stream));
+    };
+    return static_cast<std::uint32_t>(poisson_number(dark_record(slice).mean, draws));
   }
 
   AKTIS_FUNCTION Avalanche dark_count(std::uint32_t event, std::uint32_t slice,

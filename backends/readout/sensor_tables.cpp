@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <map>
 #include <set>
 
@@ -64,17 +63,6 @@ Discriminator discriminator_of(const Sensor& sensor) {
   return {quantum, static_cast<std::int64_t>(std::clamp(threshold, -0x1p63, 0x1.fp62))};
 }
 
-/// It does without the library's exponential, whose last bit differs between machines.
-void tabulate_poisson(double mean, DarkRecord& record) {
-  double term = 1, sum = 0;
-  for (std::uint32_t k = 0; k < DarkRecord::most; ++k) {
-    sum += term;
-    record.at_most[k] = sum;
-    term *= mean / (k + 1);
-  }
-  for (double& value : record.at_most) value /= sum;
-}
-
 }  // namespace
 
 std::vector<std::string_view> channel_names(const Scene& scene) {
@@ -133,11 +121,9 @@ void SensorTables::add_darkness(const Readout& readout) {
                        "dark_window in ns");
     }
     const auto slices = static_cast<std::uint32_t>(mean / DarkRecord::largest_mean) + 1;
-    DarkRecord record{sensor, slices + (darks_.empty() ? 0 : darks_.back().end_slice),
+    darks_.push_back({sensor, slices + (darks_.empty() ? 0 : darks_.back().end_slice),
                       static_cast<std::uint32_t>(dark_channels_.size()),
-                      static_cast<std::uint32_t>(own.size())};
-    tabulate_poisson(mean / slices, record);
-    darks_.push_back(record);
+                      static_cast<std::uint32_t>(own.size()), mean / slices});
     dark_channels_.insert(dark_channels_.end(), own.begin(), own.end());
   }
 }

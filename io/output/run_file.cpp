@@ -147,7 +147,7 @@ class RunFile::Writer {
     add("hits/flags", hits.flags);
     add("hits/weight", hits.weight);
     if (!contents_.parents) return;
-    const std::vector<std::int32_t> unknown(hits.event.size - hits.track.size);
+    const std::vector<std::int32_t> unknown(hits.event.size - hits.track.size, -1);
     add("hits/track", unknown.empty() ? hits.track : column_of(unknown));
   }
 

@@ -61,4 +61,15 @@ Finished ShellProcess::wait() {
           shown + streams_.read("err"), usage.ru_maxrss};
 }
 
+#ifdef AKTIS_MPIEXEC
+// Open MPI's settings keep it to this machine's shared memory; other libraries ignore them.
+std::string on_ranks(int count) {
+  return "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1"
+         " OMPI_MCA_btl=^tcp,openib,ofi,uct,usnic OMPI_MCA_rmaps_base_oversubscribe=1"
+         " PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1 " AKTIS_MPIEXEC
+         " -n " +
+         std::to_string(count) + " ";
+}
+#endif
+
 }  // namespace aktis::test

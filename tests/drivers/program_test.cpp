@@ -91,6 +91,65 @@ TEST_F(Program, FilesDoNotDependOnTheBatchSize) {
   EXPECT_EQ(b.at("tracks/indptr").numbers.back(), b.at("tracks/time").numbers.size());
 }
 
+TEST_F(Program, WritesTheReadoutAndTheUsersIds) {
+  folder.write("ids.csv", "crate;ID\n3;9007199254740992\n");
+  const std::string rest = R"( c.json --set '/channel_ids="ids.csv"')"
+                           R"( --set '/readout/sensors/sensor={"transit_time": 7, "charge": 0.5}')";
+  const json summary = result("aktis run -o out.h5" + rest);
+  EXPECT_EQ(summary["digest"], result("aktis run c.json")["digest"]);
+  EXPECT_EQ(summary["readout"]["photoelectrons"], summary["fates"]["detected"]);
+  const StoredFile file = read_hdf5(folder / "out.h5");
+  EXPECT_THAT(file.at("channels/id").numbers, ElementsAre(0x1p53));
+  EXPECT_THAT(file.at("channels/hits").numbers,
+              ElementsAre(summary["fates"]["detected"].get<double>()));
+  EXPECT_EQ(file.at("photoelectrons/photon").numbers, file.at("hits/photon").numbers);
+  EXPECT_THAT(file.at("signals/event").numbers, ElementsAre(0, 1, 2));
+  EXPECT_THAT(file.at("signals/time").numbers, Each(DoubleNear(flight_time + 7, 1e-4)));
+  EXPECT_EQ(2 * file.at("signals/charge").numbers[1], file.at("signals/count").numbers[1]);
+  EXPECT_EQ(result("aktis validate" + rest)["equal_readout"], true);
+  for (const std::string command : {"aktis run", "aktis check"}) {
+    expect_error(command + " c.json --set /channel_ids=[1,2]", 2, "2 ids, .* has 1 channel");
+    expect_error(command + " c.json --set /readout/sensors/pmt={}", 2, "/pmt.*are \"sensor\"");
+  }
+}
+
+TEST_F(Program, EventsMayDifferInSizeAndHitsKeepTheirTracks) {
+  folder.write("p.csv",
+               "event,track,x,y,z,dx,dy,dz,wavelength\n0,5,0,0,1000,0,0,1,400\n"
+               "2,6,0,0,1000,0,0,-1,400\n2,7,0,0,999.999,0,0,1,400\n");
+  const std::string rest =
+      R"( c.json --set '/sources=[{"type": "photons", "file": "p.csv"}]' --set /readout={})"
+      R"( --set '/output/save=["hits", "photons", "signals"]' --set /geometry/items/0/position/2=1010.0005)";
+  for (const char* k : {"0", "1", "2"})
+    result(std::string("aktis run --shard ") + k + "/3 -o s" + k + rest);
+  result("aktis merge s0 s1 s2 -o out.h5");
+  const StoredFile file = read_hdf5(folder / "out.h5");
+  EXPECT_THAT(file.at("hits/track").numbers, ElementsAre(5, 7));
+  EXPECT_THAT(file.at("photons/event").numbers, ElementsAre(0, 2, 2));
+  EXPECT_THAT(file.at("photons/photon").numbers, ElementsAre(0, 0, 1));
+  EXPECT_THAT(file.at("signals/event").numbers, ElementsAre(0, 2));
+  EXPECT_EQ(result("aktis trace --event 2 --photon 1" + rest)["fate"], "detected");
+  expect_error("aktis trace --event 1" + rest, 2, "event 1 has no photons");
+  EXPECT_EQ(result("aktis validate" + rest)["equal_photons"], 3);
+}
+
+TEST_F(Program, CountsSecondariesAndSaysThatTheyHaveNoStates) {
+  const std::string rest =
+      R"( c.json --set '/materials/water/reemission=[{"absorption_length": {"wavelength": [420, 430],)"
+      R"( "value": [100, 1e9]}, "probability": 1, "mean_photons": 20,)"
+      R"( "spectrum": {"wavelength": [450, 460], "value": [1, 1]}}]' --set /sources/0/photons=100)";
+  const json summary = result(R"(aktis run -o out.h5 --set '/output/save=["photons"]')" + rest);
+  std::uint64_t fates = 0;
+  for (const json& count : summary["fates"]) fates += count.get<std::uint64_t>();
+  EXPECT_GT(summary["secondaries"], 3000);
+  EXPECT_EQ(fates - 300, summary["secondaries"]);
+  EXPECT_THAT(summary["warnings"].back(), HasSubstr("primary photons only"));
+  EXPECT_EQ(read_hdf5(folder / "out.h5").at("photons/event").numbers.size(), 300U);
+  EXPECT_EQ(result("aktis validate" + rest)["equal"], true);
+  EXPECT_THAT(shell("for n in 0 1 2 3 4; do aktis trace --photon $n" + rest + "; done").err,
+              HasSubstr("only its own steps"));
+}
+
 TEST_F(Program, MemoryDoesNotGrowWithTheRun) {
   const std::string run = "exec aktis run c.json -o out.h5 --set /run/batch=2e4 --set /run/events=";
   const Finished small = shell(run + "150");

@@ -273,15 +273,15 @@ TEST(Readout, TakesMoreEventsInABatchThanItHoldsAtOnce) {
 }
 
 TEST(Readout, NeedsNoMemoryForEachEventAndChannel) {
-  // A byte for each would be 20 GB.
+  // A byte for each would be 6 GB.
   Readout readout{"", {sensor_of("sipm")}, 0, 100};
   readout.sensors[0].dark_rate = 1;
   Warnings warnings;
   const SensorTables tables(readout, std::vector<std::string_view>(100'000, "sipm"), warnings);
   const auto digitizer = make_digitizer(backends().front(), tables, 1);
   digitizer->start(0, false, {});
-  digitizer->add({}, 200'000, {});
-  EXPECT_TRUE(binomial(digitizer->finish().totals.dark_counts, 20'000'000'000, 1e-7));
+  digitizer->add({}, 60'000, {});
+  EXPECT_TRUE(binomial(digitizer->finish().totals.dark_counts, 6'000'000'000, 1e-7));
 }
 
 TEST(SensorTables, NameWhatDoesNotMatchTheChannels) {

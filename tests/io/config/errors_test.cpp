@@ -77,6 +77,26 @@ TEST(ConfigErrors, UnknownWordsSuggestTheNearest) {
        {R"(/run/velocity="x")", "/run/velocity", R"("x" (known: group, phase))"}});
 }
 
+TEST(ConfigErrors, ReadoutAndChannelIds) {
+  expect_errors(
+      {{R"(/readout/sensors/a={"dark_rate": 5})", "/readout/sensors/a/dark_rate", "need a window"},
+       {"/readout/dark_window=[5, 5]", "/readout/dark_window", "end after it starts"},
+       {"/readout/sensors/a/efficiency=90", "/readout/sensors/a/efficiency", "at most 1"},
+       {R"(/readout/sensors/a/charge={"mean": 1})", "/readout/sensors/a/charge", "\"stddev\""},
+       {R"(/readout/sensors/a/charge={"points": [1, 1], "density": [1, 1]})",
+        "/readout/sensors/a/charge/points/1", "must rise"},
+       {R"(/readout/sensors/a/charge={"points": [1, 2], "density": [1]})",
+        "/readout/sensors/a/charge", "has 2 numbers"},
+       {R"(/readout/sensors/a/charge={"points": [1, 2], "density": [0, 0]})",
+        "/readout/sensors/a/charge", "a density above 0"},
+       {R"(/readout/sensors/a/charge="table.csv")", "/readout/sensors/a/charge",
+        "expected two columns"},
+       {R"(/output/save=["signals"])", "/output/save/0", "needs a \"readout\""},
+       {"/channel_ids=[4, 5, 4]", "/channel_ids/2", "channel 0 has the id 4"},
+       {R"(/channel_ids="charge.csv")", "/channel_ids", "line 2: a table of several columns"}});
+  EXPECT_THAT(error_of({"/readout={}", "/run/weighted=true"}), HasSubstr("a weighted photon"));
+}
+
 TEST(ConfigErrors, CountsAndSources) {
   expect_errors(
       {{"/sources/0/photons=-5", "/sources/0/photons (from --set):", "negative"},

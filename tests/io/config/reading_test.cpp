@@ -272,5 +272,15 @@ TEST(ConfigExamples, AreReadWithoutWarnings) {
   }
 }
 
+TEST(Config, ATableOfChargesHasTheMomentsOfItsTriangle) {
+  const Config config = read({R"(/readout/sensors/a/charge="charge.csv")"});
+  const Spread& charge = config.readout.value().sensors.at(0).charge;
+  EXPECT_EQ(charge.points, (std::vector<double>{0.5, 1, 1.5}));
+  EXPECT_NEAR(charge.mean, 1, 1e-14);
+  EXPECT_NEAR(charge.stddev, 0.5 / std::sqrt(6.0), 1e-14);
+  EXPECT_TRUE(config.keep.hits && config.keep_readout.photoelectrons &&
+              config.keep_readout.signals);
+}
+
 }  // namespace
 }  // namespace aktis::config_test

@@ -240,8 +240,9 @@ TEST(RunFileDeathTest, AFullDiskIsAnErrorWhereverItStrikes) {
 }
 
 TEST(RunReader, OpensTheSampleOfFormat1) {
-  const RunReader run(AKTIS_SOURCE_DIR "/tests/io/output/format_1.h5");
-  const StoredFile sample = read_hdf5(run.file().name());
+  const char* const path = AKTIS_SOURCE_DIR "/tests/io/output/format_1.h5";
+  const StoredFile sample = read_hdf5(path);
+  const RunReader run(path);
   EXPECT_EQ(run.file().column<double>("hits/time"), sample.at("hits/time").numbers);
   ASSERT_EQ(run.legend().channels.size(), sample.at("channels/name").texts.size());
   EXPECT_EQ(run.legend().solids.at(run.legend().channels[0].solid),
