@@ -17,17 +17,18 @@ constexpr Range time_range{-limits::time, limits::time};
 constexpr Range charge_range{-limits::charge, limits::charge};
 constexpr Range density_range{0, 1e100};
 
-/// Calls take(table, row, place) for each row but comments. `is_header` may claim the first.
+/// Calls take(table, row, place) for each row but comments. `is_header` may claim the first rows.
 template <class IsHeader, class Take>
 void read_rows(const Node& name, Context& context, const IsHeader& is_header, const Take& take) {
   const std::string file = context.input(name).string();
   on_behalf_of(name, [&] {
     const std::string content = read_text(file, limits::table_bytes);
     const Table table(content, file, {}, "write its numbers with a decimal point");
-    bool first = true;
+    bool in_header = true;
     for (const Row& row : table.rows()) {
-      if (row.comment || (std::exchange(first, false) && is_header(table, row))) continue;
-      take(table, row, text::at_line(file, row.line));
+      if (row.comment) continue;
+      in_header = in_header && is_header(table, row);
+      if (!in_header) take(table, row, text::at_line(file, row.line));
     }
   });
 }
@@ -113,7 +114,8 @@ Sensor read_sensor(const std::string& solid, const Node& node, Context& context)
   sensor.efficiency = node.at("efficiency", "1").number({0, 1});
   sensor.transit_time = read_spread(node.at("transit_time", "0"), time_range, context);
   sensor.charge = read_spread(node.at("charge", "1"), charge_range, context);
-  if (const auto threshold = node.find("threshold")) sensor.threshold = threshold->number(charge_range);
+  if (const auto threshold = node.find("threshold"))
+    sensor.threshold = threshold->number(charge_range);
   sensor.dark_rate = node.at("dark_rate", "0").number({0, 1e12});
   return sensor;
 }
@@ -123,7 +125,9 @@ std::uint64_t id_in(const Cell& cell, const std::string& where) {
   const char* const end = digits.data() + digits.size();
   std::uint64_t id = 0;
   const auto [stop, error] = std::from_chars(digits.data(), end, id);
-  if (error == std::errc{} && stop == end) return id;
+  // Spreadsheets write 7 as 7.0.
+  const std::string_view rest(stop, static_cast<std::size_t>(end - stop));
+  if (error == std::errc{} && (rest.empty() || rest == ".0")) return id;
   throw InputError(where, "expected an id in plain digits, found " + text::excerpt(cell.text));
 }
 
@@ -177,7 +181,8 @@ ChannelIds read_channel_ids(const Node& node, Context& context) {
   read_rows(node, context, is_header,
             [&](const Table& table, const Row& row, const std::string& where) {
               if (!column && !table.cell(row, 1).is_missing()) {
-                throw InputError(where, "a table of several columns needs a header that names one \"id\"");
+                throw InputError(where,
+                                 "a table of several columns needs a header that names one \"id\"");
               }
               add(id_in(table.cell(row, column.value_or(0)), where), where);
             });

@@ -92,7 +92,7 @@ TEST_F(Program, FilesDoNotDependOnTheBatchSize) {
 }
 
 TEST_F(Program, WritesTheReadoutAndTheUsersIds) {
-  folder.write("ids.csv", "crate;ID\n3;9007199254740992\n");
+  folder.write("ids.csv", "Cable map\ncrate;ID\n3;9007199254740992.0\n");
   const std::string rest = R"( c.json --set '/channel_ids="ids.csv"')"
                            R"( --set '/readout/sensors/sensor={"transit_time": 7, "charge": 0.5}')";
   const json summary = result("aktis run -o out.h5" + rest);
@@ -115,7 +115,7 @@ TEST_F(Program, WritesTheReadoutAndTheUsersIds) {
 
 TEST_F(Program, EventsMayDifferInSizeAndHitsKeepTheirTracks) {
   folder.write("p.csv",
-               "event,track,x,y,z,dx,dy,dz,wavelength\n0,5,0,0,1000,0,0,1,400\n"
+               "event,track,x,y,z,dir_x,dir_y,dir_z,wavelength\n0,5,0,0,1000,0,0,1,400\n"
                "2,6,0,0,1000,0,0,-1,400\n2,7,0,0,999.999,0,0,1,400\n");
   const std::string rest =
       R"( c.json --set '/sources=[{"type": "photons", "file": "p.csv"}]' --set /readout={})"

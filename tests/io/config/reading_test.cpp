@@ -143,7 +143,8 @@ TEST(Config, ResolvedHasOverridesAndDefaultsAndReadsBack) {
   const Config config = read({"/run/seed=2"});
   EXPECT_THAT(
       config.resolved,
-      AllOf(HasSubstr(R"({"batch":0,"events":1,"max_steps":1000,"seed":2,"velocity":"group"})"),
+      AllOf(HasSubstr(R"({"batch":0,"events":1,"max_steps":1000,"seed":2,"velocity":"group",)"
+                      R"("weighted":false})"),
             HasSubstr(R"("format":1)"), HasSubstr(R"("name":"sphere_0")")));
   const std::string resolved = read_sample().resolved;
   EXPECT_EQ(read({}, resolved).resolved, resolved);
