@@ -47,7 +47,7 @@ class Random {
   }
 
  private:
-  std::mt19937_64 engine_;
+  std::mt19937_64 engine_{5489};  // NOLINT(bugprone-random-generator-seed): the tests must repeat
 };
 
 std::vector<VectorProbe> vectors() {
