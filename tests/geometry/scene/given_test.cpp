@@ -3,6 +3,7 @@
 
 #include "geometry/navigation/flight.hpp"
 #include "geometry/scene/locate.hpp"
+#include "geometry/scene/slices.hpp"
 #include "geometry/shapes/tessellate.hpp"
 #include "tests/geometry/scene/arrangement.hpp"
 
@@ -163,6 +164,42 @@ TEST(GivenTree, WarnsOfOverlapsAndTakesCareOnlyAtTheFacesInThem) {
   ASSERT_EQ(warnings.size(), 2U);
   EXPECT_NE(warnings[0].find(R"("v4" overlaps "v3")"), std::string::npos) << warnings[0];
   EXPECT_NE(warnings[1].find(R"("v2" juts out of its mother "v1")"), std::string::npos);
+}
+
+TEST(GivenTree, TakesNoFarSolidIntoAContactThatARayGrazes) {
+  Tree t(Box{{200, 200, 200}});
+  const auto can = t.put(0, Tube{10, 30}, {});
+  t.put(can, tessellate(Tube{10, 30}, 16), at({}, rotation_about(up, 180.0 / 16)));
+  t.tree().physical[can].copies.push_back({can, at({5, -40, 0}), 1});
+  Warnings warnings;
+  const Scene scene = t.scene(warnings);
+  const double x = 10 - 1e-5;
+  const Passage passage =
+      find_passage(scene.data().host_view(), {{x, 0, 1}, {0, 1, 0}}, can + 1, can, 0, 100);
+  EXPECT_EQ(passage.solid, 0U);
+  EXPECT_NEAR(passage.before, std::sqrt(100 - x * x), 1e-6);
+}
+
+TEST(GivenTree, BoundsASlantedWireByManyBoxesAndAnUprightOneByOne) {
+  Tree t(world_box);
+  const Transform slant = at({1, 2, 3}, rotation_about({1, 0, 0}, 60));
+  const auto slanted = t.put(0, Tube{0.1, 80}, slant);
+  const auto upright = t.put(0, Tube{0.1, 80}, at({9, 0, 0}));
+  Warnings warnings;
+  const Scene scene = t.scene(warnings);
+  const auto boxes = [&](std::uint32_t placed) {
+    return sliced_bounds(scene.data(), placed, scene.data().world_bounds(placed), 1e-4);
+  };
+  EXPECT_EQ(boxes(upright).size(), 1U);
+  const std::vector<Bounds> slices = boxes(slanted);
+  EXPECT_GE(slices.size(), 16U);
+  Dice dice(1);
+  for (int i = 0; i < 1000; ++i) {
+    const SinCos angle = sincos_degrees(dice.between(0, 360));
+    const Vec3d p = slant.to_outer({0.1 * angle.cos, 0.1 * angle.sin, dice.between(-40, 40)});
+    ASSERT_TRUE(std::any_of(slices.begin(), slices.end(),
+                            [&](const Bounds& box) { return box.distance(p) == 0; }));
+  }
 }
 
 TEST(GivenTree, RefusesATreeThatIsTooLarge) {
