@@ -104,7 +104,9 @@ class TreeExpander {
       result_.solids.push_back({copies.item, &std::get<Solid>(copies.item->content),
                                 static_cast<std::uint32_t>(result_.frames.size()), copies.count++});
       result_.frames.push_back(to_world * logical.shape_placement);
-      result_.origins.push_back({mother, physical, copy});
+      const std::pair kind(all[copy].logical, result_.solids.back().solid->surface.value_or(none));
+      result_.origins.push_back(
+          {mother, physical, copy, kinds_.try_emplace(kind, copies.item).first->second});
       for (const std::uint32_t daughter : logical.daughters) {
         add(daughter, placed, to_world, depth + 1);
       }
@@ -115,6 +117,8 @@ class TreeExpander {
   std::vector<std::uint64_t> sizes_;                     ///< by logical volume; 0 until known
   std::vector<std::optional<std::uint32_t>> entrances_;  ///< by physical: a border that detects
   std::map<std::pair<std::uint32_t, std::uint32_t>, Copies> copies_;  ///< by physical and logical
+  std::map<std::pair<std::uint32_t, std::uint32_t>, const Item*>
+      kinds_;  ///< by logical and surface
   Expansion result_;
 };
 

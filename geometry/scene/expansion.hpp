@@ -21,6 +21,8 @@ struct Placed {
 struct Origin {
   std::uint32_t mother = none;  ///< a placed solid
   std::uint32_t physical = 0, copy = 0;
+  /// Of the first solid with the same logical volume and surface.
+  const Item* alike = nullptr;
 
   const PhysicalVolume::Copy& in(const VolumeTree& tree) const {
     return tree.physical[physical].copies[copy];
@@ -39,6 +41,10 @@ struct Expansion {
   std::vector<std::unique_ptr<Item>> items;
 
   const Transform& to_world(std::uint32_t placed) const { return frames[solids[placed].frame]; }
+  /// Equal for copies of one thing. A given tree often has a physical volume for each of them.
+  const Item* kind(std::uint32_t placed) const {
+    return origins.empty() ? solids[placed].item : origins[placed].alike;
+  }
   /// For messages: "crystal" or, after the first, "crystal" (copy 3).
   std::string label(std::uint32_t placed) const;
 };
