@@ -6,7 +6,8 @@ namespace aktis::cli {
 namespace {
 
 constexpr double growth = 4;
-constexpr double least_seconds = 0.1;  // that a range should take, to be worth a file
+// To be worth a file, a range should take longer than it takes to merge one from each worker.
+constexpr double least_seconds = 0.1, merge_seconds = 0.005;
 
 }  // namespace
 
@@ -40,7 +41,9 @@ double Schedule::size_for(std::size_t worker, const Pace& pace) {
   double all = 0;
   for (const double other : speeds_) all += other > 0 ? other : speed;
   const double half_share = static_cast<double>(units_left_) * speed / all / 2;
-  return std::max(grain, std::min(growth * units, std::max(half_share, least_seconds * speed)));
+  const double least =
+      speed * (least_seconds + merge_seconds * static_cast<double>(speeds_.size()));
+  return std::max(grain, std::min(growth * units, std::max(half_share, least)));
 }
 
 }  // namespace aktis::cli

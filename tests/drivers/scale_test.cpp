@@ -260,9 +260,13 @@ TEST_F(Scale, SeveralProcessesWithoutMpiNeedShards) {
 }
 #endif
 
-TEST(Schedule, EndsWorkersOfAnySpeedTogether) {
-  const std::vector<double> speeds{1e6, 4e8, 4e8, 1e8, 3e5, 2e8};
-  const std::uint64_t units = 500'000'000'000;
+struct Simulated {
+  double seconds = 0;
+  std::uint64_t ranges = 0;
+};
+
+/// Deals out `units` around a gap, to workers of these speeds.
+Simulated simulate(const std::vector<double>& speeds, std::uint64_t units) {
   cli::Schedule schedule({{0, units / 2}, {units / 2 + 7, units + 7}}, speeds.size());
   std::vector<cli::Pace> paces(speeds.size());
   using Turn = std::pair<double, std::size_t>;
@@ -277,7 +281,7 @@ TEST(Schedule, EndsWorkersOfAnySpeedTogether) {
     const UnitRange range = schedule.next(worker, pace);
     end = now;
     if (range.size() == 0) continue;
-    ASSERT_EQ(range.first, next == units / 2 ? next + 7 : next);
+    EXPECT_EQ(range.first, next == units / 2 ? next + 7 : next);
     next = range.end;
     ++ranges;
     pace.units = range.size();
@@ -285,8 +289,19 @@ TEST(Schedule, EndsWorkersOfAnySpeedTogether) {
     turns.emplace(now + pace.seconds, worker);
   }
   EXPECT_EQ(next, units + 7);
-  EXPECT_LT(end, 1.01 * static_cast<double>(units) / 1.1013e9);
-  EXPECT_LT(ranges, 40 * speeds.size());
+  return {end, ranges};
+}
+
+TEST(Schedule, EndsWorkersOfAnySpeedTogether) {
+  const Simulated job = simulate({1e6, 4e8, 4e8, 1e8, 3e5, 2e8}, 500'000'000'000);
+  EXPECT_LT(job.seconds, 1.01 * 5e11 / 1.1013e9);
+  EXPECT_LT(job.ranges, 6 * 40U);
+}
+
+TEST(Schedule, MakesFewPiecesOfAnHourOnAThousandDevices) {
+  const Simulated job = simulate(std::vector<double>(1000, 1e9), 3'600'000'000'000'000);
+  EXPECT_LT(job.seconds, 3610);
+  EXPECT_LT(job.ranges, 25'000U);
 }
 
 }  // namespace
