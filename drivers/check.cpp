@@ -58,7 +58,7 @@ void check_channels(const Config& config, Warnings& warnings) {
   Warnings among_the_findings;
   const Scene scene(config.detector, config.sources, among_the_findings);
   legend_of(scene, config.channel_ids);
-  sensors_of(config, scene, warnings);
+  match_readout(config, scene, warnings);
 }
 
 ExitStatus run_checks(const Arguments& arguments) {

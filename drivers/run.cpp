@@ -44,7 +44,7 @@ ExitStatus run(const Arguments& arguments) {
   division.prepare("run", config, config.output_file);
   const Scene scene(std::move(config.detector), config.sources, warnings);
   const Legend legend = legend_of(scene, config.channel_ids);
-  const std::optional<SensorTables> sensors = sensors_of(config, scene, warnings);
+  const std::optional<SensorTables> sensors = match_readout(config, scene, warnings);
 
   const Stopwatch startup;
   const Runtime runtime = division.start_runtime();

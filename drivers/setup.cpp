@@ -56,8 +56,8 @@ Legend legend_of(const Scene& scene, const std::optional<ChannelIds>& ids) {
   return legend;
 }
 
-std::optional<SensorTables> sensors_of(const Config& config, const Scene& scene,
-                                       Warnings& warnings) {
+std::optional<SensorTables> match_readout(const Config& config, const Scene& scene,
+                                          Warnings& warnings) {
   if (!config.readout) return {};
   return SensorTables(*config.readout, channel_names(scene), warnings);
 }

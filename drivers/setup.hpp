@@ -27,8 +27,8 @@ Runtime start_runtime(const Arguments& arguments);
 Legend legend_of(const Scene& scene, const std::optional<ChannelIds>& ids = {});
 
 /// Nothing without a readout.
-std::optional<SensorTables> sensors_of(const Config& config, const Scene& scene,
-                                       Warnings& warnings);
+std::optional<SensorTables> match_readout(const Config& config, const Scene& scene,
+                                          Warnings& warnings);
 
 /// "photon 7 of event 0"
 std::string photon_text(const PhotonId& id);

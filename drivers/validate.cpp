@@ -73,7 +73,7 @@ ExitStatus validate(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_run(arguments, warnings);
   const Scene scene(std::move(config.detector), config.sources, warnings);
-  const std::optional<SensorTables> sensors = sensors_of(config, scene, warnings);
+  const std::optional<SensorTables> sensors = match_readout(config, scene, warnings);
   const Runtime runtime = start_runtime(arguments);
   Simulation tested(runtime.backend(), scene, config.sources, config.run, warnings);
 
