@@ -42,7 +42,11 @@ AKTIS_FUNCTION std::uint64_t poisson_number(double mean, const Draw& draw) {
     const Uniforms u = draw(0U);
     double rest = sum * std::fma(double{u.b}, 0x1p-24, double{u.a}) - 1;
     std::uint64_t k = 0;
-    for (term = 1; rest >= 0 && k < 64; rest -= term) term *= mean / static_cast<double>(++k);
+    term = 1;
+    while (rest >= 0 && k < 64) {
+      term *= mean / static_cast<double>(++k);
+      rest -= term;
+    }
     return k;
   }
   const double b = 0.931 + 2.53 * std::sqrt(mean);

@@ -92,7 +92,7 @@ struct DrawCounts {
     const std::uint32_t row = i % row_count, repeat = i / row_count;
     const ParticleStep& step = rows[row];
     const std::uint64_t first = first_stretches[row], end = first_stretches[row + 1];
-    std::uint64_t* own = counts + radiations * repeat * first_stretches[row_count];
+    std::uint64_t* own = counts + first_stretches[row_count] * radiations * repeat;
     const auto in_event = static_cast<std::uint32_t>(row - rows_by_event.before(step.event));
     const auto draws = [&](std::uint64_t entry) {
       const Words counter{in_event, step.event + repeat,

@@ -34,7 +34,7 @@ class Literals {
 
   std::string string() {
     expect("'");
-    const std::string result(rest_.substr(0, rest_.find('\'')));
+    std::string result(rest_.substr(0, rest_.find('\'')));
     rest_.remove_prefix(result.size());
     expect("'");
     return result;
@@ -66,7 +66,7 @@ struct Scalar {
   std::string code;
   std::size_t bytes = 0;
 
-  Scalar(const std::string& given, const std::string& file) : code(given) {
+  Scalar(std::string given, const std::string& file) : code(std::move(given)) {
     const auto size = code.size() > 2 ? text::to_number(code.substr(2)) : std::nullopt;
     if (!size || *size < 1 || *size > 1e6) {
       throw InputError(file, "arrays of type " + text::excerpt(code) + " cannot be read");
@@ -86,7 +86,7 @@ struct Scalar {
     }
     if (code[1] == 'u') return static_cast<double>(bits);
     if (code[1] == 'i') {
-      const std::uint64_t sign = std::uint64_t{1} << (8 * bytes - 1);
+      const std::uint64_t sign = std::uint64_t{1} << (8 * bytes - 1) % 64;
       return static_cast<double>(static_cast<std::int64_t>((bits ^ sign) - sign));
     }
     return bytes == 8 ? bit_cast<double>(bits) : bit_cast<float>(static_cast<std::uint32_t>(bits));

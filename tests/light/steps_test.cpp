@@ -150,7 +150,7 @@ TEST(Counts, ArePoissonForAnyMean) {
   for (const double mean : {0.01, 3.0, 9.99, 10.0, 47.0, 3e4}) {
     // A uniform number within each step of the cumulative distribution makes it continuous.
     std::vector<double> below{0};
-    for (double k = 0; k < 2 * mean + 60; ++k) {
+    for (int k = 0; k < 2 * mean + 60; ++k) {
       below.push_back(below.back() + std::exp(k * std::log(mean) - mean - std::lgamma(k + 1)));
     }
     Samples samples;
