@@ -6,9 +6,9 @@ set -euo pipefail
 
 (($# == 1)) || { echo "Usage: $0 PREFIX" >&2 && exit 2; }
 prefix=$(realpath -m -- "$1")
-# Geant4 shares the system's zlib with Aktis. Only charged particles need the data of emlow.
+# Geant4 shares the system's zlib with Aktis. Only charged particles need the last two data sets.
 packages=('geant4=11.4.2=noqt*' clhep=2.4.7.2 xerces-c=3.3.0 libexpat libstdcxx libgcc icu=78 libnsl
-  geant4-data-ensdfstate=3.0 geant4-data-emlow=8.8.0)
+  geant4-data-ensdfstate=3.0 geant4-data-emlow=8.8.0 geant4-data-photonevaporation=6.1.2)
 stamp=$prefix/aktis-packages.txt
 
 if [[ -f $stamp && $(<"$stamp") == "${packages[*]}" ]]; then

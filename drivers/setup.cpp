@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "drivers/geant4/gun.hpp"
 #include "io/output/text.hpp"
 
 namespace aktis::cli {
@@ -14,6 +15,7 @@ Config load_config(const Arguments& arguments, Warnings& warnings, const Importe
 
 Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
   Config config = load_config(arguments, warnings, importer);
+  geant4::fire_guns(config, warnings);
   if (std::any_of(config.sources.begin(), config.sources.end(), may_shine)) return config;
   const auto is_noisy = [](const Sensor& sensor) { return sensor.dark_rate > 0; };
   const std::vector<Sensor> sensors = config.readout.value_or(Readout{}).sensors;

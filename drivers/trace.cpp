@@ -1,6 +1,7 @@
 // aktis trace
 #include "backends/simulation.hpp"
 #include "drivers/console.hpp"
+#include "drivers/geant4/gun.hpp"
 #include "drivers/setup.hpp"
 #include "io/output/json.hpp"
 #include "io/output/text.hpp"
@@ -67,6 +68,7 @@ PhotonId chosen_photon(const Arguments& arguments, const Emitter& emitter) {
 ExitStatus trace(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_config(arguments, warnings);
+  geant4::fire_guns(config, warnings);
   const Scene scene(std::move(config.detector), config.sources, warnings);
   const Runtime runtime("serial");
   Simulation simulation(runtime.backend(), scene, config.sources, config.run, warnings);

@@ -1,0 +1,33 @@
+aktis_add_test(comparison_test SOURCES significance_test.cpp LIBRARIES aktis_comparison)
+
+if(NOT AKTIS_ENABLE_GEANT4)
+  return()
+endif()
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_executable(offload_application application.cpp)
+target_link_libraries(offload_application PRIVATE Aktis::offload aktis_flags)
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/geant4_offload example)
+
+set(python ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(group Models Overrides Command)
+  add_test(NAME Compare.${group} COMMAND ${python}/test_compare.py $<TARGET_FILE:aktis> ${group})
+endforeach()
+
+# Unlike aktis, an application does not look for the data sets of a conda package by itself.
+set(variables G4ENSDFSTATEDATA G4LEDATA G4LEVELGAMMADATA)
+set(data_sets ENSDFSTATE EMLOW PhotonEvaporation)
+set(environment "")
+foreach(variable data_set IN ZIP_LISTS variables data_sets)
+  file(GLOB folder ${AKTIS_GEANT4_DATA}/${data_set}*)
+  if(folder)
+    list(APPEND environment ${variable}=${folder})
+  endif()
+endforeach()
+foreach(group Light Events Gun)
+  add_test(NAME Offload.${group}
+           COMMAND ${python}/test_offload.py $<TARGET_FILE:offload_application>
+                   $<TARGET_FILE:offload_example> $<TARGET_FILE:aktis> ${group})
+  set_tests_properties(Offload.${group} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()

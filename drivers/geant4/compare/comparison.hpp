@@ -1,0 +1,40 @@
+// Two censuses side by side, with the significance of each difference.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "drivers/geant4/compare/census.hpp"
+
+namespace aktis::compare {
+
+struct Figure {
+  std::string name;
+  double geant4 = 0, aktis = 0;
+  double sigmas = 0;  ///< positive where Aktis has more
+};
+
+struct Section {
+  std::string key, title;
+  std::vector<Figure> figures{};
+};
+
+struct Comparison {
+  std::vector<Section> sections;
+  /// Sigmas beyond which a difference is significant. It grows with the number of figures.
+  double limit = 0;
+
+  bool significant(const Figure& figure) const;
+  std::size_t differences() const;
+};
+
+/// How often two programs that agree are said to differ, at most.
+inline constexpr double false_alarm_rate = 1e-4;
+/// With fewer hits in either program, their times and the like are not compared.
+inline constexpr std::size_t fewest_hits = 30;
+
+/// Both censuses have photons. `first_birth` is the time of the earliest.
+Comparison compare_censuses(const Census& geant4, const Census& aktis, double first_birth);
+
+}  // namespace aktis::compare

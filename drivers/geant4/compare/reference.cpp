@@ -1,0 +1,133 @@
+#include "drivers/geant4/compare/reference.hpp"
+
+#include <G4Event.hh>
+#include <G4LogicalVolume.hh>
+#include <G4OpBoundaryProcess.hh>
+#include <G4Step.hh>
+#include <G4VSolid.hh>
+#include <algorithm>
+#include <unordered_map>
+
+#include "drivers/geant4/units.hpp"
+
+namespace aktis::compare {
+namespace {
+
+constexpr std::size_t photons_per_event = 256;
+
+/// Geant4's stack is last in, first out, so a primary's descendants follow it without a break.
+class Reference : public geant4::Experiment {
+ public:
+  Reference(const geant4::Laboratory& laboratory, const std::vector<PhotonState>& photons,
+            std::uint32_t max_steps, Census& census)
+      : world_(*laboratory.world().GetLogicalVolume()->GetSolid()),
+        boundary_(*laboratory.photon_processes().boundary),
+        photons_(photons),
+        max_steps_(max_steps),
+        census_(census),
+        primary_(census.photons) {}
+
+  void start(G4Event& event) override {
+    steps_of_parent_.clear();
+    for (const std::size_t end = std::min(photons_.size(), next_ + photons_per_event);
+         next_ < end;) {
+      const PhotonState& photon = photons_[next_++];
+      if (world_.Inside(geant4::theirs(photon.position)) == kOutside) {
+        ++primary_;
+        count(Process::escaped);
+      } else {
+        event.AddPrimaryVertex(vertex(photon));
+      }
+    }
+  }
+
+  void observe(const G4Step& step, bool stuck) override {
+    G4Track& track = *step.GetTrack();
+    if (track.GetCurrentStepNumber() == 1) {
+      primary_ += track.GetParentID() == 0 ? 1 : 0;
+      steps_ = track.GetParentID() == 0 ? 0 : steps_of_parent_.at(track.GetParentID());
+    }
+    if (boundary_.GetStatus() != StepTooSmall) ++steps_;
+    if (stuck) {
+      count(Process::lost);
+    } else if (track.GetTrackStatus() != fAlive) {
+      finish(step);
+    } else if (steps_ >= max_steps_) {
+      track.SetTrackStatus(fStopAndKill);
+      count(Process::step_limit);
+    }
+  }
+
+ private:
+  static G4PrimaryVertex* vertex(const PhotonState& photon) {
+    const G4ThreeVector direction = geant4::theirs(photon.direction).unit();
+    auto* particle = new G4PrimaryParticle(G4OpticalPhoton::Definition());
+    particle->SetMomentumDirection(direction);
+    particle->SetKineticEnergy(geant4::energy_of(photon.wavelength));
+    particle->SetPolarization(geant4::theirs(photon.polarization).perpPart(direction).unit());
+    auto* vertex = new G4PrimaryVertex(geant4::theirs(photon.position), photon.time);
+    vertex->SetPrimary(particle);
+    return vertex;
+  }
+
+  void count(Process fate) { census_.fates[static_cast<int>(fate)].add(primary_); }
+
+  void finish(const G4Step& step) {
+    const G4StepPoint& end = *step.GetPostStepPoint();
+    if (end.GetStepStatus() == fWorldBoundary) return count(Process::escaped);
+    if (end.GetStepStatus() == fPostStepDoItProc) return absorb(step);
+    const G4OpBoundaryProcessStatus status = boundary_.GetStatus();
+    if (status == Detection) return detect(step);
+    // A back-painted surface without properties ends a photon and sets no status.
+    const bool absorbed = status == Absorption || status == NoRINDEX || status == Undefined;
+    count(absorbed ? Process::surface_absorbed : Process::lost);
+  }
+
+  /// The first photon out of a shifter goes on as the one that was absorbed.
+  void absorb(const G4Step& step) {
+    const std::size_t emitted = step.GetNumberOfSecondariesInCurrentStep();
+    if (emitted == 0) return count(Process::bulk_absorbed);
+    census_.secondaries.add(primary_, emitted - 1);
+    if (steps_ < max_steps_) {
+      steps_of_parent_[step.GetTrack()->GetTrackID()] = steps_;
+      return;
+    }
+    step.GetTrack()->SetTrackStatus(fKillTrackAndSecondaries);
+    census_.fates[static_cast<int>(Process::step_limit)].add(primary_, emitted);
+  }
+
+  void detect(const G4Step& step) {
+    const G4StepPoint& start = *step.GetPreStepPoint();
+    const G4StepPoint& end = *step.GetPostStepPoint();
+    count(Process::detected);
+    census_.detected_by_volume[end.GetPhysicalVolume()->GetName()].add(primary_);
+    census_.sample.add({end.GetGlobalTime(),
+                        static_cast<float>(geant4::wavelength_of(start.GetKineticEnergy())),
+                        cast<float>(geant4::ours(end.GetPosition())),
+                        cast<float>(geant4::ours(end.GetMomentumDirection()))});
+  }
+
+  const G4VSolid& world_;
+  const G4OpBoundaryProcess& boundary_;
+  const std::vector<PhotonState>& photons_;
+  std::uint32_t max_steps_;
+  Census& census_;
+  std::size_t next_ = 0;
+  std::uint64_t primary_;
+  std::uint32_t steps_ = 0;
+  std::unordered_map<int, std::uint32_t> steps_of_parent_;
+};
+
+}  // namespace
+
+void follow_in_geant4(geant4::Laboratory& laboratory, const std::vector<PhotonState>& photons,
+                      std::uint32_t max_steps, Census& census, Warnings& warnings) {
+  Reference reference(laboratory, photons, max_steps, census);
+  const auto events = (photons.size() + photons_per_event - 1) / photons_per_event;
+  const double before = thread_seconds();
+  laboratory.run(static_cast<std::uint32_t>(events), reference, warnings);
+  census.seconds += thread_seconds() - before;
+  census.photons += photons.size();
+}
+
+}  // namespace aktis::compare

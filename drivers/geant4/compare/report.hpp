@@ -1,0 +1,30 @@
+// What `aktis compare` prints.
+#pragma once
+
+#include <string>
+
+#include "core/error.hpp"
+#include "drivers/geant4/compare/comparison.hpp"
+
+namespace aktis::compare {
+
+struct Speed {
+  std::uint64_t photons = 0;
+  double seconds = 0;
+
+  double rate() const;
+};
+
+struct Report {
+  std::string geant4_version, backend;
+  Speed geant4, aktis;
+  Comparison comparison;
+  Warnings warnings;
+};
+
+std::string report_json(const Report& report);
+
+/// It leaves out the warnings, which belong on standard error.
+std::string report_text(const Report& report);
+
+}  // namespace aktis::compare

@@ -1,0 +1,156 @@
+#include "drivers/geant4/gun.hpp"
+
+#include <G4Event.hh>
+#include <G4LogicalVolume.hh>
+#include <G4NistManager.hh>
+#include <G4ParticleTable.hh>
+#include <G4RandomDirection.hh>
+#include <G4VSolid.hh>
+#include <unordered_map>
+
+#include "drivers/geant4/laboratory.hpp"
+#include "drivers/geant4/particle_step.hpp"
+#include "io/config/node.hpp"
+#include "io/gdml/geant4_messages.hpp"
+
+namespace aktis::geant4 {
+namespace {
+
+/// Of Geant4's tables of energy loss.
+constexpr double highest_energy = 1e8;
+
+/// Keeps the steps that may give light.
+class Firing : public Experiment {
+ public:
+  /// With `detector`, Geant4's materials are those of the same name in it.
+  Firing(const Source& source, G4ParticleDefinition* particle, const Detector* detector,
+         std::uint64_t seed, std::uint32_t stream)
+      : source_(source), particle_(particle), detector_(detector), seed_(seed), stream_(stream) {}
+
+  void start(G4Event& event) override {
+    const auto& gun = std::get<ParticleGun>(source_.kind);
+    seed_random_numbers(seed_, stream_, events_++);
+    auto* vertex = new G4PrimaryVertex(theirs(source_.position), source_.time);
+    for (std::uint32_t i = 0; i < gun.count; ++i) {
+      auto* primary = new G4PrimaryParticle(particle_);
+      primary->SetMomentumDirection(source_.direction ? theirs(*source_.direction)
+                                                      : G4RandomDirection());
+      primary->SetKineticEnergy(gun.energy);
+      vertex->SetPrimary(primary);
+    }
+    event.AddPrimaryVertex(vertex);
+  }
+
+  void observe(const G4Step& step, bool /*stuck*/) override {
+    const std::uint32_t medium = medium_of(step.GetPreStepPoint()->GetMaterial());
+    const Material* material = medium == none ? nullptr : &detector_->materials[medium];
+    const bool radiates = step.GetPreStepPoint()->GetCharge() != 0 && step.GetStepLength() > 0 &&
+                          (material == nullptr || material->has_index);
+    const bool scintillates =
+        step.GetTotalEnergyDeposit() > 0 && (material == nullptr || material->scintillation);
+    if (!radiates && !scintillates) return;
+    ParticleStep& row = rows.emplace_back(particle_step(step));
+    row.event = events_ - 1;
+    row.medium = medium;
+  }
+
+  std::vector<ParticleStep> rows;
+
+ private:
+  /// None if the name does not tell, which leaves it to the geometry.
+  std::uint32_t medium_of(const G4Material* material) {
+    const auto [entry, is_new] = media_.emplace(material, none);
+    if (!is_new || detector_ == nullptr) return entry->second;
+    int matches = 0;
+    for (std::uint32_t i = 0; i < detector_->materials.size(); ++i) {
+      if (detector_->materials[i].name != material->GetName()) continue;
+      entry->second = ++matches == 1 ? i : none;
+    }
+    return entry->second;
+  }
+
+  const Source& source_;
+  G4ParticleDefinition* particle_;
+  const Detector* detector_;
+  std::uint64_t seed_;
+  std::uint32_t stream_, events_ = 0;
+  std::unordered_map<const G4Material*, std::uint32_t> media_;
+};
+
+std::optional<std::filesystem::path> gdml_of(const Config& config) {
+  const std::filesystem::path& file = config.inputs.at(0);
+  config::Document document(file.string(), config.resolved);
+  const auto gdml = config::Node(document).at("geometry").find("gdml");
+  if (!gdml) return std::nullopt;
+  return file.parent_path() / gdml->name();
+}
+
+void fill_box(Laboratory& laboratory, const Source& source, const std::string& name) {
+  if (name.empty()) {
+    throw InputError(source.where,
+                     "without GDML, a gun needs the \"material\" that its particles cross, such as "
+                     "\"G4_WATER\"");
+  }
+  const Geant4Messages messages(source.where + "/material");
+  G4Material* material = G4NistManager::Instance()->FindOrBuildMaterial(name);
+  if (material == nullptr) {
+    throw InputError(source.where + "/material",
+                     "Geant4 knows no material \"" + name +
+                         R"("; among its names are "G4_WATER", "G4_lAr" and "G4_POLYSTYRENE")");
+  }
+  laboratory.world().GetLogicalVolume()->SetMaterial(material);
+}
+
+G4ParticleDefinition* particle_of(const Source& source, Warnings& warnings) {
+  const std::string& name = std::get<ParticleGun>(source.kind).particle;
+  G4ParticleDefinition* particle = G4ParticleTable::GetParticleTable()->FindParticle(name);
+  if (particle == nullptr || particle->IsShortLived() || particle->GetPDGEncoding() == 0 ||
+      particle->GetPDGEncoding() == -22) {
+    throw InputError(
+        source.where + "/particle",
+        "Geant4 cannot fire \"" + name +
+            R"("; among its particles are "e-", "e+", "mu-", "mu+", "gamma" and "alpha")");
+  }
+  if (particle->GetLeptonNumber() == 0 && name != "gamma") {
+    warnings.push_back(source.where + "/particle: \"" + name +
+                       "\" is followed without its nuclear interactions.");
+  }
+  return particle;
+}
+
+Source fire(const Config& config, std::uint32_t index, Warnings& warnings) {
+  const Source& source = config.sources[index];
+  const auto& gun = std::get<ParticleGun>(source.kind);
+  const std::optional<std::filesystem::path> gdml = gdml_of(config);
+  if (gdml && !gun.material.empty()) {
+    throw InputError(source.where + "/material", "particles cross the materials of the GDML file");
+  }
+  if (gun.energy > highest_energy) {
+    throw InputError(source.where + "/energy", "Geant4's tables end at 100 TeV, which is 1e8 MeV");
+  }
+  Warnings given_with_the_config;
+  Laboratory& laboratory = Laboratory::open(gdml, given_with_the_config);
+  if (!gdml) fill_box(laboratory, source, gun.material);
+  if (laboratory.world().GetLogicalVolume()->GetSolid()->Inside(theirs(source.position)) !=
+      kInside) {
+    throw InputError(source.where + "/position", "the gun is not inside the world");
+  }
+  laboratory.prepare(Physics::charged, warnings);
+  Firing firing(source, particle_of(source, warnings), gdml ? &config.detector : nullptr,
+                config.run.seed, index);
+  laboratory.run(static_cast<std::uint32_t>(config.run.events), firing, warnings);
+  const auto rows = std::make_shared<const std::vector<ParticleStep>>(std::move(firing.rows));
+  return make_source(source.where, Steps{rows, config.run.events});
+}
+
+}  // namespace
+
+void fire_guns(Config& config, Warnings& warnings) {
+  for (std::uint32_t i = 0; i < config.sources.size(); ++i) {
+    if (std::holds_alternative<ParticleGun>(config.sources[i].kind)) {
+      config.sources[i] = fire(config, i, warnings);
+    }
+  }
+}
+
+}  // namespace aktis::geant4

@@ -1,0 +1,38 @@
+find_package(Threads REQUIRED)
+
+# Only as a shared library, which holds all of Aktis that it needs, can it be installed.
+if(CMAKE_POSITION_INDEPENDENT_CODE)
+  add_library(aktis_offload SHARED)
+else()
+  add_library(aktis_offload STATIC)
+endif()
+add_library(Aktis::offload ALIAS aktis_offload)
+target_sources(aktis_offload PRIVATE archive.cpp batcher.cpp event_light.cpp live_detector.cpp
+               offload.cpp physics.cpp)
+target_include_directories(aktis_offload PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
+target_link_libraries(aktis_offload PUBLIC aktis_geant4 Threads::Threads
+                      PRIVATE aktis_backends aktis_config aktis_files aktis_gdml aktis_light_files
+                              aktis_output)
+
+if(NOT CMAKE_POSITION_INDEPENDENT_CODE)
+  return()
+endif()
+
+# Nothing but the class Offload is seen from outside, so an application may have its own Kokkos.
+set_target_properties(aktis_offload PROPERTIES CXX_VISIBILITY_PRESET hidden
+                      INSTALL_RPATH_USE_LINK_PATH ON
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT APPLE)
+  target_link_options(aktis_offload PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/AktisOffload)
+get_target_property(geant4_includes aktis_geant4 INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(geant4_libraries aktis_geant4 INTERFACE_LINK_LIBRARIES)
+configure_package_config_file(AktisOffloadConfig.cmake.in AktisOffloadConfig.cmake
+                              INSTALL_DESTINATION ${package}
+                              PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+install(TARGETS aktis_offload)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/AktisOffloadConfig.cmake DESTINATION ${package})

@@ -1,0 +1,34 @@
+// Saves a run's light and detector, so that `aktis run` can repeat it without Geant4.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "drivers/geant4/offload/event_light.hpp"
+#include "geometry/scene/scene.hpp"
+
+namespace aktis::offload {
+
+/// It holds the light in memory until the run ends, since events come out of order.
+class Archive {
+ public:
+  /// Makes the folder and saves the detector. Throws InputError if it cannot.
+  Archive(const std::filesystem::path& folder, std::uint64_t run,
+          std::shared_ptr<const Scene> scene, const RunSettings& settings);
+
+  /// From any thread.
+  void add(const EventLight& light);
+  void write();
+
+ private:
+  std::filesystem::path folder_;
+  std::string name_;
+  std::shared_ptr<const Scene> scene_;
+  RunSettings settings_;
+  std::mutex mutex_;
+  std::vector<EventLight> events_;
+};
+
+}  // namespace aktis::offload

@@ -1,0 +1,180 @@
+#include "drivers/geant4/offload/physics.hpp"
+
+#include <G4Cerenkov.hh>
+#include <G4OpticalPhoton.hh>
+#include <G4ProcessManager.hh>
+#include <G4Scintillation.hh>
+#include <G4VPhysicsConstructor.hh>
+#include <G4VProcess.hh>
+#include <typeinfo>
+
+#include "drivers/geant4/particle_step.hpp"
+
+namespace aktis::offload {
+namespace {
+
+/// A process that changes nothing, and is never called unless a subclass forces that.
+class Listener : public G4VProcess {
+ public:
+  Listener(const G4String& name, std::shared_ptr<LightSink> sink)
+      : G4VProcess(name, fUserDefined), sink_(std::move(sink)) {}
+
+  G4double AlongStepGetPhysicalInteractionLength(const G4Track&, G4double, G4double, G4double&,
+                                                 G4GPILSelection*) override {
+    return DBL_MAX;
+  }
+  G4VParticleChange* AlongStepDoIt(const G4Track& track, const G4Step&) override {
+    return no_change(track);
+  }
+  G4double AtRestGetPhysicalInteractionLength(const G4Track&,
+                                              G4ForceCondition* condition) override {
+    *condition = Forced;
+    return DBL_MAX;
+  }
+  G4VParticleChange* AtRestDoIt(const G4Track& track, const G4Step&) override {
+    return no_change(track);
+  }
+
+ protected:
+  G4ParticleChange* no_change(const G4Track& track) {
+    aParticleChange.Initialize(track);
+    return &aParticleChange;
+  }
+
+  std::shared_ptr<LightSink> sink_;
+};
+
+class PhotonTaker : public Listener {
+ public:
+  explicit PhotonTaker(std::shared_ptr<LightSink> sink)
+      : Listener("AktisPhoton", std::move(sink)) {}
+
+  G4double PostStepGetPhysicalInteractionLength(const G4Track&, G4double,
+                                                G4ForceCondition* condition) override {
+    *condition = ExclusivelyForced;
+    return 0;
+  }
+
+  G4VParticleChange* PostStepDoIt(const G4Track& track, const G4Step&) override {
+    const G4ThreeVector& direction = track.GetMomentumDirection();
+    const G4ThreeVector across = track.GetPolarization().perpPart(direction);
+    sink_->light().photons.push_back(
+        {geant4::ours(track.GetPosition()), track.GetGlobalTime(),
+         cast<float>(geant4::ours(direction)),
+         across.mag() > 1e-6 ? cast<float>(geant4::ours(across.unit())) : Vec3f{},
+         static_cast<float>(geant4::wavelength_of(track.GetKineticEnergy())), track.GetParentID()});
+    G4ParticleChange* change = no_change(track);
+    change->ProposeTrackStatus(fStopAndKill);
+    change->ProposeSteppingControl(AvoidHitInvocation);
+    return change;
+  }
+};
+
+/// Runs after the two processes of one kind of particle, either of which may be missing.
+class StepTaker : public Listener {
+ public:
+  StepTaker(std::shared_ptr<LightSink> sink, G4Cerenkov* cherenkov, G4Scintillation* scintillation)
+      : Listener("AktisStep", std::move(sink)),
+        cherenkov_(cherenkov),
+        scintillation_(scintillation) {}
+
+  /// Each run sets the processes anew from G4OpticalParameters, which are locked by now.
+  void StartTracking(G4Track* track) override {
+    Listener::StartTracking(track);
+    if (cherenkov_ && cherenkov_->GetStackPhotons()) cherenkov_->SetStackPhotons(false);
+    if (scintillation_ && scintillation_->GetStackPhotons()) scintillation_->SetStackPhotons(false);
+  }
+
+  G4double PostStepGetPhysicalInteractionLength(const G4Track&, G4double,
+                                                G4ForceCondition* condition) override {
+    *condition = StronglyForced;
+    return DBL_MAX;
+  }
+
+  G4VParticleChange* PostStepDoIt(const G4Track& track, const G4Step& step) override {
+    // G4Cerenkov does not clear its count for a particle that has lost its charge.
+    take(step, track.GetDynamicParticle()->GetCharge() != 0 ? count(cherenkov_) : 0);
+    return no_change(track);
+  }
+
+  G4VParticleChange* AtRestDoIt(const G4Track& track, const G4Step& step) override {
+    take(step, 0);
+    return no_change(track);
+  }
+
+ private:
+  /// A process that is switched off keeps its last count.
+  template <class Process>
+  std::uint32_t count(Process* process) {
+    if (process == nullptr || process->GetNumPhotons() <= 0) return 0;
+    const bool active = GetProcessManager()->GetProcessActivation(process);
+    return active ? static_cast<std::uint32_t>(process->GetNumPhotons()) : 0;
+  }
+
+  void take(const G4Step& step, std::uint32_t cherenkov_photons) {
+    const std::uint32_t scintillation_photons = count(scintillation_);
+    if (cherenkov_photons == 0 && scintillation_photons == 0) return;
+    EventLight& light = sink_->light();
+    ParticleStep& row = light.steps.emplace_back(geant4::particle_step(step));
+    row.event = light.event;
+    row.medium = sink_->medium(step.GetPreStepPoint()->GetMaterial());
+    row.cherenkov_photons = cherenkov_photons;
+    row.scintillation_photons = scintillation_photons;
+  }
+
+  G4Cerenkov* cherenkov_;
+  G4Scintillation* scintillation_;
+};
+
+/// A subclass may make its light in another way, so it is left to make its photons itself.
+template <class Process>
+Process* find(const G4ProcessManager& manager) {
+  const G4ProcessVector& processes = *manager.GetProcessList();
+  for (G4int i = 0; i < static_cast<G4int>(processes.size()); ++i) {
+    G4VProcess& process = *processes[i];
+    if (typeid(process) == typeid(Process)) return static_cast<Process*>(&process);
+  }
+  return nullptr;
+}
+
+class OffloadPhysics : public G4VPhysicsConstructor {
+ public:
+  explicit OffloadPhysics(std::shared_ptr<LightSink> sink)
+      : G4VPhysicsConstructor("AktisOffload"), sink_(std::move(sink)) {}
+
+  void ConstructParticle() override { G4OpticalPhoton::Definition(); }
+
+  void ConstructProcess() override {
+    auto& particles = *GetParticleIterator();
+    for (particles.reset(); particles();) {
+      G4ProcessManager* manager = particles.value()->GetProcessManager();
+      if (manager == nullptr || manager->GetParticleType() != particles.value()) continue;
+      if (particles.value() == G4OpticalPhoton::Definition()) {
+        manager->AddDiscreteProcess(new PhotonTaker(sink_), ordLast);
+      } else {
+        listen(*manager);
+      }
+    }
+  }
+
+ private:
+  void listen(G4ProcessManager& manager) const {
+    auto* cherenkov = find<G4Cerenkov>(manager);
+    auto* scintillation = find<G4Scintillation>(manager);
+    if (cherenkov == nullptr && scintillation == nullptr) return;
+    // A process at rest where there was none would change how the particle stops.
+    const bool at_rest = scintillation && manager.GetAtRestIndex(scintillation) >= 0;
+    manager.AddProcess(new StepTaker(sink_, cherenkov, scintillation),
+                       at_rest ? ordLast : ordInActive, ordInActive, ordLast);
+  }
+
+  std::shared_ptr<LightSink> sink_;
+};
+
+}  // namespace
+
+G4VPhysicsConstructor* make_physics(std::shared_ptr<LightSink> sink) {
+  return new OffloadPhysics(std::move(sink));
+}
+
+}  // namespace aktis::offload

@@ -1,0 +1,37 @@
+// A step of Geant4's as a source of light.
+#pragma once
+
+#include <G4Step.hh>
+#include <algorithm>
+
+#include "core/source.hpp"
+#include "drivers/geant4/units.hpp"
+
+namespace aktis::geant4 {
+
+/// All but the event, the medium and the numbers of photons. As in Geant4's own processes, the
+/// time comes from the speeds, not from a decay that ends the step, and a neutral particle's light
+/// comes from the step's end.
+inline ParticleStep particle_step(const G4Step& step) {
+  const G4StepPoint& start = *step.GetPreStepPoint();
+  const G4StepPoint& end = *step.GetPostStepPoint();
+  const G4ParticleDefinition& particle = *step.GetTrack()->GetDefinition();
+  const bool neutral = particle.GetPDGCharge() == 0;
+  const double speed = (start.GetVelocity() + end.GetVelocity()) / 2;
+  ParticleStep row;
+  row.end = ours(end.GetPosition());
+  row.end_time = start.GetGlobalTime() + (speed > 0 ? step.GetStepLength() / speed : 0);
+  row.start = neutral ? row.end : ours(start.GetPosition());
+  row.start_time = neutral ? row.end_time : start.GetGlobalTime();
+  row.length = neutral ? 0 : static_cast<float>(step.GetStepLength());
+  row.start_beta = static_cast<float>(std::min(start.GetBeta(), 1.0));
+  row.end_beta = static_cast<float>(std::min(end.GetBeta(), 1.0));
+  row.charge = static_cast<float>(particle.GetPDGCharge());
+  row.energy = static_cast<float>(std::max(step.GetTotalEnergyDeposit(), 0.0));
+  row.kinetic_energy = static_cast<float>(start.GetKineticEnergy());
+  row.track = step.GetTrack()->GetTrackID();
+  row.particle = particle.GetPDGEncoding();
+  return row;
+}
+
+}  // namespace aktis::geant4

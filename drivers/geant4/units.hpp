@@ -1,0 +1,23 @@
+// Between Geant4's quantities and ours. Both have mm, ns and MeV.
+#pragma once
+
+#include <CLHEP/Units/SystemOfUnits.h>
+
+#include <G4ThreeVector.hh>
+
+#include "core/curve.hpp"
+#include "core/vec.hpp"
+
+namespace aktis::geant4 {
+
+inline Vec3d ours(const G4ThreeVector& v) { return {v.x(), v.y(), v.z()}; }
+
+template <class T>
+G4ThreeVector theirs(const Vec3<T>& v) {
+  return {v.x, v.y, v.z};
+}
+
+inline double wavelength_of(double energy) { return hc * CLHEP::eV / energy; }
+inline double energy_of(double wavelength) { return hc * CLHEP::eV / wavelength; }
+
+}  // namespace aktis::geant4
