@@ -126,7 +126,7 @@ TEST_F(LightFiles, ABadRowIsNamed) {
   for (const auto& [row, cause] : std::vector<std::pair<std::string, std::string>>{
            {"0,0,0,0,1,1,1,0,1,1.2,1,", "beta0 must be from 0 to 1, but is 1.2"},
            {"0,0,nan,0,1,1,1,0,1,1,1,", "y0 is missing"},
-           {"0,0,0,0,1,1,1x,0,1,1,1,", "\"z1\" must be a number, but is \"1x\""},
+           {"0,0,0,0,1,1,1x,0,1,1,1,", R"("z1" must be a number, but is "1x")"},
            {"0,0,0,0,1,1,1,2,1,1,1,", "t1 is before t0"},
            {"0.5,0,0,0,1,1,1,0,1,1,1,", "event must be a whole number"},
            {"2,0,0,0,1,1,1,0,1,1,1,", "its event is 2, but the file states 2 events"},
