@@ -37,6 +37,7 @@ struct Flight {
 /// Its random numbers are the same in every run.
 class Tracer {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a config always gives the same findings
   explicit Tracer(const SceneData& scene) : scene_(scene), geometry_(scene.host_view()) {}
 
   /// To the first face, for at most `length`, and never out of the world.

@@ -102,6 +102,7 @@ std::vector<std::uint32_t> solids_beside(const SceneData& scene, std::uint32_t p
 
 void describe_interfaces(SceneData& scene) {
   std::vector<bool> detects;
+  detects.reserve(scene.detector.surfaces.size());
   for (const Surface& surface : scene.detector.surfaces) detects.push_back(can_detect(surface));
   identify(scene, detects);
   const std::vector<bool> credited = find_credited(scene, detects);

@@ -92,6 +92,7 @@ void describe_sides(SceneData& scene) {
 /// Each solid has one surface, for both ways.
 void describe_surfaces(SceneData& scene) {
   std::vector<bool> detects;
+  detects.reserve(scene.detector.surfaces.size());
   for (const Surface& surface : scene.detector.surfaces) detects.push_back(can_detect(surface));
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     Sides& sides = scene.tables.sides[i];
