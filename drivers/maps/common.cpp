@@ -1,15 +1,29 @@
 #include "drivers/maps/common.hpp"
 
+#include <algorithm>
+
 #include "drivers/console.hpp"
+#include "io/config/coverage.hpp"
 #include "io/output/text.hpp"
 
 namespace aktis::cli {
 
-const MapSettings& map_of(const Config& config, const Arguments& arguments) {
-  if (config.maps->map) return *config.maps->map;
-  throw InputError(*arguments.config,
-                   R"(it needs a "map" such as {"lower": [0, 0, 0], "upper": [100, 100, 100], )"
-                   R"("voxels": [10, 10, 10], "photons": 1e5, "wavelength": 400})");
+const MapSettings& map_of(const Config& config, const Arguments& arguments, Warnings& warnings) {
+  if (!config.maps->map) {
+    throw InputError(*arguments.config,
+                     R"(it needs a "map" such as {"lower": [0, 0, 0], "upper": [100, 100, 100], )"
+                     R"("voxels": [10, 10, 10], "photons": 1e5, "wavelength": 400})");
+  }
+  const MapSettings& map = *config.maps->map;
+  Source light = make_source(map.where, PointOrBeam{});
+  light.photons = map.photons;
+  light.wavelength = map.wavelength;
+  Warnings found;
+  config::warn_beyond_tables(*arguments.config, config.detector, {light}, found);
+  for (const std::string& warning : found) {
+    if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+  }
+  return map;
 }
 
 std::string required(const Arguments& arguments, const std::string& option) {

@@ -17,8 +17,9 @@ Command predict_command();
 Command pdf_command();
 Command fit_command();
 
-/// The config's "map". Throws InputError without one.
-const MapSettings& map_of(const Config& config, const Arguments& arguments);
+/// The config's "map", with a warning if its light lies beyond the detector's tables. Throws
+/// InputError without one.
+const MapSettings& map_of(const Config& config, const Arguments& arguments, Warnings& warnings);
 
 /// The value of an option that the command cannot do without.
 std::string required(const Arguments& arguments, const std::string& option);

@@ -46,7 +46,11 @@ Fits fit_events(LightField& field, const Arguments& arguments, const Config& con
   Fitter fitter(field, model);
   Fits fits;
   fits.timed = field.layout().time.bins > 0;
-  for (const ObservedEvent& event : observed.events) fits.rows.push_back(fitter.fit(event));
+  ProgressBar progress(observed.events.size(), "event");
+  for (const ObservedEvent& event : observed.events) {
+    fits.rows.push_back(fitter.fit(event));
+    progress.show(fits.rows.size());
+  }
   fits.seconds = watch.seconds();
   return fits;
 }
@@ -60,7 +64,7 @@ Fits fit_from_map(const Arguments& arguments, Config& config, Warnings& warnings
 }
 
 Fits fit_live(const Arguments& arguments, Config& config, Warnings& warnings) {
-  const MapSettings& map = map_of(config, arguments);
+  const MapSettings& map = map_of(config, arguments, warnings);
   const Scene scene = scene_around(std::move(config.detector), map.grid, warnings);
   const Runtime runtime = start_runtime(arguments);
   Simulation simulation(runtime.backend(), scene, config.run);

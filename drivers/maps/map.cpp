@@ -13,7 +13,7 @@ ExitStatus make_map(const Arguments& arguments) {
   MapRecord record;
   Summary& summary = record.summary;
   Config config = load_config(arguments, summary.warnings);
-  const MapSettings& map = map_of(config, arguments);
+  const MapSettings& map = map_of(config, arguments, summary.warnings);
   division.prepare("map", config, arguments.value("output"));
   const Scene scene = scene_around(std::move(config.detector), map.grid, summary.warnings);
   if (scene.channels().empty()) {
@@ -27,7 +27,10 @@ ExitStatus make_map(const Arguments& arguments) {
   summary.startup_seconds = startup.seconds();
   Simulation simulation(runtime.backend(), scene, config.run);
   Mapper mapper(simulation, map);
-  if (division.leads()) report_warnings(summary.warnings);
+  if (division.leads()) {
+    report_warnings(summary.warnings);
+    if (!arguments.has("output")) report("note", "without -o FILE, the map is not saved");
+  }
 
   record.seed = config.run.seed;
   record.config = config.resolved;

@@ -253,6 +253,12 @@ TEST_F(Map, TakesMemoryOnlyForItsEntries) {
   EXPECT_LT(finished.peak_kilobytes, 400'000);
 }
 
+TEST_F(Map, WarnsOfLightBeyondTheTables) {
+  change(R"({"surfaces": {"wall": {"detect": {"wavelength": [300, 600], "value": [1, 1]}}},
+             "map": {"photons": 1, "wavelength": 128}})");
+  EXPECT_THAT(result("aktis map c.json")["warnings"].dump(), HasSubstr("128"));
+}
+
 TEST_F(Map, ReadsFormat1) {
   const std::string sample = AKTIS_SOURCE_DIR "/tests/maps/format_1.h5";
   const auto rows = dense(read_hdf5(sample), "visibility", 6);

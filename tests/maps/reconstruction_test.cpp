@@ -240,7 +240,7 @@ class Tank : public Reconstruction {
 // About 60 channels with a jitter of 1.5 ns fix the time to 0.2 ns, and each coordinate to
 // 1.5 ns * 224 mm/ns * sqrt(3 / 60) = 75 mm. The limits are half as much again.
 TEST_F(Tank, FitsFromAMapAreUnbiased) {
-  simulate(100, 650);
+  simulate(100, 350);
   result("aktis map c.json -o map.h5");
   expect_good_fits("--map map.h5", 110, 0.3);
   expect_refusal(
@@ -250,17 +250,18 @@ TEST_F(Tank, FitsFromAMapAreUnbiased) {
 }
 
 TEST_F(Tank, FitsFromLiveSimulationAreUnbiased) {
-  simulate(100, 350);
-  change(R"({"map": {"lower": [-800, -800, -800], "upper": [800, 800, 800], "voxels": [4, 4, 4],
-                     "photons": 80000}})");
+  simulate(100, 250);
+  change(R"({"map": {"voxels": [4, 4, 4], "photons": 80000}})");
   expect_good_fits("", 110, 0.3);
 }
 
 // 130 photoelectrons, each with a gradient of about 2 / (1,900 mm), give 150 mm on each axis.
 TEST_F(Tank, FitsChargesAloneWithoutTimes) {
-  simulate(100, 500);
+  simulate(100, 400);
   config["map"].erase("time");
-  result("aktis map c.json --set /map/photons=15000 -o map.h5");
+  change(R"({"map": {"lower": [-1000, -1000, -1000], "upper": [1000, 1000, 1000],
+                     "voxels": [8, 8, 8], "photons": 5000}})");
+  result("aktis map c.json -o map.h5");
   expect_good_fits("--map map.h5", 225, 0);
 }
 
