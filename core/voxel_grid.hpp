@@ -56,7 +56,8 @@ struct Binning {
 
   /// `bins` for a value outside [lower, upper).
   AKTIS_FUNCTION std::uint32_t bin(double value) const {
-    if (!(value >= lower && value < upper) || bins == 0) return bins;
+    const bool within = value >= lower && value < upper;
+    if (!within || bins == 0) return bins;
     const auto index = static_cast<std::uint32_t>((value - lower) / width());
     return index < bins ? index : bins - 1;
   }

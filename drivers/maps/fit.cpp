@@ -38,6 +38,7 @@ Fits fit_events(LightField& field, const Arguments& arguments, const Config& con
                 const Scene& scene, Warnings& warnings) {
   const SensorTables tables = sensors_of(config, scene, warnings);
   std::vector<const Sensor*> sensors;
+  sensors.reserve(tables.channels());
   for (std::uint32_t i = 0; i < tables.channels(); ++i) sensors.push_back(&tables.sensor(i));
   const DetectorModel model(field, config.readout.value_or(Readout{}), sensors);
   const Observed observed = read_observed(*arguments.value("observed"), field.layout().channels());
