@@ -107,11 +107,11 @@ AKTIS_FUNCTION Process interact_in_any_bulk(const OpticsView& optics, const Medi
                      absorption + optics.attenuation(medium.rayleigh, photon.colour));
   const Uniforms v = draws.block(Draws::emission);
   if (component == nullptr) {
-    photon.light = tidied(rayleigh_scatter(photon.light, v));
-    // Geant4 draws the sign, on which its boundaries then depend.
-    if ((medium.flags & MediumRecord::geant4_rules) != 0 && u.b < 0.5F) {
-      photon.light.polarization = -photon.light.polarization;
-    }
+    // Geant4 draws the sign, on which its boundaries then depend. The light is stored once, as nvcc
+    // 12.9 reads a stale polarisation if it is stored and then changed.
+    const bool flips = (medium.flags & MediumRecord::geant4_rules) != 0 && u.b < 0.5F;
+    const Light light = tidied(rayleigh_scatter(photon.light, v));
+    photon.light = {light.direction, (flips ? -1.F : 1.F) * light.polarization};
     return Process::rayleigh;
   }
   const auto index = static_cast<std::uint32_t>(component - optics.components);

@@ -17,6 +17,8 @@ libraries() {
     echo libgmock-dev GTest
   fi
   [[ $options == *" -DAKTIS_ENABLE_CGAL=OFF "* ]] || echo libcgal-dev CGAL
+  [[ $options == *" -DAKTIS_ENABLE_PNG=OFF "* ]] || echo libpng-dev PNG
+  [[ $options != *" -DAKTIS_ENABLE_MPI=ON "* ]] || echo libopenmpi-dev MPI
   [[ $options == *" -DAKTIS_ENABLE_NLOPT=OFF "* ]] || echo libnlopt-cxx-dev NLopt
   if [[ $options != *" -DAKTIS_ENABLE_KOKKOS_KERNELS=OFF "* ]]; then
     echo libtrilinos-kokkos-kernels-dev KokkosKernels

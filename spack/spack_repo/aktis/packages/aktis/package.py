@@ -18,6 +18,11 @@ class Aktis(CMakePackage, CudaPackage):
     variant("openmp", default=False, description="Build the OpenMP backend")
     variant("cgal", default=True, description="Boolean shapes, through CGAL (GPL-3.0-or-later)")
     variant("assimp", default=True, description="Further mesh formats, through assimp")
+    variant("geant4", default=False, description="GDML, comparison with Geant4, and offload")
+    variant("mpi", default=False, description="Share runs and maps among MPI ranks")
+    variant("kokkos_kernels", default=True, description="aktis predict")
+    variant("nlopt", default=True, description="aktis fit")
+    variant("png", default=True, description="aktis render")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -31,6 +36,13 @@ class Aktis(CMakePackage, CudaPackage):
     depends_on("zlib-api")
     depends_on("cgal@5.5:5", when="+cgal")
     depends_on("assimp@5.2:", when="+assimp")
+    depends_on("mpi", when="+mpi")
+    depends_on("nlopt", when="+nlopt")
+    depends_on("libpng@1.6:", when="+png")
+    for package in ("geant4@11.4:", "clhep", "xerces-c"):
+        depends_on(package, when="+geant4")
+    depends_on("kokkos-kernels", when="+kokkos_kernels")
+    depends_on("kokkos-kernels+cuda", when="+kokkos_kernels+cuda")
 
     # Aktis has exactly the backends of its Kokkos.
     depends_on("kokkos@4:+serial")
@@ -54,6 +66,11 @@ class Aktis(CMakePackage, CudaPackage):
             self.define("AKTIS_ENABLE_AVX2", "avx2" in target and "fma" in target),
             self.define_from_variant("AKTIS_ENABLE_CGAL", "cgal"),
             self.define_from_variant("AKTIS_ENABLE_ASSIMP", "assimp"),
+            self.define_from_variant("AKTIS_ENABLE_GEANT4", "geant4"),
+            self.define_from_variant("AKTIS_ENABLE_MPI", "mpi"),
+            self.define_from_variant("AKTIS_ENABLE_KOKKOS_KERNELS", "kokkos_kernels"),
+            self.define_from_variant("AKTIS_ENABLE_NLOPT", "nlopt"),
+            self.define_from_variant("AKTIS_ENABLE_PNG", "png"),
         ]
 
     def test_example(self) -> None:
