@@ -216,6 +216,7 @@ void fire_lines(const Subject& subject, const Reach& reach, Ledger& ledger) {
                                         : Evidence::broad});
   };
   std::vector<const Copies*> targets;
+  targets.reserve(subject.items.size());
   for (const Copies& copies : subject.items) targets.push_back(&copies);
   for (std::uint64_t turn = 0;
        !targets.empty() && (turn < certain_lines || tracer.flights() < most_flights); ++turn) {
