@@ -52,6 +52,7 @@ std::string usage(const Command& command) {
 
 std::string program_help(const std::vector<Command>& commands) {
   std::vector<TextRow> rows;
+  rows.reserve(commands.size());
   for (const Command& command : commands) {
     rows.push_back({"  " + command.name, command.purpose});
   }

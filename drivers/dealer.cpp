@@ -71,7 +71,7 @@ Dealer::~Dealer() {
 }
 
 UnitRange Dealer::next(const Pace& pace) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
   if (ranks_.size() > 1 && !server_.joinable()) server_ = std::thread(&Dealer::serve, this);
   return schedule_.next(0, pace);
@@ -85,7 +85,7 @@ std::unique_ptr<PendingFile> Dealer::new_file(std::uint64_t first) {
 void Dealer::hand_in(const UnitRange& piece, PendingFile& file) {
   checkpoint_.create();
   file.commit_as(checkpoint_.file_of(piece));
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   pieces_.push_back(piece);
 }
 
@@ -107,7 +107,7 @@ void Dealer::serve() {
       if (answer(*message)) --working;
     }
   } catch (...) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     failure_ = std::current_exception();
   }
 }

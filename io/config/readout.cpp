@@ -124,7 +124,7 @@ std::uint64_t id_in(const Cell& cell, const std::string& where) {
   const std::string_view digits = text::trimmed(cell.text);
   const char* const end = digits.data() + digits.size();
   std::uint64_t id = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), end, id);
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), id);
   // Spreadsheets write 7 as 7.0.
   const std::string_view rest(stop, static_cast<std::size_t>(end - stop));
   if (error == std::errc{} && (rest.empty() || rest == ".0")) return id;

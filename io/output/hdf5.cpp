@@ -22,7 +22,8 @@ std::string last_error() {
   const std::string marker = "errno = ";
   const std::size_t at = cause.rfind(marker);
   if (at == std::string::npos) return cause;
-  return std::generic_category().message(std::atoi(cause.c_str() + at + marker.size()));
+  return std::generic_category().message(
+      static_cast<int>(std::strtol(cause.c_str() + at + marker.size(), nullptr, 10)));
 }
 
 Handle access_properties() {
@@ -74,7 +75,7 @@ void File::add_attribute(const char* key, std::uint64_t value) {
 
 void File::add_attribute(const char* key, const std::string& value) {
   const char* text = value.c_str();
-  attach(file_, key, text_type_, &text);
+  attach(file_, key, text_type_, static_cast<const void*>(&text));
 }
 
 void File::add_text(const std::string& path, const std::string& text) {
@@ -82,7 +83,8 @@ void File::add_text(const std::string& path, const std::string& text) {
   const char* pointer = valid.c_str();
   const Handle space(check(H5Screate(H5S_SCALAR)));
   Handle dataset = create_dataset(path, text_type_, space, H5P_DEFAULT);
-  check(H5Dwrite(dataset, text_type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, &pointer));
+  check(H5Dwrite(dataset, text_type_, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                 static_cast<const void*>(&pointer)));
   check(H5Dclose(dataset.release()));
 }
 
@@ -93,7 +95,7 @@ void File::add_texts(const std::string& path, const std::vector<std::string_view
     const auto [spelling, is_new] = spellings.try_emplace(text);
     if (is_new) spelling->second = as_utf8(text);
     const char* pointer = spelling->second.c_str();
-    column.append(&pointer, 1, sizeof pointer);
+    column.append(static_cast<const void*>(&pointer), 1, sizeof pointer);
   }
   column.close();
 }
@@ -177,7 +179,8 @@ void Column::create(std::size_t rows, bool growing) {
   if (growing) file_->check(H5Pset_chunk(properties, rank, extent(chunk_rows_).data()));
   dataset_ = file_->create_dataset(path_, type_.scalar, space, properties);
   const char* units = units_.c_str();
-  if (!units_.empty()) file_->attach(dataset_, "units", file_->text_type_, &units);
+  if (!units_.empty())
+    file_->attach(dataset_, "units", file_->text_type_, static_cast<const void*>(&units));
 }
 
 void Column::write(const void* rows, std::size_t count) {

@@ -61,7 +61,7 @@ std::optional<std::string> Reader::text_attribute(const char* key, const std::st
     fail(std::string("the attribute ") + key + " is not one text");
   }
   char* text = nullptr;
-  check(H5Aread(attribute, text_type_, &text), key);
+  check(H5Aread(attribute, text_type_, static_cast<void*>(&text)), key);
   return take(text);
 }
 
@@ -127,7 +127,9 @@ std::vector<std::string> Reader::read_texts(hid_t dataset, std::size_t count,
                                             const std::string& path) const {
   if (count == 0) return {};
   std::vector<char*> pointers(count);
-  check(H5Dread(dataset, text_type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()), path);
+  check(H5Dread(dataset, text_type_, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                static_cast<void*>(pointers.data())),
+        path);
   std::vector<std::string> result;
   result.reserve(count);
   for (char* pointer : pointers) result.push_back(take(pointer));
