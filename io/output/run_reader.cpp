@@ -6,7 +6,8 @@ namespace aktis {
 
 namespace {
 
-const hdf5::Reader& of_a_run(const hdf5::Reader& file) {
+hdf5::Reader open_run(const std::filesystem::path& path) {
+  hdf5::Reader file(path);
   const auto format = file.count_attribute("format");
   if (!format || file.text_attribute("kind") || !file.has("names/processes")) {
     file.fail("it is not the output of `aktis run`");
@@ -19,7 +20,7 @@ const hdf5::Reader& of_a_run(const hdf5::Reader& file) {
 
 }  // namespace
 
-RunReader::RunReader(const std::filesystem::path& path) : file_(path), legend_(of_a_run(file_)) {}
+RunReader::RunReader(const std::filesystem::path& path) : file_(open_run(path)), legend_(file_) {}
 
 RunReader::Rows RunReader::rows_of_event(const std::string& group, std::uint64_t event) const {
   const std::string path = group + "/event";
