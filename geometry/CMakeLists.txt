@@ -4,14 +4,16 @@ add_subdirectory(shapes)
 add_library(
   aktis_scene STATIC
   bvh/binary_tree.cpp
-  bvh/wide_tree.cpp
+  bvh/tree_builder.cpp
   scene/body.cpp
   scene/evidence.cpp
   scene/expansion.cpp
   scene/facets.cpp
   scene/given_nesting.cpp
   scene/given_sides.cpp
+  scene/hull.cpp
   scene/locate.cpp
+  scene/moves.cpp
   scene/neighbours.cpp
   scene/nesting.cpp
   scene/oriented_tree.cpp

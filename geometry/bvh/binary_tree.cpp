@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "geometry/bvh/machine.hpp"
+
 namespace aktis {
 namespace {
 
@@ -65,21 +67,24 @@ void improve(Split& best, const Range& range, const Binning& binning) {
 }
 
 /// Reorders the entries into two groups, neither empty, and returns the start of the second.
-Entry* split(const Range& range, bool by_area) {
+/// Where the tree would grow too high, it splits at the median.
+Entry* split(const Range& range, std::uint32_t depth) {
   if (range.size() == 2) return range.first + 1;
   Bounds centres;
   for (const Entry& entry : range) centres.add(entry.bounds.centre());
   const Vec3d size = centres.size();
   const int bins = static_cast<int>(std::min<std::ptrdiff_t>(max_bins, 2 * range.size()));
   Split best;
-  for (int axis = 0; axis < 3 && by_area; ++axis) {
+  for (int axis = 0; axis < 3; ++axis) {
     if (size[axis] > 1e-100)
       improve(best, range, {axis, bins, centres.lower[axis], bins / size[axis]});
   }
   if (best.cost < Bounds::huge) {
-    return std::partition(range.first, range.last, [&](const Entry& entry) {
+    Entry* middle = std::partition(range.first, range.last, [&](const Entry& entry) {
       return best.binning(entry) < best.first_right_bin;
     });
+    if (BinaryTree::fits(std::max(middle - range.first, range.last - middle), depth + 1))
+      return middle;
   }
   const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
   Entry* middle = range.first + range.size() / 2;
@@ -89,41 +94,49 @@ Entry* split(const Range& range, bool by_area) {
   return middle;
 }
 
-void build(std::vector<BinaryTree::Node>& nodes, std::uint32_t node, const Range& range,
-           int sah_depth) {
+void build(BinaryTree::Node* nodes, std::uint32_t node, std::uint32_t children, const Range& range,
+           std::uint32_t depth) {
   if (range.size() == 1) {
     nodes[node] = {range.first->bounds, 0, range.first->item};
     return;
   }
-  Entry* middle = split(range, sah_depth > 0);
-  const auto children = static_cast<std::uint32_t>(nodes.size());
-  nodes.resize(children + 2);
-  build(nodes, children, {range.first, middle}, sah_depth - 1);
-  build(nodes, children + 1, {middle, range.last}, sah_depth - 1);
+  Entry* middle = split(range, depth);
+  const auto left_leaves = static_cast<std::uint32_t>(middle - range.first);
+  build(nodes, children, children + 2, {range.first, middle}, depth + 1);
+  build(nodes, children + 1, children + 2 * left_leaves, {middle, range.last}, depth + 1);
   nodes[node] = {nodes[children].bounds, children};
   nodes[node].bounds.add(nodes[children + 1].bounds);
 }
 
 }  // namespace
 
-BinaryTree::BinaryTree(const std::vector<Bounds>& items, int sah_depth) {
+BinaryTree::BinaryTree(const std::vector<Bounds>& items)
+    : leaves_(static_cast<std::uint32_t>(items.size())) {
   if (items.empty()) return;
   std::vector<Entry> entries;
   entries.reserve(items.size());
   for (const Bounds& item : items) {
     entries.push_back({item, static_cast<std::uint32_t>(entries.size())});
   }
-  nodes_.reserve(2 * items.size() - 1);
-  nodes_.resize(1);
-  build(nodes_, 0, {entries.data(), entries.data() + entries.size()}, sah_depth);
+  const Array<Node> nodes = HostMachine::make<Node>(size());
+  build(nodes.get(), 0, 1, {entries.data(), entries.data() + entries.size()}, 0);
+  nodes_ = nodes;
 }
 
 std::vector<Bounds> BinaryTree::items() const {
-  std::vector<Bounds> result((nodes_.size() + 1) / 2);
-  for (const Node& node : nodes_) {
-    if (node.is_leaf()) result[node.item] = node.bounds;
+  std::vector<Bounds> result(leaves_);
+  for (std::uint32_t i = 0; i < size(); ++i) {
+    if (nodes_[i].is_leaf()) result[nodes_[i].item] = nodes_[i].bounds;
   }
   return result;
+}
+
+double BinaryTree::cost() const {
+  double area = 0;
+  for (std::uint32_t i = 0; i < size(); ++i) {
+    if (!nodes_[i].is_leaf()) area += nodes_[i].bounds.area();
+  }
+  return area > 0 ? area / nodes_[0].bounds.area() : 0;
 }
 
 }  // namespace aktis

@@ -1,8 +1,9 @@
-// A binary tree of boxes with one item a leaf, split by the surface-area heuristic. The host
-// queries it at set-up, and collapses it into the tree that kernels walk.
+// A binary tree of boxes with one item a leaf. The host queries it at set-up, and it is collapsed
+// into the tree that kernels walk. It never changes, and its copies share their nodes.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "geometry/bvh/bounds.hpp"
@@ -16,17 +17,34 @@ class BinaryTree {
     std::uint32_t children = 0;  ///< the first of two neighbours; 0 for a leaf
     std::uint32_t item = 0;
 
-    bool is_leaf() const { return children == 0; }
+    AKTIS_FUNCTION bool is_leaf() const { return children == 0; }
   };
 
-  BinaryTree() = default;
-  /// Below `sah_depth` levels it splits at the median, which bounds its depth.
-  explicit BinaryTree(const std::vector<Bounds>& items, int sah_depth = 40);
+  /// No leaf lies more steps than this below the root.
+  static constexpr std::uint32_t max_height = 47;
 
-  bool empty() const { return nodes_.empty(); }
+  /// A subtree of this many leaves fits under a node that lies `depth` steps below the root.
+  AKTIS_FUNCTION static bool fits(std::uint64_t leaves, std::uint32_t depth) {
+    return leaves <= std::uint64_t{1} << (max_height - depth);
+  }
+
+  BinaryTree() = default;
+  /// Splits from the top by the surface-area heuristic.
+  explicit BinaryTree(const std::vector<Bounds>& items);
+  /// `nodes` has 2 * leaves - 1 entries.
+  BinaryTree(std::shared_ptr<const Node[]> nodes, std::uint32_t leaves)
+      : nodes_(std::move(nodes)), leaves_(leaves) {}
+
+  bool empty() const { return leaves_ == 0; }
+  std::uint32_t leaves() const { return leaves_; }
+  /// The number of nodes.
+  std::uint32_t size() const { return empty() ? 0 : 2 * leaves_ - 1; }
+  const Node* data() const { return nodes_.get(); }
   /// The root is node 0.
   const Node& operator[](std::uint32_t node) const { return nodes_[node]; }
   std::vector<Bounds> items() const;
+  /// The inner nodes that a random line through the root's box meets.
+  double cost() const;
 
   /// Calls `visit(item)` for each leaf for which `enter(bounds)` holds all the way down.
   template <class Enter, class Visit>
@@ -56,28 +74,9 @@ class BinaryTree {
     return limit;
   }
 
-  /// Calls `visit(item, item)` once for each pair of different items whose boxes overlap.
-  template <class Visit>
-  void overlapping_pairs(Visit&& visit, std::uint32_t a = 0, std::uint32_t b = 0) const {
-    if (empty()) return;
-    const Node &first = nodes_[a], &second = nodes_[b];
-    if (a == b) {
-      if (first.is_leaf()) return;
-      overlapping_pairs(visit, first.children, first.children);
-      overlapping_pairs(visit, first.children + 1, first.children + 1);
-      overlapping_pairs(visit, first.children, first.children + 1);
-    } else if (first.bounds.overlaps(second.bounds)) {
-      if (first.is_leaf() && second.is_leaf()) return visit(first.item, second.item);
-      if (first.is_leaf() || (!second.is_leaf() && second.bounds.area() > first.bounds.area())) {
-        std::swap(a, b);
-      }
-      overlapping_pairs(visit, nodes_[a].children, b);
-      overlapping_pairs(visit, nodes_[a].children + 1, b);
-    }
-  }
-
  private:
-  std::vector<Node> nodes_;
+  std::shared_ptr<const Node[]> nodes_;
+  std::uint32_t leaves_ = 0;
 };
 
 }  // namespace aktis

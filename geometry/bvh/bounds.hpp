@@ -1,9 +1,10 @@
-// Axis-aligned boxes, for use on the host.
+// Axis-aligned boxes in double, for set-up.
 #pragma once
 
 #include <algorithm>
 #include <limits>
 
+#include "core/intrinsics.hpp"
 #include "core/transform.hpp"
 
 namespace aktis {
@@ -14,35 +15,45 @@ inline double largest_magnitude(const Vec3d& a) {
   return std::max({std::abs(a.x), std::abs(a.y), std::abs(a.z)});
 }
 
+template <class T>
+AKTIS_FUNCTION Vec3<T> lowest(const Vec3<T>& a, const Vec3<T>& b) {
+  return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)};
+}
+
+template <class T>
+AKTIS_FUNCTION Vec3<T> highest(const Vec3<T>& a, const Vec3<T>& b) {
+  return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
+}
+
 struct Bounds {
   static constexpr double huge = std::numeric_limits<double>::max();
   Vec3d lower{huge, huge, huge};
   Vec3d upper{-huge, -huge, -huge};
 
-  void add(const Bounds& other) {
-    lower = {std::min(lower.x, other.lower.x), std::min(lower.y, other.lower.y),
-             std::min(lower.z, other.lower.z)};
-    upper = {std::max(upper.x, other.upper.x), std::max(upper.y, other.upper.y),
-             std::max(upper.z, other.upper.z)};
+  AKTIS_FUNCTION void add(const Bounds& other) {
+    lower = lowest(lower, other.lower);
+    upper = highest(upper, other.upper);
   }
-  void add(const Vec3d& point) { add({point, point}); }
+  AKTIS_FUNCTION void add(const Vec3d& point) { add({point, point}); }
 
   bool empty() const { return lower.x > upper.x; }
-  Vec3d size() const { return upper - lower; }
-  Vec3d centre() const { return 0.5 * (lower + upper); }
+  AKTIS_FUNCTION Vec3d size() const { return upper - lower; }
+  AKTIS_FUNCTION Vec3d centre() const { return 0.5 * (lower + upper); }
   /// The largest magnitude of any coordinate.
   double extent() const { return std::max(largest_magnitude(lower), largest_magnitude(upper)); }
   /// Half of the surface area.
-  double area() const {
+  AKTIS_FUNCTION double area() const {
     const Vec3d s = size();
     return s.x * s.y + s.y * s.z + s.z * s.x;
   }
 
-  Bounds padded(double margin) const {
+  AKTIS_FUNCTION Bounds padded(double margin) const {
     const Vec3d m{margin, margin, margin};
     return {lower - m, upper + m};
   }
-  Bounds shifted(const Vec3d& offset) const { return {lower + offset, upper + offset}; }
+  AKTIS_FUNCTION Bounds shifted(const Vec3d& offset) const {
+    return {lower + offset, upper + offset};
+  }
   Bounds transformed(const Transform& t) const {
     const Vec3d half = 0.5 * size();
     const Vec3d reach{dot(absolute(t.rotation.x), half), dot(absolute(t.rotation.y), half),

@@ -72,9 +72,10 @@ Bounds bounds_of(const Primitive& p) {
 
 }  // namespace
 
-Body::Body(const Shape& shape, int segments) : shape_(&shape), segments_(segments) {
+Body::Body(const Shape& shape, int segments, const TreeBuilder& trees)
+    : shape_(&shape), segments_(segments) {
   if (const auto* mesh = std::get_if<Mesh>(&shape)) {
-    prepare(*mesh);
+    prepare(*mesh, trees);
   } else {
     primitive_ = describe(shape);
     bounds_ = bounds_of(*primitive_);
@@ -82,14 +83,14 @@ Body::Body(const Shape& shape, int segments) : shape_(&shape), segments_(segment
   }
 }
 
-void Body::prepare(const Mesh& mesh) {
+void Body::prepare(const Mesh& mesh, const TreeBuilder& trees) {
   const bool closed = topology(mesh).closed;
   const double signed_size = closed ? signed_volume(mesh) : 0;
   flipped_ = signed_size < 0;
   volume_ = std::abs(signed_size);
   rounding_ = mesh.rounding;
   facet_error_ = mesh.facet_error;
-  facets_ = std::make_unique<Facets>(mesh, flipped_);
+  facets_ = std::make_unique<Facets>(mesh, flipped_, trees);
   bounds_ = facets_->tree()[0].bounds;
 
   const std::vector<std::uint32_t>& pieces = facets_->pieces();

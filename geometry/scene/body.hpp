@@ -20,7 +20,7 @@ struct SurfacePoint {
 class Body {
  public:
   /// `shape` must outlive it. A primitive is stood in for by a mesh of `segments` to the circle.
-  Body(const Shape& shape, int segments);
+  Body(const Shape& shape, int segments, const TreeBuilder& trees);
 
   const std::optional<Primitive>& primitive() const { return primitive_; }
   /// The mesh, or a primitive's stand-in, which is made when first asked for.
@@ -69,7 +69,7 @@ class Body {
   Vec3d project(Vec3d point) const;
 
  private:
-  void prepare(const Mesh& mesh);
+  void prepare(const Mesh& mesh, const TreeBuilder& trees);
   double depth(const Vec3d& point) const;
 
   const Shape* shape_;

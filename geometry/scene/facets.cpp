@@ -75,7 +75,8 @@ bool ray_meets(const Bounds& box, const Vec3d& origin, const Vec3d& slope) {
 
 }  // namespace
 
-Facets::Facets(const Mesh& mesh, bool flip) : vertices_(mesh.vertices), quads_(pair_up(mesh)) {
+Facets::Facets(const Mesh& mesh, bool flip, const TreeBuilder& trees)
+    : vertices_(mesh.vertices), quads_(pair_up(mesh)) {
   std::vector<Bounds> boxes;
   boxes.reserve(quads_.size());
   for (Corners& quad : quads_) {
@@ -86,7 +87,7 @@ Facets::Facets(const Mesh& mesh, bool flip) : vertices_(mesh.vertices), quads_(p
     }
     boxes.push_back(bounds(static_cast<std::uint32_t>(boxes.size())));
   }
-  tree_ = BinaryTree(boxes);
+  tree_ = trees.build(boxes);
   find_pieces();
 }
 

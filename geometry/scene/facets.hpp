@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "geometry/bvh/binary_tree.hpp"
+#include "geometry/bvh/tree_builder.hpp"
 #include "geometry/mesh/mesh.hpp"
 #include "geometry/scene/triangle.hpp"
 
@@ -28,7 +28,7 @@ class Facets {
   using Corners = std::array<std::uint32_t, 4>;
 
   /// `flip` turns every triangle over.
-  Facets(const Mesh& mesh, bool flip);
+  Facets(const Mesh& mesh, bool flip, const TreeBuilder& trees = {});
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(quads_.size()); }
   const BinaryTree& tree() const { return tree_; }

@@ -2,10 +2,12 @@
 
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "geometry/scene/given_nesting.hpp"
 #include "geometry/scene/given_sides.hpp"
 #include "geometry/scene/locate.hpp"
+#include "geometry/scene/moves.hpp"
 #include "geometry/scene/trees.hpp"
 
 namespace aktis {
@@ -18,14 +20,15 @@ void set_bounds(Volume& volume, const Bounds& bounds, double world_extent) {
   volume.upper = cast<float>(padded.upper);
 }
 
-void prepare_bodies(SceneData& scene) {
+void prepare_bodies(SceneData& scene, const TreeBuilder& trees) {
   // Stand-ins are made only where closed forms cannot tell an overlap from a touch.
   const int segments = scene.detector.shapes.size() <= 1000 ? 96 : 16;
   scene.bodies.reserve(scene.detector.shapes.size());
-  for (const Shape& shape : scene.detector.shapes) scene.bodies.emplace_back(shape, segments);
+  for (const Shape& shape : scene.detector.shapes)
+    scene.bodies.emplace_back(shape, segments, trees);
 }
 
-void bound_world(SceneData& scene, const std::vector<Source>& sources) {
+void bound_world(SceneData& scene) {
   Bounds all;
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     all.add(scene.world_bounds(i));
@@ -34,9 +37,7 @@ void bound_world(SceneData& scene, const std::vector<Source>& sources) {
                        "its placements add up to more than 1e10 mm from the origin");
     }
   }
-  for (const Source& source : sources) {
-    for (const Vec3d& corner : corners(source)) all.add(corner);
-  }
+  all.add(scene.light);
   if (all.empty()) all.add(Vec3d{});
   scene.world = all.padded(1);
   scene.tables.standoff = static_cast<float>(0x1p-40 * scene.world.extent());
@@ -228,30 +229,66 @@ void warn_of_sources_outside(const SceneData& scene, const std::vector<Source>& 
   }
 }
 
-}  // namespace
-
-Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings)
-    : data_(std::make_unique<SceneData>()) {
-  SceneData& scene = *data_;
-  scene.detector = std::move(detector);
-  scene.expansion = expand(scene.detector);
+/// All that follows from where the solids are.
+void arrange(SceneData& scene, const TreeBuilder& trees, Warnings& warnings) {
   const std::optional<VolumeTree>& tree = scene.detector.tree;
-  if (tree) scene.detector.world = scene.solid(0).inside;
   for (const Transform& frame : scene.expansion.frames) scene.tables.frames.push_back({frame});
-  prepare_bodies(scene);
-  bound_world(scene, sources);
   scene.nesting = tree ? nest_given(*tree, scene.expansion, scene.bodies, scene.least_tolerance)
                        : nest(scene.expansion, scene.bodies, scene.least_tolerance);
   describe_volumes(scene);
   describe_sides(scene);
   (tree ? describe_interfaces : describe_surfaces)(scene);
-  build_trees(scene);
+  build_trees(scene, trees);
   look_around_solids(scene);
   find_clear_balls(scene);
   count(scene);
   warn_of_self_crossings(scene, warnings);
   (tree ? warn_of_given_overlaps : warn_of_overlaps)(scene, warnings);
-  if (tree) warn_of_sources_outside(scene, sources, warnings);
+}
+
+/// Forgets what `arrange` made, but for what the trees may use again.
+void disarrange(SceneData& scene) {
+  GeometryTables old = std::exchange(scene.tables, {});
+  scene.tables.nodes = std::move(old.nodes);
+  scene.tables.quads = std::move(old.quads);
+  scene.tables.exact_quads = std::move(old.exact_quads);
+  scene.tables.primitives = std::move(old.primitives);
+  scene.tables.standoff = old.standoff;
+  scene.channels.clear();
+  scene.figures = {};
+}
+
+}  // namespace
+
+Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings,
+             const TreeBuilder& trees)
+    : data_(std::make_unique<SceneData>()) {
+  SceneData& scene = *data_;
+  scene.detector = std::move(detector);
+  scene.expansion = expand(scene.detector);
+  if (scene.detector.tree) scene.detector.world = scene.solid(0).inside;
+  for (const Source& source : sources) {
+    for (const Vec3d& corner : corners(source)) scene.light.add(corner);
+  }
+  prepare_bodies(scene, trees);
+  bound_world(scene);
+  arrange(scene, trees, warnings);
+  if (scene.detector.tree) warn_of_sources_outside(scene, sources, warnings);
+}
+
+void Scene::move(const std::vector<Move>& moves, Warnings& warnings, const TreeBuilder& trees) {
+  SceneData& scene = *data_;
+  const std::vector<Move> back = apply_moves(moves, scene.detector);
+  try {
+    scene.expansion = expand(scene.detector);
+    bound_world(scene);
+  } catch (const InputError&) {
+    apply_moves(back, scene.detector);
+    scene.expansion = expand(scene.detector);
+    throw;
+  }
+  disarrange(scene);
+  arrange(scene, trees, warnings);
 }
 
 Scene::Scene(Scene&&) noexcept = default;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "geometry/bvh/tree_builder.hpp"
 #include "geometry/detector.hpp"
 
 namespace aktis {
@@ -40,14 +41,27 @@ struct SceneFigures {
   double cost = 0;
 };
 
+/// A new place for one copy of one of the detector's own items or, in a given tree, of a physical
+/// volume. What the copy holds moves with it.
+struct Move {
+  std::uint32_t item = 0, copy = 0;
+  Transform placement;  ///< in place of the one that it had
+};
+
 class Scene {
  public:
   /// The world is the box around the items and `sources`. Throws InputError past the limits;
   /// overlaps and the like go to `warnings`.
-  Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings);
+  Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings,
+        const TreeBuilder& trees = {});
   Scene(Scene&&) noexcept;
   Scene& operator=(Scene&&) noexcept;
   ~Scene();
+
+  /// Gives the scene that the changed detector would give. The nesting is worked out again, but
+  /// meshes keep their trees, and those over copies are refitted. A Simulation from before must
+  /// not be used again. Throws InputError for a move that is not valid, and then changes nothing.
+  void move(const std::vector<Move>& moves, Warnings& warnings, const TreeBuilder& trees = {});
 
   const Detector& detector() const;
   const SceneFigures& figures() const;

@@ -41,16 +41,20 @@ struct GeometryTables {
   }
 };
 
+struct KeptTrees;
+
 struct SceneData {
   Detector detector;
   Expansion expansion;
   std::vector<Body> bodies;  ///< by shape
+  Bounds light;              ///< around the sources
   Bounds world;
   double least_tolerance = 0;  ///< within which exact faces coincide
   Nesting nesting;
   GeometryTables tables;
   std::vector<Channel> channels;
   SceneFigures figures;
+  std::shared_ptr<KeptTrees> trees;
 
   const Solid& solid(std::uint32_t placed) const { return *expansion.solids[placed].solid; }
   const Body& body(std::uint32_t placed) const { return bodies[solid(placed).shape]; }

@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "geometry/bvh/wide_tree.hpp"
+#include "geometry/scene/hull.hpp"
 #include "geometry/scene/slices.hpp"
 
 namespace aktis {
@@ -18,6 +18,9 @@ constexpr double local_rounding = 0x1p-19;
 constexpr std::uint32_t most_merged_quads = 16384;
 constexpr std::uint32_t most_merged_listings = 3;
 
+// A refitted tree is built anew when its cost has grown by more than this factor.
+constexpr double most_decay = 1.2;
+
 struct Member {
   std::uint32_t shape;
   std::uint32_t offset;  ///< from the first placed solid of the set
@@ -30,9 +33,36 @@ struct Member {
 };
 
 struct SharedTree {
-  Link root;
-  Bounds bounds;  ///< in the solids' frame
+  BinaryTree tree;           ///< over the members' quads, one member after another
+  Bounds bounds;             ///< in the solids' frame
+  std::optional<Link> root;  ///< once it is in the tables
+  Hull hull{};
 };
+
+struct VolumeContents {
+  BinaryTree tree;
+  double first_cost = 0;  ///< before any refit
+};
+
+struct Tally {
+  std::uint64_t trees = 0, nodes = 0, leaves = 0;
+  std::uint32_t depth = 0;
+  double cost = 0;  ///< times the leaves
+};
+
+}  // namespace
+
+/// The tables hold the shared trees first, and those stay there while the margins and the contacts
+/// are the same.
+struct KeptTrees {
+  std::map<std::vector<Member>, SharedTree> shared;
+  std::vector<VolumeContents> volumes;
+  Tally of_shared;
+  double margin = 0;
+  std::vector<std::vector<bool>> contact;
+};
+
+namespace {
 
 /// `rounding` also covers how far exact faces reach beyond their edges.
 Sketch sketch_of(const Primitive& p, double rounding) {
@@ -52,11 +82,25 @@ Sketch sketch_of(const Primitive& p, double rounding) {
           kinds[static_cast<int>(p.kind)]};
 }
 
+/// The greatest dot product of a vertex with `direction`, or `least` if that is more.
+double reach(const Facets& facets, const Vec3d& direction, double least) {
+  const auto bound = [&](const Bounds& box) {
+    return -dot(box.centre(), direction) - 0.5 * dot(box.size(), absolute(direction));
+  };
+  return -facets.tree().minimise(-least, bound, [&](std::uint32_t quad) {
+    double most = least;
+    for (int i = 0; i < 4; ++i) most = std::max(most, dot(facets.corner(quad, i), direction));
+    return -most;
+  });
+}
+
 class Builder {
  public:
-  explicit Builder(SceneData& scene)
+  Builder(SceneData& scene, const TreeBuilder& trees)
       : scene_(scene),
         tables_(scene.tables),
+        trees_(trees),
+        kept_(*scene.trees),
         margin_(world_rounding * scene.world.extent()),
         listings_(scene.expansion.solids.size()) {
     for (const Nesting::OfVolume& volume : scene.nesting.volumes) {
@@ -65,19 +109,40 @@ class Builder {
   }
 
   void run() {
-    for (std::uint32_t i = 0; i < tables_.volumes.size(); ++i) {
-      link_volume(scene_.nesting.volumes[i], tables_.volumes[i]);
+    keep_what_holds();
+    std::vector<std::vector<Link>> links(tables_.volumes.size());
+    for (std::uint32_t i = 0; i < links.size(); ++i) links[i] = list_contents(i);
+    Tally tally = kept_.of_shared;
+    for (std::uint32_t i = 0; i < links.size(); ++i) {
+      tables_.volumes[i].contents =
+          append(kept_.volumes[i].tree, {Target::world_node, {}, margin_}, links[i], tally);
     }
+    if (tally.nodes == 0) return;
     SceneFigures& figures = scene_.figures;
-    figures.nodes = tables_.nodes.size();
-    if (figures.nodes == 0) return;
-    figures.cost /= leaves_;
-    figures.fan_out = (leaves_ + static_cast<double>(figures.nodes - figures.trees)) /
-                      static_cast<double>(figures.nodes);
+    figures.trees = tally.trees;
+    figures.nodes = tally.nodes;
+    figures.depth = tally.depth;
+    figures.cost = tally.cost / static_cast<double>(tally.leaves);
+    figures.fan_out = static_cast<double>(tally.leaves + tally.nodes - tally.trees) /
+                      static_cast<double>(tally.nodes);
   }
 
  private:
   using Set = std::vector<std::uint32_t>;
+
+  void keep_what_holds() {
+    if (kept_.margin != margin_ || kept_.contact != scene_.nesting.contact) {
+      kept_.margin = margin_;
+      kept_.contact = scene_.nesting.contact;
+      kept_.of_shared = {};
+      for (auto& entry : kept_.shared) entry.second.root.reset();
+      tables_.quads.clear();
+      tables_.exact_quads.clear();
+      tables_.primitives.clear();
+    }
+    tables_.nodes.resize(kept_.of_shared.nodes);
+    kept_.volumes.resize(tables_.volumes.size());
+  }
 
   bool may_merge(std::uint32_t placed) const {
     const Body& body = scene_.body(placed);
@@ -104,48 +169,52 @@ class Builder {
     return sets;
   }
 
-  void link_volume(const Nesting::OfVolume& volume, Volume& record) {
+  /// Links a volume to its boundary, and returns the leaves of the binary tree over its contents.
+  std::vector<Link> list_contents(std::uint32_t index) {
+    const Nesting::OfVolume& volume = scene_.nesting.volumes[index];
+    Volume& record = tables_.volumes[index];
     std::vector<Link> links;
     std::vector<Bounds> boxes;
     record.boundary = Link::to(Target::nothing);
     for (const Set& set : sets_of(volume)) {
       const bool is_boundary = std::binary_search(set.begin(), set.end(), volume.solid);
-      const Instance instance = instance_of(set, is_boundary ? volume.solid - set[0] : none);
+      SharedTree& shared = shared_tree(set);
+      const Instance instance =
+          instance_of(set, shared, is_boundary ? volume.solid - set[0] : none);
       if (is_boundary) {
         record.boundary = add(instance);
       } else {
-        const std::vector<Bounds> own = sliced_bounds(scene_, set[0], world_bounds(set), margin_);
+        const std::vector<Bounds> own =
+            sliced_bounds(scene_, set[0], world_bounds(set, shared), margin_);
         boxes.insert(boxes.end(), own.begin(), own.end());
         links.resize(boxes.size(), add(instance));
       }
     }
-    record.contents = append(BinaryTree(boxes), {Target::world_node, {}, margin_},
-                             [&](std::uint32_t item) { return links[item]; });
+    enclose(boxes, kept_.volumes[index]);
+    return links;
   }
 
-  /// Tighter than the turned box of the whole: the turned boxes a few levels down.
-  Bounds world_bounds(const Set& set) const {
-    Bounds result;
-    for (const std::uint32_t placed : set) {
-      const Body& body = scene_.body(placed);
-      const Transform& to_world = scene_.expansion.to_world(placed);
-      if (!body.primitive()) {
-        add_turned(body.facets().tree(), 0, 4, to_world, result);
-      } else if (body.primitive()->kind == Primitive::Kind::sphere) {
-        result.add(body.bounds().shifted(to_world.position));
-      } else {
-        result.add(scene_.world_bounds(placed));
-      }
+  void enclose(const std::vector<Bounds>& boxes, VolumeContents& contents) const {
+    if (contents.tree.leaves() == boxes.size()) {
+      contents.tree = trees_.refit(contents.tree, boxes);
+      if (contents.tree.cost() <= most_decay * contents.first_cost) return;
     }
-    return result;
+    contents.tree = trees_.build(boxes);
+    contents.first_cost = contents.tree.cost();
   }
 
-  static void add_turned(const BinaryTree& tree, std::uint32_t node, int levels,
-                         const Transform& to_world, Bounds& result) {
-    if (levels == 0 || tree[node].is_leaf())
-      return result.add(tree[node].bounds.transformed(to_world));
-    add_turned(tree, tree[node].children, levels - 1, to_world, result);
-    add_turned(tree, tree[node].children + 1, levels - 1, to_world, result);
+  Bounds world_bounds(const Set& set, SharedTree& shared) const {
+    const Transform& to_world = scene_.expansion.to_world(set[0]);
+    if (const std::optional<Primitive>& primitive = scene_.body(set[0]).primitive()) {
+      return primitive->kind == Primitive::Kind::sphere ? shared.bounds.shifted(to_world.position)
+                                                        : scene_.world_bounds(set[0]);
+    }
+    return shared.hull.placed(to_world, [&](const Vec3d& direction) {
+      double most = -Bounds::huge;
+      for (const std::uint32_t placed : set)
+        most = reach(scene_.body(placed).facets(), direction, most);
+      return most;
+    });
   }
 
   Link add(const Instance& instance) {
@@ -153,21 +222,28 @@ class Builder {
     return Link::to(Target::instance, static_cast<std::uint32_t>(tables_.instances.size() - 1));
   }
 
-  Instance instance_of(const Set& set, std::uint32_t own) {
+  SharedTree& shared_tree(const Set& set) {
     std::vector<Member> members;
     members.reserve(set.size());
     for (const std::uint32_t placed : set) {
       members.push_back({scene_.solid(placed).shape, placed - set[0],
                          scene_.nesting.solids[placed].volume == none});
     }
-    auto [known, is_new] = shared_.try_emplace(members);
-    if (is_new) known->second = build(members);
+    auto [known, is_new] = kept_.shared.try_emplace(members);
+    SharedTree& shared = known->second;
+    if (is_new) shared = build(members);
+    if (!shared.root)
+      shared.root = shared.tree.empty() ? add_primitive(members[0]) : add_quads(members, shared);
+    return shared;
+  }
+
+  Instance instance_of(const Set& set, const SharedTree& shared, std::uint32_t own) const {
     const Transform& to_world = scene_.expansion.to_world(set[0]);
     const Rotation<double> axes = inverse(to_world.rotation);
-    return {to_world.to_outer(known->second.bounds.centre()),
+    return {to_world.to_outer(shared.bounds.centre()),
             cast<float>(axes.x),
             cast<float>(axes.y),
-            known->second.root,
+            *shared.root,
             scene_.expansion.solids[set[0]].frame,
             set[0],
             own};
@@ -177,32 +253,44 @@ class Builder {
     return local_rounding * 0.5 * norm(bounds.size()) + 2 * tables_.standoff;
   }
 
-  SharedTree build(const std::vector<Member>& members) {
+  SharedTree build(const std::vector<Member>& members) const {
     const Body& first = scene_.bodies[members[0].shape];
-    if (first.primitive()) {
-      tables_.primitives.push_back(*first.primitive());
-      tables_.primitives.back().two_sided = members[0].two_sided;
-      tables_.primitives.back().sketch = sketch_of(
-          tables_.primitives.back(), rounding_in(first.bounds()) + 512 * tables_.standoff);
-      const auto index = static_cast<std::uint32_t>(tables_.primitives.size() - 1);
-      return {Link::to(Target::primitive, index), first.bounds()};
-    }
-    std::vector<std::pair<const Member*, std::uint32_t>> quads;
+    if (first.primitive()) return {{}, first.bounds(), {}};
+    if (members.size() == 1) return {first.facets().tree(), first.bounds(), {}};
     std::vector<Bounds> boxes;
     for (const Member& member : members) {
       const std::vector<Bounds> own = scene_.bodies[member.shape].facets().tree().items();
       boxes.insert(boxes.end(), own.begin(), own.end());
-      for (std::uint32_t quad = 0; quad < own.size(); ++quad) quads.emplace_back(&member, quad);
     }
-    const BinaryTree merged = members.size() > 1 ? BinaryTree(boxes) : BinaryTree();
-    const BinaryTree& tree = members.size() > 1 ? merged : first.facets().tree();
-    const Bounds& bounds = tree[0].bounds;
-    const double rounding = rounding_in(bounds);
-    return {append(tree, {Target::local_node, bounds.centre(), margin_ + rounding},
-                   [&](std::uint32_t item) {
-                     return add(*quads[item].first, quads[item].second, bounds.centre(), rounding);
-                   }),
-            bounds};
+    const BinaryTree merged = trees_.build(boxes);
+    return {merged, merged[0].bounds, {}};
+  }
+
+  Link add_primitive(const Member& member) {
+    const Body& body = scene_.bodies[member.shape];
+    Primitive& primitive = tables_.primitives.emplace_back(*body.primitive());
+    primitive.two_sided = member.two_sided;
+    primitive.sketch = sketch_of(primitive, rounding_in(body.bounds()) + 512 * tables_.standoff);
+    return Link::to(Target::primitive, static_cast<std::uint32_t>(tables_.primitives.size() - 1));
+  }
+
+  /// Stores the quads in the tree's order.
+  Link add_quads(const std::vector<Member>& members, const SharedTree& shared) {
+    std::vector<std::uint32_t> firsts{0};
+    for (const Member& member : members) {
+      firsts.push_back(firsts.back() + scene_.bodies[member.shape].facets().size());
+    }
+    const Vec3d centre = shared.bounds.centre();
+    const double rounding = rounding_in(shared.bounds);
+    std::vector<Link> links(shared.tree.leaves());
+    shared.tree.search([](const Bounds&) { return true; },
+                       [&](std::uint32_t item) {
+                         const auto i = std::upper_bound(firsts.begin(), firsts.end(), item) -
+                                        firsts.begin() - 1;
+                         links[item] = add(members[i], item - firsts[i], centre, rounding);
+                       });
+    return append(shared.tree, {Target::local_node, centre, margin_ + rounding}, links,
+                  kept_.of_shared);
   }
 
   Link add(const Member& member, std::uint32_t quad, const Vec3d& centre, double rounding) {
@@ -225,32 +313,35 @@ class Builder {
     return Link::to(Target::quad, static_cast<std::uint32_t>(tables_.quads.size() - 1));
   }
 
-  Link append(const BinaryTree& binary, const WideTreeFrame& frame,
-              const std::function<Link(std::uint32_t)>& leaf) {
-    const WideTree tree = append_wide_tree(binary, frame, leaf, tables_.nodes);
+  Link append(const BinaryTree& binary, const WideTreeFrame& frame, const std::vector<Link>& leaves,
+              Tally& tally) {
+    const WideTree tree = trees_.collapse(binary, frame, leaves, tables_.nodes);
     if (std::max(tables_.quads.size(), tables_.instances.size()) >> Link::shift != 0) {
       throw InputError("", "the geometry is too large: its trees would have over 2^29 leaves");
     }
     if (tree.nodes > 0) {
-      SceneFigures& figures = scene_.figures;
-      ++figures.trees;
-      figures.depth = std::max(figures.depth, tree.depth);
-      figures.cost += tree.cost * tree.leaves;
-      leaves_ += tree.leaves;
+      ++tally.trees;
+      tally.nodes += tree.nodes;
+      tally.leaves += tree.leaves;
+      tally.depth = std::max(tally.depth, tree.depth);
+      tally.cost += tree.cost * tree.leaves;
     }
     return tree.root;
   }
 
   SceneData& scene_;
   GeometryTables& tables_;
+  const TreeBuilder& trees_;
+  KeptTrees& kept_;
   double margin_;
   std::vector<std::uint32_t> listings_;  ///< by placed solid: in how many volumes
-  std::map<std::vector<Member>, SharedTree> shared_;
-  double leaves_ = 0;
 };
 
 }  // namespace
 
-void build_trees(SceneData& scene) { Builder(scene).run(); }
+void build_trees(SceneData& scene, const TreeBuilder& trees) {
+  if (!scene.trees) scene.trees = std::make_shared<KeptTrees>();
+  Builder(scene, trees).run();
+}
 
 }  // namespace aktis

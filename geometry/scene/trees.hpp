@@ -7,7 +7,8 @@
 namespace aktis {
 
 /// Fills the nodes, quads, primitives and instances, the links of the volumes, which must exist,
-/// and the figures of the trees.
-void build_trees(SceneData& scene);
+/// and the figures of the trees. Called again after solids have moved, it uses what it can of the
+/// trees, nodes, quads and primitives from before.
+void build_trees(SceneData& scene, const TreeBuilder& trees);
 
 }  // namespace aktis

@@ -2,3 +2,5 @@ aktis_add_test(
   scene_test
   SOURCES arrangement.cpp given_test.cpp rays_test.cpp sides_test.cpp
   LIBRARIES aktis_test_support)
+
+aktis_add_test(trees_test SOURCES arrangement.cpp trees_test.cpp LIBRARIES aktis_test_support)

@@ -1,0 +1,222 @@
+// Collapses a binary tree into the nodes that kernels walk. Dynamic programming chooses the binary
+// nodes to keep so that their summed area is least (Ylitie, Karras and Laine, 2017, section 3).
+#pragma once
+
+#include <numeric>
+
+#include "geometry/bvh/draft.hpp"
+#include "geometry/bvh/tree_builder.hpp"
+
+namespace aktis {
+
+// A node of two children puts one link aside, so any binary tree can be walked as it is.
+static_assert(BinaryTree::max_height <= Node::max_pending);
+
+/// How best to spread a subtree over some slots of a wide node.
+struct alignas(16) SlotPlan {
+  float cost[Node::width - 1];               ///< with 1, 2 or 3 slots
+  std::uint8_t left_slots[Node::width - 1];  ///< of 2, 3 or 4; 0 to stay one node
+  std::uint8_t height;
+};
+
+struct Children {
+  std::uint32_t nodes[Node::width];
+  std::uint32_t count;
+};
+
+struct SlotPlans {
+  const BinaryTree::Node* tree;
+  SlotPlan* plans;  ///< only of inner nodes
+
+  AKTIS_FUNCTION SlotPlan of(std::uint32_t node) const {
+    return tree[node].is_leaf() ? SlotPlan{} : plans[node];
+  }
+
+  /// As a pass: plans an inner node.
+  AKTIS_FUNCTION void operator()(std::uint32_t node) const {
+    const SlotPlan left = of(tree[node].children), right = of(tree[node].children + 1);
+    SlotPlan plan{};
+    float opened[Node::width + 1] = {};
+    for (unsigned slots = 2; slots <= Node::width; ++slots) {
+      for (unsigned k = 1; k < slots; ++k) {
+        const float cost = left.cost[k - 1] + right.cost[slots - k - 1];
+        if (k > 1 && cost >= opened[slots]) continue;
+        opened[slots] = cost;
+        plan.left_slots[slots - 2] = static_cast<std::uint8_t>(k);
+      }
+    }
+    plan.cost[0] = opened[Node::width] + static_cast<float>(tree[node].bounds.area());
+    for (unsigned slots = 2; slots < Node::width; ++slots) {
+      plan.cost[slots - 1] = min(plan.cost[0], opened[slots]);
+      if (plan.cost[0] < opened[slots]) plan.left_slots[slots - 2] = 0;
+    }
+    plan.height = static_cast<std::uint8_t>(max(left.height, right.height) + 1);
+    plans[node] = plan;
+  }
+
+  /// The most children that leave a walk from `node` with at most `room` links put aside.
+  AKTIS_FUNCTION Children children(std::uint32_t node, std::uint32_t room) const {
+    for (unsigned slots = Node::width; slots > 2; --slots) {
+      const Children planned = spread(node, slots);
+      std::uint32_t height = 0;
+      for (unsigned i = 0; i < planned.count; ++i) {
+        height = max<std::uint32_t>(height, of(planned.nodes[i]).height);
+      }
+      if (planned.count > 1 && height + planned.count - 1 <= room) return planned;
+    }
+    return {{tree[node].children, tree[node].children + 1}, 2};
+  }
+
+  AKTIS_FUNCTION Children spread(std::uint32_t top, unsigned all_slots) const {
+    struct Share {
+      std::uint32_t node, slots;
+    };
+    Children result{};
+    Share stack[Node::width] = {{top, all_slots}};
+    for (int size = 1; size > 0;) {
+      const Share share = stack[--size];
+      const std::uint32_t left = share.slots > 1 ? of(share.node).left_slots[share.slots - 2] : 0;
+      if (left == 0) {
+        result.nodes[result.count++] = share.node;
+      } else {
+        stack[size++] = {tree[share.node].children + 1, share.slots - left};
+        stack[size++] = {tree[share.node].children, left};
+      }
+    }
+    return result;
+  }
+};
+
+/// A binary node that becomes a wide one. They are listed level by level.
+struct KeptNode {
+  std::uint32_t node, room;
+  std::uint32_t first_inner;  ///< the place in the list of its first child that is not a leaf
+};
+
+struct KeepRoot {
+  KeptNode* kept;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t /*i*/) const { kept[0] = {0, Node::max_pending, 0}; }
+};
+
+struct KeepChildren {
+  SlotPlans plans;
+  KeptNode* kept;
+  std::uint32_t start, end;  ///< of the level
+
+  AKTIS_FUNCTION std::uint32_t size(std::uint32_t i) const {
+    const Children children = plans.children(kept[start + i].node, kept[start + i].room);
+    std::uint32_t inner = 0;
+    for (unsigned k = 0; k < children.count; ++k)
+      inner += plans.tree[children.nodes[k]].is_leaf() ? 0 : 1;
+    return inner;
+  }
+  AKTIS_FUNCTION void put(std::uint32_t i, std::uint32_t offset) const {
+    KeptNode& own = kept[start + i];
+    const Children children = plans.children(own.node, own.room);
+    own.first_inner = end + offset;
+    for (unsigned k = 0; k < children.count; ++k) {
+      if (plans.tree[children.nodes[k]].is_leaf()) continue;
+      kept[end + offset++] = {children.nodes[k], own.room - (children.count - 1), 0};
+    }
+  }
+};
+
+struct QuantisedAxis {
+  float origin, scale;
+  std::uint32_t lower, upper;
+};
+
+/// Rounds outwards. A slot with no child has its planes the wrong way round, so no ray enters it.
+AKTIS_FUNCTION QuantisedAxis quantise(const Bounds& all, const Bounds* boxes, unsigned count,
+                                      int axis) {
+  constexpr double bias = 32768;
+  constexpr double slack = 0.02;  // of a step: what the bias costs in rounding
+  const double reach = max(std::abs(all.lower[axis]), std::abs(all.upper[axis]));
+  const auto scale = static_cast<float>(max(all.size()[axis] / 253, reach * 0x1p-21));
+  const auto origin = static_cast<float>(all.lower[axis] - (bias + 1) * scale);
+  QuantisedAxis result{origin, scale, 0, 0};
+  for (unsigned i = 0; i < Node::width; ++i) {
+    double lower = 255, upper = 0;
+    if (i < count) {
+      lower = std::floor((boxes[i].lower[axis] - origin) / scale - bias - slack);
+      upper = std::ceil((boxes[i].upper[axis] - origin) / scale - bias + slack);
+    }
+    result.lower |= static_cast<std::uint32_t>(lower) << 8 * i;
+    result.upper |= static_cast<std::uint32_t>(upper) << 8 * i;
+  }
+  return result;
+}
+
+struct WriteNode {
+  SlotPlans plans;
+  const KeptNode* kept;
+  const Link* leaves;
+  WideTreeFrame frame;
+  std::uint32_t first;  ///< the root's index in the scene
+  Node* nodes;
+  float* costs;  ///< of each node's children
+
+  AKTIS_FUNCTION Bounds box(std::uint32_t node) const {
+    return plans.tree[node].bounds.shifted(-frame.origin).padded(frame.margin);
+  }
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    const Children children = plans.children(kept[i].node, kept[i].room);
+    Bounds boxes[Node::width];
+    Link links[Node::width] = {};
+    double area = 0;
+    for (std::uint32_t k = 0, inner = first + kept[i].first_inner; k < children.count; ++k) {
+      const BinaryTree::Node& child = plans.tree[children.nodes[k]];
+      links[k] = child.is_leaf() ? leaves[child.item] : Link::to(frame.nodes, inner++);
+      boxes[k] = box(children.nodes[k]);
+      area += boxes[k].area();
+    }
+    // Should rounding let a ray into an empty slot, it meets the first child once more.
+    for (unsigned k = children.count; k < Node::width; ++k) links[k] = links[0];
+    const Bounds all = box(kept[i].node);
+    const QuantisedAxis x = quantise(all, boxes, children.count, 0);
+    const QuantisedAxis y = quantise(all, boxes, children.count, 1);
+    const QuantisedAxis z = quantise(all, boxes, children.count, 2);
+    nodes[i] = {{x.origin, y.origin, z.origin},
+                {x.scale, y.scale, z.scale},
+                {x.lower, y.lower, z.lower},
+                {x.upper, y.upper, z.upper},
+                {links[0], links[1], links[2], links[3]}};
+    costs[i] = static_cast<float>(area / box(0).area());
+  }
+};
+
+template <class Machine>
+WideTree collapse_tree(Machine& machine, const BinaryTree& tree, const WideTreeFrame& frame,
+                       const std::vector<Link>& leaves, std::vector<Node>& nodes) {
+  if (tree.empty()) return {};
+  if (tree.leaves() == 1) return {leaves[0], 0, 1, 0, 1};
+  const auto binary = machine.lend(tree.data(), tree.size());
+  const auto slot_plans = machine.template make<SlotPlan>(tree.size());
+  const SlotPlans plans{binary.get(), slot_plans.get()};
+  upwards(machine,
+          list_levels(machine, NodeLinks<BinaryTree::Node>{binary.get()}, 0, tree.leaves()), plans);
+
+  const auto first = static_cast<std::uint32_t>(nodes.size());
+  WideTree result{Link::to(frame.nodes, first), 0, tree.leaves()};
+  const auto kept = machine.template make<KeptNode>(tree.leaves());
+  machine.each(1, KeepRoot{kept.get()});
+  for (std::uint32_t size = 1; size > 0; ++result.depth) {
+    result.nodes += size;
+    size = machine.pack(size, KeepChildren{plans, kept.get(), result.nodes - size, result.nodes});
+  }
+
+  const auto wide = machine.template make<Node>(result.nodes);
+  const auto costs = machine.template make<float>(result.nodes);
+  machine.each(result.nodes,
+               WriteNode{plans, kept.get(), machine.lend(leaves.data(), leaves.size()).get(), frame,
+                         first, wide.get(), costs.get()});
+  nodes.resize(first + result.nodes);
+  machine.fetch(wide.get(), result.nodes, &nodes[first]);
+  const auto on_host = machine.bring(costs, result.nodes);
+  result.cost = std::accumulate(on_host.get(), on_host.get() + result.nodes, 1.0);
+  return result;
+}
+
+}  // namespace aktis
