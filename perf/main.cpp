@@ -1,9 +1,11 @@
-// aktis-bench: times set-up and transport.
+// aktis-bench: times set-up, transport and their parts.
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
 #include <iostream>
+#include <map>
+#include <sstream>
 
 #include "drivers/console.hpp"
 #include "drivers/setup.hpp"
@@ -27,6 +29,9 @@ po::options_description options() {
   add("repeats", value("N"), "timed, after one that is not; default: 5");
   add("scaling", value("N"),
       "time scenes of N sizes, ten times apart, from 1e3 touching solids and 1e4 triangles");
+  add("with", value("A,B"),
+      "also time any of: launches (of growing size), listed (photons from host memory), flat (one "
+      "tree over all placed triangles), random (numbers), embree (single rays beside Embree's)");
   add("json", "print the result as JSON");
   add("help,h", "print this help");
   return all;
@@ -58,6 +63,26 @@ std::optional<std::uint64_t> positive(const cli::Arguments& arguments, const std
   return count;
 }
 
+Extras extras(const cli::Arguments& arguments) {
+  const std::map<std::string, bool Extras::*> known{{"embree", &Extras::embree},
+                                                    {"flat", &Extras::flat},
+                                                    {"launches", &Extras::launches},
+                                                    {"listed", &Extras::listed},
+                                                    {"random", &Extras::random}};
+  Extras with;
+  std::istringstream names(arguments.value("with").value_or(""));
+  for (std::string name; std::getline(names, name, ',');) {
+    const auto found = known.find(name);
+    if (found == known.end()) {
+      throw InputError("--with",
+                       '"' + name + "\" is none of embree, flat, launches, listed and random");
+    }
+    with.*found->second = true;
+  }
+  if (with.embree) require_embree();
+  return with;
+}
+
 std::vector<Workload> workloads(const cli::Arguments& arguments) {
   std::vector<Workload> list;
   for (const std::string& path : arguments.values("")) list.push_back(config_file(path));
@@ -71,6 +96,7 @@ void benchmark(const cli::Arguments& arguments) {
   Report report;
   report.plan.photons = positive(arguments, "photons", limits::photons_per_event);
   report.plan.repeats = positive(arguments, "repeats", 1000).value_or(report.plan.repeats);
+  report.plan.with = extras(arguments);
   const std::vector<Workload> list = workloads(arguments);
   for (const Workload& workload : list) {  // a bad config is refused before any is timed
     Warnings later;
@@ -83,6 +109,7 @@ void benchmark(const cli::Arguments& arguments) {
     report.scenes.push_back(measure(workload, report.plan));
     cli::report_warnings(report.scenes.back().warnings);
   }
+  if (report.plan.with.random) report.random_numbers = time_random_numbers(report.plan);
   cli::print(arguments.has("json") ? report.json() : report.text());
 }
 

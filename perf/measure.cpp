@@ -3,22 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/draws.hpp"
 #include "backends/simulation.hpp"
-#include "drivers/progress.hpp"
+#include "backends/trees/device_trees.hpp"
 
 namespace aktis::perf {
 namespace {
-
-Spread spread_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  const std::size_t n = values.size();
-  return {(values[(n - 1) / 2] + values[n / 2]) / 2, values.front(), values.back()};
-}
-
-Spread rate(std::uint64_t count, std::vector<double> seconds) {
-  for (double& value : seconds) value = static_cast<double>(count) / value;
-  return spread_of(std::move(seconds));
-}
 
 Config read(const Workload& workload, const Plan& plan, Warnings& warnings) {
   Config config = workload.read(warnings);
@@ -50,7 +40,7 @@ struct Prepared {
   Simulation simulation;
 
   Prepared(Config config, const Plan& plan, Warnings& warnings)
-      : scene(std::move(config.detector), config.sources, warnings),
+      : scene(std::move(config.detector), config.sources, warnings, DeviceTrees(plan.backend)),
         simulation(plan.backend, scene, config.sources, config.run, warnings) {}
 };
 
@@ -59,11 +49,11 @@ struct Runs {
   std::vector<double> transport, whole;  ///< seconds
 };
 
-Runs repeat(Simulation& simulation, const Keep& keep, const Plan& plan) {
-  Runs runs{simulation.run(keep), {}, {}};
+Runs repeat(Simulation& simulation, std::uint64_t photons, const Keep& keep, const Plan& plan) {
+  Runs runs{simulation.run(0, photons, keep), {}, {}};
   for (std::uint64_t i = 0; i < plan.repeats; ++i) {
     const cli::Stopwatch watch;
-    const Totals totals = simulation.run(keep);
+    const Totals totals = simulation.run(0, photons, keep);
     runs.whole.push_back(watch.seconds());
     runs.transport.push_back(totals.transport_seconds);
     if (totals.digest != runs.totals.digest) {
@@ -73,20 +63,64 @@ Runs repeat(Simulation& simulation, const Keep& keep, const Plan& plan) {
   return runs;
 }
 
+constexpr Keep keep_hits{true, false, false};
+
+std::vector<LaunchRate> time_launches(Simulation& simulation, const Plan& plan) {
+  std::vector<LaunchRate> rates;
+  const std::uint64_t most = std::min(simulation.photons(), simulation.batch());
+  for (std::uint64_t size = 10; size / 10 < most; size *= 10) {
+    const std::uint64_t photons = std::min(size, most);
+    const Runs runs = repeat(simulation, photons, keep_hits, plan);
+    rates.push_back({photons, rate(photons, runs.transport), rate(photons, runs.whole)});
+  }
+  return rates;
+}
+
+Source list_photons(Simulation& simulation) {
+  const auto columns = std::make_shared<PhotonColumns>();
+  simulation.run({false, true, false}, [&](const Batch& batch) {
+    for (const PhotonState& state : batch.initial) {
+      columns->position.push_back(state.position);
+      columns->direction.push_back(state.direction);
+      columns->polarization.push_back(state.polarization);
+      columns->wavelength.push_back(state.wavelength);
+      columns->time.push_back(state.time);
+    }
+  });
+  return make_source("the listed photons", PhotonList{columns});
+}
+
+/// It replaces the sources. Each repeat takes the list anew, or its rows would stay on the device.
+ListedRate time_listed(Simulation& simulation, const Plan& plan) {
+  const std::vector<Source> sources{list_photons(simulation)};
+  std::vector<double> setup, whole;
+  for (std::uint64_t i = 0; i < plan.repeats; ++i) {
+    Warnings repeated;
+    setup.push_back(seconds_of([&] { simulation.set_sources(sources, 1, repeated); }));
+    whole.push_back(seconds_of([&] { simulation.run(keep_hits); }));
+  }
+  return {rate(simulation.photons(), whole), spread_of(setup)};
+}
+
 void time_transport(const Workload& workload, const Plan& plan, Measurement& result) {
   Prepared prepared(read(workload, plan, result.warnings), plan, result.warnings);
-  const Runs runs = repeat(prepared.simulation, {true, false, false}, plan);
+  const Runs runs = repeat(prepared.simulation, prepared.simulation.photons(), keep_hits, plan);
   result.figures = prepared.scene.figures();
   result.totals = runs.totals;
   result.photons = rate(runs.totals.photons, runs.transport);
   result.steps = rate(runs.totals.steps, runs.transport);
   result.delivered = rate(runs.totals.photons, runs.whole);
+  if (plan.with.launches) result.launches = time_launches(prepared.simulation, plan);
+  if (plan.with.listed) result.listed = time_listed(prepared.simulation, plan);
+  if (plan.with.flat && result.figures.triangles > 0) {
+    result.flat = time_flat_tree(prepared.scene, DeviceTrees(plan.backend), plan.repeats);
+  }
 }
 
 Spread time_rays(const Workload& workload, const Plan& plan) {
   Warnings repeated;
   Prepared prepared(first_flights(read(workload, plan, repeated)), plan, repeated);
-  const Runs runs = repeat(prepared.simulation, {}, plan);
+  const Runs runs = repeat(prepared.simulation, prepared.simulation.photons(), {}, plan);
   return rate(runs.totals.photons, runs.transport);
 }
 
@@ -109,7 +143,22 @@ Measurement measure(const Workload& workload, const Plan& plan) {
   time_transport(workload, plan, result);
   result.rays = time_rays(workload, plan);
   result.setup_seconds = time_setup(workload, plan);
+  if (plan.with.embree) {
+    Warnings repeated;
+    result.embree = compare_with_embree(read(workload, plan, repeated), plan.repeats);
+  }
   return result;
+}
+
+Spread time_random_numbers(const Plan& plan) {
+  constexpr std::uint32_t steps = 256, numbers = sizeof(Uniforms) / sizeof(float);
+  std::uint32_t photons = 1U << 10U;
+  const auto draw = [&] { sum_of_draws(plan.backend, photons, steps); };
+  draw();
+  while (photons < 1U << 30U && seconds_of(draw) < 0.05) photons *= 2;
+  std::vector<double> seconds(plan.repeats);
+  for (double& value : seconds) value = seconds_of(draw);
+  return rate(std::uint64_t{photons} * steps * numbers, seconds);
 }
 
 }  // namespace aktis::perf

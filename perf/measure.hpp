@@ -3,19 +3,35 @@
 
 #include <optional>
 
-#include "geometry/scene/scene.hpp"
+#include "core/results.hpp"
+#include "perf/embree.hpp"
+#include "perf/flat_tree.hpp"
 #include "perf/workloads.hpp"
 
 namespace aktis::perf {
+
+/// What is timed only on request.
+struct Extras {
+  bool launches = false, listed = false, flat = false, embree = false, random = false;
+};
 
 struct Plan {
   std::string backend;
   std::optional<std::uint64_t> photons;  ///< shared among the sources as the config shares its own
   std::uint64_t repeats = 5;
+  Extras with;
 };
 
-struct Spread {
-  double median = 0, least = 0, most = 0;
+/// The first photons of a run, in one launch.
+struct LaunchRate {
+  std::uint64_t photons = 0;
+  Spread transported, delivered;  ///< each second
+};
+
+/// A run's own photons, supplied from host memory.
+struct ListedRate {
+  Spread delivered;  ///< photons each second, with the copies to the device and of the hits back
+  Spread setup_seconds;  ///< to take the list as a source
 };
 
 struct Measurement {
@@ -31,9 +47,17 @@ struct Measurement {
   Spread delivered;
   /// First flights from the sources each second, through media that neither absorb nor scatter.
   Spread rays;
+
+  std::vector<LaunchRate> launches;
+  std::optional<ListedRate> listed;
+  std::optional<FlatTree> flat;
+  std::optional<EmbreeComparison> embree;
 };
 
 /// Everything is done once before it is timed. Throws if two repeats give different digests.
 Measurement measure(const Workload& workload, const Plan& plan);
+
+/// Uniform random numbers each second, five from each block of the generator.
+Spread time_random_numbers(const Plan& plan);
 
 }  // namespace aktis::perf

@@ -10,6 +10,7 @@ struct Report {
   Plan plan;
   Device device;
   std::vector<Measurement> scenes;
+  std::optional<Spread> random_numbers;  ///< each second
 
   std::string text() const;
   std::string json() const;

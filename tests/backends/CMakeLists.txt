@@ -6,4 +6,12 @@ if(AKTIS_BUILD_PERF)
            COMMAND ${CMAKE_COMMAND} -DAKTIS=$<TARGET_FILE:aktis> -DBENCH=$<TARGET_FILE:aktis-bench>
                    -DSCENE=${PROJECT_SOURCE_DIR}/perf/scenes/scintillator_ball.json
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/bench_test.cmake)
+  if(AKTIS_ENABLE_EMBREE)
+    foreach(scene pmt_sphere glass_torus)
+      add_test(NAME Benchmark.AgreesWithEmbree/${scene}
+               COMMAND ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:aktis-bench>
+                       -DSCENE=${PROJECT_SOURCE_DIR}/perf/scenes/${scene}.json
+                       -P ${CMAKE_CURRENT_SOURCE_DIR}/embree_test.cmake)
+    endforeach()
+  endif()
 endif()
