@@ -1,0 +1,296 @@
+#include "drivers/pictures/studio.hpp"
+
+#include "backends/light/make_emitter.hpp"
+#include "backends/render/sightline.hpp"
+#include "geometry/check/check.hpp"
+#include "io/output/text.hpp"
+#include "io/pictures/run_facts.hpp"
+
+namespace aktis::cli {
+namespace {
+
+constexpr std::uint64_t usual_tracks = 150;
+constexpr std::size_t most_lost = 2000, most_picked = 12;
+
+Config read_any(const Arguments& arguments, Warnings& warnings) {
+  return read_config(*arguments.config, arguments.values("set"), warnings, OpenSolids::keep);
+}
+
+Scene scene_of(Config& config, Warnings& warnings) {
+  make_drawable(config.detector, warnings);
+  return {std::move(config.detector), config.sources, warnings};
+}
+
+Scale scale_of(const ChannelLight& light, Colouring colouring, const Style& style) {
+  Scale scale = colouring == Colouring::time
+                    ? time_scale("First hit, ns", light.time)
+                    : charge_scale(light.digitized ? "Charge" : "Hits", light.charge);
+  if (style.range) {
+    scale.lower = (*style.range)[0];
+    scale.upper = (*style.range)[1];
+    scale.logarithmic = scale.lower > 0 && scale.upper > 30 * scale.lower;
+  }
+  return scale;
+}
+
+[[noreturn]] void refuse_without_run(const std::string& option) {
+  throw InputError(option, "it needs RUN, the output of `aktis run`, after the config");
+}
+
+}  // namespace
+
+Studio::Studio(const Arguments& arguments, const Runtime& runtime, Warnings& warnings)
+    : warnings_(warnings),
+      arguments_(arguments),
+      backend_(runtime.backend()),
+      config_(read_any(arguments, warnings)),
+      scene_(scene_of(config_, warnings)),
+      subject_(scene_, config_.sources),
+      lineages_(subject_.lineages()),
+      tables_(backend_) {
+  if (!arguments.operands.empty()) open_run(arguments.operands.front());
+  stage_ = {backend_, &scene_, config_.run.seed, scene_.data().tables.view(tables_), {}};
+  renderer_ = make_renderer(backend_, scenery(stage_.geometry, tables_("lineages", lineages_)));
+}
+
+Scenery Studio::scenery(const GeometryView& geometry, const Lineage* lineages) const {
+  Scenery scenery;
+  scenery.geometry = geometry;
+  scenery.lineages = lineages;
+  scenery.lower = scene_.data().world.lower;
+  scenery.upper = scene_.data().world.upper;
+  scenery.centre = subject_.focus.centre();
+  scenery.radius = static_cast<float>(subject_.radius());
+  return scenery;
+}
+
+void Studio::open_run(const std::string& path) {
+  const std::vector<Channel>&theirs = run_.emplace(path).legend().channels,
+        &ours = scene_.channels();
+  config_.inputs.emplace_back(path);
+  events_ = read_facts(*run_).events;
+  if (theirs.size() != ours.size()) {
+    throw InputError(path, "it has " + counted(theirs.size(), "channel") + ", but " +
+                               *arguments_.config + " has " + grouped(ours.size()) +
+                               "; give the config and the --set of that run");
+  }
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    const Vec3d shift = theirs[i].placement.to_outer({}) - ours[i].placement.to_outer({});
+    if (norm(shift) <= 1e-6 * subject_.radius()) continue;
+    warnings_.push_back(path + ": channel " + std::to_string(i) + " is elsewhere in " +
+                        *arguments_.config + ", so the run was of another detector");
+    return;
+  }
+}
+
+void Studio::add_light(const Style& style, Display& display) const {
+  const bool by_time = display.colouring == Colouring::time;
+  const bool coloured = by_time || display.colouring == Colouring::charge;
+  if (style.range && !coloured) throw InputError("--range", "it needs --colour charge or time");
+  if (run_)
+    display.light = read_channel_light(*run_, events_ == 1 ? EventChoice{} : display.events);
+  if (!coloured) return;
+  if (!run_) refuse_without_run("--colour");
+  if (!display.light || (by_time && !display.light->timed)) {
+    run_->file().fail(
+        R"(it holds no hits; add "hits" to output.save, or draw --event all by charge)");
+  }
+  const ChannelLight& light = *display.light;
+  const Scale& scale = display.scales.emplace_back(scale_of(light, display.colouring, style));
+  std::uint64_t lit = 0;
+  double sum = 0;
+  for (std::size_t i = 0; i < light.charge.size(); ++i) {
+    const bool is_hit = light.charge[i] > 0 || std::isfinite(light.time[i]);
+    display.outfit.dress.channels.push_back(
+        is_hit ? scale.paint(by_time ? light.time[i] : light.charge[i]) : 0);
+    lit += is_hit ? 1 : 0;
+    sum += light.charge[i];
+  }
+  const bool whole = !light.digitized && sum == std::floor(sum) && sum >= 0 && sum < 1e18;
+  display.caption = (whole ? counted(static_cast<std::uint64_t>(sum), "hit")
+                           : (light.digitized ? "charge " : "weight ") + with_digits(sum, 5)) +
+                    " in " + grouped(lit) + " of " + counted(light.charge.size(), "channel");
+}
+
+void Studio::add_tracks(const Style& style, Display& display) const {
+  if (!run_ || !run_->file().has("tracks/indptr")) {
+    if (style.tracks.value_or(0) == 0) return;
+    if (!run_) refuse_without_run("--tracks");
+    run_->file().fail(R"(it holds no tracks; add "tracks" to output.save)");
+  }
+  display.tracks = read_tracks(*run_, display.events, style.tracks.value_or(usual_tracks));
+  if (display.tracks.empty()) return;
+  Scale scale{"Tracks, nm", Scale::Colours::spectrum, 1e30, 0};
+  for (const TrackPiece& piece : display.tracks) {
+    scale.lower = std::min(scale.lower, 50 * std::floor((piece.wavelength - 0.5) / 50));
+    scale.upper = std::max(scale.upper, 50 * std::ceil(piece.wavelength / 50.0));
+  }
+  if (scale.lower < scale.upper) display.scales.push_back(scale);
+}
+
+void Studio::add_marks(const Style& style, Display& display) {
+  if (style.faults && !faults_) {
+    Warnings again;
+    Config config = read_any(arguments_, again);
+    std::vector<Mark> marks;
+    for (const Finding& finding :
+         check_detector(std::move(config.detector), config.sources, config.mesh_units)) {
+      if (!finding.position) continue;
+      const bool is_fault = finding.severity == Finding::Severity::fault;
+      marks.push_back({*finding.position, is_fault ? Mark::fault : Mark::note, finding.message});
+    }
+    faults_ = marks;
+  }
+  if (style.faults) display.marks = *faults_;
+  if (style.lost) {
+    if (!run_) refuse_without_run("--mark lost");
+    if (!run_->file().has("photons/event")) {
+      run_->file().fail(
+          R"(it does not tell where photons were lost; add "photons" to output.save)");
+    }
+    for (const Vec3d& place : read_lost(*run_, display.events, most_lost)) {
+      display.marks.push_back({place, Mark::lost, "a photon was lost here"});
+    }
+  }
+  const auto explain = [&](Paint paint, const std::string& noun) {
+    const auto count = std::count_if(display.marks.begin(), display.marks.end(),
+                                     [&](const Mark& mark) { return mark.paint == paint; });
+    std::vector<Swatch>& swatches = display.outfit.swatches;
+    swatches.insert(swatches.begin(), {counted(static_cast<std::uint64_t>(count), noun), paint});
+  };
+  if (style.lost) explain(Mark::lost, "lost photon");
+  if (style.faults) explain(Mark::note, "note");
+  if (style.faults) explain(Mark::fault, "fault");
+}
+
+Display Studio::display_of(const Style& style) {
+  if (!run_ && (style.event || style.all_events)) refuse_without_run("--event");
+  Display display;
+  display.colouring = style.colouring.value_or(
+      run_ && !scene_.channels().empty() ? Colouring::charge : Colouring::solid);
+  if (run_ && !style.all_events) {
+    display.events = style.event.value_or(0);
+    if (*display.events >= events_) {
+      throw InputError("--event", "the run has " + counted(events_, "event") + ", counted from 0");
+    }
+  }
+  if (run_) {
+    display.title =
+        display.events ? "Event " + std::to_string(*display.events) : counted(events_, "event");
+  }
+  display.outfit = outfit_of(subject_, style, display.colouring);
+  add_light(style, display);
+  add_tracks(style, display);
+  add_marks(style, display);
+  return display;
+}
+
+void Studio::shine(std::uint64_t photons) {
+  constexpr std::uint64_t largest_batch = 1 << 20, least_batches = 64;
+  const Detector& detector = scene_.detector();
+  photons_ = 0;
+  if (stage_.optics.media == nullptr) {
+    stage_.optics =
+        OpticsTables(detector.materials, detector.surfaces, config_.run.velocity).view(tables_);
+  }
+  std::unique_ptr<Emitter> emitter =
+      make_emitter(stage_, config_.sources, config_.run.events, warnings_);
+  const auto has_own_events = [](const Source& source) { return events_of(source).has_value(); };
+  if (emitter->photons() > 0 && emitter->photons() < photons &&
+      std::none_of(config_.sources.begin(), config_.sources.end(), has_own_events)) {
+    Warnings again;
+    const std::uint64_t repeats = (photons - 1) / emitter->photons() + 1;
+    emitter = make_emitter(stage_, config_.sources,
+                           std::min(repeats * config_.run.events, limits::events), again);
+  }
+  const std::uint64_t count = std::min(photons, emitter->photons());
+  // Cells are as small as the grain of their counts, and the size of the store, allow.
+  const double cells = std::clamp(static_cast<double>(count) / 50, 100.0, 1.5e5);
+  renderer_->darken(stage_.optics,
+                    std::sqrt(2 * subject_.focus.area() / cells) + 1e-4 * subject_.radius());
+  // Batches are spread over the run, so that each source has its share.
+  const std::uint64_t batches = std::max(least_batches, count / largest_batch);
+  const std::uint64_t gap = (emitter->photons() - count) / batches;
+  for (std::uint64_t i = 0; i < batches; ++i) {
+    const std::uint64_t first = i * count / batches;
+    const auto size = static_cast<std::uint32_t>((i + 1) * count / batches - first);
+    if (size == 0) continue;
+    renderer_->shine(emitter->emit(first + i * gap, size).photons, size, stage_.seed,
+                     config_.run.max_steps);
+  }
+  if (!renderer_->meter()) {
+    warnings_.push_back(*arguments_.config +
+                        ": /sources: no light falls on a matte or absorbing face");
+  }
+  photons_ = photons;
+}
+
+const Display& Studio::prepare(const Request& request) {
+  if (style_ != request.style.words) {
+    display_ = display_of(request.style);
+    renderer_->dress(display_.outfit.dress);
+    style_ = request.style.words;
+  }
+  if (request.lit && photons_ != request.photons) shine(request.photons);
+  return display_;
+}
+
+Exposed Studio::expose(const Request& request, const Shot& shot) {
+  return renderer_->draw(shot, request.lit, !display_.tracks.empty());
+}
+
+Image Studio::finish(const Request& request, const Framing& framing, const Exposed& exposed) const {
+  const Lens& lens = framing.shot.lens;
+  Image image{lens.width,
+              lens.height,
+              framing.shot.first_row,
+              {exposed.pixels.begin(), exposed.pixels.end()},
+              {exposed.depths.begin(), exposed.depths.end()}};
+  Canvas canvas(image);
+  draw_tracks(canvas, lens, display_.tracks);
+  draw_marks(canvas, lens, display_.marks);
+  if (!request.legend) return image;
+  const bool named = !request.lit || !display_.marks.empty();
+  draw_key(canvas, {request.title.value_or(display_.title), display_.caption,
+                    named ? display_.outfit.swatches : std::vector<Swatch>{}, display_.scales,
+                    lens.right, lens.up, lens.pitch * norm(framing.target - framing.position),
+                    request.style.white ? 0x1e232dU : 0xe8ecf2U, framing.shot.sky_top});
+  return image;
+}
+
+JsonOutput Studio::pick(const Shot& shot, float x, float y) const {
+  const Detector& detector = scene_.detector();
+  Scenery host = scenery(scene_.data().host_view(), lineages_.data());
+  host.looks = display_.outfit.dress.looks.data();
+  host.sided = true;
+  const Vec3f direction = shot.lens.direction(x, y);
+  JsonOutput faces = JsonOutput::array();
+  std::size_t count = 0;
+  look_along(
+      host, shot, direction,
+      [&](const Sighting& seen, const Sightline& line, const Passage& passage) {
+        const bool is_section = seen.distance < line.gone + passage.before;
+        JsonOutput face = JsonOutput::object(
+            {{"solid", scene_.solid(seen.solid).name},
+             {"placed", seen.solid},
+             {"side", is_section   ? "cut"
+                      : seen.front ? "outside"
+                                   : "inside"},
+             {"opaque", seen.opacity >= 128},
+             {"position", Ray{shot.lens.eye, direction}.at(seen.distance)},
+             {"before", detector.materials[line.medium].name},
+             {"beyond", detector.materials[is_section ? line.medium : passage.medium].name}});
+        if (seen.surface != none) face.add("surface", detector.surfaces[seen.surface].name);
+        if (seen.channel != none) face.add("channel", seen.channel);
+        if (seen.channel != none && display_.light &&
+            std::isfinite(display_.light->time[seen.channel])) {
+          face.add("charge", display_.light->charge[seen.channel]);
+          face.add("time", display_.light->time[seen.channel]);
+        }
+        faces.push(face);
+        return seen.opacity < 255 && ++count < most_picked;
+      });
+  return faces;
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,134 @@
+#include "drivers/pictures/subject.hpp"
+
+#include <bitset>
+#include <map>
+
+#include "geometry/mesh/topology.hpp"
+#include "io/config/words.hpp"
+
+namespace aktis::cli {
+namespace {
+
+constexpr double typical_wavelength = 430;
+
+double diagonal(const Bounds& bounds) { return bounds.empty() ? 0 : norm(bounds.size()); }
+
+std::vector<Role> optical_roles(const SceneData& scene) {
+  std::vector<bool> blocking;
+  for (const Surface& surface : scene.detector.surfaces) {
+    const SurfaceShares shares = rough_shares(surface, typical_wavelength);
+    blocking.push_back(shares.detect + shares.absorb + shares.diffuse + shares.specular >= 0.5);
+  }
+  std::vector<Role> roles;
+  for (const Sides& sides : scene.tables.sides) {
+    const auto blocks = [&](std::uint32_t surface) { return surface != none && blocking[surface]; };
+    Role& role = roles.emplace_back();
+    role.blocks = blocks(sides.surface) || blocks(sides.exit_surface);
+    role.inert = !scene.detector.materials[sides.inside].has_index;
+    role.holds = sides.volume != none && !scene.nesting.volumes[sides.volume].contents.empty();
+  }
+  for (const Channel& channel : scene.channels) roles[channel.solid].senses = true;
+  return roles;
+}
+
+/// A given tree often has a cavern or a hall around the detector. The sensors, the sources and the
+/// innermost solids that light can enter are the core; others count if they are not much larger.
+Bounds focus_of_tree(const SceneData& scene, const std::vector<Role>& roles, Bounds core) {
+  const auto count = static_cast<std::uint32_t>(roles.size());
+  Bounds all;
+  bool optical = false;
+  for (std::uint32_t placed = 1; placed < count; ++placed) {
+    const Role& role = roles[placed];
+    all.add(scene.world_bounds(placed));
+    if (!role.senses && (role.holds || role.inert)) continue;
+    core.add(scene.world_bounds(placed));
+    optical = true;
+  }
+  if (!optical) return all.empty() ? scene.world_bounds(0) : all;
+  Bounds focus = core;
+  for (std::uint32_t placed = 1; placed < count; ++placed) {
+    Bounds with = scene.world_bounds(placed);
+    if (!with.overlaps(core)) continue;
+    with.add(core);
+    const bool takes_part = !roles[placed].inert || roles[placed].blocks;
+    if (diagonal(with) <= (takes_part ? 2.5 : 1.1) * diagonal(core)) focus.add(with);
+  }
+  return focus;
+}
+
+bool is_lined(const SceneData& scene, const Bounds& focus) {
+  constexpr std::size_t least_channels = 24;
+  std::bitset<6> walls;
+  for (const Channel& channel : scene.channels) {
+    const Vec3d place = scene.world_bounds(channel.solid).centre() - focus.centre();
+    int wall = -1;
+    double farthest = 0.25;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double share = std::abs(place[axis]) / focus.size()[axis];
+      if (share > farthest) wall = 2 * axis + (place[axis] < 0 ? 1 : 0);
+      farthest = std::max(farthest, share);
+    }
+    if (wall < 0) return false;
+    walls.set(static_cast<std::size_t>(wall));
+  }
+  return scene.channels.size() >= least_channels && walls.count() >= 5;
+}
+
+}  // namespace
+
+Subject::Subject(const Scene& scene_in, const std::vector<Source>& sources)
+    : scene(scene_in.data()), roles(optical_roles(scene)) {
+  const auto count = static_cast<std::uint32_t>(roles.size());
+  const bool given = scene.detector.tree.has_value();
+  if (given) {
+    for (const Source& source : sources) {
+      if (has_one_position(source)) focus.add(source.position);
+    }
+    focus = focus_of_tree(scene, roles, focus);
+  } else {
+    for (std::uint32_t placed = 0; placed < count; ++placed) focus.add(scene.world_bounds(placed));
+  }
+  if (diagonal(focus) == 0) focus = scene.world.padded(1);
+  const Bounds surroundings = focus.padded(0.1 * diagonal(focus));
+  for (std::uint32_t placed = 0; placed < count; ++placed) {
+    const Bounds bounds = scene.world_bounds(placed);
+    Bounds with = bounds;
+    with.add(surroundings);
+    roles[placed].large = diagonal(bounds) > 0.45 * diagonal(focus);
+    roles[placed].remote = given && count > 1 && !roles[placed].senses &&
+                           (placed == 0 || diagonal(with) > diagonal(surroundings));
+  }
+  lined = is_lined(scene, focus);
+}
+
+std::vector<Lineage> Subject::lineages() const {
+  std::vector<Lineage> lineages(scene.tables.volumes.size());
+  for (std::uint32_t volume = 1; volume < lineages.size(); ++volume) {
+    const std::uint32_t solid = scene.tables.volumes[volume].solid;
+    const std::uint32_t mother = scene.tables.sides[solid].mother;
+    lineages[volume] = {solid, mother < volume ? mother : world_volume};
+  }
+  return lineages;
+}
+
+void make_drawable(Detector& detector, Warnings& warnings) {
+  std::map<std::uint32_t, bool> open;
+  const auto mend = [&](Item& item) {
+    auto* const solid = std::get_if<Solid>(&item.content);
+    if (solid == nullptr || solid->outside) return;
+    const auto [known, is_new] = open.try_emplace(solid->shape, false);
+    const Mesh* const mesh = std::get_if<Mesh>(&detector.shapes[solid->shape]);
+    if (is_new && mesh != nullptr)
+      known->second = !topology(*mesh).closed || signed_volume(*mesh) == 0;
+    if (!known->second) return;
+    solid->outside = detector.world;
+    warnings.push_back(item.where + ": " + config::quote(solid->name) +
+                       " is not closed, and is drawn as a sheet; --mark faults shows where");
+  };
+  for (Item& item : detector.items) mend(item);
+  for (Part& part : detector.parts) {
+    for (Item& item : part.items) mend(item);
+  }
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,49 @@
+// Smooth lines, boxes and text over an image. Positions are in pixels from the picture's top left.
+#pragma once
+
+#include <string_view>
+
+#include "io/pictures/font.hpp"
+#include "io/pictures/image.hpp"
+
+namespace aktis {
+
+struct Pen {
+  Paint paint = 0;
+  float width = 1;
+  float opacity = 1;
+};
+
+class Canvas {
+ public:
+  explicit Canvas(Image& image) : image_(image) {}
+
+  float width() const { return static_cast<float>(image_.width); }
+  float height() const { return static_cast<float>(image_.height); }
+  /// 1 for a picture of the default size.
+  float scale() const;
+
+  void box(const Spot& from, const Spot& to, Paint paint, float opacity = 1);
+  void strokes(const std::vector<Stroke>& strokes, const Pen& pen);
+  void ring(const Spot& centre, float radius, const Pen& pen);
+  /// `at` is on the baseline; `anchor` is 0 at the text's left end, and 1 at its right.
+  void text(std::string_view text, const Spot& at, float height, Paint paint, float anchor = 0);
+
+  /// A line that the image's depths may hide. `nearness` is the reciprocal of the distance along
+  /// the camera's axis, and `pitch` a pixel's size at a distance of 1.
+  struct End {
+    Spot at;
+    float nearness = 0;
+  };
+  void deep_line(const End& from, const End& to, float pitch, const Pen& pen);
+
+ private:
+  /// Calls `visit(pixel, coverage, share of the way, x, y)` for the pixels that a line touches.
+  template <class Visit>
+  void cover(Spot from, Spot to, float line_width, const Visit& visit) const;
+  void blend(std::size_t pixel, Paint paint, float opacity);
+
+  Image& image_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,15 @@
+#include "core/error.hpp"
+#include "io/pictures/png.hpp"
+
+namespace aktis {
+
+void require_png(const std::string& command) {
+  throw InputError(command, "this build has no libpng; configure it with -DAKTIS_ENABLE_PNG=ON");
+}
+
+std::string encode_png(const Image& /*image*/, Packing /*packing*/) {
+  require_png("");
+  return {};
+}
+
+}  // namespace aktis
