@@ -43,6 +43,9 @@ class Mapper {
   /// The voxels [first, first + count), of which there are at most `block()`.
   TalliedVoxels run(std::uint32_t first, std::uint32_t count);
 
+  /// Takes back a result's cells, so that a later one need not touch fresh memory.
+  void recycle(std::vector<TallyCell> cells) { tally_->cells = std::move(cells); }
+
   /// As one voxel, a point at the centre of `voxel`. All points use the same random numbers.
   TalliedVoxels run_point(std::uint32_t voxel);
 

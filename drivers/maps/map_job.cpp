@@ -106,9 +106,11 @@ class MapJob::MapPiece final : public Piece {
           job_->mapper_->run(static_cast<std::uint32_t>(first),
                              static_cast<std::uint32_t>(std::min(block, range.end - first)));
       // The device goes on to the next block meanwhile.
-      if (storing_.valid()) storing_.get();
-      storing_ =
-          std::async(std::launch::async, [this, tallied = std::move(tallied)] { store(tallied); });
+      if (storing_.valid()) job_->mapper_->recycle(storing_.get());
+      storing_ = std::async(std::launch::async, [this, tallied = std::move(tallied)]() mutable {
+        store(tallied);
+        return std::move(tallied.cells);
+      });
     }
   }
 
@@ -141,7 +143,8 @@ class MapJob::MapPiece final : public Piece {
   bool leads_;
   Stopwatch age_;
   std::optional<MapFile> file_;
-  std::future<void> storing_;  ///< last, so that it is waited for before the others go
+  /// Last, so that it is waited for before the others go.
+  std::future<std::vector<TallyCell>> storing_;
 };
 
 std::unique_ptr<Piece> MapJob::open(std::uint64_t /*first*/, const PendingFile* file, bool leads) {

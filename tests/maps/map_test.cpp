@@ -163,7 +163,7 @@ TEST_F(Map, StopsEachVoxelAtThePrecision) {
   }
   EXPECT_GT(photons.front(), 5 * photons.back());
   EXPECT_EQ(summary["map"]["imprecise_voxels"], 0);
-  EXPECT_THAT(result("aktis map c.json --set /map/photons=1500")["warnings"].dump(),
+  EXPECT_THAT(summary_of("aktis map c.json --set /map/photons=1500")["warnings"].dump(),
               HasSubstr("5 voxels"));
 }
 
@@ -248,7 +248,7 @@ TEST_F(Map, TakesMemoryOnlyForItsEntries) {
              "geometry": {"items": [{"shape": {"type": "box", "size": [8, 8, 1]},
                  "inside": "vacuum", "surface": "wall",
                  "layout": {"type": "grid", "counts": [200, 100, 1], "pitch": [10, 20, 0]}}]}})");
-  const Finished finished = shell("aktis map c.json --backend serial -o out.h5 --json");
+  const Finished finished = attempt("aktis map c.json --backend serial -o out.h5 --json");
   EXPECT_GT(nlohmann::json::parse(finished.out)["map"]["entries"], 10'000);
   EXPECT_LT(finished.peak_kilobytes, 400'000);
 }
@@ -256,7 +256,7 @@ TEST_F(Map, TakesMemoryOnlyForItsEntries) {
 TEST_F(Map, WarnsOfLightBeyondTheTables) {
   change(R"({"surfaces": {"wall": {"detect": {"wavelength": [300, 600], "value": [1, 1]}}},
              "map": {"photons": 1, "wavelength": 128}})");
-  EXPECT_THAT(result("aktis map c.json")["warnings"].dump(), HasSubstr("128"));
+  EXPECT_THAT(summary_of("aktis map c.json")["warnings"].dump(), HasSubstr("128"));
 }
 
 TEST_F(Map, ReadsFormat1) {

@@ -1,9 +1,9 @@
 // aktis predict, aktis pdf and aktis fit.
 #include <cmath>
 #include <fstream>
-#include <random>
 #include <sstream>
 
+#include "core/random.hpp"
 #include "core/vec.hpp"
 #include "io/output/hdf5.hpp"
 #include "tests/maps/support.hpp"
@@ -75,7 +75,7 @@ TEST_F(Reconstruction, PredictionAgreesWithDirectSimulation) {
                         "components": [{"spectrum": {"wavelength": [400, 410], "value": [1, 1]}}]}}},
     "map": {"lower": [-300, -300, -100], "upper": [300, 300, 100], "voxels": [6, 6, 2],
             "photons": 20000, "medium": "vacuum"}})");
-  result("aktis map c.json -o map.h5");
+  summary_of("aktis map c.json -o map.h5");
   // Event 1 is empty.
   use_steps({{0, -240, -200, -40, 220, 100, 30, 0, 4},
              {0, 220, 100, 30, 200, 240, 0, 0, 2},
@@ -96,7 +96,7 @@ TEST_F(Reconstruction, PredictionAgreesWithDirectSimulation) {
     }
   }
   EXPECT_GT(hits[2][2], 1000);
-  EXPECT_EQ(result("aktis predict c.json --map map.h5 --backend serial")["digest"],
+  EXPECT_EQ(summary_of("aktis predict c.json --map map.h5 --backend serial")["digest"],
             summary["digest"]);
 
   config["map"].erase("medium");
@@ -105,7 +105,7 @@ TEST_F(Reconstruction, PredictionAgreesWithDirectSimulation) {
 
 TEST_F(Reconstruction, SampledCountsArePoisson) {
   config["map"]["photons"] = 100;
-  result("aktis map c.json -o map.h5");
+  summary_of("aktis map c.json -o map.h5");
   config["sources"] = {point(60, {-300, 0, 250})};
   config["run"]["events"] = 3000;
   const StoredFile file = file_of("aktis predict c.json --map map.h5 --sample");
@@ -127,7 +127,7 @@ TEST_F(Reconstruction, SampledCountsArePoisson) {
 #else
 
 TEST_F(Reconstruction, PredictNamesItsOption) {
-  result("aktis map c.json --set /map/photons=1 -o map.h5");
+  summary_of("aktis map c.json --set /map/photons=1 -o map.h5");
   config["sources"] = {point(1, {})};
   expect_refusal("aktis predict c.json --map map.h5", "AKTIS_ENABLE_KOKKOS_KERNELS");
 }
@@ -180,7 +180,7 @@ TEST_F(Reconstruction, RefusesBadObservations) {
   expect_refusal(line, "second signal on channel 1");
   expect_refusal(line + " -o seen.h5", "seen.h5.*input");
   expect_refusal(line + " --set /run/weighted=true", "/run/weighted");
-  result("aktis run c.json -o seen.h5");
+  summary_of("aktis run c.json -o seen.h5");
   expect_refusal(line, "no /signals");
 }
 
@@ -192,19 +192,18 @@ class Tank : public Reconstruction {
 
   /// Flashes of 2,000 photons on average, at random places and times.
   void simulate(int events, double reach) {
-    std::mt19937 random(1);
-    const auto uniform = [&] { return std::ldexp(static_cast<double>(random()), -31) - 1; };
     for (int i = 0; i < events; ++i) {
-      const Vec3d at = reach * Vec3d{uniform(), uniform(), uniform()};
-      truth.push_back({1.0 * i, at.x, at.y, at.z, at.x, at.y, at.z, 50 + 20 * uniform(), 2});
+      const Uniforms u = draw_uniforms(1, {0, static_cast<std::uint32_t>(i)}, 1000, 0);
+      const Vec3d at = reach * Vec3d{2.0 * u.a - 1, 2.0 * u.b - 1, 2.0 * u.c - 1};
+      truth.push_back({1.0 * i, at.x, at.y, at.z, at.x, at.y, at.z, 30 + 40.0 * u.d, 2});
     }
     use_steps(truth);
-    result("aktis run c.json -o seen.h5");
+    summary_of("aktis run c.json -o seen.h5");
   }
 
   /// No bias, and no pull to or from the middle. The limits are in mm and ns.
   void expect_good_fits(const std::string& options, double position_limit, double time_limit) {
-    const json fits = result("aktis fit c.json --observed seen.h5 " + options)["fits"];
+    const json fits = summary_of("aktis fit c.json --observed seen.h5 " + options)["fits"];
     ASSERT_EQ(fits.size(), truth.size());
     std::array<Samples, 3> misses;
     Samples outwards, late, brightness;
@@ -241,7 +240,7 @@ class Tank : public Reconstruction {
 // 1.5 ns * 224 mm/ns * sqrt(3 / 60) = 75 mm. The limits are half as much again.
 TEST_F(Tank, FitsFromAMapAreUnbiased) {
   simulate(100, 350);
-  result("aktis map c.json -o map.h5");
+  summary_of("aktis map c.json -o map.h5");
   expect_good_fits("--map map.h5", 110, 0.3);
   expect_refusal(
       "aktis fit c.json --observed seen.h5 --map map.h5 "
@@ -261,7 +260,7 @@ TEST_F(Tank, FitsChargesAloneWithoutTimes) {
   config["map"].erase("time");
   change(R"({"map": {"lower": [-1000, -1000, -1000], "upper": [1000, 1000, 1000],
                      "voxels": [8, 8, 8], "photons": 5000}})");
-  result("aktis map c.json -o map.h5");
+  summary_of("aktis map c.json -o map.h5");
   expect_good_fits("--map map.h5", 225, 0);
 }
 

@@ -49,15 +49,15 @@ class Workplace : public ProgramTest {
   void change(const char* patch) { config.merge_patch(nlohmann::json::parse(patch)); }
 
   /// Each of these first writes the config to c.json.
-  Finished shell(const std::string& line) const { return ProgramTest::shell(saved(line)); }
-  nlohmann::json result(const std::string& line) const { return ProgramTest::result(saved(line)); }
+  Finished attempt(const std::string& line) const { return shell(saved(line)); }
+  nlohmann::json summary_of(const std::string& line) const { return result(saved(line)); }
   void expect_refusal(const std::string& line, const std::string& words) const {
     expect_error(saved(line), 2, words);
   }
 
   /// What the line writes to `name`, with its summary in `summary`.
   StoredFile file_of(const std::string& line, const std::string& name = "out.h5") {
-    summary = result(line + " -o " + name);
+    summary = summary_of(line + " -o " + name);
     return read_hdf5(folder / name);
   }
 
