@@ -20,6 +20,8 @@ add_library(aktis_laboratory STATIC laboratory.cpp photon_physics.cpp)
 target_link_libraries(aktis_laboratory PUBLIC aktis_gdml aktis_geant4)
 target_compile_definitions(aktis_laboratory PRIVATE AKTIS_GEANT4_DATA="${AKTIS_GEANT4_DATA}")
 
+add_library(aktis_no_gun OBJECT no_gun.cpp)  # so that every build checks it
+target_link_libraries(aktis_no_gun PRIVATE aktis_flags)
 set_target_properties(aktis_gun PROPERTIES SOURCES gun.cpp)
 target_link_libraries(aktis_gun PRIVATE aktis_laboratory)
 

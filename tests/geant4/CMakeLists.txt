@@ -31,3 +31,10 @@ foreach(group Light Events Gun)
                    $<TARGET_FILE:offload_example> $<TARGET_FILE:aktis> ${group})
   set_tests_properties(Offload.${group} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
+
+if(CMAKE_POSITION_INDEPENDENT_CODE)
+  add_test(NAME Offload.Installed
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND}
+                   ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_DATADIR} ${CMAKE_CXX_COMPILER})
+  set_tests_properties(Offload.Installed PROPERTIES ENVIRONMENT "${environment}")
+endif()

@@ -44,7 +44,7 @@ struct Shared {
   bool has(const char* word) const { return words.count(word) > 0; }
 
   void write(int run, int event, const std::string& hits) {
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     file << "event " << run << ' ' << event << '\n' << hits;
   }
 };

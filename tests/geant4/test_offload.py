@@ -262,9 +262,10 @@ class Events(Case):
             files = (EXAMPLE_FOLDER / "tank.gdml", EXAMPLE_FOLDER / "electrons.mac")
             printed = self.call(self.example, mode, *files, threads=2)
             counts.append([float(n) for n in re.findall(r"event \d+: (\d+) hits", printed)])
-            self.assertEqual(len(counts[-1]), 20)
+            self.assertEqual(len(counts[-1]), 30)
             self.assertGreater(min(counts[-1]), 0)
-        self.assert_same_mean("hits", *counts)
+        self.assert_same_mean("in water", *(events[:20] for events in counts))
+        self.assert_same_mean("in plastic", *(events[20:] for events in counts))
 
 
 class Gun(Case):

@@ -62,6 +62,7 @@ void Subject::replace_materials(const Detector& detector, Delay delay) const {
   }
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): Geant4 owns skins and borders
 /// Every skin and border is laid anew, with the file's own surface wherever the config keeps that.
 void Subject::replace_surfaces(const Detector& detector) {
   std::map<std::uint32_t, G4OpticalSurface*> translated;
@@ -97,6 +98,7 @@ void Subject::replace_surfaces(const Detector& detector) {
     if (sensor) laboratory_->photon_processes().sensors[original_.physical[i]] = optical(*sensor);
   }
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 geant4::Laboratory& Subject::prepare(const Config& config, Warnings& warnings) {
   if (laboratory_ == nullptr) {

@@ -23,7 +23,7 @@ set_target_properties(aktis_offload PROPERTIES CXX_VISIBILITY_PRESET hidden
                       INSTALL_RPATH_USE_LINK_PATH ON
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(NOT APPLE)
-  target_link_options(aktis_offload PRIVATE LINKER:--exclude-libs,ALL)
+  target_link_options(aktis_offload PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 endif()
 
 include(CMakePackageConfigHelpers)

@@ -57,7 +57,7 @@ Archive::Archive(const std::filesystem::path& folder, std::uint64_t run,
 }
 
 void Archive::add(const EventLight& light) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   events_.push_back(light);
 }
 

@@ -58,7 +58,7 @@ Batcher::Batcher(std::optional<std::string> backend, std::optional<int> device)
 
 Batcher::~Batcher() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     ending_ = true;
   }
   changed_.notify_all();
@@ -92,13 +92,13 @@ std::future<EventHits> Batcher::add(EventLight light) {
 }
 
 void Batcher::hurry() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   hurried_ = !waiting_.empty();
   changed_.notify_all();
 }
 
 void Batcher::drop_waiting() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   waiting_.clear();
   load_ = 0;
   hurried_ = false;
@@ -138,7 +138,7 @@ void Batcher::follow(Device& device, std::vector<Waiting> events) {
     for (const Waiting& event : events) lights.push_back(&event.light);
     Warnings warnings;
     const Totals totals = device.follow(lights, found, warnings);
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     photons_ += totals.photons + totals.secondaries;
     lost_ += totals.fates[static_cast<int>(Process::lost)];
     step_limited_ += totals.fates[static_cast<int>(Process::step_limit)];
@@ -154,7 +154,7 @@ void Batcher::follow(Device& device, std::vector<Waiting> events) {
 }
 
 Warnings Batcher::take_warnings() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const std::string of_all = " of " + std::to_string(std::exchange(photons_, 0)) + " photons ";
   if (lost_ > 0) {
     warnings_.push_back(std::to_string(std::exchange(lost_, 0)) + of_all +

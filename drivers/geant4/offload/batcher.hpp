@@ -57,7 +57,7 @@ class Batcher {
   class Device;
 
   bool is_full() const;
-  void serve(const std::optional<std::string>& backend, std::optional<int> device);
+  void serve(const std::optional<std::string>& backend, std::optional<int> index);
   void follow(Device& device, std::vector<Waiting> events);
 
   std::mutex mutex_;  ///< for all below
