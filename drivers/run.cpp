@@ -1,6 +1,7 @@
 // aktis run
 #include <algorithm>
 
+#include "backends/trees/device_trees.hpp"
 #include "drivers/console.hpp"
 #include "drivers/division.hpp"
 #include "drivers/run_job.hpp"
@@ -42,14 +43,16 @@ ExitStatus run(const Arguments& arguments) {
   Config config = load_run(arguments, warnings);
   if (arguments.has("output")) config.output_file = *arguments.value("output");
   division.prepare("run", config, config.output_file);
-  const Scene scene(std::move(config.detector), config.sources, warnings);
+  const Stopwatch startup;
+  const Runtime runtime = division.start_runtime();
+  const double startup_seconds = startup.seconds();
+  const Scene scene(std::move(config.detector), config.sources, warnings,
+                    DeviceTrees(runtime.backend()));
   const Legend legend = legend_of(scene, config.channel_ids);
   const std::optional<SensorTables> sensors = match_readout(config, scene, warnings);
 
-  const Stopwatch startup;
-  const Runtime runtime = division.start_runtime();
   RunRecord record = record_of(config, scene, runtime);
-  record.summary.startup_seconds = startup.seconds();
+  record.summary.startup_seconds = startup_seconds;
   Simulation simulation(runtime.backend(), scene, config.sources, config.run, warnings);
   std::unique_ptr<Digitizer> digitizer;
   if (sensors) digitizer = make_digitizer(runtime.backend(), *sensors, config.run.seed);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backends/readout/readout_tally.hpp"
+#include "backends/trees/device_trees.hpp"
 #include "drivers/console.hpp"
 #include "drivers/progress.hpp"
 #include "drivers/verdict.hpp"
@@ -72,9 +73,10 @@ std::string only_serial_warning(const Arguments& arguments) {
 ExitStatus validate(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_run(arguments, warnings);
-  const Scene scene(std::move(config.detector), config.sources, warnings);
-  const std::optional<SensorTables> sensors = match_readout(config, scene, warnings);
   const Runtime runtime = start_runtime(arguments);
+  const Scene scene(std::move(config.detector), config.sources, warnings,
+                    DeviceTrees(runtime.backend()));
+  const std::optional<SensorTables> sensors = match_readout(config, scene, warnings);
   Simulation tested(runtime.backend(), scene, config.sources, config.run, warnings);
 
   RunSettings other_batches = config.run;

@@ -119,10 +119,11 @@ MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocit
   return layout;
 }
 
-Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings) {
+Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings,
+                   const TreeBuilder& trees) {
   Source diagonal = make_source("", CherenkovTrack{grid.upper});
   diagonal.position = grid.lower;
-  return {std::move(detector), {diagonal}, warnings};
+  return {std::move(detector), {diagonal}, warnings, trees};
 }
 
 Mapper::Mapper(Simulation& simulation, const MapSettings& map)

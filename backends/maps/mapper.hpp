@@ -27,7 +27,8 @@ struct TalliedVoxels {
 MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocity);
 
 /// A scene whose world holds the grid.
-Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings);
+Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings,
+                   const TreeBuilder& trees = {});
 
 /// A voxel's result depends on the seed and its own number, not on which others run with it.
 class Mapper {

@@ -1,6 +1,7 @@
 // aktis fit
 #include "backends/maps/fitter.hpp"
 #include "backends/maps/minimize.hpp"
+#include "backends/trees/device_trees.hpp"
 #include "drivers/console.hpp"
 #include "drivers/maps/common.hpp"
 #include "drivers/progress.hpp"
@@ -66,8 +67,9 @@ Fits fit_from_map(const Arguments& arguments, Config& config, Warnings& warnings
 
 Fits fit_live(const Arguments& arguments, Config& config, Warnings& warnings) {
   const MapSettings& map = map_of(config, arguments, warnings);
-  const Scene scene = scene_around(std::move(config.detector), map.grid, warnings);
   const Runtime runtime = start_runtime(arguments);
+  const Scene scene =
+      scene_around(std::move(config.detector), map.grid, warnings, DeviceTrees(runtime.backend()));
   Simulation simulation(runtime.backend(), scene, config.run);
   LiveField field(simulation, map, layout_of(scene, map, config.run.velocity));
   Fits fits = fit_events(field, arguments, config, scene, warnings);

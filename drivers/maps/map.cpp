@@ -1,4 +1,5 @@
 // aktis map
+#include "backends/trees/device_trees.hpp"
 #include "drivers/console.hpp"
 #include "drivers/division.hpp"
 #include "drivers/maps/common.hpp"
@@ -15,16 +16,17 @@ ExitStatus make_map(const Arguments& arguments) {
   Config config = load_config(arguments, summary.warnings);
   const MapSettings& map = map_of(config, arguments, summary.warnings);
   division.prepare("map", config, arguments.value("output"));
-  const Scene scene = scene_around(std::move(config.detector), map.grid, summary.warnings);
+  const Stopwatch startup;
+  const Runtime runtime = division.start_runtime();
+  summary.startup_seconds = startup.seconds();
+  const Scene scene = scene_around(std::move(config.detector), map.grid, summary.warnings,
+                                   DeviceTrees(runtime.backend()));
   if (scene.channels().empty()) {
     throw InputError(*arguments.config, "the detector has no channel, since no surface detects");
   }
   const Legend legend = legend_of(scene, config.channel_ids);
   const MapLayout layout = layout_of(scene, map, config.run.velocity);
 
-  const Stopwatch startup;
-  const Runtime runtime = division.start_runtime();
-  summary.startup_seconds = startup.seconds();
   Simulation simulation(runtime.backend(), scene, config.run);
   Mapper mapper(simulation, map);
   if (division.leads()) {

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "backends/maps/pdfs.hpp"
+#include "backends/trees/device_trees.hpp"
 #include "drivers/console.hpp"
 #include "drivers/maps/common.hpp"
 #include "drivers/progress.hpp"
@@ -96,7 +97,9 @@ ExitStatus pdf(const Arguments& arguments) {
   Config config = load_run(arguments, warnings);
   const PdfSettings& settings = pdf_of(config, arguments);
   OutputFile output(arguments, config.inputs);
-  const Scene scene(std::move(config.detector), config.sources, warnings);
+  const Runtime runtime = start_runtime(arguments);
+  const Scene scene(std::move(config.detector), config.sources, warnings,
+                    DeviceTrees(runtime.backend()));
   const SensorTables sensors = sensors_of(config, scene, warnings);
   std::optional<Observed> observed;
   if (const auto name = arguments.value("observed")) {
@@ -106,7 +109,6 @@ ExitStatus pdf(const Arguments& arguments) {
                          "random numbers with the PDFs'. Set another /run/seed.");
     }
   }
-  const Runtime runtime = start_runtime(arguments);
   Simulation simulation(runtime.backend(), scene, config.sources, config.run, warnings);
   const auto [pdfs, totals] = [&] {
     ProgressBar progress(simulation.photons());
