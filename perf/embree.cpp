@@ -2,6 +2,7 @@
 
 #include <embree3/rtcore.h>
 
+#include <ctime>
 #include <map>
 #include <utility>
 
@@ -24,6 +25,14 @@ struct Probe {
 struct Stop {
   float distance = no_hit, cosine = 1;
 };
+
+/// Other work on the machine changes this less than it changes the time on the clock.
+template <class Work>
+double processor_seconds(const Work& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::max<std::clock_t>(std::clock() - start, 1)) / CLOCKS_PER_SEC;
+}
 
 void mesh_primitives(Detector& detector) {
   constexpr int segments = 96;
@@ -199,10 +208,10 @@ EmbreeComparison compare_with_embree(Config config, std::uint64_t repeats) {
   std::vector<double> ours, theirs;
   Stack stack;
   for (std::uint64_t round = 0; round <= repeats; ++round) {
-    const double our_seconds = seconds_of([&] {
+    const double our_seconds = processor_seconds([&] {
       for (std::size_t i = 0; i < probes.size(); ++i) stops[i] = trace(geometry, probes[i], stack);
     });
-    const double their_seconds = seconds_of([&] {
+    const double their_seconds = processor_seconds([&] {
       for (const Probe& probe : probes) fast.trace(probe.ray);
     });
     if (round == 0) continue;

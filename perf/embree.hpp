@@ -12,7 +12,7 @@ struct EmbreeComparison {
   /// Rays that only one of the two stops, or that they stop farther apart than Embree's floats
   /// allow.
   std::uint64_t disagreements = 0;
-  Spread ours, theirs;  ///< rays each second
+  Spread ours, theirs;  ///< rays each second of processor time
 };
 
 /// Throws InputError in a build without Embree.
