@@ -28,7 +28,7 @@ def run_all(programs: Path, folder: Path, configs: list[str], repeats: str, embr
     reports = []
     for name in names:
         extras = ["launches", "listed", "random"]
-        if name not in PHOTONS or name == names[0]:
+        if name == names[0] and name != "serial":  # one core would take many minutes
             extras.append("flat")
         if name == "serial" and embree:
             extras.append("embree")
