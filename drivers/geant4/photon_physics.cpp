@@ -56,6 +56,7 @@ class Boundary : public G4OpBoundaryProcess {
   }
 
  private:
+  // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): Geant4 owns the border
   /// A border surface beats all others, and is made when a photon first needs it.
   void cover(G4VPhysicalVolume* from, G4VPhysicalVolume* to) {
     const auto sensor = shared_.sensors.find(to);
@@ -64,6 +65,7 @@ class Boundary : public G4OpBoundaryProcess {
     if (border == nullptr) border = new G4LogicalBorderSurface("sensor", from, to, nullptr);
     border->SetSurfaceProperty(sensor->second);
   }
+  // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
   /// For the step after a rough face which the photon passed, though its last facet reflected it.
   void repair_time(const G4Step& step) {

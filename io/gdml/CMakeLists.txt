@@ -5,6 +5,8 @@ if(AKTIS_ENABLE_GEANT4)
               materials.cpp mended_copy.cpp properties.cpp rehearsal.cpp remarks.cpp surfaces.cpp
               xml.cpp)
   target_link_libraries(aktis_gdml PRIVATE aktis_files aktis_gdml_solids aktis_geant4)
+  add_library(aktis_no_gdml OBJECT import_disabled.cpp)  # so that every build checks it
+  target_link_libraries(aktis_no_gdml PRIVATE aktis_flags)
 else()
   add_library(aktis_gdml STATIC import_disabled.cpp)
 endif()

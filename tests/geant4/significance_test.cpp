@@ -40,7 +40,7 @@ TEST(Significance, OverlooksRoundingButNoMore) {
 }
 
 TEST(Significance, HasUnitVarianceForSamplesOfOneDistribution) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   const auto sample = [&](std::size_t size) {
     std::vector<double> values(size);
     for (double& value : values) value = std::exponential_distribution<>()(random);

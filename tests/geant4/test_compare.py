@@ -102,6 +102,19 @@ class Overrides(Case):
         result = self.agreed(changed(surfaces={"cover": cover}))
         self.assertGreater(result["detected_by_solid"]["block"]["geant4"], 0.01)
 
+    def test_skins_borders_and_sensors(self) -> None:
+        scene = scenes.neighbours("a", "b>d")
+        scene.geometry = {
+            "skins": [{"volume": "b", "surface": "white"}],
+            "borders": [{"from": "room", "to": "a", "surface": "grey"}],
+            "sensors": [{"volume": "c", "efficiency": 0.6}],
+        }
+        grey = {"detect": 0.5, "specular": 0.5}
+        scene.more = {"surfaces": {"white": {"diffuse": 0.8, "detect": 0.2}, "grey": grey}}
+        hits = self.agreed(scene)["detected_by_solid"]
+        for volume in "abc":
+            self.assertGreater(hits[volume]["geant4"], 0.002)
+
     def test_what_geant4_lacks_is_refused_by_name(self) -> None:
         self.refused(changed(surfaces={"cover": {"detect": 0.1}}), "/surfaces/cover", "less than 1")
         self.refused(changed(run={"velocity": "phase"}), "/run/velocity")

@@ -212,16 +212,17 @@ class Offload::State : public offload::LightSink {
 
 Offload::Offload() : Offload(Options{}) {}
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the watch registers with its owner
 Offload::Offload(Options options) : state_(std::make_shared<State>(std::move(options))) {
   static std::atomic<bool> made = false;
   guarded([] {
     if (made.exchange(true)) throw std::logic_error("a process can have only one Offload");
   });
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it registers itself with its owner
   new RunWatch([state = state_](bool starts) {
     guarded([&] { starts ? state->start_run() : state->end_run(); });
   });
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 Offload::~Offload() { state_->close(); }
 
