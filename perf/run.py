@@ -36,8 +36,8 @@ def run_all(programs: Path, folder: Path, configs: list[str], repeats: str, embr
         options += ["--repeats", repeats, "--with", ",".join(extras), *configs]
         reports.append(bench(programs, folder / f"{name}.json", options))
     bench(programs, folder / "scaling.json", ["--scaling", "3", "--repeats", repeats])
-    plot = [sys.executable, Path(__file__).with_name("plot.py"), *reports]
-    subprocess.run([*plot, "-o", folder / "launches.svg"], check=True)
+    plot = Path(__file__).with_name("plot.py")
+    subprocess.run([sys.executable, plot, *reports, "-o", folder / "launches.svg"], check=True)
 
 
 def main() -> None:
