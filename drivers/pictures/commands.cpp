@@ -8,7 +8,9 @@
 
 namespace aktis::cli {
 
-std::vector<Command> picture_commands() { return {render_command()}; }
+std::vector<Command> picture_commands() {
+  return {render_command(), view_command(), report_command()};
+}
 
 std::string output_of(const Arguments& arguments, const std::string& command) {
   if (!arguments.has("output")) throw InputError(command, "name the file to write with -o FILE");

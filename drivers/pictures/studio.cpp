@@ -125,6 +125,8 @@ void Studio::add_tracks(const Style& style, Display& display) const {
     scale.lower = std::min(scale.lower, 50 * std::floor((piece.wavelength - 0.5) / 50));
     scale.upper = std::max(scale.upper, 50 * std::ceil(piece.wavelength / 50.0));
   }
+  // All of the infrared has one colour.
+  scale.upper = std::min(scale.upper, std::max(scale.lower + 100, 700.0));
   if (scale.lower < scale.upper) display.scales.push_back(scale);
 }
 

@@ -95,8 +95,8 @@ Subject::Subject(const Scene& scene_in, const std::vector<Source>& sources)
     Bounds with = bounds;
     with.add(surroundings);
     roles[placed].large = diagonal(bounds) > 0.45 * diagonal(focus);
-    roles[placed].remote = given && count > 1 && !roles[placed].senses &&
-                           (placed == 0 || diagonal(with) > diagonal(surroundings));
+    const bool beyond = !roles[placed].senses && diagonal(with) > diagonal(surroundings);
+    roles[placed].remote = given && count > 1 && (placed == 0 || beyond);
   }
   lined = is_lined(scene, focus);
 }

@@ -116,7 +116,8 @@ class Wishes {
 };
 
 Family family_of(const Role& role) {
-  return role.large ? Family::wall : role.senses ? Family::sensor : Family::other;
+  if (role.senses && !(role.large && role.holds)) return Family::sensor;
+  return role.large ? Family::wall : Family::other;
 }
 
 /// For a picture in which the channels have the colours.
