@@ -92,9 +92,11 @@ struct Sightline {
   /// Of the solids that the line leaves and enters at `passage`, the most opaque.
   AKTIS_FUNCTION Sighting sight(const Scenery& scenery, const Passage& passage) const {
     const Vec3f outwards = cast<float>(ray.at(passage.before) - scenery.centre);
+    // The margin keeps a face whose plane holds the centre from being speckled by rounding.
+    const bool near = dot(passage.normal, outwards) > 1e-3F * scenery.radius;
     Sighting best{none,
                   true,
-                  dot(passage.normal, outwards) > 0,
+                  near,
                   0,
                   passage.surface,
                   passage.channel,

@@ -165,7 +165,7 @@ std::vector<Option> picture_options() {
       {"target", "X,Y,Z", "what it looks at; default: the detector's centre"},
       {"up", "AXIS", "x, y or z (the default)"},
       {"fov", "DEGREES", "the field of view, from top to bottom; default: 35"},
-      {"cut", "PLANE", "take away a half: front, \"x>0\", \"z<-150\" or NX,NY,NZ,D; or none"},
+      {"cut", "PLANE", "take away a half: front, 'x>0', 'z<-150' or NX,NY,NZ,D; or none"},
       {"lit", "", "light the detector with its sources and its optics"},
       {"photons", "N", "for --lit; default: 1e6"}};
   for (const Option& option : style_options()) options.push_back(option);

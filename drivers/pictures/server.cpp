@@ -59,7 +59,7 @@ class Desk {
 
  private:
   void hand_in(std::packaged_task<Reply()> task) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     tasks_.push_back(std::move(task));
     waiting_.notify_one();
   }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "geometry/mesh/topology.hpp"
+#include "geometry/scene/locate.hpp"
 #include "io/config/words.hpp"
 
 namespace aktis::cli {
@@ -31,19 +32,39 @@ std::vector<Role> optical_roles(const SceneData& scene) {
   return roles;
 }
 
+/// Around the volumes of a given tree that hold the sources, if media without an index shut in the
+/// light of them all; else empty.
+Bounds confines_of(const SceneData& scene, const std::vector<Role>& roles,
+                   const std::vector<Source>& sources) {
+  Bounds confines;
+  for (const Source& source : sources) {
+    if (!has_one_position(source)) return {};
+    std::uint32_t volume = locate(scene, source.position, {}).volume, outermost = world_volume;
+    for (; volume > 1 && !roles[volume - 1].inert; volume = scene.tables.sides[volume - 1].mother) {
+      outermost = volume;
+    }
+    if (outermost == world_volume || !roles[volume - 1].inert) return {};
+    confines.add(scene.world_bounds(outermost - 1));
+  }
+  return confines;
+}
+
 /// A given tree often has a cavern or a hall around the detector. The sensors, the sources and the
 /// innermost solids that light can enter are the core; others count if they are not much larger.
-Bounds focus_of_tree(const SceneData& scene, const std::vector<Role>& roles, Bounds core) {
+/// If the light is `confined` to the given core, only the sensors add to it.
+Bounds focus_of_tree(const SceneData& scene, const std::vector<Role>& roles, Bounds core,
+                     bool confined) {
   const auto count = static_cast<std::uint32_t>(roles.size());
   Bounds all;
   bool optical = false;
   for (std::uint32_t placed = 1; placed < count; ++placed) {
     const Role& role = roles[placed];
     all.add(scene.world_bounds(placed));
-    if (!role.senses && (role.holds || role.inert)) continue;
+    if (!role.senses && (confined || role.holds || role.inert)) continue;
     core.add(scene.world_bounds(placed));
     optical = true;
   }
+  if (confined) return core;
   if (!optical) return all.empty() ? scene.world_bounds(0) : all;
   Bounds focus = core;
   for (std::uint32_t placed = 1; placed < count; ++placed) {
@@ -80,23 +101,28 @@ Subject::Subject(const Scene& scene_in, const std::vector<Source>& sources)
     : scene(scene_in.data()), roles(optical_roles(scene)) {
   const auto count = static_cast<std::uint32_t>(roles.size());
   const bool given = scene.detector.tree.has_value();
+  if (given) focus = confines_of(scene, roles, sources);
+  const bool confined = !focus.empty();
   if (given) {
     for (const Source& source : sources) {
       if (has_one_position(source)) focus.add(source.position);
     }
-    focus = focus_of_tree(scene, roles, focus);
+    focus = focus_of_tree(scene, roles, focus, confined);
   } else {
     for (std::uint32_t placed = 0; placed < count; ++placed) focus.add(scene.world_bounds(placed));
   }
   if (diagonal(focus) == 0) focus = scene.world.padded(1);
-  const Bounds surroundings = focus.padded(0.1 * diagonal(focus));
+  const Bounds surroundings = focus.padded((confined ? 0.005 : 0.1) * diagonal(focus));
   for (std::uint32_t placed = 0; placed < count; ++placed) {
     const Bounds bounds = scene.world_bounds(placed);
     Bounds with = bounds;
     with.add(surroundings);
     roles[placed].large = diagonal(bounds) > 0.45 * diagonal(focus);
     const bool beyond = !roles[placed].senses && diagonal(with) > diagonal(surroundings);
-    roles[placed].remote = given && count > 1 && (placed == 0 || beyond);
+    if (!given || count == 1) continue;
+    // What a drawn volume holds is drawn too, though its box, if turned, may reach further.
+    const std::uint32_t mother = scene.expansion.origins[placed].mother;
+    roles[placed].remote = mother == none || (beyond && roles[mother].remote);
   }
   lined = is_lined(scene, focus);
 }

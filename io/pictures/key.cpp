@@ -26,7 +26,7 @@ class KeyPainter {
   }
 
   void swatches() {
-    float y = key_.title.empty() ? 46 : key_.caption.empty() ? 84 : 112;
+    float y = key_.title.empty() ? 46.F : key_.caption.empty() ? 84.F : 112.F;
     const std::size_t count = key_.swatches.size();
     const std::size_t shown = count > most_swatches + 1 ? most_swatches : count;
     for (std::size_t i = 0; i < shown; ++i, y += 25) {

@@ -59,8 +59,11 @@ std::vector<double> Scale::ticks() const {
     return ticks;
   }
   const double step = round_step((upper - lower) / 2.9);
-  for (double i = std::ceil(lower / step); i * step <= upper && ticks.size() < most; ++i) {
-    ticks.push_back(i * step + 0.0);
+  const double first = std::ceil(lower / step);
+  while (ticks.size() < most) {
+    const double tick = (first + static_cast<double>(ticks.size())) * step;
+    if (tick > upper) break;
+    ticks.push_back(tick);
   }
   return ticks;
 }
