@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "backends/light/region.hpp"
 #include "drivers/console.hpp"
 #include "drivers/setup.hpp"
 #include "geometry/scene/expansion.hpp"
@@ -53,10 +54,15 @@ std::string findings_text(const Findings& findings) {
          (notes == 0 ? "" : ", " + counted(notes, "note")) + ".\n";
 }
 
-/// Throws the InputError that a run would, if sensors or ids do not fit the channels.
-void check_channels(const Config& config, Warnings& warnings) {
+bool is_fill(const Source& source) { return std::holds_alternative<Fill>(source.kind); }
+
+/// Throws the InputError that a run would, if sources, sensors or ids do not fit the scene.
+void check_names(const Config& config, Warnings& warnings) {
   Warnings among_the_findings;
   const Scene scene(config.detector, config.sources, among_the_findings);
+  for (const Source& source : config.sources) {
+    if (is_fill(source)) region_boxes(scene.data(), std::get<Fill>(source.kind), source.where);
+  }
   legend_of(scene, config.channel_ids);
   match_readout(config, scene, warnings);
 }
@@ -66,8 +72,9 @@ ExitStatus run_checks(const Arguments& arguments) {
   const Config config =
       read_config(*arguments.config, arguments.values("set"), warnings, OpenSolids::keep);
   Findings findings = check_detector(config.detector, config.sources, config.mesh_units);
-  if ((config.readout || config.channel_ids) && faults_in(findings) == 0)
-    check_channels(config, warnings);
+  const bool has_names = config.readout || config.channel_ids ||
+                         std::any_of(config.sources.begin(), config.sources.end(), is_fill);
+  if (has_names && faults_in(findings) == 0) check_names(config, warnings);
   report_warnings(warnings);
   for (Finding& finding : findings) {
     if (finding.where.empty()) finding.where = *arguments.config;

@@ -2,11 +2,28 @@
 
 #include <algorithm>
 #include <climits>
+#include <map>
 
 #include "drivers/geant4/gun.hpp"
 #include "io/output/text.hpp"
 
 namespace aktis::cli {
+namespace {
+
+/// Nothing, unless the channels have several names.
+std::string channels_by_name(const Scene& scene) {
+  constexpr std::size_t most = 10;
+  std::map<std::string_view, std::uint64_t> counts;
+  for (const std::string_view name : channel_names(scene)) ++counts[name];
+  if (counts.size() < 2 || counts.size() > most) return "";
+  std::string text;
+  for (const auto& [name, count] : counts) {
+    text += (text.empty() ? ": " : ", ") + grouped(count) + " of \"" + std::string(name) + '"';
+  }
+  return text;
+}
+
+}  // namespace
 
 Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
   return read_config(arguments.config.value(), arguments.values("set"), warnings,
@@ -50,9 +67,9 @@ Legend legend_of(const Scene& scene, const std::optional<ChannelIds>& ids) {
     legend.surfaces.emplace_back(surface.name);
   if (!ids) return legend;
   if (ids->ids.size() != legend.channels.size()) {
-    throw InputError(ids->where, "it has " + counted(ids->ids.size(), "id") +
-                                     ", but the detector has " +
-                                     counted(legend.channels.size(), "channel"));
+    throw InputError(ids->where,
+                     "it has " + counted(ids->ids.size(), "id") + ", but the detector has " +
+                         counted(legend.channels.size(), "channel") + channels_by_name(scene));
   }
   legend.channel_ids = ids->ids;
   return legend;

@@ -19,6 +19,10 @@ Location place(const SceneData& scene, const Source& source, Warnings& warnings)
                        scene.expansion.label(location.on_solid) + ", and is taken to be in " +
                        medium + ". Move it a little to the side that is meant.");
   }
+  if (!scene.detector.materials[location.medium].has_index) {
+    warnings.push_back(source.where + ": the source lies in " + medium +
+                       ", which has no refractive index, so its light ends at the first boundary");
+  }
   if (!location.unanimous) {
     warnings.push_back(source.where + ": the faces around the source disagree about its medium, " +
                        "which is taken to be " + medium +

@@ -32,6 +32,18 @@ RegionBox box_of(const SceneData& scene, std::uint32_t volume) {
           2 * bounds.area(), volume};
 }
 
+/// Advice, if `name` is that of a logical volume.
+std::string placements(const SceneData& scene, const std::string& name) {
+  if (!scene.detector.tree) return "";
+  const VolumeTree& tree = *scene.detector.tree;
+  for (const PhysicalVolume& physical : tree.physical) {
+    if (physical.copies.empty() || tree.logical[physical.copies[0].logical].name != name) continue;
+    return "; that is a logical volume, so name a placement of it, such as \"" + physical.name +
+           '"';
+  }
+  return "";
+}
+
 std::string why_empty(const SceneData& scene, const Fill& fill) {
   const std::string medium =
       fill.medium ? '"' + scene.detector.materials[*fill.medium].name + '"' : "";
@@ -43,7 +55,7 @@ std::string why_empty(const SceneData& scene, const Fill& fill) {
     named = true;
     closed = closed || scene.tables.sides[placed].volume != none;
   }
-  if (!named) return "the detector has no solid named " + solid;
+  if (!named) return "the detector has no solid named " + solid + placements(scene, *fill.solid);
   if (closed) return "the solid " + solid + " holds no " + medium;
   return solid + R"( is a sheet that is open or crosses another item, so it has no inside; )" +
          R"(name a "medium" in its place)";

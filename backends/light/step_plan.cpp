@@ -7,6 +7,7 @@ namespace aktis {
 namespace {
 
 constexpr std::uint64_t most_stretches = 1U << 29U;  ///< over all events; 16 bytes each
+constexpr const char* no_range = ": no Cherenkov light is made in ";
 
 }  // namespace
 
@@ -55,7 +56,7 @@ void StepPlan::warn_of_ranges(const std::vector<std::uint32_t>& by_material,
     if (by_material[i] != 0) names += (names.empty() ? "\"" : ", \"") + (*materials_)[i].name + '"';
   }
   if (names.empty()) return;
-  warnings.push_back(source_->where + ": no Cherenkov light is made in " + names +
+  warnings.push_back(source_->where + no_range + names +
                      ": its wavelengths are those of the table of the refractive index, and a "
                      "plain number has none. Give a table; two points are enough.");
 }
@@ -65,6 +66,8 @@ void StepPlan::warn_of_no_light(Warnings& warnings) const {
     return step.cherenkov_photons != none || step.scintillation_photons != none;
   };
   if (std::any_of(steps_->rows->begin(), steps_->rows->end(), is_counted)) return;
+  const std::string explained = source_->where + no_range;
+  if (!warnings.empty() && warnings.back().rfind(explained, 0) == 0) return;
   warnings.push_back(source_->where +
                      ": it gives no photons. Cherenkov light needs beta above 1 / n" +
                      (steps_->scintillation

@@ -328,6 +328,10 @@ TEST(Steps, ThatCannotGiveTheirLightAreNamed) {
   e = Experiment(flat(1.3));
   e.sources = {steps({step(1, 0.7F, 0.7F, 5)})};
   EXPECT_THAT(joined(emitted(e).warnings), HasSubstr("steps: it gives no photons"));
+  e = Experiment(clear(1.5));
+  e.sources = {steps({step(1, 1, 1, 0)})};
+  EXPECT_THAT(joined(emitted(e).warnings),
+              testing::AllOf(HasSubstr("plain number"), testing::Not(HasSubstr("beta above"))));
   e = Experiment(scintillator(1e6));
   e.sources = {steps({step(1, 0, 0, 1e12F)})};
   EXPECT_THAT(refusal([&] { emitted(e, false); }), HasSubstr("steps: step 0 gives more photons"));
