@@ -135,7 +135,11 @@ Relation relate(const Party& first, const Party& second, const Transform& second
     Judgement loosely = judge(first, second, second_to_first, loose);
     // A chord that dips to some depth is four times as far from the tangent at its other end.
     loosely.relation.tolerance *= 4;
-    if (loosely.relation.kind != Kind::overlap) judgement = std::move(loosely);
+    if (loosely.relation.kind != Kind::overlap) {
+      // A film that is thinner than that tolerance would seem to lie within what it covers.
+      if (judgement.relation.kind == Kind::apart) loosely.relation.kind = Kind::apart;
+      judgement = std::move(loosely);
+    }
   }
 
   Relation& relation = judgement.relation;

@@ -18,6 +18,7 @@
 #include "io/gdml/geant4_messages.hpp"
 #include "io/gdml/optics.hpp"
 #include "io/gdml/solids/solid_converter.hpp"
+#include "io/gdml/solids/thin_layers.hpp"
 
 namespace aktis {
 namespace {
@@ -242,6 +243,7 @@ Conversion convert_volumes(const G4VPhysicalVolume& world, const ConvertOptions&
   gdml::Remarks remarks;
   Conversion result =
       TreeBuilder(options, warnings, remarks).build(const_cast<G4VPhysicalVolume&>(world));
+  solids::keep_thin_layers(result.detector, options.segments, warnings);
   for (const std::string& text : messages.warnings()) {
     remarks.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
   }

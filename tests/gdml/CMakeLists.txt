@@ -5,6 +5,7 @@ target_compile_definitions(converted_test PRIVATE AKTIS_PROGRAM="$<TARGET_FILE:a
                            AKTIS_WITH_GEANT4=$<BOOL:${AKTIS_ENABLE_GEANT4}>)
 
 if(AKTIS_ENABLE_GEANT4)
+  target_sources(converted_test PRIVATE scenes_test.cpp)
   aktis_add_test(gdml_test SOURCES reading_test.cpp volumes_test.cpp
                  LIBRARIES aktis_config aktis_gdml aktis_geant4 aktis_output_testing)
 endif()
