@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/kokkos_ext.hpp"
 #include "core/results.hpp"
 
 namespace aktis {
@@ -19,7 +20,6 @@ class Buffer {
   T* reserve(std::size_t size) {
     if (view_.size() < size) {
       view_ = {};
-      host_ = {};
       view_ = View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label_), size);
     }
     return view_.data();
@@ -47,8 +47,9 @@ class Buffer {
       space.fence();
       return {data(), size};
     } else {
-      if (host_.size() < view_.size()) {
-        host_ = HostView(Kokkos::view_alloc(Kokkos::WithoutInitializing, label_), view_.size());
+      if (host_.size() < size) {
+        host_ = {};
+        host_ = HostView(Kokkos::view_alloc(Kokkos::WithoutInitializing, label_), size + size / 8);
       }
       Kokkos::deep_copy(space, first(host_, size), first(view_, size));
       space.fence();
@@ -58,7 +59,7 @@ class Buffer {
 
  private:
   using View = Kokkos::View<T*, typename Space::memory_space>;
-  using HostView = Kokkos::View<T*, Kokkos::HostSpace>;
+  using HostView = Kokkos::View<T*, PinnedSpace>;
   using HostValues = Kokkos::View<const T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 
   template <class AnyView>

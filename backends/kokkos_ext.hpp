@@ -55,6 +55,13 @@ Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>, Traits...> over(con
   return {space, 0, static_cast<std::uint32_t>(count)};
 }
 
+/// Host memory that a GPU copies from and to at full speed.
+#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 /// Where a reduction of several words puts them.
 using HostWords = Kokkos::View<std::uint64_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 

@@ -18,6 +18,10 @@ add_library(aktis_flags INTERFACE)
 target_include_directories(aktis_flags INTERFACE ${PROJECT_SOURCE_DIR})
 # Without contraction, every backend rounds alike.
 target_compile_options(aktis_flags INTERFACE -ffp-contract=off -fno-math-errno -Wall -Wextra)
+# GCC 12 drops the rounding of a pair of doubles to floats and back when it packs them in a vector.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(aktis_flags INTERFACE -fno-tree-slp-vectorize)
+endif()
 if(AKTIS_WARNINGS_AS_ERRORS)
   target_compile_options(aktis_flags INTERFACE -Werror)
 endif()

@@ -30,7 +30,7 @@ class Feeder {
   /// For columns of up to `bytes`. Pinning takes time, so it belongs to set-up.
   explicit Feeder(std::size_t bytes) {
     if (on_host || bytes < least) return;
-    pinned_ = Kokkos::View<char*, Pinned>(
+    pinned_ = Kokkos::View<char*, PinnedSpace>(
         Kokkos::view_alloc(Kokkos::WithoutInitializing, "pinned buffers"), 2 * chunk);
   }
 
@@ -48,11 +48,6 @@ class Feeder {
   }
 
  private:
-#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
-  using Pinned = Kokkos::SharedHostPinnedSpace;
-#else
-  using Pinned = Kokkos::HostSpace;
-#endif
   template <class Memory>
   using Bytes = Kokkos::View<char*, Memory, Kokkos::MemoryUnmanaged>;
 
@@ -66,11 +61,11 @@ class Feeder {
       copy_with_threads(pinned_.data() + turn_, from + at, size);
       space.fence();  // frees the other buffer for the next round
       Kokkos::deep_copy(space, Bytes<typename Space::memory_space>(to + at, size),
-                        Bytes<Pinned>(pinned_.data() + turn_, size));
+                        Bytes<PinnedSpace>(pinned_.data() + turn_, size));
     }
   }
 
-  Kokkos::View<char*, Pinned> pinned_;
+  Kokkos::View<char*, PinnedSpace> pinned_;
   std::size_t turn_ = 0;
 };
 

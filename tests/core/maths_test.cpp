@@ -82,6 +82,20 @@ TEST(Vectors, AgreeWithAWiderTypeToTheirRounding) {
   }
 }
 
+[[gnu::noinline]] void add_rounded(const Vec3d& a, double s, Vec3f& rounded, Vec3d& sum) {
+  const Vec3f single = cast<float>(s * a);
+  rounded = single;
+  sum = fma(s, cast<double>(single), sum);
+}
+
+TEST(Vectors, KeepTheirRoundingThroughTheOptimiser) {
+  const volatile double one = 1;
+  Vec3f rounded;
+  Vec3d sum;
+  add_rounded({0.1, 0.2, 0.3}, one, rounded, sum);
+  EXPECT_TRUE(sum == (Vec3d{0.1F, 0.2F, 0.3F}));
+}
+
 TEST(Vectors, TangentsMakeARightHandedFrame) {
   for (const VectorProbe::Answer& found : evaluate(vectors())) {
     const Wide u = wide(found.tangents.u), v = wide(found.tangents.v);
