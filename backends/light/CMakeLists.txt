@@ -1,7 +1,5 @@
 find_package(Threads REQUIRED)
 
-target_sources(aktis_core PRIVATE ${PROJECT_SOURCE_DIR}/core/light_tables.cpp)
-
 # The one file here that a GPU's compiler sees.
 add_library(aktis_light_kernels OBJECT make_emitter.cpp)
 target_link_libraries(aktis_light_kernels PRIVATE aktis_scene aktis_kokkos)
