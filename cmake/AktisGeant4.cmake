@@ -6,10 +6,6 @@ if(NOT AKTIS_ENABLE_GEANT4)
   return()
 endif()
 
-# The offload library is one shared library, made of the static ones.
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-target_compile_options(aktis_flags INTERFACE -fno-semantic-interposition)
-
 find_path(AKTIS_GEANT4_INCLUDE G4GDMLParser.hh HINTS ${Geant4_ROOT} PATH_SUFFIXES include/Geant4 Geant4
           REQUIRED)
 get_filename_component(geant4_prefix ${AKTIS_GEANT4_INCLUDE}/../.. ABSOLUTE)

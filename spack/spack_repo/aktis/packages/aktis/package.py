@@ -41,6 +41,7 @@ class Aktis(CMakePackage, CudaPackage):
     depends_on("libpng@1.6:", when="+png")
     for package in ("geant4@11.4:", "clhep", "xerces-c"):
         depends_on(package, when="+geant4")
+    depends_on("kokkos+pic", when="+geant4")
     depends_on("kokkos-kernels", when="+kokkos_kernels")
     depends_on("kokkos-kernels+cuda", when="+kokkos_kernels+cuda")
 
@@ -64,6 +65,7 @@ class Aktis(CMakePackage, CudaPackage):
             self.define("AKTIS_BUILD_TESTS", self.run_tests),
             self.define("AKTIS_BUILD_PERF", False),
             self.define("AKTIS_ENABLE_AVX2", "avx2" in target and "fma" in target),
+            self.define_from_variant("CMAKE_POSITION_INDEPENDENT_CODE", "geant4"),
             self.define_from_variant("AKTIS_ENABLE_CGAL", "cgal"),
             self.define_from_variant("AKTIS_ENABLE_ASSIMP", "assimp"),
             self.define_from_variant("AKTIS_ENABLE_GEANT4", "geant4"),
