@@ -18,6 +18,11 @@ libraries() {
   fi
   [[ $options == *" -DAKTIS_ENABLE_CGAL=OFF "* ]] || echo libcgal-dev CGAL
   [[ $options == *" -DAKTIS_ENABLE_PNG=OFF "* ]] || echo libpng-dev PNG
+  if [[ $options != *" -DAKTIS_ENABLE_VIEWER=OFF "* ]]; then
+    echo libcpp-httplib-dev PkgConfig
+    echo pkg-config PkgConfig
+  fi
+  [[ $options != *" -DAKTIS_ENABLE_EMBREE=ON "* ]] || echo libembree-dev embree
   [[ $options != *" -DAKTIS_ENABLE_MPI=ON "* ]] || echo libopenmpi-dev MPI
   [[ $options == *" -DAKTIS_ENABLE_NLOPT=OFF "* ]] || echo libnlopt-cxx-dev NLopt
   if [[ $options != *" -DAKTIS_ENABLE_KOKKOS_KERNELS=OFF "* ]]; then

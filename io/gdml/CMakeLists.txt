@@ -13,6 +13,3 @@ endif()
 target_link_libraries(aktis_gdml PUBLIC aktis_core)
 
 find_package(ZLIB REQUIRED)
-target_sources(aktis_config PRIVATE ../config/converted_check.cpp ../config/converted_reader.cpp
-               ../config/converted_writer.cpp ../config/imported.cpp ../config/volume_edits.cpp)
-target_link_libraries(aktis_config PRIVATE aktis_gdml ZLIB::ZLIB)
