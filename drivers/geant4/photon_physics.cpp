@@ -78,8 +78,8 @@ class Boundary : public G4OpBoundaryProcess {
       aParticleChange.ProposeVelocity(speed);
     }
     note(shared_,
-         "Geant4 leaves some photons their old speed behind a rough surface. Here they were given "
-         "that of the new medium.");
+         "Geant4 leaves some photons their old speed behind a face, mostly a rough one. Here they "
+         "were given that of the new medium.");
   }
 
   void repair_speed(const G4Material& beyond, double energy) {

@@ -219,16 +219,6 @@ void warn_of_given_overlaps(const SceneData& scene, Warnings& warnings) {
   }
 }
 
-void warn_of_sources_outside(const SceneData& scene, const std::vector<Source>& sources,
-                             Warnings& warnings) {
-  for (const Source& source : sources) {
-    const Vec3d local = scene.expansion.to_world(0).to_local(source.position);
-    if (!has_one_position(source) || scene.body(0).side(local, 0) != Side::outside) continue;
-    warnings.push_back(source.where + ": the source lies outside the world volume " +
-                       scene.expansion.label(0) + ", whose material is taken to go on there.");
-  }
-}
-
 /// All that follows from where the solids are.
 void arrange(SceneData& scene, const TreeBuilder& trees, Warnings& warnings) {
   const std::optional<VolumeTree>& tree = scene.detector.tree;
@@ -273,7 +263,6 @@ Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& wa
   prepare_bodies(scene, trees);
   bound_world(scene);
   arrange(scene, trees, warnings);
-  if (scene.detector.tree) warn_of_sources_outside(scene, sources, warnings);
 }
 
 void Scene::move(const std::vector<Move>& moves, Warnings& warnings, const TreeBuilder& trees) {

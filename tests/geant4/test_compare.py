@@ -145,6 +145,18 @@ class Command(Case):
         self.assertGreater(result["fates"]["escaped"]["geant4"], 0.5)
         self.assertIn("are not compared", result["warnings"][-1])
 
+    def test_warns_of_a_replica(self) -> None:
+        gdml = scenes.start(**scenes.GLASS)
+        gdml.box("slice", "glass", (25, 60, 40))
+        slices = (
+            '<replicavol number="4"><volumeref ref="slice"/><replicate_along_axis>'
+            '<direction x="1"/><width value="25" unit="mm"/><offset value="0" unit="mm"/>'
+            "</replicate_along_axis></replicavol>"
+        )
+        gdml.box("block", "glass", (100, 60, 40), slices)
+        done = self.call(scenes.finish(gdml, scenes.place("block")))
+        self.assertEqual(done.stderr.count("is a replica"), 1, done.stderr)
+
     def test_needs_gdml(self) -> None:
         geometry = {"world": "air", "items": []}
         scene = changed(materials={"air": {"refractive_index": 1}})

@@ -3,6 +3,7 @@
 #include <G4Event.hh>
 #include <G4LogicalVolume.hh>
 #include <G4OpBoundaryProcess.hh>
+#include <G4PhysicalVolumeStore.hh>
 #include <G4Step.hh>
 #include <G4VSolid.hh>
 #include <algorithm>
@@ -118,10 +119,25 @@ class Reference : public geant4::Experiment {
   std::unordered_map<int, std::uint32_t> steps_of_parent_;
 };
 
+void warn_of_replicas(Warnings& warnings) {
+  for (const G4VPhysicalVolume* volume : *G4PhysicalVolumeStore::GetInstance()) {
+    if (volume->VolumeType() != kReplica) continue;
+    const std::string warning =
+        "\"" + volume->GetName() +
+        "\" is a replica. Geant4 lets through some of the light that a replica's faces reflect, so "
+        "the programs may differ; to rule that out, compare with its copies placed one by one.";
+    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
+      warnings.push_back(warning);
+    }
+    return;
+  }
+}
+
 }  // namespace
 
 void follow_in_geant4(geant4::Laboratory& laboratory, const std::vector<PhotonState>& photons,
                       std::uint32_t max_steps, Census& census, Warnings& warnings) {
+  warn_of_replicas(warnings);
   Reference reference(laboratory, photons, max_steps, census);
   const auto events = (photons.size() + photons_per_event - 1) / photons_per_event;
   const double before = thread_seconds();

@@ -23,6 +23,7 @@ class Aktis(CMakePackage, CudaPackage):
     variant("kokkos_kernels", default=True, description="aktis predict")
     variant("nlopt", default=True, description="aktis fit")
     variant("png", default=True, description="aktis render")
+    variant("viewer", default=True, when="+png", description="aktis view")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -39,6 +40,7 @@ class Aktis(CMakePackage, CudaPackage):
     depends_on("mpi", when="+mpi")
     depends_on("nlopt", when="+nlopt")
     depends_on("libpng@1.6:", when="+png")
+    depends_on("cpp-httplib@0.12:", when="+viewer")
     for package in ("geant4@11.4:", "clhep", "xerces-c"):
         depends_on(package, when="+geant4")
     depends_on("kokkos+pic", when="+geant4")
@@ -73,6 +75,7 @@ class Aktis(CMakePackage, CudaPackage):
             self.define_from_variant("AKTIS_ENABLE_KOKKOS_KERNELS", "kokkos_kernels"),
             self.define_from_variant("AKTIS_ENABLE_NLOPT", "nlopt"),
             self.define_from_variant("AKTIS_ENABLE_PNG", "png"),
+            self.define("AKTIS_ENABLE_VIEWER", self.spec.satisfies("+viewer")),
         ]
 
     def test_example(self) -> None:
