@@ -1,8 +1,8 @@
 // The light that has fallen on faces, in a grid of cells.
 //
 // A photon is counted under one axis of its face's normal, so the two sides of a wall stay apart,
-// and a row of cells along that axis holds a known area of a flat face. Cells are hashed into two
-// tables without keys, and the smaller count is believed (Cormode and Muthukrishnan's count-min
+// and a row of cells along that axis holds a known area of a flat face. Cells are hashed into three
+// tables without keys, and the least count is believed (Cormode and Muthukrishnan's count-min
 // sketch). Sums of integers then make the store independent of the order of threads.
 #pragma once
 
@@ -11,9 +11,9 @@
 namespace aktis {
 
 struct LightStore {
-  static constexpr std::uint32_t table_bits = 20, slots = 1U << table_bits;
-  static constexpr std::uint32_t words = 2 * 3 * slots;  ///< two tables of red, green and blue
-  static constexpr float full_count = 15;                ///< of one photon
+  static constexpr std::uint32_t tables = 3, table_bits = 21, slots = 1U << table_bits;
+  static constexpr std::uint32_t words = tables * 3 * slots;  ///< red, green and blue
+  static constexpr float full_count = 15;                     ///< of one photon
 
   std::uint32_t* counts = nullptr;
   Vec3d origin;
@@ -53,7 +53,7 @@ struct LightStore {
                               const Add& add) const {
     const Vec3f chance = product(normal, normal);
     const Aspect at = aspect(point, normal, u < chance.x ? 0 : u < chance.x + chance.y ? 1 : 2);
-    for (std::uint32_t table = 0; table < 2; ++table) {
+    for (std::uint32_t table = 0; table < tables; ++table) {
       std::uint32_t* const word = cell(at.place, at.side, table);
       for (int band = 0; band < 3; ++band) {
         add(word + band, static_cast<std::uint32_t>(std::rint(full_count * colour[band])));
@@ -67,9 +67,13 @@ struct LightStore {
     AKTIS_NO_UNROLL
     for (int layer = -1; layer <= 1; ++layer) {
       const Vec3f here = place + Vec3f{static_cast<float>(layer), 0, 0};
-      const std::uint32_t *a = cell(here, side, 0), *b = cell(here, side, 1);
-      sum =
-          sum + cast<float>(Vec3<std::uint32_t>{min(a[0], b[0]), min(a[1], b[1]), min(a[2], b[2])});
+      Vec3<std::uint32_t> least{~0U, ~0U, ~0U};
+      AKTIS_UNROLL
+      for (std::uint32_t table = 0; table < tables; ++table) {
+        const std::uint32_t* count = cell(here, side, table);
+        least = {min(least.x, count[0]), min(least.y, count[1]), min(least.z, count[2])};
+      }
+      sum = sum + cast<float>(least);
     }
     return sum;
   }

@@ -75,7 +75,8 @@ class KokkosRenderer final : public Renderer {
   }
 
   bool meter() override {
-    const std::uint32_t typical = typical_count(light_.download(space_, LightStore::words / 2));
+    const std::uint32_t typical =
+        typical_count(light_.download(space_, LightStore::words / LightStore::tables));
     lit_.exposure = 0.8F / static_cast<float>(std::max(typical, 1U));
     return typical > 0;
   }
