@@ -25,3 +25,8 @@ foreach(names G4gdml G4physicslists G4run G4event G4tracking "G4processes_core;G
                HINTS ${geant4_prefix}/lib ${geant4_prefix}/lib64 REQUIRED)
   target_link_libraries(aktis_geant4 INTERFACE ${AKTIS_GEANT4_${name}})
 endforeach()
+
+# A Geant4 from conda-forge needs the newer C++ library that lies beside it.
+if(EXISTS ${geant4_prefix}/lib/libstdc++.so.6)
+  target_link_libraries(aktis_geant4 INTERFACE ${geant4_prefix}/lib/libstdc++.so.6)
+endif()
