@@ -30,7 +30,8 @@ std::optional<Shard> shard_of(const Arguments& arguments) {
       index < count) {
     return Shard{index, count};
   }
-  throw InputError("--shard", "expected K/N with K from 0 to N - 1, as in 0/8, not \"" + *text + '"');
+  throw InputError("--shard",
+                   "expected K/N with K from 0 to N - 1, as in 0/8, not \"" + *text + '"');
 }
 
 double checkpoint_seconds_of(const Arguments& arguments) {
@@ -88,7 +89,8 @@ class Division::State {
         shard_(shard_of(given)),
         checkpoint_seconds_(checkpoint_seconds_of(given)) {}
 
-  void prepare(const std::string& kind, const Config& config, const std::optional<fs::path>& output) {
+  void prepare(const std::string& kind, const Config& config,
+               const std::optional<fs::path>& output) {
     kind_ = kind;
     config_ = config.resolved;
     inputs_ = config.inputs;
@@ -96,7 +98,8 @@ class Division::State {
     if (output && !is_null_device(*output)) output_ = output;
     for (const char* option : {"resume", "checkpoint"}) {
       if (output_ || !arguments.has(option)) continue;
-      throw InputError(std::string("--") + option, "checkpoints lie beside the output; give -o FILE");
+      throw InputError(std::string("--") + option,
+                       "checkpoints lie beside the output; give -o FILE");
     }
     if (ranks.rank() > 0 || (!output_ && ranks.size() == 1)) return;
     target_ = output_ ? *output_ : scratch_.emplace().file();
@@ -149,7 +152,8 @@ class Division::State {
 
   Claim share_of(const Job& job) {
     Claim share{portion_of(job, range_of(job)), config_};
-    if (ranks.size() > 1 || arguments.has("resume")) share.portion.fingerprint = fingerprint_->text();
+    if (ranks.size() > 1 || arguments.has("resume"))
+      share.portion.fingerprint = fingerprint_->text();
     return share;
   }
 
@@ -228,7 +232,8 @@ Runtime Division::start_runtime() const {
   const auto rank = static_cast<std::size_t>(state_->ranks.local_rank());
   if (rank > 0 && !arguments.has("device")) {
     for (const BackendInfo& backend : list_backends()) {
-      if (backend.devices.empty() || arguments.value("backend").value_or(backend.name) != backend.name) {
+      if (backend.devices.empty() ||
+          arguments.value("backend").value_or(backend.name) != backend.name) {
         continue;
       }
       return Runtime(backend.name, static_cast<int>(rank % backend.devices.size()));

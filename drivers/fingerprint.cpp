@@ -33,7 +33,8 @@ Fingerprint::Fingerprint(const Config& config) : config_(config.resolved) {
   std::error_code error;
   for (std::size_t i = 1; i < config.inputs.size(); ++i) {  // the first is the config itself
     const fs::path& path = config.inputs[i];
-    if (fs::is_regular_file(path, error)) inputs_.push_back({path, fs::last_write_time(path, error)});
+    if (fs::is_regular_file(path, error))
+      inputs_.push_back({path, fs::last_write_time(path, error)});
   }
 }
 

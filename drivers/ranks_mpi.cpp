@@ -52,7 +52,8 @@ Ranks::~Ranks() {
 void Ranks::send(int to, const std::string& bytes) const {
   if (bytes.size() > INT_MAX) throw std::runtime_error("too much to send to another rank; give -o");
   MPI_Request request{};
-  MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, 0, MPI_COMM_WORLD, &request);
+  MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, 0, MPI_COMM_WORLD,
+            &request);
   for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), done == 0;) pause();
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }

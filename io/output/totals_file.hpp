@@ -8,7 +8,8 @@
 
 namespace aktis {
 
-/// Writes values as the datasets of a group. With GroupReader, one list of members serves both ways.
+/// Writes values as the datasets of a group. With GroupReader, one list of members serves both
+/// ways.
 class GroupWriter {
  public:
   GroupWriter(hdf5::File& file, const std::string& group) : file_(file), prefix_(group + "/") {}
