@@ -150,7 +150,9 @@ class Schema(unittest.TestCase):
     def test_has_the_choices_of_the_reader(self) -> None:
         strings = [entry for entry in values_in_samples() if isinstance(entry[2], str)]
         lines = read([changed(sample, keys, "zzz") for sample, keys, _ in strings])
-        lists = [known_words(line, "(?!material|surface|part|volume|logical)[a-z -]+") for line in lines]
+        lists = [
+            known_words(line, "(?!material|surface|part|volume|logical)[a-z -]+") for line in lines
+        ]
         for words in filter(None, lists):
             self.assertIn(words, schema_enums())
         self.assertEqual(set().union(*lists), set().union(*schema_enums()))
