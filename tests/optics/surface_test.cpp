@@ -322,7 +322,11 @@ TEST(Weights, LeaveEverySurfacesDetectionsUnbiased) {
   Surface shifter = coating(0.1, 0.6, 0.3);
   shifter.reemission = {{}, {}, {{450, 550}, {1, 1}}};
   const AngleTable table{{{0, Curve::constant(0.1), Curve::constant(0.6), {}, {}}}};
-  const ThinFilm film{{Curve::constant(4), {}}, 25, Curve::constant(0.25), {}, false};
+  ThinFilm film;
+  film.index.real = Curve::constant(4);
+  film.thickness_nm = 25;
+  film.efficiency = Curve::constant(0.25);
+  film.transmissive = false;
   const std::pair<Surface, double> cases[] = {{coating(0.02, 0.38, 0.6), 0.05},
                                               {with(metal), 0.25},
                                               {shifter, 1. / 7},
