@@ -30,3 +30,9 @@ endforeach()
 if(EXISTS ${geant4_prefix}/lib/libstdc++.so.6)
   target_link_libraries(aktis_geant4 INTERFACE ${geant4_prefix}/lib/libstdc++.so.6)
 endif()
+
+# CMake would leave out a Geant4 that lies within the project, as in build/geant4.
+get_filename_component(geant4_folder ${AKTIS_GEANT4_G4global} DIRECTORY)
+if(NOT geant4_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  list(APPEND CMAKE_INSTALL_RPATH ${geant4_folder})
+endif()
