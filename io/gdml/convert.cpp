@@ -168,6 +168,14 @@ class TreeBuilder {
       entry.shape_placement = form.placement;
     }
     entry.material = material(*copy.material);
+    if (copy.solid->GetEntityType() == "G4Torus" &&
+        result_.detector.materials[entry.material].has_index) {
+      remarks_->add(
+          "these tori become meshes, whose facets let out some of the light that total "
+          "reflection would guide, as in a bent fibre; raise \"segments\" until the "
+          "result settles",
+          '"' + entry.name + '"');
+    }
     entry.skin = surface(G4LogicalSkinSurface::GetSurface(&volume));
     const auto tag = options_->sensor_tags.find(&volume);
     if (tag != options_->sensor_tags.end()) entry.tag = tag->second;
