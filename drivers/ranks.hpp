@@ -23,7 +23,7 @@ class Ranks {
   explicit Ranks(bool may_be_alone);
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
-  ~Ranks();
+  ~Ranks();  // NOLINT(performance-trivially-destructible): it is not, with MPI
 
   int rank() const { return rank_; }
   int size() const { return size_; }

@@ -117,6 +117,7 @@ class Sweeper {
     const std::size_t parts =
         is_whole ? 3 : std::min<std::size_t>(6, steps_);  // each below 180 degrees
     std::vector<std::pair<std::size_t, std::size_t>> arcs;
+    arcs.reserve(parts);
     for (std::size_t i = 0; i < parts; ++i) {
       arcs.emplace_back(steps_ * i / parts, steps_ * (i + 1) / parts);
     }
