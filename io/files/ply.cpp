@@ -157,6 +157,7 @@ class PlyParser {
   double read_value(const Type& type, Role role) {
     if (binary_) {
       if (data_.size() < type.size) refuse_truncated();
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reads type.size bytes
       const double value = type.read(data_.data(), big_endian_);
       data_.remove_prefix(type.size);
       return value;

@@ -139,15 +139,15 @@ class TreeBuilder {
   /// Whether a nested parameterisation below it chooses materials by the copy numbers above.
   bool depends_on_path(const G4LogicalVolume& volume, int depth) {
     if (depth > limits::part_depth) fail(volume.GetName(), "volumes are nested too deeply");
-    return index_of(path_dependent_, &volume, [&] {
-             for (std::size_t i = 0; i < volume.GetNoDaughters(); ++i) {
-               const G4VPhysicalVolume& daughter = *volume.GetDaughter(i);
-               if (daughter.IsParameterised() && daughter.GetParameterisation()->IsNested())
-                 return 1U;
-               if (depends_on_path(*daughter.GetLogicalVolume(), depth + 1)) return 1U;
-             }
-             return 0U;
-           }) != 0;
+    const auto search = [&] {
+      for (std::size_t i = 0; i < volume.GetNoDaughters(); ++i) {
+        const G4VPhysicalVolume& daughter = *volume.GetDaughter(i);
+        if (daughter.IsParameterised() && daughter.GetParameterisation()->IsNested()) return 1U;
+        if (depends_on_path(*daughter.GetLogicalVolume(), depth + 1)) return 1U;
+      }
+      return 0U;
+    };
+    return index_of(path_dependent_, &volume, search) != 0;
   }
 
   ConvertedSolid solid(const gdml::Copy& copy, bool mirrored) {

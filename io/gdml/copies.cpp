@@ -47,7 +47,7 @@ Transform slice_placement(const Replication& r, int index) {
 }
 
 template <class Solid, class... Arguments>
-Solid* make(OwnSolids& own, Arguments... arguments) {
+Solid* make(OwnSolids& own, const Arguments&... arguments) {
   const auto solid = std::make_shared<Solid>(arguments...);
   own.push_back(solid);
   return solid.get();

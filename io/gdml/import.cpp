@@ -9,7 +9,7 @@ namespace aktis {
 
 Import import_gdml(const ImportRequest& request, Warnings& warnings) {
   static std::mutex geant4;  // its stores are global
-  const std::lock_guard lock(geant4);
+  const std::scoped_lock lock(geant4);
   const GdmlFile file(*request.gdml, warnings);
   ConvertOptions options;
   options.where = request.gdml->string();

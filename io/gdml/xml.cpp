@@ -66,7 +66,7 @@ fs::path find_included(const std::string& name, const fs::path& includer,
                                 "download the file and give its path");
   }
   std::error_code error;
-  const fs::path beside = includer.parent_path() / local;
+  fs::path beside = includer.parent_path() / local;
   if (fs::is_regular_file(beside, error)) return beside;
   for (fs::path folder = fs::canonical(includer, error); folder.has_relative_path();) {
     folder = folder.parent_path();

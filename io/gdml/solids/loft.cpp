@@ -16,7 +16,9 @@ void tidy(Mesh& mesh) { mend(mesh, 1e-13 * aktis::bounds_of(mesh.vertices).reach
 class LoftMesher {
  public:
   explicit LoftMesher(const Loft& loft)
-      : loft_(loft), ring_(std::accumulate(loft.columns.begin(), loft.columns.end(), 0U)) {
+      : loft_(loft),
+        ring_(static_cast<std::uint32_t>(
+            std::accumulate(loft.columns.begin(), loft.columns.end(), 0))) {
     if (4.0 * ring_ * loft.slices > limits::shape_triangles) {
       refuse_shape("it needs more than " + std::to_string(limits::shape_triangles) + " triangles");
     }

@@ -43,7 +43,7 @@ class Solids : public testing::Test {
  protected:
   /// Geant4's store owns it.
   template <class Solid, class... Arguments>
-  static Solid* make(Arguments... arguments) {
+  static Solid* make(const Arguments&... arguments) {
     return new Solid("piece", arguments...);
   }
 

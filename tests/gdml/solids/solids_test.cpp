@@ -199,7 +199,7 @@ TEST_F(Solids, FacetsAreRepairedOrRefusedByName) {
 }
 
 TEST_F(Solids, ASolidThatChangesInPlaceIsConvertedAgain) {
-  G4Cons* cone = make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi);
+  auto* cone = make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi);
   const auto first = converter.convert(*cone).shape;
   cone->SetZHalfLength(6);
   expect_volume(cone, frustum(12, 4, 2));

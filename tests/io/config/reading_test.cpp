@@ -110,8 +110,8 @@ TEST(ConfigSample, Boolean) {
 
 TEST(ConfigSample, Copies) {
   const Detector detector = read_sample().detector;
-  std::vector<std::size_t> counts;
-  for (std::size_t i = 0; i < 5; ++i) counts.push_back(detector.items[i].placements.size());
+  std::vector<std::size_t> counts(5);
+  for (std::size_t i = 0; i < 5; ++i) counts[i] = detector.items[i].placements.size();
   EXPECT_THAT(counts, ElementsAre(1, 2, 6, 7, 12));
   EXPECT_EQ(detector.items[0].placements[0].to_outer({1, 0, 0}), (Vec3d{1, 3, 3}));
 }

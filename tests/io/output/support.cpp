@@ -21,7 +21,8 @@ Stored read_values(hid_t type, hid_t space, const std::function<herr_t(hid_t, vo
   if (H5Tget_class(type) == H5T_STRING) {
     stored.type = "text";
     std::vector<char*> texts(count);
-    if (count > 0 && read(type, texts.data()) < 0) throw std::runtime_error("unreadable text");
+    if (count > 0 && read(type, static_cast<void*>(texts.data())) < 0)
+      throw std::runtime_error("unreadable text");
     for (char* text : texts) {
       stored.texts.emplace_back(text == nullptr ? "" : text);
       H5free_memory(text);
