@@ -23,9 +23,6 @@ inline constexpr Range size_or_zero{0, limits::coordinate};
 inline constexpr Range angle{-1e6, 1e6};
 }  // namespace ranges
 
-/// The end of a message about a feature that is planned but absent.
-inline const std::string unsupported = " not supported by this version of Aktis";
-
 class Context {
  public:
   Context(const std::filesystem::path& config, Warnings& warnings)
