@@ -4,6 +4,11 @@ project(Aktis VERSION 0.1.0 DESCRIPTION "Optical-photon Monte Carlo for particle
 
 option(AKTIS_BUILD_TESTS "Build the tests" ON)
 option(AKTIS_BUILD_PERF "Build the benchmarks" ON)
+option(AKTIS_BUILD_PYTHON "Build the Python package" OFF)
+option(CMAKE_POSITION_INDEPENDENT_CODE "Make code that the shared libraries can hold" ON)
+if(AKTIS_BUILD_PYTHON)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)

@@ -23,6 +23,7 @@ endif()
 
 add_subdirectory(gdml)
 add_subdirectory(geant4)
+add_subdirectory(library)
 add_subdirectory(maps)
 add_subdirectory(pictures)
 
@@ -37,3 +38,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/schema ${PROJECT_SOURCE_DIR}/examples
         DESTINATION ${CMAKE_INSTALL_DATADIR}/aktis
         PATTERN "*.h5" EXCLUDE PATTERN "__pycache__" EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/aktis)
+
+if(AKTIS_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

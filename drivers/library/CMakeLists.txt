@@ -1,0 +1,2 @@
+add_library(aktis_loaded INTERFACE)
+target_link_libraries(aktis_loaded INTERFACE aktis_commands)

@@ -1,0 +1,93 @@
+// A detector that is ready to run, again and again, with changes in between.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/readout/digitizer.hpp"
+#include "backends/simulation.hpp"
+#include "drivers/library/process.hpp"
+#include "io/config/config.hpp"
+#include "io/config/supplies.hpp"
+#include "io/output/summary.hpp"
+
+namespace aktis::library {
+
+struct Setup {
+  /// With `text` it is not opened: it names the config in messages, and its folder is that of the
+  /// files that the config names.
+  std::filesystem::path file;
+  std::optional<std::string> text;
+  std::vector<std::string> overrides;  ///< each POINTER=JSON
+  Supplies supplies;
+  std::optional<std::string> backend;
+  std::optional<int> device;
+};
+
+struct RunRequest {
+  /// For this run alone, each POINTER=JSON outside the materials, the surfaces and the geometry.
+  std::vector<std::string> changes;
+  Supplies supplies;  ///< likewise
+  Keep keep;
+  ReadoutKeep keep_readout;
+  Simulation::Receiver receive;         ///< may be empty
+  Digitizer::Receiver receive_readout;  ///< may be empty
+  /// Called several times a second with the share that is done, and at the end. False cancels.
+  std::function<bool(double)> progress;
+  /// Gets what /output/save lists, as from `aktis run`. That is then kept too. A cancelled run
+  /// leaves no file.
+  std::optional<std::filesystem::path> output;
+};
+
+struct RunReport {
+  Summary summary;         ///< its warnings are those of this run
+  std::string json, text;  ///< of the summary
+  bool cancelled = false;  ///< the results are then those of the first photons
+};
+
+/// Each call waits for its turn, so any thread may make it. One that throws changes nothing, and
+/// bad input is an InputError. Results equal those of `aktis run` on the changed config.
+class LoadedDetector {
+ public:
+  LoadedDetector(Setup setup, Warnings& warnings);
+  LoadedDetector(const LoadedDetector&) = delete;
+  LoadedDetector& operator=(const LoadedDetector&) = delete;
+  ~LoadedDetector();
+
+  /// Each change is POINTER=JSON, and `supplies` join the earlier ones. A file or a supply is read
+  /// again only if a change names it. Only a change to /parts or to the solids of /geometry builds
+  /// the detector anew, which undoes all moves.
+  void set(const std::vector<std::string>& changes, Warnings& warnings,
+           const Supplies& supplies = {});
+  void move(const std::vector<Move>& moves, Warnings& warnings);
+  /// For Move::item: the only item of the geometry's own list, or physical volume, of this name.
+  /// An item that places a part and has no name goes by the part's.
+  std::uint32_t find_item(const std::string& name) const;
+
+  /// What a receiver throws comes out of here. Receivers must not run or change this detector.
+  RunReport run(const RunRequest& request);
+
+  // Hold DeviceUse::turn() while using what these give. It lasts until the next call of any
+  // function here that is not const.
+
+  /// Of the detector, it has only the materials and the surfaces.
+  const Config& config() const;
+  const Scene& scene() const;
+  const Legend& legend() const;
+  const Runtime& runtime() const;
+  /// With the config's /run and no sources of its own yet, in the world that a Scene with `light`
+  /// would have.
+  Simulation& simulation(const std::vector<Source>& light);
+
+ private:
+  class State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace aktis::library
