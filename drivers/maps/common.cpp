@@ -8,9 +8,10 @@
 
 namespace aktis::cli {
 
-const MapSettings& map_of(const Config& config, const Arguments& arguments, Warnings& warnings) {
+const MapSettings& map_of(const Config& config, const Detector& detector, const std::string& name,
+                          Warnings& warnings) {
   if (!config.maps->map) {
-    throw InputError(*arguments.config,
+    throw InputError(name,
                      R"(it needs a "map" such as {"lower": [0, 0, 0], "upper": [100, 100, 100], )"
                      R"("voxels": [10, 10, 10], "photons": 1e5, "wavelength": 400})");
   }
@@ -19,11 +20,16 @@ const MapSettings& map_of(const Config& config, const Arguments& arguments, Warn
   light.photons = map.photons;
   light.wavelength = map.wavelength;
   Warnings found;
-  config::warn_beyond_tables(*arguments.config, config.detector, {light}, found);
+  config::warn_beyond_tables(name, detector, {light}, found);
   for (const std::string& warning : found) {
     if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
   }
   return map;
+}
+
+void require_channels(const Scene& scene, const std::string& name) {
+  if (!scene.channels().empty()) return;
+  throw InputError(name, "the detector has no channel, since no surface detects");
 }
 
 std::string required(const Arguments& arguments, const std::string& option) {

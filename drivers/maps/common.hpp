@@ -18,8 +18,12 @@ Command pdf_command();
 Command fit_command();
 
 /// The config's "map", with a warning if its light lies beyond the detector's tables. Throws
-/// InputError without one.
-const MapSettings& map_of(const Config& config, const Arguments& arguments, Warnings& warnings);
+/// InputError without one. `name` is the config's.
+const MapSettings& map_of(const Config& config, const Detector& detector, const std::string& name,
+                          Warnings& warnings);
+
+/// Throws InputError if it has none.
+void require_channels(const Scene& scene, const std::string& name);
 
 /// The value of an option that the command cannot do without.
 std::string required(const Arguments& arguments, const std::string& option);

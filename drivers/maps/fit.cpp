@@ -1,9 +1,9 @@
 // aktis fit
-#include "backends/maps/fitter.hpp"
 #include "backends/maps/minimize.hpp"
 #include "backends/trees/device_trees.hpp"
 #include "drivers/console.hpp"
 #include "drivers/maps/common.hpp"
+#include "drivers/maps/fitting.hpp"
 #include "drivers/progress.hpp"
 #include "io/maps/observed.hpp"
 #include "io/output/text.hpp"
@@ -13,66 +13,30 @@ namespace {
 
 constexpr std::size_t fits_shown = 20;
 
-struct Fits {
-  std::vector<Fit> rows;
-  bool timed = false;
-  std::string backend;  ///< empty with a map
-  std::uint64_t simulated_photons = 0;
-  double seconds = 0;
-};
-
-void check_channels(const MapReader& map, const Scene& scene) {
-  constexpr double tolerance = 1e-3;  // mm
-  const std::vector<Vec3d>& positions = map.layout().channel_positions;
-  if (positions.size() != scene.channels().size()) {
-    map.file().fail("it has " + counted(positions.size(), "channel") + ", but the config has " +
-                    grouped(scene.channels().size()));
-  }
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    if (norm(positions[i] - scene.channels()[i].placement.position) <= tolerance) continue;
-    map.file().fail("its channel " + std::to_string(i) +
-                    " does not lie where the config's does; it is a map of another detector");
-  }
-}
-
-Fits fit_events(LightField& field, const Arguments& arguments, const Config& config,
-                const Scene& scene, Warnings& warnings) {
-  const SensorTables tables = sensors_of(config, scene, warnings);
-  std::vector<const Sensor*> sensors;
-  sensors.reserve(tables.channels());
-  for (std::uint32_t i = 0; i < tables.channels(); ++i) sensors.push_back(&tables.sensor(i));
-  const DetectorModel model(field, config.readout.value_or(Readout{}), sensors);
+Fits fit_observed(LightField& field, const Arguments& arguments, const Config& config,
+                  const Scene& scene, Warnings& warnings) {
   const Observed observed = read_observed(*arguments.value("observed"), field.layout().channels());
-
-  const Stopwatch watch;
-  Fitter fitter(field, model);
-  Fits fits;
-  fits.timed = field.layout().time.bins > 0;
   ProgressBar progress(observed.events.size(), "event");
-  for (const ObservedEvent& event : observed.events) {
-    fits.rows.push_back(fitter.fit(event));
-    progress.show(fits.rows.size());
-  }
-  fits.seconds = watch.seconds();
-  return fits;
+  return fit_events(field, observed.events, config, scene, warnings,
+                    [&](std::uint64_t done) { progress.show(done); });
 }
 
 Fits fit_from_map(const Arguments& arguments, Config& config, Warnings& warnings) {
   const MapReader map(*arguments.value("map"));
   const Scene scene(std::move(config.detector), {}, warnings);
-  check_channels(map, scene);
+  check_channels(map.file().name(), map.layout(), scene);
   StoredField field(map.whole(MapReader::Times::read));
-  return fit_events(field, arguments, config, scene, warnings);
+  return fit_observed(field, arguments, config, scene, warnings);
 }
 
 Fits fit_live(const Arguments& arguments, Config& config, Warnings& warnings) {
-  const MapSettings& map = map_of(config, arguments, warnings);
+  const MapSettings& map = map_of(config, config.detector, *arguments.config, warnings);
   const Runtime runtime = start_runtime(arguments);
   const Scene scene =
       scene_around(std::move(config.detector), map.grid, warnings, DeviceTrees(runtime.backend()));
   Simulation simulation(runtime.backend(), scene, config.run);
   LiveField field(simulation, map, layout_of(scene, map, config.run.velocity));
-  Fits fits = fit_events(field, arguments, config, scene, warnings);
+  Fits fits = fit_observed(field, arguments, config, scene, warnings);
   fits.backend = runtime.backend();
   fits.simulated_photons = field.totals().photons;
   warn_of_fates(field.totals(), warnings);
@@ -136,9 +100,7 @@ ExitStatus fit(const Arguments& arguments) {
   OutputFile output(arguments, config.inputs);
   const Fits fits = arguments.has("map") ? fit_from_map(arguments, config, warnings)
                                          : fit_live(arguments, config, warnings);
-  const auto open = static_cast<std::uint64_t>(std::count_if(
-      fits.rows.begin(), fits.rows.end(), [](const Fit& row) { return !row.converged; }));
-  if (open > 0) warnings.push_back(counted(open, "fit") + " did not converge.");
+  warn_of_open_fits(fits, warnings);
   report_warnings(warnings);
 
   if (output) write_fits(*output, fits);

@@ -14,16 +14,14 @@ ExitStatus make_map(const Arguments& arguments) {
   MapRecord record;
   Summary& summary = record.summary;
   Config config = load_config(arguments, summary.warnings);
-  const MapSettings& map = map_of(config, arguments, summary.warnings);
+  const MapSettings& map = map_of(config, config.detector, *arguments.config, summary.warnings);
   division.prepare("map", config, arguments.value("output"));
   const Stopwatch startup;
   const Runtime runtime = division.start_runtime();
   summary.startup_seconds = startup.seconds();
   const Scene scene = scene_around(std::move(config.detector), map.grid, summary.warnings,
                                    DeviceTrees(runtime.backend()));
-  if (scene.channels().empty()) {
-    throw InputError(*arguments.config, "the detector has no channel, since no surface detects");
-  }
+  require_channels(scene, *arguments.config);
   const Legend legend = legend_of(scene, config.channel_ids);
   const MapLayout layout = layout_of(scene, map, config.run.velocity);
 

@@ -1,7 +1,7 @@
 option(AKTIS_ENABLE_VIEWER "Build `aktis view`, which needs cpp-httplib" ON)
 
-add_library(aktis_picture_commands STATIC commands.cpp framing.cpp overlay.cpp render.cpp report.cpp
-            request.cpp studio.cpp subject.cpp view.cpp wardrobe.cpp)
+add_library(aktis_picture_commands STATIC commands.cpp exhibit.cpp framing.cpp overlay.cpp render.cpp
+            report.cpp request.cpp studio.cpp subject.cpp view.cpp wardrobe.cpp)
 target_link_libraries(aktis_picture_commands PUBLIC aktis_commands
                       PRIVATE aktis_check aktis_files aktis_light aktis_pictures aktis_render)
 aktis_embed(aktis_picture_commands page/viewer.html page/viewer.css page/viewer.js)

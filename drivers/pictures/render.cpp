@@ -42,9 +42,10 @@ ExitStatus render(const Arguments& arguments) {
   const Runtime runtime = start_runtime(arguments);
   Stopwatch watch;
   Warnings warnings;
-  Studio studio(arguments, runtime, warnings);
+  const ExhibitFiles files(arguments, warnings);
+  Studio studio(files.exhibit(), runtime.backend(), warnings);
   std::optional<PendingFile> file;
-  if (!is_null_device(output)) file.emplace(output, studio.inputs());
+  if (!is_null_device(output)) file.emplace(output, files.inputs());
   const Framing framing = frame(studio.subject(), request);
   const Display& display = studio.prepare(request);
   report_warnings(warnings);

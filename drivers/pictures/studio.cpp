@@ -2,7 +2,6 @@
 
 #include "backends/light/make_emitter.hpp"
 #include "backends/render/sightline.hpp"
-#include "geometry/check/check.hpp"
 #include "io/output/text.hpp"
 #include "io/pictures/run_facts.hpp"
 
@@ -11,15 +10,6 @@ namespace {
 
 constexpr std::uint64_t usual_tracks = 150;
 constexpr std::size_t most_lost = 2000, most_picked = 12;
-
-Config read_any(const Arguments& arguments, Warnings& warnings) {
-  return read_config(*arguments.config, arguments.values("set"), warnings, OpenSolids::keep);
-}
-
-Scene scene_of(Config& config, Warnings& warnings) {
-  make_drawable(config.detector, warnings);
-  return {std::move(config.detector), config.sources, warnings};
-}
 
 Scale scale_of(const ChannelLight& light, Colouring colouring, const Style& style) {
   Scale scale = colouring == Colouring::time
@@ -39,17 +29,17 @@ Scale scale_of(const ChannelLight& light, Colouring colouring, const Style& styl
 
 }  // namespace
 
-Studio::Studio(const Arguments& arguments, const Runtime& runtime, Warnings& warnings)
+Studio::Studio(Exhibit exhibit, std::string backend, Warnings& warnings)
     : warnings_(warnings),
-      arguments_(arguments),
-      backend_(runtime.backend()),
-      config_(read_any(arguments, warnings)),
-      scene_(scene_of(config_, warnings)),
-      subject_(scene_, config_.sources),
+      exhibit_(std::move(exhibit)),
+      backend_(std::move(backend)),
+      scene_(exhibit_.scene),
+      subject_(scene_, exhibit_.sources),
       lineages_(subject_.lineages()),
-      tables_(backend_) {
-  if (!arguments.operands.empty()) open_run(arguments.operands.front());
-  stage_ = {backend_, &scene_, config_.run.seed, scene_.data().tables.view(tables_), {}};
+      tables_(backend_),
+      run_(exhibit_.run) {
+  if (run_) match_run();
+  stage_ = {backend_, &scene_, exhibit_.settings.seed, scene_.data().tables.view(tables_), {}};
   renderer_ = make_renderer(backend_, scenery(stage_.geometry, tables_("lineages", lineages_)));
 }
 
@@ -64,21 +54,20 @@ Scenery Studio::scenery(const GeometryView& geometry, const Lineage* lineages) c
   return scenery;
 }
 
-void Studio::open_run(const std::string& path) {
-  const std::vector<Channel>&theirs = run_.emplace(path).legend().channels,
-        &ours = scene_.channels();
-  config_.inputs.emplace_back(path);
+void Studio::match_run() {
+  const std::string& path = run_->file().name();
+  const std::vector<Channel>&theirs = run_->legend().channels, &ours = scene_.channels();
   events_ = read_facts(*run_).events;
   if (theirs.size() != ours.size()) {
     throw InputError(path, "it has " + counted(theirs.size(), "channel") + ", but " +
-                               *arguments_.config + " has " + grouped(ours.size()) +
+                               exhibit_.name + " has " + grouped(ours.size()) +
                                "; give the config and the --set of that run");
   }
   for (std::size_t i = 0; i < ours.size(); ++i) {
     const Vec3d shift = theirs[i].placement.to_outer({}) - ours[i].placement.to_outer({});
     if (norm(shift) <= 1e-6 * subject_.radius()) continue;
     warnings_.push_back(path + ": channel " + std::to_string(i) + " is elsewhere in " +
-                        *arguments_.config + ", so the run was of another detector");
+                        exhibit_.name + ", so the run was of another detector");
     return;
   }
 }
@@ -132,11 +121,8 @@ void Studio::add_tracks(const Style& style, Display& display) const {
 
 void Studio::add_marks(const Style& style, Display& display) {
   if (style.faults && !faults_) {
-    Warnings again;
-    Config config = read_any(arguments_, again);
     std::vector<Mark> marks;
-    for (const Finding& finding :
-         check_detector(std::move(config.detector), config.sources, config.mesh_units)) {
+    for (const Finding& finding : exhibit_.check()) {
       if (!finding.position) continue;
       const bool is_fault = finding.severity == Finding::Severity::fault;
       marks.push_back({*finding.position, is_fault ? Mark::fault : Mark::note, finding.message});
@@ -187,23 +173,23 @@ Display Studio::display_of(const Style& style) {
   return display;
 }
 
-void Studio::shine(std::uint64_t photons) {
+void Studio::shine(std::uint64_t photons, const std::function<void()>& between_batches) {
   constexpr std::uint64_t largest_batch = 1 << 20, least_batches = 64;
   const Detector& detector = scene_.detector();
   photons_ = 0;
   if (stage_.optics.media == nullptr) {
-    stage_.optics =
-        OpticsTables(detector.materials, detector.surfaces, config_.run.velocity).view(tables_);
+    stage_.optics = OpticsTables(detector.materials, detector.surfaces, exhibit_.settings.velocity)
+                        .view(tables_);
   }
   std::unique_ptr<Emitter> emitter =
-      make_emitter(stage_, config_.sources, config_.run.events, warnings_);
+      make_emitter(stage_, exhibit_.sources, exhibit_.settings.events, warnings_);
   const auto has_own_events = [](const Source& source) { return events_of(source).has_value(); };
   if (emitter->photons() > 0 && emitter->photons() < photons &&
-      std::none_of(config_.sources.begin(), config_.sources.end(), has_own_events)) {
+      std::none_of(exhibit_.sources.begin(), exhibit_.sources.end(), has_own_events)) {
     Warnings again;
     const std::uint64_t repeats = (photons - 1) / emitter->photons() + 1;
-    emitter = make_emitter(stage_, config_.sources,
-                           std::min(repeats * config_.run.events, limits::events), again);
+    emitter = make_emitter(stage_, exhibit_.sources,
+                           std::min(repeats * exhibit_.settings.events, limits::events), again);
   }
   const std::uint64_t count = std::min(photons, emitter->photons());
   // Cells are as small as the grain of their counts, and the size of the store, allow.
@@ -217,23 +203,24 @@ void Studio::shine(std::uint64_t photons) {
     const std::uint64_t first = i * count / batches;
     const auto size = static_cast<std::uint32_t>((i + 1) * count / batches - first);
     if (size == 0) continue;
+    if (between_batches) between_batches();
     renderer_->shine(emitter->emit(first + i * gap, size).photons, size, stage_.seed,
-                     config_.run.max_steps);
+                     exhibit_.settings.max_steps);
   }
   if (!renderer_->meter()) {
-    warnings_.push_back(*arguments_.config +
-                        ": /sources: no light falls on a matte or absorbing face");
+    warnings_.push_back(exhibit_.name + ": /sources: no light falls on a matte or absorbing face");
   }
   photons_ = photons;
 }
 
-const Display& Studio::prepare(const Request& request) {
+const Display& Studio::prepare(const Request& request,
+                               const std::function<void()>& between_batches) {
   if (style_ != request.style.words) {
     display_ = display_of(request.style);
     renderer_->dress(display_.outfit.dress);
     style_ = request.style.words;
   }
-  if (request.lit && photons_ != request.photons) shine(request.photons);
+  if (request.lit && photons_ != request.photons) shine(request.photons, between_batches);
   return display_;
 }
 

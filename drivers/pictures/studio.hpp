@@ -1,12 +1,10 @@
 // A detector, and perhaps a run, ready to be drawn again and again.
 #pragma once
 
-#include "backends/runtime.hpp"
-
+#include "drivers/pictures/exhibit.hpp"
 #include "drivers/pictures/framing.hpp"
 #include "drivers/pictures/overlay.hpp"
 #include "drivers/pictures/wardrobe.hpp"
-#include "io/config/config.hpp"
 #include "io/output/json.hpp"
 
 namespace aktis::cli {
@@ -25,17 +23,16 @@ struct Display {
 
 class Studio {
  public:
-  /// Reads CONFIG and RUN. Later calls may add to `warnings`, which must outlive this.
-  Studio(const Arguments& arguments, const Runtime& runtime, Warnings& warnings);
+  /// Later calls may add to `warnings`. They, and what the exhibit refers to, must outlive this.
+  Studio(Exhibit exhibit, std::string backend, Warnings& warnings);
 
   const Subject& subject() const { return subject_; }
-  const std::vector<std::filesystem::path>& inputs() const { return config_.inputs; }
-  const std::optional<RunReader>& run() const { return run_; }
+  const RunReader* run() const { return run_; }
   std::uint64_t events() const { return events_; }  ///< of the run
 
   /// Readies the device, unless it is ready for the same. Throws InputError for what cannot be
-  /// shown.
-  const Display& prepare(const Request& request);
+  /// shown. `between_batches` of a lit picture's photons may throw too.
+  const Display& prepare(const Request& request, const std::function<void()>& between_batches = {});
   /// The rows of a prepared request's shot, without what is drawn over them.
   Exposed expose(const Request& request, const Shot& shot);
   /// Those rows, complete.
@@ -46,22 +43,21 @@ class Studio {
 
  private:
   Scenery scenery(const GeometryView& geometry, const Lineage* lineages) const;
-  void open_run(const std::string& path);
+  void match_run();
   Display display_of(const Style& style);
   void add_light(const Style& style, Display& display) const;
   void add_tracks(const Style& style, Display& display) const;
   void add_marks(const Style& style, Display& display);
-  void shine(std::uint64_t photons);
+  void shine(std::uint64_t photons, const std::function<void()>& between_batches);
 
   Warnings& warnings_;
-  Arguments arguments_;
+  Exhibit exhibit_;
   std::string backend_;
-  Config config_;
-  Scene scene_;
+  const Scene& scene_;
   Subject subject_;
   std::vector<Lineage> lineages_;
   DeviceTables tables_;
-  std::optional<RunReader> run_;
+  const RunReader* run_;
   std::uint64_t events_ = 0;
   Stage stage_;
   std::unique_ptr<Renderer> renderer_;

@@ -60,7 +60,8 @@ class Viewer {
   Viewer(const Arguments& arguments, const Runtime& runtime)
       : arguments_(arguments),
         request_(read_request(arguments)),
-        studio_(arguments, runtime, warnings_) {
+        files_(arguments, warnings_),
+        studio_(files_.exhibit(), runtime.backend(), warnings_) {
     frame(studio_.subject(), request_);
     studio_.prepare(request_);
     report_new_warnings();
@@ -150,6 +151,7 @@ class Viewer {
   Request request_;
   Warnings warnings_;
   std::size_t reported_ = 0;
+  ExhibitFiles files_;
   Studio studio_;
 };
 

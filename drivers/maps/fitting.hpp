@@ -1,0 +1,30 @@
+// The work of `aktis fit`, without its files.
+#pragma once
+
+#include <functional>
+
+#include "backends/maps/fitter.hpp"
+#include "io/config/config.hpp"
+
+namespace aktis::cli {
+
+struct Fits {
+  std::vector<Fit> rows;
+  bool timed = false;
+  std::string backend;  ///< empty with a map
+  std::uint64_t simulated_photons = 0;
+  double seconds = 0;
+};
+
+/// Throws InputError, with the map's `name`, if it is of another detector.
+void check_channels(const std::string& name, const MapLayout& map, const Scene& scene);
+
+/// With the config's sensors. `progress` is told how many events are done.
+Fits fit_events(LightField& field, const std::vector<ObservedEvent>& events, const Config& config,
+                const Scene& scene, Warnings& warnings,
+                const std::function<void(std::uint64_t)>& progress);
+
+/// Of those that did not converge.
+void warn_of_open_fits(const Fits& fits, Warnings& warnings);
+
+}  // namespace aktis::cli
