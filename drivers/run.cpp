@@ -1,6 +1,4 @@
 // aktis run
-#include <algorithm>
-
 #include "backends/trees/device_trees.hpp"
 #include "drivers/console.hpp"
 #include "drivers/division.hpp"
@@ -9,32 +7,6 @@
 
 namespace aktis::cli {
 namespace {
-
-bool names_tracks(const Source& source) {
-  const auto* list = std::get_if<PhotonList>(&source.kind);
-  return std::holds_alternative<Steps>(source.kind) || (list && !list->columns->track.empty());
-}
-
-Contents contents_of(const Config& config) {
-  if (!config.output_file) return {};
-  return {config.keep, config.keep_readout,
-          std::any_of(config.sources.begin(), config.sources.end(), names_tracks)};
-}
-
-RunRecord record_of(const Config& config, const Scene& scene, const Runtime& runtime) {
-  RunRecord record;
-  record.seed = config.run.seed;
-  record.max_steps = config.run.max_steps;
-  record.config = config.resolved;
-  if (config.output_file && !is_null_device(*config.output_file))
-    record.contents = contents_of(config);
-  record.summary.backend = runtime.backend();
-  record.summary.device = runtime.device().name;
-  record.summary.events = config.run.events;
-  record.summary.weighted = config.run.weighted;
-  record.summary.geometry = scene.figures();
-  return record;
-}
 
 ExitStatus run(const Arguments& arguments) {
   const Stopwatch watch;

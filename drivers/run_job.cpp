@@ -1,5 +1,7 @@
 #include "drivers/run_job.hpp"
 
+#include <algorithm>
+
 #include "backends/readout/readout_tally.hpp"
 #include "backends/sums.hpp"
 #include "io/output/run_file.hpp"
@@ -21,6 +23,11 @@ std::uint64_t events_before(const Emitter& emitter, std::uint64_t unit) {
   return low;
 }
 
+bool names_tracks(const Source& source) {
+  const auto* list = std::get_if<PhotonList>(&source.kind);
+  return std::holds_alternative<Steps>(source.kind) || (list && !list->columns->track.empty());
+}
+
 }  // namespace
 
 class RunJob::RunPiece final : public Piece {
@@ -36,6 +43,7 @@ class RunJob::RunPiece final : public Piece {
     record_.seams = {event, first > emitter_.first_of(event) + event, event, {}};
     setting.digitizer->start(event, record_.seams.begun, setting.gathered.readout);
     readout_.emplace(*setting.digitizer, emitter_, [this](const Digitized& rows) {
+      if (setting_.listener.readout) setting_.listener.readout(rows);
       if (!file_) return;
       file_->append(rows.photoelectrons);
       file_->append(rows.signals);
@@ -47,6 +55,7 @@ class RunJob::RunPiece final : public Piece {
     const std::uint64_t first = range.first - ended;
     if (readout_) ended = events_before(emitter_, range.end);
     const auto save = [this](const Batch& batch) {
+      if (setting_.listener.photons) setting_.listener.photons(batch);
       if (file_) file_->append(batch);
     };
     add_totals(record_.summary.totals,
@@ -74,6 +83,7 @@ class RunJob::RunPiece final : public Piece {
     setting_.record.summary.startup_seconds = setting_.record.summary.setup_seconds = 0;
     if (file_) file_->finish(record_, setting_.legend, portion, leads_);
     summary.total_seconds += setting_.since_start.seconds();
+    if (setting_.listener.record) setting_.listener.record(record_);
     return outcome_of(record_, setting_.legend);
   }
 
@@ -93,6 +103,27 @@ std::uint64_t RunJob::units() const {
 
 std::unique_ptr<Piece> RunJob::open(std::uint64_t first, const PendingFile* file, bool leads) {
   return std::make_unique<RunPiece>(setting_, first, file, leads);
+}
+
+Contents contents_of(const Config& config) {
+  if (!config.output_file) return {};
+  return {config.keep, config.keep_readout,
+          std::any_of(config.sources.begin(), config.sources.end(), names_tracks)};
+}
+
+RunRecord record_of(const Config& config, const Scene& scene, const Runtime& runtime) {
+  RunRecord record;
+  record.seed = config.run.seed;
+  record.max_steps = config.run.max_steps;
+  record.config = config.resolved;
+  if (config.output_file && !is_null_device(*config.output_file))
+    record.contents = contents_of(config);
+  record.summary.backend = runtime.backend();
+  record.summary.device = runtime.device().name;
+  record.summary.events = config.run.events;
+  record.summary.weighted = config.run.weighted;
+  record.summary.geometry = scene.figures();
+  return record;
 }
 
 Outcome outcome_of(const RunRecord& record, const Legend& legend) {

@@ -4,9 +4,11 @@
 #include <functional>
 
 #include "backends/readout/digitizer.hpp"
+#include "backends/runtime.hpp"
 #include "backends/simulation.hpp"
 #include "drivers/job.hpp"
 #include "drivers/progress.hpp"
+#include "io/config/config.hpp"
 #include "io/output/run_record.hpp"
 
 namespace aktis::cli {
@@ -15,6 +17,13 @@ namespace aktis::cli {
 /// it: so one piece alone makes an event's dark counts, even if it has no photons.
 class RunJob final : public Job {
  public:
+  /// For a caller that wants the results in memory. Each may be empty.
+  struct Listener {
+    Simulation::Receiver photons;
+    Digitizer::Receiver readout;
+    std::function<void(const RunRecord&)> record;  ///< of each finished piece
+  };
+
   struct Setting {
     Simulation& simulation;
     Digitizer* digitizer;  ///< null without a readout
@@ -23,6 +32,7 @@ class RunJob final : public Job {
     Contents gathered;  ///< brought to the host, whether or not a file takes it
     std::function<std::string(const PhotonId&)> replay;
     Stopwatch since_start;
+    Listener listener{};
   };
 
   explicit RunJob(Setting setting) : setting_(std::move(setting)) {}
@@ -37,6 +47,11 @@ class RunJob final : public Job {
 
   Setting setting_;
 };
+
+/// What the config's output file takes; nothing without one.
+Contents contents_of(const Config& config);
+/// Without results.
+RunRecord record_of(const Config& config, const Scene& scene, const Runtime& runtime);
 
 Outcome outcome_of(const RunRecord& record, const Legend& legend);
 

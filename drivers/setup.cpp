@@ -33,11 +33,16 @@ Config load_config(const Arguments& arguments, Warnings& warnings, const Importe
 Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
   Config config = load_config(arguments, warnings, importer);
   geant4::fire_guns(config, warnings);
-  if (std::any_of(config.sources.begin(), config.sources.end(), may_shine)) return config;
+  require_light(config);
+  return config;
+}
+
+void require_light(const Config& config) {
+  if (std::any_of(config.sources.begin(), config.sources.end(), may_shine)) return;
   const auto is_noisy = [](const Sensor& sensor) { return sensor.dark_rate > 0; };
   const std::vector<Sensor> sensors = config.readout.value_or(Readout{}).sensors;
-  if (std::any_of(sensors.begin(), sensors.end(), is_noisy)) return config;
-  throw InputError(*arguments.config + ": /sources",
+  if (std::any_of(sensors.begin(), sensors.end(), is_noisy)) return;
+  throw InputError(config.inputs.at(0).string() + ": /sources",
                    R"(the run has no photons; it needs a source such as )"
                    R"({"type": "point", "photons": 1000, "wavelength": 400})");
 }

@@ -15,7 +15,10 @@ namespace aktis::cli {
 /// Reads CONFIG, with each --set.
 Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
 
-/// As load_config, but refuses a config with neither photons nor dark counts.
+/// Throws InputError for a config with neither photons nor dark counts.
+void require_light(const Config& config);
+
+/// As load_config, but it fires the guns and requires light.
 Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
 
 Option backend_option();
