@@ -88,10 +88,33 @@ struct HitSlots {
   std::uint32_t count;
 };
 
-struct GatherHits {
+/// Lists the slots that hold a hit. A scan costs much for each of its indices, so each takes a
+/// strip.
+struct FindHits {
   using value_type = std::uint32_t;
+  static constexpr std::uint32_t strip = 16;
 
   HitSlots slots;
+  std::uint32_t* slot_of_row;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& row, bool final) const {
+    const std::uint32_t first = i * strip;
+    std::uint32_t found = 0;
+    AKTIS_UNROLL
+    for (std::uint32_t k = 0; k < strip; ++k) {
+      if (first + k < slots.count && slots.endings[first + k].is(Process::detected))
+        found |= 1U << k;
+    }
+    for (std::uint32_t slot = first; found != 0; ++slot, found >>= 1U) {
+      if (final && (found & 1U) != 0) slot_of_row[row] = slot;
+      row += found & 1U;
+    }
+  }
+};
+
+struct GatherHits {
+  HitSlots slots;
+  const std::uint32_t* slot_of_row;
   Births births;
   std::uint32_t *event, *secondary, *channel, *flags;
   std::uint64_t* photon;
@@ -100,25 +123,22 @@ struct GatherHits {
   Vec3f *position, *direction;
   std::int32_t* track;
 
-  AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& row, bool final) const {
-    if (!slots.endings[i].is(Process::detected)) return;
-    if (final) {
-      const Hit hit = slots.hits[i];
-      const Kin kin = slots.kin != nullptr ? slots.kin[i] : Kin{i, 0};
-      const PhotonId id = births.id(kin.primary);
-      event[row] = id.event;
-      photon[row] = id.photon;
-      secondary[row] = kin.secondary;
-      channel[row] = hit.channel;
-      flags[row] = hit.flags;
-      time[row] = hit.time;
-      wavelength[row] = hit.wavelength;
-      weight[row] = hit.weight;
-      position[row] = hit.position;
-      direction[row] = hit.direction;
-      if (births.tracks != nullptr) track[row] = births.tracks[kin.primary];
-    }
-    ++row;
+  AKTIS_FUNCTION void operator()(std::uint32_t row) const {
+    const std::uint32_t i = slot_of_row[row];
+    const Hit hit = slots.hits[i];
+    const Kin kin = slots.kin != nullptr ? slots.kin[i] : Kin{i, 0};
+    const PhotonId id = births.id(kin.primary);
+    event[row] = id.event;
+    photon[row] = id.photon;
+    secondary[row] = kin.secondary;
+    channel[row] = hit.channel;
+    flags[row] = hit.flags;
+    time[row] = hit.time;
+    wavelength[row] = hit.wavelength;
+    weight[row] = hit.weight;
+    position[row] = hit.position;
+    direction[row] = hit.direction;
+    if (births.tracks != nullptr) track[row] = births.tracks[kin.primary];
   }
 };
 
@@ -132,12 +152,14 @@ class HitColumns {
     if (rows == 0) return {};
     if (rows > capacity_) capacity_ = rows + rows / 8;
     const std::size_t n = capacity_;
-    Kokkos::parallel_scan(
-        "aktis::gather hits", over(space, slots.count),
-        GatherHits{slots, births, event_.reserve(n), secondary_.reserve(n), channel_.reserve(n),
-                   flags_.reserve(n), photon_.reserve(n), time_.reserve(n), wavelength_.reserve(n),
-                   weight_.reserve(n), position_.reserve(n), direction_.reserve(n),
-                   track_.reserve(tracks_ > 0 ? n : 0)});
+    Kokkos::parallel_scan("aktis::find hits", over(space, slots.count / FindHits::strip + 1),
+                          FindHits{slots, slot_of_row_.reserve(n)});
+    Kokkos::parallel_for(
+        "aktis::gather hits", over(space, rows),
+        GatherHits{slots, slot_of_row_.data(), births, event_.reserve(n), secondary_.reserve(n),
+                   channel_.reserve(n), flags_.reserve(n), photon_.reserve(n), time_.reserve(n),
+                   wavelength_.reserve(n), weight_.reserve(n), position_.reserve(n),
+                   direction_.reserve(n), track_.reserve(tracks_ > 0 ? n : 0)});
     space.fence();
     return columns([](auto& buffer, std::size_t size) { return buffer.on_device(size); });
   }
@@ -156,6 +178,7 @@ class HitColumns {
   }
 
   std::size_t capacity_ = 0, rows_ = 0, tracks_ = 0;
+  Buffer<std::uint32_t, Space> slot_of_row_{"hit slot"};
   Buffer<std::uint32_t, Space> event_{"hit event"}, secondary_{"hit secondary"};
   Buffer<std::uint32_t, Space> channel_{"hit channel"}, flags_{"hit flags"};
   Buffer<std::uint64_t, Space> photon_{"hit photon"};

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "backends/bursts.hpp"
 #include "core/birth.hpp"
 #include "core/emission.hpp"
 
@@ -18,15 +19,30 @@ struct Births {
   const SpectrumPiece* spectra = nullptr;
   PhotonId first{};
   std::uint64_t per_event = 0;
+  /// If there are any, they give the photons their ids and places, and one source gives the rest.
+  Bursts bursts{};
 
   AKTIS_FUNCTION PhotonId id(std::uint32_t index) const {
     if (photons != nullptr) return {photons[index].photon, photons[index].event};
+    if (bursts.records != nullptr) return bursts.id(index);
     const std::uint64_t photon = first.photon + index;
     if (photon < per_event) return {photon, first.event};
     const auto beyond = static_cast<std::uint32_t>(photon - per_event);
     if (beyond < per_event) return {beyond, first.event + 1};
     const auto size = static_cast<std::uint32_t>(per_event);
     return {beyond % size, first.event + 1 + beyond / size};
+  }
+
+  /// That of a photon which transport makes itself.
+  AKTIS_FUNCTION SourceRecord source(std::uint32_t index, std::uint64_t seed,
+                                     const PhotonId& id) const {
+    if (bursts.records == nullptr) return load(sources.of(id.photon));
+    SourceRecord source = load(sources.records[0]);
+    const Birthplace place = bursts.place(index, seed, id);
+    source.position = place.position;
+    source.volume = place.volume;
+    source.medium = place.medium;
+    return source;
   }
 };
 

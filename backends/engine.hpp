@@ -51,6 +51,8 @@ class Engine {
 
   /// The counts by channel, material and surface since the last call.
   virtual Totals take_counts() = 0;
+  /// Drops them.
+  virtual void clear_counts() = 0;
 };
 
 /// Throws InputError for a backend that is not built.

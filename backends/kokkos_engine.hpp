@@ -76,8 +76,15 @@ class KokkosEngine final : public Engine {
     return totals;
   }
 
+  void clear_counts() override {
+    counts_.zero(space_, layout_.bare_face + 1);
+    weights_.zero(space_, weighed_channels());
+  }
+
  private:
   using Settings = LaunchSettings<Space>;
+  using DeviceWord =
+      Kokkos::View<std::uint32_t*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
 
   static constexpr std::uint32_t team_size = Settings::lanes * Settings::groups;
 
@@ -96,11 +103,6 @@ class KokkosEngine final : public Engine {
   std::uint32_t threads(std::uint32_t photons) const { return teams(photons) * team_size; }
   std::uint32_t weighed_channels() const {
     return load_.model.optics.weighted ? load_.channels : 0;
-  }
-
-  void clear_counts() {
-    counts_.zero(space_, layout_.bare_face + 1);
-    weights_.zero(space_, weighed_channels());
   }
 
   Ledger prepare(const Job& job) {
@@ -146,9 +148,7 @@ class KokkosEngine final : public Engine {
       if (descendants > std::max(room_, least_room)) return false;
       count = static_cast<std::uint32_t>(next);
       generation = family_.breed(space_, done.back(), buffers(done.size()).kin.reserve(count));
-      Counters counters = counters_.download(space_, 1)[0];
-      counters.next_photon = 0;
-      counters_.upload(space_, &counters, 1);
+      Kokkos::deep_copy(space_, DeviceWord(&common.counters->next_photon, 1), 0U);
     }
   }
 

@@ -18,9 +18,14 @@ constexpr std::uint64_t most_points = 1 << 21;
 class Batches {
  public:
   Batches(Engine& engine, Emitter& emitter, const Keep& keep, const Simulation::Receiver& receive,
-          Tally* tally)
-      : engine_(engine), emitter_(emitter), keep_(keep), receive_(receive), tally_(tally) {
-    engine_.take_counts();  // drops those of an aborted run
+          Tally* tally, const std::function<void()>& before_launch)
+      : engine_(engine),
+        emitter_(emitter),
+        keep_(keep),
+        receive_(receive),
+        tally_(tally),
+        before_launch_(before_launch) {
+    engine_.clear_counts();  // those of an aborted run
   }
 
   Totals run(std::uint64_t first, std::uint64_t count, std::uint64_t batch) {
@@ -40,10 +45,15 @@ class Batches {
   }
 
  private:
+  std::optional<Launch> start(const Job& job) {
+    if (before_launch_) before_launch_();
+    return engine_.launch(emitter_, job);
+  }
+
   /// False if there was no room for the secondaries.
   bool launch(std::uint64_t first, std::uint32_t count, std::vector<std::uint32_t> first_points) {
     std::optional<Launch> launch =
-        engine_.launch(emitter_, {first, count, keep_, tally_ != nullptr, std::move(first_points)});
+        start({first, count, keep_, tally_ != nullptr, std::move(first_points)});
     if (!launch) return false;
     Totals part = launch->sums.totals();
     part.photons = count;
@@ -64,20 +74,19 @@ class Batches {
   /// A first pass tells the length of each track.
   bool run_tracks(std::uint64_t first, std::uint32_t count) {
     add_totals(totals_, engine_.take_counts());
-    const std::optional<Launch> trial =
-        engine_.launch(emitter_, {first, count, {false, true, false}, false, {}});
+    const std::optional<Launch> trial = start({first, count, {false, true, false}, false, {}});
     if (!trial) return false;
-    engine_.take_counts();
+    engine_.clear_counts();
     std::vector<std::uint32_t> lengths;
     for (const PhotonState& state : trial->batch.final) lengths.push_back(state.steps + 1);
 
     for (std::uint32_t next = 0; next < count;) {
-      const std::uint32_t start = next;
+      const std::uint32_t begin = next;
       std::vector<std::uint32_t> first_points{0};
       while (next < count && first_points.back() < most_points) {
         first_points.push_back(first_points.back() + lengths[next++]);
       }
-      if (!launch(first + start, next - start, std::move(first_points))) return false;
+      if (!launch(first + begin, next - begin, std::move(first_points))) return false;
     }
     return true;
   }
@@ -87,6 +96,7 @@ class Batches {
   Keep keep_;
   const Simulation::Receiver& receive_;
   Tally* tally_;
+  const std::function<void()>& before_launch_;
   Totals totals_;
   std::vector<PhotonId> ids_;
 };
@@ -140,7 +150,7 @@ Totals Simulation::run(Emitter& emitter, std::uint64_t first, std::uint64_t coun
     throw std::out_of_range("photons beyond the end of the run");
   }
   const Keep kept{keep.hits, keep.states || keep.tracks, keep.tracks};
-  return Batches(*engine_, emitter, kept, receive, tally)
+  return Batches(*engine_, emitter, kept, receive, tally, before_launch_)
       .run(first, count, kept.states ? std::min(settings_.batch, most_states) : settings_.batch);
 }
 

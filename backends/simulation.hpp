@@ -42,6 +42,10 @@ class Simulation {
   /// The most photons in one launch.
   std::uint64_t batch() const { return settings_.batch; }
 
+  /// `call` comes before every launch from now on, on the thread that runs. It may throw, which
+  /// ends that run and leaves this fit for others.
+  void before_launch(std::function<void()> call) { before_launch_ = std::move(call); }
+
   /// Replaces the sources, which must lie in the scene's world.
   void set_sources(const std::vector<Source>& sources, std::uint64_t events, Warnings& warnings);
   /// That of the sources.
@@ -65,6 +69,7 @@ class Simulation {
   Stage stage_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Emitter> emitter_;
+  std::function<void()> before_launch_;
 };
 
 }  // namespace aktis

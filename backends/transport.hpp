@@ -148,6 +148,9 @@ struct Transport : Work {
     if (recording && kin.secondary == 0) ledger.record(kin.primary, state);
   }
 
+  /// A photon that was born outside the world escapes in a first step of no length.
+  AKTIS_FUNCTION static bool is_outside(const Photon& photon) { return photon.volume == none; }
+
   /// Puts a new photon in the slot, and draws the uniform number for its first free path.
   AKTIS_FUNCTION Wait start(Slot& slot, std::uint32_t index, float& u_path,
                             ThreadTally& tally) const {
@@ -176,15 +179,11 @@ struct Transport : Work {
     } else {
       OpticsView optics = model.optics;
       optics.pieces = births.spectra;
-      photon = emit(optics, load(births.sources.of(id.photon)), u);
+      photon = emit(optics, births.source(index, model.seed, id), u);
     }
     if (full && model.optics.weighted) ledger.hits[index].weight = 1;
     record(kin, state_of(photon, Process::emitted, none));
-    if (photon.volume != none) return Wait::search;
-    // Born outside the world, it escapes in a first step of no length.
-    photon.volume = world_volume;
-    slot.flight.length = -1;
-    return Wait::open;
+    return is_outside(photon) ? Wait::open : Wait::search;
   }
 
   /// Returns what the photon needs next: nothing, once it has met its fate.
@@ -207,7 +206,7 @@ struct Transport : Work {
     Extras extras;
     if (full && model.optics.weighted) extras.weight = ledger.hits[slot.index].weight;
     Process process = Process::escaped;
-    if (slot.flight.length >= 0) {
+    if (!is_outside(photon)) {
       process = take_step<full>(model, id, photon, passage, slot.flight.length, u, extras);
     } else {
       photon.flags = flag(process);

@@ -1,8 +1,10 @@
 option(AKTIS_ENABLE_KOKKOS_KERNELS "Build `aktis predict`, which needs Kokkos Kernels" ON)
 option(AKTIS_ENABLE_NLOPT "Build `aktis fit`, which needs NLopt" ON)
 
-add_library(aktis_map_kernels STATIC kernels.cpp)
-target_link_libraries(aktis_map_kernels PUBLIC aktis_scene PRIVATE aktis_kokkos)
+find_package(Threads REQUIRED)
+
+add_library(aktis_map_kernels STATIC kernels.cpp voxel_cells.cpp)
+target_link_libraries(aktis_map_kernels PUBLIC aktis_scene PRIVATE aktis_kokkos Threads::Threads)
 
 add_library(aktis_maps STATIC deposits.cpp fitter.cpp likelihood.cpp mapper.cpp pdfs.cpp
             predictor.cpp)

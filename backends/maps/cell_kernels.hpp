@@ -1,9 +1,8 @@
 // The CellTally, for any Kokkos execution space.
 #pragma once
 
-#include <Kokkos_Sort.hpp>
-
 #include "backends/buffers.hpp"
+#include "backends/key_sort.hpp"
 #include "backends/kokkos_ext.hpp"
 #include "backends/maps/cell_tally.hpp"
 #include "backends/sums.hpp"
@@ -104,6 +103,7 @@ template <class Space>
 class KokkosCellTally final : public CellTally {
  public:
   KokkosCellTally(const CellKeys& layout, const Binning& time) : layout_(layout), time_(time) {}
+  ~KokkosCellTally() override { wait_for_host(); }
 
   void add(std::uint64_t /*first*/, std::uint64_t /*count*/, const Hits& hits) override {
     constexpr std::size_t most = std::size_t{1} << CellKeys::row_bits;
@@ -113,24 +113,33 @@ class KokkosCellTally final : public CellTally {
   }
 
  private:
-  using Keys = Kokkos::View<std::uint64_t*, Kokkos::Device<Space, typename Space::memory_space>>;
-
   void add_rows(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
     if (rows > capacity_) capacity_ = rows + rows / 4;
-    std::uint64_t* keys = keys_.reserve(capacity_);
-    Kokkos::parallel_for("aktis::make cell keys", over(space_, rows),
-                         MakeCellKeys{hits, first_row, layout_, time_, first_event, keys});
-    if (rows > 1) Kokkos::sort(Keys(keys, rows));
+    const std::uint64_t* keys = sorted_keys(hits, first_row, rows);
     Kokkos::parallel_for("aktis::weigh hits", over(space_, rows),
                          WeighHits{hits, first_row, keys, terms_.reserve(capacity_)});
     Kokkos::parallel_scan(
         "aktis::scan cells", over(space_, rows),
         ScanCells{keys, terms_.data(), rows, ends_.reserve(capacity_), count_.reserve(1)});
     const std::uint32_t count = count_.download(space_, 1)[0];
+    wait_for_host();
     if (count > room_) room_ = count + count / 4;
     Kokkos::parallel_for("aktis::subtract cells", over(space_, count),
                          SubtractCells{ends_.data(), cells_.reserve(room_)});
-    add_cells(cells, cells_.download(space_, count));
+    reading_ = cells.add(layout_, cells_.download(space_, count));
+  }
+
+  const std::uint64_t* sorted_keys(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
+    std::uint64_t* keys = keys_.reserve(capacity_);
+    Kokkos::parallel_for("aktis::make cell keys", over(space_, rows),
+                         MakeCellKeys{hits, first_row, layout_, time_, first_event, keys});
+    constexpr int first = CellKeys::row_bits;
+    sort_.reserve(capacity_);
+    return sort_(space_, {keys, rows, first, first + layout_.bits(events)});
+  }
+
+  void wait_for_host() const {
+    if (reading_.valid()) reading_.wait();
   }
 
   Space space_;
@@ -138,9 +147,11 @@ class KokkosCellTally final : public CellTally {
   Binning time_;
   std::size_t capacity_ = 0, room_ = 0;
   Buffer<std::uint64_t, Space> keys_{"cell keys"};
+  KeySort<Space> sort_;
   Buffer<CellSums, Space> terms_{"cell terms"};
   Buffer<TallyCell, Space> ends_{"cell ends"}, cells_{"cells"};
   Buffer<std::uint32_t, Space> count_{"cell count"};
+  std::shared_future<void> reading_;  ///< of the last download of `cells_`, by another thread
 };
 
 }  // namespace aktis

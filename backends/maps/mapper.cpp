@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "backends/sums.hpp"
 #include "geometry/scene/locate.hpp"
@@ -63,11 +64,22 @@ double variance(std::uint64_t sum, std::uint64_t squares, std::uint64_t photons)
   return std::max(mean(squares, photons) - average * average, 0.0) / static_cast<double>(photons);
 }
 
-/// The variance over the one that `precision` allows; huge without any light.
-double excess(const CellSums& sums, std::uint64_t photons, double precision) {
-  if (sums.weight == 0) return HUGE_VAL;
-  const double allowed = precision * mean(sums.weight, photons);
-  return variance(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
+/// Adds the entry of a voxel and a channel, which has the cells [first, end).
+void add_entry(MapRows& rows, const TalliedVoxels& tallied, std::uint64_t photons,
+               const TallyCell* first, const TallyCell* end) {
+  CellSums sums;
+  for (const TallyCell* cell = first; cell != end; ++cell) sums += cell->sums;
+  if (sums.weight == 0) return;
+  const CellKeys& keys = tallied.keys;
+  rows.visibility.add(keys.channel(first->key), static_cast<float>(mean(sums.weight, photons)));
+  rows.error.push_back(
+      static_cast<float>(std::sqrt(variance(sums.weight, sums.channel_square, photons))));
+  if (tallied.bins == 0) return;
+  for (const TallyCell* cell = first; cell != end && keys.bin(cell->key) < tallied.bins; ++cell) {
+    rows.times.add(keys.bin(cell->key), static_cast<float>(static_cast<double>(cell->sums.weight) /
+                                                           static_cast<double>(sums.weight)));
+  }
+  rows.times.end_row();
 }
 
 }  // namespace
@@ -75,26 +87,19 @@ double excess(const CellSums& sums, std::uint64_t photons, double precision) {
 MapRows TalliedVoxels::rows() const {
   MapRows rows;
   rows.photons = photons;
-  auto cell = cells.begin();
+  if (bins == 0) {
+    const std::size_t entries = cells.size();
+    rows.visibility.indices.reserve(entries);
+    rows.visibility.data.reserve(entries);
+    rows.error.reserve(entries);
+  }
   for (std::size_t voxel = 0; voxel < photons.size(); ++voxel) {
-    while (cell != cells.end() && keys.voxel(cell->key) == voxel) {
-      const auto first = cell;
-      CellSums sums;
-      for (; cell != cells.end() && keys.entry(cell->key) == keys.entry(first->key); ++cell) {
-        sums += cell->sums;
-      }
-      if (sums.weight == 0) continue;
-      rows.visibility.add(keys.channel(first->key),
-                          static_cast<float>(mean(sums.weight, photons[voxel])));
-      rows.error.push_back(static_cast<float>(
-          std::sqrt(variance(sums.weight, sums.channel_square, photons[voxel]))));
-      if (bins == 0) continue;
-      for (auto each = first; each != cell && keys.bin(each->key) < bins; ++each) {
-        rows.times.add(keys.bin(each->key),
-                       static_cast<float>(static_cast<double>(each->sums.weight) /
-                                          static_cast<double>(sums.weight)));
-      }
-      rows.times.end_row();
+    const std::vector<TallyCell>& own = cells.voxels()[voxel].cells;
+    const TallyCell* const end = own.data() + own.size();
+    for (const TallyCell* cell = own.data(); cell != end;) {
+      const TallyCell* const first = cell;
+      while (cell != end && keys.entry(cell->key) == keys.entry(first->key)) ++cell;
+      add_entry(rows, *this, photons[voxel], first, cell);
     }
     rows.visibility.end_row();
   }
@@ -149,7 +154,7 @@ TalliedVoxels Mapper::run(std::uint32_t first, std::uint32_t count) {
   voxels.reserve(count);
   for (const Site& site : light_->survey(first, count)) {
     const auto voxel = first + static_cast<std::uint32_t>(voxels.size());
-    voxels.push_back({box_of(grid, voxel), 0, first_voxel_photon, site, voxel});
+    voxels.push_back({box_of(grid, voxel), site, 0, first_voxel_photon, voxel});
   }
   return run_bursts(voxels);
 }
@@ -158,7 +163,7 @@ TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
   const SceneData& scene = simulation_->stage().scene->data();
   const Location location = locate(scene, map_->grid.centre(voxel), std::nullopt);
   const bool in_world = !scene.detector.tree || location.volume != world_volume;
-  Burst point{{location.position, {}}, 0, first_point_photon, {}, 0};
+  Burst point{{location.position, {}}, {}, 0, first_point_photon, 0};
   if (in_world && location.medium == map_->medium.value_or(location.medium)) {
     point.site = {Site::Kind::clear, location.volume, location.medium};
   }
@@ -168,34 +173,26 @@ TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
 TalliedVoxels Mapper::run_bursts(const std::vector<Burst>& voxels) {
   TalliedVoxels result{keys_, map_->time.bins, std::vector<std::uint64_t>(voxels.size()), {}, 0,
                        {}};
-  std::vector<CellSums> sums(voxels.size());
   tally_->first_event = voxels.front().event;
+  tally_->events = static_cast<std::uint32_t>(voxels.size());
+  tally_->cells = std::exchange(spare_, {});
+  tally_->cells.reset(voxels.size());
   for (;;) {
     BurstEmitter emitter(*light_);
     for (std::size_t i = 0; i < voxels.size(); ++i) {
       if (voxels[i].site.kind == Site::Kind::dark) continue;
-      const std::uint64_t total = wanted(result.photons[i], sums[i]);
+      const std::uint64_t total = wanted(i, result.photons[i]);
       if (total > result.photons[i]) emitter.add(voxels[i], result.photons[i], total);
       result.photons[i] = total;
     }
     if (emitter.events() == 0) break;
-    tally_->cells.clear();
     add_totals(result.totals,
                simulation_->run(emitter, 0, emitter.photons(), {}, {}, tally_.get()));
-    if (map_->precision) {
-      for (const TallyCell& cell : tally_->cells) sums[keys_.voxel(cell.key)] += cell.sums;
-    }
-    if (result.cells.empty()) {
-      result.cells.swap(tally_->cells);
-    } else {
-      add_cells(result.cells, {tally_->cells.data(), tally_->cells.size()});
-    }
   }
   for (std::size_t i = 0; map_->precision && i < voxels.size(); ++i) {
-    if (result.photons[i] > 0 && excess(sums[i], result.photons[i], *map_->precision) > 1) {
-      ++result.imprecise;
-    }
+    if (result.photons[i] > 0 && excess(i, result.photons[i]) > 1) ++result.imprecise;
   }
+  result.cells = std::exchange(tally_->cells, {});
   return result;
 }
 
@@ -205,12 +202,19 @@ std::uint64_t Mapper::first_round() const {
   return std::min(map_->photons, static_cast<std::uint64_t>(photons));
 }
 
-std::uint64_t Mapper::wanted(std::uint64_t photons, const CellSums& sums) const {
+std::uint64_t Mapper::wanted(std::size_t voxel, std::uint64_t photons) const {
   if (photons == 0 || !map_->precision) return first_round();
-  const double growth = excess(sums, photons, *map_->precision);
+  const double growth = excess(voxel, photons);
   if (growth <= 1) return photons;
   const double total = static_cast<double>(photons) * std::clamp(growth, least_growth, most_growth);
   return std::min(map_->photons, static_cast<std::uint64_t>(total));
+}
+
+double Mapper::excess(std::size_t voxel, std::uint64_t photons) const {
+  const CellSums& sums = tally_->cells.voxels()[voxel].sums;
+  if (sums.weight == 0) return HUGE_VAL;
+  const double allowed = map_->precision.value_or(0) * mean(sums.weight, photons);
+  return variance(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
 }
 
 }  // namespace aktis

@@ -14,7 +14,7 @@ struct TalliedVoxels {
   CellKeys keys;
   std::uint32_t bins = 0;
   std::vector<std::uint64_t> photons;  ///< by voxel
-  std::vector<TallyCell> cells;
+  VoxelCells cells;
   std::uint64_t imprecise =
       0;  ///< voxels that ran out of photons before they reached the precision
   Totals totals;
@@ -45,7 +45,7 @@ class Mapper {
   TalliedVoxels run(std::uint32_t first, std::uint32_t count);
 
   /// Takes back a result's cells, so that a later one need not touch fresh memory.
-  void recycle(std::vector<TallyCell> cells) { tally_->cells = std::move(cells); }
+  void recycle(VoxelCells cells) { spare_ = std::move(cells); }
 
   /// As one voxel, a point at the centre of `voxel`. All points use the same random numbers.
   TalliedVoxels run_point(std::uint32_t voxel);
@@ -53,14 +53,17 @@ class Mapper {
  private:
   TalliedVoxels run_bursts(const std::vector<Burst>& voxels);
   std::uint64_t first_round() const;
-  /// How many photons a voxel should have in all, after `photons` have given these sums.
-  std::uint64_t wanted(std::uint64_t photons, const CellSums& sums) const;
+  /// How many photons the tally's `voxel` should have in all, now that it has had `photons`.
+  std::uint64_t wanted(std::size_t voxel, std::uint64_t photons) const;
+  /// Its variance over the one that the map's precision allows; huge without any light.
+  double excess(std::size_t voxel, std::uint64_t photons) const;
 
   Simulation* simulation_;
   const MapSettings* map_;
   CellKeys keys_;
   std::unique_ptr<VoxelLight> light_;
   std::unique_ptr<CellTally> tally_;
+  VoxelCells spare_;
 };
 
 }  // namespace aktis

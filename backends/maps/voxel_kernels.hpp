@@ -84,51 +84,21 @@ struct SurveyParts {
   }
 };
 
-/// Without `Mixed`, all bursts are clear, and the kernel is spared the navigator's registers.
-template <bool Mixed>
-struct EmitInVoxels {
+/// Finds where the photons of mixed voxels start. Transport places all others itself.
+struct PlaceInMixedVoxels {
   static constexpr std::uint32_t tries = 8192;
 
   Survey survey;
   const SurveyedBox* parts;
-  OpticsView spectra;
-  SpectrumRef spectrum;
   std::uint64_t seed;
-  Column<Burst> bursts;
-  std::uint64_t first;
-  Birth* births;
+  Bursts bursts;
+  Birthplace* places;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const Burst burst = load(burst_of(first + i));
-    const PhotonId id{first + i + burst.photon_offset, burst.event};
-    const Whereabouts at = place(burst, id);
-    const Uniforms u = draw_uniforms(seed, id, 0, 0);
-    births[i] = {at.position,
-                 0,
-                 isotropic(u.a, u.b, u.c),
-                 spectra.sample(spectrum, u.d),
-                 at.volume,
-                 at.medium,
-                 id.event,
-                 id.photon};
-  }
-
-  AKTIS_FUNCTION const Burst& burst_of(std::uint64_t index) const {
-    std::uint32_t low = 0;
-    for (auto high = static_cast<std::uint32_t>(bursts.size) - 1; low < high;) {
-      const std::uint32_t middle = (low + high) / 2;
-      const bool later = index >= bursts.data[middle].end;
-      low = later ? middle + 1 : low;
-      high = later ? high : middle;
-    }
-    return bursts.data[low];
-  }
-
-  AKTIS_FUNCTION Whereabouts place(const Burst& burst, const PhotonId& id) const {
-    if constexpr (Mixed) {
-      if (burst.site.kind == Site::Kind::mixed) return place_by_rejection(burst, id);
-    }
-    return {burst.box.point(draw_uniforms(seed, id, 0, 1)), burst.site.volume, burst.site.medium};
+    const Burst burst = load(bursts.of(i));
+    if (burst.site.kind != Site::Kind::mixed) return;
+    const Whereabouts at = place_by_rejection(burst, bursts.id(i));
+    places[i] = {at.position, at.volume, at.medium};
   }
 
   AKTIS_FUNCTION Whereabouts place_by_rejection(const Burst& burst, const PhotonId& id) const {
@@ -163,9 +133,11 @@ class KokkosVoxelLight final : public VoxelLight {
     const Location middle = locate(scene, 0.5 * (map.grid.lower + map.grid.upper), std::nullopt);
     anchor_ = {middle.position, middle.volume, middle.medium};
     OpticsTables tables({}, {}, Velocity::phase);
-    spectrum_ =
+    SourceRecord source;
+    source.spectrum =
         std::visit([&](const auto& given) { return tables.add_spectrum(given); }, map.wavelength);
-    spectra_ = tables.view(uploads_);
+    births_.sources = {uploads_("voxels' source", std::vector{source}), 1};
+    births_.spectra = tables.view(uploads_).pieces;
   }
 
   std::vector<Site> survey(std::uint32_t first, std::uint32_t count) override {
@@ -189,16 +161,14 @@ class KokkosVoxelLight final : public VoxelLight {
   }
 
   Births emit(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) override {
-    const bool mixed = std::any_of(bursts.begin(), bursts.end(), [](const Burst& burst) {
-      return burst.site.kind == Site::Kind::mixed;
-    });
-    bursts.data = bursts_.upload(space_, bursts.data, bursts.size);
-    if (mixed) {
-      launch<true>(bursts, first, count);
-    } else {
-      launch<false>(bursts, first, count);
+    Bursts& view = births_.bursts = upload(bursts, first, count);
+    const auto is_mixed = [](const Burst& burst) { return burst.site.kind == Site::Kind::mixed; };
+    if (std::any_of(bursts.begin(), bursts.end(), is_mixed)) {
+      view.places = places_.reserve(count);
+      Kokkos::parallel_for("aktis::place in mixed voxels", over(space_, count),
+                           PlaceInMixedVoxels{survey_, parts_.data(), seed_, view, places_.data()});
     }
-    return {births_.data()};
+    return births_;
   }
 
  private:
@@ -216,11 +186,18 @@ class KokkosVoxelLight final : public VoxelLight {
     return lit_.download(space_, mixed.size());
   }
 
-  template <bool Mixed>
-  void launch(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) {
-    Kokkos::parallel_for("aktis::emit in voxels", over(space_, count),
-                         EmitInVoxels<Mixed>{survey_, parts_.data(), spectra_, spectrum_, seed_,
-                                             bursts, first, births_.reserve(count)});
+  /// The guide has two to four entries for each burst.
+  Bursts upload(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) {
+    std::uint32_t shift = 0;
+    while (count >> shift > 4 * bursts.size) ++shift;
+    std::vector<std::uint32_t> guide(((count - 1) >> shift) + 2);
+    std::uint32_t burst = 0;
+    for (std::uint64_t k = 0; k < guide.size(); ++k) {
+      while (burst + 1 < bursts.size && bursts[burst].end <= first + (k << shift)) ++burst;
+      guide[k] = burst;
+    }
+    return {bursts_.upload(space_, bursts.data, bursts.size),
+            guide_.upload(space_, guide.data(), guide.size()), nullptr, first, shift};
   }
 
   Space space_;
@@ -228,12 +205,12 @@ class KokkosVoxelLight final : public VoxelLight {
   Survey survey_;
   std::uint64_t seed_;
   Whereabouts anchor_;
-  OpticsView spectra_;
-  SpectrumRef spectrum_;
+  Births births_;
   Buffer<SurveyedBox, Space> voxels_{"surveyed voxels"}, parts_{"surveyed parts"};
   Buffer<std::uint32_t, Space> mixed_{"mixed voxels"}, lit_{"lit voxels"};
   Buffer<Burst, Space> bursts_{"bursts"};
-  Buffer<Birth, Space> births_{"voxel births"};
+  Buffer<std::uint32_t, Space> guide_{"guide to bursts"};
+  Buffer<Birthplace, Space> places_{"birthplaces"};
 };
 
 }  // namespace aktis

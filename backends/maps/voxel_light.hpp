@@ -1,4 +1,4 @@
-// Makes the photons of voxels on the device. No Kokkos is seen from here.
+// Prepares the photons of voxels, which transport makes. No Kokkos is seen from here.
 #pragma once
 
 #include <memory>
@@ -11,43 +11,12 @@
 
 namespace aktis {
 
-struct VoxelBox {
-  Vec3d corner, size;
-
-  AKTIS_FUNCTION Vec3d point(const Uniforms& u) const {
-    return {std::fma(u.a + 0x1p-25, size.x, corner.x), std::fma(u.b + 0x1p-25, size.y, corner.y),
-            std::fma(u.c + 0x1p-25, size.z, corner.z)};
-  }
-};
-
 /// Where a voxel's photons start. It keeps a millionth of its size from each side, so that a wall
 /// on which the grid ends does not count as a face in it.
 AKTIS_FUNCTION VoxelBox box_of(const VoxelGrid& grid, std::uint32_t voxel) {
   const Vec3d size = grid.voxel_size();
   return {fma(0x1p-20, size, grid.corner(voxel)), (1 - 0x1p-19) * size};
 }
-
-/// What is known of a voxel before its photons are made.
-struct Site {
-  enum class Kind : std::uint32_t {
-    dark,   ///< no photon starts in it
-    clear,  ///< it holds no face, so `volume` and `medium` are those of all its photons
-    mixed,  ///< its photons are located one by one
-  };
-
-  Kind kind = Kind::dark;
-  std::uint32_t volume = 0, medium = 0;
-  std::uint32_t slot = none;  ///< of a mixed voxel, its place among the survey's mixed ones
-};
-
-/// Consecutive photons of one voxel.
-struct alignas(16) Burst {
-  VoxelBox box;                     ///< a point has no size
-  std::uint64_t end = 0;            ///< the number in the run of the next burst's first photon
-  std::uint64_t photon_offset = 0;  ///< a photon's id minus its number in the run, modulo 2^64
-  Site site;
-  std::uint32_t event = 0;
-};
 
 class VoxelLight {
  public:

@@ -144,7 +144,7 @@ class MapJob::MapPiece final : public Piece {
   Stopwatch age_;
   std::optional<MapFile> file_;
   /// Last, so that it is waited for before the others go.
-  std::future<std::vector<TallyCell>> storing_;
+  std::future<VoxelCells> storing_;
 };
 
 std::unique_ptr<Piece> MapJob::open(std::uint64_t /*first*/, const PendingFile* file, bool leads) {
