@@ -3,6 +3,7 @@
 #include <CGAL/Exact_predicates_exact_constructions_kernel.h>
 #include <CGAL/Polygon_mesh_processing/corefinement.h>
 #include <CGAL/Surface_mesh.h>
+#include <CGAL/version_macros.h>
 
 namespace aktis::exact {
 namespace {
@@ -13,6 +14,11 @@ using Point = Kernel::Point_3;
 using Vector = Kernel::Vector_3;
 using Surface = CGAL::Surface_mesh<Point>;
 using Vertex = Surface::Vertex_index;
+#if CGAL_VERSION_MAJOR >= 6
+using Output = std::optional<Surface*>;
+#else
+using Output = boost::optional<Surface*>;
+#endif
 
 Vector to_vector(const Triple& triple) { return {triple[0], triple[1], triple[2]}; }
 
@@ -38,7 +44,7 @@ Point meeting_point(const std::array<Plane, 3>& planes) {
 
 Outcome combine(Surface& first, Surface& second, pmp::Corefinement::Boolean_operation_type type) {
   Surface result;
-  std::array<boost::optional<Surface*>, 4> outputs;
+  std::array<Output, 4> outputs;
   outputs[type] = &result;
   try {
     const std::array<bool, 4> valid = pmp::corefine_and_compute_boolean_operations(
