@@ -40,6 +40,34 @@ class CountCache {
   Line lines_[size];
 };
 
+/// Up to 32 evenly spaced photons of a launch. A GPU's thread that looks at their endings all at
+/// once waits for memory only once.
+struct Strip {
+  static constexpr std::uint32_t size = 32;
+
+  std::uint32_t first, stride, end;
+
+  AKTIS_FUNCTION std::uint32_t operator[](std::uint32_t k) const { return first + k * stride; }
+  AKTIS_FUNCTION bool has(std::uint32_t k) const { return k < size && (*this)[k] < end; }
+
+  /// Calls `visit` for each photon that was detected, in order.
+  template <class Visit>
+  AKTIS_FUNCTION void for_each_hit(const Ending* endings, const Visit& visit) const {
+    std::uint32_t hits = 0;
+    AKTIS_UNROLL
+    for (std::uint32_t k = 0; k < size; ++k) {
+      const bool hit = endings[has(k) ? (*this)[k] : first].is(Process::detected);
+      hits |= (hit && has(k) ? 1U : 0U) << k;
+    }
+    for (; hits != 0; hits &= hits - 1) visit((*this)[lowest_bit(hits)]);
+  }
+
+  /// Its number, which is the exponent of its value.
+  AKTIS_FUNCTION static std::uint32_t lowest_bit(std::uint32_t bits) {
+    return (bit_cast<std::uint32_t>(static_cast<float>(bits & (0U - bits))) >> 23U) - 127;
+  }
+};
+
 /// Each index adds one thread's tally and the endings of one stripe of the photons.
 struct AddUp {
   using value_type = std::uint64_t[];
@@ -55,17 +83,19 @@ struct AddUp {
     sums[Sums::digest] += ledger.tallies[thread].digest;
     sums[Sums::steps] += ledger.tallies[thread].steps;
     CountCache detections(counts), absorptions(counts), weight_sums(weights);
-    for (std::uint32_t i = thread; i < photons; i += threads) {
-      const Ending ending = ledger.endings[i];
-      if (ending.is(Process::emitted)) continue;
-      ++sums[Sums::fates + ending.process];
-      if (ending.is(Process::detected)) {
+    for (Strip strip{thread, threads, photons}; strip.has(0); strip.first = strip[Strip::size]) {
+      strip.for_each_hit(ledger.endings, [&](std::uint32_t i) {
         const Hit& hit = ledger.hits[i];
         const std::uint32_t weight = Sums::weight_ticks(hit.weight);
         Sums::add_hit(sums, hit.time, hit.wavelength, weight);
         detections.add(hit.channel, 1);
         if (weights != nullptr) weight_sums.add(hit.channel, weight);
-      } else if (ending.counter != Ending::no_counter) {
+      });
+      for (std::uint32_t k = 0; strip.has(k); ++k) {
+        const Ending ending = ledger.endings[strip[k]];
+        if (ending.is(Process::emitted)) continue;
+        ++sums[Sums::fates + ending.process];
+        if (ending.is(Process::detected) || ending.counter == Ending::no_counter) continue;
         absorptions.add(ending.counter, 1);
       }
     }
@@ -92,23 +122,15 @@ struct HitSlots {
 /// strip.
 struct FindHits {
   using value_type = std::uint32_t;
-  static constexpr std::uint32_t strip = 16;
 
   HitSlots slots;
   std::uint32_t* slot_of_row;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& row, bool final) const {
-    const std::uint32_t first = i * strip;
-    std::uint32_t found = 0;
-    AKTIS_UNROLL
-    for (std::uint32_t k = 0; k < strip; ++k) {
-      if (first + k < slots.count && slots.endings[first + k].is(Process::detected))
-        found |= 1U << k;
-    }
-    for (std::uint32_t slot = first; found != 0; ++slot, found >>= 1U) {
-      if (final && (found & 1U) != 0) slot_of_row[row] = slot;
-      row += found & 1U;
-    }
+    Strip{i * Strip::size, 1, slots.count}.for_each_hit(slots.endings, [&](std::uint32_t slot) {
+      if (final) slot_of_row[row] = slot;
+      ++row;
+    });
   }
 };
 
@@ -152,7 +174,7 @@ class HitColumns {
     if (rows == 0) return {};
     if (rows > capacity_) capacity_ = rows + rows / 8;
     const std::size_t n = capacity_;
-    Kokkos::parallel_scan("aktis::find hits", over(space, slots.count / FindHits::strip + 1),
+    Kokkos::parallel_scan("aktis::find hits", over(space, (slots.count - 1) / Strip::size + 1),
                           FindHits{slots, slot_of_row_.reserve(n)});
     Kokkos::parallel_for(
         "aktis::gather hits", over(space, rows),

@@ -22,9 +22,14 @@ struct Births {
   /// If there are any, they give the photons their ids and places, and one source gives the rest.
   Bursts bursts{};
 
+  AKTIS_FUNCTION bool in_bursts() const { return bursts.records != nullptr; }
+
   AKTIS_FUNCTION PhotonId id(std::uint32_t index) const {
+    return in_bursts() ? bursts.id(index) : id_without_bursts(index);
+  }
+
+  AKTIS_FUNCTION PhotonId id_without_bursts(std::uint32_t index) const {
     if (photons != nullptr) return {photons[index].photon, photons[index].event};
-    if (bursts.records != nullptr) return bursts.id(index);
     const std::uint64_t photon = first.photon + index;
     if (photon < per_event) return {photon, first.event};
     const auto beyond = static_cast<std::uint32_t>(photon - per_event);
@@ -33,10 +38,9 @@ struct Births {
     return {beyond % size, first.event + 1 + beyond / size};
   }
 
-  /// That of a photon which transport makes itself.
-  AKTIS_FUNCTION SourceRecord source(std::uint32_t index, std::uint64_t seed,
-                                     const PhotonId& id) const {
-    if (bursts.records == nullptr) return load(sources.of(id.photon));
+  /// That of one photon of a burst.
+  AKTIS_FUNCTION SourceRecord source_in_burst(std::uint32_t index, std::uint64_t seed,
+                                              const PhotonId& id) const {
     SourceRecord source = load(sources.records[0]);
     const Birthplace place = bursts.place(index, seed, id);
     source.position = place.position;

@@ -179,7 +179,17 @@ class KokkosEngine final : public Engine {
 
   template <Kernel Level>
   void run(const Work& work) const {
-    using Functor = Transport<Settings, Level>;
+    if constexpr (Settings::lanes == 1 || Level == Kernel::recording) {
+      start<Transport<Settings, Level, Takes::any>>(work);
+    } else if (work.births.in_bursts()) {
+      start<Transport<Settings, Level, Takes::bursts>>(work);
+    } else {
+      start<Transport<Settings, Level, Takes::no_bursts>>(work);
+    }
+  }
+
+  template <class Functor>
+  void start(const Work& work) const {
     Kokkos::TeamPolicy<Space, typename Settings::Bounds> policy(space_, teams(work.count),
                                                                 team_size);
     policy.set_scratch_size(0, Kokkos::PerTeam(Functor::scratch_bytes));

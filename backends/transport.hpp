@@ -12,6 +12,9 @@ namespace aktis {
 /// not pay for code that it has no use for.
 enum class Kernel { meshes, primitives, full_optics, recording };
 
+/// The births that a kernel takes. On a GPU, code for others would cost it 2% even if it never ran.
+enum class Takes { any, bursts, no_bursts };
+
 /// One launch.
 struct Work {
   Model model;
@@ -22,7 +25,7 @@ struct Work {
   Litter* litters = nullptr;  ///< a slot for each photon, if there may be secondaries
 };
 
-template <class Settings, Kernel Level>
+template <class Settings, Kernel Level, Takes Born>
 struct Transport : Work {
   static constexpr bool primitives = Level >= Kernel::primitives;
   static constexpr bool full = Level >= Kernel::full_optics;
@@ -138,8 +141,13 @@ struct Transport : Work {
     return full && generation.kin != nullptr ? generation.kin[index] : Kin{index, 0};
   }
 
+  AKTIS_FUNCTION bool in_bursts() const {
+    return Born == Takes::any ? births.in_bursts() : Born == Takes::bursts;
+  }
+
   AKTIS_FUNCTION PhotonId id_of(const Kin& kin) const {
-    PhotonId id = births.id(kin.primary);
+    PhotonId id =
+        in_bursts() ? births.bursts.id(kin.primary) : births.id_without_bursts(kin.primary);
     id.secondary = kin.secondary;
     return id;
   }
@@ -172,14 +180,17 @@ struct Transport : Work {
 
     const Uniforms u = draw_uniforms(model.seed, id, 0, 0);
     u_path = u.open;
-    if (births.photons != nullptr) {
+    if (!in_bursts() && births.photons != nullptr) {
       const Birth birth = load(births.photons[index]);
       photon = {birth.position, birth.time,  birth.light, model.optics.colour(birth.wavelength),
                 birth.medium,   birth.volume};
     } else {
       OpticsView optics = model.optics;
       optics.pieces = births.spectra;
-      photon = emit(optics, births.source(index, model.seed, id), u);
+      photon = emit(optics,
+                    in_bursts() ? births.source_in_burst(index, model.seed, id)
+                                : load(births.sources.of(id.photon)),
+                    u);
     }
     if (full && model.optics.weighted) ledger.hits[index].weight = 1;
     record(kin, state_of(photon, Process::emitted, none));

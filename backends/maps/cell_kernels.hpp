@@ -87,15 +87,38 @@ struct ScanCells {
   }
 };
 
+AKTIS_FUNCTION CellSums sums_before(const TallyCell* ends, std::uint32_t cell) {
+  return cell > 0 ? ends[cell - 1].sums : CellSums{};
+}
+
 struct SubtractCells {
   const TallyCell* ends;
   TallyCell* cells;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const CellSums before = i > 0 ? ends[i - 1].sums : CellSums{}, after = ends[i].sums;
-    cells[i] = {ends[i].key,
-                {after.weight - before.weight, after.channel_square - before.channel_square,
-                 after.voxel_square - before.voxel_square}};
+    cells[i] = {ends[i].key, ends[i].sums - sums_before(ends, i)};
+  }
+};
+
+struct AddToVoxels {
+  const TallyCell* ends;
+  std::uint32_t count;
+  CellKeys layout;
+  CellSums* voxels;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    voxels[i] += sums_before(ends, first_cell(i + 1)) - sums_before(ends, first_cell(i));
+  }
+
+  AKTIS_FUNCTION std::uint32_t first_cell(std::uint32_t voxel) const {
+    std::uint32_t low = 0;
+    for (std::uint32_t high = count; low < high;) {
+      const std::uint32_t middle = (low + high) / 2;
+      const bool later = ends[middle].key < layout.key(voxel, 0, 0);
+      low = later ? middle + 1 : low;
+      high = later ? high : middle;
+    }
+    return low;
   }
 };
 
@@ -104,6 +127,16 @@ class KokkosCellTally final : public CellTally {
  public:
   KokkosCellTally(const CellKeys& layout, const Binning& time) : layout_(layout), time_(time) {}
   ~KokkosCellTally() override { wait_for_host(); }
+
+  void begin(std::uint32_t first_event, std::uint32_t voxels) override {
+    first_event_ = first_event;
+    voxels_ = voxels;
+    voxel_sums_.reserve(voxels);
+    voxel_sums_.zero(space_, voxels);
+    cells.clear();
+  }
+
+  Column<CellSums> voxel_sums() override { return voxel_sums_.download(space_, voxels_); }
 
   void add(std::uint64_t /*first*/, std::uint64_t /*count*/, const Hits& hits) override {
     constexpr std::size_t most = std::size_t{1} << CellKeys::row_bits;
@@ -122,20 +155,22 @@ class KokkosCellTally final : public CellTally {
         "aktis::scan cells", over(space_, rows),
         ScanCells{keys, terms_.data(), rows, ends_.reserve(capacity_), count_.reserve(1)});
     const std::uint32_t count = count_.download(space_, 1)[0];
+    Kokkos::parallel_for("aktis::add to voxels", over(space_, voxels_),
+                         AddToVoxels{ends_.data(), count, layout_, voxel_sums_.data()});
     wait_for_host();
     if (count > room_) room_ = count + count / 4;
     Kokkos::parallel_for("aktis::subtract cells", over(space_, count),
                          SubtractCells{ends_.data(), cells_.reserve(room_)});
-    reading_ = cells.add(layout_, cells_.download(space_, count));
+    reading_ = cells.add(cells_.download(space_, count));
   }
 
   const std::uint64_t* sorted_keys(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
     std::uint64_t* keys = keys_.reserve(capacity_);
     Kokkos::parallel_for("aktis::make cell keys", over(space_, rows),
-                         MakeCellKeys{hits, first_row, layout_, time_, first_event, keys});
+                         MakeCellKeys{hits, first_row, layout_, time_, first_event_, keys});
     constexpr int first = CellKeys::row_bits;
     sort_.reserve(capacity_);
-    return sort_(space_, {keys, rows, first, first + layout_.bits(events)});
+    return sort_(space_, {keys, rows, first, first + layout_.bits(voxels_)});
   }
 
   void wait_for_host() const {
@@ -145,10 +180,11 @@ class KokkosCellTally final : public CellTally {
   Space space_;
   CellKeys layout_;
   Binning time_;
+  std::uint32_t first_event_ = 0, voxels_ = 0;
   std::size_t capacity_ = 0, room_ = 0;
   Buffer<std::uint64_t, Space> keys_{"cell keys"};
   KeySort<Space> sort_;
-  Buffer<CellSums, Space> terms_{"cell terms"};
+  Buffer<CellSums, Space> terms_{"cell terms"}, voxel_sums_{"voxel sums"};
   Buffer<TallyCell, Space> ends_{"cell ends"}, cells_{"cells"};
   Buffer<std::uint32_t, Space> count_{"cell count"};
   std::shared_future<void> reading_;  ///< of the last download of `cells_`, by another thread

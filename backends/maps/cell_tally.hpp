@@ -12,8 +12,12 @@ namespace aktis {
 /// memory for a cell without hits.
 class CellTally : public Tally {
  public:
-  /// The events [first_event, first_event + events) are the voxels of `cells`, which hits go to.
-  std::uint32_t first_event = 0, events = 0;
+  /// Starts afresh, with the events [first_event, first_event + voxels) as the voxels 0 and on.
+  virtual void begin(std::uint32_t first_event, std::uint32_t voxels) = 0;
+  /// By voxel, those of all its cells so far. They last until the next call, or the next hits.
+  virtual Column<CellSums> voxel_sums() = 0;
+
+  /// Where the cells go.
   VoxelCells cells;
 };
 

@@ -15,13 +15,14 @@ constexpr std::uint64_t first_voxel_photon = std::uint64_t{2} << 46U;
 constexpr std::uint64_t first_point_photon = std::uint64_t{3} << 46U;
 
 constexpr std::uint64_t most_voxels_at_once = 1 << 16;
+constexpr std::uint64_t blocks_in_survey = 16;  // one block is often too little to fill a GPU
 constexpr double least_first_round = 1000;
 constexpr double least_growth = 1.25, most_growth = 8;
 
 /// Each burst counts as an event.
 class BurstEmitter final : public Emitter {
  public:
-  explicit BurstEmitter(VoxelLight& light) : light_(&light) {}
+  BurstEmitter(VoxelLight& light, std::size_t most) : light_(&light) { bursts_.reserve(most); }
 
   /// The photons [first, end) of `burst`, whose offset is the id of its photon 0.
   void add(Burst burst, std::uint64_t first, std::uint64_t end) {
@@ -64,6 +65,13 @@ double variance(std::uint64_t sum, std::uint64_t squares, std::uint64_t photons)
   return std::max(mean(squares, photons) - average * average, 0.0) / static_cast<double>(photons);
 }
 
+/// The variance over the one that `precision` allows; huge without any light.
+double excess(const CellSums& sums, std::uint64_t photons, double precision) {
+  if (sums.weight == 0) return HUGE_VAL;
+  const double allowed = precision * mean(sums.weight, photons);
+  return variance(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
+}
+
 /// Adds the entry of a voxel and a channel, which has the cells [first, end).
 void add_entry(MapRows& rows, const TalliedVoxels& tallied, std::uint64_t photons,
                const TallyCell* first, const TallyCell* end) {
@@ -93,12 +101,13 @@ MapRows TalliedVoxels::rows() const {
     rows.visibility.data.reserve(entries);
     rows.error.reserve(entries);
   }
+  std::vector<TallyCell> room;
   for (std::size_t voxel = 0; voxel < photons.size(); ++voxel) {
-    const std::vector<TallyCell>& own = cells.voxels()[voxel].cells;
-    const TallyCell* const end = own.data() + own.size();
-    for (const TallyCell* cell = own.data(); cell != end;) {
+    const Column<TallyCell> own =
+        cells.between(keys.key(voxel, 0, 0), keys.key(voxel + 1, 0, 0), room);
+    for (const TallyCell* cell = own.begin(); cell != own.end();) {
       const TallyCell* const first = cell;
-      while (cell != end && keys.entry(cell->key) == keys.entry(first->key)) ++cell;
+      while (cell != own.end() && keys.entry(cell->key) == keys.entry(first->key)) ++cell;
       add_entry(rows, *this, photons[voxel], first, cell);
     }
     rows.visibility.end_row();
@@ -149,14 +158,22 @@ std::uint32_t Mapper::grain() const {
 }
 
 TalliedVoxels Mapper::run(std::uint32_t first, std::uint32_t count) {
-  const VoxelGrid& grid = map_->grid;
+  survey(first, count);
   std::vector<Burst> voxels;
   voxels.reserve(count);
-  for (const Site& site : light_->survey(first, count)) {
-    const auto voxel = first + static_cast<std::uint32_t>(voxels.size());
-    voxels.push_back({box_of(grid, voxel), site, 0, first_voxel_photon, voxel});
+  for (std::uint32_t voxel = first; voxel < first + count; ++voxel) {
+    voxels.push_back(
+        {box_of(map_->grid, voxel), sites_[voxel - first_site_], 0, first_voxel_photon, voxel});
   }
   return run_bursts(voxels);
+}
+
+void Mapper::survey(std::uint32_t first, std::uint32_t count) {
+  if (first >= first_site_ && first + count <= first_site_ + sites_.size()) return;
+  const auto ahead = std::min<std::uint64_t>(
+      {blocks_in_survey * count, most_voxels_at_once, map_->grid.voxels() - first});
+  sites_ = light_->survey(first, static_cast<std::uint32_t>(ahead));
+  first_site_ = first;
 }
 
 TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
@@ -173,24 +190,30 @@ TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
 TalliedVoxels Mapper::run_bursts(const std::vector<Burst>& voxels) {
   TalliedVoxels result{keys_, map_->time.bins, std::vector<std::uint64_t>(voxels.size()), {}, 0,
                        {}};
-  tally_->first_event = voxels.front().event;
-  tally_->events = static_cast<std::uint32_t>(voxels.size());
-  tally_->cells = std::exchange(spare_, {});
-  tally_->cells.reset(voxels.size());
+  std::vector<CellSums> sums(voxels.size());
+  if (!spares_.empty()) {
+    tally_->cells = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  tally_->begin(voxels.front().event, static_cast<std::uint32_t>(voxels.size()));
   for (;;) {
-    BurstEmitter emitter(*light_);
+    BurstEmitter emitter(*light_, voxels.size());
     for (std::size_t i = 0; i < voxels.size(); ++i) {
       if (voxels[i].site.kind == Site::Kind::dark) continue;
-      const std::uint64_t total = wanted(i, result.photons[i]);
+      const std::uint64_t total = wanted(result.photons[i], sums[i]);
       if (total > result.photons[i]) emitter.add(voxels[i], result.photons[i], total);
       result.photons[i] = total;
     }
     if (emitter.events() == 0) break;
+    tally_->cells.begin_round();
     add_totals(result.totals,
                simulation_->run(emitter, 0, emitter.photons(), {}, {}, tally_.get()));
+    if (map_->precision) std::copy_n(tally_->voxel_sums().data, sums.size(), sums.begin());
   }
   for (std::size_t i = 0; map_->precision && i < voxels.size(); ++i) {
-    if (result.photons[i] > 0 && excess(i, result.photons[i]) > 1) ++result.imprecise;
+    if (result.photons[i] > 0 && excess(sums[i], result.photons[i], *map_->precision) > 1) {
+      ++result.imprecise;
+    }
   }
   result.cells = std::exchange(tally_->cells, {});
   return result;
@@ -202,19 +225,12 @@ std::uint64_t Mapper::first_round() const {
   return std::min(map_->photons, static_cast<std::uint64_t>(photons));
 }
 
-std::uint64_t Mapper::wanted(std::size_t voxel, std::uint64_t photons) const {
+std::uint64_t Mapper::wanted(std::uint64_t photons, const CellSums& sums) const {
   if (photons == 0 || !map_->precision) return first_round();
-  const double growth = excess(voxel, photons);
+  const double growth = excess(sums, photons, *map_->precision);
   if (growth <= 1) return photons;
   const double total = static_cast<double>(photons) * std::clamp(growth, least_growth, most_growth);
   return std::min(map_->photons, static_cast<std::uint64_t>(total));
-}
-
-double Mapper::excess(std::size_t voxel, std::uint64_t photons) const {
-  const CellSums& sums = tally_->cells.voxels()[voxel].sums;
-  if (sums.weight == 0) return HUGE_VAL;
-  const double allowed = map_->precision.value_or(0) * mean(sums.weight, photons);
-  return variance(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
 }
 
 }  // namespace aktis

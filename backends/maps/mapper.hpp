@@ -45,25 +45,27 @@ class Mapper {
   TalliedVoxels run(std::uint32_t first, std::uint32_t count);
 
   /// Takes back a result's cells, so that a later one need not touch fresh memory.
-  void recycle(VoxelCells cells) { spare_ = std::move(cells); }
+  void recycle(VoxelCells cells) { spares_.push_back(std::move(cells)); }
 
   /// As one voxel, a point at the centre of `voxel`. All points use the same random numbers.
   TalliedVoxels run_point(std::uint32_t voxel);
 
  private:
+  void survey(std::uint32_t first, std::uint32_t count);
   TalliedVoxels run_bursts(const std::vector<Burst>& voxels);
   std::uint64_t first_round() const;
-  /// How many photons the tally's `voxel` should have in all, now that it has had `photons`.
-  std::uint64_t wanted(std::size_t voxel, std::uint64_t photons) const;
-  /// Its variance over the one that the map's precision allows; huge without any light.
-  double excess(std::size_t voxel, std::uint64_t photons) const;
+  /// How many photons a voxel should have in all, after `photons` have given these sums.
+  std::uint64_t wanted(std::uint64_t photons, const CellSums& sums) const;
 
   Simulation* simulation_;
   const MapSettings* map_;
   CellKeys keys_;
   std::unique_ptr<VoxelLight> light_;
   std::unique_ptr<CellTally> tally_;
-  VoxelCells spare_;
+  std::vector<VoxelCells> spares_;
+  /// The latest survey, which reaches some blocks ahead.
+  std::uint32_t first_site_ = 0;
+  std::vector<Site> sites_;
 };
 
 }  // namespace aktis

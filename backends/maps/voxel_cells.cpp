@@ -5,58 +5,83 @@
 namespace aktis {
 namespace {
 
-/// Both lists ascend by key, and `cells` still does.
-void add_cells(std::vector<TallyCell>& cells, const TallyCell* next, const TallyCell* end) {
-  const std::vector<TallyCell> old(cells);
-  cells.clear();
-  for (TallyCell cell : old) {
-    for (; next != end && next->key < cell.key; ++next) cells.push_back(*next);
-    if (next != end && next->key == cell.key) cell.sums += next++->sums;
-    cells.push_back(cell);
-  }
-  cells.insert(cells.end(), next, end);
+const TallyCell* first_from(Column<TallyCell> cells, std::uint64_t key) {
+  return std::partition_point(cells.begin(), cells.end(),
+                              [key](const TallyCell& cell) { return cell.key < key; });
 }
 
-void deal_out(std::vector<VoxelCells::Voxel>& voxels, const CellKeys& keys,
-              Column<TallyCell> more) {
-  for (const TallyCell* next = more.begin(); next != more.end();) {
-    const TallyCell* first = next;
-    const std::uint64_t number = keys.voxel(first->key);
-    CellSums sums;
-    for (; next != more.end() && keys.voxel(next->key) == number; ++next) sums += next->sums;
-    voxels[number].sums += sums;
-    add_cells(voxels[number].cells, first, next);
+Column<TallyCell> all_of(const std::vector<TallyCell>& cells) {
+  return {cells.data(), cells.size()};
+}
+
+/// Appends the sum of two lists that ascend by key.
+void append_sum(std::vector<TallyCell>& cells, Column<TallyCell> some, Column<TallyCell> more) {
+  const TallyCell* next = more.begin();
+  for (TallyCell cell : some) {
+    for (; next != more.end() && next->key < cell.key; ++next) cells.push_back(*next);
+    if (next != more.end() && next->key == cell.key) cell.sums += next++->sums;
+    cells.push_back(cell);
   }
+  cells.insert(cells.end(), next, more.end());
+}
+
+/// Both lists ascend by key, and `cells` still does.
+void add_cells(std::vector<TallyCell>& cells, Column<TallyCell> more) {
+  if (more.size == 0) return;
+  const auto shared = cells.begin() + (first_from(all_of(cells), more[0].key) - cells.data());
+  const std::vector<TallyCell> tail(shared, cells.end());
+  cells.erase(shared, cells.end());
+  // Lists are recycled, and room to spare saves the next user from growing it.
+  const std::size_t most = cells.size() + tail.size() + more.size;
+  if (cells.capacity() < most) cells.reserve(2 * most);
+  append_sum(cells, all_of(tail), more);
 }
 
 }  // namespace
 
-void VoxelCells::reset(std::size_t voxels) {
+void VoxelCells::clear() {
   wait();
-  if (!voxels_) voxels_ = std::make_shared<std::vector<Voxel>>();
-  voxels_->resize(voxels);
-  for (Voxel& voxel : *voxels_) {
-    voxel.cells.clear();
-    voxel.sums = {};
-  }
+  used_ = 0;
 }
 
-std::shared_future<void> VoxelCells::add(const CellKeys& keys, Column<TallyCell> more) {
+void VoxelCells::begin_round() {
+  if (used_ == rounds_.size()) rounds_.push_back(std::make_shared<std::vector<TallyCell>>());
+  rounds_[used_++]->clear();
+}
+
+std::shared_future<void> VoxelCells::add(Column<TallyCell> more) {
   wait();
   adding_ = std::async(std::launch::async,
-                       [voxels = voxels_, keys, more] { deal_out(*voxels, keys, more); });
+                       [cells = rounds_[used_ - 1], more] { add_cells(*cells, more); });
   return adding_;
 }
 
-const std::vector<VoxelCells::Voxel>& VoxelCells::voxels() const {
+std::size_t VoxelCells::size() const {
   wait();
-  return *voxels_;
+  std::size_t cells = 0;
+  for (std::size_t round = 0; round < used_; ++round) cells += rounds_[round]->size();
+  return cells;
 }
 
-std::size_t VoxelCells::size() const {
-  std::size_t cells = 0;
-  for (const Voxel& voxel : voxels()) cells += voxel.cells.size();
-  return cells;
+Column<TallyCell> VoxelCells::between(std::uint64_t first, std::uint64_t end,
+                                      std::vector<TallyCell>& room) const {
+  wait();
+  Column<TallyCell> sum;
+  for (std::size_t round = 0; round < used_; ++round) {
+    const Column<TallyCell> all = all_of(*rounds_[round]);
+    const TallyCell* begin = first_from(all, first);
+    const Column<TallyCell> own{begin, static_cast<std::size_t>(first_from(all, end) - begin)};
+    if (sum.size == 0) {
+      sum = own;
+    } else if (own.size > 0) {
+      std::vector<TallyCell> both;
+      both.reserve(sum.size + own.size);
+      append_sum(both, sum, own);
+      room = std::move(both);
+      sum = all_of(room);
+    }
+  }
+  return sum;
 }
 
 void VoxelCells::wait() const {

@@ -62,6 +62,10 @@ struct CellSums {
     voxel_square += other.voxel_square;
     return *this;
   }
+  AKTIS_FUNCTION CellSums operator-(const CellSums& other) const {
+    return {weight - other.weight, channel_square - other.channel_square,
+            voxel_square - other.voxel_square};
+  }
 };
 
 struct TallyCell {
@@ -69,29 +73,29 @@ struct TallyCell {
   CellSums sums;
 };
 
-/// The cells of consecutive voxels, which another thread adds up while the device goes on. Copies
-/// share their contents, and only the copy that was last added to may be read.
+/// The cells with hits of consecutive voxels, which another thread collects while the device goes
+/// on. Each round, a pass through the voxels, has a list of its own, so that this is mere copying.
 class VoxelCells {
  public:
-  struct Voxel {
-    std::vector<TallyCell> cells;  ///< those with hits, by ascending key
-    CellSums sums;                 ///< of all of them
-  };
+  /// Keeps the memory.
+  void clear();
+  void begin_round();
+  /// Starts to add `more` to the round. They ascend by key, and must last until the returned future
+  /// is ready.
+  std::shared_future<void> add(Column<TallyCell> more);
 
-  /// Makes this many empty voxels, in the memory of the old ones.
-  void reset(std::size_t voxels);
-
-  /// Starts to add `more`, which ascend by key, and must last until the returned future is ready.
-  std::shared_future<void> add(const CellKeys& keys, Column<TallyCell> more);
-
-  /// Both wait for all that has been added.
-  const std::vector<Voxel>& voxels() const;
+  /// Of all rounds' lists together. Like `between`, it waits for what has been added.
   std::size_t size() const;
+  /// The cells with the keys [first, end), added over the rounds and ascending. They may lie in
+  /// `room`.
+  Column<TallyCell> between(std::uint64_t first, std::uint64_t end,
+                            std::vector<TallyCell>& room) const;
 
  private:
   void wait() const;
 
-  std::shared_ptr<std::vector<Voxel>> voxels_;
+  std::vector<std::shared_ptr<std::vector<TallyCell>>> rounds_;
+  std::size_t used_ = 0;  ///< of them
   std::shared_future<void> adding_;
 };
 

@@ -84,8 +84,8 @@ struct SurveyParts {
   }
 };
 
-/// Finds where the photons of mixed voxels start. Transport places all others itself.
-struct PlaceInMixedVoxels {
+/// Finds where the photons of mixed voxels start, by rejection. Transport places all others itself.
+struct Placing {
   static constexpr std::uint32_t tries = 8192;
 
   Survey survey;
@@ -94,16 +94,16 @@ struct PlaceInMixedVoxels {
   Bursts bursts;
   Birthplace* places;
 
-  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const Burst burst = load(bursts.of(i));
-    if (burst.site.kind != Site::Kind::mixed) return;
-    const Whereabouts at = place_by_rejection(burst, bursts.id(i));
-    places[i] = {at.position, at.volume, at.medium};
-  }
-
-  AKTIS_FUNCTION Whereabouts place_by_rejection(const Burst& burst, const PhotonId& id) const {
+  /// Without `Walks`, it gives up and returns false once a photon needs the navigator.
+  template <bool Walks>
+  AKTIS_FUNCTION bool place(std::uint32_t index, const Burst& burst) const {
+    const PhotonId id = bursts.id(index);
     const SurveyedBox* own = parts + std::size_t{burst.site.slot} * survey.parts();
     const auto along = [&](float u) { return static_cast<std::uint32_t>(u * survey.cuts); };
+    const auto settle = [&](const Whereabouts& at) {
+      places[index] = {at.position, at.volume, at.medium};
+      return true;
+    };
     AKTIS_NO_UNROLL
     for (std::uint32_t draw = 1; draw <= tries; ++draw) {
       const Uniforms u = draw_uniforms(seed, id, 0, draw);
@@ -111,13 +111,37 @@ struct PlaceInMixedVoxels {
           own[(along(u.a) * survey.cuts + along(u.b)) * survey.cuts + along(u.c)];
       if (part.kind == Site::Kind::dark) continue;
       const Vec3d target = burst.box.point(u);
-      if (part.kind == Site::Kind::clear) return {target, part.anchor.volume, part.anchor.medium};
+      if (part.kind == Site::Kind::clear) {
+        return settle({target, part.anchor.volume, part.anchor.medium});
+      }
+      if (!Walks) return false;
       const Whereabouts at = go_towards(survey.geometry, part.anchor, target);
-      if (survey.accepts(at)) return at;
+      if (survey.accepts(at)) return settle(at);
     }
     // The medium is a mere speck of this voxel, for which the point that the survey found stands.
     while (!own->lit) ++own;
-    return own->anchor;
+    return settle(own->anchor);
+  }
+};
+
+/// Lists the photons that need a walk, in any order, so that all threads of a GPU's group have one.
+struct PlaceWithoutWalks {
+  Placing placing;
+  std::uint32_t *walkers, *count;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    const Burst burst = load(placing.bursts.of(i));
+    if (burst.site.kind != Site::Kind::mixed || placing.place<false>(i, burst)) return;
+    walkers[Kokkos::atomic_fetch_add(count, 1U)] = i;
+  }
+};
+
+struct PlaceByWalks {
+  Placing placing;
+  const std::uint32_t* walkers;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+    placing.place<true>(walkers[i], load(placing.bursts.of(walkers[i])));
   }
 };
 
@@ -161,13 +185,9 @@ class KokkosVoxelLight final : public VoxelLight {
   }
 
   Births emit(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) override {
-    Bursts& view = births_.bursts = upload(bursts, first, count);
+    births_.bursts = upload(bursts, first, count);
     const auto is_mixed = [](const Burst& burst) { return burst.site.kind == Site::Kind::mixed; };
-    if (std::any_of(bursts.begin(), bursts.end(), is_mixed)) {
-      view.places = places_.reserve(count);
-      Kokkos::parallel_for("aktis::place in mixed voxels", over(space_, count),
-                           PlaceInMixedVoxels{survey_, parts_.data(), seed_, view, places_.data()});
-    }
+    if (std::any_of(bursts.begin(), bursts.end(), is_mixed)) births_.bursts.places = place(count);
     return births_;
   }
 
@@ -200,6 +220,17 @@ class KokkosVoxelLight final : public VoxelLight {
             guide_.upload(space_, guide.data(), guide.size()), nullptr, first, shift};
   }
 
+  const Birthplace* place(std::uint32_t count) {
+    const Placing placing{survey_, parts_.data(), seed_, births_.bursts, places_.reserve(count)};
+    walks_.reserve(1);
+    walks_.zero(space_, 1);
+    Kokkos::parallel_for("aktis::place without walks", over(space_, count),
+                         PlaceWithoutWalks{placing, walkers_.reserve(count), walks_.data()});
+    Kokkos::parallel_for("aktis::place by walks", over(space_, walks_.download(space_, 1)[0]),
+                         PlaceByWalks{placing, walkers_.data()});
+    return placing.places;
+  }
+
   Space space_;
   Uploads<Space> uploads_{space_};
   Survey survey_;
@@ -210,6 +241,7 @@ class KokkosVoxelLight final : public VoxelLight {
   Buffer<std::uint32_t, Space> mixed_{"mixed voxels"}, lit_{"lit voxels"};
   Buffer<Burst, Space> bursts_{"bursts"};
   Buffer<std::uint32_t, Space> guide_{"guide to bursts"};
+  Buffer<std::uint32_t, Space> walkers_{"photons to walk"}, walks_{"walks"};
   Buffer<Birthplace, Space> places_{"birthplaces"};
 };
 

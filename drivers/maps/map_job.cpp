@@ -1,9 +1,9 @@
 #include "drivers/maps/map_job.hpp"
 
 #include <algorithm>
-#include <future>
 #include <utility>
 
+#include "backends/maps/row_pipeline.hpp"
 #include "backends/sums.hpp"
 #include "drivers/maps/common.hpp"
 #include "drivers/run_job.hpp"
@@ -95,27 +95,17 @@ class MapFile {
 class MapJob::MapPiece final : public Piece {
  public:
   MapPiece(MapJob& job, const PendingFile* file, bool leads)
-      : job_(&job), record_(job.record_), leads_(leads) {
+      : job_(&job),
+        record_(job.record_),
+        leads_(leads),
+        pipeline_(*job.mapper_, [this](const auto&... block) { store(block...); }) {
     if (file != nullptr) file_.emplace(*file, *job.layout_);
   }
 
-  void add(const UnitRange& range) override {
-    const std::uint64_t block = job_->mapper_->block();
-    for (std::uint64_t first = range.first; first < range.end; first += block) {
-      TalliedVoxels tallied =
-          job_->mapper_->run(static_cast<std::uint32_t>(first),
-                             static_cast<std::uint32_t>(std::min(block, range.end - first)));
-      // The device goes on to the next block meanwhile.
-      if (storing_.valid()) job_->mapper_->recycle(storing_.get());
-      storing_ = std::async(std::launch::async, [this, tallied = std::move(tallied)]() mutable {
-        store(tallied);
-        return std::move(tallied.cells);
-      });
-    }
-  }
+  void add(const UnitRange& range) override { pipeline_.add(range.first, range.end); }
 
   Outcome finish(const Portion& portion) override {
-    if (storing_.valid()) storing_.get();
+    pipeline_.finish();
     record_.seconds = age_.seconds();
     Summary& summary = record_.summary;
     summary.shard = portion.shard;
@@ -128,8 +118,7 @@ class MapJob::MapPiece final : public Piece {
   }
 
  private:
-  void store(const TalliedVoxels& tallied) {
-    const MapRows rows = tallied.rows();
+  void store(const TalliedVoxels& tallied, const MapRows& rows) {
     add_totals(record_.summary.totals, tallied.totals);
     record_.voxels += rows.photons.size();
     record_.empty_voxels += std::count(rows.photons.begin(), rows.photons.end(), 0U);
@@ -144,7 +133,7 @@ class MapJob::MapPiece final : public Piece {
   Stopwatch age_;
   std::optional<MapFile> file_;
   /// Last, so that it is waited for before the others go.
-  std::future<VoxelCells> storing_;
+  RowPipeline pipeline_;
 };
 
 std::unique_ptr<Piece> MapJob::open(std::uint64_t /*first*/, const PendingFile* file, bool leads) {
