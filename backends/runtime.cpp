@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "backends/gpus.hpp"
 #include "backends/kokkos_ext.hpp"
+#include "backends/lifetime.hpp"
 #include "core/error.hpp"
 
 namespace aktis {
@@ -19,21 +21,6 @@ Device host_processor() {
   }
   return {"CPU"};
 }
-
-#ifdef KOKKOS_ENABLE_CUDA
-BackendInfo cuda_backend() {
-  BackendInfo backend{"cuda", {}, {}};
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status != cudaSuccess) backend.problem = cudaGetErrorString(status);
-  for (int i = 0; i < count && status == cudaSuccess; ++i) {
-    cudaDeviceProp properties{};
-    cudaGetDeviceProperties(&properties, i);
-    backend.devices.push_back({properties.name, properties.totalGlobalMem});
-  }
-  return backend;
-}
-#endif
 
 bool is_gpu(const BackendInfo& backend) {
   return backend.name != "serial" && backend.name != "openmp";
@@ -54,13 +41,53 @@ BackendInfo choose(const std::vector<BackendInfo>& built, const std::optional<st
   return *chosen;
 }
 
+/// The device with which a Runtime has started Kokkos, while that runs.
+std::optional<int> own_device;
+
+/// Of the running Kokkos, whoever has started it.
+int running_device() {
+#if KOKKOS_VERSION >= 30700
+  return own_device ? *own_device : Kokkos::device_id();
+#else
+  return own_device.value_or(0);
+#endif
+}
+
+/// Kokkos has one GPU for a whole process.
+int running_gpu(const BackendInfo& backend, std::optional<int> wanted) {
+  const int running = running_device();
+  if (running == no_device) {
+    throw InputError("--backend", "Kokkos runs in this process already, without " + backend.name);
+  }
+  if (wanted.value_or(running) != running) {
+    throw InputError("--device", "Kokkos runs in this process already, on device " +
+                                     std::to_string(running) + ", and cannot take another");
+  }
+  return running;
+}
+
+void require_startable(const BackendInfo& fastest) {
+#if KOKKOS_VERSION >= 30700
+  if (Kokkos::is_finalized()) {
+    throw std::logic_error("Kokkos has been finalised, and cannot start again in this process");
+  }
+#endif
+  if (!can_start_without_gpu && fastest.devices.empty()) {
+    throw std::runtime_error("Kokkos " + kokkos_version() + " with " + fastest.name +
+                             " cannot start without a GPU (" + fastest.problem +
+                             "); use a CPU build on this machine");
+  }
+}
+
 }  // namespace
+
+bool kokkos_is_running() { return Kokkos::is_initialized(); }
+
+void before_kokkos_ends(void (*hook)()) { Kokkos::push_finalize_hook(hook); }
 
 std::vector<BackendInfo> list_backends() {
   std::vector<BackendInfo> backends;
-#ifdef KOKKOS_ENABLE_CUDA
-  backends.push_back(cuda_backend());
-#endif
+  if (const auto gpu = gpu_backend()) backends.push_back(*gpu);
 #ifdef KOKKOS_ENABLE_OPENMP
   backends.push_back({"openmp", {host_processor()}, {}});
 #endif
@@ -77,25 +104,25 @@ std::string kokkos_version() {
 Runtime::Runtime(const std::optional<std::string>& backend, std::optional<int> device) {
   const std::vector<BackendInfo> built = list_backends();
   const BackendInfo chosen = choose(built, backend);
-  const int index = device.value_or(0);
+  const bool joins = kokkos_is_running();
+  const int index = joins && is_gpu(chosen) ? running_gpu(chosen, device) : device.value_or(0);
   if (index < 0 || index >= static_cast<int>(chosen.devices.size())) {
     throw InputError("--device", chosen.name + " has no device " + std::to_string(index) +
                                      "; its last is " + std::to_string(chosen.devices.size() - 1));
   }
   backend_ = chosen.name;
   device_ = chosen.devices[index];
-  if (Kokkos::is_initialized()) return;
-  if (!can_start_without_gpu && built.front().devices.empty()) {
-    throw std::runtime_error("Kokkos " + kokkos_version() + " with " + built.front().name +
-                             " cannot start without a GPU (" + built.front().problem +
-                             "); use a CPU build on this machine");
-  }
-  start_kokkos(is_gpu(chosen) ? index : no_device);
+  if (joins) return;
+  require_startable(built.front());
+  own_device = is_gpu(chosen) ? index : no_device;
+  start_kokkos(*own_device);
   owns_kokkos_ = true;
 }
 
 Runtime::~Runtime() {
-  if (owns_kokkos_) stop_kokkos();
+  if (!owns_kokkos_) return;
+  stop_kokkos();
+  own_device.reset();
 }
 
 }  // namespace aktis

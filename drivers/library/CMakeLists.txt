@@ -1,2 +1,3 @@
-add_library(aktis_loaded INTERFACE)
-target_link_libraries(aktis_loaded INTERFACE aktis_commands)
+add_library(aktis_loaded STATIC loaded_detector.cpp process.cpp run_in_memory.cpp scene_changes.cpp)
+target_link_libraries(aktis_loaded PUBLIC aktis_commands
+                      PRIVATE aktis_files aktis_gun aktis_kernels Threads::Threads)

@@ -42,10 +42,11 @@ struct RunRequest {
   /// Gets what /output/save lists, as from `aktis run`. That is then kept too. A cancelled run
   /// leaves no file.
   std::optional<std::filesystem::path> output;
+  Warnings earlier_warnings;  ///< for the summary
 };
 
 struct RunReport {
-  Summary summary;         ///< its warnings are those of this run
+  Summary summary;
   std::string json, text;  ///< of the summary
   bool cancelled = false;  ///< the results are then those of the first photons
 };
@@ -59,9 +60,9 @@ class LoadedDetector {
   LoadedDetector& operator=(const LoadedDetector&) = delete;
   ~LoadedDetector();
 
-  /// Each change is POINTER=JSON, and `supplies` join the earlier ones. A file or a supply is read
-  /// again only if a change names it. Only a change to /parts or to the solids of /geometry builds
-  /// the detector anew, which undoes all moves.
+  /// Each change is POINTER=JSON, and `supplies` join those that are still named. A file or a
+  /// supply is read again only if a change names it. Only a change to /parts or to the solids of
+  /// /geometry builds the detector anew, which undoes all moves.
   void set(const std::vector<std::string>& changes, Warnings& warnings,
            const Supplies& supplies = {});
   void move(const std::vector<Move>& moves, Warnings& warnings);
@@ -71,6 +72,9 @@ class LoadedDetector {
 
   /// What a receiver throws comes out of here. Receivers must not run or change this detector.
   RunReport run(const RunRequest& request);
+  /// What a run with such changes and supplies would use, with steps in place of guns.
+  Config config_with(const std::vector<std::string>& changes, const Supplies& supplies,
+                     Warnings& warnings) const;
 
   // Hold DeviceUse::turn() while using what these give. It lasts until the next call of any
   // function here that is not const.
@@ -80,9 +84,12 @@ class LoadedDetector {
   const Scene& scene() const;
   const Legend& legend() const;
   const Runtime& runtime() const;
-  /// With the config's /run and no sources of its own yet, in the world that a Scene with `light`
-  /// would have.
+  /// Without sources yet, by default with the config's /run, and in the world that a Scene with
+  /// `light` would have.
   Simulation& simulation(const std::vector<Source>& light);
+  Simulation& simulation(const std::vector<Source>& light, const RunSettings& settings);
+  /// Likewise, without a Simulation.
+  const Scene& scene(const std::vector<Source>& light);
 
  private:
   class State;

@@ -8,6 +8,7 @@
 #include "io/config/items.hpp"
 #include "io/config/map_sections.hpp"
 #include "io/config/readout.hpp"
+#include "io/config/sections.hpp"
 #include "io/config/sources.hpp"
 #include "io/files/read_file.hpp"
 
@@ -96,14 +97,19 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
                     OpenSolids open_solids, const Importer& importer) {
   config::Document document(file.string(), text);
   for (const std::string& assignment : overrides) document.set(assignment);
+  config::Context context(file, warnings);
+  context.keeps_open_solids = open_solids == OpenSolids::keep;
+  context.importer = importer;
+  return config::read_sections(document, context);
+}
+
+Config config::read_sections(Document& document, Context& context) {
   const Node root(document);
   check_format(root.at("format", "1"));  // first, since a newer format has keys unknown here
   root.allow(root_keys());
   if (const auto schema = root.find("$schema")) schema->name();
 
-  config::Context context(file, warnings);
-  context.keeps_open_solids = open_solids == OpenSolids::keep;
-  context.importer = importer;
+  Warnings& warnings = context.warnings();
   Config result;
   result.run = read_run(root.at("run", "{}"));
   read_sensors(root, context, result);
@@ -112,7 +118,7 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   result.sources = config::read_sources(root.at("sources", "[]"), result.detector, context);
   result.run.events = config::read_events(root, result.sources, warnings);
   result.maps = config::read_map_sections(root, result, context);
-  config::warn_beyond_tables(file.string(), result.detector, result.sources, warnings);
+  config::warn_beyond_tables(root.place(), result.detector, result.sources, warnings);
   result.resolved = document.text();
   result.inputs = context.inputs();
   result.mesh_units = std::move(context.mesh_units);

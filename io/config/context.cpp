@@ -80,10 +80,15 @@ Curve Context::curve(const Node& node, Quantity quantity) {
     node.allow({"file", "axis", "unit", "columns", "block", "decimal"});
   }
   const auto key = std::make_pair(node.text(), quantity);
-  if (const auto known = tables_.find(key); known != tables_.end()) return known->second;
-  return tables_[key] = node.is_string()
-                            ? table(node, {}, quantity)
-                            : table(node.at("file"), curve_format(node, quantity), quantity);
+  const Node file = node.is_string() ? node : node.at("file");
+  const Memory* known = recall(node);
+  if (const Curve* old = known != nullptr ? entry_of(known->curves, key) : nullptr) {
+    input(file);
+    return memory.curves.emplace(key, *old).first->second;
+  }
+  if (const Curve* same = earlier == nullptr ? entry_of(memory.curves, key) : nullptr) return *same;
+  const CurveFormat format = node.is_string() ? CurveFormat{} : curve_format(node, quantity);
+  return memory.curves[key] = table(file, format, quantity);
 }
 
 Curve Context::table(const Node& file, const CurveFormat& format, Quantity quantity) {

@@ -11,7 +11,9 @@
 #include "core/error.hpp"
 #include "geometry/detector.hpp"
 #include "io/config/importer.hpp"
+#include "io/config/memory.hpp"
 #include "io/config/node.hpp"
+#include "io/config/supplies.hpp"
 #include "io/files/curve_file.hpp"
 
 namespace aktis::config {
@@ -26,10 +28,10 @@ inline constexpr Range angle{-1e6, 1e6};
 class Context {
  public:
   Context(const std::filesystem::path& config, Warnings& warnings)
-      : folder_(config.parent_path()), inputs_{config}, warnings_(&warnings) {}
+      : folder(config.parent_path()), inputs_{config}, warnings_(&warnings) {}
 
   /// The file that `name` names, relative to the config's folder.
-  std::filesystem::path path(const Node& name) const { return folder_ / name.name(); }
+  std::filesystem::path path(const Node& name) const { return folder / name.name(); }
   /// As `path`, and records the file as an input. Every spelling of a file gives the first one.
   std::filesystem::path input(const Node& name);
   /// Records a file that another input names, and returns its first spelling.
@@ -40,6 +42,23 @@ class Context {
   /// Takes a curve in any of its forms.
   Curve curve(const Node& node, Quantity quantity);
 
+  /// What the earlier reading found, unless a change has touched `node` since; else null.
+  const Memory* recall(const Node& node) const { return node.origin().empty() ? earlier : nullptr; }
+
+  /// What stands for the file `name`, or null. It is noted among the used supplies.
+  template <class T>
+  std::shared_ptr<const T> supply(Supplies::Named<T> Supplies::*kind, const Node& name) {
+    const auto found = (supplies.*kind).find(name.name());
+    if (found == (supplies.*kind).end()) return nullptr;
+    return (used_supplies.*kind).insert(*found).first->second;
+  }
+
+  std::filesystem::path folder;
+  Supplies supplies, used_supplies;
+  const Memory* earlier = nullptr;
+  Memory memory;
+  bool remembers_import = false;
+  bool makes_solids = true;  ///< else shapes and placements are left out
   bool keeps_open_solids = false;
   Importer importer;                           ///< may be empty
   std::map<std::uint32_t, double> mesh_units;  ///< as in Config
@@ -47,12 +66,17 @@ class Context {
  private:
   Curve table(const Node& file, const CurveFormat& format, Quantity quantity);
 
-  std::filesystem::path folder_;
   std::vector<std::filesystem::path> inputs_;
   std::map<std::filesystem::path, std::size_t> input_indices_;  ///< by canonical path
-  std::map<std::pair<std::string, Quantity>, Curve> tables_;    ///< by their JSON text
   Warnings* warnings_;
 };
+
+/// Null if there is no such entry.
+template <class Map>
+const typename Map::mapped_type* entry_of(const Map& map, const typename Map::key_type& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
 
 /// Returns work(), and puts the place of `node` before the message of any InputError.
 template <class Work>

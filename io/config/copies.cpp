@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <sstream>
+#include <utility>
 
 #include "geometry/shapes/layout.hpp"
 #include "io/files/placements.hpp"
@@ -70,6 +72,21 @@ std::vector<Transform> moved(const Node& item, const Transform& by, std::vector<
   return copies;
 }
 
+/// As text, they get the checks and the rounding of a file. Line 1 is the first placement.
+std::string table_of(const std::vector<Transform>& placements) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(17);
+  for (const auto& [rotation, position] : placements) {
+    const char* separator = "";
+    for (const Vec3d& v : {position, rotation.x, rotation.y, rotation.z}) {
+      text << std::exchange(separator, ",") << v.x << ',' << v.y << ',' << v.z;
+    }
+    text << '\n';
+  }
+  return text.str();
+}
+
 }  // namespace
 
 Transform read_transform(const Node& owner) {
@@ -98,10 +115,15 @@ Copies CopyReader::read(const Node& item) {
 }
 
 Copies CopyReader::read_table(const Node& name) {
-  const std::filesystem::path file = context_->input(name);
+  const auto supply = context_->supply(&Supplies::placements, name);
+  const auto file = supply != nullptr ? std::filesystem::path(name.name()) : context_->input(name);
   std::vector<Transform>& rows = tables_[file];
   if (rows.empty()) {
-    rows = on_behalf_of(name, [&] { return read_placements(file, context_->warnings()); });
+    rows = on_behalf_of(name, [&] {
+      Warnings& warnings = context_->warnings();
+      return supply != nullptr ? parse_placements(table_of(*supply), file.string(), warnings)
+                               : read_placements(file, warnings);
+    });
   }
   return {rows.size(), [&rows] { return rows; }};
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <utility>
 
 #include "io/config/converted.hpp"
 #include "io/config/optics.hpp"
@@ -20,25 +22,53 @@ int read_segments(const Node& node) {
   return segments;
 }
 
-Detector load(const Node& geometry, const Detector& own, Context& context) {
+Import load_anew(const Node& geometry, ImportRequest& request, Context& context) {
   const bool live = context.importer && !geometry.find("gdml") && !geometry.find("converted");
   if (!live && geometry.one_of({"gdml", "converted"}) == "converted") {
     geometry.forbid("segments", "a converted file is meshed already; convert it again");
     const Node name = geometry.at("converted");
     const std::filesystem::path file = context.input(name);
-    return on_behalf_of(name, [&] { return read_converted(file); });
+    return {on_behalf_of(name, [&] { return read_converted(file); }), {file}};
   }
-  ImportRequest request;
   if (!live) request.gdml = context.input(geometry.at("gdml"));
   request.segments = read_segments(geometry.at("segments", std::to_string(default_segments)));
-  for (const Material& material : own.materials) request.materials.insert(material.name);
-  for (const Surface& surface : own.surfaces) request.surfaces.insert(surface.name);
+  if (!context.importer) require_geant4_thread(geometry.at("gdml").where());
   const auto read = [&] {
     return (context.importer ? context.importer : import_gdml)(request, context.warnings());
   };
   // `aktis convert FILE.gdml` has no config to point into.
   const bool has_pointer = request.gdml && *request.gdml != context.inputs().front();
-  Import result = has_pointer ? on_behalf_of(geometry.at("gdml"), read) : read();
+  return has_pointer ? on_behalf_of(geometry.at("gdml"), read) : read();
+}
+
+/// An import lacks the optics that the config had replaced.
+bool serves(const ImportRequest& old, const ImportRequest& request) {
+  const auto holds = [](const std::set<std::string>& all, const std::set<std::string>& some) {
+    return std::includes(all.begin(), all.end(), some.begin(), some.end());
+  };
+  return !old.gdml ||
+         (holds(request.materials, old.materials) && holds(request.surfaces, old.surfaces));
+}
+
+Detector load(const Node& geometry, const Detector& own, Context& context) {
+  ImportRequest request;
+  for (const Material& material : own.materials) request.materials.insert(material.name);
+  for (const Surface& surface : own.surfaces) request.surfaces.insert(surface.name);
+  Import result;
+  const auto old = context.makes_solids ? nullptr : context.earlier->imported;
+  if (old && serves(old->request, request)) {
+    if (old->request.gdml) geometry.at("segments", std::to_string(default_segments));
+    context.memory.imported = old;
+    result = old->import;
+  } else {
+    result = load_anew(geometry, request, context);
+    if (context.remembers_import) {
+      std::vector<Shape> shapes = std::exchange(result.detector.shapes, {});
+      context.memory.imported =
+          std::make_shared<Memory::Imported>(Memory::Imported{request, result});
+      result.detector.shapes = std::move(shapes);
+    }
+  }
   for (const std::filesystem::path& file : result.inputs) context.add_input(file);
   return std::move(result.detector);
 }
@@ -90,6 +120,15 @@ void warn_of_missing_optics(const Node& geometry, const Detector& detector, Warn
 }
 
 }  // namespace
+
+void require_geant4_thread(const std::string& where) {
+  static std::atomic<bool> taken{false};
+  thread_local const bool is_this_thread = !taken.exchange(true);
+  if (is_this_thread) return;
+  throw InputError(where,
+                   "this needs Geant4, which works only on the thread that used it first; use that "
+                   "thread, or the files that `aktis convert` and `aktis steps` write");
+}
 
 bool is_imported(const Node& geometry, const Context& context) {
   return geometry.find("gdml") || geometry.find("converted") ||

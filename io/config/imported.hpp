@@ -10,4 +10,8 @@ bool is_imported(const Node& geometry, const Context& context);
 /// Reads "geometry", and applies "materials" and "surfaces" to it.
 Detector read_imported(const Node& root, Context& context);
 
+/// Geant4 keeps its geometry in the storage of one thread. Throws InputError on any but the first
+/// that calls this.
+void require_geant4_thread(const std::string& where);
+
 }  // namespace aktis::config

@@ -35,6 +35,7 @@ class DetectorReader {
  public:
   DetectorReader(const Node& root, Context& context, Detector& detector)
       : detector_(&detector),
+        makes_solids_(context.makes_solids),
         optics_(root, context, detector),
         shapes_(context),
         copy_reader_(context) {}
@@ -83,7 +84,7 @@ class DetectorReader {
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       items[i].where = nodes[i].where();
       items[i].content = read_content(nodes[i], {part, i});
-      pending_.emplace_back(&items[i], copy_reader_.read(nodes[i]));
+      if (makes_solids_) pending_.emplace_back(&items[i], copy_reader_.read(nodes[i]));
     }
     return items;
   }
@@ -139,6 +140,7 @@ class DetectorReader {
   }
 
   Detector* detector_;
+  bool makes_solids_;
   Optics optics_;
   ShapeList shapes_;
   CopyReader copy_reader_;
@@ -154,7 +156,7 @@ Detector read_detector(const Node& root, Context& context) {
   DetectorReader reader(root, context, detector);
   reader.read_parts(root.at("parts", "{}"));
   reader.read_geometry(root.at("geometry"));
-  reader.finish();
+  if (context.makes_solids) reader.finish();
   return detector;
 }
 

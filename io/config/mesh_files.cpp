@@ -1,6 +1,8 @@
 #include "io/config/mesh_files.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace aktis::config {
 namespace {
@@ -8,11 +10,33 @@ namespace {
 constexpr std::array<std::pair<std::string_view, double>, 5> units{
     {{"um", 1e-3}, {"mm", 1}, {"cm", 10}, {"m", 1000}, {"in", 25.4}}};
 
+/// What the readers of files see to.
+const Mesh& checked(const Mesh& mesh, const std::string& name) {
+  for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
+    const Vec3d& p = mesh.vertices[i];
+    if (std::isfinite(p.x) && std::isfinite(p.y) && std::isfinite(p.z)) continue;
+    throw InputError(name, "vertex " + std::to_string(i) + " is not finite");
+  }
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    const std::uint32_t last =
+        *std::max_element(mesh.triangles[i].begin(), mesh.triangles[i].end());
+    if (last < mesh.vertices.size()) continue;
+    throw InputError(name, "triangle " + std::to_string(i) + " names vertex " +
+                               std::to_string(last) + ", but there are only " +
+                               std::to_string(mesh.vertices.size()) + ", counted from 0");
+  }
+  return mesh;
+}
+
 }  // namespace
 
 MeshRequest MeshFiles::request(const Node& owner, MeshUse use) {
-  return {context_->input(owner.at("mesh")),
-          choose(owner.at_or_string("unit", "mm"), "unit", units), use};
+  const Node name = owner.at("mesh");
+  const double unit_mm = choose(owner.at_or_string("unit", "mm"), "unit", units);
+  if (const auto supply = context_->supply(&Supplies::meshes, name)) {
+    return {name.name(), unit_mm, use, supply};
+  }
+  return {context_->input(name), unit_mm, use, nullptr};
 }
 
 std::function<Shape()> MeshFiles::promise(const Node& owner, const MeshRequest& request) {
@@ -24,7 +48,10 @@ std::function<Shape()> MeshFiles::promise(const Node& owner, const MeshRequest& 
 
 Mesh MeshFiles::make(const MeshRequest& request) {
   File& file = files_.at(request.file);
-  if (!file.raw) file.raw = read_raw_mesh(request.file);
+  if (!file.raw) {
+    file.raw = request.supply ? checked(*request.supply, request.file.string())
+                              : read_raw_mesh(request.file);
+  }
   Mesh raw = --file.promises == 0 ? std::move(*file.raw) : *file.raw;
   return prepare_mesh(std::move(raw), request.file.string(), request.unit_mm, request.use,
                       context_->warnings());

@@ -14,6 +14,7 @@ struct MeshRequest {
   std::filesystem::path file;
   double unit_mm = 1;
   MeshUse use = MeshUse::solid;
+  std::shared_ptr<const Mesh> supply;  ///< in place of the file
 };
 
 /// Reads each file once, when its first mesh is made, and keeps it only until its last.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "io/config/optics.hpp"
 #include "io/light/photon_file.hpp"
@@ -167,14 +168,32 @@ class SourceReader {
     source_.kind = track;
   }
 
+  /// What `read` makes of a file or a supply, which besides depends on `circumstances` alone.
+  SourceKind rows(const Node& file, const std::string& group, const std::string& circumstances,
+                  const std::function<SourceKind(const ColumnFile&)>& read) {
+    const auto supply = context_.supply(&Supplies::tables, file);
+    const std::filesystem::path path = supply ? "" : context_.input(file);
+    const std::string key = group + '\n' + file.name() + circumstances;
+    const Memory* known = context_.recall(file);
+    const Memory::Rows* old = known != nullptr ? entry_of(known->rows, key) : nullptr;
+    SourceKind kind =
+        old != nullptr && old->supply.lock() == supply ? old->kind : on_behalf_of(file, [&] {
+          return supply ? read(*supply) : read(*open_columns(path, group));
+        });
+    context_.memory.rows[key] = {kind, supply};
+    return kind;
+  }
+
   void steps() {
     node_.allow({"type", "file", "cherenkov", "scintillation", "time"});
     const Node file = node_.at("file");
     const bool cherenkov = node_.at("cherenkov", "true").boolean();
     const bool scintillation = node_.at("scintillation", "true").boolean();
-    const std::filesystem::path path = context_.input(file);
-    Steps steps = on_behalf_of(
-        file, [&] { return read_steps(path, detector_.materials, context_.warnings()); });
+    std::string materials;
+    for (const Material& material : detector_.materials) materials += '\n' + material.name;
+    auto steps = std::get<Steps>(rows(file, "steps", materials, [&](const ColumnFile& table) {
+      return read_steps(table, detector_.materials, context_.warnings());
+    }));
     steps.cherenkov = cherenkov;
     steps.scintillation = scintillation;
     source_.kind = steps;
@@ -185,8 +204,9 @@ class SourceReader {
     const Node file = node_.at("file");
     const auto wavelength = node_.find("wavelength");
     if (wavelength) source_.wavelength = read_wavelength(*wavelength, context_);
-    const std::filesystem::path path = context_.input(file);
-    source_.kind = on_behalf_of(file, [&] { return read_photons(path, context_.warnings()); });
+    source_.kind = rows(file, "photons", "", [&](const ColumnFile& table) {
+      return read_photons(table, context_.warnings());
+    });
     if (has_spectrum(source_) && !wavelength) {
       file.fail(
           R"(the file has no column of wavelengths; add one, or give the source a "wavelength")");

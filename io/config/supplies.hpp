@@ -20,6 +20,8 @@ struct Supplies {
   Named<Mesh> meshes;                        ///< for "mesh", in the item's "unit"
   Named<ColumnFile> tables;                  ///< for the "file" of a source of steps or photons
   Named<std::vector<Transform>> placements;  ///< for "placements"
+
+  bool empty() const { return meshes.empty() && tables.empty() && placements.empty(); }
 };
 
 }  // namespace aktis

@@ -64,8 +64,7 @@ std::pair<std::string, std::string> name_and_unit(const ColumnFile::Heading& hea
 
 }  // namespace
 
-Fields::Fields(const std::filesystem::path& path, const std::string& group)
-    : file_(open_columns(path, group)) {
+Fields::Fields(const ColumnFile& file) : file_(&file) {
   if (file_->format.value_or(1) > light_file_format) {
     fail("it has format " + std::to_string(*file_->format) +
          ", but this version of Aktis reads format " + std::to_string(light_file_format) +

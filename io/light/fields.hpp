@@ -51,7 +51,8 @@ struct RowEvents {
 /// Every failure is an InputError that names the file, and the row if one is at fault.
 class Fields {
  public:
-  Fields(const std::filesystem::path& path, const std::string& group);
+  /// `file` must outlive this.
+  explicit Fields(const ColumnFile& file);
 
   std::size_t rows() const { return file_->rows; }
   bool has(std::string_view name) const { return columns_.count(std::string(name)) != 0; }
@@ -84,7 +85,7 @@ class Fields {
                              std::size_t first);
   void check(const Field& field, const char* name, std::size_t row, double value) const;
 
-  std::unique_ptr<ColumnFile> file_;
+  const ColumnFile* file_;
   std::map<std::string, Column> columns_;  ///< by name, in lower case and without a unit
 };
 

@@ -56,7 +56,11 @@ void sort_by_event(const RowEvents& events, PhotonColumns& columns) {
 }  // namespace
 
 PhotonList read_photons(const std::filesystem::path& file, Warnings& warnings) {
-  Fields table(file, "photons");
+  return read_photons(*open_columns(file, "photons"), warnings);
+}
+
+PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
+  Fields table(file);
   PhotonColumns columns;
   columns.position.reserve(table.rows());
   columns.direction.reserve(table.rows());
@@ -75,7 +79,7 @@ PhotonList read_photons(const std::filesystem::path& file, Warnings& warnings) {
   table.warn_of_others(warnings);
   const auto longest = std::max_element(columns.wavelength.begin(), columns.wavelength.end());
   if (longest != columns.wavelength.end() && *longest < 50) {
-    warnings.push_back(file.string() + ": no wavelength is above " + text::show(*longest) +
+    warnings.push_back(file.name + ": no wavelength is above " + text::show(*longest) +
                        " nm, far from visible light; if they are in um or eV, convert them to nm");
   }
   return {std::make_shared<const PhotonColumns>(std::move(columns))};

@@ -8,10 +8,13 @@
 
 namespace aktis {
 
+class ColumnFile;
+
 /// The cosine between two perpendicular unit vectors that are written to three decimals.
 inline constexpr double cosine_rounding = 0.002;
 
 /// Throws InputError, which names a row that is at fault.
+PhotonList read_photons(const ColumnFile& file, Warnings& warnings);
 PhotonList read_photons(const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace aktis

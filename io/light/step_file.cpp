@@ -98,7 +98,12 @@ void read_light(Fields& file, Rows& rows) {
 
 Steps read_steps(const std::filesystem::path& file, const std::vector<Material>& materials,
                  Warnings& warnings) {
-  Fields table(file, "steps");
+  return read_steps(*open_columns(file, "steps"), materials, warnings);
+}
+
+Steps read_steps(const ColumnFile& file, const std::vector<Material>& materials,
+                 Warnings& warnings) {
+  Fields table(file);
   Rows rows(table.rows());
   read_path(table, rows);
   read_times(table, rows);

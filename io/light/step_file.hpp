@@ -10,7 +10,11 @@
 
 namespace aktis {
 
+class ColumnFile;
+
 /// Throws InputError, which names a row that is at fault.
+Steps read_steps(const ColumnFile& file, const std::vector<Material>& materials,
+                 Warnings& warnings);
 Steps read_steps(const std::filesystem::path& file, const std::vector<Material>& materials,
                  Warnings& warnings);
 

@@ -1,0 +1,136 @@
+#include "drivers/library/scene_changes.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "geometry/scene/scene_data.hpp"
+#include "io/config/words.hpp"
+
+namespace aktis::library {
+namespace {
+
+SceneData& data_of(Scene& scene) { return const_cast<SceneData&>(scene.data()); }
+
+/// Its warnings are those that the scene has given already.
+void arrange_again(Scene& scene, const TreeBuilder& trees) {
+  Warnings known;
+  scene.move({}, known, trees);
+}
+
+/// Exchanges values, and notes whether any two differed.
+class Swapper {
+ public:
+  bool differed = false;
+
+  template <class T>
+  void values(T& a, T& b) {
+    differed = differed || a != b;
+    std::swap(a, b);
+  }
+
+  /// Of their entries, only the `trait` matters.
+  template <class T, class Trait>
+  void lists(std::vector<T>& a, std::vector<T>& b, const Trait& trait) {
+    const auto agree = [&](const T& x, const T& y) { return trait(x) == trait(y); };
+    differed = differed || !std::equal(a.begin(), a.end(), b.begin(), b.end(), agree);
+    a.swap(b);
+  }
+
+  void items(std::vector<Item>& a, std::vector<Item>& b) {
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      auto* solid = std::get_if<Solid>(&a[i].content);
+      if (solid == nullptr) continue;
+      auto& other = std::get<Solid>(b.at(i).content);
+      values(solid->inside, other.inside);
+      values(solid->outside, other.outside);
+      values(solid->surface, other.surface);
+    }
+  }
+
+  void trees(VolumeTree& a, VolumeTree& b) {
+    for (std::size_t i = 0; i < a.logical.size(); ++i) {
+      values(a.logical[i].skin, b.logical.at(i).skin);
+      values(a.logical[i].sensor, b.logical.at(i).sensor);
+    }
+    for (std::size_t i = 0; i < a.physical.size(); ++i) {
+      values(a.physical[i].sensor, b.physical.at(i).sensor);
+    }
+    lists(a.borders, b.borders,
+          [](const Border& border) { return std::tie(border.from, border.to, border.surface); });
+  }
+};
+
+Bounds around(const std::vector<Source>& sources) {
+  Bounds light;
+  for (const Source& source : sources) {
+    for (const Vec3d& corner : corners(source)) light.add(corner);
+  }
+  return light;
+}
+
+bool is_same(const Bounds& a, const Bounds& b) { return a.lower == b.lower && a.upper == b.upper; }
+
+}  // namespace
+
+void swap_optics(Scene& scene, Detector& other, const TreeBuilder& trees) {
+  Detector& own = data_of(scene).detector;
+  Swapper swap;
+  swap.lists(own.materials, other.materials, [](const Material& m) { return m.has_index; });
+  swap.lists(own.surfaces, other.surfaces, can_detect);
+  if (own.tree) {
+    swap.trees(*own.tree, other.tree.value());
+  } else {
+    swap.values(own.world, other.world);
+    swap.items(own.items, other.items);
+    for (std::size_t i = 0; i < own.parts.size(); ++i) {
+      swap.items(own.parts[i].items, other.parts.at(i).items);
+    }
+  }
+  if (swap.differed) arrange_again(scene, trees);
+}
+
+bool fit_world(Scene& scene, const std::vector<Source>& sources, const TreeBuilder& trees) {
+  SceneData& data = data_of(scene);
+  Bounds wanted = around(sources), had = std::exchange(data.light, wanted);
+  for (std::uint32_t i = 0; i < data.expansion.solids.size() && !is_same(had, wanted); ++i) {
+    const Bounds solid = data.world_bounds(i);
+    had.add(solid);
+    wanted.add(solid);
+  }
+  if (is_same(had, wanted)) return false;
+  arrange_again(scene, trees);
+  return true;
+}
+
+std::uint32_t find_item(const Detector& detector, const std::vector<std::string>& item_names,
+                        const std::string& name) {
+  config::Words names;
+  if (detector.tree) {
+    for (const PhysicalVolume& volume : detector.tree->physical) names.push_back(volume.name);
+  }
+  for (std::size_t i = 0; i < detector.items.size(); ++i) {
+    const auto& content = detector.items[i].content;
+    if (i < item_names.size() && !item_names[i].empty()) {
+      names.push_back(item_names[i]);
+    } else if (const auto* use = std::get_if<PartUse>(&content)) {
+      names.push_back(detector.parts[use->part].name);
+    } else {
+      names.push_back(std::get<Solid>(content).name);
+    }
+  }
+  const std::string kind = detector.tree ? "physical volume" : "item";
+  const auto count = std::count(names.begin(), names.end(), name);
+  if (count == 0) {
+    const std::set<std::string_view> known(names.begin(), names.end());
+    throw InputError("", config::unknown_word(kind, name, {known.begin(), known.end()}));
+  }
+  if (count > 1) {
+    throw InputError("", std::to_string(count) + " " + kind + "s are named " + config::quote(name) +
+                             "; give the one to move a name of its own");
+  }
+  return static_cast<std::uint32_t>(std::find(names.begin(), names.end(), name) - names.begin());
+}
+
+}  // namespace aktis::library

@@ -1,0 +1,76 @@
+#include "io/config/live_config.hpp"
+
+#include <algorithm>
+
+#include "io/config/sections.hpp"
+
+namespace aktis {
+namespace {
+
+Reach reach_of(std::string_view change) {
+  const std::string pointer = std::string(change.substr(0, change.find('='))) + '/';
+  const auto is_within = [&pointer](const std::string& section) {
+    return pointer.rfind(section + '/', 0) == 0;
+  };
+  for (const char* section : {"/materials", "/surfaces", "/geometry/skins", "/geometry/borders",
+                              "/geometry/sensors", "/geometry/wls_delay"}) {
+    if (is_within(section)) return Reach::optics;
+  }
+  return is_within("/geometry") || is_within("/parts") ? Reach::solids : Reach::run;
+}
+
+template <class Named>
+Named joined(Named newer, const Named& older) {
+  newer.insert(older.begin(), older.end());
+  return newer;
+}
+
+}  // namespace
+
+Reach reach_of(const std::vector<std::string>& changes, const Supplies& supplies) {
+  Reach reach = supplies.meshes.empty() && supplies.placements.empty() ? Reach::run : Reach::solids;
+  for (const std::string& change : changes) reach = std::max(reach, reach_of(change));
+  return reach;
+}
+
+LiveConfig::LiveConfig(std::string_view text, std::filesystem::path file,
+                       const std::vector<std::string>& overrides, Supplies supplies)
+    : file_(std::move(file)),
+      folder_(std::filesystem::current_path() / file_.parent_path()),
+      supplies_(std::move(supplies)) {
+  read(text, overrides, nullptr, Reach::solids);
+}
+
+LiveConfig LiveConfig::changed(const std::vector<std::string>& changes,
+                               const Supplies& more) const {
+  LiveConfig next;
+  next.file_ = file_;
+  next.folder_ = folder_;
+  next.supplies_ = {joined(more.meshes, supplies_.meshes), joined(more.tables, supplies_.tables),
+                    joined(more.placements, supplies_.placements)};
+  next.read(given_, changes, this, reach_of(changes, more));
+  return next;
+}
+
+void LiveConfig::read(std::string_view text, const std::vector<std::string>& overrides,
+                      const LiveConfig* earlier, Reach reach) {
+  config::Document document(file_.string(), text);
+  for (const std::string& assignment : overrides) document.set(assignment);
+  given_ = document.text();
+  config::Context context(file_, warnings);
+  // Names keep their meaning when the process moves to another folder.
+  std::error_code ignored;
+  if (!std::filesystem::equivalent(context.folder / ".", folder_, ignored))
+    context.folder = folder_;
+  context.supplies = supplies_;
+  context.earlier = earlier != nullptr ? earlier->memory_.get() : nullptr;
+  context.remembers_import = true;
+  context.makes_solids = reach == Reach::solids;
+  config = config::read_sections(document, context);
+  // Placements are not read without the solids.
+  if (!context.makes_solids) context.used_supplies.placements = supplies_.placements;
+  supplies_ = std::move(context.used_supplies);
+  memory_ = std::make_shared<const config::Memory>(std::move(context.memory));
+}
+
+}  // namespace aktis
