@@ -15,6 +15,7 @@ include(GNUInstallDirs)
 include(AktisCompiler)
 include(AktisKokkos)
 include(AktisGeant4)
+include(AktisShared)
 
 add_subdirectory(core)
 add_subdirectory(geometry)

@@ -28,7 +28,8 @@ endforeach()
 
 # A Geant4 from conda-forge needs the newer C++ library that lies beside it.
 if(EXISTS ${geant4_prefix}/lib/libstdc++.so.6)
-  target_link_libraries(aktis_geant4 INTERFACE ${geant4_prefix}/lib/libstdc++.so.6)
+  set(AKTIS_GEANT4_CXX_LIBRARY ${geant4_prefix}/lib/libstdc++.so.6)
+  target_link_libraries(aktis_geant4 INTERFACE ${AKTIS_GEANT4_CXX_LIBRARY})
 endif()
 
 # CMake would leave out a Geant4 that lies within the project, as in build/geant4.

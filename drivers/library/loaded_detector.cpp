@@ -23,9 +23,9 @@ auto key_of(const RunSettings& run) {
   return std::tuple(run.seed, run.max_steps, run.velocity, run.weighted, run.batch);
 }
 
-LiveConfig read_setup(Setup& setup) {
+LiveConfig read_setup(const Setup& setup) {
   return {setup.text ? *setup.text : read_text(setup.file, limits::config_bytes), setup.file,
-          setup.overrides, std::move(setup.supplies)};
+          setup.overrides, setup.supplies};
 }
 
 /// The "name" of each item of the geometry's own list, or else nothing.
@@ -36,6 +36,15 @@ std::vector<std::string> item_names(const Config& config) {
     names.push_back(item.find("name") ? item.at("name").name() : "");
   }
   return names;
+}
+
+/// A warning without its remark on --set, which the next reading of the config lacks.
+std::string gist(std::string warning) {
+  for (const char* remark : {" (from --set", " (with --set"}) {
+    const std::size_t start = warning.find(remark);
+    if (start != std::string::npos) warning.erase(start, warning.find(')', start) + 1 - start);
+  }
+  return warning;
 }
 
 bool is_gun(const Source& source) { return std::holds_alternative<ParticleGun>(source.kind); }
@@ -56,7 +65,7 @@ class Running {
 
 class LoadedDetector::State {
  public:
-  State(Setup& setup, Warnings& warnings)
+  State(const Setup& setup, Warnings& warnings)
       : live(read_setup(setup)),
         device(setup.backend, setup.device, [this] { simulation_.reset(); }),
         trees_(device.runtime().backend()) {
@@ -86,7 +95,8 @@ class LoadedDetector::State {
     }
     keep_only_optics(next.config);
     add_news(next.warnings, warnings);
-    standing_ = {next.warnings.begin(), next.warnings.end()};
+    standing_.clear();
+    for (const std::string& warning : next.warnings) standing_.insert(gist(warning));
     live = std::move(next);
     fired_.reset();
   }
@@ -174,8 +184,9 @@ class LoadedDetector::State {
 
   /// Each reading of the config gives its old warnings again.
   void add_news(const Warnings& all, Warnings& news) const {
-    std::copy_if(all.begin(), all.end(), std::back_inserter(news),
-                 [this](const std::string& warning) { return standing_.count(warning) == 0; });
+    std::copy_if(
+        all.begin(), all.end(), std::back_inserter(news),
+        [this](const std::string& warning) { return standing_.count(gist(warning)) == 0; });
   }
 
   Config fire(Config config, Warnings& warnings) const {
@@ -203,11 +214,11 @@ class LoadedDetector::State {
   std::optional<Simulation> simulation_;
   RunSettings settings_;            ///< of simulation_
   std::optional<Config> fired_;     ///< the live one, with steps in place of guns
-  std::set<std::string> standing_;  ///< the warnings that the live config has given
+  std::set<std::string> standing_;  ///< the gists of the live config's warnings
   bool moved_ = false, running_ = false;
 };
 
-LoadedDetector::LoadedDetector(Setup setup, Warnings& warnings) {
+LoadedDetector::LoadedDetector(const Setup& setup, Warnings& warnings) {
   const Turn turn = DeviceUse::turn();
   state_ = std::make_unique<State>(setup, warnings);
 }

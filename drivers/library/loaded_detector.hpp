@@ -55,7 +55,7 @@ struct RunReport {
 /// bad input is an InputError. Results equal those of `aktis run` on the changed config.
 class LoadedDetector {
  public:
-  LoadedDetector(Setup setup, Warnings& warnings);
+  LoadedDetector(const Setup& setup, Warnings& warnings);
   LoadedDetector(const LoadedDetector&) = delete;
   LoadedDetector& operator=(const LoadedDetector&) = delete;
   ~LoadedDetector();

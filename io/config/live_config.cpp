@@ -25,6 +25,16 @@ Named joined(Named newer, const Named& older) {
   return newer;
 }
 
+template <class Named>
+void warn_of_unused(const Named& given, const Named& used, const std::string& file,
+                    Warnings& warnings) {
+  for (const auto& entry : given) {
+    if (used.count(entry.first) != 0) continue;
+    warnings.push_back(file + ": " + config::quote(entry.first) +
+                       " was given in memory, but the config does not name it");
+  }
+}
+
 }  // namespace
 
 Reach reach_of(const std::vector<std::string>& changes, const Supplies& supplies) {
@@ -34,11 +44,12 @@ Reach reach_of(const std::vector<std::string>& changes, const Supplies& supplies
 }
 
 LiveConfig::LiveConfig(std::string_view text, std::filesystem::path file,
-                       const std::vector<std::string>& overrides, Supplies supplies)
+                       const std::vector<std::string>& overrides, const Supplies& supplies)
     : file_(std::move(file)),
       folder_(std::filesystem::current_path() / file_.parent_path()),
-      supplies_(std::move(supplies)) {
+      supplies_(supplies) {
   read(text, overrides, nullptr, Reach::solids);
+  check_use_of(supplies);
 }
 
 LiveConfig LiveConfig::changed(const std::vector<std::string>& changes,
@@ -49,7 +60,14 @@ LiveConfig LiveConfig::changed(const std::vector<std::string>& changes,
   next.supplies_ = {joined(more.meshes, supplies_.meshes), joined(more.tables, supplies_.tables),
                     joined(more.placements, supplies_.placements)};
   next.read(given_, changes, this, reach_of(changes, more));
+  next.check_use_of(more);
   return next;
+}
+
+void LiveConfig::check_use_of(const Supplies& given) {
+  warn_of_unused(given.meshes, supplies_.meshes, file_.string(), warnings);
+  warn_of_unused(given.tables, supplies_.tables, file_.string(), warnings);
+  warn_of_unused(given.placements, supplies_.placements, file_.string(), warnings);
 }
 
 void LiveConfig::read(std::string_view text, const std::vector<std::string>& overrides,

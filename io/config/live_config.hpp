@@ -31,7 +31,7 @@ class LiveConfig {
  public:
   /// As parse_config.
   LiveConfig(std::string_view text, std::filesystem::path file,
-             const std::vector<std::string>& overrides, Supplies supplies);
+             const std::vector<std::string>& overrides, const Supplies& supplies);
 
   /// Unless the changes reach the solids, its detector has neither shapes nor placements of items.
   /// A table is read again only if a change names it, or if it is among `more`.
@@ -45,6 +45,7 @@ class LiveConfig {
 
   void read(std::string_view text, const std::vector<std::string>& overrides,
             const LiveConfig* earlier, Reach reach);
+  void check_use_of(const Supplies& given);
 
   std::filesystem::path file_, folder_;
   std::string given_;  ///< JSON text: with the changes, but without defaults

@@ -32,7 +32,7 @@ foreach(group Light Events Gun)
   set_tests_properties(Offload.${group} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 
-if(CMAKE_POSITION_INDEPENDENT_CODE)
+if(CMAKE_POSITION_INDEPENDENT_CODE AND AKTIS_KOKKOS_IS_PIC)
   add_test(NAME Offload.Installed
            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND}
                    ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_DATADIR} ${CMAKE_CXX_COMPILER})
