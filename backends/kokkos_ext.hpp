@@ -7,9 +7,18 @@
 #include <cstdint>
 #include <string>
 
+#include "backends/lanes.hpp"
 #include "core/error.hpp"
 
 namespace aktis {
+
+inline std::uint64_t batch_for_cores(std::uint64_t cores) {
+  return std::min<std::uint64_t>(cores, 32) << 17U;
+}
+
+inline std::uint64_t batch_within(std::uint64_t free_bytes) {
+  return std::clamp<std::uint64_t>(free_bytes / 512, 1 << 16, 1 << 25);
+}
 
 /// On a CPU each thread works alone, on one photon.
 template <class ExecutionSpace>
@@ -23,10 +32,11 @@ struct LaunchSettings {
   static constexpr std::uint32_t chunk = 64;  ///< photons that a team claims at a time
   /// Threads that must wait for a move other than a node's, while `busy` threads are at nodes.
   static constexpr std::uint32_t quorum = 1, busy = 1;
-  static constexpr int node_rounds = 1;  ///< between two looks at the other moves
+  static constexpr int node_rounds = 1;             ///< between two looks at the other moves
+  static constexpr std::size_t scratch = 32 << 10;  ///< bytes that a team can count on
 
   static std::uint64_t batch(const Space& space) {
-    return std::uint64_t{1 << 17} * static_cast<std::uint64_t>(std::min(space.concurrency(), 32));
+    return batch_for_cores(static_cast<std::uint64_t>(space.concurrency()));
   }
 };
 
@@ -39,12 +49,49 @@ struct LaunchSettings<Kokkos::Cuda> {
   static constexpr std::uint32_t ring = 512;
   static constexpr std::uint32_t quorum = 8, busy = 12;
   static constexpr int node_rounds = 3;
+  static constexpr std::size_t scratch = 48 << 10;
   using Bounds = Kokkos::LaunchBounds<lanes * groups, 4>;
 
   static std::uint64_t batch(const Kokkos::Cuda& /*space*/) {
     std::size_t free = 0, total = 0;
     cudaMemGetInfo(&free, &total);
-    return std::clamp<std::uint64_t>(free / 512, 1 << 16, 1 << 25);
+    return batch_within(free);
+  }
+};
+#endif
+
+/// CUDA's proportions, for a device with 64 kB of local memory, of which Kokkos keeps a word for
+/// each thread. They have not been tuned.
+template <class ExecutionSpace>
+struct UntunedGpuSettings {
+  using Space = ExecutionSpace;
+  static constexpr std::uint32_t lanes = aktis::lanes::width, groups = 256 / lanes;
+  static constexpr std::uint32_t pool = 512, ring = 512, chunk = 256;
+  static constexpr std::uint32_t quorum = lanes / 4, busy = 3 * lanes / 8;
+  static constexpr int node_rounds = 3;
+  static constexpr std::size_t scratch = (64 << 10) - sizeof(double) * (lanes * groups + 2);
+  using Bounds = Kokkos::LaunchBounds<lanes * groups, 1>;
+};
+
+#ifdef KOKKOS_ENABLE_HIP
+template <>
+struct LaunchSettings<Kokkos::HIP> : UntunedGpuSettings<Kokkos::HIP> {
+  static std::uint64_t batch(const Kokkos::HIP& /*space*/) {
+    std::size_t free = 0, total = 0;
+    return batch_within(hipMemGetInfo(&free, &total) == hipSuccess ? free : 0);
+  }
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_SYCL
+template <>
+struct LaunchSettings<Kokkos::SYCL> : UntunedGpuSettings<Kokkos::SYCL> {
+  /// SYCL does not say how much memory is free, so this counts on half.
+  static std::uint64_t batch(const Kokkos::SYCL& space) {
+    namespace info = sycl::info::device;
+    const sycl::device device = space.sycl_queue().get_device();
+    if (device.is_cpu()) return batch_for_cores(device.get_info<info::max_compute_units>());
+    return batch_within(device.get_info<info::global_mem_size>() / 2);
   }
 };
 #endif
@@ -71,6 +118,12 @@ template <class Make>
 auto with_space(const std::string& backend, const Make& make) {
 #ifdef KOKKOS_ENABLE_CUDA
   if (backend == "cuda") return make(Kokkos::Cuda());
+#endif
+#ifdef KOKKOS_ENABLE_HIP
+  if (backend == "hip") return make(Kokkos::HIP());
+#endif
+#ifdef KOKKOS_ENABLE_SYCL
+  if (backend == "sycl") return make(Kokkos::SYCL());
 #endif
 #ifdef KOKKOS_ENABLE_OPENMP
   if (backend == "openmp") return make(Kokkos::OpenMP());

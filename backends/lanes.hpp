@@ -1,6 +1,11 @@
 // The threads that a GPU runs in lockstep, and what they can ask of each other. Elsewhere a thread
 // is a group of one. Every thread of a group must take part in each call.
+//
+// CUDA's warp is a group. With HIP and SYCL, the threads in lockstep may be any number up to 64: a
+// group is then `width` threads in a row for `index`, and those in lockstep for all else.
 #pragma once
+
+#include <Kokkos_Core.hpp>
 
 #include <cstdint>
 
@@ -11,6 +16,13 @@ namespace aktis::lanes {
 struct Tickets {
   std::uint32_t chosen, extra;
 };
+
+/// The threads in a group on a GPU.
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr std::uint32_t width = 64;
+#else
+inline constexpr std::uint32_t width = 32;
+#endif
 
 #ifdef __CUDA_ARCH__
 
@@ -51,6 +63,82 @@ AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t
                  "r"(__popc(served)));
   return {__shfl_sync(all, first, chooses) + rank_among(own),
           __shfl_sync(all, first, Extra) + rank_among(extra_votes)};
+}
+
+#elif defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+
+/// AMD's wavefront, or SYCL's sub-group, which may have fewer threads than it has room for.
+namespace wave {
+
+#ifdef __HIP_DEVICE_COMPILE__
+
+AKTIS_FUNCTION std::uint32_t team_rank() { return threadIdx.y * blockDim.x + threadIdx.x; }
+AKTIS_FUNCTION std::uint32_t room() { return warpSize; }
+AKTIS_FUNCTION std::uint32_t lane() { return __lane_id(); }
+AKTIS_FUNCTION std::uint64_t ballot(bool yes) { return __ballot(yes); }
+AKTIS_FUNCTION std::uint32_t ones(std::uint64_t votes) { return __popcll(votes); }
+AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) { return __shfl(value, 0); }
+
+AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amount) {
+  return atomicAdd(&counter, amount);
+}
+
+#else
+
+namespace item = sycl::ext::oneapi::this_work_item;
+
+AKTIS_FUNCTION std::uint32_t team_rank() { return item::get_nd_item<2>().get_local_linear_id(); }
+AKTIS_FUNCTION std::uint32_t room() { return item::get_sub_group().get_max_local_range()[0]; }
+AKTIS_FUNCTION std::uint32_t lane() { return item::get_sub_group().get_local_linear_id(); }
+
+AKTIS_FUNCTION std::uint64_t ballot(bool yes) {
+  std::uint64_t votes = 0;
+  sycl::ext::oneapi::group_ballot(item::get_sub_group(), yes).extract_bits(votes);
+  return votes;
+}
+
+AKTIS_FUNCTION std::uint32_t ones(std::uint64_t votes) { return sycl::popcount(votes); }
+
+AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) {
+  return sycl::group_broadcast(item::get_sub_group(), value);
+}
+
+AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amount) {
+  using Atomic =
+      sycl::atomic_ref<std::uint32_t, sycl::memory_order::relaxed, sycl::memory_scope::work_group,
+                       sycl::access::address_space::local_space>;
+  return Atomic(counter).fetch_add(amount);
+}
+
+#endif
+
+AKTIS_FUNCTION std::uint32_t ticket(bool wants, std::uint32_t& counter) {
+  const std::uint64_t votes = ballot(wants);
+  std::uint32_t first = 0;
+  if (lane() == 0 && votes != 0) first = fetch_add(counter, ones(votes));
+  return from_first(first) + ones(votes & ((std::uint64_t{1} << lane()) - 1));
+}
+
+}  // namespace wave
+
+AKTIS_FUNCTION std::uint32_t index() { return wave::team_rank() % width; }
+
+/// Scaled to `width` threads. It is 0 only for none, and `width` only for all.
+AKTIS_FUNCTION std::uint32_t count(bool yes) {
+  const std::uint64_t votes = wave::ballot(yes), everyone = wave::ballot(true);
+  const std::uint32_t share = (wave::ones(votes) * width + wave::room() - 1) / wave::room();
+  return votes == everyone ? width : min(share, width - 1);
+}
+
+template <unsigned Extra, unsigned... Choices>
+AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
+  Tickets own{0, wave::ticket(wants_extra, counters[Extra])};
+  [[maybe_unused]] const auto draw = [&](unsigned choice) {
+    const std::uint32_t ticket = wave::ticket(chooses == choice, counters[choice]);
+    own.chosen = chooses == choice ? ticket : own.chosen;
+  };
+  (draw(Choices), ...);
+  return own;
 }
 
 #else

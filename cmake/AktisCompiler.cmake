@@ -16,6 +16,13 @@ option(AKTIS_ENABLE_AVX2 "On x86-64, use AVX2 and FMA (same results, several tim
 
 add_library(aktis_flags INTERFACE)
 target_include_directories(aktis_flags INTERFACE ${PROJECT_SOURCE_DIR})
+# Intel's compiler defaults to fast maths, to flushing subnormal numbers, and to a libm of its own.
+set(AKTIS_INTEL_LINK_OPTIONS -fp-model=precise -no-intel-lib=libimf,libsvml)
+set(AKTIS_INTEL_OPTIONS ${AKTIS_INTEL_LINK_OPTIONS} -no-ftz -Wno-overriding-option)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+  add_compile_options(${AKTIS_INTEL_OPTIONS})
+  add_link_options(${AKTIS_INTEL_LINK_OPTIONS})
+endif()
 # Without contraction, every backend rounds alike.
 target_compile_options(aktis_flags INTERFACE -ffp-contract=off -fno-math-errno -Wall -Wextra)
 # GCC 12 drops the rounding of a pair of doubles to floats and back when it packs them in a vector.

@@ -9,7 +9,7 @@ if(NOT "SERIAL" IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "Aktis needs Kokkos's Serial backend (Kokkos_ENABLE_SERIAL); "
                       "this Kokkos has only: ${Kokkos_DEVICES}")
 endif()
-set(AKTIS_REQUIRE_BACKEND "" CACHE STRING "A backend that Kokkos must have, such as cuda")
+set(AKTIS_REQUIRE_BACKEND "" CACHE STRING "A backend that Kokkos must have: cuda, hip, sycl or openmp")
 string(TOUPPER "${AKTIS_REQUIRE_BACKEND}" required_device)
 if(required_device AND NOT required_device IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "The Kokkos at ${Kokkos_DIR} has no ${AKTIS_REQUIRE_BACKEND} backend, only: "
@@ -37,5 +37,38 @@ if("CUDA" IN_LIST Kokkos_DEVICES)
   target_link_libraries(aktis_kokkos INTERFACE CUDA::cudart)
   if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
     target_compile_options(aktis_kokkos INTERFACE --fmad=false --expt-relaxed-constexpr -lineinfo)
+  endif()
+endif()
+
+# The other vendors' compilers, too, must round as IEEE 754 says and keep subnormal numbers.
+if("HIP" IN_LIST Kokkos_DEVICES)
+  if(Kokkos_VERSION VERSION_LESS 4)
+    message(FATAL_ERROR "HIP needs Kokkos 4.0 or later; found ${Kokkos_VERSION}")
+  endif()
+  target_compile_options(aktis_kokkos INTERFACE -fhip-fp32-correctly-rounded-divide-sqrt
+                         -fno-gpu-flush-denormals-to-zero)
+endif()
+
+if("SYCL" IN_LIST Kokkos_DEVICES)
+  if(Kokkos_VERSION VERSION_LESS 4.5)
+    message(FATAL_ERROR "SYCL needs Kokkos 4.5 or later; found ${Kokkos_VERSION}")
+  endif()
+  # The link hands these on to the compiler that the device's driver runs.
+  set(exact_options -foffload-fp32-prec-div -foffload-fp32-prec-sqrt)
+  target_compile_options(aktis_kokkos INTERFACE ${exact_options})
+  target_link_options(aktis_kokkos INTERFACE ${exact_options})
+  if(Kokkos_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+    # The model undoes two options of aktis_flags, which CMake repeats only within a group.
+    list(JOIN AKTIS_INTEL_OPTIONS " " model)
+    target_compile_options(aktis_kokkos INTERFACE "SHELL:${model} -ffp-contract=off -fno-math-errno")
+    target_link_options(aktis_kokkos INTERFACE ${AKTIS_INTEL_LINK_OPTIONS})
+  endif()
+endif()
+
+# Kokkos does this by itself only for CUDA: kernels, and programs that hold some, go to the compiler
+# that built it, and all other files stay with the project's.
+if("HIP" IN_LIST Kokkos_DEVICES OR "SYCL" IN_LIST Kokkos_DEVICES)
+  if(NOT CMAKE_CXX_COMPILER STREQUAL Kokkos_CXX_COMPILER)
+    kokkos_compilation(GLOBAL)
   endif()
 endif()

@@ -12,7 +12,7 @@
 #define AKTIS_COLD_FUNCTION inline
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define AKTIS_UNROLL _Pragma("unroll")
 /// For short loops with long bodies, whose copies would crowd a GPU's instruction cache.
 #define AKTIS_NO_UNROLL _Pragma("unroll 1")

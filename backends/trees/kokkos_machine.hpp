@@ -89,20 +89,15 @@ class KokkosMachine {
 
   template <class Memory>
   using Bytes = Kokkos::View<char*, Memory, Kokkos::MemoryUnmanaged>;
-#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
-  using Pinned = Kokkos::SharedHostPinnedSpace;
-#else
-  using Pinned = Kokkos::HostSpace;
-#endif
 
   /// Fresh host memory is slower to fill than the bus is to cross, so several threads fill it.
   void drain(const char* from, std::size_t bytes, char* to) const {
     const std::size_t chunk = std::min(bytes, std::size_t{1} << 26U);
-    const Kokkos::View<char*, Pinned> pinned(
+    const Kokkos::View<char*, PinnedSpace> pinned(
         Kokkos::view_alloc(Kokkos::WithoutInitializing, "pinned buffer"), chunk);
     for (std::size_t at = 0; at < bytes; at += chunk) {
       const std::size_t size = std::min(chunk, bytes - at);
-      Kokkos::deep_copy(space_, Bytes<Pinned>(pinned.data(), size),
+      Kokkos::deep_copy(space_, Bytes<PinnedSpace>(pinned.data(), size),
                         Bytes<typename Space::memory_space>(const_cast<char*>(from) + at, size));
       space_.fence();
       copy_with_threads(to + at, pinned.data(), size);

@@ -1,6 +1,10 @@
 aktis_add_test(backends_test SOURCES optics_test.cpp secondaries_test.cpp simulation_test.cpp
                LIBRARIES aktis_test_support)
 
+add_library(aktis_device_probes STATIC device_probes.cpp)
+target_link_libraries(aktis_device_probes PUBLIC aktis_core PRIVATE aktis_kokkos)
+aktis_add_test(device_test SOURCES device_test.cpp LIBRARIES aktis_device_probes aktis_test_support)
+
 if(AKTIS_BUILD_PERF)
   add_test(NAME Benchmark.TimesThePhotonsOfARun
            COMMAND ${CMAKE_COMMAND} -DAKTIS=$<TARGET_FILE:aktis> -DBENCH=$<TARGET_FILE:aktis-bench>

@@ -39,14 +39,8 @@ template <class Probe>
 std::vector<typename Probe::Answer> evaluate_on(const std::string& backend,
                                                 const std::vector<Probe>& probes,
                                                 const OpticsTables& tables) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (backend == "cuda") return evaluate_on<Kokkos::Cuda>(probes, tables);
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-  if (backend == "openmp") return evaluate_on<Kokkos::OpenMP>(probes, tables);
-#endif
-  if (backend == "serial") return evaluate_on<Kokkos::Serial>(probes, tables);
-  throw std::logic_error("the probes do not run on " + backend);
+  return with_space(backend,
+                    [&](auto space) { return evaluate_on<decltype(space)>(probes, tables); });
 }
 
 template <class T>
