@@ -79,6 +79,7 @@ MapWriter::MapWriter(hdf5::File& file, const MapLayout& layout)
 }
 
 void MapWriter::append(const MapRows& rows) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // each new thread would print HDF5's own messages
   append_all(photons_, rows.photons);
   append_all(error_, rows.error);
   visibility_.append(rows.visibility);

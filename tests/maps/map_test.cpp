@@ -167,6 +167,23 @@ TEST_F(Map, StopsEachVoxelAtThePrecision) {
               HasSubstr("5 voxels"));
 }
 
+TEST_F(Map, IsTheSameInRoundsAsAtOnce) {
+  vary_voxels();
+  config["map"]["precision"] = 0.02;  // begins with 2,500 photons, and is out of reach
+  const StoredFile in_rounds = file_of("aktis map c.json");
+  EXPECT_GT(summary["map"]["imprecise_voxels"], 20);
+  config["map"].erase("precision");
+  expect_same_data(in_rounds, file_of("aktis map c.json"));
+}
+
+TEST_F(Map, EndsWithOneMessageIfTheDiskFillsUp) {
+  change(R"({"map": {"voxels": [60, 60, 60], "photons": 1}, "run": {"batch": 5000}})");
+  const Finished finished = attempt("ulimit -f 100; aktis map c.json -o out.h5");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_EQ(finished.err, "aktis: error: cannot write out.h5: File too large\n");
+  EXPECT_THAT(folder.names(), ElementsAre("c.json"));
+}
+
 TEST_F(Map, GivesTrueErrorsForWeightedPhotons) {
   change(R"({"run": {"weighted": true}, "surfaces": {"wall": {"detect": 0.5, "diffuse": 0.25,
                                                              "absorb": 0.25}}})");
@@ -182,7 +199,7 @@ TEST_F(Map, GivesTrueErrorsForSecondaries) {
   EXPECT_GT(summary["secondaries"], 0);
 }
 
-TEST_F(Map, IsTheSameForAnyBatchShardsOrRanks) {
+TEST_F(Map, IsTheSameForAnyBackendBatchShardsOrRanks) {
   vary_voxels();
   const StoredFile whole = file_of("aktis map c.json");
   const nlohmann::json expected = summary;
@@ -190,7 +207,8 @@ TEST_F(Map, IsTheSameForAnyBatchShardsOrRanks) {
   ASSERT_THAT(photons, testing::IsSupersetOf({0, 4000}));
   ASSERT_GT(std::set(photons.begin(), photons.end()).size(), 5U);
 
-  std::vector<std::string> lines{"aktis map c.json --set /run/batch=777",
+  std::vector<std::string> lines{"aktis map c.json --backend serial",
+                                 "aktis map c.json --set /run/batch=777",
                                  "for k in 0 1 2; do aktis map c.json --shard $k/3 -o $k.h5 > log; "
                                  "done; aktis merge [0-2].h5"};
 #ifdef AKTIS_MPIEXEC
