@@ -99,7 +99,9 @@ struct Placing {
   AKTIS_FUNCTION bool place(std::uint32_t index, const Burst& burst) const {
     const PhotonId id = bursts.id(index);
     const SurveyedBox* own = parts + std::size_t{burst.site.slot} * survey.parts();
-    const auto along = [&](float u) { return static_cast<std::uint32_t>(u * survey.cuts); };
+    const auto along = [&](float u) {
+      return static_cast<std::uint32_t>(u * static_cast<float>(survey.cuts));
+    };
     const auto settle = [&](const Whereabouts& at) {
       places[index] = {at.position, at.volume, at.medium};
       return true;
