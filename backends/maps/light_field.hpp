@@ -36,6 +36,7 @@ class StoredField final : public LightField {
  public:
   explicit StoredField(LightMap map) : map_(std::move(map)) {}
 
+  const LightMap& map() const { return map_; }
   const MapLayout& layout() const override { return map_.layout; }
   VoxelRow row(std::uint32_t voxel) override { return {&map_.rows, voxel}; }
   bool has_points() const override { return false; }

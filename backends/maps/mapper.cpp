@@ -133,11 +133,15 @@ MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocit
   return layout;
 }
 
-Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings,
-                   const TreeBuilder& trees) {
+Source light_across(const VoxelGrid& grid) {
   Source diagonal = make_source("", CherenkovTrack{grid.upper});
   diagonal.position = grid.lower;
-  return {std::move(detector), {diagonal}, warnings, trees};
+  return diagonal;
+}
+
+Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings,
+                   const TreeBuilder& trees) {
+  return {std::move(detector), {light_across(grid)}, warnings, trees};
 }
 
 Mapper::Mapper(Simulation& simulation, const MapSettings& map)

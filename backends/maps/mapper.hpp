@@ -26,6 +26,9 @@ struct TalliedVoxels {
 /// The speed is that of the median wavelength, in the map's medium or else at the grid's centre.
 MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocity);
 
+/// A source for which a Scene's world holds the grid.
+Source light_across(const VoxelGrid& grid);
+
 /// A scene whose world holds the grid.
 Scene scene_around(Detector detector, const VoxelGrid& grid, Warnings& warnings,
                    const TreeBuilder& trees = {});

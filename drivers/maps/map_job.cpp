@@ -125,6 +125,7 @@ class MapJob::MapPiece final : public Piece {
     record_.imprecise_voxels += tallied.imprecise;
     record_.entries += rows.visibility.data.size();
     if (file_) file_->append(rows);
+    if (job_->receive_) job_->receive_(rows);
   }
 
   MapJob* job_;

@@ -28,6 +28,9 @@ class MapJob final : public Job {
         record_(std::move(record)),
         since_start_(since_start) {}
 
+  /// It gets all rows in order, on another thread.
+  void listen(std::function<void(const MapRows&)> receive) { receive_ = std::move(receive); }
+
   std::uint64_t units() const override { return layout_->grid.voxels(); }
   std::string unit_name() const override { return "voxel"; }
   std::uint64_t grain() const override { return mapper_->grain(); }
@@ -41,6 +44,7 @@ class MapJob final : public Job {
   const Legend* legend_;
   MapRecord record_;
   Stopwatch since_start_;
+  std::function<void(const MapRows&)> receive_;
 };
 
 Outcome join_maps(const std::vector<std::filesystem::path>& files, const Portion& portion,

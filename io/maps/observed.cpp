@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/description.hpp"
+#include "core/error.hpp"
 #include "core/readout.hpp"
 #include "io/files/text.hpp"
 #include "io/output/hdf5_reader.hpp"
@@ -13,25 +14,52 @@
 namespace aktis {
 namespace {
 
-/// As doubles, so that HDF5 clips and rounds nothing unseen.
-std::vector<double> read_column(const hdf5::Reader& file, const std::string& name, double lower,
-                                double upper, bool whole) {
-  const std::string path = "signals/" + name;
-  std::vector<double> values = file.column<double>(path);
-  if (values.size() != file.rows("signals/event")) {
-    file.fail("/" + path + " and /signals/event differ in length");
-  }
-  for (std::size_t row = 0; row < values.size(); ++row) {
+void check_column(const std::string& name, const std::string& column,
+                  const std::vector<double>& values, std::size_t rows, double lower, double upper,
+                  bool whole) {
+  const std::string path = "/signals/" + column;
+  if (values.size() != rows) throw InputError(name, path + " and /signals/event differ in length");
+  for (std::size_t row = 0; row < rows; ++row) {
     const double value = values[row];
     if (value >= lower && value <= upper && (!whole || value == std::floor(value))) continue;
-    file.fail("/" + path + ", row " + std::to_string(row) + ": expected a " +
-              (whole ? "whole " : "") + "number from " + text::show(lower) + " to " +
-              text::show(upper) + ", found " + text::show(value));
+    throw InputError(name, path + ", row " + std::to_string(row) + ": expected a " +
+                               (whole ? "whole " : "") + "number from " + text::show(lower) +
+                               " to " + text::show(upper) + ", found " + text::show(value));
   }
-  return values;
 }
 
 }  // namespace
+
+std::vector<ObservedEvent> observed_events(const std::string& name, const SignalColumns& signals,
+                                           std::uint32_t channels) {
+  const std::vector<double>&event = signals.event, &channel = signals.channel;
+  const std::size_t rows = event.size();
+  check_column(name, "event", event, rows, 0, limits::events, true);
+  check_column(name, "channel", channel, rows, 0, channels - 1.0, true);
+  check_column(name, "time", signals.time, rows, -100 * limits::time, 100 * limits::time, false);
+  check_column(name, "charge", signals.charge, rows, -limits::charge, limits::charge, false);
+
+  std::vector<std::size_t> order(rows);
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return std::tie(event[a], channel[a], a) < std::tie(event[b], channel[b], b);
+  });
+  std::vector<ObservedEvent> events;
+  for (const std::size_t row : order) {
+    const auto number = static_cast<std::uint32_t>(event[row]);
+    const Observation signal{static_cast<std::uint32_t>(channel[row]), signals.time[row],
+                             signals.charge[row]};
+    if (events.empty() || events.back().event != number) {
+      events.push_back({number, {}});
+    } else if (events.back().signals.back().channel == signal.channel) {
+      throw InputError(name, "/signals, row " + std::to_string(row) + ": event " +
+                                 std::to_string(number) + " has a second signal on channel " +
+                                 std::to_string(signal.channel));
+    }
+    events.back().signals.push_back(signal);
+  }
+  return events;
+}
 
 Observed read_observed(const std::filesystem::path& path, std::uint32_t channels) {
   const hdf5::Reader file(path);
@@ -41,29 +69,10 @@ Observed read_observed(const std::filesystem::path& path, std::uint32_t channels
   if (const auto units = file.text_attribute("units", "signals/time"); units && *units != "ns") {
     file.fail("/signals/time is in " + text::excerpt(*units) + "; convert it to ns");
   }
-  const auto event = read_column(file, "event", 0, limits::events, true);
-  const auto channel = read_column(file, "channel", 0, channels - 1.0, true);
-  const auto time = read_column(file, "time", -100 * limits::time, 100 * limits::time, false);
-  const auto charge = read_column(file, "charge", -limits::charge, limits::charge, false);
-
-  std::vector<std::size_t> order(event.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return std::tie(event[a], channel[a], a) < std::tie(event[b], channel[b], b);
-  });
-  Observed observed{{}, file.count_attribute("seed")};
-  for (const std::size_t row : order) {
-    const auto number = static_cast<std::uint32_t>(event[row]);
-    const Observation signal{static_cast<std::uint32_t>(channel[row]), time[row], charge[row]};
-    if (observed.events.empty() || observed.events.back().event != number) {
-      observed.events.push_back({number, {}});
-    } else if (observed.events.back().signals.back().channel == signal.channel) {
-      file.fail("/signals, row " + std::to_string(row) + ": event " + std::to_string(number) +
-                " has a second signal on channel " + std::to_string(signal.channel));
-    }
-    observed.events.back().signals.push_back(signal);
-  }
-  return observed;
+  // As doubles, so that HDF5 clips and rounds nothing unseen.
+  const auto column = [&](const std::string& key) { return file.column<double>("signals/" + key); };
+  const SignalColumns signals{column("event"), column("channel"), column("time"), column("charge")};
+  return {observed_events(file.name(), signals, channels), file.count_attribute("seed")};
 }
 
 }  // namespace aktis
