@@ -11,16 +11,15 @@ namespace {
 ExitStatus make_map(const Arguments& arguments) {
   const Stopwatch watch;
   Division division(arguments);
-  MapRecord record;
-  Summary& summary = record.summary;
-  Config config = load_config(arguments, summary.warnings);
-  const MapSettings& map = map_of(config, config.detector, *arguments.config, summary.warnings);
+  Warnings warnings;
+  Config config = load_config(arguments, warnings);
+  const MapSettings& map = map_of(config, config.detector, *arguments.config, warnings);
   division.prepare("map", config, arguments.value("output"));
   const Stopwatch startup;
   const Runtime runtime = division.start_runtime();
-  summary.startup_seconds = startup.seconds();
-  const Scene scene = scene_around(std::move(config.detector), map.grid, summary.warnings,
-                                   DeviceTrees(runtime.backend()));
+  const double startup_seconds = startup.seconds();
+  const Scene scene =
+      scene_around(std::move(config.detector), map.grid, warnings, DeviceTrees(runtime.backend()));
   require_channels(scene, *arguments.config);
   const Legend legend = legend_of(scene, config.channel_ids);
   const MapLayout layout = layout_of(scene, map, config.run.velocity);
@@ -28,18 +27,14 @@ ExitStatus make_map(const Arguments& arguments) {
   Simulation simulation(runtime.backend(), scene, config.run);
   Mapper mapper(simulation, map);
   if (division.leads()) {
-    report_warnings(summary.warnings);
+    report_warnings(warnings);
     if (!arguments.has("output")) report("note", "without -o FILE, the map is not saved");
   }
 
-  record.seed = config.run.seed;
-  record.config = config.resolved;
-  summary.backend = runtime.backend();
-  summary.device = runtime.device().name;
-  summary.events = map.grid.voxels();
-  summary.weighted = config.run.weighted;
-  summary.geometry = scene.figures();
-  summary.setup_seconds = watch.seconds() - summary.startup_seconds;
+  MapRecord record = record_of(config, map, scene, runtime);
+  record.summary.warnings = warnings;
+  record.summary.startup_seconds = startup_seconds;
+  record.summary.setup_seconds = watch.seconds() - startup_seconds;
   MapJob job(mapper, layout, legend, std::move(record), watch);
   division.run(job, join_maps);
   return ExitStatus::done;

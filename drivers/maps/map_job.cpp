@@ -137,6 +137,19 @@ class MapJob::MapPiece final : public Piece {
   RowPipeline pipeline_;
 };
 
+MapRecord record_of(const Config& config, const MapSettings& map, const Scene& scene,
+                    const Runtime& runtime) {
+  MapRecord record;
+  record.seed = config.run.seed;
+  record.config = config.resolved;
+  record.summary.backend = runtime.backend();
+  record.summary.device = runtime.device().name;
+  record.summary.events = map.grid.voxels();
+  record.summary.weighted = config.run.weighted;
+  record.summary.geometry = scene.figures();
+  return record;
+}
+
 std::unique_ptr<Piece> MapJob::open(std::uint64_t /*first*/, const PendingFile* file, bool leads) {
   return std::make_unique<MapPiece>(*this, file, leads);
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "backends/maps/mapper.hpp"
+#include "backends/runtime.hpp"
 #include "drivers/job.hpp"
 #include "drivers/progress.hpp"
+#include "io/config/config.hpp"
 #include "io/output/run_record.hpp"
 
 namespace aktis::cli {
@@ -16,6 +18,10 @@ struct MapRecord {
   std::uint64_t voxels = 0, empty_voxels = 0, imprecise_voxels = 0, entries = 0;
   double seconds = 0;  ///< from the first survey to the last row
 };
+
+/// Without results, warnings and seconds.
+MapRecord record_of(const Config& config, const MapSettings& map, const Scene& scene,
+                    const Runtime& runtime);
 
 class MapJob final : public Job {
  public:

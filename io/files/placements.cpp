@@ -164,27 +164,6 @@ Rotation<double> rotation_of(const Fields& v) {
   return {{v[3], v[4], v[5]}, {v[6], v[7], v[8]}, {v[9], v[10], v[11]}};
 }
 
-void check_rotations(const std::vector<Fields>& rows, const std::vector<std::size_t>& lines,
-                     const std::string& name, Warnings& warnings) {
-  double worst = 0;
-  std::size_t worst_line = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double error = orthonormality_error(rotation_of(rows[i]));
-    if (error > most_error) {
-      throw InputError(
-          at_line(name, lines[i]),
-          "r00 to r22 are not a rotation: " +
-              (std::isinf(error) ? "they mirror or flatten the item"
-                                 : "their rows are off from orthonormal by " + show(error)));
-    }
-    if (error > worst) std::tie(worst, worst_line) = std::pair(error, lines[i]);
-  }
-  if (worst > quiet_error) {
-    warnings.push_back(at_line(name, worst_line) + ": r00 to r22 are off from orthonormal by " +
-                       show(worst) + "; took the nearest rotation");
-  }
-}
-
 void warn_of_repeats(const std::vector<Fields>& rows, const std::vector<std::size_t>& lines,
                      const std::string& name, Warnings& warnings) {
   std::vector<std::size_t> order(rows.size());
@@ -201,6 +180,28 @@ void warn_of_repeats(const std::vector<Fields>& rows, const std::vector<std::siz
 
 }  // namespace
 
+void mend_rotations(std::vector<Transform>& placements,
+                    const std::function<std::string(std::size_t)>& place, Warnings& warnings) {
+  double worst = 0;
+  std::size_t worst_row = 0;
+  for (std::size_t i = 0; i < placements.size(); ++i) {
+    const double error = orthonormality_error(placements[i].rotation);
+    if (!(error <= most_error)) {
+      throw InputError(
+          place(i),
+          "r00 to r22 are not a rotation: " +
+              (std::isinf(error) ? "they mirror or flatten the item"
+                                 : "their rows are off from orthonormal by " + show(error)));
+    }
+    if (error > worst) std::tie(worst, worst_row) = std::pair(error, i);
+    placements[i].rotation = orthonormalized(placements[i].rotation);
+  }
+  if (worst > quiet_error) {
+    warnings.push_back(place(worst_row) + ": r00 to r22 are off from orthonormal by " +
+                       show(worst) + "; took the nearest rotation");
+  }
+}
+
 std::vector<Transform> parse_placements(std::string_view text, const std::string& name,
                                         Warnings& warnings) {
   const Table table(text, name, std::nullopt,
@@ -216,12 +217,12 @@ std::vector<Transform> parse_placements(std::string_view text, const std::string
     lines.push_back(row.line);
   }
   if (rows.empty()) throw InputError(name, "the table has a header but no placements");
-  check_rotations(rows, lines, name, warnings);
-  warn_of_repeats(rows, lines, name, warnings);
   std::vector<Transform> placements;
   placements.reserve(rows.size());
-  for (const Fields& v : rows)
-    placements.push_back({orthonormalized(rotation_of(v)), {v[0], v[1], v[2]}});
+  for (const Fields& v : rows) placements.push_back({rotation_of(v), {v[0], v[1], v[2]}});
+  mend_rotations(
+      placements, [&](std::size_t i) { return at_line(name, lines[i]); }, warnings);
+  warn_of_repeats(rows, lines, name, warnings);
   return placements;
 }
 
