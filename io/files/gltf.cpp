@@ -20,7 +20,7 @@ namespace {
 using Matrix = aiMatrix4x4t<double>;
 
 /// Serves the unpacked file from memory, and the buffers that it names from plain local files.
-class LocalFiles : public Assimp::DefaultIOSystem {
+class LocalFiles : public Assimp::IOSystem {
  public:
   LocalFiles(std::string path, const std::string& bytes) : path_(std::move(path)), bytes_(bytes) {}
 
@@ -35,13 +35,17 @@ class LocalFiles : public Assimp::DefaultIOSystem {
                                         bytes_.size());
     }
     const std::string spaced = text::replaced(file, "%20", " ");  // a buffer's name is a URI
-    if (Exists(file)) return DefaultIOSystem::Open(file, mode);
-    return Exists(spaced.c_str()) ? DefaultIOSystem::Open(spaced.c_str(), mode) : nullptr;
+    if (Exists(file)) return disk_.Open(file, mode);
+    return Exists(spaced.c_str()) ? disk_.Open(spaced.c_str(), mode) : nullptr;
   }
+
+  void Close(Assimp::IOStream* stream) override { disk_.Close(stream); }
+  char getOsSeparator() const override { return disk_.getOsSeparator(); }
 
  private:
   std::string path_;
   const std::string& bytes_;
+  Assimp::DefaultIOSystem disk_;  // from assimp 6 on, it cannot be derived from
 };
 
 /// While it lives, listens to assimp's one global log, the only place that tells of dropped faces.
