@@ -5,61 +5,42 @@
 #include "backends/emitter.hpp"
 #include "backends/kokkos_ext.hpp"
 #include "backends/ledger.hpp"
+#include "backends/spread_counts.hpp"
 #include "backends/sums.hpp"
 
 namespace aktis {
 
-/// A thread's latest counts, held back because all threads would fight over a few busy counters.
-class CountCache {
- public:
-  AKTIS_FUNCTION explicit CountCache(std::uint64_t* counters) : counters_(counters) {}
-
-  AKTIS_FUNCTION void add(std::uint32_t counter, std::uint64_t amount) {
-    Line& line = lines_[counter % size];
-    if (line.counter != counter) flush(line);
-    line = {counter, line.amount + amount};
-  }
-
-  AKTIS_FUNCTION void flush() {
-    for (Line& line : lines_) flush(line);
-  }
-
- private:
-  static constexpr std::uint32_t size = 8;
-  struct Line {
-    std::uint32_t counter = 0;
-    std::uint64_t amount = 0;
-  };
-
-  AKTIS_FUNCTION void flush(Line& line) {
-    if (line.amount > 0) Kokkos::atomic_fetch_add(&counters_[line.counter], line.amount);
-    line.amount = 0;
-  }
-
-  std::uint64_t* counters_;
-  Line lines_[size];
-};
-
-/// Up to 32 evenly spaced photons of a launch. A GPU's thread that looks at their endings all at
-/// once waits for memory only once.
-struct Strip {
+/// The endings of consecutive photons, which a GPU's thread fetches in a few wide loads.
+struct alignas(16) Strip {
   static constexpr std::uint32_t size = 32;
 
-  std::uint32_t first, stride, end;
+  Ending endings[size];
 
-  AKTIS_FUNCTION std::uint32_t operator[](std::uint32_t k) const { return first + k * stride; }
-  AKTIS_FUNCTION bool has(std::uint32_t k) const { return k < size && (*this)[k] < end; }
+  AKTIS_FUNCTION static std::uint32_t count(std::uint32_t photons) {
+    return (photons + size - 1) / size;
+  }
 
-  /// Calls `visit` for each photon that was detected, in order.
-  template <class Visit>
-  AKTIS_FUNCTION void for_each_hit(const Ending* endings, const Visit& visit) const {
-    std::uint32_t hits = 0;
+  /// The last one is filled up with endings that count for nothing.
+  AKTIS_FUNCTION static Strip at(const Ending* all, std::uint32_t photons, std::uint32_t number) {
+    const std::uint32_t first = number * size;
+    if (first + size <= photons) return load(*reinterpret_cast<const Strip*>(all + first));
+    const Ending nothing{static_cast<std::uint32_t>(Process::emitted), 0};
+    Strip strip;
     AKTIS_UNROLL
     for (std::uint32_t k = 0; k < size; ++k) {
-      const bool hit = endings[has(k) ? (*this)[k] : first].is(Process::detected);
-      hits |= (hit && has(k) ? 1U : 0U) << k;
+      strip.endings[k] = first + k < photons ? all[first + k] : nothing;
     }
-    for (; hits != 0; hits &= hits - 1) visit((*this)[lowest_bit(hits)]);
+    return strip;
+  }
+
+  /// Calls `visit` with the place of each photon that was detected, in order.
+  template <class Visit>
+  AKTIS_FUNCTION void for_each_hit(const Visit& visit) const {
+    std::uint32_t hits = 0;
+    AKTIS_UNROLL
+    for (std::uint32_t k = 0; k < size; ++k)
+      hits |= (endings[k].is(Process::detected) ? 1U : 0U) << k;
+    for (; hits != 0; hits &= hits - 1) visit(lowest_bit(hits));
   }
 
   /// Its number, which is the exponent of its value.
@@ -68,7 +49,7 @@ struct Strip {
   }
 };
 
-/// Each index adds one thread's tally and the endings of one stripe of the photons.
+/// Each index adds one thread's tally and its share of the strips.
 struct AddUp {
   using value_type = std::uint64_t[];
   using size_type = std::uint32_t;
@@ -76,32 +57,43 @@ struct AddUp {
 
   Ledger ledger;
   std::uint32_t threads, photons;
-  std::uint64_t* counts;
-  std::uint64_t* weights;  ///< by channel; null in a run without weights
+  CountCopies detected, absorbed;
+  CountCopies weights;  ///< by channel; empty in a run without weights
 
   AKTIS_FUNCTION void operator()(std::uint32_t thread, value_type sums) const {
     sums[Sums::digest] += ledger.tallies[thread].digest;
     sums[Sums::steps] += ledger.tallies[thread].steps;
-    CountCache detections(counts), absorptions(counts), weight_sums(weights);
-    for (Strip strip{thread, threads, photons}; strip.has(0); strip.first = strip[Strip::size]) {
-      strip.for_each_hit(ledger.endings, [&](std::uint32_t i) {
-        const Hit& hit = ledger.hits[i];
+    CountCache detections(detected, thread), absorptions(absorbed, thread),
+        weight_sums(weights, thread);
+    for (std::uint32_t number = thread; number < Strip::count(photons); number += threads) {
+      const Strip strip = Strip::at(ledger.endings, photons, number);
+      count_fates(strip, sums, absorptions);
+      strip.for_each_hit([&](std::uint32_t k) {
+        const Hit& hit = ledger.hits[number * Strip::size + k];
         const std::uint32_t weight = Sums::weight_ticks(hit.weight);
         Sums::add_hit(sums, hit.time, hit.wavelength, weight);
         detections.add(hit.channel, 1);
-        if (weights != nullptr) weight_sums.add(hit.channel, weight);
+        if (weights.stride > 0) weight_sums.add(hit.channel, weight);
       });
-      for (std::uint32_t k = 0; strip.has(k); ++k) {
-        const Ending ending = ledger.endings[strip[k]];
-        if (ending.is(Process::emitted)) continue;
-        ++sums[Sums::fates + ending.process];
-        if (ending.is(Process::detected) || ending.counter == Ending::no_counter) continue;
-        absorptions.add(ending.counter, 1);
-      }
     }
     detections.flush();
     absorptions.flush();
     weight_sums.flush();
+  }
+
+  AKTIS_FUNCTION void count_fates(const Strip& strip, value_type sums,
+                                  CountCache& absorptions) const {
+    std::uint64_t bytes = 0;  // one for each process
+    AKTIS_UNROLL
+    for (const Ending& ending : strip.endings) {
+      bytes += std::uint64_t{1} << 8U * ending.process;
+      if (ending.is(Process::bulk_absorbed) || ending.is(Process::surface_absorbed)) {
+        absorptions.add(ending.counter - ledger.layout.first_material, 1);
+      }
+    }
+    for (unsigned fate = 0; fate < fate_count; ++fate) {
+      sums[Sums::fates + fate] += bytes >> 8 * fate & 0xffU;
+    }
   }
 };
 
@@ -127,8 +119,8 @@ struct FindHits {
   std::uint32_t* slot_of_row;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& row, bool final) const {
-    Strip{i * Strip::size, 1, slots.count}.for_each_hit(slots.endings, [&](std::uint32_t slot) {
-      if (final) slot_of_row[row] = slot;
+    Strip::at(slots.endings, slots.count, i).for_each_hit([&](std::uint32_t k) {
+      if (final) slot_of_row[row] = i * Strip::size + k;
       ++row;
     });
   }
@@ -174,7 +166,7 @@ class HitColumns {
     if (rows == 0) return {};
     if (rows > capacity_) capacity_ = rows + rows / 8;
     const std::size_t n = capacity_;
-    Kokkos::parallel_scan("aktis::find hits", over(space, (slots.count - 1) / Strip::size + 1),
+    Kokkos::parallel_scan("aktis::find hits", over(space, Strip::count(slots.count)),
                           FindHits{slots, slot_of_row_.reserve(n)});
     Kokkos::parallel_for(
         "aktis::gather hits", over(space, rows),

@@ -16,10 +16,10 @@ class KokkosEngine final : public Engine {
       : load_(load),
         layout_{load.channels, load.channels + load.materials,
                 load.channels + load.materials + load.surfaces},
-        room_(Settings::batch(space_)) {
-    counts_.reserve(layout_.bare_face + 1);
-    weights_.reserve(weighed_channels());
-    clear_counts();
+        room_(Settings::batch(space_)),
+        detected_(space_, load.channels),
+        absorbed_(space_, load.materials + load.surfaces + 1),
+        weights_(space_, load.model.optics.weighted ? load.channels : 0) {
     // Loads the kernel, so that the first batch does not pay for it.
     transport({}, {}, 0, for_generation(prepare({}), 0, 0));
     space_.fence();
@@ -63,22 +63,18 @@ class KokkosEngine final : public Engine {
   }
 
   Totals take_counts() override {
-    const std::uint64_t* counts = counts_.download(space_, layout_.bare_face + 1).data;
-    const Column<std::uint64_t> weights = weights_.download(space_, weighed_channels());
+    const std::vector<std::uint64_t> absorbed = absorbed_.download();
     Totals totals;
-    totals.detected_by_channel.assign(counts, counts + layout_.first_material);
-    totals.absorbed_by_material.assign(counts + layout_.first_material,
-                                       counts + layout_.first_surface);
-    totals.absorbed_by_surface.assign(counts + layout_.first_surface,
-                                      counts + layout_.bare_face + 1);
-    totals.weight_by_channel.assign(weights.begin(), weights.end());
+    totals.detected_by_channel = detected_.download();
+    totals.absorbed_by_material.assign(absorbed.begin(), absorbed.begin() + load_.materials);
+    totals.absorbed_by_surface.assign(absorbed.begin() + load_.materials, absorbed.end());
+    totals.weight_by_channel = weights_.download();
     clear_counts();
     return totals;
   }
 
   void clear_counts() override {
-    counts_.zero(space_, layout_.bare_face + 1);
-    weights_.zero(space_, weighed_channels());
+    for (auto* counts : {&detected_, &absorbed_, &weights_}) counts->clear();
   }
 
  private:
@@ -101,9 +97,6 @@ class KokkosEngine final : public Engine {
                     photons / std::max(Settings::pool, Settings::chunk) + 1);
   }
   std::uint32_t threads(std::uint32_t photons) const { return teams(photons) * team_size; }
-  std::uint32_t weighed_channels() const {
-    return load_.model.optics.weighted ? load_.channels : 0;
-  }
 
   Ledger prepare(const Job& job) {
     const Counters fresh;
@@ -159,7 +152,7 @@ class KokkosEngine final : public Engine {
       Sums own;
       Kokkos::parallel_reduce("aktis::add up", over(space_, threads(count)),
                               AddUp{Sums::size, for_generation(common, i, count), threads(count),
-                                    count, counts_.data(), weights_.data()},
+                                    count, detected_.view(), absorbed_.view(), weights_.view()},
                               HostWords(own.word, Sums::size));
       space_.fence();
       for (int word = 0; word < Sums::size; ++word) sums.word[word] += own.word[word];
@@ -208,7 +201,7 @@ class KokkosEngine final : public Engine {
   Family<Space> family_;
   Buffer<PhotonState, Space> initial_{"initial states"}, final_{"final states"}, points_{"points"};
   Buffer<std::uint32_t, Space> first_points_{"first points"};
-  Buffer<std::uint64_t, Space> counts_{"counts"}, weights_{"channel weights"};
+  SpreadCounts<Space> detected_, absorbed_, weights_;
   HitColumns<Space> hit_columns_;
 };
 
