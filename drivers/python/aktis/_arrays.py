@@ -1,0 +1,74 @@
+"""Checks of the arrays that users give."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._core import InputError
+
+Floats = NDArray[np.float64]
+
+
+def numbers(name: str, given: ArrayLike, whole: bool = False) -> NDArray[Any]:
+    """As an array of integers, or unless `whole` of floats."""
+    if np.ma.is_masked(given):
+        raise InputError(f"{name} has masked values; fill them or leave their rows out")
+    try:
+        array = np.asarray(given)
+    except ValueError as error:
+        raise InputError(f"{name} is not a rectangular array: {error}") from None
+    if array.dtype.kind not in ("iu" if whole and array.size > 0 else "iuf"):
+        wanted = "integers" if whole else "real numbers"
+        raise TypeError(f"{name} must hold {wanted}, not {array.dtype}")
+    return array
+
+
+def rows(name: str, given: ArrayLike, shape: tuple[int, ...] = ()) -> NDArray[Any]:
+    """Contiguous rows of this shape, in float32 or float64. One row may come without its axis."""
+    array = numbers(name, given)
+    if array.shape == shape:
+        array = array[np.newaxis]
+    if array.shape[1:] != shape or array.ndim == 0:
+        several = str(("N", *shape)).replace("'", "")
+        raise InputError(f"{name} must have the shape {several} or {shape}, not {array.shape}")
+    single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
+    return np.require(array, np.float32 if single else np.float64, ["C", "A"])
+
+
+def doubles(given: ArrayLike) -> Floats:
+    return np.require(given, np.float64, ["C", "A"])
+
+
+def finite_rows(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    array = doubles(rows(name, given, shape))
+    if not np.isfinite(array).all():
+        row = np.argwhere(~np.isfinite(array))[0, 0]
+        raise InputError(f"{name}: row {row} (counted from 0) is not finite")
+    return array
+
+
+def indices(name: str, given: ArrayLike, count: int, noun: str) -> NDArray[np.uint32]:
+    """Of `count` things, which `noun` names."""
+    array = numbers(name, given, whole=True)
+    wrong = array[(array < 0) | (array >= count)]
+    if wrong.size > 0:
+        raise InputError(f"{name} has {wrong[0]}, but the {count} {noun} are counted from 0")
+    return np.array(array, np.uint32, order="C")
+
+
+def common_length(columns: Mapping[str, NDArray[Any]]) -> int:
+    """A column of one row stands for any number of them."""
+    lengths = {name: len(column) for name, column in columns.items() if len(column) != 1}
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise InputError(f"the numbers of rows differ: {found}")
+    return next(iter(lengths.values()), 1)
+
+
+def repeated(array: Floats, count: int) -> Floats:
+    """A copy with `count` rows, of which it has one or all."""
+    return np.array(np.broadcast_to(array, (count, *array.shape[1:])), order="C")

@@ -1,0 +1,96 @@
+"""What a run gives."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._tables import AnyTable, Channels, Hits, Photoelectrons, Signals, States, group
+
+
+class Legend(NamedTuple):
+    """What the indices in a run's rows stand for."""
+
+    channels: Channels
+    materials: tuple[str, ...]
+    solids: tuple[str, ...]
+
+
+class Run:
+    """The results of Detector.run. They outlive the detector, and print as the summary.
+
+    A table that was not saved raises AttributeError.
+    """
+
+    summary: dict[str, Any]
+    """As `aktis run --json` prints it."""
+    channels: Channels
+    """As they lay during the run."""
+    counts: NDArray[np.uint64]
+    """The number of hits on each channel, over all events, whether or not they were saved."""
+    materials: tuple[str, ...]
+    """The names that a column `material` counts."""
+    solids: tuple[str, ...]
+    """Those that a column `solid` counts."""
+
+    def __init__(
+        self, arrays: dict[str, NDArray[Any]], summary: str, text: str, legend: Legend
+    ) -> None:
+        self.summary = json.loads(summary)
+        self.channels, self.materials, self.solids = legend
+        self.counts = arrays["channels/hits"]
+        self._arrays = arrays
+        self._text = text
+
+    @property
+    def digest(self) -> str:
+        """A hash of every photon's final state, the same on every backend."""
+        return str(self.summary["digest"])
+
+    @property
+    def hits(self) -> Hits:
+        """The detected photons."""
+        return self._table(Hits, "hits", "hits")
+
+    @property
+    def initial(self) -> States:
+        """Each photon as it was emitted."""
+        return self._table(States, "initial", "photons")
+
+    @property
+    def final(self) -> States:
+        """Each photon at its fate."""
+        return self._table(States, "final", "photons")
+
+    @property
+    def tracks(self) -> States:
+        """For one photon after another, its emission and the end of each of its steps."""
+        return self._table(States, "tracks", "tracks")
+
+    @property
+    def photoelectrons(self) -> Photoelectrons:
+        """Of a detector with a readout."""
+        return self._table(Photoelectrons, "photoelectrons", "photoelectrons")
+
+    @property
+    def signals(self) -> Signals:
+        """Of a detector with a readout."""
+        return self._table(Signals, "signals", "signals")
+
+    def _table(self, kind: type[AnyTable], name: str, word: str) -> AnyTable:
+        columns = group(self._arrays, name)
+        if columns:
+            return kind(**columns)
+        lacks_readout = kind in (Photoelectrons, Signals) and "readout" not in self.summary
+        remedy = 'give the config a "readout"' if lacks_readout else f'run with save=["{word}"]'
+        raise AttributeError(f'this run has no "{word}" in memory; {remedy}, and without output=')
+
+    def __str__(self) -> str:
+        return self._text.rstrip()
+
+    def __repr__(self) -> str:
+        photons, hits = self.summary["photons"], self.summary["fates"]["detected"]
+        return f"<Run of {photons:,} photons with {hits:,} hits, digest {self.digest}>"

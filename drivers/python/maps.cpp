@@ -1,0 +1,134 @@
+// Maps, predictions and fits.
+#include <limits>
+
+#include "backends/maps/minimize.hpp"
+#include "drivers/maps/common.hpp"
+#include "drivers/maps/fitting.hpp"
+#include "drivers/maps/map_job.hpp"
+#include "drivers/maps/predicting.hpp"
+#include "drivers/python/work.hpp"
+
+namespace aktis::python {
+namespace {
+
+/// One fit may take long, and asks for rows all the while.
+class PolledField final : public LightField {
+ public:
+  PolledField(LightField& field, void (*poll)()) : field_(&field), poll_(poll) {}
+
+  const MapLayout& layout() const override { return field_->layout(); }
+  VoxelRow row(std::uint32_t voxel) override {
+    poll_();
+    return field_->row(voxel);
+  }
+  bool has_points() const override { return field_->has_points(); }
+  double seeds() const override { return field_->seeds(); }
+  void trim() override { field_->trim(); }
+
+ private:
+  LightField* field_;
+  void (*poll_)();
+};
+
+void append(MapRows& rows, const MapRows& more) {
+  rows.photons.insert(rows.photons.end(), more.photons.begin(), more.photons.end());
+  rows.error.insert(rows.error.end(), more.error.begin(), more.error.end());
+  python::append(rows.visibility, more.visibility);
+  python::append(rows.times, more.times);
+}
+
+Simulation& simulation_around(const Call& call, const VoxelGrid& grid, const RunSettings& run) {
+  cli::require_channels(call.detector.scene(), call.name);
+  Simulation& simulation = call.detector.simulation({light_across(grid)}, run);
+  simulation.before_launch(call.poll);
+  return simulation;
+}
+
+cli::Fits fit_to(const Call& call, LightField& field, const SignalColumns& signals) {
+  PolledField polled(field, call.poll);
+  return cli::fit_events(polled, observed_events("", signals, field.layout().channels()),
+                         call.detector.config(), call.detector.scene(), call.warnings,
+                         [&](std::uint64_t /*done*/) { call.poll(); });
+}
+
+cli::Fits fit_live(const Call& call, const SignalColumns& signals) {
+  const Config config = call.detector.config();
+  const MapSettings map =
+      cli::map_of(config, call.detector.scene().detector(), call.name, call.warnings);
+  Simulation& simulation = simulation_around(call, map.grid, config.run);
+  LiveField field(simulation, map, layout_of(call.detector.scene(), map, config.run.velocity));
+  cli::Fits fits = fit_to(call, field, signals);
+  cli::warn_of_fates(field.totals(), call.warnings);
+  return fits;
+}
+
+}  // namespace
+
+HeldMap make_map(const Call& call, const Changes& changes) {
+  const library::Turn turn = library::DeviceUse::turn();
+  const cli::Stopwatch watch;
+  const Config config =
+      call.detector.config_with(changes.assignments, changes.supplies, call.warnings);
+  const MapSettings& settings =
+      cli::map_of(config, call.detector.scene().detector(), call.name, call.warnings);
+  Mapper mapper(simulation_around(call, settings.grid, config.run), settings);
+  const Scene& scene = call.detector.scene();
+  LightMap map{layout_of(scene, settings, config.run.velocity), {}};
+
+  cli::MapRecord record = cli::record_of(config, settings, scene, call.detector.runtime());
+  record.summary.warnings = call.warnings;
+  record.summary.setup_seconds = watch.seconds();
+  cli::MapJob job(mapper, map.layout, call.detector.legend(), std::move(record), watch);
+  job.listen([&](const MapRows& rows) { append(map.rows, rows); });
+  const std::unique_ptr<cli::Piece> piece = job.open(0, nullptr, true);
+  piece->add({0, job.units()});
+  const cli::Outcome outcome = piece->finish({});
+  call.warnings.insert(call.warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
+  return {"the map", std::move(map), call.detector.legend(),
+          FileStamp{"map", config.run.seed, config.resolved, outcome.json}};
+}
+
+Results predict(const Call& call, const HeldMap& map, const Changes& changes, bool nearest,
+                bool sample) {
+  const library::Turn turn = library::DeviceUse::turn();
+  const cli::Stopwatch watch;
+  const Config config =
+      call.detector.config_with(changes.assignments, changes.supplies, call.warnings);
+  cli::require_light(config);
+  Deposits deposits(config.sources, call.detector.scene().detector().materials,
+                    config.maps->map ? config.maps->map->medium : std::nullopt, call.warnings);
+  const auto expected = std::make_shared<SparseRows<float>>();
+  const auto sampled = std::make_shared<SparseRows<std::uint64_t>>();
+  const cli::Predicted sums = cli::predict_events(
+      call.detector.runtime().backend(), map.field().map(), deposits,
+      {config.run, nearest ? Lookup::nearest : Lookup::interpolated, sample, call.poll},
+      call.warnings, [&](const SparseRows<float>& means, const SparseRows<std::uint64_t>& counts) {
+        append(*expected, means);
+        append(*sampled, counts);
+      });
+  Results results{{}, cli::summary_object(sums, watch.seconds(), call.warnings).text(), ""};
+  add_sparse("expected", expected, *expected, results.arrays);
+  if (sample) add_sparse("sampled", sampled, *sampled, results.arrays);
+  return results;
+}
+
+Arrays fit(const Call& call, const SignalColumns& signals, const HeldMap* map) {
+  require_minimizer();
+  const library::Turn turn = library::DeviceUse::turn();
+  if (map != nullptr)
+    cli::check_channels(map->name(), map->field().layout(), call.detector.scene());
+  cli::Fits fits = map != nullptr ? fit_to(call, map->field(), signals) : fit_live(call, signals);
+  cli::warn_of_open_fits(fits, call.warnings);
+  for (Fit& row : fits.rows) {
+    if (!fits.timed) row.time = std::numeric_limits<double>::quiet_NaN();
+  }
+  const SharedRows<Fit> rows = shared(std::move(fits.rows));
+  return {{"fits/event", rows(&Fit::event)},
+          {"fits/position", rows(&Fit::position)},
+          {"fits/time", rows(&Fit::time)},
+          {"fits/photons", rows(&Fit::photons)},
+          {"fits/log_likelihood", rows(&Fit::log_likelihood)},
+          {"fits/converged", rows(&Fit::converged)}};
+}
+
+}  // namespace aktis::python

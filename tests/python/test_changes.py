@@ -1,0 +1,138 @@
+"""A changed detector is the one that its new config would build."""
+
+import aktis
+import numpy as np
+import pytest
+from support import EXAMPLES, assert_same, cell, cube, needs
+
+TURN = {"axis": [1, 2, 3], "angle": 40}
+CURVE = {"wavelength": np.linspace(300, 600, 4), "value": np.float32([1.4, 1.38, 1.35, 1.3])}
+
+
+def assert_equal_to(detector, fresh):
+    run, wanted = detector.run(), fresh.run()
+    assert run.digest == wanted.digest
+    assert_same(run.hits, dict(wanted.hits))
+    assert_same(run.channels, dict(wanted.channels))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"/materials/water/absorption_length": 300},
+        {"/materials/water/refractive_index": CURVE},
+        {"/surfaces/cathode/detect": 0.9, "/surfaces/cathode/absorb": 0.1},
+        {"/surfaces/paint": {"detect": 0.5}},
+        {
+            "/surfaces/cathode": {
+                "film": {
+                    "complex_index": {"real": 2.7, "imaginary": 1.5},
+                    "thickness_nm": 20,
+                    "efficiency": 0.5,
+                }
+            }
+        },
+        {"/run/velocity": "phase", "/run/events": 2},
+        {"/sources/0/position": [0, -700, 0]},
+        {"/geometry/items/0/shape/size": [30, 30, 30]},
+        {"/geometry/items/-": {"mesh": aktis.Mesh(*cube()), "inside": "glass"}},
+    ],
+)
+def test_set(changes):
+    detector = aktis.Detector(cell())
+    before = detector.run()
+    detector.set(changes)
+    assert detector.run().digest != before.digest
+    assert_equal_to(detector, aktis.Detector(cell(), changes))
+
+
+@pytest.mark.parametrize("position", [[-120, 40, 0], [2000, 0, 0], [0, 10, 25]])
+def test_move(position):
+    detector = aktis.Detector(cell())
+    before = detector.run()
+    detector.move("block", position, TURN)
+    changes = {"/geometry/items/0/position": position, "/geometry/items/0/rotation": TURN}
+    assert detector.run().digest != before.digest
+    assert_equal_to(detector, aktis.Detector(cell(), changes))
+    detector.move("block", [150, 0, 0], np.eye(3))
+    assert detector.run().digest == before.digest
+
+
+def test_move_copies_of_a_mesh():
+    def config(placements):
+        item = {"name": "tile", "mesh": aktis.Mesh(*cube(60)), "placements": placements}
+        return cell(item | {"inside": "glass", "surface": "cathode"})
+
+    places = np.array([[-200.0, y, 0] for y in range(-400, 500, 100)])
+    turns = np.tile(np.eye(3), (len(places), 1, 1))
+    detector = aktis.Detector(config(aktis.Placements(places)))
+    before = detector.run()
+
+    places[[5, 2]] = [[0, 0, -100], [0, 120, 0]]
+    detector.move("tile", places[[5, 2]], copy=[5, 2])
+    turns[4] = np.float32([[0.6, -0.8, 0], [0.8, 0.6, 0], [0, 0, 1]])
+    detector.move("tile", rotation=turns[4], copy=4)
+    assert_equal_to(detector, aktis.Detector(config(aktis.Placements(places, turns))))
+    np.testing.assert_array_equal(detector.placements("tile").position, places)
+    np.testing.assert_array_equal(detector.channels.position[3:], places)
+    assert before.channels.position[3 + 5].tolist() == [-200, 100, 0]
+
+    detector.move("tile", detector.placements("tile").position + [0, 0, -7])
+    moved = aktis.Placements(places + [0, 0, -7], turns)
+    assert_equal_to(detector, aktis.Detector(config(moved)))
+
+
+def test_moves_and_optics_keep_each_other():
+    detector = aktis.Detector(cell())
+    detector.set("/surfaces/paint", {"detect": 1})
+    detector.move("block", [0, 200, 0])
+    detector.set("/materials/water/rayleigh_length", 200)
+    changes = {"/surfaces/paint": {"detect": 1}, "/materials/water/rayleigh_length": 200}
+    fresh = aktis.Detector(cell(), changes | {"/geometry/items/0/position": [0, 200, 0]})
+    assert_equal_to(detector, fresh)
+    assert list(detector.channels.name) == ["block", "pmt", "pmt", "pmt"]
+    with pytest.warns(aktis.AktisWarning, match="undid all moves"):
+        detector.set("/geometry/items/0/name", "block")
+    assert_equal_to(detector, aktis.Detector(cell(), changes))
+
+
+@needs("GEANT4")
+def test_move_a_physical_volume(tmp_path):
+    config, changes = EXAMPLES / "gdml_cell/config.json", {"/sources/0/photons": 2000}
+    gdml = (EXAMPLES / "gdml_cell/cell.gdml").read_text()
+    (tmp_path / "moved.gdml").write_text(gdml.replace('place" z="240"', 'place" z="100"'))
+    detector = aktis.Detector(config, changes)
+    before = detector.run()
+    assert detector.placements("ring").position.tolist() == [[0, 0, 240]]
+    detector.move("ring", [0, 0, 100])
+    assert detector.run().digest != before.digest
+    moved = changes | {"/geometry/gdml": tmp_path / "moved.gdml"}
+    assert_equal_to(detector, aktis.Detector(config, moved))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda d: d.set("/surfaces/cathode/detect", 0.95), "/surfaces/cathode"),
+        (lambda d: d.set({"/run/seed": 5, "/materials/water/absorption": 5}), "unknown key"),
+        (lambda d: d.set("/materials", {"water": {"refractive_index": 1}}), "glass"),
+        (lambda d: d.set("/materials/water/rayleigh_length", np.inf), "left out is infinite"),
+        (lambda d: d.set("run/seed", 2), "JSON pointer"),
+        (lambda d: d.move("blok", [0, 0, 0]), "blok"),
+        (lambda d: d.move("block", [np.nan, 0, 0]), "not finite"),
+        (lambda d: d.move("block", [1e12, 0, 0]), "within 1e9 mm"),
+        (lambda d: d.move("block", rotation=2 * np.eye(3)), "not a rotation"),
+        (lambda d: d.move("block", rotation=-np.eye(3)), "mirror"),
+        (lambda d: d.move("block", rotation={"axis": [0, 0, 0], "angle": 1}), "/rotation/axis"),
+        (lambda d: d.move("pmt", [0, 0, 0]), "each of the 3 copies"),
+        (lambda d: d.move("pmt", [0, 0, 0], copy=3), "has 3, but the 3 copies"),
+        (lambda d: d.move("pmt", [0, 0, 0], copy=-1), "has -1"),
+        (lambda d: d.move("pmt", np.eye(3)[:2], copy=[1, 1]), "twice"),
+    ],
+)
+def test_a_refused_change_changes_nothing(change, message):
+    detector = aktis.Detector(cell())
+    before, config = detector.run(), detector.config
+    with pytest.raises(aktis.InputError, match=message):
+        change(detector)
+    assert (detector.run().digest, detector.config) == (before.digest, config)
