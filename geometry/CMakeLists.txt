@@ -6,6 +6,7 @@ add_library(
   bvh/binary_tree.cpp
   bvh/tree_builder.cpp
   scene/body.cpp
+  scene/charts.cpp
   scene/evidence.cpp
   scene/expansion.cpp
   scene/facets.cpp
@@ -17,6 +18,7 @@ add_library(
   scene/neighbours.cpp
   scene/nesting.cpp
   scene/oriented_tree.cpp
+  scene/partition.cpp
   scene/patch.cpp
   scene/relation.cpp
   scene/scene.cpp

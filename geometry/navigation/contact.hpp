@@ -2,6 +2,7 @@
 // edge. All the crossings that lie together on the ray are gathered into one interface.
 #pragma once
 
+#include "geometry/navigation/chart.hpp"
 #include "geometry/navigation/exact_search.hpp"
 #include "geometry/navigation/pairs.hpp"
 
@@ -16,6 +17,7 @@ struct Crossings {
     std::uint32_t solid, serial;
     bool entering, two_sided;
     bool undone;  ///< it changes nothing: a wall within a solid, or one of a pair that cancel
+    bool bygone;  ///< the ray had been through its solid before it came to the first of these
   };
 
   Entry entries[capacity];  // NOLINT(*-member-init): only `count` are read
@@ -30,6 +32,19 @@ struct Crossings {
   /// How far beyond these, along the ray, another face may still belong to them. The tolerance runs
   /// along the normal, and holds down to a cosine of 2^-12.
   AKTIS_FUNCTION double reach() const { return max(2 * clearing, 0x1p12F * tolerance); }
+
+  /// The face lies before the first that was found, by more than their rounding.
+  AKTIS_FUNCTION bool is_behind(const Face& face) const {
+    return count > 0 && face.t + 2 * clearing < entries[0].t;
+  }
+
+  /// Where the interface begins. A thin layer behind it is no part of it, however near.
+  AKTIS_FUNCTION double start() const {
+    double t = entries[0].t;
+    AKTIS_NO_UNROLL
+    for (int i = 1; i < count; ++i) t = entries[i].bygone ? t : min(t, entries[i].t);
+    return t;
+  }
 
   AKTIS_FUNCTION int latest_of(std::uint32_t solid) const {
     int i = count - 1;
@@ -78,9 +93,11 @@ struct Crossings {
   AKTIS_FUNCTION void add(const Face& face, bool inner, float its_clearing, float its_tolerance) {
     const int earlier = undone_by(face);
     const bool undoes = !inner && earlier >= 0;
+    const bool bygone = undoes && is_behind(face);
     if (undoes) entries[earlier].undone = true;
-    entries[count++] = {face.t,        face.solid,     face.serial,
-                        face.entering, face.two_sided, undoes || inner};
+    if (bygone) entries[earlier].bygone = true;
+    entries[count++] = {face.t,         face.solid,      face.serial, face.entering,
+                        face.two_sided, undoes || inner, bygone};
     cosine = min(cosine, face.cosine);
     first = min(first, face.t);
     last = max(last, face.t);
@@ -221,6 +238,16 @@ AKTIS_FUNCTION std::uint32_t relocate(const GeometryView& geometry, const Sides&
   }
 }
 
+/// Finds whether the last entry is bygone, for a search that goes on in another volume and so
+/// cannot come upon its exit.
+AKTIS_FUNCTION void check_last_entry(const GeometryView& geometry, const Ray& ray,
+                                     Crossings& crossings, Winding& winding) {
+  Crossings::Entry& entry = crossings.entries[crossings.count - 1];
+  winding.t = crossings.entries[0].t - 2 * crossings.clearing;
+  entry.bygone =
+      !is_within(geometry, geometry.sides[entry.solid].volume, ray, winding.t, nullptr, winding);
+}
+
 /// Of two faces that coincide, a surface beats a bare face, one that detects beats one that does
 /// not, and otherwise the later solid wins.
 AKTIS_FUNCTION bool outranks(const GeometryView& geometry, std::uint32_t solid,
@@ -288,7 +315,12 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
     }
     const Sides& sides = geometry.sides[face.solid];
     const bool contact = face.contact || (sides.bits & Sides::contact) != 0;
-    if (crossings.count == 0) passage.normal = face.normal;
+    if (crossings.count == 0) {
+      if (contact && pass_charted_face(geometry, face, sides, ray, volume, medium, passage)) {
+        return true;
+      }
+      passage.normal = face.normal;
+    }
     Winding winding{face.t};
     const bool inner = contact && (sides.bits & Sides::bodies) != 0 &&
                        is_within(geometry, sides.volume, ray, face.t - geometry.standoff, nullptr,
@@ -308,12 +340,15 @@ AKTIS_FUNCTION bool gather(const GeometryView& geometry, const Ray& ray, double 
                            : geometry.volumes[passage.volume].medium;
       if (geometry.given && contact) {
         passage.volume = relocate(geometry, sides, passage.volume, ray, crossings, winding);
+        if (face.entering && passage.volume != sides.volume && crossings.is_behind(face)) {
+          check_last_entry(geometry, ray, crossings, winding);
+        }
       }
     }
     if (winding.doubtful && !insist) return false;
   }
   if (crossings.count == 0) return true;
-  passage.before = short_of(crossings.first, crossings.clearing);
+  passage.before = short_of(crossings.start(), crossings.clearing);
   passage.after = max(crossings.last, 0.0) + crossings.clearing;
   if (geometry.given) {
     join_volumes(geometry, volume, passage);

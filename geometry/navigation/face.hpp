@@ -16,7 +16,7 @@ struct Face {
   float cosine = 1;     ///< of the angle of incidence
   float clearance = 0;  ///< at most the distance from the ray to the face's edges
   std::uint32_t solid = none;
-  std::uint32_t serial = 0;
+  std::uint32_t serial = 0;  ///< within its solid: a triangle's number, or a FaceNumber
   bool entering = false;
   bool two_sided = false;
   bool contact = false;
@@ -110,7 +110,7 @@ AKTIS_FUNCTION Face cross_primitive(const GeometryView& geometry, const Instance
                          line.clearance < Sides::rim * sides.tolerance;
     Face face{line.t,          to_world(instance, slope < 0 ? line.normal : -line.normal),
               std::abs(slope), line.clearance,
-              instance.first,  0,
+              instance.first,  static_cast<std::uint32_t>(line.face),
               slope < 0,       shape.two_sided,
               contact};
     if (accept(face)) return face;

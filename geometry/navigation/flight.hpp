@@ -169,7 +169,10 @@ AKTIS_FUNCTION bool land(const GeometryView& geometry, const Flight& flight, con
   if (face.t > flight.length) return true;
   const Sides sides = load(geometry.sides[face.solid]);
   const bool contact = face.contact || (sides.bits & Sides::contact) != 0;
-  if (contact || face.clearance <= geometry.edge_zone()) return false;
+  if (contact) {
+    return Primitives && pass_charted_face(geometry, face, sides, ray, volume, medium, passage);
+  }
+  if (face.clearance <= geometry.edge_zone()) return false;
   passage = pass_lone_face(face, sides, clearing, volume, medium);
   return true;
 }

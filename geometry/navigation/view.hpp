@@ -95,6 +95,29 @@ struct alignas(16) Sides {
   std::uint32_t bits;
   float tolerance;  ///< another solid's face within this distance coincides with its own
   std::uint32_t exit_surface = none, exit_channel = none;  ///< given: on the way out to its mother
+  std::uint32_t first_chart = none;  ///< its faces' charts follow, by Face::serial
+};
+
+/// A face's chart is a binary tree of cuts across the face, with regions for leaves.
+struct alignas(16) ChartNode {
+  /// A ray that grazes more than this is put down too far from where it met the face.
+  static constexpr float least_cosine = 0x1p-9F;
+
+  Vec3f normal;
+  float width = -1;   ///< nothing is known of points nearer to the cut than this
+  double offset = 0;  ///< the cut is where dot(normal, point) has this value
+  /// A cut's nodes below and above, or a region's ways out of its solid and in; 0 if not known.
+  std::uint32_t first = 0, second = 0;
+
+  static ChartNode region(std::uint32_t out, std::uint32_t in) { return {{}, -1, 0, out, in}; }
+  AKTIS_FUNCTION bool is_region() const { return width < 0; }
+};
+
+/// What the careful path finds beyond a region of a chart, for a ray from a volume and medium.
+struct alignas(16) Way {
+  std::uint32_t from_volume, from_medium;
+  std::uint32_t volume, medium, solid, surface, channel;  ///< as in Passage
+  bool escapes;
 };
 
 /// What decides the surface between two volumes of a given tree.
@@ -138,6 +161,9 @@ struct GeometryView {
   const std::uint32_t* rivals = nullptr;
   const Identity* identities = nullptr;  ///< by placed solid of a given tree
   const BorderTo* borders = nullptr;
+  const std::uint32_t* charts = nullptr;  ///< their roots
+  const ChartNode* chart_nodes = nullptr;
+  const Way* ways = nullptr;
   /// How far from a face a photon is put down: 2^-40 of the scene's extent, far above the rounding
   /// of doubles and far below anything physical.
   float standoff = 0;

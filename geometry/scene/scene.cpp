@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "geometry/scene/charts.hpp"
 #include "geometry/scene/given_nesting.hpp"
 #include "geometry/scene/given_sides.hpp"
 #include "geometry/scene/locate.hpp"
@@ -230,6 +231,7 @@ void arrange(SceneData& scene, const TreeBuilder& trees, Warnings& warnings) {
   (tree ? describe_interfaces : describe_surfaces)(scene);
   build_trees(scene, trees);
   look_around_solids(scene);
+  draw_charts(scene);
   find_clear_balls(scene);
   count(scene);
   warn_of_self_crossings(scene, warnings);

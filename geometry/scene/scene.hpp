@@ -72,6 +72,7 @@ class Scene {
   /// From the world volume down to the solid itself; empty without a given tree.
   std::vector<PathStep> path(std::uint32_t placed) const;
   const SceneData& data() const { return *data_; }
+  SceneData& data() { return *data_; }
 
  private:
   std::unique_ptr<SceneData> data_;

@@ -20,6 +20,9 @@ struct GeometryTables {
   std::vector<std::uint32_t> rivals;
   std::vector<Identity> identities;
   std::vector<BorderTo> borders;
+  std::vector<std::uint32_t> charts;
+  std::vector<ChartNode> chart_nodes;
+  std::vector<Way> ways;
   float standoff = 0;
 
   /// `place` takes each array and returns a pointer to where kernels will find it.
@@ -36,6 +39,9 @@ struct GeometryTables {
             place("rivals", rivals),
             place("identities", identities),
             place("borders", borders),
+            place("charts", charts),
+            place("chart nodes", chart_nodes),
+            place("ways", ways),
             standoff,
             !identities.empty()};
   }

@@ -5,35 +5,10 @@
 #include "geometry/scene/locate.hpp"
 #include "geometry/scene/slices.hpp"
 #include "geometry/shapes/tessellate.hpp"
-#include "tests/geometry/scene/arrangement.hpp"
+#include "tests/geometry/scene/given_tree.hpp"
 
 namespace aktis::test {
 namespace {
-
-/// Each volume has a physical volume, a logical volume and a material of one number.
-struct Tree : Experiment {
-  explicit Tree(const Shape& world) {
-    detector.materials.clear();
-    detector.tree = VolumeTree{"tree", {}, {}, {}, 0};
-    put(none, world, {});
-  }
-
-  VolumeTree& tree() { return detector.tree.value(); }
-
-  std::uint32_t put(std::uint32_t mother, const Shape& shape, const Transform& placement) {
-    const std::uint32_t index = add(clear(1));
-    LogicalVolume logical;
-    logical.shape = static_cast<std::uint32_t>(detector.shapes.size());
-    logical.material = index;
-    detector.shapes.push_back(shape);
-    tree().logical.push_back(logical);
-    tree().physical.push_back({"v" + std::to_string(index), {{index, placement, 0}}, {}});
-    if (mother != none) tree().logical[mother].daughters.push_back(index);
-    return index;
-  }
-
-  Scene scene(Warnings& warnings) const { return {detector, sources, warnings}; }
-};
 
 /// By the fast path where it is sure, as in transport.
 Passage fly(const GeometryView& geometry, Ray& ray, std::uint32_t volume, bool& careful) {
@@ -51,16 +26,19 @@ Passage fly(const GeometryView& geometry, Ray& ray, std::uint32_t volume, bool& 
 
 struct Step {
   Passage passage;
-  bool careful = false;
+  bool careful = false;  ///< if there were no charts
 };
 
 /// All that a straight line meets on its way out of the world.
 std::vector<Step> cross(const Scene& scene, const Vec3d& from, const Vec3d& direction) {
   Ray ray{from, cast<float>(normalized(direction))};
+  const Uncharted uncharted(scene);
   std::vector<Step> steps;
   for (std::uint32_t volume = locate(scene.data(), from, direction).volume; steps.size() < 100;) {
     Step& step = steps.emplace_back();
+    Ray same = ray;
     step.passage = fly(scene.data().host_view(), ray, volume, step.careful);
+    EXPECT_EQ(fly(uncharted.view(), same, volume, step.careful).volume, step.passage.volume);
     if (step.passage.kind != Passage::Kind::boundary) break;
     ray.origin = ray.at(step.passage.after);
     volume = step.passage.volume;
