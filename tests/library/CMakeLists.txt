@@ -10,7 +10,6 @@ endif()
 
 add_executable(library_host_test host_test.cpp)
 target_link_libraries(library_host_test PRIVATE Aktis::aktis aktis_flags aktis_kokkos)
-target_compile_definitions(library_host_test PRIVATE AKTIS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # So that they get the compiler's warnings and clang-tidy's.
 foreach(example plain with_kokkos)
@@ -28,7 +27,7 @@ foreach(device CUDA HIP SYCL)
   endif()
 endforeach()
 add_test(NAME Library.LivesInAHostThatOwnsKokkos
-         COMMAND bash -c "${skip_without_device}\"$0\"" $<TARGET_FILE:library_host_test>
+         COMMAND bash -c "${skip_without_device}\"$0\" \"$2\"" $<TARGET_FILE:library_host_test>
                  $<TARGET_FILE:aktis> ${PROJECT_SOURCE_DIR}/examples/water_tank/config.json)
 set_tests_properties(Library.LivesInAHostThatOwnsKokkos PROPERTIES SKIP_RETURN_CODE 77)
 

@@ -36,9 +36,10 @@ void check(const std::string& config) {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
   try {
-    check(AKTIS_SOURCE_DIR "/examples/water_tank/config.json");
+    require(argc == 2, "usage: library_host_test CONFIG");
+    check(argv[1]);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;
