@@ -74,9 +74,14 @@ namespace wave {
 
 AKTIS_FUNCTION std::uint32_t team_rank() { return threadIdx.y * blockDim.x + threadIdx.x; }
 AKTIS_FUNCTION std::uint32_t room() { return warpSize; }
+AKTIS_FUNCTION std::uint32_t size() { return warpSize; }  // a team is whole wavefronts
 AKTIS_FUNCTION std::uint32_t lane() { return __lane_id(); }
-AKTIS_FUNCTION std::uint64_t ballot(bool yes) { return __ballot(yes); }
-AKTIS_FUNCTION std::uint32_t ones(std::uint64_t votes) { return __popcll(votes); }
+AKTIS_FUNCTION std::uint32_t votes(bool yes) { return __popcll(__ballot(yes)); }
+
+AKTIS_FUNCTION std::uint32_t votes_before(bool yes) {
+  return __popcll(__ballot(yes) & ((std::uint64_t{1} << lane()) - 1));
+}
+
 AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) { return __shfl(value, 0); }
 
 AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amount) {
@@ -89,15 +94,17 @@ namespace item = sycl::ext::oneapi::this_work_item;
 
 AKTIS_FUNCTION std::uint32_t team_rank() { return item::get_nd_item<2>().get_local_linear_id(); }
 AKTIS_FUNCTION std::uint32_t room() { return item::get_sub_group().get_max_local_range()[0]; }
+AKTIS_FUNCTION std::uint32_t size() { return item::get_sub_group().get_local_linear_range(); }
 AKTIS_FUNCTION std::uint32_t lane() { return item::get_sub_group().get_local_linear_id(); }
 
-AKTIS_FUNCTION std::uint64_t ballot(bool yes) {
-  std::uint64_t votes = 0;
-  sycl::ext::oneapi::group_ballot(item::get_sub_group(), yes).extract_bits(votes);
-  return votes;
+/// Not by a ballot, which Intel's CPU device cannot compile in a kernel that it does not vectorise.
+AKTIS_FUNCTION std::uint32_t votes(bool yes) {
+  return sycl::reduce_over_group(item::get_sub_group(), yes ? 1U : 0U, sycl::plus<>());
 }
 
-AKTIS_FUNCTION std::uint32_t ones(std::uint64_t votes) { return sycl::popcount(votes); }
+AKTIS_FUNCTION std::uint32_t votes_before(bool yes) {
+  return sycl::exclusive_scan_over_group(item::get_sub_group(), yes ? 1U : 0U, sycl::plus<>());
+}
 
 AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) {
   return sycl::group_broadcast(item::get_sub_group(), value);
@@ -113,10 +120,11 @@ AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amo
 #endif
 
 AKTIS_FUNCTION std::uint32_t ticket(bool wants, std::uint32_t& counter) {
-  const std::uint64_t votes = ballot(wants);
+  const std::uint32_t wanted = votes(wants);
   std::uint32_t first = 0;
-  if (lane() == 0 && votes != 0) first = fetch_add(counter, ones(votes));
-  return from_first(first) + ones(votes & ((std::uint64_t{1} << lane()) - 1));
+  if (lane() == 0 && wanted > 0) first = fetch_add(counter, wanted);
+  first = from_first(first);
+  return first + votes_before(wants);
 }
 
 }  // namespace wave
@@ -125,9 +133,9 @@ AKTIS_FUNCTION std::uint32_t index() { return wave::team_rank() % width; }
 
 /// Scaled to `width` threads. It is 0 only for none, and `width` only for all.
 AKTIS_FUNCTION std::uint32_t count(bool yes) {
-  const std::uint64_t votes = wave::ballot(yes), everyone = wave::ballot(true);
-  const std::uint32_t share = (wave::ones(votes) * width + wave::room() - 1) / wave::room();
-  return votes == everyone ? width : min(share, width - 1);
+  const std::uint32_t votes = wave::votes(yes);
+  const std::uint32_t share = (votes * width + wave::room() - 1) / wave::room();
+  return votes == wave::size() ? width : min(share, width - 1);
 }
 
 template <unsigned Extra, unsigned... Choices>

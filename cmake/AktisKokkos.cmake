@@ -57,6 +57,8 @@ if("SYCL" IN_LIST Kokkos_DEVICES)
   set(exact_options -foffload-fp32-prec-div -foffload-fp32-prec-sqrt)
   target_compile_options(aktis_kokkos INTERFACE ${exact_options})
   target_link_options(aktis_kokkos INTERFACE ${exact_options})
+  # So that a run waits only for the kernels that it uses to be compiled.
+  target_link_options(aktis_kokkos INTERFACE -fsycl-device-code-split=per_kernel)
   if(Kokkos_CXX_COMPILER_ID STREQUAL "IntelLLVM")
     # The model undoes two options of aktis_flags, which CMake repeats only within a group.
     list(JOIN AKTIS_INTEL_OPTIONS " " model)
