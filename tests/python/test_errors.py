@@ -73,6 +73,10 @@ def test_a_run_warns_of_its_fates():
         (lambda: aktis.Detector(cell() | {1: 2}), TypeError, "key must be a string"),
         (lambda: aktis.Detector(cell(), backend="abacus"), ValueError, "not in this build"),
         (lambda: aktis.Detector(cell(), device=99), ValueError, "no device 99"),
+        (lambda: aktis.Steps(UP, deposit=1, material=["oil", None]), TypeError, "names"),
+        (lambda: aktis.Detector(cell(), ["/run/seed=2"]), TypeError, "must be a dict"),
+        (lambda: aktis.Detector(cell()).move(0, UP), TypeError, "by its name"),
+        (lambda: aktis.LightMap("map.h5"), TypeError, "LightMap.load"),
         (lambda: aktis.Detector("a.json", folder="b"), ValueError, "folder is for a dict"),
     ],
 )

@@ -49,8 +49,3 @@ __all__ = [
     "backends",
     "write_root",
 ]
-
-# Messages and pickles then name only what is public.
-for _name in __all__:
-    globals()[_name].__module__ = __name__
-del _name

@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 class AktisWarning(UserWarning):
     """Input was accepted with a repair or a doubt, or photons got lost."""
 
+    __module__ = "aktis"
+
 
 class _Gate:
     """Its lock is Python's own, so that Ctrl-C ends a wait for it."""

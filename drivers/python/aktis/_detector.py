@@ -35,7 +35,7 @@ class Detector:
     `changes` are made first, as by `set`. `backend` is one of backends(), by default the fastest
     that has a device, and `device` counts its devices from 0.
 
-    A call that raises changes nothing.
+    A change that is refused changes nothing.
     """
 
     def __init__(
@@ -48,6 +48,10 @@ class Detector:
         device: int | None = None,
     ) -> None:
         self._numbers = itertools.count()
+        if not isinstance(config, Mapping | str | os.PathLike):
+            raise TypeError(f"config must be a file or a dict, not a {type(config).__name__}")
+        if not isinstance(changes, Mapping | None):
+            raise TypeError('changes must be a dict, such as {"/run/seed": 2}')
         packer = self._packer(changes or {})
         if isinstance(config, Mapping):
             file = os.path.join("" if folder is None else os.path.abspath(folder), "<config>")
@@ -129,7 +133,7 @@ class Detector:
 
     def placements(self, item: str) -> Placements:
         """Where the copies of an item lie now. `item` is as for `move`."""
-        return Placements(**call(lambda: self._held[0].placements(item)))
+        return Placements(**call(lambda: _placements(self._held[0], item)))
 
     def move(
         self,
@@ -337,6 +341,12 @@ def _held_map(light_map: LightMap) -> _core.Map:
     return light_map._held
 
 
+def _placements(detector: _core.Detector, item: str) -> dict[str, _arrays.Floats]:
+    if not isinstance(item, str):
+        raise TypeError(f"an item goes by its name, not by {item!r}")
+    return detector.placements(item)
+
+
 def _move(
     detector: _core.Detector,
     item: str,
@@ -345,7 +355,7 @@ def _move(
     turns: _arrays.Floats | None,
     mend: bool,
 ) -> None:
-    old = detector.placements(item)
+    old = _placements(detector, item)
     count = len(old["position"])
     chosen = np.arange(count) if copy is None else copy
     copies = _arrays.indices("copy", chosen, count, f'copies of "{item}"').ravel()

@@ -163,6 +163,8 @@ def _numbered(materials: ArrayLike) -> tuple[list[str], _arrays.Floats]:
     given = np.asarray(materials)
     if given.dtype.kind not in "USOT" and given.size > 0:
         raise TypeError(f"material must hold names, not {given.dtype}")
+    if given.dtype.kind == "O" and not all(isinstance(name, str | bytes) for name in given.flat):
+        raise TypeError('material must hold names; "" stands for those that the step crosses')
     found, places = np.unique(given, return_inverse=True)
     names = [name.decode() if isinstance(name, bytes) else str(name) for name in found]
     numbers = np.array([i if name else np.nan for i, name in enumerate(names)])

@@ -69,6 +69,8 @@ class LightMap:
     """As `aktis map --json` prints it."""
 
     def __init__(self, held: _core.Map) -> None:
+        if not isinstance(held, _core.Map):
+            raise TypeError("a LightMap comes from Detector.map, or from LightMap.load(file)")
         arrays = held.arrays()
         channels = len(arrays["channels/position"])
         self._held = held

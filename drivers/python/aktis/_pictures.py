@@ -50,7 +50,7 @@ def options_of(
         if value is not None
     }
     for name, words in lists.items():
-        if len(words) > 0:
+        if words is not None and len(words) > 0:
             options[name] = [words] if isinstance(words, str) else [str(word) for word in words]
     options.update({name: [] for name, is_on in switches.items() if is_on})
     return options
@@ -76,6 +76,8 @@ def draw(
     run: Run | str | os.PathLike[str] | None,
     output: str | None,
 ) -> NDArray[np.uint8]:
+    if not isinstance(run, Run | str | os.PathLike | None):
+        raise TypeError(f"expected a Run or its file, not {run!r}")
     if not isinstance(run, Run):
         return detector.render(options, None if run is None else os.fspath(run), output)
     columns = _shown_columns(run, options.get("event", ["0"])[0])

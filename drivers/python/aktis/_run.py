@@ -93,4 +93,4 @@ class Run:
 
     def __repr__(self) -> str:
         photons, hits = self.summary["photons"], self.summary["fates"]["detected"]
-        return f"<Run of {photons:,} photons with {hits:,} hits, digest {self.digest}>"
+        return f"<Run: photons {photons:,}, hits {hits:,}, digest {self.digest}>"
