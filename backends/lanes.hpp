@@ -93,11 +93,21 @@ AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amo
 namespace item = sycl::ext::oneapi::this_work_item;
 
 AKTIS_FUNCTION std::uint32_t team_rank() { return item::get_nd_item<2>().get_local_linear_id(); }
+
+AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amount) {
+  using Atomic =
+      sycl::atomic_ref<std::uint32_t, sycl::memory_order::relaxed, sycl::memory_scope::work_group,
+                       sycl::access::address_space::local_space>;
+  return Atomic(counter).fetch_add(amount);
+}
+
+#if defined(KOKKOS_ARCH_INTEL_GPU) || defined(KOKKOS_IMPL_ARCH_NVIDIA_GPU) || \
+    defined(KOKKOS_ARCH_AMD_GPU)
+
 AKTIS_FUNCTION std::uint32_t room() { return item::get_sub_group().get_max_local_range()[0]; }
 AKTIS_FUNCTION std::uint32_t size() { return item::get_sub_group().get_local_linear_range(); }
 AKTIS_FUNCTION std::uint32_t lane() { return item::get_sub_group().get_local_linear_id(); }
 
-/// Not by a ballot, which Intel's CPU device cannot compile in a kernel that it does not vectorise.
 AKTIS_FUNCTION std::uint32_t votes(bool yes) {
   return sycl::reduce_over_group(item::get_sub_group(), yes ? 1U : 0U, sycl::plus<>());
 }
@@ -110,13 +120,18 @@ AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) {
   return sycl::group_broadcast(item::get_sub_group(), value);
 }
 
-AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amount) {
-  using Atomic =
-      sycl::atomic_ref<std::uint32_t, sycl::memory_order::relaxed, sycl::memory_scope::work_group,
-                       sycl::access::address_space::local_space>;
-  return Atomic(counter).fetch_add(amount);
-}
+#else
 
+// The device may be a CPU, where Intel's runtime only emulates the sub-groups of a kernel as large
+// as transport, and gets them wrong. Each thread acts alone.
+AKTIS_FUNCTION std::uint32_t room() { return 1; }
+AKTIS_FUNCTION std::uint32_t size() { return 1; }
+AKTIS_FUNCTION std::uint32_t lane() { return 0; }
+AKTIS_FUNCTION std::uint32_t votes(bool yes) { return yes ? 1 : 0; }
+AKTIS_FUNCTION std::uint32_t votes_before(bool /*yes*/) { return 0; }
+AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) { return value; }
+
+#endif
 #endif
 
 AKTIS_FUNCTION std::uint32_t ticket(bool wants, std::uint32_t& counter) {
