@@ -11,8 +11,6 @@
 namespace aktis::library {
 namespace {
 
-SceneData& data_of(Scene& scene) { return const_cast<SceneData&>(scene.data()); }
-
 /// Its warnings are those that the scene has given already.
 void arrange_again(Scene& scene, const TreeBuilder& trees) {
   Warnings known;
@@ -75,7 +73,7 @@ bool is_same(const Bounds& a, const Bounds& b) { return a.lower == b.lower && a.
 }  // namespace
 
 void swap_optics(Scene& scene, Detector& other, const TreeBuilder& trees) {
-  Detector& own = data_of(scene).detector;
+  Detector& own = scene.data().detector;
   Swapper swap;
   swap.lists(own.materials, other.materials, [](const Material& m) { return m.has_index; });
   swap.lists(own.surfaces, other.surfaces, can_detect);
@@ -92,7 +90,7 @@ void swap_optics(Scene& scene, Detector& other, const TreeBuilder& trees) {
 }
 
 bool fit_world(Scene& scene, const std::vector<Source>& sources, const TreeBuilder& trees) {
-  SceneData& data = data_of(scene);
+  SceneData& data = scene.data();
   Bounds wanted = around(sources), had = std::exchange(data.light, wanted);
   for (std::uint32_t i = 0; i < data.expansion.solids.size() && !is_same(had, wanted); ++i) {
     const Bounds solid = data.world_bounds(i);

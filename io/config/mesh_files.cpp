@@ -11,7 +11,7 @@ constexpr std::array<std::pair<std::string_view, double>, 5> units{
     {{"um", 1e-3}, {"mm", 1}, {"cm", 10}, {"m", 1000}, {"in", 25.4}}};
 
 /// What the readers of files see to.
-const Mesh& checked(const Mesh& mesh, const std::string& name) {
+Mesh checked(Mesh mesh, const std::string& name) {
   for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
     const Vec3d& p = mesh.vertices[i];
     if (std::isfinite(p.x) && std::isfinite(p.y) && std::isfinite(p.z)) continue;
