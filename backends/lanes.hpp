@@ -122,8 +122,8 @@ AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) {
 
 #else
 
-// The device may be a CPU, where Intel's runtime only emulates the sub-groups of a kernel as large
-// as transport, and gets them wrong. Each thread acts alone.
+// The device may be a CPU, where Intel's runtime 2025.3 gives wrong results once it vectorises the
+// transport kernel with votes in sub-groups. Each thread acts alone.
 AKTIS_FUNCTION std::uint32_t room() { return 1; }
 AKTIS_FUNCTION std::uint32_t size() { return 1; }
 AKTIS_FUNCTION std::uint32_t lane() { return 0; }
