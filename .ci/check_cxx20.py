@@ -15,6 +15,7 @@ def compiles(entry: dict[str, str]) -> bool:
 
 def main() -> int:
     entries = json.loads(Path(sys.argv[1]).read_text())
+    entries = [entry for entry in entries if "/nanobind/src/" not in entry["file"]]
     with ThreadPoolExecutor(max_workers=2) as pool:
         results = list(pool.map(compiles, entries))
     print(f"{sum(results)} of {len(results)} files compile as C++20")

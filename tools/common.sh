@@ -30,6 +30,7 @@ libraries() {
     echo liblapack-dev LAPACK
   fi
   [[ $options == *" -DAKTIS_ENABLE_ASSIMP=OFF "* ]] || echo libassimp-dev assimp
+  [[ $options != *" -DAKTIS_BUILD_PYTHON=ON "* ]] || echo python3-dev Python Development.Module
 }
 
 is_debian_12() {
