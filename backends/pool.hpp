@@ -27,6 +27,12 @@ enum class Wait : std::uint32_t {
   nothing,
 };
 
+/// A thread's part in a round of physics.
+struct Dealt {
+  std::uint32_t slot = none;
+  bool careful = false;
+};
+
 template <class Settings>
 struct Pool {
   static constexpr std::uint32_t size = Settings::pool;
@@ -34,6 +40,7 @@ struct Pool {
   static constexpr std::uint32_t chunk = Settings::chunk;
   static constexpr int queues = static_cast<int>(Wait::nothing);
   static constexpr int searches = static_cast<int>(Wait::search);
+  static_assert(size < 1 << 15, "a slot's number must fit in 16 bits, beside none");
   static_assert(ring >= size && (ring & (ring - 1)) == 0);
 
   Slot slots[size];
@@ -102,10 +109,9 @@ struct Pool {
     return retired() + 3 * Settings::lanes * Settings::groups / 2 > size;
   }
 
-  /// One round of physics: the slot of each thread, if any, and what it leaves of the queues.
+  /// One round of physics: a thread's part in it, and what it leaves of the queues.
   struct Round {
-    std::uint32_t slot = none;
-    bool careful = false;
+    Dealt own;
     std::uint32_t heads[queues];
   };
 
@@ -123,8 +129,8 @@ struct Pool {
       const std::uint32_t count = min(sets * lanes, tail(queue) - round.heads[queue]);
       const std::uint32_t own = (group - dealt) * lanes + lanes::index();
       if (group >= dealt && own < count) {
-        round.slot = entries[queue][(round.heads[queue] + own) % ring];
-        round.careful = queue == static_cast<int>(Wait::careful_landing);
+        round.own.slot = entries[queue][(round.heads[queue] + own) % ring];
+        round.own.careful = queue == static_cast<int>(Wait::careful_landing);
       }
       round.heads[queue] += count;
       dealt += sets;

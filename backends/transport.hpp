@@ -34,39 +34,49 @@ struct Transport : Work {
   using Team = typename Kokkos::TeamPolicy<typename Settings::Space>::member_type;
   using TeamPool = Pool<Settings>;
   static constexpr std::size_t scratch_bytes = sizeof(TeamPool) + alignof(TeamPool);
+  static_assert(scratch_bytes <= Settings::scratch, "the pool outgrows a team's memory");
 
-  /// A thread's own state. Its stack is kept apart, so that this can stay in registers.
+  /// A thread's search. Its stack is kept apart, so that this can stay in registers.
   struct Searcher {
     Search<primitives> search;
     std::uint32_t slot = none;
   };
 
+  /// What a thread holds during physics.
+  struct Hand {
+    Dealt dealt;
+    ThreadTally tally{};
+  };
+
   /// The whole team turns to physics at once. A GPU's instruction cache cannot hold that code
   /// beside the search, and this way it is fetched once for all.
   AKTIS_FUNCTION void operator()(const Team& team) const {
-    auto& pool = *static_cast<TeamPool*>(
-        team.team_shmem().get_shmem_aligned(sizeof(TeamPool), alignof(TeamPool)));
+    TeamPool& pool =
+        aligned<TeamPool>(team.team_shmem().get_shmem_aligned(sizeof(TeamPool), alignof(TeamPool)));
     const auto barrier = [&] {
       if (Settings::lanes * Settings::groups > 1) team.team_barrier();
     };
     pool.open(team.team_rank(), team.team_size());
-    ThreadTally tally{};
     Searcher own;
+    Hand hand;
     Stack stack;
     for (;;) {
       if (team.team_rank() == 0) pool.stock_up(&ledger.counters->next_photon);
       barrier();
       if (pool.retired() == TeamPool::size) break;
-      set_aside(own, [&] {
-        const typename TeamPool::Round round = pool.deal(team.team_rank() / Settings::lanes);
-        barrier();
-        if (team.team_rank() == 0) pool.begin(round);
-        if (lanes::count(round.slot != none) > 0) physics(pool, round.slot, round.careful, tally);
+      const typename TeamPool::Round round = pool.deal(team.team_rank() / Settings::lanes);
+      barrier();
+      if (team.team_rank() == 0) pool.begin(round);
+      hand.dealt = round.own;
+      PausedSearch paused = own.search.pause(static_cast<std::int16_t>(own.slot));
+      set_aside(paused, [&] {
+        if (lanes::count(hand.dealt.slot != none) > 0) physics(pool, hand);
       });
+      own = {Search<primitives>(paused), static_cast<std::uint32_t>(paused.tag)};
       barrier();
       search_flights(pool, own, stack);
     }
-    ledger.tallies[team.league_rank() * team.team_size() + team.team_rank()] = tally;
+    ledger.tallies[team.league_rank() * team.team_size() + team.team_rank()] = hand.tally;
   }
 
   /// Each thread searches one flight after another, until the team runs short of them. Threads in
@@ -85,9 +95,10 @@ struct Transport : Work {
         own.search.test_leaf(geometry, ray_of(slot.photon), slot.flight);
         walk.pop(top);
       }
+      own.search.spare_boundary();
       if (is_due(walk.done()) && !exchange(pool, own, stack)) return;
       if (is_due(walk.at_frame()) && walk.at_frame()) {
-        walk.change_frame(geometry, ray_of(pool.slots[own.slot].photon));
+        own.search.change_frame(geometry, ray_of(pool.slots[own.slot].photon), stack);
       }
       AKTIS_NO_UNROLL
       for (int round = 0; round < Settings::node_rounds; ++round) {
@@ -113,28 +124,39 @@ struct Transport : Work {
   }
 
   /// Each thread ends one flight and begins the next, of a new photon if this one has met its fate.
-  AKTIS_FUNCTION void physics(TeamPool& pool, std::uint32_t taken, bool careful,
-                              ThreadTally& tally) const {
+  AKTIS_FUNCTION void physics(TeamPool& pool, Hand& hand) const {
+    Passage passage;
+    if (hand.dealt.careful) {
+      Slot& slot = pool.slots[hand.dealt.slot];
+      Photon& photon = slot.photon;
+      set_aside(hand, [&] {
+        passage = land_carefully(model.geometry, slot.flight, photon.position,
+                                 photon.light.direction, photon.volume, photon.medium);
+        slot.flight.best = {};
+      });
+    }
+    const std::uint32_t taken = hand.dealt.slot;
     Slot& slot = pool.slots[taken != none ? taken : 0];
     Wait wait = Wait::nothing;
     float u_path = 0;
-    if (taken != none && slot.index != none) wait = step(slot, careful, u_path, tally);
+    if (taken != none && slot.index != none) wait = step(slot, passage, u_path, hand.tally);
 
     const bool vacant = taken != none && wait == Wait::nothing;
     const std::uint32_t fresh = pool.take_photon(vacant);
-    if (vacant && fresh < count) {
-      wait = start(slot, fresh, u_path, tally);
-    }
+    if (vacant && fresh < count) wait = start(slot, fresh, u_path, hand.tally);
 
-    if (wait == Wait::search) {
-      const float length = free_path<full>(model.optics, slot.photon, u_path);
-      if (is_clear(model.geometry.volumes[slot.photon.volume], ray_of(slot.photon), length)) {
-        slot.flight.best = {};
-        wait = Wait::open;
-      }
-      slot.flight = {slot.flight.best, Flight::nowhere, Flight::nowhere, length};
-    }
+    if (wait == Wait::search) wait = plan(slot, u_path);
     pool.file(wait, taken, vacant && fresh >= count);
+  }
+
+  /// Begins a flight. One that stays in clear space needs no search.
+  AKTIS_FUNCTION Wait plan(Slot& slot, float u_path) const {
+    const float length = free_path<full>(model.optics, slot.photon, u_path);
+    const Outlook outlook =
+        look_ahead(load(model.geometry.volumes[slot.photon.volume]), ray_of(slot.photon));
+    const bool clear = outlook.is_clear(length);
+    slot.flight = Flight::before_search(clear ? Candidate{} : slot.flight.best, outlook, length);
+    return clear ? Wait::open : Wait::search;
   }
 
   AKTIS_FUNCTION Kin kin_of(std::uint32_t index) const {
@@ -197,18 +219,15 @@ struct Transport : Work {
     return is_outside(photon) ? Wait::open : Wait::search;
   }
 
-  /// Returns what the photon needs next: nothing, once it has met its fate.
-  AKTIS_FUNCTION Wait step(Slot& slot, bool careful, float& u_path, ThreadTally& tally) const {
+  /// Returns what the photon needs next: nothing, once it has met its fate. `passage` is that of a
+  /// careful landing, or else open.
+  AKTIS_FUNCTION Wait step(Slot& slot, Passage passage, float& u_path, ThreadTally& tally) const {
     Photon& photon = slot.photon;
-    Passage passage;
-    if (careful) {
-      passage = land_carefully(model.geometry, slot.flight, photon.position, photon.light.direction,
-                               photon.volume, photon.medium);
-    } else if (!land<primitives>(model.geometry, slot.flight, ray_of(photon), photon.volume,
-                                 photon.medium, passage)) {
+    if (!land<primitives>(model.geometry, slot.flight, ray_of(photon), photon.volume, photon.medium,
+                          passage)) {
       return Wait::careful_landing;
     }
-    if (careful || passage.kind != Passage::Kind::boundary) slot.flight.best = {};
+    if (passage.kind != Passage::Kind::boundary) slot.flight.best = {};
 
     const Kin kin = kin_of(slot.index);
     const PhotonId id = id_of(kin);

@@ -93,6 +93,21 @@ AKTIS_FUNCTION void push_if(bool wanted, T value, T* stack, int& size) {
 #endif
 }
 
+/// The object at an address that is aligned for it. Told so, a compiler reads it in wider pieces.
+template <class T>
+AKTIS_FUNCTION T& aligned(void* address) {
+  return *static_cast<T*>(__builtin_assume_aligned(address, alignof(T)));
+}
+
+/// Hides from a GPU's compiler that `x` stays the same in a loop. It would otherwise work out in
+/// advance what every branch needs, and run out of registers.
+AKTIS_FUNCTION double opaque(double x) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+d"(x));
+#endif
+  return x;
+}
+
 /// Keeps `state` in memory during `work`, which needs all of a GPU thread's registers. Left to
 /// itself, the compiler would keep it there always.
 template <class State, class Work>

@@ -7,6 +7,7 @@ add_library(
   bvh/tree_builder.cpp
   scene/body.cpp
   scene/charts.cpp
+  scene/cores.cpp
   scene/evidence.cpp
   scene/expansion.cpp
   scene/facets.cpp

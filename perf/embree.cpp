@@ -76,12 +76,7 @@ std::vector<Probe> flights_of(const Scene& scene, const Config& config) {
 
 /// What the transport kernel does for one flight.
 Stop trace(const GeometryView& geometry, const Probe& probe, Stack& stack) {
-  Flight flight;
-  flight.length = 1e30F;
-  Search<false> search;
-  search.begin(geometry.volumes[probe.volume], probe.ray, flight, stack);
-  search.walk.run(geometry, probe.ray, stack,
-                  [&] { search.test_leaf(geometry, probe.ray, flight); });
+  const Flight flight = search_flight<false>(geometry, probe.ray, probe.volume, 1e30F, {}, stack);
   Passage passage;
   if (!land<false>(geometry, flight, probe.ray, probe.volume, probe.medium, passage)) {
     Vec3d origin = probe.ray.origin;

@@ -10,13 +10,8 @@ namespace aktis {
 /// it ends on, if that is known.
 AKTIS_FUNCTION Passage fly(const GeometryView& geometry, Ray& ray, std::uint32_t volume,
                            std::uint32_t medium, float length, Candidate& face) {
-  Flight flight;
-  flight.best = face;
-  flight.length = length;
   Stack stack;
-  Search<true> search;
-  search.begin(load(geometry.volumes[volume]), ray, flight, stack);
-  search.walk.run(geometry, ray, stack, [&] { search.test_leaf(geometry, ray, flight); });
+  const Flight flight = search_flight<true>(geometry, ray, volume, length, face, stack);
   Passage passage;
   const bool sure = land<true>(geometry, flight, ray, volume, medium, passage);
   if (!sure) passage = land_carefully(geometry, flight, ray.origin, ray.direction, volume, medium);

@@ -101,7 +101,8 @@ AKTIS_FUNCTION Face cross_primitive(const GeometryView& geometry, const Instance
                                     const Accept& accept) {
   const Primitive& shape = geometry.primitives[instance.root.index()];
   for (;;) {
-    FirstCrossing line{ray.origin, ray.direction, after, geometry.noise()};
+    const auto afresh = [](const Vec3d& a) { return Vec3d{opaque(a.x), opaque(a.y), opaque(a.z)}; };
+    FirstCrossing line{afresh(ray.origin), afresh(ray.direction), after, geometry.noise()};
     cross_primitive(shape, line);
     if (line.t > before) return {};
     const float slope = line.slope;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "geometry/navigation/contact.hpp"
+#include "geometry/navigation/outlook.hpp"
 
 namespace aktis {
 
@@ -22,17 +23,16 @@ struct Flight {
   /// The best candidate. Before the search: the triangle that the flight starts on, if any, which
   /// it cannot meet again.
   Candidate best;
-  /// The earliest that the best candidate, and any other, can be met.
-  float nearest = nowhere, runner_up = nowhere;
+  /// The earliest that the best candidate, and any other, can be met. Before the search: the two
+  /// distances of its Outlook.
+  float nearest = 0, runner_up = 0;
   float length = 0;
-};
 
-/// True if the flight stays within space that is known to be empty, and needs no search.
-AKTIS_FUNCTION bool is_clear(const Volume& volume, const Ray& ray, float length) {
-  const Vec3f from = cast<float>(ray.origin) - volume.clear_centre;
-  const Vec3f to = fma(length, ray.direction, from);
-  return max(dot(from, from), dot(to, to)) < volume.clear_radius * volume.clear_radius;
-}
+  AKTIS_FUNCTION static Flight before_search(const Candidate& left, const Outlook& outlook,
+                                             float length) {
+    return {left, outlook.contents, outlook.boundary, length};
+  }
+};
 
 AKTIS_FUNCTION Face exact_triangle(const GeometryView& geometry, const Ray& ray,
                                    const Candidate& candidate) {
@@ -52,15 +52,75 @@ AKTIS_FUNCTION Face exact_primitive(const GeometryView& geometry, const Ray& ray
                          });
 }
 
+/// A search without what it can work out again from its ray. On a GPU, each word that waits costs
+/// time, so there are eight.
+struct PausedSearch {
+  Walk::Bookmark walk;
+  Candidate left;
+  Outlook outlook;
+  std::int16_t pending;
+  std::int16_t tag;  ///< the caller's own
+};
+
 template <bool Primitives>
 class Search {
  public:
   Walk walk;
 
+  Search() = default;
+  AKTIS_FUNCTION explicit Search(const PausedSearch& paused)
+      : left_(paused.left), outlook_(paused.outlook) {
+    walk.resume(paused.walk, paused.pending);
+  }
+
+  AKTIS_FUNCTION PausedSearch pause(std::int16_t tag) const {
+    return {walk.bookmark(), left_, outlook_, static_cast<std::int16_t>(walk.pending), tag};
+  }
+
   AKTIS_FUNCTION void begin(const Volume& volume, const Ray& ray, Flight& flight, Stack& stack) {
     left_ = flight.best;
-    flight.best.instance = none;
-    walk.begin(volume.contents, volume.boundary, ray, flight.length, stack);
+    outlook_ = {flight.nearest, flight.runner_up};
+    flight = {{}, Flight::nowhere, Flight::nowhere, flight.length};
+    const bool meets_contents = outlook_.contents <= flight.length;
+    walk.from = outlook_.contents;
+    walk.begin(meets_contents ? volume.contents : Link::to(Target::nothing), volume.boundary, ray,
+               flight.length, stack);
+  }
+
+  /// Ends the walk if only the boundary is left, and that is out of reach.
+  AKTIS_FUNCTION void spare_boundary() {
+    if (walk.at_boundary() && outlook_.boundary > walk.limit) walk.next = Link::to(Target::nothing);
+  }
+
+  /// An instance's balls tell where its faces can be met: exits beyond its core, entries before.
+  AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray, Stack& stack) {
+    walk.from = outlook_.contents;
+    if (walk.next.target() != Target::instance) return walk.change_frame(geometry, ray);
+    const Link top = walk.peek(stack);
+    const Instance record = load(geometry.instances[walk.next.index()]);
+    walk.enter_instance(record, ray);
+    const float miss = dot(walk.origin, walk.origin);
+    const LineSpan ball = within_ball(walk.start, miss, record.radius);
+    const LineSpan core = within_ball(walk.start, miss, record.core_radius);
+    const bool within = record.own != none;
+    walk.from = within ? max(outlook_.boundary, core.end) : max(walk.from, ball.begin);
+    walk.aim();
+    if (walk.from > min(walk.limit, within ? ball.end : min(ball.end, core.begin))) walk.pop(top);
+  }
+
+  /// Makes all the moves that are left, for callers that need not pause.
+  AKTIS_FUNCTION void finish(const GeometryView& geometry, const Ray& ray, Flight& flight,
+                             Stack& stack) {
+    while (!walk.done()) {
+      if (walk.at_node()) {
+        walk.visit_node(geometry, stack);
+      } else if (walk.at_leaf()) {
+        test_leaf(geometry, ray, flight);
+        walk.pop(walk.peek(stack));
+      } else if (spare_boundary(); !walk.done()) {
+        change_frame(geometry, ray, stack);
+      }
+    }
   }
 
   AKTIS_FUNCTION void test_leaf(const GeometryView& geometry, const Ray& ray, Flight& flight) {
@@ -154,13 +214,29 @@ class Search {
   }
 
   Candidate left_;
+  Outlook outlook_;
 };
 
-/// Sets `passage` to what a flight whose search is done has met. False if that is in doubt.
+/// A flight of at most `length` from the face `left`, with its search done.
+template <bool Primitives>
+AKTIS_FUNCTION Flight search_flight(const GeometryView& geometry, const Ray& ray,
+                                    std::uint32_t volume, float length, const Candidate& left,
+                                    Stack& stack) {
+  const Volume record = load(geometry.volumes[volume]);
+  Flight flight = Flight::before_search(left, look_ahead(record, ray), length);
+  Search<Primitives> search;
+  search.begin(record, ray, flight, stack);
+  search.finish(geometry, ray, flight, stack);
+  return flight;
+}
+
+/// Sets `passage` to what a flight whose search is done has met, and leaves it alone if the search
+/// found nothing. False if that is in doubt.
 template <bool Primitives>
 AKTIS_FUNCTION bool land(const GeometryView& geometry, const Flight& flight, const Ray& ray,
                          std::uint32_t volume, std::uint32_t medium, Passage& passage) {
   if (flight.best.instance == none) return true;
+  passage = {};
   const Face face = Primitives && flight.best.triangle == Candidate::primitive
                         ? exact_primitive(geometry, ray, flight.best.instance, Flight::nowhere)
                         : exact_triangle(geometry, ray, flight.best);

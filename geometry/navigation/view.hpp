@@ -59,13 +59,15 @@ struct alignas(16) Primitive {
 };
 
 /// One or more solids that share a frame, as one volume sees them.
-struct alignas(64) Instance {
-  Vec3d centre;          ///< in the world
+struct alignas(16) Instance {
+  Vec3d centre;  ///< in the world
+  /// Of balls about the centre: one that holds all its faces, and the core of a lone closed mesh.
+  float radius, core_radius;
   Vec3f x_axis, y_axis;  ///< of its frame, in the world
   Link root;
+  std::uint32_t own;  ///< the member that bounds the volume, if any
   std::uint32_t frame;
   std::uint32_t first;  ///< the placed solid that members are counted from
-  std::uint32_t own;    ///< the member that bounds the volume, if any
 };
 
 struct alignas(16) Frame {
@@ -145,6 +147,10 @@ struct alignas(16) Volume {
   std::uint32_t medium;
   Vec3f upper;
   std::uint32_t solid;
+  /// A ball and a box about `clear_centre`, in the boundary's core. See outlook.hpp.
+  float core_radius = 0;
+  Vec3f core_half{-1, -1, -1};
+  Vec3f contents_centre, contents_half{-1, -1, -1};  ///< of the box around them
 };
 
 inline constexpr std::uint32_t world_volume = 0;

@@ -19,14 +19,15 @@ struct Stack {
 struct Walk {
   Link next = Link::to(Target::nothing);
   int pending = 0;
-  float limit = 0;  ///< boxes beyond it are skipped
-  BoxRay box_ray;
+  float from = 0, limit = 0;  ///< boxes that the ray does not meet between these are skipped
+  BoxRay box_ray;             ///< its distances count from `from`
   /// Within an instance: the ray in its frame, taken at the distance `start`, where it passes the
   /// centre. Rounding then follows the instance's size, not its distance.
   std::uint32_t instance = none;
   std::uint32_t own = none;
   Vec3f origin, direction;
   float start = 0;
+  Link paused_at = Link::to(Target::nothing);  ///< within the instance that is next
 
   /// The volume's boundary comes last, when its contents have shortened the ray.
   AKTIS_FUNCTION void begin(Link contents, Link boundary, const Ray& ray, float length,
@@ -34,6 +35,7 @@ struct Walk {
     const bool has_contents = contents.target() != Target::nothing;
     next = has_contents ? contents : boundary;
     pending = 1;
+    paused_at = Link::to(Target::nothing);
     if (has_contents) stack.links[pending++] = boundary;
     limit = length;
     if (at_node()) enter_world(ray);
@@ -42,6 +44,8 @@ struct Walk {
   AKTIS_FUNCTION bool at_node() const { return next.is_either(Target::world_node); }
   AKTIS_FUNCTION bool at_leaf() const { return next.is_either(Target::quad); }
   AKTIS_FUNCTION bool at_frame() const { return next.is_either(Target::instance); }
+  /// For a walk `at_frame`: the contents are done.
+  AKTIS_FUNCTION bool at_boundary() const { return pending == 1; }
   AKTIS_FUNCTION bool done() const { return next.is_either(Target::nothing); }
 
   /// The top of the stack. Asked for before the work that precedes a pop, it arrives meanwhile.
@@ -58,7 +62,7 @@ struct Walk {
   AKTIS_FUNCTION void visit_node(const GeometryView& geometry, Stack& stack) {
     const Node node = load(geometry.nodes[next.index()]);
     const Link top = peek(stack);
-    const Entries entries = enter_children(node, box_ray, limit);
+    const Entries entries = enter_children(node, box_ray, limit - from);
     int nearest = entries.distance[0];
     next = node.children[0];
     AKTIS_UNROLL
@@ -74,9 +78,50 @@ struct Walk {
   }
 
   AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray) {
-    if (next.target() == Target::instance) return enter_instance(geometry, ray);
-    enter_world(ray);
-    next = Link::to(Target::world_node, next.index());
+    if (next.target() == Target::instance) {
+      enter_instance(load(geometry.instances[next.index()]), ray);
+      aim();
+    } else {
+      enter_world(ray);
+      next = Link::to(Target::world_node, next.index());
+    }
+  }
+
+  /// `record` is that of the next link. `aim` must follow, unless the instance is left at once.
+  AKTIS_FUNCTION void enter_instance(const Instance& record, const Ray& ray) {
+    instance = next.index();
+    const Ray centred{ray.origin - record.centre, ray.direction};
+    start = -dot(cast<float>(centred.origin), ray.direction);
+    const Rotation<float> to_local{record.x_axis, record.y_axis,
+                                   cross(record.x_axis, record.y_axis)};
+    origin = to_local * cast<float>(centred.at(start));
+    direction = to_local * ray.direction;
+    own = record.own;
+    next = paused_at.target() == Target::nothing ? record.root : paused_at;
+    paused_at = Link::to(Target::nothing);
+  }
+
+  AKTIS_FUNCTION void aim() { box_ray = BoxRay::through(origin, direction, start - from); }
+
+  /// Where a walk stands, put so that its next move is to enter its frame again.
+  struct Bookmark {
+    Link next, paused_at;
+    float limit;
+  };
+
+  AKTIS_FUNCTION Bookmark bookmark() const {
+    if (next.target() == Target::world_node) {
+      return {Link::to(Target::world_again, next.index()), paused_at, limit};
+    }
+    if (at_node() || at_leaf()) return {Link::to(Target::instance, instance), next, limit};
+    return {next, paused_at, limit};
+  }
+
+  AKTIS_FUNCTION void resume(const Bookmark& mark, int links_pending) {
+    next = mark.next;
+    paused_at = mark.paused_at;
+    limit = mark.limit;
+    pending = links_pending;
   }
 
   /// Runs the walk to its end, for callers that need not pause.
@@ -98,21 +143,7 @@ struct Walk {
  private:
   AKTIS_FUNCTION void enter_world(const Ray& ray) {
     instance = none;
-    box_ray = BoxRay::through(cast<float>(ray.origin), ray.direction, 0);
-  }
-
-  AKTIS_FUNCTION void enter_instance(const GeometryView& geometry, const Ray& ray) {
-    instance = next.index();
-    const Instance record = load(geometry.instances[instance]);
-    const Ray centred{ray.origin - record.centre, ray.direction};
-    start = -dot(cast<float>(centred.origin), ray.direction);
-    const Rotation<float> to_local{record.x_axis, record.y_axis,
-                                   cross(record.x_axis, record.y_axis)};
-    origin = to_local * cast<float>(centred.at(start));
-    direction = to_local * ray.direction;
-    box_ray = BoxRay::through(origin, direction, start);
-    own = record.own;
-    next = record.root;
+    box_ray = BoxRay::through(cast<float>(ray.origin), ray.direction, -from);
   }
 };
 

@@ -1,10 +1,10 @@
 #include "geometry/scene/scene.hpp"
 
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "geometry/scene/charts.hpp"
+#include "geometry/scene/cores.hpp"
 #include "geometry/scene/given_nesting.hpp"
 #include "geometry/scene/given_sides.hpp"
 #include "geometry/scene/locate.hpp"
@@ -105,40 +105,6 @@ void describe_surfaces(SceneData& scene) {
   }
 }
 
-/// The space around all solids comes first.
-std::vector<std::uint32_t> largest_volumes(const SceneData& scene, std::size_t most) {
-  std::vector<std::uint32_t> order(scene.tables.volumes.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (scene.detector.tree) {
-    std::stable_sort(order.begin() + 1, order.end(), [&](std::uint32_t a, std::uint32_t b) {
-      return scene.body(a - 1).volume() > scene.body(b - 1).volume();
-    });
-  }
-  order.resize(std::min(most, order.size()));
-  return order;
-}
-
-/// Flights within such a ball need no search. It is worth finding only for the largest volumes.
-void find_clear_balls(SceneData& scene) {
-  for (const std::uint32_t i : largest_volumes(scene, 64)) {
-    const Nesting::OfVolume& volume = scene.nesting.volumes[i];
-    Volume& record = scene.tables.volumes[i];
-    record.clear_centre = 0.5F * (record.lower + record.upper);
-    double radius = norm(scene.world.size());
-    const auto avoid = [&](std::uint32_t placed) {
-      const Vec3d centre =
-          scene.expansion.to_world(placed).to_local(cast<double>(record.clear_centre));
-      if (scene.body(placed).bounds().distance(centre) < radius) {
-        radius = scene.body(placed).distance(centre, radius);
-      }
-    };
-    std::for_each(volume.contents.begin(), volume.contents.end(), avoid);
-    if (volume.solid != none) avoid(volume.solid);
-    record.clear_radius =
-        static_cast<float>(std::max(0.0, radius - 0x1p-18 * scene.world.extent()));
-  }
-}
-
 void count(SceneData& scene) {
   SceneFigures& figures = scene.figures;
   figures.placed_solids = scene.expansion.solids.size();
@@ -232,7 +198,7 @@ void arrange(SceneData& scene, const TreeBuilder& trees, Warnings& warnings) {
   build_trees(scene, trees);
   look_around_solids(scene);
   draw_charts(scene);
-  find_clear_balls(scene);
+  find_clear_space(scene);
   count(scene);
   warn_of_self_crossings(scene, warnings);
   (tree ? warn_of_given_overlaps : warn_of_overlaps)(scene, warnings);

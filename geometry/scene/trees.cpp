@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "geometry/scene/cores.hpp"
 #include "geometry/scene/hull.hpp"
 #include "geometry/scene/slices.hpp"
 
@@ -37,6 +38,7 @@ struct SharedTree {
   Bounds bounds;             ///< in the solids' frame
   std::optional<Link> root;  ///< once it is in the tables
   Hull hull{};
+  double radius = 0, core_radius = 0;  ///< about the centre of the bounds
 };
 
 struct VolumeContents {
@@ -191,6 +193,11 @@ class Builder {
       }
     }
     enclose(boxes, kept_.volumes[index]);
+    if (!boxes.empty()) {
+      const Bounds all = kept_.volumes[index].tree[0].bounds.padded(4 * margin_);
+      record.contents_centre = cast<float>(all.centre());
+      record.contents_half = cast<float>(0.5 * all.size());
+    }
     return links;
   }
 
@@ -231,7 +238,10 @@ class Builder {
     }
     auto [known, is_new] = kept_.shared.try_emplace(members);
     SharedTree& shared = known->second;
-    if (is_new) shared = build(members);
+    if (is_new) {
+      shared = build(members);
+      find_balls(members, shared);
+    }
     if (!shared.root)
       shared.root = shared.tree.empty() ? add_primitive(members[0]) : add_quads(members, shared);
     return shared;
@@ -240,13 +250,32 @@ class Builder {
   Instance instance_of(const Set& set, const SharedTree& shared, std::uint32_t own) const {
     const Transform& to_world = scene_.expansion.to_world(set[0]);
     const Rotation<double> axes = inverse(to_world.rotation);
+    const double pad = 4 * (margin_ + rounding_in(shared.bounds));
     return {to_world.to_outer(shared.bounds.centre()),
+            static_cast<float>(shared.radius + pad),
+            static_cast<float>(std::max(shared.core_radius - pad, 0.0)),
             cast<float>(axes.x),
             cast<float>(axes.y),
             *shared.root,
+            own,
             scene_.expansion.solids[set[0]].frame,
-            set[0],
-            own};
+            set[0]};
+  }
+
+  void find_balls(const std::vector<Member>& members, SharedTree& shared) const {
+    const Body& first = scene_.bodies[members[0].shape];
+    if (first.primitive()) {
+      shared.radius = 0.5 * norm(shared.bounds.size());
+      return;
+    }
+    const Vec3d centre = shared.bounds.centre();
+    for (const Member& member : members) {
+      shared.radius =
+          std::max(shared.radius, outer_radius(scene_.bodies[member.shape].facets(), centre));
+    }
+    if (members.size() == 1 && !members[0].two_sided) {
+      shared.core_radius = core_radius(first.facets(), centre);
+    }
   }
 
   double rounding_in(const Bounds& bounds) const {

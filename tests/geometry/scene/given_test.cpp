@@ -13,11 +13,8 @@ namespace {
 /// By the fast path where it is sure, as in transport.
 Passage fly(const GeometryView& geometry, Ray& ray, std::uint32_t volume, bool& careful) {
   const std::uint32_t medium = geometry.volumes[volume].medium;
-  Flight flight{{}, Flight::nowhere, Flight::nowhere, 1e9F};
   Stack stack;
-  Search<true> search;
-  search.begin(geometry.volumes[volume], ray, flight, stack);
-  search.walk.run(geometry, ray, stack, [&] { search.test_leaf(geometry, ray, flight); });
+  const Flight flight = search_flight<true>(geometry, ray, volume, 1e9F, {}, stack);
   Passage passage;
   careful = !land<true>(geometry, flight, ray, volume, medium, passage);
   return careful ? land_carefully(geometry, flight, ray.origin, ray.direction, volume, medium)

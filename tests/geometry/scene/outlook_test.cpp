@@ -1,0 +1,159 @@
+// The balls and boxes that cut a search short, against the careful path, which uses none.
+#include <gtest/gtest.h>
+
+#include "geometry/navigation/flight.hpp"
+#include "geometry/scene/cores.hpp"
+#include "geometry/scene/locate.hpp"
+#include "geometry/shapes/solids.hpp"
+#include "geometry/shapes/tessellate.hpp"
+#include "tests/geometry/scene/arrangement.hpp"
+
+namespace aktis::test {
+namespace {
+
+Scene scene_of(const Experiment& experiment) {
+  Warnings warnings;
+  return {experiment.detector, {}, warnings};
+}
+
+/// A ball with bumps and dents, all of which can be seen from its middle.
+Mesh bumpy_ball(double radius) {
+  Mesh mesh = tessellate(Sphere{radius}, 24);
+  for (Vec3d& v : mesh.vertices) v = (1 + 0.08 * std::sin(5 * (v.x + 2 * v.z) / radius)) * v;
+  return mesh;
+}
+
+/// As the transport kernel searches, but with a pause after every move.
+Flight search_in_fits(const GeometryView& geometry, const Ray& ray, const Volume& volume,
+                      float length) {
+  Flight flight = Flight::before_search({}, look_ahead(volume, ray), length);
+  Stack stack;
+  Search<true> search;
+  search.begin(volume, ray, flight, stack);
+  for (;;) {
+    search = Search<true>(search.pause(0));
+    search.spare_boundary();
+    if (search.walk.done()) return flight;
+    search.change_frame(geometry, ray, stack);
+    if (search.walk.at_node()) {
+      search.walk.visit_node(geometry, stack);
+    } else if (search.walk.at_leaf()) {
+      search.test_leaf(geometry, ray, flight);
+      search.walk.pop(search.walk.peek(stack));
+    }
+  }
+}
+
+struct Counts {
+  int clear = 0, hits = 0;
+};
+
+/// Returns what the careful path finds.
+Passage expect_same(const GeometryView& geometry, const Ray& ray, const Location& from,
+                    float length, Counts& counts) {
+  const Passage careful = find_passage(geometry, ray, from.volume, from.medium, 0, length);
+  const Volume& volume = geometry.volumes[from.volume];
+  if (look_ahead(volume, ray).is_clear(length)) {
+    ++counts.clear;
+    EXPECT_EQ(careful.kind, Passage::Kind::open);
+  }
+  Stack stack;
+  for (const Flight& flight : {search_flight<true>(geometry, ray, from.volume, length, {}, stack),
+                               search_in_fits(geometry, ray, volume, length)}) {
+    Passage quick;
+    if (!land<true>(geometry, flight, ray, from.volume, from.medium, quick)) continue;
+    counts.hits += quick.kind == Passage::Kind::boundary ? 1 : 0;
+    EXPECT_EQ(std::tuple(quick.kind, quick.solid, quick.volume),
+              std::tuple(careful.kind, careful.solid, careful.volume));
+    EXPECT_NEAR(quick.before, careful.before, 1e-6);
+  }
+  return careful;
+}
+
+/// Rays wander from the origin of `pose`: from face to face, often at grazing angles.
+void expect_same_everywhere(const Scene& scene, const Transform& pose, Dice& dice) {
+  const GeometryView geometry = scene.data().host_view();
+  Counts counts;
+  for (int walker = 0; walker < 300 && !testing::Test::HasFailure(); ++walker) {
+    Location here = locate(scene.data(), pose.to_outer(dice.within(8)), {});
+    Vec3d way = dice.within(1);
+    for (int step = 0; step < 20 && here.volume != world_volume; ++step) {
+      const Ray ray{here.position, cast<float>(normalized(way))};
+      const auto length = static_cast<float>(dice.below(2) == 0 ? dice.between(0, 40) : 1e4);
+      const Passage passage = expect_same(geometry, ray, here, length, counts);
+      way = dice.within(1);
+      if (passage.kind == Passage::Kind::open) {
+        here.position = ray.at(length);
+        continue;
+      }
+      const bool passes = passage.volume != world_volume && dice.below(2) == 0;
+      here = passes ? Location{ray.at(passage.after), passage.volume, passage.medium}
+                    : Location{ray.at(passage.before), here.volume, here.medium};
+      const Vec3d normal = (passes ? -1.0 : 1.0) * cast<double>(passage.normal);
+      const double rise = std::pow(10, dice.between(-4, 1));
+      way = fma(rise - dot(way, normal), normal, way);
+    }
+  }
+  EXPECT_GT(counts.clear, 20);
+  EXPECT_GT(counts.hits, 4000);
+}
+
+TEST(Cores, LieBehindThePlanesOfAllFaces) {
+  const Facets brick(box_mesh({2, 4, 6}, 3), false);
+  EXPECT_NEAR(core_radius(brick, {}), 1, 1e-14);
+  EXPECT_NEAR(core_radius(brick, {0.25, 0, 2.5}), 0.5, 1e-14);
+  EXPECT_EQ(core_radius(brick, {2, 0, 0}), 0);
+  EXPECT_NEAR(outer_radius(brick, {}), std::sqrt(14), 1e-14);
+  EXPECT_EQ(core_radius(Facets(make_mesh(Torus{10, 3, {}}), false), {}), 0);
+}
+
+TEST(Cores, FillAnUprightBox) {
+  for (const Shape& shape : {Shape{Box{{20, 60, 200}}}, Shape{box_mesh({20, 60, 200}, 2)}}) {
+    Experiment experiment;
+    experiment.place(shape, experiment.add(clear(1.5)), at({5, 0, 0}));
+    const Scene scene = scene_of(experiment);
+    const Outlook outlook = look_ahead(scene.data().tables.volumes[1], {{14, 29, -99}, {0, 0, 1}});
+    EXPECT_LT(outlook.boundary, 199);
+    EXPECT_GT(outlook.boundary, 198.99);
+    EXPECT_TRUE(outlook.is_clear(198));
+  }
+}
+
+TEST(Outlook, HidesNoFace) {
+  Dice dice(11);
+  const Shape vessels[] = {Box{{90, 70, 120}}, box_mesh({90, 70, 120}, 2),
+                           Sphere{50},         Tube{45, 100},
+                           bumpy_ball(50),     Tube{60, 90, 2}};
+  for (const Shape& vessel : vessels) {
+    for (const Transform& pose : {Transform{}, at(dice.within(1e4), dice.rotation())}) {
+      Experiment experiment;
+      const std::uint32_t glass = experiment.add(clear(1.5));
+      experiment.place(vessel, glass, pose);
+      experiment.place(bumpy_ball(9), glass, pose * at({20, 0, 5}, dice.rotation()));
+      experiment.place(tessellate(Sphere{6}, 16), glass, pose * at({20, 0, 5}));
+      experiment.place(make_mesh(Torus{6, 2, {}}), glass, pose * at({-15, 12, 0}, dice.rotation()));
+      experiment.place(Sphere{4}, glass, pose * at({0, -20, -10}));
+      expect_same_everywhere(scene_of(experiment), pose, dice);
+    }
+  }
+}
+
+TEST(Outlook, HidesNoDaughterThatSharesItsMothersTree) {
+  Experiment experiment;
+  const std::uint32_t glass = experiment.add(clear(1.5));
+  experiment.place(tessellate(Sphere{50}, 24), glass);
+  Mesh aside;
+  append(aside, bumpy_ball(10), at({25, 0, 0}));
+  experiment.place(aside, glass);
+  const Transform pose = at({3, 4, 5}, rotation_about({1, 2, 3}, 40));
+  Detector& detector = experiment.detector;
+  detector.parts.push_back({"bulb", std::exchange(detector.items, {})});
+  detector.items.push_back({"bulb", PartUse{0}, {pose}});
+  const Scene scene = scene_of(experiment);
+  ASSERT_EQ(scene.data().tables.volumes[1].contents.target(), Target::nothing);
+  Dice dice(12);
+  expect_same_everywhere(scene, pose, dice);
+}
+
+}  // namespace
+}  // namespace aktis::test
