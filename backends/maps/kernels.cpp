@@ -4,9 +4,10 @@
 
 namespace aktis {
 
-std::unique_ptr<VoxelLight> make_voxel_light(const Stage& stage, const MapSettings& map) {
+std::unique_ptr<VoxelLight> make_voxel_light(const Stage& stage, const MapSettings& map,
+                                             std::uint32_t cuts) {
   return with_space(stage.backend, [&](auto space) -> std::unique_ptr<VoxelLight> {
-    return std::make_unique<KokkosVoxelLight<decltype(space)>>(stage, map);
+    return std::make_unique<KokkosVoxelLight<decltype(space)>>(stage, map, cuts);
   });
 }
 

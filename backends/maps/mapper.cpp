@@ -14,8 +14,9 @@ namespace {
 constexpr std::uint64_t first_voxel_photon = std::uint64_t{2} << 46U;
 constexpr std::uint64_t first_point_photon = std::uint64_t{3} << 46U;
 
-constexpr std::uint64_t most_voxels_at_once = 1 << 16;
+constexpr std::uint64_t most_voxels_at_once = 1 << 16, most_parts_at_once = 1 << 22;
 constexpr std::uint64_t blocks_in_survey = 16;  // one block is often too little to fill a GPU
+constexpr std::uint64_t photons_worth_parts = 1000, photons_for_a_part = 16;
 constexpr double least_first_round = 1000;
 constexpr double least_growth = 1.25, most_growth = 8;
 
@@ -148,12 +149,12 @@ Mapper::Mapper(Simulation& simulation, const MapSettings& map)
     : simulation_(&simulation),
       map_(&map),
       keys_(static_cast<std::uint32_t>(simulation.stage().scene->channels().size()), map.time),
-      light_(make_voxel_light(simulation.stage(), map)),
+      light_(make_voxel_light(simulation.stage(), map, cuts())),
       tally_(make_cell_tally(simulation.stage().backend, keys_, map.time)) {}
 
 std::uint32_t Mapper::block() const {
   return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
-      simulation_->batch() / first_round(), 1, std::min(keys_.voxels(), most_voxels_at_once)));
+      simulation_->batch() / first_round(), 1, std::min(keys_.voxels(), most_surveyed())));
 }
 
 std::uint32_t Mapper::grain() const {
@@ -175,7 +176,7 @@ TalliedVoxels Mapper::run(std::uint32_t first, std::uint32_t count) {
 void Mapper::survey(std::uint32_t first, std::uint32_t count) {
   if (first >= first_site_ && first + count <= first_site_ + sites_.size()) return;
   const auto ahead = std::min<std::uint64_t>(
-      {blocks_in_survey * count, most_voxels_at_once, map_->grid.voxels() - first});
+      {blocks_in_survey * count, most_surveyed(), map_->grid.voxels() - first});
   sites_ = light_->survey(first, static_cast<std::uint32_t>(ahead));
   first_site_ = first;
 }
@@ -227,6 +228,19 @@ std::uint64_t Mapper::first_round() const {
   if (!map_->precision) return map_->photons;
   const double photons = std::max(1 / (*map_->precision * *map_->precision), least_first_round);
   return std::min(map_->photons, static_cast<std::uint64_t>(photons));
+}
+
+/// Finer parts spare more photons a walk, but each costs about two to survey.
+std::uint32_t Mapper::cuts() const {
+  if (map_->photons < photons_worth_parts) return 1;
+  std::uint32_t cuts = 16;
+  while (cuts > 4 && photons_for_a_part * cuts * cuts * cuts > first_round()) cuts /= 2;
+  return cuts;
+}
+
+std::uint64_t Mapper::most_surveyed() const {
+  const std::uint64_t edge = cuts();
+  return std::min(most_voxels_at_once, most_parts_at_once / (edge * edge * edge));
 }
 
 std::uint64_t Mapper::wanted(std::uint64_t photons, const CellSums& sums) const {

@@ -21,7 +21,7 @@ struct SurveyedBox {
 
 /// What all these kernels know.
 struct Survey {
-  static constexpr std::uint32_t probes = 256;  ///< look for the medium in a voxel
+  static constexpr std::uint32_t probes = 256;  ///< look for the medium in a voxel, at least
 
   GeometryView geometry;
   VoxelGrid grid;
@@ -72,7 +72,7 @@ struct SurveyParts {
     const VoxelBox own{cut.corner(number), cut.voxel_size()};
     SurveyedBox part = survey.look(voxels[mixed[slot]].anchor, own);
     const std::uint32_t probes =
-        part.kind == Site::Kind::mixed ? Survey::probes / survey.parts() : 0;
+        part.kind == Site::Kind::mixed ? max(Survey::probes / survey.parts(), 1U) : 0;
     AKTIS_NO_UNROLL
     for (std::uint32_t probe = 0; probe < probes && !part.lit; ++probe) {
       const Uniforms u = draw_uniforms(0, {number, 0}, 0, probe);
@@ -126,34 +126,56 @@ struct Placing {
   }
 };
 
-/// Lists the photons that need a walk, in any order, so that all threads of a GPU's group have one.
+/// The photons that need a walk, in any order, so that all threads of a GPU's group have one. Runs
+/// of photons take turns among several lists, as threads would queue at the counter of a single
+/// one.
+struct Walkers {
+  static constexpr std::uint32_t lists = 64, run = 64;
+  static constexpr std::uint32_t stride = 32;  ///< between two counters
+
+  std::uint32_t *photons, *counters;
+  std::uint32_t room;  ///< in each list
+
+  static std::uint32_t room_for(std::uint32_t count) { return (count / (lists * run) + 1) * run; }
+
+  AKTIS_FUNCTION void add(std::uint32_t photon) const {
+    const std::size_t list = photon / run % lists;
+    photons[list * room + Kokkos::atomic_fetch_add(&counters[list * stride], 1U)] = photon;
+  }
+
+  /// None beyond the list's end.
+  AKTIS_FUNCTION std::uint32_t at(std::size_t list, std::uint32_t place) const {
+    return place < counters[list * stride] ? photons[list * room + place] : none;
+  }
+};
+
 struct PlaceWithoutWalks {
   Placing placing;
-  std::uint32_t *walkers, *count;
+  Walkers walkers;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
     const Burst burst = load(placing.bursts.of(i));
-    if (burst.site.kind != Site::Kind::mixed || placing.place<false>(i, burst)) return;
-    walkers[Kokkos::atomic_fetch_add(count, 1U)] = i;
+    if (burst.site.kind == Site::Kind::mixed && !placing.place<false>(i, burst)) walkers.add(i);
   }
 };
 
 struct PlaceByWalks {
   Placing placing;
-  const std::uint32_t* walkers;
+  Walkers walkers;
+  std::uint32_t longest;  ///< of the lists
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    placing.place<true>(walkers[i], load(placing.bursts.of(walkers[i])));
+    const std::uint32_t photon = walkers.at(i / longest, i % longest);
+    if (photon != none) placing.place<true>(photon, load(placing.bursts.of(photon)));
   }
 };
 
 template <class Space>
 class KokkosVoxelLight final : public VoxelLight {
  public:
-  KokkosVoxelLight(const Stage& stage, const MapSettings& map)
+  KokkosVoxelLight(const Stage& stage, const MapSettings& map, std::uint32_t cuts)
       : survey_{stage.geometry, map.grid, map.medium.value_or(none),
-                stage.scene->detector().tree ? world_volume : none,
-                map.photons < photons_worth_parts ? 1U : 4U},
+                stage.scene->detector().tree ? world_volume : none, cuts},
         seed_(stage.seed) {
     const SceneData& scene = stage.scene->data();
     const Location middle = locate(scene, 0.5 * (map.grid.lower + map.grid.upper), std::nullopt);
@@ -194,8 +216,6 @@ class KokkosVoxelLight final : public VoxelLight {
   }
 
  private:
-  static constexpr std::uint64_t photons_worth_parts = 1000;
-
   Column<std::uint32_t> survey_parts(std::uint32_t first, const std::vector<std::uint32_t>& mixed) {
     if (mixed.empty()) return {};
     const std::size_t count = mixed.size() * survey_.parts();
@@ -224,12 +244,18 @@ class KokkosVoxelLight final : public VoxelLight {
 
   const Birthplace* place(std::uint32_t count) {
     const Placing placing{survey_, parts_.data(), seed_, births_.bursts, places_.reserve(count)};
-    walks_.reserve(1);
-    walks_.zero(space_, 1);
+    constexpr std::size_t counters = std::size_t{Walkers::lists} * Walkers::stride;
+    const std::uint32_t room = Walkers::room_for(count);
+    const Walkers walkers{walkers_.reserve(std::size_t{room} * Walkers::lists),
+                          walks_.reserve(counters), room};
+    walks_.zero(space_, counters);
     Kokkos::parallel_for("aktis::place without walks", over(space_, count),
-                         PlaceWithoutWalks{placing, walkers_.reserve(count), walks_.data()});
-    Kokkos::parallel_for("aktis::place by walks", over(space_, walks_.download(space_, 1)[0]),
-                         PlaceByWalks{placing, walkers_.data()});
+                         PlaceWithoutWalks{placing, walkers});
+    const Column<std::uint32_t> lengths = walks_.download(space_, counters);
+    const std::uint32_t longest = *std::max_element(lengths.begin(), lengths.end());
+    Kokkos::parallel_for("aktis::place by walks",
+                         over(space_, std::size_t{longest} * Walkers::lists),
+                         PlaceByWalks{placing, walkers, longest});
     return placing.places;
   }
 

@@ -28,7 +28,9 @@ class VoxelLight {
   virtual Births emit(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) = 0;
 };
 
-/// The grid must lie in the world.
-std::unique_ptr<VoxelLight> make_voxel_light(const Stage& stage, const MapSettings& map);
+/// The grid must lie in the world. A voxel with a face in it is cut into `cuts` parts along each
+/// edge, a power of 2.
+std::unique_ptr<VoxelLight> make_voxel_light(const Stage& stage, const MapSettings& map,
+                                             std::uint32_t cuts);
 
 }  // namespace aktis

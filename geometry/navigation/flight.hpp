@@ -266,4 +266,17 @@ AKTIS_FUNCTION Passage land_carefully(const GeometryView& geometry, const Flight
   return passage;
 }
 
+/// What a flight of `length` meets. `face` is the one that it starts on, and becomes the one that
+/// it ends on, if that is known.
+AKTIS_FUNCTION Passage fly(const GeometryView& geometry, Ray& ray, std::uint32_t volume,
+                           std::uint32_t medium, float length, Candidate& face) {
+  Stack stack;
+  const Flight flight = search_flight<true>(geometry, ray, volume, length, face, stack);
+  Passage passage;
+  const bool sure = land<true>(geometry, flight, ray, volume, medium, passage);
+  if (!sure) passage = land_carefully(geometry, flight, ray.origin, ray.direction, volume, medium);
+  face = sure && passage.kind != Passage::Kind::open ? flight.best : Candidate{};
+  return passage;
+}
+
 }  // namespace aktis

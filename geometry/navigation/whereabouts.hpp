@@ -3,7 +3,7 @@
 #pragma once
 
 #include "geometry/navigation/clear_box.hpp"
-#include "geometry/navigation/contact.hpp"
+#include "geometry/navigation/flight.hpp"
 
 namespace aktis {
 
@@ -24,14 +24,15 @@ template <class Visit>
 AKTIS_FUNCTION Whereabouts follow_line(const GeometryView& geometry, Whereabouts at,
                                        const Vec3f& direction, double length, const Visit& visit) {
   const Vec3d along = cast<double>(direction);
+  Candidate face;
   AKTIS_NO_UNROLL
   for (double done = 0; done < length;) {
     const double rest = length - done;
     // A face that the line grazes counts from where a photon would be put down before it.
-    const Passage passage =
-        find_passage(geometry, {at.position, direction}, at.volume, at.medium,
-                     Face::farthest_behind(geometry.standoff), rest + 0x1p20 * geometry.standoff);
-    at.position = at.position + cast<double>(passage.shift);
+    const auto reach = static_cast<float>(std::fma(1 + 0x1p-23, rest, 0x1p20 * geometry.standoff));
+    Ray ray{at.position, direction};
+    const Passage passage = fly(geometry, ray, at.volume, at.medium, reach, face);
+    at.position = ray.origin;
     // `after` is 0 where too many faces lie in one place to get past.
     if (passage.kind == Passage::Kind::open || passage.before > rest || passage.after == 0) {
       visit(at, done, rest);

@@ -134,7 +134,7 @@ TEST_F(Map, StartsEachPhotonInItsOwnMediumOrOnlyInTheNamedOne) {
       R"({"shape": {"type": "box", "size": [363, 1000, 1000]}, "position": [-318.5, 0, 0],
           "inside": "ink"})"));
   const double share = wall_share(1, {-137, -300, 0}, {100, 300, 400});
-  for (const double photons : {999, 100'000}) {  // a voxel is cut into parts only for many
+  for (const double photons : {999, 5000, 20'000, 100'000}) {  // each has its own number of parts
     config["map"]["photons"] = photons;
     const StoredFile any = file_of("aktis map c.json");
     EXPECT_THAT(any.at("voxels/photons").numbers, ElementsAre(photons, photons));
