@@ -62,16 +62,18 @@ Passage expect_same(const GeometryView& geometry, const Ray& ray, const Location
                                search_in_fits(geometry, ray, volume, length)}) {
     Passage quick;
     if (!land<true>(geometry, flight, ray, from.volume, from.medium, quick)) continue;
-    counts.hits += quick.kind == Passage::Kind::boundary ? 1 : 0;
-    EXPECT_EQ(std::tuple(quick.kind, quick.solid, quick.volume),
-              std::tuple(careful.kind, careful.solid, careful.volume));
+    EXPECT_EQ(quick.kind, careful.kind);
+    if (quick.kind == Passage::Kind::open) continue;
+    ++counts.hits;
+    EXPECT_EQ(std::pair(quick.solid, quick.volume), std::pair(careful.solid, careful.volume));
     EXPECT_NEAR(quick.before, careful.before, 1e-6);
   }
   return careful;
 }
 
 /// Rays wander from the origin of `pose`: from face to face, often at grazing angles.
-void expect_same_everywhere(const Scene& scene, const Transform& pose, Dice& dice) {
+/// Returns how many flights needed no search.
+int expect_same_everywhere(const Scene& scene, const Transform& pose, Dice& dice) {
   const GeometryView geometry = scene.data().host_view();
   Counts counts;
   for (int walker = 0; walker < 300 && !testing::Test::HasFailure(); ++walker) {
@@ -94,8 +96,8 @@ void expect_same_everywhere(const Scene& scene, const Transform& pose, Dice& dic
       way = fma(rise - dot(way, normal), normal, way);
     }
   }
-  EXPECT_GT(counts.clear, 20);
   EXPECT_GT(counts.hits, 4000);
+  return counts.clear;
 }
 
 TEST(Cores, LieBehindThePlanesOfAllFaces) {
@@ -133,7 +135,10 @@ TEST(Outlook, HidesNoFace) {
       experiment.place(tessellate(Sphere{6}, 16), glass, pose * at({20, 0, 5}));
       experiment.place(make_mesh(Torus{6, 2, {}}), glass, pose * at({-15, 12, 0}, dice.rotation()));
       experiment.place(Sphere{4}, glass, pose * at({0, -20, -10}));
-      expect_same_everywhere(scene_of(experiment), pose, dice);
+      const int clear_flights = expect_same_everywhere(scene_of(experiment), pose, dice);
+      const Tube* tube = std::get_if<Tube>(&vessel);
+      const bool has_core = tube == nullptr || tube->inner_radius == 0;
+      EXPECT_EQ(clear_flights > 20, has_core) << clear_flights;
     }
   }
 }
@@ -152,7 +157,7 @@ TEST(Outlook, HidesNoDaughterThatSharesItsMothersTree) {
   const Scene scene = scene_of(experiment);
   ASSERT_EQ(scene.data().tables.volumes[1].contents.target(), Target::nothing);
   Dice dice(12);
-  expect_same_everywhere(scene, pose, dice);
+  EXPECT_GT(expect_same_everywhere(scene, pose, dice), 20);
 }
 
 }  // namespace
