@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 aktis_add_test(maps_test
-               SOURCES map_test.cpp reconstruction_test.cpp ../drivers/process.cpp
+               SOURCES formats_test.cpp map_test.cpp reconstruction_test.cpp ../drivers/process.cpp
                        ../support/statistics.cpp
                LIBRARIES aktis_commands aktis_output_testing nlohmann_json::nlohmann_json)
 add_dependencies(maps_test aktis)

@@ -277,12 +277,6 @@ TEST_F(Map, WarnsOfLightBeyondTheTables) {
   EXPECT_THAT(summary_of("aktis map c.json")["warnings"].dump(), HasSubstr("128"));
 }
 
-TEST_F(Map, ReadsFormat1) {
-  const std::string sample = AKTIS_SOURCE_DIR "/tests/maps/format_1.h5";
-  const auto rows = dense(read_hdf5(sample), "visibility", 6);
-  EXPECT_EQ(file_of("aktis export '" + sample + "'").at("vis").numbers, rows.at(0));
-}
-
 TEST_F(Map, RefusesBadInput) {
   expect_refusal("aktis map c.json --set /map/upper/1=-300", "/map.*does not in y");
   expect_refusal("aktis map c.json --set '/map/voxels=[2000,2000,2000]'", "/map/voxels.*limit");

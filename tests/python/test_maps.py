@@ -60,7 +60,7 @@ def test_a_map_is_the_programs(program, tmp_path, light_map):
 
 
 def test_the_first_format_loads():
-    file = ROOT / "tests/maps/format_1.h5"
+    file = ROOT / "tests/maps/format1/one_voxel.h5"
     assert_sparse(aktis.LightMap.load(file).visibility, datasets(file)[0], "visibility")
     with pytest.raises(aktis.InputError, match="not a file from `aktis map`"):
         aktis.LightMap.load(ROOT / "tests/io/output/format_1.h5")
