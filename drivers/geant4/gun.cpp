@@ -16,6 +16,13 @@
 namespace aktis::geant4 {
 namespace {
 
+/// Of one of a source's keys. A remark on `--set` stays behind the pointer.
+std::string place_of(const Source& source, const std::string& key) {
+  std::string place = source.where;
+  const std::size_t remark = std::min(place.find(" (from --set)"), place.find(" (with --set "));
+  return place.insert(std::min(remark, place.size()), "/" + key);
+}
+
 /// Of Geant4's tables of energy loss.
 constexpr double highest_energy = 1e8;
 
@@ -91,10 +98,10 @@ void fill_box(Laboratory& laboratory, const Source& source, const std::string& n
                      "without GDML, a gun needs the \"material\" that its particles cross, such as "
                      "\"G4_WATER\"");
   }
-  const Geant4Messages messages(source.where + "/material");
+  const Geant4Messages messages(place_of(source, "material"));
   G4Material* material = G4NistManager::Instance()->FindOrBuildMaterial(name);
   if (material == nullptr) {
-    throw InputError(source.where + "/material",
+    throw InputError(place_of(source, "material"),
                      "Geant4 knows no material \"" + name +
                          R"("; among its names are "G4_WATER", "G4_lAr" and "G4_POLYSTYRENE")");
   }
@@ -107,12 +114,12 @@ G4ParticleDefinition* particle_of(const Source& source, Warnings& warnings) {
   if (particle == nullptr || particle->IsShortLived() || particle->GetPDGEncoding() == 0 ||
       particle->GetPDGEncoding() == -22) {
     throw InputError(
-        source.where + "/particle",
+        place_of(source, "particle"),
         "Geant4 cannot fire \"" + name +
             R"("; among its particles are "e-", "e+", "mu-", "mu+", "gamma" and "alpha")");
   }
   if (particle->GetLeptonNumber() == 0 && name != "gamma") {
-    warnings.push_back(source.where + "/particle: \"" + name +
+    warnings.push_back(place_of(source, "particle") + ": \"" + name +
                        "\" is followed without its nuclear interactions.");
   }
   return particle;
@@ -123,17 +130,19 @@ Source fire(const Config& config, std::uint32_t index, Warnings& warnings) {
   const auto& gun = std::get<ParticleGun>(source.kind);
   const std::optional<std::filesystem::path> gdml = gdml_of(config);
   if (gdml && !gun.material.empty()) {
-    throw InputError(source.where + "/material", "particles cross the materials of the GDML file");
+    throw InputError(place_of(source, "material"),
+                     "particles cross the materials of the GDML file");
   }
   if (gun.energy > highest_energy) {
-    throw InputError(source.where + "/energy", "Geant4's tables end at 100 TeV, which is 1e8 MeV");
+    throw InputError(place_of(source, "energy"),
+                     "Geant4's tables end at 100 TeV, which is 1e8 MeV");
   }
   Warnings given_with_the_config;
   Laboratory& laboratory = Laboratory::open(gdml, given_with_the_config);
   if (!gdml) fill_box(laboratory, source, gun.material);
   if (laboratory.world().GetLogicalVolume()->GetSolid()->Inside(theirs(source.position)) !=
       kInside) {
-    throw InputError(source.where + "/position", "the gun is not inside the world");
+    throw InputError(place_of(source, "position"), "the gun is not inside the world");
   }
   laboratory.prepare(Physics::charged, warnings);
   Firing firing(source, particle_of(source, warnings), gdml ? &config.detector : nullptr,

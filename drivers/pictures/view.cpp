@@ -95,6 +95,8 @@ class Viewer {
     return {"image/png", encode_png(image, asked.has("rows") ? Packing::quick : Packing::small)};
   }
 
+  const Warnings& warnings() const { return warnings_; }
+
  private:
   void report_new_warnings() {
     report_warnings(warnings_, std::exchange(reported_, warnings_.size()));
@@ -164,7 +166,10 @@ ExitStatus view(const Arguments& arguments) {
   const auto announce = [&](const std::string& address, int bound) {
     const std::string number = std::to_string(bound);
     print(arguments.has("json")
-              ? object({{"address", address}, {"port", static_cast<unsigned>(bound)}}).text()
+              ? object({{"address", address},
+                        {"port", static_cast<unsigned>(bound)},
+                        {"warnings", viewer.warnings()}})
+                    .text()
               : "Open " + address + "\nFrom another machine, first run: ssh -N -L " + number +
                     ":127.0.0.1:" + number + " THIS_HOST\nCtrl-C ends the viewer.\n");
   };

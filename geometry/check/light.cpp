@@ -164,9 +164,10 @@ void check_sensor(const Subject& subject, const Copies& copies, const Reach& rea
 void check_light(const Subject& subject, const Reach& reach, const Paths& paths,
                  Findings& findings) {
   if (subject.has_other_light) {
-    findings.push_back({Severity::note, Kind::incomplete, "",
-                        "only points and beams are followed, so the sensors were not checked",
-                        R"(To check them, set "sources" to points where the light starts.)"});
+    findings.push_back(
+        {Severity::note, Kind::incomplete, "",
+         "only lamps that start at one point are followed, so the sensors were not checked",
+         R"(To check them, set "sources" to points where the light starts.)"});
   } else if (subject.emitters.empty()) {
     findings.push_back({Severity::note, Kind::incomplete, "",
                         "no source has photons, so the sensors were not checked",

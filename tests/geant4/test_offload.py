@@ -329,6 +329,9 @@ class Gun(Case):
             ({"position": [0, 0, 2e6]}, "/sources/0/position"),
         ):
             self.assertIn(words, self.fire(self.in_bulk(**gun), ends_well=False))
+        changed = ("run", "--set", '/sources/0/particle="electron"')
+        log = self.fire(self.in_bulk(), *changed, ends_well=False)
+        self.assertIn("/sources/0/particle (with --set /sources/0/particle)", log)
 
 
 if __name__ == "__main__":

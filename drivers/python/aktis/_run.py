@@ -85,8 +85,12 @@ class Run:
         if columns:
             return kind(**columns)
         lacks_readout = kind in (Photoelectrons, Signals) and "readout" not in self.summary
-        remedy = 'give the config a "readout"' if lacks_readout else f'run with save=["{word}"]'
-        raise AttributeError(f'this run has no "{word}" in memory; {remedy}, and without output=')
+        remedy = (
+            'give the config a "readout"'
+            if lacks_readout
+            else f'run with save=["{word}"], and without output='
+        )
+        raise AttributeError(f'this run has no "{word}" in memory; {remedy}')
 
     def __str__(self) -> str:
         return self._text.rstrip()
