@@ -51,7 +51,7 @@ struct Transport : Work {
   /// The whole team turns to physics at once. A GPU's instruction cache cannot hold that code
   /// beside the search, and this way it is fetched once for all.
   AKTIS_FUNCTION void operator()(const Team& team) const {
-    TeamPool& pool =
+    auto& pool =
         aligned<TeamPool>(team.team_shmem().get_shmem_aligned(sizeof(TeamPool), alignof(TeamPool)));
     const auto barrier = [&] {
       if (Settings::lanes * Settings::groups > 1) team.team_barrier();
