@@ -1,6 +1,7 @@
 """`aktis view`: its server, and its page in a browser."""
 
 import http.client
+import itertools
 import json
 import math
 import re
@@ -21,13 +22,15 @@ class ViewerTest(ProgramTest):
         self.address, self.port = said["address"], said["port"]
         self.root = urlsplit(self.address).path
 
-    def start(self) -> Json:
+    def start(self, *options: str) -> Json:
         words = [AKTIS, "view", "config.json", "run.h5", "--from=-90,0", "--tracks=0", "--json"]
+        words += options
         process = subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE, text=True)
         self.addCleanup(process.communicate)
         self.addCleanup(process.terminate)
         assert process.stdout
-        return json.loads("".join(process.stdout.readline() for _ in range(4)))
+        lines = itertools.takewhile(lambda line: line != "}\n", process.stdout)
+        return json.loads("".join(lines) + "}")
 
     def get(self, path: str) -> tuple[int, bytes]:
         connection = http.client.HTTPConnection("127.0.0.1", self.port)
@@ -38,6 +41,10 @@ class ViewerTest(ProgramTest):
 
 
 class Server(ViewerTest):
+    def test_the_announcement_has_the_warnings(self) -> None:
+        said = self.start("--set", "/sources/0/wavelength=0.4")
+        self.assertIn("0.4 nm", " ".join(said["warnings"]))
+
     def test_a_request_without_the_token_is_refused(self) -> None:
         self.assertRegex(self.address, r"^http://127\.0\.0\.1:\d+/[0-9a-f]{32}/$")
         another = urlsplit(self.start()["address"]).path
