@@ -74,11 +74,18 @@ std::vector<Probe> flights_of(const Scene& scene, const Config& config) {
   return probes;
 }
 
+/// Inlined throughout, as it is in the kernels. False if the landing is in doubt.
+[[gnu::flatten]] bool search_and_land(const GeometryView& geometry, const Probe& probe,
+                                      Stack& stack, Flight& flight, Passage& passage) {
+  flight = search_flight<false>(geometry, probe.ray, probe.volume, 1e30F, {}, stack);
+  return land<false>(geometry, flight, probe.ray, probe.volume, probe.medium, passage);
+}
+
 /// What the transport kernel does for one flight.
 Stop trace(const GeometryView& geometry, const Probe& probe, Stack& stack) {
-  const Flight flight = search_flight<false>(geometry, probe.ray, probe.volume, 1e30F, {}, stack);
+  Flight flight;
   Passage passage;
-  if (!land<false>(geometry, flight, probe.ray, probe.volume, probe.medium, passage)) {
+  if (!search_and_land(geometry, probe, stack, flight, passage)) {
     Vec3d origin = probe.ray.origin;
     passage =
         land_carefully(geometry, flight, origin, probe.ray.direction, probe.volume, probe.medium);
