@@ -105,13 +105,13 @@ Runtime::Runtime(const std::optional<std::string>& backend, std::optional<int> d
   const std::vector<BackendInfo> built = list_backends();
   const BackendInfo chosen = choose(built, backend);
   const bool joins = kokkos_is_running();
-  const int index = joins && is_gpu(chosen) ? running_gpu(chosen, device) : device.value_or(0);
-  if (index < 0 || index >= static_cast<int>(chosen.devices.size())) {
-    throw InputError("--device", chosen.name + " has no device " + std::to_string(index) +
+  if (device && (*device < 0 || *device >= static_cast<int>(chosen.devices.size()))) {
+    throw InputError("--device", chosen.name + " has no device " + std::to_string(*device) +
                                      "; its last is " + std::to_string(chosen.devices.size() - 1));
   }
+  const int index = joins && is_gpu(chosen) ? running_gpu(chosen, device) : device.value_or(0);
   backend_ = chosen.name;
-  device_ = chosen.devices[index];
+  device_ = chosen.devices.at(index);
   if (joins) return;
   require_startable(built.front());
   own_device = is_gpu(chosen) ? index : no_device;
