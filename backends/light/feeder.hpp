@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backends/buffers.hpp"
+#include "backends/helper_thread.hpp"
 
 namespace aktis {
 
@@ -17,8 +18,8 @@ inline void copy_with_threads(char* to, const char* from, std::size_t bytes) {
   const std::size_t share = std::max(bytes / threads + 1, std::size_t{1} << 20U);
   std::vector<std::future<void>> others;
   for (std::size_t at = share; at < bytes; at += share) {
-    others.push_back(std::async(
-        std::launch::async, [=] { std::memcpy(to + at, from + at, std::min(share, bytes - at)); }));
+    others.push_back(
+        in_helper_thread([=] { std::memcpy(to + at, from + at, std::min(share, bytes - at)); }));
   }
   std::memcpy(to, from, std::min(share, bytes));
 }

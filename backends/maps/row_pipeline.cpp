@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/helper_thread.hpp"
+
 namespace aktis {
 namespace {
 
@@ -31,7 +33,7 @@ void RowPipeline::add(std::uint64_t first, std::uint64_t end) {
     std::shared_future<void> earlier;
     if (!blocks_.empty()) earlier = blocks_.back().stored;
     Block& block = blocks_.emplace_back(Block{std::move(tallied), {}});
-    block.stored = std::async(std::launch::async, [this, &own = block.tallied, earlier]() mutable {
+    block.stored = in_helper_thread([this, &own = block.tallied, earlier]() mutable {
       const MapRows rows = own.rows();
       if (earlier.valid()) std::exchange(earlier, {}).get();
       store_(own, rows);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/helper_thread.hpp"
+
 namespace aktis {
 namespace {
 
@@ -51,8 +53,7 @@ void VoxelCells::begin_round() {
 
 std::shared_future<void> VoxelCells::add(Column<TallyCell> more) {
   wait();
-  adding_ = std::async(std::launch::async,
-                       [cells = rounds_[used_ - 1], more] { add_cells(*cells, more); });
+  adding_ = in_helper_thread([cells = rounds_[used_ - 1], more] { add_cells(*cells, more); });
   return adding_;
 }
 

@@ -1,6 +1,12 @@
 aktis_add_test(backends_test SOURCES optics_test.cpp secondaries_test.cpp simulation_test.cpp
                LIBRARIES aktis_test_support)
 
+add_executable(helper_thread_test helper_thread_test.cpp)
+target_link_libraries(helper_thread_test PRIVATE aktis_kernels GTest::gtest_main)
+add_test(NAME HelperThread.EscapesOpenMPsBinding COMMAND helper_thread_test)
+set_tests_properties(HelperThread.EscapesOpenMPsBinding PROPERTIES
+                     ENVIRONMENT "OMP_PROC_BIND=spread;OMP_PLACES=threads")
+
 add_library(aktis_device_probes STATIC device_probes.cpp)
 target_link_libraries(aktis_device_probes PUBLIC aktis_core PRIVATE aktis_kokkos)
 aktis_add_test(device_test SOURCES device_test.cpp LIBRARIES aktis_device_probes aktis_test_support)

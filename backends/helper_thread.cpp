@@ -1,0 +1,43 @@
+#include "backends/helper_thread.hpp"
+
+#include <Kokkos_Macros.hpp>
+
+#include <vector>
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+namespace aktis {
+namespace {
+
+/// None if OpenMP binds no threads.
+std::vector<int> cores_of_openmp() {
+  std::vector<int> cores;
+#ifdef KOKKOS_ENABLE_OPENMP
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t first = cores.size();
+    cores.resize(first + static_cast<std::size_t>(omp_get_place_num_procs(place)));
+    omp_get_place_proc_ids(place, cores.data() + first);
+  }
+#endif
+  return cores;
+}
+
+}  // namespace
+
+/// A failure here costs only speed.
+Unbound::Unbound() {
+  const std::vector<int> cores = cores_of_openmp();
+  cpu_set_t own;
+  if (cores.empty() || sched_getaffinity(0, sizeof own, &own) != 0) return;
+  before_ = own;
+  for (const int core : cores) CPU_SET(core, &own);
+  sched_setaffinity(0, sizeof own, &own);
+}
+
+Unbound::~Unbound() {
+  if (before_) sched_setaffinity(0, sizeof *before_, &*before_);
+}
+
+}  // namespace aktis

@@ -1,0 +1,31 @@
+// Threads that work beside the one that drives a device. No Kokkos is seen from here.
+#pragma once
+
+#include <sched.h>
+
+#include <future>
+#include <optional>
+#include <utility>
+
+namespace aktis {
+
+/// With OMP_PROC_BIND set, OpenMP ties a program's first thread to one core, and new threads would
+/// inherit that. While this lives, its thread may run on all of OpenMP's places.
+class Unbound {
+ public:
+  Unbound();
+  ~Unbound();
+  Unbound(const Unbound&) = delete;
+  Unbound& operator=(const Unbound&) = delete;
+
+ private:
+  std::optional<cpu_set_t> before_;
+};
+
+template <class Work>
+auto in_helper_thread(Work work) {
+  const Unbound unbound;
+  return std::async(std::launch::async, std::move(work));
+}
+
+}  // namespace aktis
