@@ -25,6 +25,7 @@ Fits fit_from_map(const Arguments& arguments, Config& config, Warnings& warnings
   const MapReader map(*arguments.value("map"));
   const Scene scene(std::move(config.detector), {}, warnings);
   check_channels(map.file().name(), map.layout(), scene);
+  warn_of_other_detector(map.file().name(), map.file().text("config"), config, warnings);
   StoredField field(map.whole(MapReader::Times::read));
   return fit_observed(field, arguments, config, scene, warnings);
 }

@@ -13,7 +13,9 @@ ExitStatus predict(const Arguments& arguments) {
   Warnings warnings;
   const std::string map_name = required(arguments, "map");
   const Config config = load_run(arguments, warnings);
-  const LightMap map = MapReader(map_name).whole(MapReader::Times::skip);
+  const MapReader stored(map_name);
+  const LightMap map = stored.whole(MapReader::Times::skip);
+  warn_of_other_detector(map_name, stored.file().text("config"), config, warnings);
   Deposits deposits(config.sources, config.detector.materials,
                     config.maps->map ? config.maps->map->medium : std::nullopt, warnings);
   OutputFile output(arguments, config.inputs);

@@ -95,6 +95,7 @@ Results predict(const Call& call, const HeldMap& map, const Changes& changes, bo
   const Config config =
       call.detector.config_with(changes.assignments, changes.supplies, call.warnings);
   cli::require_light(config);
+  cli::warn_of_other_detector(map.name(), map.config(), config, call.warnings);
   Deposits deposits(config.sources, call.detector.scene().detector().materials,
                     config.maps->map ? config.maps->map->medium : std::nullopt, call.warnings);
   const auto expected = std::make_shared<SparseRows<float>>();
@@ -115,8 +116,10 @@ Results predict(const Call& call, const HeldMap& map, const Changes& changes, bo
 Arrays fit(const Call& call, const SignalColumns& signals, const HeldMap* map) {
   require_minimizer();
   const library::Turn turn = library::DeviceUse::turn();
-  if (map != nullptr)
+  if (map != nullptr) {
     cli::check_channels(map->name(), map->field().layout(), call.detector.scene());
+    cli::warn_of_other_detector(map->name(), map->config(), call.detector.config(), call.warnings);
+  }
   cli::Fits fits = map != nullptr ? fit_to(call, map->field(), signals) : fit_live(call, signals);
   cli::warn_of_open_fits(fits, call.warnings);
   for (Fit& row : fits.rows) {

@@ -191,6 +191,26 @@ Json essential(const std::string& resolved) {
   return config;
 }
 
+Json detector_in(const Json& config) {
+  Json detector;
+  for (const char* key : {"geometry", "materials", "parts", "surfaces"}) {
+    detector[key] = config.contains(key) ? config[key] : Json::object();
+  }
+  return detector;
+}
+
+std::string first_difference(const Json& own, const Json& other) {
+  const Json changes = Json::diff(other, own);
+  if (changes.empty()) return "";
+  const auto pointer = changes[0]["path"].get<std::string>();
+  const auto value_in = [&](const Json& config) {
+    const Json::json_pointer place(pointer);
+    return config.contains(place) ? printable(config.at(place).dump()) : "absent";
+  };
+  if (value_in(own) == value_in(other)) return "at " + printable(pointer, 400);
+  return printable(pointer, 400) + " is " + value_in(own) + ", not " + value_in(other);
+}
+
 }  // namespace
 
 Document::Document(std::string file, std::string_view text) : file_(std::move(file)) {
@@ -251,16 +271,11 @@ std::string Document::text() const { return root_->dump(); }
 std::string essence(const std::string& resolved) { return essential(resolved).dump(); }
 
 std::string difference(const std::string& resolved, const std::string& reference) {
-  const Json own = essential(resolved), other = essential(reference);
-  const Json changes = Json::diff(other, own);
-  if (changes.empty()) return "";
-  const auto pointer = changes[0]["path"].get<std::string>();
-  const auto value_in = [&](const Json& config) {
-    const Json::json_pointer place(pointer);
-    return config.contains(place) ? printable(config.at(place).dump()) : "absent";
-  };
-  if (value_in(own) == value_in(other)) return "at " + printable(pointer, 400);
-  return printable(pointer, 400) + " is " + value_in(own) + ", not " + value_in(other);
+  return first_difference(essential(resolved), essential(reference));
+}
+
+std::string detector_difference(const std::string& resolved, const std::string& reference) {
+  return first_difference(detector_in(essential(resolved)), detector_in(essential(reference)));
 }
 
 std::string pointer_step(std::string_view key) {

@@ -42,6 +42,8 @@ class Document {
 std::string essence(const std::string& resolved);
 /// The first place at which two essences differ, as in "/run/seed is 2, not 1"; or nothing.
 std::string difference(const std::string& resolved, const std::string& reference);
+/// The same, among the keys that describe the detector.
+std::string detector_difference(const std::string& resolved, const std::string& reference);
 
 /// "/" and the key, escaped as in RFC 6901.
 std::string pointer_step(std::string_view key);

@@ -103,6 +103,22 @@ TEST_F(Reconstruction, PredictionAgreesWithDirectSimulation) {
   expect_refusal("aktis predict c.json --map map.h5", "/sources/0.*/map/medium");
 }
 
+TEST_F(Reconstruction, PredictionWarnsOfAMapOfAnotherDetector) {
+  summary_of("aktis map c.json --set /map/photons=10 -o map.h5");
+  config["sources"] = {point(60, {-300, 0, 250})};
+  const auto warnings = [&](const std::string& change) {
+    return summary_of("aktis predict c.json --map map.h5 --set " + change)["warnings"].dump();
+  };
+  for (const char* same : {"/run/seed=5", "/surfaces/wall/detect=1.0", "/parts={}"}) {
+    EXPECT_EQ(warnings(same), "[]") << same;
+  }
+  EXPECT_THAT(warnings("/materials/vacuum/refractive_index=1.5"),
+              HasSubstr("map.h5 was made, and the config's differs: "
+                        "/materials/vacuum/refractive_index is 1.5, not 1"));
+  EXPECT_THAT(warnings("/geometry/items/0/position/0=-600"),
+              HasSubstr("/geometry/items/0/position/0 is -600, not -505"));
+}
+
 TEST_F(Reconstruction, SampledCountsArePoisson) {
   config["map"]["photons"] = 100;
   summary_of("aktis map c.json -o map.h5");

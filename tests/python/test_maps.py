@@ -129,6 +129,23 @@ def test_fits_are_the_programs(program, tmp_path, tank, light_map, live):
         assert_same(tank.fit(run["signals"], None if live else light_map), columns)
 
 
+@needs("KOKKOS_KERNELS")
+@needs("NLOPT")
+def test_a_map_of_other_optics_brings_a_warning(program, tmp_path, light_map):
+    change = {"/materials/water/absorption_length": 500}
+    murky = aktis.Detector(TANK, change)
+    signals = murky.run(FLASH).signals
+    words = "differs: /materials/water/absorption_length is 500"
+    with pytest.warns(aktis.AktisWarning, match=words):
+        murky.predict(light_map, FLASH)
+    with pytest.warns(aktis.AktisWarning, match=words):
+        murky.fit(signals, light_map)
+    light_map.save(tmp_path / "map.h5")
+    murky.run(FLASH, output=tmp_path / "run.h5")
+    summary = program("fit", TANK, "--observed=run.h5", "--map=map.h5", changes=change)
+    assert words in summary["warnings"][0]
+
+
 @needs("NLOPT")
 def test_bad_fits(tank, light_map):
     signals = {"event": 0, "channel": [1, 2], "time": [30, 31], "charge": 1}
