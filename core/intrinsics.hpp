@@ -46,6 +46,15 @@ AKTIS_FUNCTION T load(const T& record) {
 #endif
 }
 
+/// Asks a CPU for memory that may be read soon; an offset beyond the array does no harm. A GPU
+/// gains nothing from that, since it runs other threads while one waits.
+AKTIS_FUNCTION void prefetch([[maybe_unused]] const void* array,
+                             [[maybe_unused]] std::size_t offset) {
+#ifndef AKTIS_ON_DEVICE
+  __builtin_prefetch(bit_cast<const void*>(bit_cast<std::uintptr_t>(array) + offset));
+#endif
+}
+
 /// 1 / x within one unit in the last place, for x in the normal range.
 AKTIS_FUNCTION float approximate_reciprocal(float x) {
 #ifdef __CUDA_ARCH__

@@ -13,6 +13,7 @@
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define AKTIS_ON_DEVICE
 #define AKTIS_UNROLL _Pragma("unroll")
 /// For short loops with long bodies, whose copies would crowd a GPU's instruction cache.
 #define AKTIS_NO_UNROLL _Pragma("unroll 1")

@@ -62,6 +62,7 @@ struct Walk {
   AKTIS_FUNCTION void visit_node(const GeometryView& geometry, Stack& stack) {
     const Node node = load(geometry.nodes[next.index()]);
     const Link top = peek(stack);
+    prefetch_children(geometry, node);
     const Entries entries = enter_children(node, box_ray, limit - from);
     int nearest = entries.distance[0];
     next = node.children[0];
@@ -141,6 +142,16 @@ struct Walk {
   }
 
  private:
+  /// Most are nodes or quads, and telling the others apart costs more than a useless fetch.
+  AKTIS_FUNCTION static void prefetch_children(const GeometryView& geometry, const Node& node) {
+    static_assert(sizeof(Quad) == sizeof(Node));
+    const void *quads = geometry.quads, *nodes = geometry.nodes;
+    AKTIS_UNROLL
+    for (const Link child : node.children) {
+      prefetch(child.target() == Target::quad ? quads : nodes, sizeof(Node) * child.index());
+    }
+  }
+
   AKTIS_FUNCTION void enter_world(const Ray& ray) {
     instance = none;
     box_ray = BoxRay::through(cast<float>(ray.origin), ray.direction, -from);
