@@ -2,6 +2,9 @@
 
 #include <Kokkos_Macros.hpp>
 
+#include <algorithm>
+#include <cstring>
+#include <thread>
 #include <vector>
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -38,6 +41,17 @@ Unbound::Unbound() {
 
 Unbound::~Unbound() {
   if (before_) sched_setaffinity(0, sizeof *before_, &*before_);
+}
+
+void copy_with_threads(char* to, const char* from, std::size_t bytes) {
+  const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  const std::size_t share = std::max(bytes / threads + 1, std::size_t{1} << 20U);
+  std::vector<std::future<void>> others;
+  for (std::size_t at = share; at < bytes; at += share) {
+    others.push_back(
+        in_helper_thread([=] { std::memcpy(to + at, from + at, std::min(share, bytes - at)); }));
+  }
+  std::memcpy(to, from, std::min(share, bytes));
 }
 
 }  // namespace aktis

@@ -28,4 +28,7 @@ auto in_helper_thread(Work work) {
   return std::async(std::launch::async, std::move(work));
 }
 
+/// One thread cannot copy as fast as a GPU's bus takes data.
+void copy_with_threads(char* to, const char* from, std::size_t bytes);
+
 }  // namespace aktis

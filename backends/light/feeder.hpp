@@ -2,27 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
-#include <future>
-#include <thread>
-#include <vector>
 
 #include "backends/buffers.hpp"
 #include "backends/helper_thread.hpp"
 
 namespace aktis {
-
-/// One thread cannot copy as fast as the bus takes data.
-inline void copy_with_threads(char* to, const char* from, std::size_t bytes) {
-  const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-  const std::size_t share = std::max(bytes / threads + 1, std::size_t{1} << 20U);
-  std::vector<std::future<void>> others;
-  for (std::size_t at = share; at < bytes; at += share) {
-    others.push_back(
-        in_helper_thread([=] { std::memcpy(to + at, from + at, std::min(share, bytes - at)); }));
-  }
-  std::memcpy(to, from, std::min(share, bytes));
-}
 
 /// Threads fill one of two pinned buffers while the other is on its way.
 template <class Space>

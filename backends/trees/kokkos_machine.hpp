@@ -1,6 +1,7 @@
 // The Machine of geometry/bvh/machine.hpp on a Kokkos execution space.
 #pragma once
 
+#include "backends/helper_thread.hpp"
 #include "backends/kokkos_ext.hpp"
 #include "backends/light/feeder.hpp"
 #include "geometry/bvh/machine.hpp"
