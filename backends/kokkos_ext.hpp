@@ -109,6 +109,11 @@ using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
+// Earlier versions do not promise that several threads may start kernels at once.
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40400
+#define AKTIS_CUDA_FROM_THREADS
+#endif
+
 /// Where a reduction of several words puts them.
 using HostWords = Kokkos::View<std::uint64_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 

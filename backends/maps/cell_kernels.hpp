@@ -5,35 +5,30 @@
 #include "backends/key_sort.hpp"
 #include "backends/kokkos_ext.hpp"
 #include "backends/maps/cell_tally.hpp"
+#include "backends/side_queue.hpp"
 #include "backends/sums.hpp"
 
 namespace aktis {
 
-struct MakeCellKeys {
+/// Copies from each hit what the tally needs: its key, and its own terms.
+struct ReadHits {
   Hits hits;
   std::size_t first_row;
   CellKeys layout;
   Binning time;
   std::uint32_t first_event;
   std::uint64_t* keys;
+  CellSums* terms;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
     const std::size_t row = first_row + i;
     const std::uint64_t key = layout.key(hits.event.data[row] - first_event, hits.channel.data[row],
                                          time.bin(hits.time.data[row]));
     keys[i] = key << CellKeys::row_bits | i;
+    terms[i] = terms_of(row);
   }
-};
 
-/// Finds each hit's own terms, in the order of the sorted keys.
-struct WeighHits {
-  Hits hits;
-  std::size_t first_row;
-  const std::uint64_t* keys;
-  CellSums* terms;
-
-  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const std::size_t row = first_row + (keys[i] & ((1U << CellKeys::row_bits) - 1));
+  AKTIS_FUNCTION CellSums terms_of(std::size_t row) const {
     const auto related = [&](std::size_t other) {
       return hits.photon.data[other] == hits.photon.data[row] &&
              hits.event.data[other] == hits.event.data[row];
@@ -51,7 +46,7 @@ struct WeighHits {
       return static_cast<std::uint64_t>(
           std::rint(static_cast<double>(ticks) * weight / Sums::ticks_per_weight));
     };
-    terms[i] = {weight, times_weight(on_channel), times_weight(on_any)};
+    return {weight, times_weight(on_channel), times_weight(on_any)};
   }
 };
 
@@ -79,7 +74,7 @@ struct ScanCells {
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, RunningSums& running, bool final) const {
     const std::uint64_t key = keys[i] >> CellKeys::row_bits;
-    running.sums += terms[i];
+    running.sums += terms[keys[i] & ((1U << CellKeys::row_bits) - 1)];
     if (i + 1 < size && keys[i + 1] >> CellKeys::row_bits == key) return;
     if (final) ends[running.cells] = {key, running.sums};
     ++running.cells;
@@ -126,17 +121,22 @@ template <class Space>
 class KokkosCellTally final : public CellTally {
  public:
   KokkosCellTally(const CellKeys& layout, const Binning& time) : layout_(layout), time_(time) {}
-  ~KokkosCellTally() override { wait_for_host(); }
+  ~KokkosCellTally() override {
+    if (copied_.valid()) copied_.wait();
+    if (summed_.valid()) summed_.wait();
+  }
 
   void begin(std::uint32_t first_event, std::uint32_t voxels) override {
     first_event_ = first_event;
     voxels_ = voxels;
-    voxel_sums_.reserve(voxels);
-    voxel_sums_.zero(space_, voxels);
+    begun_ = true;
     cells.clear();
   }
 
-  Column<CellSums> voxel_sums() override { return voxel_sums_.download(space_, voxels_); }
+  Column<CellSums> voxel_sums() override {
+    catch_up();
+    return voxel_sums_.download(space_, voxels_);
+  }
 
   void add(std::uint64_t /*first*/, std::uint64_t /*count*/, const Hits& hits) override {
     constexpr std::size_t most = std::size_t{1} << CellKeys::row_bits;
@@ -146,48 +146,65 @@ class KokkosCellTally final : public CellTally {
   }
 
  private:
-  void add_rows(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
-    if (rows > capacity_) capacity_ = rows + rows / 4;
-    const std::uint64_t* keys = sorted_keys(hits, first_row, rows);
-    Kokkos::parallel_for("aktis::weigh hits", over(space_, rows),
-                         WeighHits{hits, first_row, keys, terms_.reserve(capacity_)});
-    Kokkos::parallel_scan(
-        "aktis::scan cells", over(space_, rows),
-        ScanCells{keys, terms_.data(), rows, ends_.reserve(capacity_), count_.reserve(1)});
-    const std::uint32_t count = count_.download(space_, 1)[0];
-    Kokkos::parallel_for("aktis::add to voxels", over(space_, voxels_),
-                         AddToVoxels{ends_.data(), count, layout_, voxel_sums_.data()});
-    wait_for_host();
-    if (count > room_) room_ = count + count / 4;
-    Kokkos::parallel_for("aktis::subtract cells", over(space_, count),
-                         SubtractCells{ends_.data(), cells_.reserve(room_)});
-    reading_ = cells.add(cells_.download(space_, count));
+  /// Waits for the side queue, which may still be adding to the voxels before the latest `begin`.
+  void catch_up() {
+    if (summed_.valid()) std::exchange(summed_, {}).get();
+    if (!std::exchange(begun_, false)) return;
+    voxel_sums_.reserve(voxels_);
+    voxel_sums_.zero(space_, voxels_);
   }
 
-  const std::uint64_t* sorted_keys(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
-    std::uint64_t* keys = keys_.reserve(capacity_);
-    Kokkos::parallel_for("aktis::make cell keys", over(space_, rows),
-                         MakeCellKeys{hits, first_row, layout_, time_, first_event_, keys});
+  void add_rows(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
+    catch_up();
+    if (rows > capacity_) capacity_ = rows + rows / 4;
+    Kokkos::parallel_for("aktis::read hits", over(space_, rows),
+                         ReadHits{hits, first_row, layout_, time_, first_event_,
+                                  keys_.reserve(capacity_), terms_.reserve(capacity_)});
+    summed_ = side_.start([this, rows, voxels = voxels_, earlier = copied_](const Space& space) {
+      const std::uint32_t count = sum(space, rows, voxels);
+      if (earlier.valid()) earlier.wait();
+      return fetch(space, count);
+    });
+    copied_ = cells.add(summed_);
+  }
+
+  /// Returns the number of cells.
+  std::uint32_t sum(const Space& space, std::uint32_t rows, std::uint32_t voxels) {
     constexpr int first = CellKeys::row_bits;
     sort_.reserve(capacity_);
-    return sort_(space_, {keys, rows, first, first + layout_.bits(voxels_)});
+    const std::uint64_t* keys =
+        sort_(space, {keys_.data(), rows, first, first + layout_.bits(voxels)});
+    Kokkos::parallel_scan(
+        "aktis::scan cells", over(space, rows),
+        ScanCells{keys, terms_.data(), rows, ends_.reserve(capacity_), count_.reserve(1)});
+    const std::uint32_t count = count_.download(space, 1)[0];
+    Kokkos::parallel_for("aktis::add to voxels", over(space, voxels),
+                         AddToVoxels{ends_.data(), count, layout_, voxel_sums_.data()});
+    return count;
   }
 
-  void wait_for_host() const {
-    if (reading_.valid()) reading_.wait();
+  Column<TallyCell> fetch(const Space& space, std::uint32_t count) {
+    if (count > room_) room_ = count + count / 4;
+    Kokkos::parallel_for("aktis::subtract cells", over(space, count),
+                         SubtractCells{ends_.data(), cells_.reserve(room_)});
+    return cells_.download(space, count);
   }
 
   Space space_;
+  SideQueue<Space> side_;
   CellKeys layout_;
   Binning time_;
   std::uint32_t first_event_ = 0, voxels_ = 0;
+  bool begun_ = false;  ///< and `voxel_sums_` is not yet cleared
   std::size_t capacity_ = 0, room_ = 0;
   Buffer<std::uint64_t, Space> keys_{"cell keys"};
   KeySort<Space> sort_;
   Buffer<CellSums, Space> terms_{"cell terms"}, voxel_sums_{"voxel sums"};
   Buffer<TallyCell, Space> ends_{"cell ends"}, cells_{"cells"};
   Buffer<std::uint32_t, Space> count_{"cell count"};
-  std::shared_future<void> reading_;  ///< of the last download of `cells_`, by another thread
+  /// The latest cells are on the host; they have been copied from there into `cells`.
+  std::shared_future<Column<TallyCell>> summed_;
+  std::shared_future<void> copied_;
 };
 
 }  // namespace aktis

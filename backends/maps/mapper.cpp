@@ -93,17 +93,17 @@ void add_entry(MapRows& rows, const TalliedVoxels& tallied, std::uint64_t photon
 
 }  // namespace
 
-MapRows TalliedVoxels::rows() const {
+MapRows TalliedVoxels::rows(std::size_t first_voxel, std::size_t end_voxel) const {
   MapRows rows;
-  rows.photons = photons;
+  rows.photons.assign(photons.data() + first_voxel, photons.data() + end_voxel);
   if (bins == 0) {
-    const std::size_t entries = cells.size();
+    const std::size_t entries = cells.size(keys.key(first_voxel, 0, 0), keys.key(end_voxel, 0, 0));
     rows.visibility.indices.reserve(entries);
     rows.visibility.data.reserve(entries);
     rows.error.reserve(entries);
   }
   std::vector<TallyCell> room;
-  for (std::size_t voxel = 0; voxel < photons.size(); ++voxel) {
+  for (std::size_t voxel = first_voxel; voxel < end_voxel; ++voxel) {
     const Column<TallyCell> own =
         cells.between(keys.key(voxel, 0, 0), keys.key(voxel + 1, 0, 0), room);
     for (const TallyCell* cell = own.begin(); cell != own.end();) {

@@ -19,8 +19,10 @@ struct TalliedVoxels {
       0;  ///< voxels that ran out of photons before they reached the precision
   Totals totals;
 
-  /// It needs no device, so another thread may call it.
-  MapRows rows() const;
+  /// Those of the voxels [first_voxel, end_voxel), counted from 0. It needs no device, so other
+  /// threads may call it.
+  MapRows rows(std::size_t first_voxel, std::size_t end_voxel) const;
+  MapRows rows() const { return rows(0, photons.size()); }
 };
 
 /// The speed is that of the median wavelength, in the map's medium or else at the grid's centre.

@@ -12,8 +12,8 @@ namespace aktis {
 /// Other threads make the rows of several blocks at once, since that can take longer than a launch.
 class RowPipeline {
  public:
-  /// Called on those threads, for one block at a time and in order.
-  using Store = std::function<void(const TalliedVoxels&, const MapRows&)>;
+  /// Called on those threads, for one block at a time and in order, with its rows in parts.
+  using Store = std::function<void(const TalliedVoxels&, const std::vector<MapRows>&)>;
 
   RowPipeline(Mapper& mapper, Store store) : mapper_(&mapper), store_(std::move(store)) {}
   RowPipeline(const RowPipeline&) = delete;

@@ -1,6 +1,7 @@
 #include "backends/maps/voxel_cells.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/helper_thread.hpp"
 
@@ -14,6 +15,12 @@ const TallyCell* first_from(Column<TallyCell> cells, std::uint64_t key) {
 
 Column<TallyCell> all_of(const std::vector<TallyCell>& cells) {
   return {cells.data(), cells.size()};
+}
+
+Column<TallyCell> within(const std::vector<TallyCell>& cells, std::uint64_t first,
+                         std::uint64_t end) {
+  const TallyCell* begin = first_from(all_of(cells), first);
+  return {begin, static_cast<std::size_t>(first_from(all_of(cells), end) - begin)};
 }
 
 /// Appends the sum of two lists that ascend by key.
@@ -51,16 +58,21 @@ void VoxelCells::begin_round() {
   rounds_[used_++]->clear();
 }
 
-std::shared_future<void> VoxelCells::add(Column<TallyCell> more) {
+std::shared_future<void> VoxelCells::add(std::shared_future<Column<TallyCell>> more) {
   wait();
-  adding_ = in_helper_thread([cells = rounds_[used_ - 1], more] { add_cells(*cells, more); });
+  // A future keeps its task, which must not keep the futures before it.
+  adding_ = in_helper_thread([cells = rounds_[used_ - 1], more = std::move(more)]() mutable {
+    add_cells(*cells, std::exchange(more, {}).get());
+  });
   return adding_;
 }
 
-std::size_t VoxelCells::size() const {
+std::size_t VoxelCells::size(std::uint64_t first, std::uint64_t end) const {
   wait();
   std::size_t cells = 0;
-  for (std::size_t round = 0; round < used_; ++round) cells += rounds_[round]->size();
+  for (std::size_t round = 0; round < used_; ++round) {
+    cells += within(*rounds_[round], first, end).size;
+  }
   return cells;
 }
 
@@ -69,9 +81,7 @@ Column<TallyCell> VoxelCells::between(std::uint64_t first, std::uint64_t end,
   wait();
   Column<TallyCell> sum;
   for (std::size_t round = 0; round < used_; ++round) {
-    const Column<TallyCell> all = all_of(*rounds_[round]);
-    const TallyCell* begin = first_from(all, first);
-    const Column<TallyCell> own{begin, static_cast<std::size_t>(first_from(all, end) - begin)};
+    const Column<TallyCell> own = within(*rounds_[round], first, end);
     if (sum.size == 0) {
       sum = own;
     } else if (own.size > 0) {

@@ -80,12 +80,13 @@ class VoxelCells {
   /// Keeps the memory.
   void clear();
   void begin_round();
-  /// Starts to add `more` to the round. They ascend by key, and must last until the returned future
-  /// is ready.
-  std::shared_future<void> add(Column<TallyCell> more);
+  /// Adds `more` to the round once they come. They ascend by key, and must last until the returned
+  /// future is ready.
+  std::shared_future<void> add(std::shared_future<Column<TallyCell>> more);
 
-  /// Of all rounds' lists together. Like `between`, it waits for what has been added.
-  std::size_t size() const;
+  /// The cells with the keys [first, end) in all rounds' lists together. Like `between`, it waits
+  /// for what has been added.
+  std::size_t size(std::uint64_t first = 0, std::uint64_t end = UINT64_MAX) const;
   /// The cells with the keys [first, end), added over the rounds and ascending. They may lie in
   /// `room`.
   Column<TallyCell> between(std::uint64_t first, std::uint64_t end,

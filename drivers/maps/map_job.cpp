@@ -118,11 +118,15 @@ class MapJob::MapPiece final : public Piece {
   }
 
  private:
-  void store(const TalliedVoxels& tallied, const MapRows& rows) {
+  void store(const TalliedVoxels& tallied, const std::vector<MapRows>& parts) {
     add_totals(record_.summary.totals, tallied.totals);
+    record_.imprecise_voxels += tallied.imprecise;
+    for (const MapRows& rows : parts) append(rows);
+  }
+
+  void append(const MapRows& rows) {
     record_.voxels += rows.photons.size();
     record_.empty_voxels += std::count(rows.photons.begin(), rows.photons.end(), 0U);
-    record_.imprecise_voxels += tallied.imprecise;
     record_.entries += rows.visibility.data.size();
     if (file_) file_->append(rows);
     if (job_->receive_) job_->receive_(rows);

@@ -176,6 +176,14 @@ TEST_F(Map, IsTheSameInRoundsAsAtOnce) {
   expect_same_data(in_rounds, file_of("aktis map c.json"));
 }
 
+TEST_F(Map, IsTheSameIfSeveralThreadsMakeABlocksRows) {
+  change(
+      R"({"map": {"voxels": [701, 1, 1], "photons": 1000, "time": {"upper": 5, "bins": 4000}}})");
+  const StoredFile one_block = file_of("aktis map c.json --set /run/batch=1e6");
+  ASSERT_GT(one_block.at("time/data").numbers.size(), 1U << 19U);
+  expect_same_data(one_block, file_of("aktis map c.json --set /run/batch=8000", "small.h5"));
+}
+
 TEST_F(Map, EndsWithOneMessageIfTheDiskFillsUp) {
   change(R"({"map": {"voxels": [60, 60, 60], "photons": 1}, "run": {"batch": 5000}})");
   const Finished finished = attempt("ulimit -f 100; aktis map c.json -o out.h5");
