@@ -8,6 +8,7 @@ add_library(
   scene/body.cpp
   scene/charts.cpp
   scene/cores.cpp
+  scene/directories.cpp
   scene/evidence.cpp
   scene/expansion.cpp
   scene/facets.cpp
@@ -23,7 +24,9 @@ add_library(
   scene/patch.cpp
   scene/relation.cpp
   scene/scene.cpp
+  scene/shared_trees.cpp
   scene/slices.cpp
+  scene/splits.cpp
   scene/touch.cpp
   scene/trees.cpp
   scene/triangle.cpp)

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "geometry/bvh/draft.hpp"
+#include "geometry/bvh/quantise.hpp"
 #include "geometry/bvh/tree_builder.hpp"
 
 namespace aktis {
@@ -122,32 +123,6 @@ struct KeepChildren {
   }
 };
 
-struct QuantisedAxis {
-  float origin, scale;
-  std::uint32_t lower, upper;
-};
-
-/// Rounds outwards. A slot with no child has its planes the wrong way round, so no ray enters it.
-AKTIS_FUNCTION QuantisedAxis quantise(const Bounds& all, const Bounds* boxes, unsigned count,
-                                      int axis) {
-  constexpr double bias = 32768;
-  constexpr double slack = 0.02;  // of a step: what the bias costs in rounding
-  const double reach = max(std::abs(all.lower[axis]), std::abs(all.upper[axis]));
-  const auto scale = static_cast<float>(max(all.size()[axis] / 253, reach * 0x1p-21));
-  const auto origin = static_cast<float>(all.lower[axis] - (bias + 1) * scale);
-  QuantisedAxis result{origin, scale, 0, 0};
-  for (unsigned i = 0; i < Node::width; ++i) {
-    double lower = 255, upper = 0;
-    if (i < count) {
-      lower = std::floor((boxes[i].lower[axis] - origin) / scale - bias - slack);
-      upper = std::ceil((boxes[i].upper[axis] - origin) / scale - bias + slack);
-    }
-    result.lower |= static_cast<std::uint32_t>(lower) << 8 * i;
-    result.upper |= static_cast<std::uint32_t>(upper) << 8 * i;
-  }
-  return result;
-}
-
 struct WriteNode {
   SlotPlans plans;
   const KeptNode* kept;
@@ -163,26 +138,15 @@ struct WriteNode {
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
     const Children children = plans.children(kept[i].node, kept[i].room);
-    Bounds boxes[Node::width];
-    Link links[Node::width] = {};
+    NodeContents contents{};
     double area = 0;
     for (std::uint32_t k = 0, inner = first + kept[i].first_inner; k < children.count; ++k) {
       const BinaryTree::Node& child = plans.tree[children.nodes[k]];
-      links[k] = child.is_leaf() ? leaves[child.item] : Link::to(frame.nodes, inner++);
-      boxes[k] = box(children.nodes[k]);
-      area += boxes[k].area();
+      contents.add(child.is_leaf() ? leaves[child.item] : Link::to(frame.nodes, inner++),
+                   box(children.nodes[k]));
+      area += contents.boxes[k].area();
     }
-    // Should rounding let a ray into an empty slot, it meets the first child once more.
-    for (unsigned k = children.count; k < Node::width; ++k) links[k] = links[0];
-    const Bounds all = box(kept[i].node);
-    const QuantisedAxis x = quantise(all, boxes, children.count, 0);
-    const QuantisedAxis y = quantise(all, boxes, children.count, 1);
-    const QuantisedAxis z = quantise(all, boxes, children.count, 2);
-    nodes[i] = {{x.origin, y.origin, z.origin},
-                {x.scale, y.scale, z.scale},
-                {x.lower, y.lower, z.lower},
-                {x.upper, y.upper, z.upper},
-                {links[0], links[1], links[2], links[3]}};
+    nodes[i] = contents.node();
     costs[i] = static_cast<float>(area / box(0).area());
   }
 };

@@ -98,14 +98,19 @@ class Search {
     if (walk.next.target() != Target::instance) return walk.change_frame(geometry, ray);
     const Link top = walk.peek(stack);
     const Instance record = load(geometry.instances[walk.next.index()]);
-    walk.enter_instance(record, ray);
+    walk.enter_instance(record, record.split_root, ray);
     const float miss = dot(walk.origin, walk.origin);
     const LineSpan ball = within_ball(walk.start, miss, record.radius);
     const LineSpan core = within_ball(walk.start, miss, record.core_radius);
     const bool within = record.own != none;
     walk.from = within ? max(outlook_.boundary, core.end) : max(walk.from, ball.begin);
     walk.aim();
-    if (walk.from > min(walk.limit, within ? ball.end : min(ball.end, core.begin))) walk.pop(top);
+    const float to = min(walk.limit, within ? ball.end : min(ball.end, core.begin));
+    if (walk.from > to) return walk.pop(top);
+    if (to - walk.from < 2 * Directory::reach * record.radius &&
+        walk.next.bits == record.split_root.bits) {
+      look_up(geometry, record.radius, 0.5F * (walk.from + to));
+    }
   }
 
   /// Makes all the moves that are left, for callers that need not pause.
@@ -132,13 +137,26 @@ class Search {
   }
 
  private:
+  /// Takes the walk to the faces around the distance t, if its instance has a directory.
+  AKTIS_FUNCTION void look_up(const GeometryView& geometry, float radius, float t) {
+    const Directory directory = geometry.instances[walk.instance].directory;
+    if (directory.side == 0) return;
+    const Vec3f point = fma(t - walk.start, walk.direction, walk.origin);
+    walk.next = geometry.cells[directory.cell(point, radius)];
+  }
+
   /// A face that the ray may meet within `error` of the distance t.
   AKTIS_FUNCTION void propose(float t, float error, std::uint32_t triangle, Flight& flight) {
     error = std::fma(std::abs(t), 0x1p-21F, error);
     const float earliest = t - error;
     if (t + error < 0 || earliest > walk.limit) return;
-    flight.runner_up = min(flight.runner_up, max(earliest, flight.nearest));
-    if (earliest < flight.nearest) {
+    const Flight before = flight;
+    // A split quad may be met again, in another of its boxes, and is no rival to itself.
+    const bool again =
+        ((triangle ^ before.best.triangle) | (walk.instance ^ before.best.instance)) == 0;
+    flight.runner_up =
+        min(before.runner_up, again ? Flight::nowhere : max(earliest, before.nearest));
+    if (earliest < before.nearest) {
       flight.nearest = earliest;
       flight.best = {walk.instance, triangle};
       walk.limit = min(walk.limit, t + error);

@@ -6,6 +6,7 @@
 #include "core/history.hpp"
 #include "core/transform.hpp"
 #include "geometry/bvh/node.hpp"
+#include "geometry/navigation/directory.hpp"
 #include "geometry/navigation/sketch.hpp"
 
 namespace aktis {
@@ -64,10 +65,13 @@ struct alignas(16) Instance {
   /// Of balls about the centre: one that holds all its faces, and the core of a lone closed mesh.
   float radius, core_radius;
   Vec3f x_axis, y_axis;  ///< of its frame, in the world
-  Link root;
+  /// Of a tree that may lead to a quad more than once, and is faster for it. See splits.hpp.
+  Link split_root;
   std::uint32_t own;  ///< the member that bounds the volume, if any
   std::uint32_t frame;
   std::uint32_t first;  ///< the placed solid that members are counted from
+  Link root;            ///< of a tree that leads to each face once, as counting crossings needs
+  Directory directory;  ///< into the split tree
 };
 
 struct alignas(16) Frame {
@@ -157,6 +161,7 @@ inline constexpr std::uint32_t world_volume = 0;
 
 struct GeometryView {
   const Node* nodes = nullptr;
+  const Link* cells = nullptr;  ///< of directories
   const Quad* quads = nullptr;
   const ExactQuad* exact_quads = nullptr;
   const Primitive* primitives = nullptr;

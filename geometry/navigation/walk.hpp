@@ -10,7 +10,8 @@ namespace aktis {
 /// costs more than the visits that it saves. It is apart from the Walk, which then stays in
 /// registers.
 struct Stack {
-  Link links[2 * Node::max_pending + 4];
+  /// For two trees, a directory's node, the boundary and the bottom, and one for `push_if`.
+  Link links[2 * Node::max_pending + Node::width + 2];
 
   /// The bottom link ends each walk, and stays.
   AKTIS_FUNCTION Stack() { links[0] = Link::to(Target::nothing); }
@@ -80,7 +81,8 @@ struct Walk {
 
   AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray) {
     if (next.target() == Target::instance) {
-      enter_instance(load(geometry.instances[next.index()]), ray);
+      const Instance record = load(geometry.instances[next.index()]);
+      enter_instance(record, record.root, ray);
       aim();
     } else {
       enter_world(ray);
@@ -88,8 +90,9 @@ struct Walk {
     }
   }
 
-  /// `record` is that of the next link. `aim` must follow, unless the instance is left at once.
-  AKTIS_FUNCTION void enter_instance(const Instance& record, const Ray& ray) {
+  /// `record` is that of the next link, and `root` one of its two. `aim` must follow, unless the
+  /// instance is left at once.
+  AKTIS_FUNCTION void enter_instance(const Instance& record, Link root, const Ray& ray) {
     instance = next.index();
     const Ray centred{ray.origin - record.centre, ray.direction};
     start = -dot(cast<float>(centred.origin), ray.direction);
@@ -98,7 +101,7 @@ struct Walk {
     origin = to_local * cast<float>(centred.at(start));
     direction = to_local * ray.direction;
     own = record.own;
-    next = paused_at.target() == Target::nothing ? record.root : paused_at;
+    next = paused_at.target() == Target::nothing ? root : paused_at;
     paused_at = Link::to(Target::nothing);
   }
 

@@ -208,6 +208,7 @@ void arrange(SceneData& scene, const TreeBuilder& trees, Warnings& warnings) {
 void disarrange(SceneData& scene) {
   GeometryTables old = std::exchange(scene.tables, {});
   scene.tables.nodes = std::move(old.nodes);
+  scene.tables.cells = std::move(old.cells);
   scene.tables.quads = std::move(old.quads);
   scene.tables.exact_quads = std::move(old.exact_quads);
   scene.tables.primitives = std::move(old.primitives);

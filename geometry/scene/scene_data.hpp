@@ -10,6 +10,7 @@ namespace aktis {
 /// The arrays that a GeometryView reads.
 struct GeometryTables {
   std::vector<Node> nodes;
+  std::vector<Link> cells;
   std::vector<Quad> quads;
   std::vector<ExactQuad> exact_quads;
   std::vector<Primitive> primitives;
@@ -29,6 +30,7 @@ struct GeometryTables {
   template <class Place>
   GeometryView view(Place&& place) const {
     return {place("nodes", nodes),
+            place("cells", cells),
             place("quads", quads),
             place("exact quads", exact_quads),
             place("primitives", primitives),

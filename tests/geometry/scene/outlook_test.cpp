@@ -17,9 +17,9 @@ Scene scene_of(const Experiment& experiment) {
 }
 
 /// A ball with bumps and dents, all of which can be seen from its middle.
-Mesh bumpy_ball(double radius) {
-  Mesh mesh = tessellate(Sphere{radius}, 24);
-  for (Vec3d& v : mesh.vertices) v = (1 + 0.08 * std::sin(5 * (v.x + 2 * v.z) / radius)) * v;
+Mesh bumpy_ball(double radius, int segments = 24, double bumps = 0.08) {
+  Mesh mesh = tessellate(Sphere{radius}, segments);
+  for (Vec3d& v : mesh.vertices) v = (1 + bumps * std::sin(5 * (v.x + 2 * v.z) / radius)) * v;
   return mesh;
 }
 
@@ -158,6 +158,21 @@ TEST(Outlook, HidesNoDaughterThatSharesItsMothersTree) {
   ASSERT_EQ(scene.data().tables.volumes[1].contents.target(), Target::nothing);
   Dice dice(12);
   EXPECT_GT(expect_same_everywhere(scene, pose, dice), 20);
+}
+
+TEST(Directories, HideNoFace) {
+  Dice dice(13);
+  for (const Transform& pose : {Transform{}, at(dice.within(1e3), dice.rotation())}) {
+    Experiment experiment;
+    const std::uint32_t glass = experiment.add(clear(1.5));
+    experiment.place(bumpy_ball(50, 160, 0.001), glass, pose);
+    experiment.place(tessellate(Sphere{30}, 96), glass, pose * at({5, 0, 5}, dice.rotation()));
+    const Scene scene = scene_of(experiment);
+    for (const Instance& instance : scene.data().tables.instances) {
+      ASSERT_GT(instance.directory.side, 0U);
+    }
+    expect_same_everywhere(scene, pose, dice);
+  }
 }
 
 }  // namespace

@@ -5,10 +5,12 @@
 
 #include "backends/trees/device_trees.hpp"
 #include "geometry/bvh/cluster.hpp"
+#include "geometry/bvh/quantise.hpp"
 #include "geometry/bvh/reinsert.hpp"
 #include "geometry/scene/hull.hpp"
 #include "geometry/scene/scene_data.hpp"
 #include "geometry/shapes/solids.hpp"
+#include "geometry/shapes/tessellate.hpp"
 #include "tests/geometry/scene/arrangement.hpp"
 
 namespace aktis::test {
@@ -65,16 +67,6 @@ struct Collapsed {
     return bytes(nodes) == bytes(other.nodes) && tree.cost == other.tree.cost;
   }
 };
-
-Bounds child_box(const Node& node, unsigned child) {
-  const auto corner = [&](const Vec3<std::uint32_t>& planes) {
-    const auto plane = [&](int axis) {
-      return node.origin[axis] + double{node.scale[axis]} * biased_byte(planes[axis], child);
-    };
-    return Vec3d{plane(0), plane(1), plane(2)};
-  };
-  return {corner(node.lower), corner(node.upper)};
-}
 
 /// Each item is met once, within every box on the way, with few enough links put aside.
 struct Inspection {
@@ -177,7 +169,8 @@ TEST(Hull, HoldsEachTurnedCopyClosely) {
   }
 }
 
-/// Glass rings in a white room. Item 1 has the rings, item 2 a block, and item 3 a bead.
+/// Glass rings in a white room. Item 1 has the rings, item 2 a block, and item 3 a bead
+/// that is round enough for a directory.
 Experiment room() {
   Experiment e;
   const std::uint32_t glass = e.add(clear(1.5));
@@ -189,7 +182,7 @@ Experiment room() {
   }
   e.place(make_mesh(Torus{25, 8, {}}), glass).placements = rings;
   e.place(box_mesh({80, 80, 80}, 3), e.add(clear(1.3)), at({0, 0, 120}));
-  e.place(Sphere{20}, glass, at({0, 0, -120}), e.add(coating(0.5)));
+  e.place(tessellate(Sphere{20}, 64), glass, at({0, 0, -120}), e.add(coating(0.5)));
   e.sources = {point(2000, {1, 2, 60})};
   return e;
 }
@@ -232,6 +225,7 @@ TEST(Moves, KeepTheMeshesTreesAndRefitTheRest) {
   Scene scene(e.detector, e.sources, warnings);
   const CountingBuilder counts;
   scene.move({{2, 0, at({3, 0, 120})}}, warnings, counts);
+  EXPECT_FALSE(scene.data().tables.cells.empty());
   EXPECT_EQ(counts.built, 0U);
   EXPECT_EQ(counts.refitted, 19U);  // the room in the world, and all that is in the room
   EXPECT_EQ(counts.collapsed, 19U);

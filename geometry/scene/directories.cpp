@@ -1,0 +1,78 @@
+#include "geometry/scene/directories.hpp"
+
+#include "core/voxel_grid.hpp"
+#include "geometry/bvh/quantise.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr std::uint32_t least_side = 8, most_side = 64;
+constexpr double quads_by_side_squared = 8;  // about two quads in each cell that has any
+
+struct Branch {
+  Link link;
+  Bounds box;
+};
+
+/// Appends the children of a node that reach into `region`, with their boxes cut down to it.
+void open(const Node& node, const Bounds& region, std::vector<Branch>& branches) {
+  for (unsigned i = 0; i < Node::width; ++i) {
+    const Bounds box = child_box(node, i);
+    if (box.empty() || !box.overlaps(region)) continue;
+    branches.push_back(
+        {node.children[i], {highest(box.lower, region.lower), lowest(box.upper, region.upper)}});
+  }
+}
+
+/// Subtrees that hold all of a tree's faces in `region`: as far down as one node has room for.
+std::vector<Branch> branches_in(const std::vector<Node>& nodes, Link root, const Bounds& region) {
+  std::vector<Branch> branches{{root, region}};
+  for (std::size_t i = 0; i < branches.size();) {
+    const std::size_t before = branches.size();
+    const Link link = branches[i].link;
+    const bool is_node = link.target() == Target::local_node;
+    if (is_node) open(nodes[link.index()], region, branches);
+    if (is_node && branches.size() - 1 <= Node::width) {
+      branches.erase(branches.begin() + static_cast<std::ptrdiff_t>(i));
+      i = 0;  // there may be more room now
+    } else {
+      branches.resize(before);
+      ++i;
+    }
+  }
+  return branches;
+}
+
+Link link_to(std::vector<Node>& nodes, Link root, const Bounds& region, double margin) {
+  const std::vector<Branch> branches = branches_in(nodes, root, region);
+  if (branches.size() < 2) return branches.empty() ? root : branches[0].link;
+  NodeContents contents{};
+  for (const Branch& branch : branches) contents.add(branch.link, branch.box.padded(margin));
+  nodes.push_back(contents.node());
+  return Link::to(Target::local_node, static_cast<std::uint32_t>(nodes.size() - 1));
+}
+
+}  // namespace
+
+Directory add_directory(GeometryTables& tables, const RoundMesh& mesh) {
+  const double reach = Directory::reach * mesh.radius;
+  const auto side = std::min(
+      static_cast<std::uint32_t>(std::sqrt(mesh.quads / quads_by_side_squared)), most_side);
+  if (side < least_side || mesh.radius - mesh.core_radius > reach) return {};
+  if (tables.cells.size() >= Directory::most_cells) return {};
+
+  const Directory directory{static_cast<std::uint32_t>(tables.cells.size()), side};
+  const Vec3d corner{mesh.radius, mesh.radius, mesh.radius};
+  const VoxelGrid grid{-corner, corner, {side, side, side}};
+  for (std::uint32_t i = 0; i < grid.voxels(); ++i) {
+    const Bounds cell{grid.corner(i), grid.corner(i) + grid.voxel_size()};
+    const Bounds region = cell.padded(reach + 4 * mesh.margin);
+    const bool in_shell = region.distance({}) <= mesh.radius &&
+                          norm(absolute(region.centre()) + 0.5 * region.size()) >= mesh.core_radius;
+    tables.cells.push_back(in_shell ? link_to(tables.nodes, mesh.root, region, mesh.margin)
+                                    : mesh.root);
+  }
+  return directory;
+}
+
+}  // namespace aktis
