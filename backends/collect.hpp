@@ -20,7 +20,7 @@ struct alignas(16) Strip {
     return (photons + size - 1) / size;
   }
 
-  /// The last one is filled up with endings that count for nothing.
+  /// The last one, and any beyond it, is filled up with endings that count for nothing.
   AKTIS_FUNCTION static Strip at(const Ending* all, std::uint32_t photons, std::uint32_t number) {
     const std::uint32_t first = number * size;
     if (first + size <= photons) return load(*reinterpret_cast<const Strip*>(all + first));
@@ -33,13 +33,19 @@ struct alignas(16) Strip {
     return strip;
   }
 
+  /// A bit for each ending that passes the test.
+  template <class Test>
+  AKTIS_FUNCTION std::uint32_t those(const Test& test) const {
+    std::uint32_t bits = 0;
+    AKTIS_UNROLL
+    for (std::uint32_t k = 0; k < size; ++k) bits |= (test(endings[k]) ? 1U : 0U) << k;
+    return bits;
+  }
+
   /// Calls `visit` with the place of each photon that was detected, in order.
   template <class Visit>
   AKTIS_FUNCTION void for_each_hit(const Visit& visit) const {
-    std::uint32_t hits = 0;
-    AKTIS_UNROLL
-    for (std::uint32_t k = 0; k < size; ++k)
-      hits |= (endings[k].is(Process::detected) ? 1U : 0U) << k;
+    std::uint32_t hits = those([](const Ending& ending) { return ending.is(Process::detected); });
     for (; hits != 0; hits &= hits - 1) visit(lowest_bit(hits));
   }
 
@@ -61,13 +67,18 @@ struct AddUp {
   CountCopies weights;  ///< by channel; empty in a run without weights
 
   AKTIS_FUNCTION void operator()(std::uint32_t thread, value_type sums) const {
+    const lanes::Company company;
     sums[Sums::digest] += ledger.tallies[thread].digest;
     sums[Sums::steps] += ledger.tallies[thread].steps;
     CountCache detections(detected, thread), absorptions(absorbed, thread),
         weight_sums(weights, thread);
-    for (std::uint32_t number = thread; number < Strip::count(photons); number += threads) {
+    for (std::uint32_t first = 0; first < Strip::count(photons); first += threads) {
+      const std::uint32_t number = first + thread;
+      company.reunite();
       const Strip strip = Strip::at(ledger.endings, photons, number);
-      count_fates(strip, sums, absorptions);
+      count_fates(strip, sums);
+      count_absorptions(strip, number, absorptions);
+      company.reunite();
       strip.for_each_hit([&](std::uint32_t k) {
         const Hit& hit = ledger.hits[number * Strip::size + k];
         const std::uint32_t weight = Sums::weight_ticks(hit.weight);
@@ -81,16 +92,26 @@ struct AddUp {
     weight_sums.flush();
   }
 
-  AKTIS_FUNCTION void count_fates(const Strip& strip, value_type sums,
-                                  CountCache& absorptions) const {
+  /// It adds once for each counter in the strip, as a GPU keeps the cache in slow memory.
+  AKTIS_FUNCTION void count_absorptions(const Strip& strip, std::uint32_t number,
+                                        CountCache& absorptions) const {
+    std::uint32_t left = strip.those([](const Ending& ending) {
+      return ending.is(Process::bulk_absorbed) || ending.is(Process::surface_absorbed);
+    });
+    while (left != 0) {
+      const std::uint32_t counter =
+          ledger.endings[number * Strip::size + Strip::lowest_bit(left)].counter;
+      const std::uint32_t same =
+          left & strip.those([&](const Ending& ending) { return ending.counter == counter; });
+      absorptions.add(counter - ledger.layout.first_material, count_bits(same));
+      left ^= same;
+    }
+  }
+
+  AKTIS_FUNCTION static void count_fates(const Strip& strip, value_type sums) {
     std::uint64_t bytes = 0;  // one for each process
     AKTIS_UNROLL
-    for (const Ending& ending : strip.endings) {
-      bytes += std::uint64_t{1} << 8U * ending.process;
-      if (ending.is(Process::bulk_absorbed) || ending.is(Process::surface_absorbed)) {
-        absorptions.add(ending.counter - ledger.layout.first_material, 1);
-      }
-    }
+    for (const Ending& ending : strip.endings) bytes += std::uint64_t{1} << 8U * ending.process;
     for (unsigned fate = 0; fate < fate_count; ++fate) {
       sums[Sums::fates + fate] += bytes >> 8 * fate & 0xffU;
     }

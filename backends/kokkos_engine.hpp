@@ -150,7 +150,8 @@ class KokkosEngine final : public Engine {
     for (std::size_t i = 0; i < generations.size(); ++i) {
       const std::uint32_t count = generations[i].count;
       Sums own;
-      Kokkos::parallel_reduce("aktis::add up", over(space_, threads(count)),
+      Kokkos::parallel_reduce("aktis::add up",
+                              over<Space, Kokkos::LaunchBounds<256, 2>>(space_, threads(count)),
                               AddUp{Sums::size, for_generation(common, i, count), threads(count),
                                     count, detected_.view(), absorbed_.view(), weights_.view()},
                               HostWords(own.word, Sums::size));

@@ -102,6 +102,10 @@ Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>, Traits...> over(con
   return {space, 0, static_cast<std::uint32_t>(count)};
 }
 
+/// For kernels that call the navigator. They would take all the registers that a GPU's thread can
+/// have, and leave room for too few threads.
+using Navigating = Kokkos::LaunchBounds<128, 4>;
+
 /// Host memory that a GPU copies from and to at full speed.
 #ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;

@@ -178,4 +178,19 @@ AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t
 
 #endif
 
+/// The threads that are in lockstep where it is made. After an atomic under a branch, CUDA's may
+/// stay apart for good, unless they all call `reunite`.
+class Company {
+ public:
+#ifdef __CUDA_ARCH__
+  AKTIS_FUNCTION Company() : members_(__activemask()) {}
+  AKTIS_FUNCTION void reunite() const { __syncwarp(members_); }
+
+ private:
+  unsigned members_;
+#else
+  AKTIS_FUNCTION void reunite() const {}
+#endif
+};
+
 }  // namespace aktis::lanes

@@ -40,8 +40,9 @@ class Batches {
       }
       batch = size / 2;
     }
-    add_totals(totals_, engine_.take_counts());
-    return totals_;
+    Totals all = engine_.take_counts();  // first, so that its long lists are not copied
+    add_totals(all, totals_);
+    return all;
   }
 
  private:

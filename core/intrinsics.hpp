@@ -134,6 +134,14 @@ AKTIS_FUNCTION void set_aside([[maybe_unused]] State& state, const Work& work) {
 #endif
 }
 
+AKTIS_FUNCTION std::uint32_t count_bits(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return static_cast<std::uint32_t>(__builtin_popcount(word));
+#endif
+}
+
 /// max(a, b, c, 0).
 AKTIS_FUNCTION int max3_or_zero(int a, int b, int c) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

@@ -47,7 +47,9 @@ std::uint64_t Worker::fill(Piece& piece, const UnitRange& range) {
     piece.add({next, next + size});
     next += size;
     setting_.advance(size);
-    if (watch.seconds() < wanted_seconds / 2 && size == step_) step_ *= 2;
+    if (watch.seconds() < wanted_seconds / 2 && size == step_) {
+      step_ *= watch.seconds() < wanted_seconds / 8 ? 4 : 2;
+    }
     if (watch.seconds() > wanted_seconds * 2 && step_ > job_.grain()) step_ /= 2;
     if (limit > 0 && age.seconds() >= limit) break;
   }

@@ -97,7 +97,7 @@ class ListedLight final : public LightPart {
       send(0, each);
     }
     Kokkos::parallel_for(
-        "aktis::emit listed photons", over(space_, count),
+        "aktis::emit listed photons", over<Space, Navigating>(space_, count),
         EmitListed{stage_.geometry, atlas_, spectra_, spectrum_, delay_, stage_.seed, rows_, own_,
                    EvenRange(first, std::max<std::uint64_t>(each, 1)), batch, outlet});
   }

@@ -1,6 +1,8 @@
 // The CellTally, for any Kokkos execution space.
 #pragma once
 
+#include <array>
+
 #include "backends/buffers.hpp"
 #include "backends/key_sort.hpp"
 #include "backends/kokkos_ext.hpp"
@@ -122,7 +124,7 @@ class KokkosCellTally final : public CellTally {
  public:
   KokkosCellTally(const CellKeys& layout, const Binning& time) : layout_(layout), time_(time) {}
   ~KokkosCellTally() override {
-    if (copied_.valid()) copied_.wait();
+    for (const Delivery& delivery : deliveries_) delivery.wait();
     if (summed_.valid()) summed_.wait();
   }
 
@@ -146,6 +148,16 @@ class KokkosCellTally final : public CellTally {
   }
 
  private:
+  /// Two take turns, so that a short launch need not wait while the last one's cells are copied.
+  struct Delivery {
+    Buffer<TallyCell, Space> cells{"cells"};
+    std::shared_future<void> copied;
+
+    void wait() const {
+      if (copied.valid()) copied.wait();
+    }
+  };
+
   /// Waits for the side queue, which may still be adding to the voxels before the latest `begin`.
   void catch_up() {
     if (summed_.valid()) std::exchange(summed_, {}).get();
@@ -160,12 +172,13 @@ class KokkosCellTally final : public CellTally {
     Kokkos::parallel_for("aktis::read hits", over(space_, rows),
                          ReadHits{hits, first_row, layout_, time_, first_event_,
                                   keys_.reserve(capacity_), terms_.reserve(capacity_)});
-    summed_ = side_.start([this, rows, voxels = voxels_, earlier = copied_](const Space& space) {
-      const std::uint32_t count = sum(space, rows, voxels);
-      if (earlier.valid()) earlier.wait();
-      return fetch(space, count);
+    turn_ = 1 - turn_;
+    Delivery& delivery = deliveries_[turn_];
+    delivery.wait();
+    summed_ = side_.start([this, rows, voxels = voxels_, &delivery](const Space& space) {
+      return fetch(space, sum(space, rows, voxels), delivery.cells);
     });
-    copied_ = cells.add(summed_);
+    delivery.copied = cells.add(summed_);
   }
 
   /// Returns the number of cells.
@@ -183,11 +196,11 @@ class KokkosCellTally final : public CellTally {
     return count;
   }
 
-  Column<TallyCell> fetch(const Space& space, std::uint32_t count) {
+  Column<TallyCell> fetch(const Space& space, std::uint32_t count, Buffer<TallyCell, Space>& into) {
     if (count > room_) room_ = count + count / 4;
     Kokkos::parallel_for("aktis::subtract cells", over(space, count),
-                         SubtractCells{ends_.data(), cells_.reserve(room_)});
-    return cells_.download(space, count);
+                         SubtractCells{ends_.data(), into.reserve(room_)});
+    return into.download(space, count);
   }
 
   Space space_;
@@ -200,11 +213,11 @@ class KokkosCellTally final : public CellTally {
   Buffer<std::uint64_t, Space> keys_{"cell keys"};
   KeySort<Space> sort_;
   Buffer<CellSums, Space> terms_{"cell terms"}, voxel_sums_{"voxel sums"};
-  Buffer<TallyCell, Space> ends_{"cell ends"}, cells_{"cells"};
+  Buffer<TallyCell, Space> ends_{"cell ends"};
   Buffer<std::uint32_t, Space> count_{"cell count"};
-  /// The latest cells are on the host; they have been copied from there into `cells`.
   std::shared_future<Column<TallyCell>> summed_;
-  std::shared_future<void> copied_;
+  std::array<Delivery, 2> deliveries_;
+  std::size_t turn_ = 0;
 };
 
 }  // namespace aktis

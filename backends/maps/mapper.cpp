@@ -25,6 +25,8 @@ class BurstEmitter final : public Emitter {
  public:
   BurstEmitter(VoxelLight& light, std::size_t most) : light_(&light) { bursts_.reserve(most); }
 
+  void clear() { bursts_.clear(); }
+
   /// The photons [first, end) of `burst`, whose offset is the id of its photon 0.
   void add(Burst burst, std::uint64_t first, std::uint64_t end) {
     burst.photon_offset += first - photons();
@@ -201,8 +203,7 @@ TalliedVoxels Mapper::run_bursts(const std::vector<Burst>& voxels) {
     spares_.pop_back();
   }
   tally_->begin(voxels.front().event, static_cast<std::uint32_t>(voxels.size()));
-  for (;;) {
-    BurstEmitter emitter(*light_, voxels.size());
+  for (BurstEmitter emitter(*light_, voxels.size());; emitter.clear()) {
     for (std::size_t i = 0; i < voxels.size(); ++i) {
       if (voxels[i].site.kind == Site::Kind::dark) continue;
       const std::uint64_t total = wanted(result.photons[i], sums[i]);
@@ -211,8 +212,9 @@ TalliedVoxels Mapper::run_bursts(const std::vector<Burst>& voxels) {
     }
     if (emitter.events() == 0) break;
     tally_->cells.begin_round();
-    add_totals(result.totals,
-               simulation_->run(emitter, 0, emitter.photons(), {}, {}, tally_.get()));
+    Totals totals = simulation_->run(emitter, 0, emitter.photons(), {}, {}, tally_.get());
+    add_totals(totals, result.totals);
+    result.totals = std::move(totals);
     if (map_->precision) std::copy_n(tally_->voxel_sums().data, sums.size(), sums.begin());
   }
   for (std::size_t i = 0; map_->precision && i < voxels.size(); ++i) {

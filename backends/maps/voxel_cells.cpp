@@ -59,11 +59,13 @@ void VoxelCells::begin_round() {
 }
 
 std::shared_future<void> VoxelCells::add(std::shared_future<Column<TallyCell>> more) {
-  wait();
   // A future keeps its task, which must not keep the futures before it.
-  adding_ = in_helper_thread([cells = rounds_[used_ - 1], more = std::move(more)]() mutable {
-    add_cells(*cells, std::exchange(more, {}).get());
-  });
+  adding_ = in_helper_thread(
+      [cells = rounds_[used_ - 1], earlier = adding_, more = std::move(more)]() mutable {
+        const Column<TallyCell> own = std::exchange(more, {}).get();
+        if (earlier.valid()) std::exchange(earlier, {}).get();
+        add_cells(*cells, own);
+      });
   return adding_;
 }
 

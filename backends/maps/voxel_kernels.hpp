@@ -149,11 +149,30 @@ struct Walkers {
   }
 };
 
+/// A row of threads takes several rows of photons, so that it passes quickly over those of voxels
+/// without a face.
 struct PlaceWithoutWalks {
+  static constexpr std::uint32_t row = 32, rows = 8;
+
   Placing placing;
   Walkers walkers;
+  std::uint32_t photons;
 
-  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
+  std::uint32_t threads() const { return (photons + rows * row - 1) / (rows * row) * row; }
+
+  AKTIS_FUNCTION void operator()(std::uint32_t thread) const {
+    const std::uint32_t first = thread / row * rows * row, end = min(first + rows * row, photons);
+    const Burst& only = placing.bursts.of(first);
+    if (only.site.kind != Site::Kind::mixed && only.end >= placing.bursts.first + end) return;
+    const lanes::Company company;
+    AKTIS_NO_UNROLL
+    for (std::uint32_t start = first; start < end; start += row) {
+      if (start + thread % row < end) place(start + thread % row);
+      company.reunite();
+    }
+  }
+
+  AKTIS_FUNCTION void place(std::uint32_t i) const {
     const Burst burst = load(placing.bursts.of(i));
     if (burst.site.kind == Site::Kind::mixed && !placing.place<false>(i, burst)) walkers.add(i);
   }
@@ -221,7 +240,7 @@ class KokkosVoxelLight final : public VoxelLight {
     const std::size_t count = mixed.size() * survey_.parts();
     lit_.reserve(mixed.size());
     lit_.zero(space_, mixed.size());
-    Kokkos::parallel_for("aktis::survey parts", over(space_, count),
+    Kokkos::parallel_for("aktis::survey parts", over<Space, Navigating>(space_, count),
                          SurveyParts{survey_, first, voxels_.data(),
                                      mixed_.upload(space_, mixed.data(), mixed.size()),
                                      parts_.reserve(count), lit_.data()});
@@ -249,12 +268,12 @@ class KokkosVoxelLight final : public VoxelLight {
     const Walkers walkers{walkers_.reserve(std::size_t{room} * Walkers::lists),
                           walks_.reserve(counters), room};
     walks_.zero(space_, counters);
-    Kokkos::parallel_for("aktis::place without walks", over(space_, count),
-                         PlaceWithoutWalks{placing, walkers});
+    const PlaceWithoutWalks quick{placing, walkers, count};
+    Kokkos::parallel_for("aktis::place without walks", over(space_, quick.threads()), quick);
     const Column<std::uint32_t> lengths = walks_.download(space_, counters);
     const std::uint32_t longest = *std::max_element(lengths.begin(), lengths.end());
     Kokkos::parallel_for("aktis::place by walks",
-                         over(space_, std::size_t{longest} * Walkers::lists),
+                         over<Space, Navigating>(space_, std::size_t{longest} * Walkers::lists),
                          PlaceByWalks{placing, walkers, longest});
     return placing.places;
   }

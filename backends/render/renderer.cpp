@@ -85,8 +85,7 @@ class KokkosRenderer final : public Renderer {
   /// Rays differ much in cost, so a CPU's threads take them as they come.
   template <class Kernel>
   void launch(const char* label, std::uint32_t count, const Kernel& kernel) const {
-    auto policy =
-        over<Space, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::LaunchBounds<128, 4>>(space_, count);
+    auto policy = over<Space, Kokkos::Schedule<Kokkos::Dynamic>, Navigating>(space_, count);
     Kokkos::parallel_for(label, policy.set_chunk_size(256), kernel);
   }
 
