@@ -5,7 +5,7 @@
 namespace aktis {
 
 std::unique_ptr<VoxelLight> make_voxel_light(const Stage& stage, const MapSettings& map,
-                                             std::uint32_t cuts) {
+                                             const Cuts& cuts) {
   return with_space(stage.backend, [&](auto space) -> std::unique_ptr<VoxelLight> {
     return std::make_unique<KokkosVoxelLight<decltype(space)>>(stage, map, cuts);
   });

@@ -233,15 +233,18 @@ std::uint64_t Mapper::first_round() const {
 }
 
 /// Finer parts spare more photons a walk, but each costs about two to survey.
-std::uint32_t Mapper::cuts() const {
-  if (map_->photons < photons_worth_parts) return 1;
-  std::uint32_t cuts = 16;
-  while (cuts > 4 && photons_for_a_part * cuts * cuts * cuts > first_round()) cuts /= 2;
-  return cuts;
+Cuts Mapper::cuts() const {
+  if (map_->photons < photons_worth_parts) return {};
+  const auto is_worth = [&](std::uint64_t edge) {
+    return photons_for_a_part * edge * edge * edge <= first_round();
+  };
+  std::uint32_t edge = 16;
+  while (edge > 4 && !is_worth(edge)) edge /= 2;
+  return {edge, is_worth(2 * std::uint64_t{edge})};
 }
 
 std::uint64_t Mapper::most_surveyed() const {
-  const std::uint64_t edge = cuts();
+  const std::uint64_t edge = cuts().parts;
   return std::min(most_voxels_at_once, most_parts_at_once / (edge * edge * edge));
 }
 

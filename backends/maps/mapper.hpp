@@ -59,8 +59,7 @@ class Mapper {
   void survey(std::uint32_t first, std::uint32_t count);
   TalliedVoxels run_bursts(const std::vector<Burst>& voxels);
   std::uint64_t first_round() const;
-  /// The parts along each edge of a voxel that has a face in it.
-  std::uint32_t cuts() const;
+  Cuts cuts() const;
   std::uint64_t most_surveyed() const;
   /// How many photons a voxel should have in all, after `photons` have given these sums.
   std::uint64_t wanted(std::uint64_t photons, const CellSums& sums) const;

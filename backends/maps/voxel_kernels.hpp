@@ -1,88 +1,12 @@
 // The VoxelLight, for any Kokkos execution space.
-//
-// A voxel that holds no face is located once. Any other is cut into parts, each located once, so
-// that only the photons in a part with a face need a walk, and a short one.
 #pragma once
 
 #include "backends/buffers.hpp"
 #include "backends/kokkos_ext.hpp"
-#include "backends/maps/voxel_light.hpp"
-#include "geometry/navigation/whereabouts.hpp"
+#include "backends/maps/voxel_survey.hpp"
 #include "geometry/scene/locate.hpp"
 
 namespace aktis {
-
-/// A voxel or a part of one. If light was found in it, that was at the anchor.
-struct SurveyedBox {
-  Whereabouts anchor;
-  Site::Kind kind;
-  bool lit;
-};
-
-/// What all these kernels know.
-struct Survey {
-  static constexpr std::uint32_t probes = 256;  ///< look for the medium in a voxel, at least
-
-  GeometryView geometry;
-  VoxelGrid grid;
-  std::uint32_t medium;   ///< none for any
-  std::uint32_t outside;  ///< the volume around a world that was given, or none
-  std::uint32_t cuts;     ///< parts along each edge of a voxel; a power of 2
-
-  AKTIS_FUNCTION std::uint32_t parts() const { return cuts * cuts * cuts; }
-
-  AKTIS_FUNCTION bool accepts(const Whereabouts& at) const {
-    return at.volume != outside && (medium == none || at.medium == medium);
-  }
-
-  AKTIS_FUNCTION SurveyedBox look(const Whereabouts& from, const VoxelBox& box) const {
-    const Vec3d centre = fma(0.5, box.size, box.corner);
-    const Whereabouts at = find_whereabouts(geometry, from, centre, any_heading());
-    const bool lit = accepts(at);
-    if (!holds_no_face(geometry, at.volume, centre, cast<float>(0.5 * box.size))) {
-      return {at, Site::Kind::mixed, lit};
-    }
-    return {at, lit ? Site::Kind::clear : Site::Kind::dark, lit};
-  }
-};
-
-struct SurveyVoxels {
-  Survey survey;
-  Whereabouts anchor;
-  std::uint32_t first;
-  SurveyedBox* voxels;
-
-  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    voxels[i] = survey.look(anchor, box_of(survey.grid, first + i));
-  }
-};
-
-struct SurveyParts {
-  Survey survey;
-  std::uint32_t first;
-  const SurveyedBox* voxels;
-  const std::uint32_t* mixed;  ///< counted from `first`
-  SurveyedBox* parts;
-  std::uint32_t* lit;  ///< for each mixed voxel, whether any part is
-
-  AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const std::uint32_t slot = i / survey.parts(), number = i % survey.parts();
-    const VoxelBox box = box_of(survey.grid, first + mixed[slot]);
-    const VoxelGrid cut{box.corner, box.corner + box.size, {survey.cuts, survey.cuts, survey.cuts}};
-    const VoxelBox own{cut.corner(number), cut.voxel_size()};
-    SurveyedBox part = survey.look(voxels[mixed[slot]].anchor, own);
-    const std::uint32_t probes =
-        part.kind == Site::Kind::mixed ? max(Survey::probes / survey.parts(), 1U) : 0;
-    AKTIS_NO_UNROLL
-    for (std::uint32_t probe = 0; probe < probes && !part.lit; ++probe) {
-      const Uniforms u = draw_uniforms(0, {number, 0}, 0, probe);
-      const Whereabouts at = go_towards(survey.geometry, part.anchor, own.point(u));
-      if (survey.accepts(at)) part = {at, Site::Kind::mixed, true};
-    }
-    parts[i] = part;
-    if (part.lit) Kokkos::atomic_fetch_or(&lit[slot], 1U);
-  }
-};
 
 /// Finds where the photons of mixed voxels start, by rejection. Transport places all others itself.
 struct Placing {
@@ -90,6 +14,7 @@ struct Placing {
 
   Survey survey;
   const SurveyedBox* parts;
+  const Site* eighths;
   std::uint64_t seed;
   Bursts bursts;
   Birthplace* places;
@@ -99,8 +24,8 @@ struct Placing {
   AKTIS_FUNCTION bool place(std::uint32_t index, const Burst& burst) const {
     const PhotonId id = bursts.id(index);
     const SurveyedBox* own = parts + std::size_t{burst.site.slot} * survey.parts();
-    const auto along = [&](float u) {
-      return static_cast<std::uint32_t>(u * static_cast<float>(survey.cuts));
+    const auto in_halves = [&](float u) {
+      return static_cast<std::uint32_t>(u * static_cast<float>(2 * survey.cuts));
     };
     const auto settle = [&](const Whereabouts& at) {
       places[index] = {at.position, at.volume, at.medium};
@@ -109,13 +34,13 @@ struct Placing {
     AKTIS_NO_UNROLL
     for (std::uint32_t draw = 1; draw <= tries; ++draw) {
       const Uniforms u = draw_uniforms(seed, id, 0, draw);
-      const SurveyedBox& part =
-          own[(along(u.a) * survey.cuts + along(u.b)) * survey.cuts + along(u.c)];
-      if (part.kind == Site::Kind::dark) continue;
+      const std::uint32_t x = in_halves(u.a), y = in_halves(u.b), z = in_halves(u.c);
+      const SurveyedBox& part = own[(x / 2 * survey.cuts + y / 2) * survey.cuts + z / 2];
+      Site site{part.kind, part.anchor.volume, part.anchor.medium};
+      if (part.halved != none) site = eighths[8 * part.halved + x % 2 * 4 + y % 2 * 2 + z % 2];
+      if (site.kind == Site::Kind::dark) continue;
       const Vec3d target = burst.box.point(u);
-      if (part.kind == Site::Kind::clear) {
-        return settle({target, part.anchor.volume, part.anchor.medium});
-      }
+      if (site.kind == Site::Kind::clear) return settle({target, site.volume, site.medium});
       if (!Walks) return false;
       const Whereabouts at = go_towards(survey.geometry, part.anchor, target);
       if (survey.accepts(at)) return settle(at);
@@ -192,9 +117,13 @@ struct PlaceByWalks {
 template <class Space>
 class KokkosVoxelLight final : public VoxelLight {
  public:
-  KokkosVoxelLight(const Stage& stage, const MapSettings& map, std::uint32_t cuts)
-      : survey_{stage.geometry, map.grid, map.medium.value_or(none),
-                stage.scene->detector().tree ? world_volume : none, cuts},
+  KokkosVoxelLight(const Stage& stage, const MapSettings& map, const Cuts& cuts)
+      : survey_{stage.geometry,
+                map.grid,
+                map.medium.value_or(none),
+                stage.scene->detector().tree ? world_volume : none,
+                cuts.parts,
+                cuts.halves},
         seed_(stage.seed) {
     const SceneData& scene = stage.scene->data();
     const Location middle = locate(scene, 0.5 * (map.grid.lower + map.grid.upper), std::nullopt);
@@ -240,10 +169,19 @@ class KokkosVoxelLight final : public VoxelLight {
     const std::size_t count = mixed.size() * survey_.parts();
     lit_.reserve(mixed.size());
     lit_.zero(space_, mixed.size());
-    Kokkos::parallel_for("aktis::survey parts", over<Space, Navigating>(space_, count),
-                         SurveyParts{survey_, first, voxels_.data(),
-                                     mixed_.upload(space_, mixed.data(), mixed.size()),
-                                     parts_.reserve(count), lit_.data()});
+    const std::uint32_t zero = 0;
+    const SurveyParts pass{survey_,
+                           first,
+                           voxels_.data(),
+                           mixed_.upload(space_, mixed.data(), mixed.size()),
+                           parts_.reserve(count),
+                           lit_.data(),
+                           halved_.reserve(survey_.halves ? count : 0),
+                           count_halved_.upload(space_, &zero, 1)};
+    Kokkos::parallel_for("aktis::survey parts", over<Space, Navigating>(space_, count), pass);
+    const std::size_t eighths = std::size_t{8} * count_halved_.download(space_, 1)[0];
+    Kokkos::parallel_for("aktis::survey eighths", over<Space, Navigating>(space_, eighths),
+                         SurveyEighths{pass, eighths_.reserve(eighths)});
     return lit_.download(space_, mixed.size());
   }
 
@@ -262,7 +200,8 @@ class KokkosVoxelLight final : public VoxelLight {
   }
 
   const Birthplace* place(std::uint32_t count) {
-    const Placing placing{survey_, parts_.data(), seed_, births_.bursts, places_.reserve(count)};
+    const Placing placing{survey_, parts_.data(),  eighths_.data(),
+                          seed_,   births_.bursts, places_.reserve(count)};
     constexpr std::size_t counters = std::size_t{Walkers::lists} * Walkers::stride;
     const std::uint32_t room = Walkers::room_for(count);
     const Walkers walkers{walkers_.reserve(std::size_t{room} * Walkers::lists),
@@ -286,6 +225,8 @@ class KokkosVoxelLight final : public VoxelLight {
   Births births_;
   Buffer<SurveyedBox, Space> voxels_{"surveyed voxels"}, parts_{"surveyed parts"};
   Buffer<std::uint32_t, Space> mixed_{"mixed voxels"}, lit_{"lit voxels"};
+  Buffer<std::uint32_t, Space> halved_{"halved parts"}, count_halved_{"count of halved parts"};
+  Buffer<Site, Space> eighths_{"surveyed eighths"};
   Buffer<Burst, Space> bursts_{"bursts"};
   Buffer<std::uint32_t, Space> guide_{"guide to bursts"};
   Buffer<std::uint32_t, Space> walkers_{"photons to walk"}, walks_{"walks"};

@@ -18,6 +18,12 @@ AKTIS_FUNCTION VoxelBox box_of(const VoxelGrid& grid, std::uint32_t voxel) {
   return {fma(0x1p-20, size, grid.corner(voxel)), (1 - 0x1p-19) * size};
 }
 
+/// How a voxel with a face in it is cut.
+struct Cuts {
+  std::uint32_t parts = 1;  ///< along each edge; a power of 2
+  bool halves = false;      ///< each part with a face is cut in two along each edge
+};
+
 class VoxelLight {
  public:
   virtual ~VoxelLight() = default;
@@ -28,9 +34,8 @@ class VoxelLight {
   virtual Births emit(Column<Burst> bursts, std::uint64_t first, std::uint32_t count) = 0;
 };
 
-/// The grid must lie in the world. A voxel with a face in it is cut into `cuts` parts along each
-/// edge, a power of 2.
+/// The grid must lie in the world.
 std::unique_ptr<VoxelLight> make_voxel_light(const Stage& stage, const MapSettings& map,
-                                             std::uint32_t cuts);
+                                             const Cuts& cuts);
 
 }  // namespace aktis

@@ -39,12 +39,10 @@ class BoxProbe {
   }
 
   AKTIS_FUNCTION bool misses(const Vec3d& a, const Vec3d& b, const Vec3d& c) const {
-    AKTIS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (min(a[axis], min(b[axis], c[axis])) > centre_[axis] + half_[axis] ||
-          max(a[axis], max(b[axis], c[axis])) < centre_[axis] - half_[axis]) {
-        return true;
-      }
+    const Vec3d u = a - centre_, v = b - centre_, w = c - centre_;
+    if (lie_aside(u, v, w, half_) ||
+        lie_aside(to_world_ * u, to_world_ * v, to_world_ * w, world_half_)) {
+      return true;
     }
     const Vec3d normal = cross(b - a, c - a);
     return std::abs(dot(normal, centre_ - a)) > dot(magnitudes(to_world_ * normal), world_half_);
@@ -59,6 +57,18 @@ class BoxProbe {
   }
 
  private:
+  /// All three lie beyond one side of the box that reaches `half` from 0.
+  AKTIS_FUNCTION static bool lie_aside(const Vec3d& a, const Vec3d& b, const Vec3d& c,
+                                       const Vec3d& half) {
+    bool aside = false;
+    AKTIS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      aside = aside || min(a[axis], min(b[axis], c[axis])) > half[axis] ||
+              max(a[axis], max(b[axis], c[axis])) < -half[axis];
+    }
+    return aside;
+  }
+
   AKTIS_FUNCTION static Vec3d magnitudes(const Vec3d& a) {
     return {std::abs(a.x), std::abs(a.y), std::abs(a.z)};
   }

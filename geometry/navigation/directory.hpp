@@ -17,6 +17,15 @@ struct Directory {
   std::uint32_t first : 25;  ///< of its cells
   std::uint32_t side : 7;    ///< cells along each edge; 0 for a mesh that has none
 
+  AKTIS_FUNCTION static bool is_round(float radius, float core_radius) {
+    return radius - core_radius <= reach * radius;
+  }
+
+  /// For a ray that can meet the mesh only along this stretch.
+  AKTIS_FUNCTION static bool may_serve(float radius, float core_radius, float stretch) {
+    return is_round(radius, core_radius) && stretch >= 0 && stretch < 2 * reach * radius;
+  }
+
   /// For a point relative to the ball's centre.
   AKTIS_FUNCTION std::uint32_t cell(const Vec3f& point, float radius) const {
     const float half = 0.5F * static_cast<float>(side);

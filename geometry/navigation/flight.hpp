@@ -106,8 +106,8 @@ class Search {
     walk.from = within ? max(outlook_.boundary, core.end) : max(walk.from, ball.begin);
     walk.aim();
     const float to = min(walk.limit, within ? ball.end : min(ball.end, core.begin));
-    if (walk.from > to) return walk.pop(top);
-    if (to - walk.from < 2 * Directory::reach * record.radius &&
+    if (walk.from > to) walk.pop(top);
+    if (Directory::may_serve(record.radius, record.core_radius, to - walk.from) &&
         walk.next.bits == record.split_root.bits) {
       look_up(geometry, record.radius, 0.5F * (walk.from + to));
     }
@@ -150,13 +150,8 @@ class Search {
     error = std::fma(std::abs(t), 0x1p-21F, error);
     const float earliest = t - error;
     if (t + error < 0 || earliest > walk.limit) return;
-    const Flight before = flight;
-    // A split quad may be met again, in another of its boxes, and is no rival to itself.
-    const bool again =
-        ((triangle ^ before.best.triangle) | (walk.instance ^ before.best.instance)) == 0;
-    flight.runner_up =
-        min(before.runner_up, again ? Flight::nowhere : max(earliest, before.nearest));
-    if (earliest < before.nearest) {
+    flight.runner_up = min(flight.runner_up, max(earliest, flight.nearest));
+    if (earliest < flight.nearest) {
       flight.nearest = earliest;
       flight.best = {walk.instance, triangle};
       walk.limit = min(walk.limit, t + error);
@@ -220,6 +215,10 @@ class Search {
       const bool is_first = (hits & 1U) != 0;
       const std::uint32_t triangle = 2 * walk.next.index() + (is_first ? 0 : 1);
       if (triangle == left_.triangle && walk.instance == left_.instance) continue;
+      if (quad.tag.has(QuadTag::split) && triangle == flight.best.triangle &&
+          walk.instance == flight.best.instance) {
+        continue;  // met again, in another of its boxes
+      }
       const Projection p = is_first ? first : second;
       const float corner_depth = dot(is_first ? quad.ab : quad.ad, walk.direction);
       const float diagonal_depth = dot(quad.ac, walk.direction);

@@ -22,7 +22,8 @@ struct alignas(16) QuadTag {
   static constexpr std::uint32_t single = 1;     ///< it has only its first triangle
   static constexpr std::uint32_t two_sided = 2;  ///< it belongs to a sheet
   static constexpr std::uint32_t contact = 4;    ///< it may coincide with another solid's face
-  static constexpr std::uint32_t member_shift = 3;
+  static constexpr std::uint32_t split = 8;      ///< a split tree has several boxes for it
+  static constexpr std::uint32_t member_shift = 4;
 
   float slack;           ///< bounds the rounding of the float test's edge functions
   float size;            ///< the longest edge

@@ -58,7 +58,7 @@ Directory add_directory(GeometryTables& tables, const RoundMesh& mesh) {
   const double reach = Directory::reach * mesh.radius;
   const auto side = std::min(
       static_cast<std::uint32_t>(std::sqrt(mesh.quads / quads_by_side_squared)), most_side);
-  if (side < least_side || mesh.radius - mesh.core_radius > reach) return {};
+  if (side < least_side || !Directory::is_round(mesh.radius, mesh.core_radius)) return {};
   if (tables.cells.size() >= Directory::most_cells) return {};
 
   const Directory directory{static_cast<std::uint32_t>(tables.cells.size()), side};

@@ -65,7 +65,12 @@ class SetBuilder {
     if (!shared.split_tree.empty()) {
       std::vector<Link> pieces;
       pieces.reserve(shared.quad_of_piece.size());
-      for (const std::uint32_t quad : shared.quad_of_piece) pieces.push_back(quads[quad]);
+      for (const std::uint32_t item : shared.quad_of_piece) {
+        const Link quad = quads[item];
+        const bool again = !pieces.empty() && pieces.back().bits == quad.bits;
+        if (again) tables_.quads[quad.index()].tag.bits |= QuadTag::split;
+        pieces.push_back(quad);
+      }
       walked = trees_.collapse(shared.split_tree, frame, pieces, tables_.nodes);
     }
     shared.split_root = tally.add(walked);

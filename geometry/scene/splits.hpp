@@ -12,7 +12,7 @@ namespace aktis {
 
 struct QuadPieces {
   std::vector<Bounds> boxes;
-  std::vector<std::uint32_t> quads;  ///< the one that each box holds a part of
+  std::vector<std::uint32_t> quads;  ///< the one that each box holds a part of; they ascend
 };
 
 /// Fewer than twice as many as `tree` has leaves, or none if that would gain little. `corners`

@@ -134,7 +134,7 @@ TEST_F(Map, StartsEachPhotonInItsOwnMediumOrOnlyInTheNamedOne) {
       R"({"shape": {"type": "box", "size": [363, 1000, 1000]}, "position": [-318.5, 0, 0],
           "inside": "ink"})"));
   const double share = wall_share(1, {-137, -300, 0}, {100, 300, 400});
-  for (const double photons : {999, 5000, 20'000, 100'000}) {  // each has its own number of parts
+  for (const double photons : {999, 5000, 20'000, 100'000, 530'000}) {  // each is cut its own way
     config["map"]["photons"] = photons;
     const StoredFile any = file_of("aktis map c.json");
     EXPECT_THAT(any.at("voxels/photons").numbers, ElementsAre(photons, photons));
@@ -146,6 +146,20 @@ TEST_F(Map, StartsEachPhotonInItsOwnMediumOrOnlyInTheNamedOne) {
     EXPECT_TRUE(fits(dense(named, "visibility", 6)[1][1], photons, share));
     EXPECT_EQ(summary["fates"]["lost"], 0);
   }
+}
+
+TEST_F(Map, StartsAsManyPhotonsInATurnedMeshAsItsVolumeHolds) {
+  change(R"({"materials": {"ink": {"refractive_index": 1, "absorption_length": 0}},
+             "surfaces": {"black": {"absorb": 1}},
+             "map": {"voxels": [1, 1, 1], "photons": 530000}})");
+  config["geometry"]["items"].push_back(nlohmann::json::parse(
+      R"({"shape": {"type": "torus", "radius": 150, "tube_radius": 70, "tolerance": 0.02},
+          "position": [-200, 0, 250], "rotation": {"axis": [1, 2, 3], "angle": 50},
+          "inside": "ink", "surface": "black"})"));
+  file_of("aktis map c.json");
+  const double share = 2 * pi * pi * 150 * 70 * 70 / (600 * 600 * 500);
+  EXPECT_TRUE(binomial(summary["fates"]["bulk_absorbed"].get<std::uint64_t>(), 530000, share));
+  EXPECT_EQ(summary["fates"]["lost"], 0);
 }
 
 TEST_F(Map, StopsEachVoxelAtThePrecision) {
