@@ -175,5 +175,22 @@ TEST(Directories, HideNoFace) {
   }
 }
 
+/// Such rays meet the shell farthest from the middle of their stretch, and so in another cell.
+TEST(Directories, HideNoFaceFromRaysThatCrossAtASlant) {
+  Experiment experiment;
+  const std::uint32_t glass = experiment.add(clear(1.5));
+  experiment.place(bumpy_ball(50, 160, 0.001), glass);
+  const Scene scene = scene_of(experiment);
+  Dice dice(14);
+  Counts counts;
+  for (int i = 0; i < 20000 && !HasFailure(); ++i) {
+    const Vec3d out = normalized(dice.within(1));
+    const Vec3d way = fma(dice.between(0.15, 0.5), out, normalized(cross(out, dice.within(1))));
+    const Ray ray{49.5 * out, cast<float>(normalized(way))};
+    expect_same(scene.data().host_view(), ray, {ray.origin, 1, glass}, 1e3, counts);
+  }
+  EXPECT_GT(counts.hits, 39000);
+}
+
 }  // namespace
 }  // namespace aktis::test
