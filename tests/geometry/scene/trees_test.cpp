@@ -169,9 +169,8 @@ TEST(Hull, HoldsEachTurnedCopyClosely) {
   }
 }
 
-/// Glass rings in a white room. Item 1 has the rings, item 2 a block, and item 3 a bead
-/// that is round enough for a directory.
-Experiment room() {
+/// Glass rings in a white room. Item 1 has the rings, item 2 a block, and item 3 a bead.
+Experiment room(const Shape& bead = Sphere{20}) {
   Experiment e;
   const std::uint32_t glass = e.add(clear(1.5));
   e.place(box_mesh({400, 400, 400}, 5), 0, {}, e.add(coating(0.1, 0, 0.9)));
@@ -182,7 +181,7 @@ Experiment room() {
   }
   e.place(make_mesh(Torus{25, 8, {}}), glass).placements = rings;
   e.place(box_mesh({80, 80, 80}, 3), e.add(clear(1.3)), at({0, 0, 120}));
-  e.place(tessellate(Sphere{20}, 64), glass, at({0, 0, -120}), e.add(coating(0.5)));
+  e.place(bead, glass, at({0, 0, -120}), e.add(coating(0.5)));
   e.sources = {point(2000, {1, 2, 60})};
   return e;
 }
@@ -225,14 +224,12 @@ TEST(Moves, KeepTheMeshesTreesAndRefitTheRest) {
   Scene scene(e.detector, e.sources, warnings);
   const CountingBuilder counts;
   scene.move({{2, 0, at({3, 0, 120})}}, warnings, counts);
-  EXPECT_FALSE(scene.data().tables.cells.empty());
   EXPECT_EQ(counts.built, 0U);
   EXPECT_EQ(counts.refitted, 19U);  // the room in the world, and all that is in the room
   EXPECT_EQ(counts.collapsed, 19U);
 }
 
-TEST(Moves, GiveWhatANewSceneGives) {
-  Experiment e = room();
+void expect_moves_to_give_new_scenes(Experiment e) {
   Warnings warnings;
   Scene scene(e.detector, e.sources, warnings);
   const std::vector<Move> moves{
@@ -255,6 +252,17 @@ TEST(Moves, GiveWhatANewSceneGives) {
               fresh.channels().back().placement.position);
     EXPECT_NE(std::exchange(digest, totals.digest), totals.digest);
   }
+}
+
+TEST(Moves, GiveWhatANewSceneGives) { expect_moves_to_give_new_scenes(room()); }
+
+TEST(Moves, GiveWhatANewSceneGivesWithADirectory) {
+  const Experiment e = room(tessellate(Sphere{20}, 64));
+  Warnings warnings;
+  Scene scene(e.detector, e.sources, warnings);
+  scene.move({{2, 0, at({3, 0, 120})}}, warnings);
+  EXPECT_FALSE(scene.data().tables.cells.empty());
+  expect_moves_to_give_new_scenes(e);
 }
 
 TEST(Moves, CarryTheDaughtersOfAGivenTree) {
