@@ -1,15 +1,23 @@
-find_package(Boost 1.71 CONFIG REQUIRED)
+option(AKTIS_ENABLE_KOKKOS_KERNELS "Build `aktis predict`, which needs Kokkos Kernels" ON)
 
-# Only these files are seen by a GPU's compiler.
-add_library(aktis_kernels STATIC draws.cpp engine.cpp gpus.cpp helper_thread.cpp kokkos_ext.cpp
-                                 runtime.cpp stage.cpp)
-target_link_libraries(aktis_kernels PUBLIC aktis_scene PRIVATE aktis_kokkos)
+aktis_add_library(aktis_backends *.cpp)
+target_link_libraries(aktis_backends PUBLIC aktis_geometry Threads::Threads PRIVATE Boost::headers)
 
-add_library(aktis_backends STATIC plain_emitter.cpp simulation.cpp sums.cpp trapped_light.cpp)
-target_link_libraries(aktis_backends PUBLIC aktis_scene PRIVATE aktis_kernels aktis_light Boost::headers)
-
-add_subdirectory(trees)
-add_subdirectory(light)
-add_subdirectory(readout)
-add_subdirectory(maps)
-add_subdirectory(render)
+if(AKTIS_ENABLE_KOKKOS_KERNELS)
+  find_package(KokkosKernels)
+  if(NOT KokkosKernels_FOUND)
+    message(FATAL_ERROR "Kokkos Kernels was not found. Set KokkosKernels_ROOT to one built for this "
+                        "Kokkos, or do without `aktis predict`: -DAKTIS_ENABLE_KOKKOS_KERNELS=OFF")
+  endif()
+  set(kokkos_kernels Kokkos::kokkoskernels)
+  if(NOT TARGET Kokkos::kokkoskernels)
+    # Debian's, from Trilinos: as with its Kokkos, the targets are of no use.
+    find_library(AKTIS_KOKKOS_KERNELS NAMES trilinos_kokkoskernels kokkoskernels
+                 HINTS ${KokkosKernels_LIBRARY_DIRS} REQUIRED)
+    set(kokkos_kernels ${AKTIS_KOKKOS_KERNELS})
+  endif()
+endif()
+aktis_add_component(aktis_backends sparse_product IF AKTIS_ENABLE_KOKKOS_KERNELS
+                    SOURCES maps/predict/sparse_product.kokkos.cpp
+                    ELSE maps/predict/no_sparse_product.cpp LIBRARIES ${kokkos_kernels} aktis_kokkos)
+aktis_add_component(aktis_backends kernels SOURCES *.kokkos.cpp LIBRARIES aktis_kokkos)

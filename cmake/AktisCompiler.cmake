@@ -13,8 +13,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(AKTIS_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(AKTIS_ENABLE_AVX2 "On x86-64, use AVX2 and FMA (same results, several times faster)" ON)
+option(AKTIS_CHECK_CONTRACTS "Check preconditions and invariants, as a Debug build always does" OFF)
 
 add_library(aktis_flags INTERFACE)
+target_compile_definitions(aktis_flags INTERFACE
+  $<$<OR:$<CONFIG:Debug>,$<BOOL:${AKTIS_CHECK_CONTRACTS}>>:AKTIS_CHECK_CONTRACTS>)
 target_include_directories(aktis_flags INTERFACE ${PROJECT_SOURCE_DIR})
 # Intel's compiler defaults to fast maths, to flushing subnormal numbers, and to a libm of its own.
 set(AKTIS_INTEL_LINK_OPTIONS -fp-model=precise -no-intel-lib=libimf,libsvml)

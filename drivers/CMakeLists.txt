@@ -1,35 +1,65 @@
-find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS program_options)
-find_package(Threads REQUIRED)
-
 option(AKTIS_ENABLE_MPI "Share the work among the ranks of mpirun or srun" OFF)
+option(AKTIS_ENABLE_NLOPT "Build `aktis fit`, which needs NLopt" ON)
+option(AKTIS_ENABLE_VIEWER "Build `aktis view`, which needs cpp-httplib" ON)
 
-add_library(aktis_commands STATIC
-  arguments.cpp command_line.cpp console.cpp difference.cpp progress.cpp setup.cpp verdict.cpp
-  checkpoint.cpp dealer.cpp division.cpp fingerprint.cpp launcher.cpp schedule.cpp worker.cpp
-  check.cpp info.cpp merge.cpp run.cpp run_job.cpp run_join.cpp trace.cpp validate.cpp)
-target_link_libraries(aktis_commands
-  PUBLIC aktis_backends aktis_readout aktis_scene aktis_config aktis_output
-  PRIVATE aktis_check aktis_files Boost::program_options Threads::Threads)
+aktis_add_library(aktis_drivers app/*.cpp cli/*.cpp geant4/*.cpp parallel/*.cpp)
+aktis_remove_sources(aktis_drivers others cli/main.cpp geant4/offload/*.cpp)
+target_link_libraries(aktis_drivers PUBLIC aktis_backends aktis_io PRIVATE Boost::program_options)
+aktis_embed(aktis_drivers cli/viewer/viewer.html cli/viewer/viewer.css cli/viewer/viewer.js)
 
 if(AKTIS_ENABLE_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI 3 REQUIRED COMPONENTS CXX)
-  add_library(aktis_mpi OBJECT ranks_mpi.cpp)
-  target_link_libraries(aktis_mpi PRIVATE aktis_core MPI::MPI_CXX)
-  target_link_libraries(aktis_commands PRIVATE aktis_mpi)
-else()
-  target_sources(aktis_commands PRIVATE ranks_without_mpi.cpp)
 endif()
+aktis_add_component(aktis_drivers mpi IF AKTIS_ENABLE_MPI SOURCES parallel/ranks_mpi.cpp
+                    ELSE parallel/no_mpi.cpp LIBRARIES MPI::MPI_CXX)
 
-add_subdirectory(gdml)
-add_subdirectory(geant4)
+if(AKTIS_ENABLE_NLOPT)
+  find_package(NLopt CONFIG)
+  if(NOT NLopt_FOUND)
+    message(FATAL_ERROR "NLopt was not found. Set NLopt_ROOT, or do without `aktis fit`: "
+                        "-DAKTIS_ENABLE_NLOPT=OFF")
+  endif()
+endif()
+aktis_add_component(aktis_drivers nlopt IF AKTIS_ENABLE_NLOPT SOURCES app/reconstruction/minimize.cpp
+                    ELSE app/reconstruction/no_minimize.cpp LIBRARIES NLopt::nlopt)
+
+if(AKTIS_ENABLE_VIEWER)
+  find_package(httplib CONFIG QUIET)
+  set(httplib httplib::httplib)
+  if(NOT httplib_FOUND)
+    # Debian's package has no CMake files.
+    find_package(PkgConfig QUIET)
+    if(PkgConfig_FOUND)
+      pkg_check_modules(AKTIS_HTTPLIB IMPORTED_TARGET cpp-httplib)
+    endif()
+    if(NOT AKTIS_HTTPLIB_FOUND)
+      message(FATAL_ERROR "cpp-httplib was not found. Set httplib_ROOT, or do without `aktis view`: "
+                          "-DAKTIS_ENABLE_VIEWER=OFF")
+    endif()
+    set(httplib PkgConfig::AKTIS_HTTPLIB)
+  endif()
+endif()
+aktis_add_component(aktis_drivers server IF AKTIS_ENABLE_VIEWER SOURCES cli/viewer/server.cpp
+                    ELSE cli/viewer/no_server.cpp LIBRARIES ${httplib})
+
+aktis_add_component(aktis_drivers geant4 IF AKTIS_ENABLE_GEANT4
+                    SOURCES geant4/gun.cpp geant4/photon_physics.cpp geant4/run_manager.cpp
+                            geant4/compare/geant4_setup.cpp geant4/compare/reference.cpp
+                            geant4/compare/translation.cpp cli/commands/compare.cpp
+                    ELSE geant4/no_gun.cpp LIBRARIES aktis_geant4)
+if(AKTIS_ENABLE_GEANT4)
+  get_filename_component(geant4_data ${AKTIS_GEANT4_INCLUDE}/../../share/Geant4/data ABSOLUTE)
+  set(AKTIS_GEANT4_DATA ${geant4_data} CACHE PATH "Where to look for data sets that Geant4 misses")
+  target_compile_definitions(aktis_drivers_geant4 PRIVATE AKTIS_GEANT4_DATA="${AKTIS_GEANT4_DATA}")
+  set_source_files_properties(cli/geant4_commands.cpp PROPERTIES
+                              COMPILE_DEFINITIONS AKTIS_ENABLE_GEANT4)
+  add_subdirectory(geant4/offload)
+endif()
 add_subdirectory(library)
-add_subdirectory(maps)
-add_subdirectory(pictures)
 
-add_executable(aktis main.cpp)
-target_link_libraries(aktis PRIVATE aktis_gdml_commands aktis_geant4_commands aktis_map_commands
-                      aktis_picture_commands)
+add_executable(aktis cli/main.cpp)
+target_link_libraries(aktis PRIVATE aktis_drivers)
 # A site's libraries are seldom on the loader's path.
 set_target_properties(aktis PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

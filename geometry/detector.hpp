@@ -1,4 +1,5 @@
-// The checked host description of a detector. See core/description.hpp for what "checked" means.
+// The checked host description of a detector. See core/model/run_settings.hpp for what "checked"
+// means.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/description.hpp"
-#include "core/transform.hpp"
+#include "core/math/transform.hpp"
+#include "core/model/run_settings.hpp"
 #include "geometry/shapes/shape.hpp"
 
 namespace aktis {

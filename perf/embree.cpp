@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "backends/simulation.hpp"
-#include "geometry/navigation/flight.hpp"
+#include "backends/transport/simulation.hpp"
+#include "geometry/navigation/navigator.hpp"
 #include "geometry/scene/locate.hpp"
 #include "geometry/shapes/tessellate.hpp"
 
@@ -61,7 +61,7 @@ std::vector<Probe> flights_of(const Scene& scene, const Config& config) {
       const Vec3d start = from.steps == 0 ? from.position : 0.5 * (from.position + to.position);
       const Vec3d origin = cast<double>(cast<float>(start));
       if (scene.data().world.distance(origin) > 0) continue;
-      const Location at = locate(scene.data(), origin, {});
+      const PointLocation at = locate(scene.data(), origin, {});
       if (at.on_solid == none) probes.push_back({{origin, from.direction}, at.volume, at.medium});
     }
   };
@@ -76,22 +76,23 @@ std::vector<Probe> flights_of(const Scene& scene, const Config& config) {
 
 /// Inlined throughout, as it is in the kernels. False if the landing is in doubt.
 [[gnu::flatten]] bool search_and_land(const GeometryView& geometry, const Probe& probe,
-                                      Stack& stack, Flight& flight, Passage& passage) {
-  flight = search_flight<false>(geometry, probe.ray, probe.volume, 1e30F, {}, stack);
-  return land<false>(geometry, flight, probe.ray, probe.volume, probe.medium, passage);
+                                      TraversalStack& stack, RaySegment& segment,
+                                      BoundaryCrossing& crossing) {
+  segment = search_segment<false>(geometry, probe.ray, probe.volume, 1e30F, {}, stack);
+  return resolve_hit<false>(geometry, segment, probe.ray, probe.volume, probe.medium, crossing);
 }
 
 /// What the transport kernel does for one flight.
-Stop trace(const GeometryView& geometry, const Probe& probe, Stack& stack) {
-  Flight flight;
-  Passage passage;
-  if (!search_and_land(geometry, probe, stack, flight, passage)) {
+Stop trace(const GeometryView& geometry, const Probe& probe, TraversalStack& stack) {
+  RaySegment segment;
+  BoundaryCrossing crossing;
+  if (!search_and_land(geometry, probe, stack, segment, crossing)) {
     Vec3d origin = probe.ray.origin;
-    passage =
-        land_carefully(geometry, flight, origin, probe.ray.direction, probe.volume, probe.medium);
+    crossing = resolve_hit_robustly(geometry, segment, origin, probe.ray.direction, probe.volume,
+                                    probe.medium);
   }
-  if (passage.kind == Passage::Kind::open) return {};
-  return {static_cast<float>(passage.before), std::abs(dot(passage.normal, probe.ray.direction))};
+  if (crossing.kind == BoundaryCrossing::Kind::none) return {};
+  return {static_cast<float>(crossing.before), std::abs(dot(crossing.normal, probe.ray.direction))};
 }
 
 class EmbreeScene {
@@ -102,7 +103,7 @@ class EmbreeScene {
     if (!device_) throw std::runtime_error("Embree did not start");
     top_ = new_scene();
     std::map<std::uint32_t, std::vector<std::uint32_t>> shapes_by_frame;
-    for (const Placed& placed : scene.expansion.solids) {
+    for (const PlacedSolid& placed : scene.expansion.solids) {
       shapes_by_frame[placed.frame].push_back(placed.solid->shape);
     }
     for (const auto& [frame, shapes] : shapes_by_frame) {
@@ -208,7 +209,7 @@ EmbreeComparison compare_with_embree(Config config, std::uint64_t repeats) {
 
   std::vector<Stop> stops(probes.size());
   std::vector<double> ours, theirs;
-  Stack stack;
+  TraversalStack stack;
   for (std::uint64_t round = 0; round <= repeats; ++round) {
     const double our_seconds = processor_seconds([&] {
       for (std::size_t i = 0; i < probes.size(); ++i) stops[i] = trace(geometry, probes[i], stack);

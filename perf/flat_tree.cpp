@@ -6,29 +6,29 @@ namespace aktis::perf {
 namespace {
 
 std::vector<Bounds> placed_quads(const SceneData& scene) {
-  if (scene.figures.placed_triangles > limits::triangles) {
+  if (scene.statistics.placed_triangles > limits::triangles) {
     throw InputError("--with flat", "a scene places more triangles than one mesh may have");
   }
   std::vector<Bounds> boxes;
-  boxes.reserve(scene.figures.placed_triangles);
+  boxes.reserve(scene.statistics.placed_triangles);
   for (std::uint32_t placed = 0; placed < scene.expansion.solids.size(); ++placed) {
     if (scene.body(placed).primitive()) continue;
     const Facets& facets = scene.body(placed).facets();
     const Transform& to_world = scene.expansion.to_world(placed);
-    for (std::uint32_t quad = 0; quad < facets.size(); ++quad) {
+    for (std::uint32_t pair = 0; pair < facets.size(); ++pair) {
       Bounds& box = boxes.emplace_back();
-      for (int i = 0; i < 4; ++i) box.add(to_world.to_outer(facets.corner(quad, i)));
+      for (int i = 0; i < 4; ++i) box.add(to_world.to_outer(facets.corner(pair, i)));
     }
   }
   return boxes;
 }
 
-std::uint64_t digest_of(const std::vector<Node>& nodes) {
+std::uint64_t digest_of(const std::vector<BvhNode>& nodes) {
   struct NodeWords {
-    std::uint64_t words[sizeof(Node) / 8];
+    std::uint64_t words[sizeof(BvhNode) / 8];
   };
   std::uint64_t digest = 0;
-  for (const Node& node : nodes) {
+  for (const BvhNode& node : nodes) {
     for (const std::uint64_t word : bit_cast<NodeWords>(node).words) {
       digest = (digest ^ digest >> 32U ^ word) * 0x9E3779B97F4A7C15ULL;
     }
@@ -38,18 +38,19 @@ std::uint64_t digest_of(const std::vector<Node>& nodes) {
 
 }  // namespace
 
-FlatTree time_flat_tree(const Scene& scene, const TreeBuilder& trees, std::uint64_t repeats) {
+FlatTree time_flat_tree(const Scene& scene, const BvhBuilder& trees, std::uint64_t repeats) {
   const std::vector<Bounds> boxes = placed_quads(scene.data());
-  std::vector<Link> links(boxes.size());
-  for (std::uint32_t i = 0; i < links.size(); ++i) links[i] = Link::to(Target::quad, i);
+  std::vector<BvhLink> links(boxes.size());
+  for (std::uint32_t i = 0; i < links.size(); ++i)
+    links[i] = BvhLink::to(LinkTarget::triangle_pair, i);
   const Bounds& world = scene.data().world;
-  const WideTreeFrame frame{Target::local_node, world.centre(), 0x1p-19 * norm(world.size())};
+  const WideBvhFrame frame{LinkTarget::local_node, world.centre(), 0x1p-19 * norm(world.size())};
 
   FlatTree result;
   std::vector<double> whole, collapse, refit;
   for (std::uint64_t i = 0; i < repeats; ++i) {
-    BinaryTree binary, moved;
-    std::vector<Node> nodes;
+    BinaryBvh binary, moved;
+    std::vector<BvhNode> nodes;
     const double build = seconds_of([&] { binary = trees.build(boxes); });
     collapse.push_back(
         seconds_of([&] { result.tree = trees.collapse(binary, frame, links, nodes); }));

@@ -7,7 +7,7 @@
 namespace aktis::perf {
 
 struct FlatTree {
-  WideTree tree;
+  WideBvh tree;
   std::uint64_t digest = 0;  ///< of its nodes
   /// From boxes on the host to the binary tree and the walked nodes on the host; the second half of
   /// that alone; and a refit of the binary tree.
@@ -15,6 +15,6 @@ struct FlatTree {
 };
 
 /// It makes the calls that a Scene makes. The leaves are pairs of triangles, as there.
-FlatTree time_flat_tree(const Scene& scene, const TreeBuilder& trees, std::uint64_t repeats);
+FlatTree time_flat_tree(const Scene& scene, const BvhBuilder& trees, std::uint64_t repeats);
 
 }  // namespace aktis::perf

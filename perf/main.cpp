@@ -7,8 +7,8 @@
 #include <map>
 #include <sstream>
 
-#include "drivers/console.hpp"
-#include "drivers/setup.hpp"
+#include "drivers/cli/console.hpp"
+#include "drivers/cli/setup.hpp"
 #include "perf/report.hpp"
 
 namespace aktis::perf {

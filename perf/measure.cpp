@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/draws.hpp"
-#include "backends/simulation.hpp"
-#include "backends/trees/device_trees.hpp"
+#include "backends/bvh/device_bvh_builder.hpp"
+#include "backends/device/random_benchmark.hpp"
+#include "backends/transport/simulation.hpp"
 
 namespace aktis::perf {
 namespace {
@@ -40,7 +40,7 @@ struct Prepared {
   Simulation simulation;
 
   Prepared(Config config, const Plan& plan, Warnings& warnings)
-      : scene(std::move(config.detector), config.sources, warnings, DeviceTrees(plan.backend)),
+      : scene(std::move(config.detector), config.sources, warnings, DeviceBvhBuilder(plan.backend)),
         simulation(plan.backend, scene, config.sources, config.run, warnings) {}
 };
 
@@ -105,15 +105,15 @@ ListedRate time_listed(Simulation& simulation, const Plan& plan) {
 void time_transport(const Workload& workload, const Plan& plan, Measurement& result) {
   Prepared prepared(read(workload, plan, result.warnings), plan, result.warnings);
   const Runs runs = repeat(prepared.simulation, prepared.simulation.photons(), keep_hits, plan);
-  result.figures = prepared.scene.figures();
+  result.statistics = prepared.scene.statistics();
   result.totals = runs.totals;
   result.photons = rate(runs.totals.photons, runs.transport);
   result.steps = rate(runs.totals.steps, runs.transport);
   result.delivered = rate(runs.totals.photons, runs.whole);
   if (plan.with.launches) result.launches = time_launches(prepared.simulation, plan);
   if (plan.with.listed) result.listed = time_listed(prepared.simulation, plan);
-  if (plan.with.flat && result.figures.triangles > 0) {
-    result.flat = time_flat_tree(prepared.scene, DeviceTrees(plan.backend), plan.repeats);
+  if (plan.with.flat && result.statistics.triangles > 0) {
+    result.flat = time_flat_tree(prepared.scene, DeviceBvhBuilder(plan.backend), plan.repeats);
   }
 }
 

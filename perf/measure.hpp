@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/results.hpp"
+#include "core/model/results.hpp"
 #include "perf/embree.hpp"
 #include "perf/flat_tree.hpp"
 #include "perf/workloads.hpp"
@@ -36,7 +36,7 @@ struct ListedRate {
 
 struct Measurement {
   std::string name;
-  SceneFigures figures;
+  SceneStatistics statistics;
   Totals totals;  ///< of one repeat; all are the same
   Warnings warnings;
 

@@ -1,15 +1,16 @@
 #include "perf/report.hpp"
 
-#include "io/output/json.hpp"
-#include "io/output/text.hpp"
-#include "io/output/version.hpp"
+#include <fmt/format.h>
+#include "core/base/format.hpp"
+#include "io/results/json.hpp"
+#include "io/results/version.hpp"
 
 namespace aktis::perf {
 namespace {
 
 std::string cell(const Spread& spread, double unit) {
-  return with_digits(spread.median / unit, 4) + " (" +
-         with_decimals(100 * (spread.most - spread.least) / spread.median, 1) + "%)";
+  return format_number(spread.median / unit, 4) + " (" +
+         fmt::format("{:.1f}", 100 * (spread.most - spread.least) / spread.median) + "%)";
 }
 
 JsonOutput object(const Spread& spread) {
@@ -75,14 +76,15 @@ std::string extras_text(const std::vector<Measurement>& scenes) {
     if (const auto& l = s.listed)
       listed.push_back({name, cell(l->delivered, 1e6), cell(l->setup_seconds, 1)});
     if (const auto& f = s.flat) {
-      flat.push_back({name, grouped(s.figures.placed_triangles), grouped(f->tree.leaves),
-                      grouped(f->tree.depth), with_decimals(f->tree.cost, 2), cell(f->seconds, 1),
-                      cell(f->collapse_seconds, 1), cell(f->refit_seconds, 1),
+      flat.push_back({name, grouped(s.statistics.placed_triangles), grouped(f->tree.leaves),
+                      grouped(f->tree.depth), fmt::format("{:.2f}", f->tree.cost),
+                      cell(f->seconds, 1), cell(f->collapse_seconds, 1), cell(f->refit_seconds, 1),
                       hexadecimal(f->digest)});
     }
     if (const auto& e = s.embree) {
       embree.push_back({name, grouped(e->rays), grouped(e->disagreements), cell(e->ours, 1e6),
-                        cell(e->theirs, 1e6), with_decimals(e->ours.median / e->theirs.median, 2)});
+                        cell(e->theirs, 1e6),
+                        fmt::format("{:.2f}", e->ours.median / e->theirs.median)});
     }
   }
   std::string text;
@@ -97,10 +99,10 @@ JsonOutput object(const Measurement& scene) {
   JsonOutput fates = JsonOutput::object();
   for (int i = 0; i < fate_count; ++i) fates.add(process_names[i], scene.totals.fates[i]);
   return JsonOutput::object({{"name", scene.name},
-                             {"placed_solids", scene.figures.placed_solids},
-                             {"triangles", scene.figures.triangles},
-                             {"placed_triangles", scene.figures.placed_triangles},
-                             {"geometry_bytes", scene.figures.bytes},
+                             {"placed_solids", scene.statistics.placed_solids},
+                             {"triangles", scene.statistics.triangles},
+                             {"placed_triangles", scene.statistics.placed_triangles},
+                             {"geometry_bytes", scene.statistics.bytes},
                              {"setup_seconds", object(scene.setup_seconds)},
                              {"photons", scene.totals.photons},
                              {"steps", scene.totals.steps},
@@ -119,8 +121,8 @@ std::string Report::text() const {
       {"scene", "solids", "triangles", "geometry", "set-up (s)", "photons", "lost", "digest"}};
   std::vector<TextRow> speeds{{"millions a second", "photons", "steps", "rays", "delivered"}};
   for (const Measurement& s : scenes) {
-    sizes.push_back({printable(s.name), grouped(s.figures.placed_solids),
-                     grouped(s.figures.triangles), byte_size(s.figures.bytes),
+    sizes.push_back({printable(s.name), grouped(s.statistics.placed_solids),
+                     grouped(s.statistics.triangles), byte_size(s.statistics.bytes),
                      cell(s.setup_seconds, 1), grouped(s.totals.photons),
                      grouped(count(s, Process::lost)), hexadecimal(s.totals.digest)});
     speeds.push_back({printable(s.name), cell(s.photons, 1e6), cell(s.steps, 1e6),

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "drivers/progress.hpp"
+#include "drivers/cli/progress.hpp"
 
 namespace aktis::perf {
 

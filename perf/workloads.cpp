@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "io/output/text.hpp"
+#include "core/base/format.hpp"
 
 namespace aktis::perf {
 namespace {
@@ -40,9 +40,9 @@ Workload crystal_block(int exponent) {
 Workload glass_ring(int exponent) {
   // The number of triangles is inversely proportional to the tolerance.
   const double tolerance = 4000 * std::pow(10, -exponent);
-  return from_text(
-      "triangles_1e" + std::to_string(exponent), scene_texts().at("glass_torus"),
-      {"/geometry/items/2/shape/tolerance=" + with_digits(tolerance, 6), "/sources/0/photons=2e4"});
+  return from_text("triangles_1e" + std::to_string(exponent), scene_texts().at("glass_torus"),
+                   {"/geometry/items/2/shape/tolerance=" + format_number(tolerance, 6),
+                    "/sources/0/photons=2e4"});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROC
 libraries() {
   local options=" $* "
   echo libtrilinos-kokkos-dev Kokkos
+  echo libfmt-dev fmt
   echo nlohmann-json3-dev nlohmann_json
   echo libboost-program-options-dev Boost program_options
   echo libhdf5-dev HDF5 C
@@ -70,7 +71,7 @@ name_missing() {
       "-DLIBRARIES=$(libraries "$@" | paste -sd ';' -)" >/dev/null || status=1
     rm -rf "$probe"
   fi
-  ((status == 0)) || echo "docs/install.md lists what Aktis needs, and where to get it." >&2
+  ((status == 0)) || echo "docs/how-to/install.md lists what Aktis needs, and where to get it." >&2
   return $status
 }
 

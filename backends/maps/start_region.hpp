@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/voxel_grid.hpp"
-#include "geometry/navigation/whereabouts.hpp"
+#include "core/math/voxel_grid.hpp"
+#include "geometry/navigation/locate/location.hpp"
 
 namespace aktis {
 
@@ -21,11 +21,11 @@ struct StartView {
     return (medium == none || its_medium == medium) && volumes[volume] != 0 &&
            (barred_media == nullptr || barred_media[its_medium] == 0);
   }
-  AKTIS_FUNCTION bool holds(const Whereabouts& at) const { return holds(at.volume, at.medium); }
+  AKTIS_FUNCTION bool holds(const Location& at) const { return holds(at.volume, at.medium); }
 };
 
 /// The map's medium or, without one, all that lies outside the sensors; never the space around a
-/// GDML world. docs/maps.md says which solids are sensors.
+/// GDML world. docs/reference/maps.md says which solids are sensors.
 class StartRegion {
  public:
   StartRegion(const SceneData& scene, const VoxelGrid& grid, std::optional<std::uint32_t> medium);

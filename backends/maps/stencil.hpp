@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/voxel_grid.hpp"
+#include "core/math/voxel_grid.hpp"
 
 namespace aktis {
 

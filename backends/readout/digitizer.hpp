@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/readout/sensor_tables.hpp"
-#include "core/readout.hpp"
-#include "core/signal.hpp"
+#include "core/model/readout.hpp"
+#include "core/physics/sensor/sensor_tables.hpp"
+#include "core/physics/sensor/signal_sum.hpp"
 
 namespace aktis {
 
@@ -20,10 +20,10 @@ struct Digitized {
 };
 
 /// What is left when the hits end.
-struct ReadoutEnd {
+struct ReadoutRemainder {
   ReadoutTotals totals;
   /// Those of an event that began before `start`, and of one that has not ended. Sorted.
-  std::vector<OpenSignal> open;
+  std::vector<PartialSignal> open;
 };
 
 /// Its memory follows the hits of a batch and the channels, and never the number of events.
@@ -38,7 +38,7 @@ class Digitizer {
   /// `hits` are in device memory, follow the earlier ones, and have no event beyond `ended`. Each
   /// event before `ended` is complete, and gets its dark counts now.
   virtual void add(const Hits& hits, std::uint64_t ended, const Receiver& receive) = 0;
-  virtual ReadoutEnd finish() = 0;
+  virtual ReadoutRemainder finish() = 0;
 };
 
 /// A Runtime must be alive.

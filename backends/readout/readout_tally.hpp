@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "backends/readout/digitizer.hpp"
-#include "backends/simulation.hpp"
+#include "backends/transport/simulation.hpp"
 
 namespace aktis {
 

@@ -1,48 +1,48 @@
 // The plain picture: faces shaded by lamps that move with the camera, and laid over each other.
 #pragma once
 
-#include "backends/render/sightline.hpp"
+#include "backends/render/view_ray.hpp"
 
 namespace aktis {
 
 /// What one ray brings back.
-struct Sample {
+struct RaySample {
   static constexpr float far = 3e38F;
 
   Vec3f radiance;
   float depth = far;  ///< the distance beyond which little shows
 };
 
-AKTIS_FUNCTION Vec3f colour_of(const Scenery& scenery, const Sighting& seen) {
-  if (scenery.surfaces != nullptr && seen.surface != none) {
-    return radiance_of(scenery.surfaces[seen.surface]);
+AKTIS_FUNCTION Vec3f colour_of(const RenderScene& scene, const VisibleFace& seen) {
+  if (scene.surfaces != nullptr && seen.surface != none) {
+    return to_linear_rgb(scene.surfaces[seen.surface]);
   }
-  const Look& look = scenery.looks[seen.solid];
-  return radiance_of(seen.front ? look.front : look.back);
+  const SolidStyle& solid_style = scene.solid_styles[seen.solid];
+  return to_linear_rgb(seen.front ? solid_style.front : solid_style.back);
 }
 
-AKTIS_FUNCTION Vec3f shade(const Scenery& scenery, const Lens& lens, const Sighting& seen,
-                           const Vec3f& direction) {
+AKTIS_FUNCTION Vec3f shade(const RenderScene& scene, const PinholeCamera& camera,
+                           const VisibleFace& seen, const Vec3f& direction) {
   const float facing = max(-dot(seen.normal, direction), 0.F);
-  if (scenery.channels != nullptr && seen.channel != none) {
-    const Paint glow = scenery.channels[seen.channel];
-    if (glow >> 24U != 0) return (0.72F + 0.28F * facing) * radiance_of(glow);
+  if (scene.channels != nullptr && seen.channel != none) {
+    const PackedColour glow = scene.channels[seen.channel];
+    if (glow >> 24U != 0) return (0.72F + 0.28F * facing) * to_linear_rgb(glow);
   }
-  const Vec3f key = fma(0.6F, lens.up, fma(-0.48F, lens.right, -0.64F * lens.forward));
+  const Vec3f key = fma(0.6F, camera.up, fma(-0.48F, camera.right, -0.64F * camera.forward));
   const float matte = 0.1F + 0.62F * max(dot(seen.normal, key), 0.F) + 0.34F * facing;
   float gloss = max(dot(seen.normal, normalized(key - direction)), 0.F);
   AKTIS_UNROLL
   for (int i = 0; i < 5; ++i) gloss *= gloss;
   // What lies far behind the centre is darker.
   const float behind =
-      static_cast<float>(seen.distance) - dot(cast<float>(scenery.centre - lens.eye), direction);
-  const float cue = 1 - 0.3F * min(max(behind / scenery.radius, 0.F), 1.F);
-  const Vec3f colour = colour_of(scenery, seen);
+      static_cast<float>(seen.distance) - dot(cast<float>(scene.centre - camera.eye), direction);
+  const float cue = 1 - 0.3F * min(max(behind / scene.radius, 0.F), 1.F);
+  const Vec3f colour = colour_of(scene, seen);
   return cue * fma(0.3F * gloss, colour + Vec3f{0.08F, 0.08F, 0.08F}, matte * colour);
 }
 
 /// Like glass, a clear face shows most where it is seen edge on.
-AKTIS_FUNCTION float opacity_of(const Sighting& seen, const Vec3f& direction) {
+AKTIS_FUNCTION float opacity_of(const VisibleFace& seen, const Vec3f& direction) {
   const float opacity = static_cast<float>(seen.opacity) * (1.F / 255);
   const float slant = 1 + dot(seen.normal, direction);
   return min(opacity * (1 + 2.5F * slant * slant * slant), 1.F);
@@ -52,20 +52,22 @@ struct PlainSampler {
   /// A pixel whose first samples agree takes no more.
   static constexpr bool adaptive = true;
 
-  AKTIS_FUNCTION Sample operator()(const Scenery& scenery, const Shot& shot, const Vec3f& direction,
-                                   const Vec3f& sky, std::uint32_t /*pixel*/,
-                                   std::uint32_t /*sample*/) const {
-    Sample sample;
+  AKTIS_FUNCTION RaySample operator()(const RenderScene& scene, const RenderParams& params,
+                                      const Vec3f& direction, const Vec3f& background,
+                                      std::uint32_t /*pixel*/, std::uint32_t /*sample*/) const {
+    RaySample sample;
     float clear = 1;
-    look_along(
-        scenery, shot, direction, [&](const Sighting& seen, const Sightline&, const Passage&) {
-          const float share = clear * opacity_of(seen, direction);
-          sample.radiance = fma(share, shade(scenery, shot.lens, seen, direction), sample.radiance);
-          clear -= share;
-          if (clear < 0.2F) sample.depth = min(sample.depth, static_cast<float>(seen.distance));
-          return clear > 0.004F;
-        });
-    sample.radiance = fma(max(clear, 0.F), sky, sample.radiance);
+    trace_view_ray(scene, params, direction,
+                   [&](const VisibleFace& seen, const ViewRay&, const BoundaryCrossing&) {
+                     const float share = clear * opacity_of(seen, direction);
+                     sample.radiance =
+                         fma(share, shade(scene, params.camera, seen, direction), sample.radiance);
+                     clear -= share;
+                     if (clear < 0.2F)
+                       sample.depth = min(sample.depth, static_cast<float>(seen.distance));
+                     return clear > 0.004F;
+                   });
+    sample.radiance = fma(max(clear, 0.F), background, sample.radiance);
     return sample;
   }
 };
@@ -75,18 +77,18 @@ template <class Sampler>
 struct Develop {
   static constexpr std::uint32_t tile_width = 8, tile_height = 4, first_samples = 4;
 
-  Scenery scenery;
-  Shot shot;
+  RenderScene scene;
+  RenderParams params;
   Sampler sampler;
-  Paint* pixels;
+  PackedColour* pixels;
   float* depths;
 
   AKTIS_FUNCTION std::uint32_t tiles_across() const {
-    return (shot.lens.width + tile_width - 1) / tile_width;
+    return (params.camera.width + tile_width - 1) / tile_width;
   }
   std::uint32_t count() const {
     return tiles_across() * tile_width *
-           ((shot.rows + tile_height - 1) / tile_height * tile_height);
+           ((params.rows + tile_height - 1) / tile_height * tile_height);
   }
 
   /// The first is the pixel's middle; the others follow Roberts' sequence of the plastic number.
@@ -99,27 +101,29 @@ struct Develop {
     const std::uint32_t x = tile % tiles_across() * tile_width + index % tile_width;
     const std::uint32_t row =
         tile / tiles_across() * tile_height + index / tile_width % tile_height;
-    if (x >= shot.lens.width || row >= shot.rows) return;
-    const std::uint32_t y = shot.first_row + row;
-    const Vec3f sky = mixed(radiance_of(shot.sky_top), radiance_of(shot.sky_bottom),
-                            static_cast<float>(y) / static_cast<float>(shot.lens.height));
+    if (x >= params.camera.width || row >= params.rows) return;
+    const std::uint32_t y = params.first_row + row;
+    const Vec3f background =
+        lerp(to_linear_rgb(params.background_top), to_linear_rgb(params.background_bottom),
+             static_cast<float>(y) / static_cast<float>(params.camera.height));
     Vec3f sum;
     float squares = 0, depth = 0;
     std::uint32_t taken = 0;
     AKTIS_NO_UNROLL
-    while (taken < shot.samples) {
+    while (taken < params.samples) {
       const Vec3f direction =
-          shot.lens.direction(static_cast<float>(x) + offset(taken, 0xc13fa9a9U),
-                              static_cast<float>(y) + offset(taken, 0x91e10da5U));
-      const Sample sample = sampler(scenery, shot, direction, sky, y * shot.lens.width + x, taken);
+          params.camera.direction(static_cast<float>(x) + offset(taken, 0xc13fa9a9U),
+                                  static_cast<float>(y) + offset(taken, 0x91e10da5U));
+      const RaySample sample =
+          sampler(scene, params, direction, background, y * params.camera.width + x, taken);
       sum = sum + sample.radiance;
       squares += dot(sample.radiance, sample.radiance);
       depth = max(depth, sample.depth);
       if (++taken != first_samples || !Sampler::adaptive) continue;
       if (first_samples * squares <= 1.002F * dot(sum, sum)) break;
     }
-    pixels[row * shot.lens.width + x] = paint_of((1 / static_cast<float>(taken)) * sum);
-    if (depths != nullptr) depths[row * shot.lens.width + x] = depth;
+    pixels[row * params.camera.width + x] = from_linear_rgb((1 / static_cast<float>(taken)) * sum);
+    if (depths != nullptr) depths[row * params.camera.width + x] = depth;
   }
 };
 

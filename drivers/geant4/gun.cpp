@@ -10,10 +10,10 @@
 #include <G4VSolid.hh>
 #include <unordered_map>
 
-#include "core/scintillation.hpp"
-#include "drivers/geant4/laboratory.hpp"
+#include "core/physics/emission/scintillation.hpp"
 #include "drivers/geant4/particle_step.hpp"
-#include "io/config/node.hpp"
+#include "drivers/geant4/run_manager.hpp"
+#include "io/config/json/node.hpp"
 #include "io/gdml/geant4_messages.hpp"
 
 namespace aktis::geant4 {
@@ -42,7 +42,7 @@ void give_to_an_electron(const G4Step& step, ParticleStep& row) {
 }
 
 /// Keeps the steps that may give light.
-class Firing : public Experiment {
+class Firing : public UserActions {
  public:
   /// With `detector`, Geant4's materials are those of the same name in it.
   Firing(const Source& source, G4ParticleDefinition* particle, const Detector* detector,
@@ -52,10 +52,10 @@ class Firing : public Experiment {
   void start(G4Event& event) override {
     const auto& gun = std::get<ParticleGun>(source_.kind);
     seed_random_numbers(seed_, stream_, events_++);
-    auto* vertex = new G4PrimaryVertex(theirs(source_.position), source_.time);
+    auto* vertex = new G4PrimaryVertex(to_geant4(source_.position), source_.time);
     for (std::uint32_t i = 0; i < gun.count; ++i) {
       auto* primary = new G4PrimaryParticle(particle_);
-      primary->SetMomentumDirection(source_.direction ? theirs(*source_.direction)
+      primary->SetMomentumDirection(source_.direction ? to_geant4(*source_.direction)
                                                       : G4RandomDirection());
       primary->SetKineticEnergy(gun.energy);
       vertex->SetPrimary(primary);
@@ -108,7 +108,7 @@ std::optional<std::filesystem::path> gdml_of(const Config& config) {
   return file.parent_path() / gdml->name();
 }
 
-void fill_box(Laboratory& laboratory, const Source& source, const std::string& name) {
+void fill_box(RunManager& run_manager, const Source& source, const std::string& name) {
   if (name.empty()) {
     throw InputError(source.where,
                      "without GDML, a gun needs the \"material\" that its particles cross, such as "
@@ -121,7 +121,7 @@ void fill_box(Laboratory& laboratory, const Source& source, const std::string& n
                      "Geant4 knows no material \"" + name +
                          R"("; among its names are "G4_WATER", "G4_lAr" and "G4_POLYSTYRENE")");
   }
-  laboratory.world().GetLogicalVolume()->SetMaterial(material);
+  run_manager.world().GetLogicalVolume()->SetMaterial(material);
 }
 
 G4ParticleDefinition* particle_of(const Source& source, Warnings& warnings) {
@@ -160,16 +160,16 @@ Source fire(const Config& config, std::uint32_t index, Warnings& warnings) {
                      "Geant4's tables end at 100 TeV, which is 1e8 MeV");
   }
   Warnings given_with_the_config;
-  Laboratory& laboratory = Laboratory::open(gdml, given_with_the_config);
-  if (!gdml) fill_box(laboratory, source, gun.material);
-  if (laboratory.world().GetLogicalVolume()->GetSolid()->Inside(theirs(source.position)) !=
+  RunManager& run_manager = RunManager::open(gdml, given_with_the_config);
+  if (!gdml) fill_box(run_manager, source, gun.material);
+  if (run_manager.world().GetLogicalVolume()->GetSolid()->Inside(to_geant4(source.position)) !=
       kInside) {
     throw InputError(place_of(source, "position"), "the gun is not inside the world");
   }
-  laboratory.prepare(Physics::charged, warnings);
+  run_manager.prepare(Physics::charged, warnings);
   Firing firing(source, particle_of(source, warnings), gdml ? &config.detector : nullptr,
                 config.run.seed, index);
-  laboratory.run(static_cast<std::uint32_t>(config.run.events), firing, warnings);
+  run_manager.run(static_cast<std::uint32_t>(config.run.events), firing, warnings);
   const auto rows = std::make_shared<const std::vector<ParticleStep>>(std::move(firing.rows));
   return make_source(source.where,
                      Steps{rows, config.run.events, gun.cherenkov, gun.scintillation});

@@ -4,7 +4,7 @@
 #include <G4Step.hh>
 #include <algorithm>
 
-#include "core/source.hpp"
+#include "core/model/source.hpp"
 #include "drivers/geant4/units.hpp"
 
 namespace aktis::geant4 {
@@ -19,9 +19,9 @@ inline ParticleStep particle_step(const G4Step& step) {
   const bool neutral = particle.GetPDGCharge() == 0;
   const double speed = (start.GetVelocity() + end.GetVelocity()) / 2;
   ParticleStep row;
-  row.end = ours(end.GetPosition());
+  row.end = from_geant4(end.GetPosition());
   row.end_time = start.GetGlobalTime() + (speed > 0 ? step.GetStepLength() / speed : 0);
-  row.start = neutral ? row.end : ours(start.GetPosition());
+  row.start = neutral ? row.end : from_geant4(start.GetPosition());
   row.start_time = neutral ? row.end_time : start.GetGlobalTime();
   row.length = neutral ? 0 : static_cast<float>(step.GetStepLength());
   row.start_beta = static_cast<float>(std::min(start.GetBeta(), 1.0));

@@ -5,15 +5,15 @@
 
 #include <G4ThreeVector.hh>
 
-#include "core/curve.hpp"
-#include "core/vec.hpp"
+#include "core/math/vec.hpp"
+#include "core/model/curve.hpp"
 
 namespace aktis::geant4 {
 
-inline Vec3d ours(const G4ThreeVector& v) { return {v.x(), v.y(), v.z()}; }
+inline Vec3d from_geant4(const G4ThreeVector& v) { return {v.x(), v.y(), v.z()}; }
 
 template <class T>
-G4ThreeVector theirs(const Vec3<T>& v) {
+G4ThreeVector to_geant4(const Vec3<T>& v) {
   return {v.x, v.y, v.z};
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "aktis/aktis.hpp"
-#include "core/readout.hpp"
-#include "io/light/column_file.hpp"
+#include "core/model/readout.hpp"
+#include "io/sources/column_file.hpp"
 
 namespace aktis::library {
 

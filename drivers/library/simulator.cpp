@@ -1,10 +1,10 @@
 #include <utility>
 
 #include "aktis/aktis.hpp"
-#include "drivers/library/loaded_detector.hpp"
+#include "core/base/format.hpp"
+#include "drivers/app/loaded_detector.hpp"
 #include "drivers/library/rows.hpp"
-#include "io/output/text.hpp"
-#include "io/output/version.hpp"
+#include "io/results/version.hpp"
 
 namespace aktis {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 /// Returns work() in this thread's turn, with the public exception for the internal one.
 template <class Work>
 auto in_turn(const Work& work) {
-  const library::Turn turn = library::take_turn();
+  const library::ProcessLock turn = library::lock_process();
   try {
     return work();
   } catch (const InputError& error) {
@@ -44,7 +44,7 @@ library::Setup setup_of(const std::string& file, const Simulator::Options& optio
     mesh.vertices.reserve(given.vertices.size());
     for (const Simulator::Vector& vertex : given.vertices) mesh.vertices.push_back(inner(vertex));
     mesh.triangles = given.triangles;
-    setup.supplies.meshes[name] = std::make_shared<const Mesh>(std::move(mesh));
+    setup.in_memory.meshes[name] = std::make_shared<const Mesh>(std::move(mesh));
   }
   return setup;
 }
@@ -68,7 +68,7 @@ library::RunRequest request_of(const Simulator::RunOptions& options, const std::
   const std::shared_ptr<const ColumnFile> table = library::table_of(rows, options.events);
   library::RunRequest request = request_of(options, table->events);
   request.changes.push_back(R"(/sources=[{"type": ")" + type + R"(", "file": "<memory>"}])");
-  request.supplies.tables["<memory>"] = table;
+  request.in_memory.tables["<memory>"] = table;
   return request;
 }
 
@@ -102,7 +102,7 @@ class __attribute__((visibility("hidden"))) Simulator::State {
     result.photons = totals.photons;
     result.digest = hexadecimal(totals.digest);
     result.summary = std::move(report.json);
-    result.warnings = std::move(report.summary.warnings);
+    result.warnings.assign(report.summary.warnings.begin(), report.summary.warnings.end());
     result.cancelled = report.cancelled;
     result.seed = report.summary.settings.seed;
     const std::string failure = report.summary.failure();
@@ -166,12 +166,12 @@ void Simulator::move(const std::string& name, std::uint32_t copy, const Placemen
 
 std::vector<Simulator::Channel> Simulator::channels() const {
   return in_turn([&] {
-    const Legend& legend = state().detector.legend();
+    const IndexNames& index_names = state().detector.index_names();
     std::vector<Channel> all;
-    for (const auto& [solid, placement] : legend.channels) {
+    for (const auto& [solid, placement] : index_names.channels) {
       const std::uint64_t id =
-          legend.channel_ids.empty() ? all.size() : legend.channel_ids[all.size()];
-      all.push_back({std::string(legend.solids[solid]), id, outer(placement)});
+          index_names.channel_ids.empty() ? all.size() : index_names.channel_ids[all.size()];
+      all.push_back({std::string(index_names.solids[solid]), id, outer(placement)});
     }
     return all;
   });

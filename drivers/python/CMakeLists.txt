@@ -13,10 +13,10 @@ if(NOT nanobind_FOUND OR nanobind_VERSION VERSION_LESS 2.5)
                       "${Python_EXECUTABLE} -m pip install --upgrade nanobind")
 endif()
 
-add_library(aktis_python_work OBJECT held_map.cpp items.cpp maps.cpp memory_columns.cpp render.cpp
-            run.cpp run_rows.cpp shown_run.cpp)
-target_link_libraries(aktis_python_work PUBLIC aktis_loaded aktis_map_commands aktis_map_files
-                      aktis_maps aktis_picture_commands aktis_check aktis_files aktis_pictures)
+aktis_glob(sources *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(conversions|module).cpp$")
+add_library(aktis_python_work OBJECT ${sources})
+target_link_libraries(aktis_python_work PUBLIC aktis_drivers)
 
 set(package ${PROJECT_BINARY_DIR}/python/aktis)
 nanobind_add_module(aktis_python STABLE_ABI NB_SUPPRESS_WARNINGS conversions.cpp module.cpp)

@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/results.hpp"
-#include "core/transform.hpp"
+#include "core/math/transform.hpp"
+#include "core/model/results.hpp"
 
 namespace aktis::python {
 
@@ -87,7 +87,7 @@ SharedRows<Row> shared(std::vector<Row> rows) {
 
 /// Rows that grow through realloc, which moves large blocks without copying them.
 template <class Row>
-class Pile {
+class GrowingArray {
  public:
   static_assert(std::is_trivially_copyable_v<Row>);
 

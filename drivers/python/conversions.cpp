@@ -1,8 +1,8 @@
 #include "drivers/python/conversions.hpp"
 
-#include "geometry/mesh/bounds.hpp"
-#include "io/files/coordinates.hpp"
-#include "io/output/text.hpp"
+#include "core/base/format.hpp"
+#include "geometry/bvh/bounds.hpp"
+#include "io/meshes/coordinates.hpp"
 
 namespace aktis::python {
 namespace {
@@ -40,7 +40,7 @@ std::vector<Transform> placements_of(const GivenPoints& positions,
 Mesh mesh_of(const GivenPoints& vertices, const GivenTriangles& triangles, bool single) {
   Mesh mesh{rows_of<Vec3d>(vertices), rows_of<TriangleIndices>(triangles)};
   if (single && !mesh.vertices.empty()) {
-    mesh.rounding = float_rounding(bounds_of(mesh.vertices).reach());
+    mesh.rounding = float_rounding(bounds_of(mesh.vertices).extent());
   }
   return mesh;
 }

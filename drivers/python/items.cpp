@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "io/config/copies.hpp"
-#include "io/files/placements.hpp"
+#include "io/config/geometry/copies.hpp"
+#include "io/tables/placements.hpp"
 
 namespace aktis::python {
 namespace {
@@ -15,14 +15,14 @@ Arrays arrays_of(std::vector<Transform> placements) {
 
 }  // namespace
 
-Arrays channel_arrays(const Legend& legend) {
+Arrays channel_arrays(const IndexNames& index_names) {
   std::vector<Transform> placements;
   std::vector<std::uint32_t> solids;
-  for (const Channel& channel : legend.channels) {
+  for (const Channel& channel : index_names.channels) {
     placements.push_back(channel.placement);
     solids.push_back(channel.solid);
   }
-  std::vector<std::uint64_t> ids = legend.channel_ids;
+  std::vector<std::uint64_t> ids = index_names.channel_ids;
   if (ids.empty()) {
     ids.resize(solids.size());
     std::iota(ids.begin(), ids.end(), 0);
@@ -57,7 +57,7 @@ void move_item(const Call& call, const std::string& item, const std::vector<std:
   const auto place = [&](std::size_t i) {
     return "the rotation of copy " + std::to_string(copies.at(i)) + " of \"" + item + '"';
   };
-  if (mend) mend_rotations(placements, place, call.warnings);
+  if (mend) orthonormalize_placements(placements, place, call.warnings);
   const std::uint32_t index = call.detector.find_item(item);
   std::vector<Move> moves;
   moves.reserve(copies.size());

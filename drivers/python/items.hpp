@@ -6,7 +6,7 @@
 namespace aktis::python {
 
 /// The position, rotation, solid and id of each channel.
-Arrays channel_arrays(const Legend& legend);
+Arrays channel_arrays(const IndexNames& index_names);
 
 /// The position and rotation of each copy of the item or physical volume of this name.
 Arrays placement_arrays(const library::LoadedDetector& detector, const std::string& item);

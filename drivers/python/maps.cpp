@@ -1,32 +1,32 @@
 // Maps, predictions and fits.
 #include <limits>
 
-#include "backends/maps/minimize.hpp"
-#include "drivers/maps/common.hpp"
-#include "drivers/maps/fitting.hpp"
-#include "drivers/maps/map_job.hpp"
-#include "drivers/maps/predicting.hpp"
+#include "drivers/app/maps/fit.hpp"
+#include "drivers/app/maps/map.hpp"
+#include "drivers/app/maps/predict.hpp"
+#include "drivers/app/reconstruction/minimize.hpp"
+#include "drivers/cli/map_common.hpp"
 #include "drivers/python/work.hpp"
 
 namespace aktis::python {
 namespace {
 
 /// One fit may take long, and asks for rows all the while.
-class PolledField final : public LightField {
+class PolledField final : public VisibilityField {
  public:
-  PolledField(LightField& field, void (*poll)()) : field_(&field), poll_(poll) {}
+  PolledField(VisibilityField& field, void (*poll)()) : field_(&field), poll_(poll) {}
 
   const MapLayout& layout() const override { return field_->layout(); }
   VoxelRow row(std::uint32_t voxel) override {
     poll_();
     return field_->row(voxel);
   }
-  bool has_points() const override { return field_->has_points(); }
-  double seeds() const override { return field_->seeds(); }
-  void trim() override { field_->trim(); }
+  bool is_point_sampled() const override { return field_->is_point_sampled(); }
+  double start_points() const override { return field_->start_points(); }
+  void trim_cache() override { field_->trim_cache(); }
 
  private:
-  LightField* field_;
+  VisibilityField* field_;
   void (*poll_)();
 };
 
@@ -39,14 +39,14 @@ void append(MapRows& rows, const MapRows& more) {
 
 Simulation& simulation_around(const Call& call, const VoxelGrid& grid, const RunSettings& run) {
   cli::require_channels(call.detector.scene(), call.name);
-  Simulation& simulation = call.detector.simulation({light_across(grid)}, run);
+  Simulation& simulation = call.detector.simulation({grid_bounding_source(grid)}, run);
   simulation.before_launch(call.poll);
   return simulation;
 }
 
 cli::Accepted accepted(const std::vector<std::string>& words) { return {words, "accept=\"", "\""}; }
 
-cli::Fits fit_to(const Call& call, LightField& field, const SignalColumns& signals) {
+cli::Fits fit_to(const Call& call, VisibilityField& field, const SignalColumns& signals) {
   PolledField polled(field, call.poll);
   return cli::fit_events(polled, observed_events("", signals, field.layout().channels()),
                          call.detector.config(), call.detector.scene(), call.warnings,
@@ -67,11 +67,11 @@ cli::Fits fit_live(const Call& call, const SignalColumns& signals) {
 
 }  // namespace
 
-HeldMap make_map(const Call& call, const Changes& changes) {
-  const library::Turn turn = library::DeviceUse::turn();
+MemoryMap make_map(const Call& call, const Changes& changes) {
+  const library::ProcessLock turn = library::SharedRuntime::turn();
   const cli::Stopwatch watch;
   const Config config =
-      call.detector.config_with(changes.assignments, changes.supplies, call.warnings);
+      call.detector.config_with(changes.assignments, changes.in_memory, call.warnings);
   const MapSettings& settings =
       cli::map_of(config, call.detector.scene().detector(), call.name, call.warnings);
   Mapper mapper(simulation_around(call, settings.grid, config.run), settings);
@@ -82,31 +82,31 @@ HeldMap make_map(const Call& call, const Changes& changes) {
   const std::string provenance = record.provenance;
   record.summary.warnings = call.warnings;
   record.summary.setup_seconds = watch.seconds();
-  cli::MapJob job(mapper, map.layout, call.detector.legend(), std::move(record), watch);
+  cli::MapJob job(mapper, map.layout, call.detector.index_names(), std::move(record), watch);
   job.listen([&](const MapRows& rows) { append(map.rows, rows); });
-  const std::unique_ptr<cli::Piece> piece = job.open(0, nullptr, true);
-  piece->add({0, job.units()});
-  const cli::Outcome outcome = piece->finish({});
+  const std::unique_ptr<cli::Chunk> chunk = job.open(0, nullptr, true);
+  chunk->add({0, job.units()});
+  const cli::Outcome outcome = chunk->finish({});
   call.warnings.insert(call.warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
-  return {"the map", std::move(map), call.detector.legend(),
-          FileStamp{"map", config.run.seed, config.resolved, outcome.json, provenance,
-                    outcome.failure}};
+  return {"the map", std::move(map), call.detector.index_names(),
+          MapFileHeader{"map", config.run.seed, config.resolved, outcome.json, provenance,
+                        outcome.failure}};
 }
 
-Results predict(const Call& call, const HeldMap& map, const Changes& changes, bool nearest,
+Results predict(const Call& call, const MemoryMap& map, const Changes& changes, bool nearest,
                 bool sample, const std::vector<std::string>& accept) {
-  const library::Turn turn = library::DeviceUse::turn();
+  const library::ProcessLock turn = library::SharedRuntime::turn();
   const cli::Stopwatch watch;
   const Config config =
-      call.detector.config_with(changes.assignments, changes.supplies, call.warnings);
+      call.detector.config_with(changes.assignments, changes.in_memory, call.warnings);
   cli::require_light(config);
   const Scene& scene = call.detector.scene(cli::light_around(config, map.field().layout().grid));
-  const cli::Agreement agreement(map.name(), map.stamp(), accepted(accept), config, scene,
-                                 call.warnings);
+  const cli::MapCompatibility compatibility(map.name(), map.header(), accepted(accept), config,
+                                            scene, call.warnings);
   const auto expected = std::make_shared<SparseRows<float>>();
   const auto sampled = std::make_shared<SparseRows<std::uint64_t>>();
   const cli::Predicted sums = cli::predict_events(
-      call.detector.runtime().backend(), map.field().map(), agreement,
+      call.detector.runtime().backend(), map.field().map(), compatibility,
       {nearest ? Lookup::nearest : Lookup::interpolated, sample, call.poll},
       [&](const SparseRows<float>& means, const SparseRows<std::uint64_t>& counts) {
         append(*expected, means);
@@ -118,12 +118,12 @@ Results predict(const Call& call, const HeldMap& map, const Changes& changes, bo
   return results;
 }
 
-Arrays fit(const Call& call, const SignalColumns& signals, const HeldMap* map,
+Arrays fit(const Call& call, const SignalColumns& signals, const MemoryMap* map,
            const std::vector<std::string>& accept) {
   require_minimizer();
-  const library::Turn turn = library::DeviceUse::turn();
+  const library::ProcessLock turn = library::SharedRuntime::turn();
   if (map != nullptr) {
-    cli::check_fit({map->name(), map->stamp(), accepted(accept), call.detector.config(),
+    cli::check_fit({map->name(), map->header(), accepted(accept), call.detector.config(),
                     call.detector.scene(), call.warnings},
                    map->field().layout());
   }

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "io/files/text.hpp"
+#include "core/base/format.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis::python {
 
 void MemoryColumns::add(const std::string& label, Values values, std::size_t width) {
   const std::size_t size = std::visit([](const auto& numbers) { return numbers.size(); }, values);
   if (size != width && size != rows * width) {
-    throw InputError(name, text::excerpt(label) + " must have " + text::counted(rows, "row"));
+    throw InputError(name, text::excerpt(label) + " must have " + counted(rows, "row"));
   }
   headings.push_back({label, ""});
   columns_.emplace_back(std::move(values), width);
@@ -19,7 +20,7 @@ std::vector<double> MemoryColumns::read(std::size_t column, std::size_t width, s
                                         std::size_t count) const {
   if (columns_[column].second != width) {
     throw InputError(name, text::excerpt(headings[column].label) + " must have " +
-                               text::counted(width, "number") + " in each row");
+                               counted(width, "number") + " in each row");
   }
   const auto read_from = [&](const auto& numbers) {
     if (numbers.size() != width) {

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "io/light/column_file.hpp"
+#include "io/sources/column_file.hpp"
 
 namespace aktis::python {
 

@@ -7,13 +7,13 @@
 
 #include <atomic>
 
-#include "drivers/progress.hpp"
+#include "drivers/cli/progress.hpp"
 #include "drivers/python/conversions.hpp"
 #include "drivers/python/items.hpp"
 #include "drivers/python/shown_run.hpp"
 #include "drivers/python/work.hpp"
-#include "io/output/pending_file.hpp"
-#include "io/output/version.hpp"
+#include "io/results/version.hpp"
+#include "io/safe_write/pending_file.hpp"
 
 namespace aktis::python {
 namespace {
@@ -113,7 +113,7 @@ void add_table(Changes& changes, const std::string& name, std::size_t rows,
   table->events = events;
   table->materials = materials;
   for (const auto& [label, column] : columns) table->add(label, values_of(column), column.shape(1));
-  changes.supplies.tables[name] = table;
+  changes.in_memory.tables[name] = table;
 }
 
 void bind_changes(nb::module_& module) {
@@ -127,7 +127,7 @@ void bind_changes(nb::module_& module) {
           "add_mesh",
           [](Changes& changes, const std::string& name, const GivenPoints& vertices,
              const GivenTriangles& triangles, bool single) {
-            changes.supplies.meshes[name] =
+            changes.in_memory.meshes[name] =
                 std::make_shared<Mesh>(mesh_of(vertices, triangles, single));
           },
           "name"_a, "vertices"_a, "triangles"_a, "single"_a)
@@ -135,7 +135,7 @@ void bind_changes(nb::module_& module) {
           "add_placements",
           [](Changes& changes, const std::string& name, const GivenPoints& positions,
              const GivenRotations& rotations) {
-            changes.supplies.placements[name] =
+            changes.in_memory.placements[name] =
                 std::make_shared<std::vector<Transform>>(placements_of(positions, rotations));
           },
           "name"_a, "positions"_a, "rotations"_a)
@@ -144,25 +144,25 @@ void bind_changes(nb::module_& module) {
 }
 
 void bind_map(nb::module_& module) {
-  nb::class_<HeldMap>(module, "Map")
-      .def_static("load", HeldMap::load, "file"_a, nb::call_guard<nb::gil_scoped_release>())
-      .def("save", &HeldMap::save, "file"_a, nb::call_guard<nb::gil_scoped_release>())
-      .def("arrays", [](const HeldMap& map) { return to_numpy(map.arrays()); })
-      .def("seed", [](const HeldMap& map) { return map.stamp().seed; })
-      .def("summary", [](const HeldMap& map) { return to_text(map.summary()); });
+  nb::class_<MemoryMap>(module, "Map")
+      .def_static("load", MemoryMap::load, "file"_a, nb::call_guard<nb::gil_scoped_release>())
+      .def("save", &MemoryMap::save, "file"_a, nb::call_guard<nb::gil_scoped_release>())
+      .def("arrays", [](const MemoryMap& map) { return to_numpy(map.arrays()); })
+      .def("seed", [](const MemoryMap& map) { return map.header().seed; })
+      .def("summary", [](const MemoryMap& map) { return to_text(map.summary()); });
 }
 
 void open_detector(Handle* handle, const Path& file, const std::optional<std::string>& text,
                    const Changes& changes, const std::optional<std::string>& backend,
                    std::optional<int> device) {
   const nb::gil_scoped_release release;
-  new (handle) Handle({file, text, changes.assignments, changes.supplies, backend, device});
+  new (handle) Handle({file, text, changes.assignments, changes.in_memory, backend, device});
 }
 
-nb::tuple legend_of(const Handle& handle) {
-  const Legend& legend = handle.detector.legend();
-  return nb::make_tuple(to_numpy(channel_arrays(legend)), to_texts(legend.materials),
-                        to_texts(legend.solids));
+nb::tuple index_names_of(const Handle& handle) {
+  const IndexNames& index_names = handle.detector.index_names();
+  return nb::make_tuple(to_numpy(channel_arrays(index_names)), to_texts(index_names.materials),
+                        to_texts(index_names.solids));
 }
 
 void bind_state(nb::class_<Handle>& detector) {
@@ -172,11 +172,11 @@ void bind_state(nb::class_<Handle>& detector) {
       .def("backend", [](const Handle& handle) { return handle.detector.runtime().backend(); })
       .def("config",
            [](const Handle& handle) { return to_text(handle.detector.config().resolved); })
-      .def("legend", legend_of)
+      .def("legend", index_names_of)
       .def(
           "set",
           [](Handle& handle, const Changes& changes) {
-            handle.detector.set(changes.assignments, pending_warnings, changes.supplies);
+            handle.detector.set(changes.assignments, pending_warnings, changes.in_memory);
           },
           "changes"_a, nb::call_guard<nb::gil_scoped_release>())
       .def(
@@ -197,7 +197,7 @@ void bind_state(nb::class_<Handle>& detector) {
 }
 
 nb::dict fit_signals(Handle& handle, const GivenNumbers& event, const GivenNumbers& channel,
-                     const GivenNumbers& time, const GivenNumbers& charge, const HeldMap* map,
+                     const GivenNumbers& time, const GivenNumbers& charge, const MemoryMap* map,
                      const Strings& accept) {
   const SignalColumns signals{rows_of<double>(event), rows_of<double>(channel),
                               rows_of<double>(time), rows_of<double>(charge)};
@@ -230,8 +230,8 @@ void bind_work(nb::class_<Handle>& detector) {
           "changes"_a)
       .def(
           "predict",
-          [](Handle& handle, const HeldMap& map, const Changes& changes, bool nearest, bool sample,
-             const Strings& accept) {
+          [](Handle& handle, const MemoryMap& map, const Changes& changes, bool nearest,
+             bool sample, const Strings& accept) {
             return to_python(handle.seeded(changes, [&](const Call& call, const Changes& seeded) {
               return predict(call, map, seeded, nearest, sample, accept);
             }));
@@ -255,12 +255,12 @@ void show_run(const Path& file, const std::string& summary, const GivenPoints& c
 void write_root_file(const Path& file, const nb::callable& write) {
   std::optional<PendingFile> pending;
   without_gil([&] {
-    const library::Turn turn = library::take_turn();
+    const library::ProcessLock turn = library::lock_process();
     pending.emplace(file, std::vector<Path>{}, FileKind::root);
   });
   write(Path(pending->temporary()));
   without_gil([&] {
-    const library::Turn turn = library::take_turn();
+    const library::ProcessLock turn = library::lock_process();
     pending->commit();
   });
 }

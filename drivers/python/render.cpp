@@ -1,40 +1,40 @@
-#include "drivers/pictures/commands.hpp"
-#include "drivers/pictures/studio.hpp"
-#include "drivers/progress.hpp"
+#include "drivers/app/render/picture_renderer.hpp"
+#include "drivers/cli/picture_commands.hpp"
+#include "drivers/cli/progress.hpp"
 #include "drivers/python/work.hpp"
 #include "geometry/check/check.hpp"
-#include "io/output/pending_file.hpp"
-#include "io/pictures/png.hpp"
+#include "io/images/png.hpp"
+#include "io/safe_write/pending_file.hpp"
 
 namespace aktis::python {
 namespace {
 
 /// In strips, which grow until each takes a moment.
-Image draw(const Call& call, cli::Studio& studio, const cli::Request& request) {
+Image draw(const Call& call, cli::PictureRenderer& renderer, const cli::Request& request) {
   constexpr double moment = 0.05;
-  const cli::Framing framing = cli::frame(studio.subject(), request);
-  studio.prepare(request, call.poll);
-  std::vector<Paint> pixels;
+  const cli::Framing framing = cli::frame(renderer.analysis(), request);
+  renderer.prepare(request, call.poll);
+  std::vector<PackedColour> pixels;
   std::vector<float> depths;
-  Shot strip = framing.shot;
+  RenderParams strip = framing.params;
   for (std::uint32_t rows = 1; strip.first_row < request.height; strip.first_row += strip.rows) {
     call.poll();
     const cli::Stopwatch watch;
     strip.rows = std::min(rows, request.height - strip.first_row);
-    const Exposed exposed = studio.expose(request, strip);
-    pixels.insert(pixels.end(), exposed.pixels.begin(), exposed.pixels.end());
-    depths.insert(depths.end(), exposed.depths.begin(), exposed.depths.end());
+    const RenderedRows rendered = renderer.expose(request, strip);
+    pixels.insert(pixels.end(), rendered.pixels.begin(), rendered.pixels.end());
+    depths.insert(depths.end(), rendered.depths.begin(), rendered.depths.end());
     rows = watch.seconds() < moment ? 2 * strip.rows : (strip.rows + 1) / 2;
   }
-  return studio.finish(request, framing,
-                       {{pixels.data(), pixels.size()}, {depths.data(), depths.size()}});
+  return renderer.finish(request, framing,
+                         {{pixels.data(), pixels.size()}, {depths.data(), depths.size()}});
 }
 
 Array colours_of(const Image& image) {
   std::vector<Vec3<std::uint8_t>> colours;
   colours.reserve(image.pixels.size());
-  for (const Paint pixel : image.pixels) {
-    colours.push_back(cast<std::uint8_t>(Vec3<Paint>{pixel >> 16U, pixel >> 8U, pixel}));
+  for (const PackedColour pixel : image.pixels) {
+    colours.push_back(cast<std::uint8_t>(Vec3<PackedColour>{pixel >> 16U, pixel >> 8U, pixel}));
   }
   return shared(std::move(colours)).whole();
 }
@@ -42,7 +42,7 @@ Array colours_of(const Image& image) {
 }  // namespace
 
 Array render(const Call& call, const cli::Arguments& arguments) {
-  const library::Turn turn = library::DeviceUse::turn();
+  const library::ProcessLock turn = library::SharedRuntime::turn();
   const cli::Request request = cli::read_request(arguments);
   const Config config = call.detector.config();
   std::vector<std::filesystem::path> inputs = config.inputs;
@@ -58,10 +58,11 @@ Array render(const Call& call, const cli::Arguments& arguments) {
   const auto check = [&] {
     return check_detector(scene.detector(), config.sources, config.mesh_units);
   };
-  cli::Studio studio({call.name, scene, config.sources, config.run, run ? &*run : nullptr, check},
-                     call.detector.runtime().backend(), call.warnings);
-  const Image image = draw(call, studio, request);
-  if (file) cli::write_and_commit(*file, encode_png(image, Packing::small));
+  cli::PictureRenderer renderer(
+      {call.name, scene, config.sources, config.run, run ? &*run : nullptr, check},
+      call.detector.runtime().backend(), call.warnings);
+  const Image image = draw(call, renderer, request);
+  if (file) cli::write_and_commit(*file, encode_png(image, PngCompression::small));
   Array colours = colours_of(image);
   colours.shape = {image.height, image.width, 3};
   colours.stride *= image.width;

@@ -19,7 +19,7 @@ Results run(const Call& call, const Changes& changes,
             const std::optional<std::filesystem::path>& output) {
   library::RunRequest request;
   request.changes = changes.assignments;
-  request.supplies = changes.supplies;
+  request.in_memory = changes.in_memory;
   request.output = output;
   if (!output && save) {
     keep_listed(*save, request);

@@ -17,23 +17,23 @@ class RunRows {
 
  private:
   struct HitPiles {
-    Pile<std::uint32_t> event, secondary, channel, flags;
-    Pile<std::uint64_t> photon;
-    Pile<double> time;
-    Pile<float> wavelength, weight;
-    Pile<Vec3f> position, direction;
-    Pile<std::int32_t> track;
+    GrowingArray<std::uint32_t> event, secondary, channel, flags;
+    GrowingArray<std::uint64_t> photon;
+    GrowingArray<double> time;
+    GrowingArray<float> wavelength, weight;
+    GrowingArray<Vec3f> position, direction;
+    GrowingArray<std::int32_t> track;
   };
   struct PhotoelectronPiles {
-    Pile<std::uint32_t> event, secondary, channel, flags;
-    Pile<std::uint64_t> photon;
-    Pile<double> time;
-    Pile<float> charge;
+    GrowingArray<std::uint32_t> event, secondary, channel, flags;
+    GrowingArray<std::uint64_t> photon;
+    GrowingArray<double> time;
+    GrowingArray<float> charge;
   };
   struct SignalPiles {
-    Pile<std::uint32_t> event, channel, flags;
-    Pile<double> time, charge;
-    Pile<std::uint64_t> count;
+    GrowingArray<std::uint32_t> event, channel, flags;
+    GrowingArray<double> time, charge;
+    GrowingArray<std::uint64_t> count;
   };
 
   Keep keep_;
@@ -41,8 +41,8 @@ class RunRows {
   HitPiles hits_;
   PhotoelectronPiles photoelectrons_;
   SignalPiles signals_;
-  Pile<PhotonId> ids_, point_ids_;
-  Pile<PhotonState> initial_, final_, points_;
+  GrowingArray<PhotonId> ids_, point_ids_;
+  GrowingArray<PhotonState> initial_, final_, points_;
 };
 
 }  // namespace aktis::python

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/vec.hpp"
+#include "core/math/vec.hpp"
 
 namespace aktis::python {
 

@@ -1,10 +1,10 @@
 // What Python asks of a detector. No Python is seen from here, and none of it needs the GIL.
 #pragma once
 
-#include "drivers/arguments.hpp"
-#include "drivers/library/loaded_detector.hpp"
-#include "drivers/python/held_map.hpp"
-#include "io/maps/observed.hpp"
+#include "drivers/app/loaded_detector.hpp"
+#include "drivers/app/maps/memory_map.hpp"
+#include "drivers/cli/arguments.hpp"
+#include "io/results/maps/observed_events.hpp"
 
 namespace aktis::python {
 
@@ -20,7 +20,7 @@ struct Call {
 /// Each is POINTER=JSON.
 struct Changes {
   std::vector<std::string> assignments;
-  Supplies supplies;
+  InMemoryInputs in_memory;
 };
 
 struct Results {
@@ -34,11 +34,11 @@ Results run(const Call& call, const Changes& changes,
             const std::optional<std::vector<std::string>>& save,
             const std::optional<std::filesystem::path>& output);
 
-HeldMap make_map(const Call& call, const Changes& changes);
-Results predict(const Call& call, const HeldMap& map, const Changes& changes, bool nearest,
+MemoryMap make_map(const Call& call, const Changes& changes);
+Results predict(const Call& call, const MemoryMap& map, const Changes& changes, bool nearest,
                 bool sample, const std::vector<std::string>& accept);
 /// Without a map, from live simulation.
-Arrays fit(const Call& call, const SignalColumns& signals, const HeldMap* map,
+Arrays fit(const Call& call, const SignalColumns& signals, const MemoryMap* map,
            const std::vector<std::string>& accept);
 
 /// Rows of red, green and blue. The options are those of `aktis render`, as is the operand RUN.

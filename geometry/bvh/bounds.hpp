@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
-#include "core/intrinsics.hpp"
-#include "core/transform.hpp"
+#include "core/base/intrinsics.hpp"
+#include "core/math/transform.hpp"
 
 namespace aktis {
 
@@ -40,7 +41,10 @@ struct Bounds {
   AKTIS_FUNCTION Vec3d size() const { return upper - lower; }
   AKTIS_FUNCTION Vec3d centre() const { return 0.5 * (lower + upper); }
   /// The largest magnitude of any coordinate.
-  double extent() const { return std::max(largest_magnitude(lower), largest_magnitude(upper)); }
+  double extent() const {
+    return std::max({-lower.x, -lower.y, -lower.z, upper.x, upper.y, upper.z});
+  }
+  double diagonal() const { return norm(size()); }
   /// Half of the surface area.
   AKTIS_FUNCTION double area() const {
     const Vec3d s = size();
@@ -66,6 +70,7 @@ struct Bounds {
     return lower.x <= other.upper.x && other.lower.x <= upper.x && lower.y <= other.upper.y &&
            other.lower.y <= upper.y && lower.z <= other.upper.z && other.lower.z <= upper.z;
   }
+  bool contains(const Vec3d& p, double margin) const { return padded(margin).overlaps({p, p}); }
   /// 0 for a point inside.
   double distance(const Vec3d& p) const {
     return norm(Vec3d{std::max({lower.x - p.x, p.x - upper.x, 0.0}),
@@ -73,5 +78,11 @@ struct Bounds {
                       std::max({lower.z - p.z, p.z - upper.z, 0.0})});
   }
 };
+
+inline Bounds bounds_of(const std::vector<Vec3d>& points) {
+  Bounds bounds;
+  for (const Vec3d& p : points) bounds.add(p);
+  return bounds;
+}
 
 }  // namespace aktis

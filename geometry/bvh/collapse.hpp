@@ -4,29 +4,29 @@
 
 #include <numeric>
 
-#include "geometry/bvh/draft.hpp"
+#include "geometry/bvh/bvh_builder.hpp"
+#include "geometry/bvh/editable_bvh.hpp"
 #include "geometry/bvh/quantise.hpp"
-#include "geometry/bvh/tree_builder.hpp"
 
 namespace aktis {
 
 // A node of two children puts one link aside, so any binary tree can be walked as it is.
-static_assert(BinaryTree::max_height <= Node::max_pending);
+static_assert(BinaryBvh::max_height <= BvhNode::max_stack_size);
 
 /// How best to spread a subtree over some slots of a wide node.
 struct alignas(16) SlotPlan {
-  float cost[Node::width - 1];               ///< with 1, 2 or 3 slots
-  std::uint8_t left_slots[Node::width - 1];  ///< of 2, 3 or 4; 0 to stay one node
+  float cost[BvhNode::width - 1];               ///< with 1, 2 or 3 slots
+  std::uint8_t left_slots[BvhNode::width - 1];  ///< of 2, 3 or 4; 0 to stay one node
   std::uint8_t height;
 };
 
 struct Children {
-  std::uint32_t nodes[Node::width];
+  std::uint32_t nodes[BvhNode::width];
   std::uint32_t count;
 };
 
 struct SlotPlans {
-  const BinaryTree::Node* tree;
+  const BinaryBvh::Node* tree;
   SlotPlan* plans;  ///< only of inner nodes
 
   AKTIS_FUNCTION SlotPlan of(std::uint32_t node) const {
@@ -37,8 +37,8 @@ struct SlotPlans {
   AKTIS_FUNCTION void operator()(std::uint32_t node) const {
     const SlotPlan left = of(tree[node].children), right = of(tree[node].children + 1);
     SlotPlan plan{};
-    float opened[Node::width + 1] = {};
-    for (unsigned slots = 2; slots <= Node::width; ++slots) {
+    float opened[BvhNode::width + 1] = {};
+    for (unsigned slots = 2; slots <= BvhNode::width; ++slots) {
       for (unsigned k = 1; k < slots; ++k) {
         const float cost = left.cost[k - 1] + right.cost[slots - k - 1];
         if (k > 1 && cost >= opened[slots]) continue;
@@ -46,8 +46,8 @@ struct SlotPlans {
         plan.left_slots[slots - 2] = static_cast<std::uint8_t>(k);
       }
     }
-    plan.cost[0] = opened[Node::width] + static_cast<float>(tree[node].bounds.area());
-    for (unsigned slots = 2; slots < Node::width; ++slots) {
+    plan.cost[0] = opened[BvhNode::width] + static_cast<float>(tree[node].bounds.area());
+    for (unsigned slots = 2; slots < BvhNode::width; ++slots) {
       plan.cost[slots - 1] = min(plan.cost[0], opened[slots]);
       if (plan.cost[0] < opened[slots]) plan.left_slots[slots - 2] = 0;
     }
@@ -57,7 +57,7 @@ struct SlotPlans {
 
   /// The most children that leave a walk from `node` with at most `room` links put aside.
   AKTIS_FUNCTION Children children(std::uint32_t node, std::uint32_t room) const {
-    for (unsigned slots = Node::width; slots > 2; --slots) {
+    for (unsigned slots = BvhNode::width; slots > 2; --slots) {
       const Children planned = spread(node, slots);
       std::uint32_t height = 0;
       for (unsigned i = 0; i < planned.count; ++i) {
@@ -73,7 +73,7 @@ struct SlotPlans {
       std::uint32_t node, slots;
     };
     Children result{};
-    Share stack[Node::width] = {{top, all_slots}};
+    Share stack[BvhNode::width] = {{top, all_slots}};
     for (int size = 1; size > 0;) {
       const Share share = stack[--size];
       const std::uint32_t left = share.slots > 1 ? of(share.node).left_slots[share.slots - 2] : 0;
@@ -97,7 +97,9 @@ struct KeptNode {
 struct KeepRoot {
   KeptNode* kept;
 
-  AKTIS_FUNCTION void operator()(std::uint32_t /*i*/) const { kept[0] = {0, Node::max_pending, 0}; }
+  AKTIS_FUNCTION void operator()(std::uint32_t /*i*/) const {
+    kept[0] = {0, BvhNode::max_stack_size, 0};
+  }
 };
 
 struct KeepChildren {
@@ -126,10 +128,10 @@ struct KeepChildren {
 struct WriteNode {
   SlotPlans plans;
   const KeptNode* kept;
-  const Link* leaves;
-  WideTreeFrame frame;
+  const BvhLink* leaves;
+  WideBvhFrame frame;
   std::uint32_t first;  ///< the root's index in the scene
-  Node* nodes;
+  BvhNode* nodes;
   float* costs;  ///< of each node's children
 
   AKTIS_FUNCTION Bounds box(std::uint32_t node) const {
@@ -138,11 +140,11 @@ struct WriteNode {
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
     const Children children = plans.children(kept[i].node, kept[i].room);
-    NodeContents contents{};
+    BvhNodeBuilder contents{};
     double area = 0;
     for (std::uint32_t k = 0, inner = first + kept[i].first_inner; k < children.count; ++k) {
-      const BinaryTree::Node& child = plans.tree[children.nodes[k]];
-      contents.add(child.is_leaf() ? leaves[child.item] : Link::to(frame.nodes, inner++),
+      const BinaryBvh::Node& child = plans.tree[children.nodes[k]];
+      contents.add(child.is_leaf() ? leaves[child.item] : BvhLink::to(frame.nodes, inner++),
                    box(children.nodes[k]));
       area += contents.boxes[k].area();
     }
@@ -152,18 +154,18 @@ struct WriteNode {
 };
 
 template <class Machine>
-WideTree collapse_tree(Machine& machine, const BinaryTree& tree, const WideTreeFrame& frame,
-                       const std::vector<Link>& leaves, std::vector<Node>& nodes) {
+WideBvh collapse_tree(Machine& machine, const BinaryBvh& tree, const WideBvhFrame& frame,
+                      const std::vector<BvhLink>& leaves, std::vector<BvhNode>& nodes) {
   if (tree.empty()) return {};
   if (tree.leaves() == 1) return {leaves[0], 0, 1, 0, 1};
   const auto binary = machine.lend(tree.data(), tree.size());
   const auto slot_plans = machine.template make<SlotPlan>(tree.size());
   const SlotPlans plans{binary.get(), slot_plans.get()};
-  upwards(machine,
-          list_levels(machine, NodeLinks<BinaryTree::Node>{binary.get()}, 0, tree.leaves()), plans);
+  upwards(machine, list_levels(machine, NodeLinks<BinaryBvh::Node>{binary.get()}, 0, tree.leaves()),
+          plans);
 
   const auto first = static_cast<std::uint32_t>(nodes.size());
-  WideTree result{Link::to(frame.nodes, first), 0, tree.leaves()};
+  WideBvh result{BvhLink::to(frame.nodes, first), 0, tree.leaves()};
   const auto kept = machine.template make<KeptNode>(tree.leaves());
   machine.each(1, KeepRoot{kept.get()});
   for (std::uint32_t size = 1; size > 0; ++result.depth) {
@@ -171,7 +173,7 @@ WideTree collapse_tree(Machine& machine, const BinaryTree& tree, const WideTreeF
     size = machine.pack(size, KeepChildren{plans, kept.get(), result.nodes - size, result.nodes});
   }
 
-  const auto wide = machine.template make<Node>(result.nodes);
+  const auto wide = machine.template make<BvhNode>(result.nodes);
   const auto costs = machine.template make<float>(result.nodes);
   machine.each(result.nodes,
                WriteNode{plans, kept.get(), machine.lend(leaves.data(), leaves.size()).get(), frame,

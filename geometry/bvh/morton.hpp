@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/bvh/bounds.hpp"
-#include "geometry/bvh/machine.hpp"
+#include "geometry/bvh/executor.hpp"
 
 namespace aktis {
 

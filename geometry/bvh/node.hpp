@@ -5,54 +5,56 @@
 
 #include <cstdint>
 
-#include "core/intrinsics.hpp"
-#include "core/vec.hpp"
+#include "core/base/intrinsics.hpp"
+#include "core/math/vec.hpp"
 
 namespace aktis {
 
 /// What a link leads to. A volume's tree is in the world's frame and ends in instances; an
 /// instance's tree is in its own frame and ends in quads, or is one primitive.
 /// Trees hold only the first five. Neighbours in this list are alike in what a walk does there.
-enum class Target : std::uint32_t {
+enum class LinkTarget : std::uint32_t {
   world_node,
   local_node,
-  quad,
+  triangle_pair,
   primitive,
   instance,
-  world_again,  ///< a world node that a walk returns to from an instance
+  resumed_world_node,  ///< a world node that a walk returns to from an instance
   nothing,
 };
 
-struct Link {
+struct BvhLink {
   static constexpr std::uint32_t shift = 29;
   std::uint32_t bits;
 
-  AKTIS_FUNCTION static Link to(Target target, std::uint32_t index = 0) {
+  AKTIS_FUNCTION static BvhLink to(LinkTarget target, std::uint32_t index = 0) {
     return {static_cast<std::uint32_t>(target) << shift | index};
   }
-  AKTIS_FUNCTION Target target() const { return static_cast<Target>(bits >> shift); }
+  AKTIS_FUNCTION LinkTarget target() const { return static_cast<LinkTarget>(bits >> shift); }
   /// It leads to `first`, or to the Target after that.
-  AKTIS_FUNCTION bool is_either(Target first) const { return bits - to(first).bits < 2U << shift; }
+  AKTIS_FUNCTION bool is_either(LinkTarget first) const {
+    return bits - to(first).bits < 2U << shift;
+  }
   AKTIS_FUNCTION std::uint32_t index() const { return bits & ((1U << shift) - 1); }
 };
 
-struct alignas(64) Node {
+struct alignas(64) BvhNode {
   static constexpr unsigned width = 4;
   /// A walk of one tree never has more than this many links put aside.
-  static constexpr int max_pending = 47;
+  static constexpr int max_stack_size = 47;
 
   /// Child i's plane on an axis lies at origin + scale * biased_byte(lower or upper, i).
   Vec3f origin, scale;
   Vec3<std::uint32_t> lower, upper;
-  Link children[width];
+  BvhLink children[width];
 };
 
 /// A ray, as the box test wants it: it meets the plane at x at the distance x * slope + offset.
-struct BoxRay {
+struct SlabRay {
   Vec3f slope, offset;
 
   /// The ray that is at `point` at the distance `at`.
-  AKTIS_FUNCTION static BoxRay through(const Vec3f& point, const Vec3f& direction, float at) {
+  AKTIS_FUNCTION static SlabRay through(const Vec3f& point, const Vec3f& direction, float at) {
     const auto slope_of = [](float d) {
       return approximate_reciprocal(std::abs(d) > 1e-18F ? d : 1e-18F);
     };
@@ -65,12 +67,13 @@ struct BoxRay {
 
 /// Where a ray enters each child, as the bits of a float that is not negative; such bits order as
 /// integers do.
-struct Entries {
+struct EntryDistances {
   static constexpr int missed = 0x7fffffff;
-  int distance[Node::width];
+  int distance[BvhNode::width];
 };
 
-AKTIS_FUNCTION Entries enter_children(const Node& node, const BoxRay& ray, float limit) {
+AKTIS_FUNCTION EntryDistances intersect_children(const BvhNode& node, const SlabRay& ray,
+                                                 float limit) {
   struct Slab {
     float scale, offset;
     std::uint32_t near, far;
@@ -87,12 +90,12 @@ AKTIS_FUNCTION Entries enter_children(const Node& node, const BoxRay& ray, float
                 backwards ? node.lower[axis] : node.upper[axis]};
   };
   const Slab x = slab(0), y = slab(1), z = slab(2);
-  Entries entries;
+  EntryDistances entries;
   AKTIS_VECTORISE
-  for (unsigned i = 0; i < Node::width; ++i) {
+  for (unsigned i = 0; i < BvhNode::width; ++i) {
     const int near = max3_or_zero(x.at(x.near, i), y.at(y.near, i), z.at(z.near, i));
     const int far = min3(x.at(x.far, i), y.at(y.far, i), z.at(z.far, i));
-    entries.distance[i] = near <= min(far, bit_cast<int>(limit)) ? near : Entries::missed;
+    entries.distance[i] = near <= min(far, bit_cast<int>(limit)) ? near : EntryDistances::missed;
   }
   return entries;
 }

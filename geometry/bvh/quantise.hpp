@@ -20,7 +20,7 @@ AKTIS_FUNCTION QuantisedAxis quantise(const Bounds& all, const Bounds* boxes, un
   const auto scale = static_cast<float>(max(all.size()[axis] / 253, reach * 0x1p-21));
   const auto origin = static_cast<float>(all.lower[axis] - (bias + 1) * scale);
   QuantisedAxis result{origin, scale, 0, 0};
-  for (unsigned i = 0; i < Node::width; ++i) {
+  for (unsigned i = 0; i < BvhNode::width; ++i) {
     double lower = 255, upper = 0;
     if (i < count) {
       lower = std::floor((boxes[i].lower[axis] - origin) / scale - bias - slack);
@@ -33,17 +33,17 @@ AKTIS_FUNCTION QuantisedAxis quantise(const Bounds& all, const Bounds* boxes, un
 }
 
 /// The children of a node in the making.
-struct NodeContents {
-  Link links[Node::width];
-  Bounds boxes[Node::width];
+struct BvhNodeBuilder {
+  BvhLink links[BvhNode::width];
+  Bounds boxes[BvhNode::width];
   unsigned count;
 
-  AKTIS_FUNCTION void add(Link link, const Bounds& box) {
+  AKTIS_FUNCTION void add(BvhLink link, const Bounds& box) {
     links[count] = link;
     boxes[count++] = box;
   }
 
-  AKTIS_FUNCTION Node node() const {
+  AKTIS_FUNCTION BvhNode node() const {
     Bounds all = boxes[0];
     for (unsigned k = 1; k < count; ++k) all.add(boxes[k]);
     const QuantisedAxis x = quantise(all, boxes, count, 0);
@@ -60,7 +60,7 @@ struct NodeContents {
 };
 
 /// Empty for a slot with no child.
-inline Bounds child_box(const Node& node, unsigned child) {
+inline Bounds child_bounds(const BvhNode& node, unsigned child) {
   const auto corner = [&](const Vec3<std::uint32_t>& planes) {
     const auto plane = [&](int axis) {
       return node.origin[axis] + double{node.scale[axis]} * biased_byte(planes[axis], child);

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "geometry/check/coverage.hpp"
-#include "geometry/check/subject.hpp"
+#include "geometry/check/context.hpp"
+#include "geometry/check/wavelength_coverage.hpp"
 
 namespace aktis {
 namespace check {
@@ -48,7 +48,7 @@ Findings check_detector(Detector detector, const std::vector<Source>& sources,
                   {},
                   Palette(data.detector, sources)};
   for (const Source& source : sources) {
-    if (!may_shine(source)) continue;
+    if (!may_emit(source)) continue;
     if (has_one_position(source) && has_spectrum(source)) {
       subject.emitters.push_back({&source, locate(data, source.position, source.direction)});
     } else {

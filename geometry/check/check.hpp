@@ -1,4 +1,4 @@
-// Looks for faults in a detector and its light. docs/check.md explains the methods.
+// Looks for faults in a detector and its light. docs/reference/check.md explains the methods.
 #pragma once
 
 #include <map>

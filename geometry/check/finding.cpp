@@ -3,7 +3,7 @@
 #include <array>
 #include <sstream>
 
-#include "geometry/scene/expansion.hpp"
+#include "geometry/scene/placement/expansion.hpp"
 
 namespace aktis {
 

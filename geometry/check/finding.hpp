@@ -1,4 +1,4 @@
-// What a check says about a detector. docs/check.md describes each kind.
+// What a check says about a detector. docs/reference/check.md describes each kind.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/vec.hpp"
+#include "core/math/vec.hpp"
 
 namespace aktis {
 

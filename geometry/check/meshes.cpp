@@ -1,6 +1,6 @@
 // The checks of single meshes, and of pairs of solids.
-#include "geometry/check/subject.hpp"
-#include "geometry/mesh/bounds.hpp"
+#include "geometry/bvh/bounds.hpp"
+#include "geometry/check/context.hpp"
 #include "geometry/mesh/edges.hpp"
 #include "geometry/mesh/repair.hpp"
 #include "geometry/mesh/topology.hpp"
@@ -152,17 +152,17 @@ void check_mesh(const Subject& subject, const Copies& copies, const Topology& fa
 
 Finding given_overlap(const Subject& subject, const Overlap& overlap) {
   const Expansion& expansion = subject.scene.expansion;
-  const std::string how = overlap.juts     ? "juts out of its mother "
-                          : overlap.entire ? "fills the same space as "
-                                           : "overlaps ";
+  const std::string how = overlap.protrudes   ? "juts out of its mother "
+                          : overlap.identical ? "fills the same space as "
+                                              : "overlaps ";
   return about(expansion, overlap.smaller, overlap.where,
                {Severity::fault,
                 Kind::overlap,
                 "",
                 how + expansion.label(overlap.larger) +
                     ", so the medium there depends on where light comes from",
-                overlap.juts ? "Move it, or enlarge its mother."
-                             : "Move or resize one of them, or place one in the other.",
+                overlap.protrudes ? "Move it, or enlarge its mother."
+                                  : "Move or resize one of them, or place one in the other.",
                 {subject.scene.solid(overlap.larger).name}});
 }
 
@@ -233,7 +233,7 @@ void check_overlaps(const Subject& subject, Findings& findings) {
         {Severity::fault,
          Kind::overlap,
          "",
-         (overlap.entire ? "fills the same space as " : "overlaps ") +
+         (overlap.identical ? "fills the same space as " : "overlaps ") +
              expansion.label(overlap.larger) + ", and takes the space that they share",
          items.first == items.second
              ? "Space the copies farther apart. Are the placements and the mesh in their units?"

@@ -1,7 +1,7 @@
 // Numbers that look as if they were meant in another unit.
 #include <array>
 
-#include "geometry/check/subject.hpp"
+#include "geometry/check/context.hpp"
 
 namespace aktis::check {
 namespace {

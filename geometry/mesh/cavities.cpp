@@ -2,7 +2,7 @@
 #include <numeric>
 #include <optional>
 
-#include "geometry/mesh/bounds.hpp"
+#include "geometry/bvh/binary_bvh.hpp"
 #include "geometry/mesh/shells.hpp"
 
 namespace aktis {
@@ -62,7 +62,7 @@ class Interior {
     }
   }
 
-  const MeshBounds& bounds() const { return bounds_; }
+  const Bounds& bounds() const { return bounds_; }
   double signed_volume() const { return volume_; }
 
   /// Tries points `depth` below the other's surface, so that touching from the outside differs from
@@ -76,15 +76,15 @@ class Interior {
 
   int winding_number(const Vec3d& p) {
     if (!tree_) {
-      std::vector<MeshBounds> boxes(shell_.size());
+      std::vector<Bounds> boxes(shell_.size());
       for (std::size_t i = 0; i < shell_.size(); ++i) {
         for (const Vec3d& corner : corners_of(mesh_, shell_[i])) boxes[i].add(corner);
       }
-      tree_.emplace(boxes);
+      tree_.emplace(boxes, BinaryBvh::SplitMethod::median);
     }
     int sum = 0;
     tree_->search(
-        [&p](const MeshBounds& box) {
+        [&p](const Bounds& box) {
           return p.x <= box.upper.x && box.contains({box.upper.x, p.y, p.z}, 0);
         },
         [&](std::uint32_t i) { sum += crossing(p, corners_of(mesh_, shell_[i])); });
@@ -94,9 +94,9 @@ class Interior {
  private:
   const Mesh& mesh_;
   const Shell& shell_;
-  MeshBounds bounds_;
+  Bounds bounds_;
   double volume_ = 0;
-  std::optional<BoundsTree> tree_;
+  std::optional<BinaryBvh> tree_;
 };
 
 /// Whether the whole mesh, as it is, has matter behind each suspect shell. Among bodies that share
@@ -128,11 +128,11 @@ std::vector<bool> misdirected_shells(const Mesh& mesh, const std::vector<Shell>&
   std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
     return std::abs(interiors[a].signed_volume()) > std::abs(interiors[b].signed_volume());
   });
-  std::vector<MeshBounds> boxes;
+  std::vector<Bounds> boxes;
   boxes.reserve(order.size());
   for (const std::uint32_t s : order) boxes.push_back(interiors[s].bounds());
-  const BoundsTree tree(boxes);
-  const double margin = std::max(4 * mesh.rounding, 1e-10 * bounds_of(mesh.vertices).reach());
+  const BinaryBvh tree(boxes, BinaryBvh::SplitMethod::median);
+  const double margin = std::max(4 * mesh.rounding, 1e-10 * bounds_of(mesh.vertices).extent());
 
   std::vector<bool> cavity(shells.size());  // by rank
   std::vector<bool> misdirected(shells.size());
@@ -141,7 +141,7 @@ std::vector<bool> misdirected_shells(const Mesh& mesh, const std::vector<Shell>&
     const Interior& self = interiors[order[rank]];
     around.clear();
     tree.search(
-        [&](const MeshBounds& box) {
+        [&](const Bounds& box) {
           return box.contains(boxes[rank].lower, margin) && box.contains(boxes[rank].upper, margin);
         },
         [&](std::uint32_t other) {

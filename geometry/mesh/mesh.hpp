@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/vec.hpp"
+#include "core/math/vec.hpp"
 
 namespace aktis {
 

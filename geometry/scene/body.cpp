@@ -1,7 +1,7 @@
 #include "geometry/scene/body.hpp"
 
 #include "geometry/mesh/topology.hpp"
-#include "geometry/navigation/primitives.hpp"
+#include "geometry/shapes/primitive.hpp"
 #include "geometry/shapes/tessellate.hpp"
 
 namespace aktis {
@@ -72,7 +72,7 @@ Bounds bounds_of(const Primitive& p) {
 
 }  // namespace
 
-Body::Body(const Shape& shape, int segments, const TreeBuilder& trees)
+Body::Body(const Shape& shape, int segments, const BvhBuilder& trees)
     : shape_(&shape), segments_(segments) {
   if (const auto* mesh = std::get_if<Mesh>(&shape)) {
     prepare(*mesh, trees);
@@ -83,7 +83,7 @@ Body::Body(const Shape& shape, int segments, const TreeBuilder& trees)
   }
 }
 
-void Body::prepare(const Mesh& mesh, const TreeBuilder& trees) {
+void Body::prepare(const Mesh& mesh, const BvhBuilder& trees) {
   const bool closed = topology(mesh).closed;
   const double signed_size = closed ? signed_volume(mesh) : 0;
   flipped_ = signed_size < 0;
@@ -91,20 +91,20 @@ void Body::prepare(const Mesh& mesh, const TreeBuilder& trees) {
   rounding_ = mesh.rounding;
   facet_error_ = mesh.facet_error;
   facets_ = std::make_unique<Facets>(mesh, flipped_, trees);
-  bounds_ = facets_->tree()[0].bounds;
+  bounds_ = facets_->bvh()[0].bounds;
 
-  const std::vector<std::uint32_t>& pieces = facets_->pieces();
+  const std::vector<std::uint32_t>& pieces = facets_->components();
   std::vector<Bounds> points(pieces.size());
   for (std::size_t i = 0; i < pieces.size(); ++i) points[i].add(point_on(pieces[i]).position);
-  landmarks_ = BinaryTree(points);
+  landmarks_ = BinaryBvh(points);
 
   const double margin = self_tolerance();
-  if (closed) self_ = facets_->self_meeting(margin);
-  const auto faces_out = [&](std::uint32_t quad) {
-    if (has_pleats() && self_.pleated[quad]) return true;
-    const SurfacePoint p = point_on(quad);
+  if (closed) self_ = facets_->self_intersections(margin);
+  const auto faces_out = [&](std::uint32_t pair) {
+    if (has_folds() && self_.folded[pair]) return true;
+    const SurfacePoint p = point_on(pair);
     const int turns = facets_->winding(fma(margin, p.normal, p.position));
-    return turns == 0 || (turns == 1 && !inner_walls().empty() && inner_walls()[quad] &&
+    return turns == 0 || (turns == 1 && !inner_walls().empty() && inner_walls()[pair] &&
                           facets_->winding(fma(-margin, p.normal, p.position)) == 1);
   };
   tangled_ = closed && (self_.crossing || self_.doubled ||
@@ -112,7 +112,7 @@ void Body::prepare(const Mesh& mesh, const TreeBuilder& trees) {
   encloses_ = volume_ > 0 && !tangled_;
 }
 
-bool Body::buries(const Vec3d& point) const {
+bool Body::is_interior_point(const Vec3d& point) const {
   if (!has_bodies()) return false;
   const Vec3d step = 16 * self_tolerance() * Vec3d{0.37, 0.81, -0.54};
   return facets_->winding(point + step) > 0 && facets_->winding(point - step) > 0;
@@ -131,7 +131,7 @@ const Facets& Body::facets() const {
   return *facets_;
 }
 
-double Body::sag() const {
+double Body::proxy_error() const {
   facets();
   return sag_;
 }
@@ -165,14 +165,14 @@ bool Body::clear_of(const Bounds& box, const Transform& to_body) const {
   if (primitive_) return std::abs(depth(here.centre())) > 0.5 * norm(box.size());
   const Transform to_box = inverse(to_body);
   bool clear = true;
-  facets_->tree().search(
+  facets_->bvh().search(
       [&](const Bounds& node) {
         return clear && node.overlaps(here) && node.transformed(to_box).overlaps(box);
       },
-      [&](std::uint32_t quad) {
-        for (int half = 0; half < facets_->halves(quad); ++half) {
+      [&](std::uint32_t pair) {
+        for (int half = 0; half < facets_->triangle_count(pair); ++half) {
           clear =
-              clear && !facets_->triangle(quad, half).transformed(to_box).bounds().overlaps(box);
+              clear && !facets_->triangle(pair, half).transformed(to_box).bounds().overlaps(box);
         }
       });
   return clear;
@@ -192,13 +192,13 @@ Vec3d Body::project(Vec3d point) const {
   return point;
 }
 
-SurfacePoint Body::point_on(std::uint32_t quad) const {
-  const Triangle triangle = facets().triangle(quad);
+SurfacePoint Body::point_on(std::uint32_t pair) const {
+  const Triangle triangle = facets().triangle(pair);
   const Vec3d normal = triangle.normal();
   return {project(triangle.centroid()), norm(normal) > 0 ? normalized(normal) : normal};
 }
 
-std::vector<Vec3d> Body::landmarks(const Bounds& reach) const {
+std::vector<Vec3d> Body::component_points(const Bounds& reach) const {
   if (primitive_) {
     const Primitive& p = *primitive_;
     if (p.kind == Primitive::Kind::tube)
@@ -206,9 +206,10 @@ std::vector<Vec3d> Body::landmarks(const Bounds& reach) const {
     return {{p.half.x, 0, 0}};
   }
   std::vector<Vec3d> points;
-  landmarks_.search(
-      [&](const Bounds& box) { return box.overlaps(reach); },
-      [&](std::uint32_t piece) { points.push_back(point_on(facets_->pieces()[piece]).position); });
+  landmarks_.search([&](const Bounds& box) { return box.overlaps(reach); },
+                    [&](std::uint32_t piece) {
+                      points.push_back(point_on(facets_->components()[piece]).position);
+                    });
   return points;
 }
 

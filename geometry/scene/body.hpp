@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "geometry/navigation/view.hpp"
-#include "geometry/scene/facets.hpp"
+#include "geometry/mesh/facets.hpp"
+#include "geometry/navigation/geometry_view.hpp"
 #include "geometry/shapes/shape.hpp"
 
 namespace aktis {
@@ -20,7 +20,7 @@ struct SurfacePoint {
 class Body {
  public:
   /// `shape` must outlive it. A primitive is stood in for by a mesh of `segments` to the circle.
-  Body(const Shape& shape, int segments, const TreeBuilder& trees);
+  Body(const Shape& shape, int segments, const BvhBuilder& trees);
 
   const std::optional<Primitive>& primitive() const { return primitive_; }
   /// The mesh, or a primitive's stand-in, which is made when first asked for.
@@ -33,17 +33,17 @@ class Body {
   bool encloses() const { return encloses_; }
   const std::optional<Vec3d>& self_crossing() const { return self_.crossing; }
   /// A closed mesh of bodies that overlap or lie in each other. It stands for their union.
-  bool tangled() const { return tangled_; }
+  bool has_overlapping_bodies() const { return tangled_; }
   /// By quad: it is on or beside a wall between two bodies of the mesh. Empty if there is none.
   const std::vector<bool>& inner_walls() const { return self_.touching; }
   bool has_bodies() const { return tangled_ || !inner_walls().empty(); }
-  bool has_pleats() const { return !self_.pleated.empty(); }
+  bool has_folds() const { return !self_.folded.empty(); }
   /// True for a point of the mesh that has the solid on both sides.
-  bool buries(const Vec3d& point) const;
+  bool is_interior_point(const Vec3d& point) const;
   /// Within this, two walls of the mesh coincide.
   double self_tolerance() const { return 8 * rounding_ + 1e-9 * bounds_.extent(); }
   /// Within this, they make one interface. A pleat has several layers, each that near to the next.
-  double wall_tolerance() const { return (has_pleats() ? 4 : 1) * self_tolerance(); }
+  double wall_tolerance() const { return (has_folds() ? 4 : 1) * self_tolerance(); }
   /// For nesting, a plane of wires is its slab, but holds no daughters.
   bool is_wires() const { return primitive_ && primitive_->kind == Primitive::Kind::wires; }
   bool is_curved_primitive() const;
@@ -52,7 +52,7 @@ class Body {
   double rounding() const { return rounding_; }
   double facet_error() const { return facet_error_; }
   /// How far facets() may lie from the surface.
-  double sag() const;
+  double proxy_error() const;
 
   /// At most the distance to the surface, and at most `limit`.
   double distance(const Vec3d& point, double limit) const;
@@ -61,15 +61,15 @@ class Body {
   bool clear_of(const Bounds& box, const Transform& to_body) const;
 
   /// The middle of a quad's first triangle, on the true surface.
-  SurfacePoint point_on(std::uint32_t quad) const;
-  std::size_t pieces() const { return primitive_ ? 1 : facets_->pieces().size(); }
+  SurfacePoint point_on(std::uint32_t pair) const;
+  std::size_t components() const { return primitive_ ? 1 : facets_->components().size(); }
   /// One point on each connected piece, but for some that lie outside `reach`.
-  std::vector<Vec3d> landmarks(const Bounds& reach) const;
+  std::vector<Vec3d> component_points(const Bounds& reach) const;
   /// Moves a point near a primitive's surface onto it.
   Vec3d project(Vec3d point) const;
 
  private:
-  void prepare(const Mesh& mesh, const TreeBuilder& trees);
+  void prepare(const Mesh& mesh, const BvhBuilder& trees);
   double depth(const Vec3d& point) const;
 
   const Shape* shape_;
@@ -80,8 +80,8 @@ class Body {
   Bounds bounds_;
   double volume_ = 0, rounding_ = 0, facet_error_ = 0;
   bool flipped_ = false, encloses_ = true, tangled_ = false;
-  SelfMeeting self_;
-  BinaryTree landmarks_;  ///< of a mesh, in the order of its pieces
+  SelfIntersections self_;
+  BinaryBvh landmarks_;  ///< of a mesh, in the order of its pieces
 };
 
 }  // namespace aktis

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "geometry/navigation/contact.hpp"
+#include "geometry/navigation/boundary/robust_path.hpp"
 
 namespace aktis {
 namespace {
@@ -29,9 +29,9 @@ class Poll {
 
   void ask(const Ray& ray) {
     const Volume& record = geometry_.volumes[volume_];
-    const Face face = nearest_face(
+    const FaceHit face = nearest_face(
         geometry_, record.contents, record.boundary, ray, 0, 1e30,
-        [&](const Face& candidate, const Instance& instance) {
+        [&](const FaceHit& candidate, const Instance& instance) {
           return candidate.two_sided ? parts_media(geometry_.sides[candidate.solid], volume_)
                                      : candidate.visible_from(instance);
         });
@@ -56,7 +56,7 @@ class Poll {
         ->first;
   }
 
-  bool unanimous() const {
+  bool unambiguous() const {
     return votes_.size() <= 1 &&
            (!saw_beyond_sheets_ || medium() == geometry_.volumes[volume_].medium);
   }
@@ -74,11 +74,11 @@ Poll poll_around(const SceneData& scene, std::uint32_t placed) {
   constexpr int rays = 16;
   const Body& body = scene.body(placed);
   const Sides& sides = scene.tables.sides[placed];
-  const SurfacePoint on = body.point_on(body.facets().pieces().front());
+  const SurfacePoint on = body.point_on(body.facets().components().front());
   const Vec3d start = scene.expansion.to_world(placed).to_outer(
       fma(-4 * (sides.tolerance + scene.least_tolerance), on.normal, on.position));
   Poll poll(scene, sides.mother);
-  for (int i = 0; i < rays; ++i) poll.ask({start, spread_direction(i, rays)});
+  for (int i = 0; i < rays; ++i) poll.ask({start, fibonacci_direction(i, rays)});
   return poll;
 }
 
@@ -110,7 +110,7 @@ void look_around_daughters(SceneData& scene, std::uint32_t volume) {
 }
 
 /// Comes in from outside the world along `direction`, crossing every face on the way.
-Location walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direction) {
+PointLocation walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direction) {
   const GeometryView geometry = scene.host_view();
   const Vec3d along = cast<double>(direction);
   double remaining = Bounds::huge;
@@ -118,20 +118,20 @@ Location walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direct
     const double wall = along[axis] > 0 ? scene.world.lower[axis] : scene.world.upper[axis];
     if (along[axis] != 0) remaining = std::min(remaining, (point[axis] - wall) / along[axis]);
   }
-  Location location{point};
+  PointLocation location{point};
   for (;;) {
     const Ray ray{fma(-remaining, along, location.position), direction};
     // A face that the ray grazes counts from where a photon would be put down before it.
     const double reach = remaining + scene.least_tolerance;
-    const Passage passage =
-        find_passage(geometry, ray, location.volume, 0, Face::farthest_behind(geometry.standoff),
-                     reach + 0x1p20 * geometry.standoff);
-    location.position = location.position + cast<double>(passage.shift);
-    if (passage.kind == Passage::Kind::open || passage.before > reach) return location;
-    if (passage.after == 0) return location;  // too many faces in one place to get past
-    location.volume = passage.volume;
-    remaining -= passage.after;
-    if (remaining < scene.least_tolerance) location.on_solid = passage.solid;
+    const BoundaryCrossing crossing = find_crossing_robustly(
+        geometry, ray, location.volume, 0, FaceHit::farthest_behind(geometry.bump_distance),
+        reach + 0x1p20 * geometry.bump_distance);
+    location.position = location.position + cast<double>(crossing.shift);
+    if (crossing.kind == BoundaryCrossing::Kind::none || crossing.before > reach) return location;
+    if (crossing.after == 0) return location;  // too many faces in one place to get past
+    location.volume = crossing.volume;
+    remaining -= crossing.after;
+    if (remaining < scene.least_tolerance) location.on_solid = crossing.solid;
     if (remaining <= 0) {
       location.position = fma(-remaining, along, location.position);
       return location;
@@ -140,12 +140,12 @@ Location walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direct
 }
 
 /// Where volumes of a given tree overlap, a walk's answer depends on its way there.
-void locate_from_above(const SceneData& scene, Location& location) {
+void locate_from_above(const SceneData& scene, PointLocation& location) {
   constexpr int rays = 8;
   for (int i = 0; i < rays; ++i) {
     bool doubtful = false;
     const std::uint32_t volume =
-        volume_at(scene.host_view(), {location.position, spread_direction(i, rays)}, doubtful);
+        volume_at(scene.host_view(), {location.position, fibonacci_direction(i, rays)}, doubtful);
     if (doubtful) continue;
     location.volume = volume;
     return;
@@ -154,29 +154,30 @@ void locate_from_above(const SceneData& scene, Location& location) {
 
 }  // namespace
 
-Vec3f spread_direction(int i, int count) {
+Vec3f fibonacci_direction(int i, int count) {
   const double z = 1 - (2 * i + 1.0) / count;
   const double r = std::sqrt(1 - z * z);
   const auto [sin, cos] = sincos_degrees(137.50776405 * i);
   return cast<float>(rotation_about({3, 1, 2}, 50) * Vec3d{r * cos, r * sin, z});
 }
 
-Location locate(const SceneData& scene, const Vec3d& point, const std::optional<Vec3d>& heading) {
+PointLocation locate(const SceneData& scene, const Vec3d& point,
+                     const std::optional<Vec3d>& heading) {
   constexpr int rays = 64;
-  Location location =
-      walk_to(scene, point, heading ? cast<float>(*heading) : spread_direction(0, 3));
+  PointLocation location =
+      walk_to(scene, point, heading ? cast<float>(*heading) : fibonacci_direction(0, 3));
   if (scene.detector.tree && location.on_solid == none) locate_from_above(scene, location);
   Poll poll(scene, location.volume);
   if (has_parting_sheets(scene, location.volume)) {
     if (heading) poll.ask({location.position, cast<float>(*heading)});
-    for (int i = 0; i < rays; ++i) poll.ask({location.position, spread_direction(i, rays)});
+    for (int i = 0; i < rays; ++i) poll.ask({location.position, fibonacci_direction(i, rays)});
   }
   location.medium = poll.medium();
-  location.unanimous = poll.unanimous();
+  location.unambiguous = poll.unambiguous();
   return location;
 }
 
-void look_around_solids(SceneData& scene) {
+void infer_outside_media(SceneData& scene) {
   for (std::uint32_t volume = 0; volume < scene.nesting.volumes.size(); ++volume) {
     if (has_parting_sheets(scene, volume)) look_around_daughters(scene, volume);
   }

@@ -5,23 +5,24 @@
 
 namespace aktis {
 
-struct Location {
+struct PointLocation {
   /// The point itself or, if it lies on a face or an edge, one just clear of it.
   Vec3d position;
   std::uint32_t volume = world_volume;
   std::uint32_t medium = 0;
   std::uint32_t on_solid = none;  ///< the placed solid on whose face the point lay
   /// False if sheets around the point, or they and the enclosing solid, name different media.
-  bool unanimous = true;
+  bool unambiguous = true;
 };
 
 /// A point on a face belongs to the side that `heading` leads to. The point must be in the world.
-Location locate(const SceneData& scene, const Vec3d& point, const std::optional<Vec3d>& heading);
+PointLocation locate(const SceneData& scene, const Vec3d& point,
+                     const std::optional<Vec3d>& heading);
 
 /// Gives each solid that has no `outside` the medium that the open sheets around it name.
-void look_around_solids(SceneData& scene);
+void infer_outside_media(SceneData& scene);
 
 /// Direction i of `count` that are spread evenly over the sphere, none along an axis.
-Vec3f spread_direction(int i, int count);
+Vec3f fibonacci_direction(int i, int count);
 
 }  // namespace aktis

@@ -3,13 +3,13 @@
 #include <map>
 #include <utility>
 
-#include "geometry/scene/charts.hpp"
-#include "geometry/scene/cores.hpp"
-#include "geometry/scene/given_nesting.hpp"
-#include "geometry/scene/given_sides.hpp"
+#include "geometry/scene/acceleration/safety_bounds.hpp"
+#include "geometry/scene/acceleration/top_level.hpp"
+#include "geometry/scene/contact/neighbour_maps.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/scene/moves.hpp"
-#include "geometry/scene/trees.hpp"
+#include "geometry/scene/nesting/explicit_interfaces.hpp"
+#include "geometry/scene/nesting/explicit_nesting.hpp"
+#include "geometry/scene/placement/moves.hpp"
 
 namespace aktis {
 namespace {
@@ -21,7 +21,7 @@ void set_bounds(Volume& volume, const Bounds& bounds, double world_extent) {
   volume.upper = cast<float>(padded.upper);
 }
 
-void prepare_bodies(SceneData& scene, const TreeBuilder& trees) {
+void prepare_bodies(SceneData& scene, const BvhBuilder& trees) {
   // Stand-ins are made only where closed forms cannot tell an overlap from a touch.
   const int segments = scene.detector.shapes.size() <= 1000 ? 96 : 16;
   scene.bodies.reserve(scene.detector.shapes.size());
@@ -41,9 +41,10 @@ void bound_world(SceneData& scene) {
   all.add(scene.light);
   if (all.empty()) all.add(Vec3d{});
   scene.world = all.padded(1);
-  scene.tables.standoff = static_cast<float>(0x1p-40 * scene.world.extent());
+  scene.tables.bump_distance = static_cast<float>(0x1p-40 * scene.world.extent());
   // Geant4 takes any gap above 1e-9 mm for real, and its users rely on that.
-  scene.least_tolerance = std::max(scene.detector.tree ? 1e-9 : 1e-6, 4.0 * scene.tables.standoff);
+  scene.least_tolerance =
+      std::max(scene.detector.tree ? 1e-9 : 1e-6, 4.0 * scene.tables.bump_distance);
 }
 
 std::pair<std::uint32_t, std::uint32_t> inside_and_outside(const SceneData& scene,
@@ -57,15 +58,17 @@ std::pair<std::uint32_t, std::uint32_t> inside_and_outside(const SceneData& scen
 
 void describe_volumes(SceneData& scene) {
   GeometryTables& tables = scene.tables;
-  for (const Nesting::OfVolume& volume : scene.nesting.volumes) {
+  for (const Nesting::VolumeInfo& volume : scene.nesting.volumes) {
     const bool is_world = volume.solid == none;
     Volume record{};
     record.solid = volume.solid;
     record.medium =
         is_world ? scene.detector.world : inside_and_outside(scene, volume.solid, none).first;
-    record.first_rival = static_cast<std::uint32_t>(tables.rivals.size());
-    record.rivals = static_cast<std::uint32_t>(volume.rivals.size());
-    tables.rivals.insert(tables.rivals.end(), volume.rivals.begin(), volume.rivals.end());
+    record.first_overlapping = static_cast<std::uint32_t>(tables.overlapping_volumes.size());
+    record.overlapping_count = static_cast<std::uint32_t>(volume.overlapping_volumes.size());
+    tables.overlapping_volumes.insert(tables.overlapping_volumes.end(),
+                                      volume.overlapping_volumes.begin(),
+                                      volume.overlapping_volumes.end());
     const double slack = is_world ? 0 : 2 * scene.nesting.solids[volume.solid].tolerance;
     set_bounds(record, is_world ? scene.world : scene.world_bounds(volume.solid).padded(slack),
                scene.world.extent());
@@ -76,16 +79,19 @@ void describe_volumes(SceneData& scene) {
 void describe_sides(SceneData& scene) {
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     const Solid& solid = scene.solid(i);
-    const Nesting::OfSolid& nested = scene.nesting.solids[i];
+    const Nesting::SolidInfo& nested = scene.nesting.solids[i];
     const auto [inside, outside] =
         inside_and_outside(scene, i, scene.tables.volumes[nested.mother].medium);
     const bool bodies = nested.volume != none && scene.body(i).has_bodies();
     const std::uint32_t bits =
         (solid.outside ? Sides::declared : 0) |
-        (nested.overlaps || (bodies && scene.body(i).tangled()) ? Sides::contact : 0) |
-        (bodies ? Sides::bodies : 0) | (bodies && scene.body(i).has_pleats() ? Sides::pleats : 0) |
-        (scene.detector.tree ? Sides::given : 0) | (nested.shares_space ? Sides::overlaps : 0) |
-        (nested.juts ? Sides::juts : 0) | nested.faces * Sides::first_face;
+        (nested.all_faces_in_contact || (bodies && scene.body(i).has_overlapping_bodies())
+             ? Sides::contact
+             : 0) |
+        (bodies ? Sides::bodies : 0) | (bodies && scene.body(i).has_folds() ? Sides::folds : 0) |
+        (scene.detector.tree ? Sides::in_hierarchy : 0) |
+        (nested.shares_space ? Sides::overlaps : 0) | (nested.protrudes ? Sides::protrudes : 0) |
+        nested.faces * Sides::first_face;
     scene.tables.sides.push_back({inside, outside, none, none, nested.volume, nested.mother, bits,
                                   static_cast<float>(nested.tolerance)});
   }
@@ -106,25 +112,25 @@ void describe_surfaces(SceneData& scene) {
 }
 
 void count(SceneData& scene) {
-  SceneFigures& figures = scene.figures;
-  figures.placed_solids = scene.expansion.solids.size();
+  SceneStatistics& statistics = scene.statistics;
+  statistics.placed_solids = scene.expansion.solids.size();
   std::vector<bool> counted(scene.detector.shapes.size());
-  for (const Placed& placed : scene.expansion.solids) {
+  for (const PlacedSolid& placed : scene.expansion.solids) {
     const auto* mesh = std::get_if<Mesh>(&scene.detector.shapes[placed.solid->shape]);
     if (mesh == nullptr) continue;
-    figures.placed_triangles += mesh->triangles.size();
-    if (!counted[placed.solid->shape]) figures.triangles += mesh->triangles.size();
+    statistics.placed_triangles += mesh->triangles.size();
+    if (!counted[placed.solid->shape]) statistics.triangles += mesh->triangles.size();
     counted[placed.solid->shape] = true;
   }
   scene.tables.view([&](const char* /*label*/, const auto& values) {
-    figures.bytes += values.size() * sizeof(values[0]);
+    statistics.bytes += values.size() * sizeof(values[0]);
     return values.data();
   });
 }
 
 void warn_of_self_crossings(const SceneData& scene, Warnings& warnings) {
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
-    const Placed& placed = scene.expansion.solids[i];
+    const PlacedSolid& placed = scene.expansion.solids[i];
     const std::optional<Vec3d>& point = scene.body(i).self_crossing();
     if (placed.copy > 0 || placed.solid->outside || !point) continue;
     warnings.push_back(placed.item->where + ": the mesh of " + scene.expansion.label(i) +
@@ -138,7 +144,7 @@ void warn_of_self_crossings(const SceneData& scene, Warnings& warnings) {
 std::string overlap_text(const SceneData& scene, const Overlap& overlap, std::size_t copies) {
   const std::string smaller = scene.expansion.label(overlap.smaller);
   return scene.expansion.solids[overlap.smaller].item->where + ": " + smaller +
-         (overlap.entire ? " fills the same space as " : " overlaps ") +
+         (overlap.identical ? " fills the same space as " : " overlaps ") +
          scene.expansion.label(overlap.larger) + " at " + position_text(overlap.where) +
          (copies > 1 ? ", one of " + std::to_string(copies) + " such pairs" : "") +
          "; the space that they share is taken as " + smaller +
@@ -171,38 +177,38 @@ void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
 /// Real files have many of these, so there is one warning for each kind.
 void warn_of_given_overlaps(const SceneData& scene, Warnings& warnings) {
   const std::vector<Overlap>& overlaps = scene.nesting.overlaps;
-  for (const bool juts : {false, true}) {
-    const auto is_kind = [&](const Overlap& overlap) { return overlap.juts == juts; };
+  for (const bool protrudes : {false, true}) {
+    const auto is_kind = [&](const Overlap& overlap) { return overlap.protrudes == protrudes; };
     const auto first = std::find_if(overlaps.begin(), overlaps.end(), is_kind);
     if (first == overlaps.end()) continue;
     const auto more = std::count_if(first + 1, overlaps.end(), is_kind);
     warnings.push_back(
         scene.detector.tree->where + ": " + scene.expansion.label(first->smaller) +
-        (juts ? " juts out of its mother " : " overlaps ") + scene.expansion.label(first->larger) +
-        " at " + position_text(first->where) +
+        (protrudes ? " juts out of its mother " : " overlaps ") +
+        scene.expansion.label(first->larger) + " at " + position_text(first->where) +
         (more > 0 ? ", and `aktis check` lists " + std::to_string(more) + " more" : "") +
-        (juts ? "; as in Geant4, light enters a daughter only within its mother."
-              : "; as in Geant4, light stays in the one that it entered first."));
+        (protrudes ? "; as in Geant4, light enters a daughter only within its mother."
+                   : "; as in Geant4, light stays in the one that it entered first."));
   }
 }
 
 Nesting nesting_of(const SceneData& scene) {
   const std::optional<VolumeTree>& tree = scene.detector.tree;
-  return tree ? nest_given(*tree, scene.expansion, scene.bodies, scene.least_tolerance)
+  return tree ? nest_explicit(*tree, scene.expansion, scene.bodies, scene.least_tolerance)
               : nest(scene.expansion, scene.bodies, scene.least_tolerance);
 }
 
 /// All that follows from where the solids are, and from their nesting.
-void arrange(SceneData& scene, const TreeBuilder& trees, Warnings& warnings) {
+void arrange(SceneData& scene, const BvhBuilder& trees, Warnings& warnings) {
   const std::optional<VolumeTree>& tree = scene.detector.tree;
   for (const Transform& frame : scene.expansion.frames) scene.tables.frames.push_back({frame});
   describe_volumes(scene);
   describe_sides(scene);
   (tree ? describe_interfaces : describe_surfaces)(scene);
-  build_trees(scene, trees);
-  look_around_solids(scene);
-  draw_charts(scene);
-  find_clear_space(scene);
+  build_bvhs(scene, trees);
+  infer_outside_media(scene);
+  build_neighbour_maps(scene);
+  compute_safety_bounds(scene);
   count(scene);
   warn_of_self_crossings(scene, warnings);
   (tree ? warn_of_given_overlaps : warn_of_overlaps)(scene, warnings);
@@ -212,26 +218,26 @@ void arrange(SceneData& scene, const TreeBuilder& trees, Warnings& warnings) {
 void disarrange(SceneData& scene) {
   GeometryTables old = std::exchange(scene.tables, {});
   scene.tables.nodes = std::move(old.nodes);
-  scene.tables.cells = std::move(old.cells);
-  scene.tables.quads = std::move(old.quads);
-  scene.tables.exact_quads = std::move(old.exact_quads);
+  scene.tables.entry_cells = std::move(old.entry_cells);
+  scene.tables.triangle_pairs = std::move(old.triangle_pairs);
+  scene.tables.exact_triangle_pairs = std::move(old.exact_triangle_pairs);
   scene.tables.primitives = std::move(old.primitives);
-  scene.tables.standoff = old.standoff;
+  scene.tables.bump_distance = old.bump_distance;
   scene.channels.clear();
-  scene.figures = {};
+  scene.statistics = {};
 }
 
 }  // namespace
 
 Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings,
-             const TreeBuilder& trees)
+             const BvhBuilder& trees)
     : data_(std::make_unique<SceneData>()) {
   SceneData& scene = *data_;
   scene.detector = std::move(detector);
   scene.expansion = expand(scene.detector);
   if (scene.detector.tree) scene.detector.world = scene.solid(0).inside;
   for (const Source& source : sources) {
-    for (const Vec3d& corner : corners(source)) scene.light.add(corner);
+    for (const Vec3d& corner : bounding_points(source)) scene.light.add(corner);
   }
   prepare_bodies(scene, trees);
   bound_world(scene);
@@ -239,7 +245,7 @@ Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& wa
   arrange(scene, trees, warnings);
 }
 
-void Scene::move(const std::vector<Move>& moves, Warnings& warnings, const TreeBuilder& trees) {
+void Scene::move(const std::vector<Move>& moves, Warnings& warnings, const BvhBuilder& trees) {
   SceneData& scene = *data_;
   const std::vector<Move> back = apply_moves(moves, scene.detector);
   try {
@@ -261,7 +267,7 @@ Scene& Scene::operator=(Scene&&) noexcept = default;
 Scene::~Scene() = default;
 
 const Detector& Scene::detector() const { return data_->detector; }
-const SceneFigures& Scene::figures() const { return data_->figures; }
+const SceneStatistics& Scene::statistics() const { return data_->statistics; }
 const std::vector<Channel>& Scene::channels() const { return data_->channels; }
 const Solid& Scene::solid(std::uint32_t placed) const { return data_->solid(placed); }
 

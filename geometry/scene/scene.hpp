@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/error.hpp"
-#include "geometry/bvh/tree_builder.hpp"
+#include "core/base/error.hpp"
+#include "geometry/bvh/bvh_builder.hpp"
 #include "geometry/detector.hpp"
 
 namespace aktis {
@@ -27,12 +27,12 @@ struct PathStep {
   std::int32_t number = 0;  ///< that copy's number
 };
 
-struct SceneFigures {
+struct SceneStatistics {
   std::uint64_t placed_solids = 0;
   std::uint64_t triangles = 0;  ///< each mesh counted once
   std::uint64_t placed_triangles = 0;
   std::uint64_t bytes = 0;  ///< of geometry and trees on the device
-  std::uint64_t trees = 0;
+  std::uint64_t bvhs = 0;
   std::uint64_t nodes = 0;
   std::uint32_t depth = 0;  ///< of the deepest tree
   double fan_out = 0;       ///< mean children of a node
@@ -53,7 +53,7 @@ class Scene {
   /// The world is the box around the items and `sources`. Throws InputError past the limits, or
   /// for solids on top of each other; other overlaps and the like go to `warnings`.
   Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings,
-        const TreeBuilder& trees = {});
+        const BvhBuilder& trees = {});
   Scene(Scene&&) noexcept;
   Scene& operator=(Scene&&) noexcept;
   ~Scene();
@@ -61,10 +61,10 @@ class Scene {
   /// Gives the scene that the changed detector would give. The nesting is worked out again, but
   /// meshes keep their trees, and those over copies are refitted. A Simulation from before must
   /// not be used again. Throws InputError for a move that is not valid, and then changes nothing.
-  void move(const std::vector<Move>& moves, Warnings& warnings, const TreeBuilder& trees = {});
+  void move(const std::vector<Move>& moves, Warnings& warnings, const BvhBuilder& trees = {});
 
   const Detector& detector() const;
-  const SceneFigures& figures() const;
+  const SceneStatistics& statistics() const;
   const std::vector<Channel>& channels() const;
   /// Placed solids are numbered in the order in which the items expand; those of a given tree depth
   /// first from the world volume, without empty solids and what they hold.

@@ -1,55 +1,55 @@
 // All that a Scene holds, for the backends and for checks.
 #pragma once
 
-#include "core/optics_tables.hpp"
-#include "geometry/scene/nesting.hpp"
+#include "core/physics/optics_tables.hpp"
+#include "geometry/scene/nesting/nesting.hpp"
 #include "geometry/scene/scene.hpp"
 
 namespace aktis {
 
 /// The arrays that a GeometryView reads.
 struct GeometryTables {
-  std::vector<Node> nodes;
-  std::vector<Link> cells;
-  std::vector<Quad> quads;
-  std::vector<ExactQuad> exact_quads;
+  std::vector<BvhNode> nodes;
+  std::vector<BvhLink> entry_cells;
+  std::vector<TrianglePair> triangle_pairs;
+  std::vector<ExactTrianglePair> exact_triangle_pairs;
   std::vector<Primitive> primitives;
   std::vector<Instance> instances;
   std::vector<Frame> frames;
   std::vector<Sides> sides;
   std::vector<Volume> volumes;
-  std::vector<std::uint32_t> rivals;
-  std::vector<Identity> identities;
+  std::vector<std::uint32_t> overlapping_volumes;
+  std::vector<VolumeIdentity> identities;
   std::vector<BorderTo> borders;
-  std::vector<std::uint32_t> charts;
-  std::vector<ChartNode> chart_nodes;
-  std::vector<Way> ways;
-  float standoff = 0;
+  std::vector<std::uint32_t> neighbour_maps;
+  std::vector<NeighbourMapNode> neighbour_map_nodes;
+  std::vector<StoredCrossing> stored_crossings;
+  float bump_distance = 0;
 
   /// `place` takes each array and returns a pointer to where kernels will find it.
   template <class Place>
   GeometryView view(Place&& place) const {
     return {place("nodes", nodes),
-            place("cells", cells),
-            place("quads", quads),
-            place("exact quads", exact_quads),
+            place("cells", entry_cells),
+            place("quads", triangle_pairs),
+            place("exact quads", exact_triangle_pairs),
             place("primitives", primitives),
             place("instances", instances),
             place("frames", frames),
             place("sides", sides),
             place("volumes", volumes),
-            place("rivals", rivals),
+            place("rivals", overlapping_volumes),
             place("identities", identities),
             place("borders", borders),
-            place("charts", charts),
-            place("chart nodes", chart_nodes),
-            place("ways", ways),
-            standoff,
+            place("charts", neighbour_maps),
+            place("chart nodes", neighbour_map_nodes),
+            place("ways", stored_crossings),
+            bump_distance,
             !identities.empty()};
   }
 };
 
-struct KeptTrees;
+struct BvhCache;
 
 struct SceneData {
   Detector detector;
@@ -61,8 +61,8 @@ struct SceneData {
   Nesting nesting;
   GeometryTables tables;
   std::vector<Channel> channels;
-  SceneFigures figures;
-  std::shared_ptr<KeptTrees> trees;
+  SceneStatistics statistics;
+  std::shared_ptr<BvhCache> trees;
 
   const Solid& solid(std::uint32_t placed) const { return *expansion.solids[placed].solid; }
   const Body& body(std::uint32_t placed) const { return bodies[solid(placed).shape]; }

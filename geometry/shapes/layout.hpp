@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/transform.hpp"
+#include "core/math/transform.hpp"
 
 namespace aktis {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "core/error.hpp"
-#include "core/vec.hpp"
+#include "core/base/error.hpp"
+#include "core/math/vec.hpp"
 
 namespace aktis {
 

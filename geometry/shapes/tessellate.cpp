@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/transform.hpp"
-#include "geometry/shapes/revolve.hpp"
-#include "geometry/shapes/solids.hpp"
+#include "core/math/transform.hpp"
+#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/tessellation/revolve.hpp"
 
 namespace aktis {
 

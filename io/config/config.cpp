@@ -4,14 +4,14 @@
 #include <limits>
 
 #include "io/config/context.hpp"
-#include "io/config/coverage.hpp"
-#include "io/config/items.hpp"
+#include "io/config/geometry/items.hpp"
 #include "io/config/map_sections.hpp"
+#include "io/config/optics/table_coverage.hpp"
+#include "io/config/optics/unused_efficiency.hpp"
 #include "io/config/readout.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/sources.hpp"
-#include "io/config/unused_efficiency.hpp"
-#include "io/files/read_file.hpp"
+#include "io/text/read_file.hpp"
 
 namespace aktis {
 namespace {
@@ -30,9 +30,9 @@ void check_format(const Node& node) {
             std::to_string(newest_format) + "; use a newer Aktis");
 }
 
-config::Words root_keys() {
-  config::Words keys{"$schema", "format", "materials", "surfaces",    "parts", "geometry",
-                     "sources", "run",    "readout",   "channel_ids", "output"};
+Words root_keys() {
+  Words keys{"$schema", "format", "materials", "surfaces",    "parts", "geometry",
+             "sources", "run",    "readout",   "channel_ids", "output"};
   for (const std::string_view key : config::map_keys()) keys.push_back(key);
   return keys;
 }
@@ -47,7 +47,7 @@ RunSettings read_run(const Node& node) {
   run.seed = count("seed", run.seed, 0, any_count);
   run.max_steps = static_cast<std::uint32_t>(count("max_steps", run.max_steps, 1, limits::steps));
   run.max_lost_fraction =
-      node.at("max_lost_fraction", config::format_number(run.max_lost_fraction)).number({0, 1});
+      node.at("max_lost_fraction", format_number(run.max_lost_fraction)).number({0, 1});
   run.velocity = config::choose(node.at_or_string("velocity", "group"), "velocity", velocities);
   run.weighted = node.at("weighted", "false").boolean();
   run.batch = count("batch", run.batch, 0, limits::batch);
@@ -134,7 +134,7 @@ Config config::read_sections(Document& document, Context& context) {
   refuse_guns_after_moves(root.at("geometry"), result.sources);
   result.run.events = config::read_events(root, result.sources, warnings);
   result.maps = config::read_map_sections(root, result, context);
-  config::warn_beyond_tables(root.place(), result.detector, result.sources, warnings);
+  config::warn_of_light_outside_tables(root.place(), result.detector, result.sources, warnings);
   config::warn_of_unused_efficiencies(root.place(), result.detector, warnings);
   result.resolved = document.text();
   result.inputs = context.inputs();

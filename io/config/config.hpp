@@ -9,12 +9,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/description.hpp"
-#include "core/error.hpp"
-#include "core/readout.hpp"
-#include "core/results.hpp"
+#include "core/base/error.hpp"
+#include "core/model/readout.hpp"
+#include "core/model/results.hpp"
+#include "core/model/run_settings.hpp"
 #include "geometry/detector.hpp"
-#include "io/config/importer.hpp"
+#include "io/config/geometry/importer.hpp"
 
 namespace aktis {
 

@@ -82,12 +82,13 @@ Curve Context::curve(const Node& node, Quantity quantity) {
   const std::string place = node.place(), property = place.substr(place.rfind('/') + 1);
   const auto key = std::make_pair(property + node.text(), quantity);
   const Node file = node.is_string() ? node : node.at("file");
-  const Memory* known = recall(node);
-  if (const Curve* old = known != nullptr ? entry_of(known->curves, key) : nullptr) {
+  const InputCache* known = recall(node);
+  if (const Curve* old = known != nullptr ? find_or_null(known->curves, key) : nullptr) {
     input(file);
     return memory.curves.emplace(key, *old).first->second;
   }
-  if (const Curve* same = earlier == nullptr ? entry_of(memory.curves, key) : nullptr) return *same;
+  if (const Curve* same = earlier == nullptr ? find_or_null(memory.curves, key) : nullptr)
+    return *same;
   CurveFormat format = node.is_string() ? CurveFormat{} : curve_format(node, quantity);
   format.property = property;
   return memory.curves[key] = table(file, format, quantity);
@@ -95,7 +96,7 @@ Curve Context::curve(const Node& node, Quantity quantity) {
 
 Curve Context::table(const Node& file, const CurveFormat& format, Quantity quantity) {
   const std::filesystem::path name = input(file);
-  return on_behalf_of(file, [&] { return read_curve(name, format, quantity, warnings()); });
+  return with_place_of(file, [&] { return read_curve(name, format, quantity, warnings()); });
 }
 
 std::uint32_t NameIndex::add(const std::string& name) {

@@ -7,14 +7,14 @@
 #include <utility>
 #include <vector>
 
-#include "core/curve.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/model/curve.hpp"
 #include "geometry/detector.hpp"
-#include "io/config/importer.hpp"
-#include "io/config/memory.hpp"
-#include "io/config/node.hpp"
-#include "io/config/supplies.hpp"
-#include "io/files/curve_file.hpp"
+#include "io/config/geometry/importer.hpp"
+#include "io/config/in_memory_inputs.hpp"
+#include "io/config/input_cache.hpp"
+#include "io/config/json/node.hpp"
+#include "io/tables/curves/curve_file.hpp"
 
 namespace aktis::config {
 
@@ -43,20 +43,23 @@ class Context {
   Curve curve(const Node& node, Quantity quantity);
 
   /// What the earlier reading found, unless a change has touched `node` since; else null.
-  const Memory* recall(const Node& node) const { return node.origin().empty() ? earlier : nullptr; }
+  const InputCache* recall(const Node& node) const {
+    return node.origin().empty() ? earlier : nullptr;
+  }
 
   /// What stands for the file `name`, or null. It is noted among the used supplies.
   template <class T>
-  std::shared_ptr<const T> supply(Supplies::Named<T> Supplies::*kind, const Node& name) {
-    const auto found = (supplies.*kind).find(name.name());
-    if (found == (supplies.*kind).end()) return nullptr;
-    return (used_supplies.*kind).insert(*found).first->second;
+  std::shared_ptr<const T> supply(InMemoryInputs::Named<T> InMemoryInputs::*kind,
+                                  const Node& name) {
+    const auto found = (in_memory.*kind).find(name.name());
+    if (found == (in_memory.*kind).end()) return nullptr;
+    return (used_in_memory.*kind).insert(*found).first->second;
   }
 
   std::filesystem::path folder;
-  Supplies supplies, used_supplies;
-  const Memory* earlier = nullptr;
-  Memory memory;
+  InMemoryInputs in_memory, used_in_memory;
+  const InputCache* earlier = nullptr;
+  InputCache memory;
   bool remembers_import = false;
   bool makes_solids = true;  ///< else shapes and placements are left out
   bool keeps_open_solids = false;
@@ -73,14 +76,14 @@ class Context {
 
 /// Null if there is no such entry.
 template <class Map>
-const typename Map::mapped_type* entry_of(const Map& map, const typename Map::key_type& key) {
+const typename Map::mapped_type* find_or_null(const Map& map, const typename Map::key_type& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
 }
 
 /// Returns work(), and puts the place of `node` before the message of any InputError.
 template <class Work>
-auto on_behalf_of(const Node& node, const Work& work) {
+auto with_place_of(const Node& node, const Work& work) {
   try {
     return work();
   } catch (const InputError& error) {

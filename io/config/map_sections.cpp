@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/light_map.hpp"
-#include "core/light_tables.hpp"
-#include "core/quantiles.hpp"
+#include "core/model/light_map.hpp"
+#include "core/physics/emission/emission_tables.hpp"
+#include "core/physics/emission/quantiles.hpp"
 #include "io/config/sources.hpp"
 
 namespace aktis::config {
@@ -60,7 +60,7 @@ Curve spectrum_of(Material material) {
   light.by_particle.clear();
   OpticsTables spectra({}, {}, Velocity::phase);
   const ScintillationTables tables({material}, spectra);
-  return aktis::spectrum_of(quantiles_of(spectra.view(InPlace{}), tables.view(InPlace{}).fluors,
+  return aktis::spectrum_of(quantiles_of(spectra.view(InPlace{}), tables.view(InPlace{}).components,
                                          static_cast<std::uint32_t>(light.components.size())));
 }
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "core/description.hpp"
-#include "io/files/readout_files.hpp"
-#include "io/files/text.hpp"
+#include "core/model/run_settings.hpp"
+#include "io/tables/readout_tables.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis::config {
 namespace {
@@ -18,7 +18,7 @@ constexpr Range density_range{0, 1e100};
 
 Range range_of(Variable variable) { return variable == Variable::time ? time_range : charge_range; }
 
-void add_point(Spread& spread, double point, double density, const std::string& where) {
+void add_point(Distribution& spread, double point, double density, const std::string& where) {
   if (!spread.points.empty() && point <= spread.points.back()) {
     throw InputError(where, "the points must rise, but " + format_number(point) + " follows " +
                                 format_number(spread.points.back()));
@@ -40,7 +40,7 @@ void require_within(double value, Range range, const std::string& where) {
                               format_number(range.upper) + ", found " + format_number(value));
 }
 
-Spread table_in_file(const Node& node, Variable variable, Context& context) {
+Distribution table_in_file(const Node& node, Variable variable, Context& context) {
   std::optional<Unit> unit;
   if (node.is_object()) {
     if (variable == Variable::charge)
@@ -50,8 +50,8 @@ Spread table_in_file(const Node& node, Variable variable, Context& context) {
   }
   const Node name = node.is_object() ? node.at("file") : node;
   const std::filesystem::path file = context.input(name);
-  return on_behalf_of(name, [&] {
-    Spread spread;
+  return with_place_of(name, [&] {
+    Distribution spread;
     for (const DensityPoint& point : read_density(file, variable, unit, context.warnings())) {
       const std::string where = text::at_line(file.string(), point.line);
       require_within(point.at, range_of(variable), where);
@@ -62,14 +62,14 @@ Spread table_in_file(const Node& node, Variable variable, Context& context) {
   });
 }
 
-Spread table_in_place(const Node& node, Range range) {
+Distribution table_in_place(const Node& node, Range range) {
   const std::vector<Node> points = node.at("points").list();
   const std::vector<Node> density = node.at("density").list();
   if (points.size() != density.size()) {
     node.fail("\"points\" has " + std::to_string(points.size()) + " numbers, but \"density\" has " +
               std::to_string(density.size()));
   }
-  Spread spread;
+  Distribution spread;
   for (std::size_t i = 0; i < points.size(); ++i) {
     add_point(spread, points[i].number(range), density[i].number(density_range), points[i].where());
   }
@@ -77,7 +77,7 @@ Spread table_in_place(const Node& node, Range range) {
 }
 
 /// Checks that a table has an area, and works out its mean and width.
-Spread with_moments(Spread spread, const Node& node) {
+Distribution with_moments(Distribution spread, const Node& node) {
   double area = 0, first = 0, second = 0;
   for (std::size_t i = 1; i < spread.points.size(); ++i) {
     const double a = spread.points[i - 1] - spread.points[0];
@@ -93,7 +93,7 @@ Spread with_moments(Spread spread, const Node& node) {
   return spread;
 }
 
-Spread read_spread(const Node& node, Variable variable, Context& context) {
+Distribution read_spread(const Node& node, Variable variable, Context& context) {
   const Range range = range_of(variable);
   if (node.is_number()) return {node.number(range)};
   if (node.is_string() || (node.is_object() && node.find("file"))) {
@@ -169,7 +169,7 @@ ChannelIds read_channel_ids(const Node& node, Context& context) {
   }
   const Node name = node.is_object() ? node.at("file") : node;
   const std::filesystem::path file = context.input(name);
-  on_behalf_of(name, [&] {
+  with_place_of(name, [&] {
     for (const ListedId& row : read_ids(file, order)) {
       add(row.id, text::at_line(file.string(), row.line));
     }

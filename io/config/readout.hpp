@@ -1,7 +1,7 @@
 // The config's sensors and channel ids.
 #pragma once
 
-#include "core/readout.hpp"
+#include "core/model/readout.hpp"
 #include "io/config/config.hpp"
 #include "io/config/context.hpp"
 

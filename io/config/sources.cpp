@@ -5,9 +5,9 @@
 #include <cmath>
 #include <functional>
 
-#include "io/config/optics.hpp"
-#include "io/light/photon_file.hpp"
-#include "io/light/step_file.hpp"
+#include "io/config/optics/reader.hpp"
+#include "io/sources/photon_file.hpp"
+#include "io/sources/step_file.hpp"
 
 namespace aktis::config {
 namespace {
@@ -137,8 +137,8 @@ class SourceReader {
       return fallback != nullptr ? node_.at(key, fallback) : node_.at(key);
     };
     source_.kind =
-        Lamp{at("radius", radius).number(ranges::size_or_zero),
-             at("half_angle", half_angle).number({0, lambertian ? 90.0 : 180.0}), lambertian};
+        DiscOrCone{at("radius", radius).number(ranges::size_or_zero),
+                   at("half_angle", half_angle).number({0, lambertian ? 90.0 : 180.0}), lambertian};
   }
 
   void cone() { lamp("0", nullptr, false); }
@@ -148,7 +148,7 @@ class SourceReader {
   void volume() {
     allow_light({"solid", "medium"});
     read_light();
-    Fill fill;
+    VolumeSource fill;
     if (const auto solid = node_.find("solid")) fill.solid = solid->name();
     if (const auto medium = node_.find("medium")) {
       Words names;
@@ -171,13 +171,13 @@ class SourceReader {
   /// What `read` makes of a file or a supply, which besides depends on `circumstances` alone.
   SourceKind rows(const Node& file, const std::string& group, const std::string& circumstances,
                   const std::function<SourceKind(const ColumnFile&)>& read) {
-    const auto supply = context_.supply(&Supplies::tables, file);
+    const auto supply = context_.supply(&InMemoryInputs::tables, file);
     const std::filesystem::path path = supply ? "" : context_.input(file);
     const std::string key = group + '\n' + file.name() + circumstances;
-    const Memory* known = context_.recall(file);
-    const Memory::Rows* old = known != nullptr ? entry_of(known->rows, key) : nullptr;
+    const InputCache* known = context_.recall(file);
+    const InputCache::Rows* old = known != nullptr ? find_or_null(known->rows, key) : nullptr;
     SourceKind kind =
-        old != nullptr && old->supply.lock() == supply ? old->kind : on_behalf_of(file, [&] {
+        old != nullptr && old->supply.lock() == supply ? old->kind : with_place_of(file, [&] {
           return supply ? read(*supply) : read(*open_columns(path, group));
         });
     context_.memory.rows[key] = {kind, supply};
@@ -211,7 +211,7 @@ class SourceReader {
       file.fail(
           R"(the file has no column of wavelengths; add one, or give the source a "wavelength")");
     }
-    if (!has_spectrum(source_) && may_shine(source_) && wavelength) {
+    if (!has_spectrum(source_) && may_emit(source_) && wavelength) {
       wavelength->fail("the file has wavelengths of its own");
     }
   }
@@ -244,7 +244,7 @@ class SourceReader {
 std::uint64_t events_in_files(const Node& run, const std::vector<Source>& sources) {
   std::optional<std::uint64_t> agreed;
   for (const Source& source : sources) {
-    const std::optional<std::uint64_t> own = events_of(source);
+    const std::optional<std::uint64_t> own = own_event_count(source);
     if (own && agreed && own != agreed) {
       run.fail("the sources' files have " + std::to_string(*agreed) + " and " +
                std::to_string(*own) + R"( events; set "events" to the number to run)");
@@ -305,7 +305,7 @@ std::uint64_t read_events(const Node& root, const std::vector<Source>& sources,
   const std::uint64_t events = node.count(1, limits::events);
   std::uint64_t most = 0;
   for (const Source& source : sources) {
-    const std::uint64_t own = events_of(source).value_or(0);
+    const std::uint64_t own = own_event_count(source).value_or(0);
     most = std::max(most, own);
     if (own <= events) continue;
     warnings.push_back(source.where + ": /run/events takes only the first " +

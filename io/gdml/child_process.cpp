@@ -14,7 +14,7 @@
 #include <cstring>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace aktis::gdml {
 namespace {

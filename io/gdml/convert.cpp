@@ -55,10 +55,10 @@ std::uint32_t append(std::vector<T>& list, T value) {
   return static_cast<std::uint32_t>(list.size() - 1);
 }
 
-class TreeBuilder {
+class BvhBuilder {
  public:
-  TreeBuilder(const ConvertOptions& options, Warnings& warnings, gdml::Remarks& remarks)
-      : options_(&options), remarks_(&remarks), solids_(warnings, options.segments) {}
+  BvhBuilder(const ConvertOptions& options, Warnings& warnings, gdml::WarningGroups& warning_groups)
+      : options_(&options), warning_groups_(&warning_groups), solids_(warnings, options.segments) {}
 
   Conversion build(G4VPhysicalVolume& world) {
     path_.SetFirstEntry(&world);
@@ -170,7 +170,7 @@ class TreeBuilder {
     entry.material = material(*copy.material);
     if (copy.solid->GetEntityType() == "G4Torus" &&
         result_.detector.materials[entry.material].has_index) {
-      remarks_->add(
+      warning_groups_->add(
           "these tori become meshes, whose facets let out some of the light that total "
           "reflection would guide, as in a bent fibre; raise \"segments\" until the "
           "result settles",
@@ -190,7 +190,7 @@ class TreeBuilder {
     return index_of(materials_, &source, [&] {
       result_.materials.push_back(&source);
       return append(result_.detector.materials,
-                    gdml::convert_material(source, *options_, *remarks_));
+                    gdml::convert_material(source, *options_, *warning_groups_));
     });
   }
 
@@ -198,14 +198,14 @@ class TreeBuilder {
     if (use == nullptr) return {};
     const auto* source = dynamic_cast<const G4OpticalSurface*>(use->GetSurfaceProperty());
     if (source == nullptr) {
-      remarks_->add("these skins or borders have no optical surface, and are left out",
-                    "\"" + bare_name(use->GetName()) + "\"");
+      warning_groups_->add("these skins or borders have no optical surface, and are left out",
+                           "\"" + bare_name(use->GetName()) + "\"");
       return {};
     }
     return index_of(surfaces_, source, [&] {
       result_.surfaces.push_back(source);
       return append(result_.detector.surfaces,
-                    gdml::convert_surface(*source, *options_, *remarks_));
+                    gdml::convert_surface(*source, *options_, *warning_groups_));
     });
   }
 
@@ -228,7 +228,7 @@ class TreeBuilder {
   }
 
   const ConvertOptions* options_;
-  gdml::Remarks* remarks_;
+  gdml::WarningGroups* warning_groups_;
   gdml::OwnSolids own_solids_;
   SolidConverter solids_;
   G4NavigationHistory path_;
@@ -248,14 +248,14 @@ class TreeBuilder {
 Conversion convert_volumes(const G4VPhysicalVolume& world, const ConvertOptions& options,
                            Warnings& warnings) {
   const Geant4Messages messages(options.where);
-  gdml::Remarks remarks;
+  gdml::WarningGroups warning_groups;
   Conversion result =
-      TreeBuilder(options, warnings, remarks).build(const_cast<G4VPhysicalVolume&>(world));
+      BvhBuilder(options, warnings, warning_groups).build(const_cast<G4VPhysicalVolume&>(world));
   solids::keep_thin_layers(result.detector, options.segments, warnings);
   for (const std::string& text : messages.warnings()) {
-    remarks.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
+    warning_groups.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
   }
-  remarks.report(options.where, warnings);
+  warning_groups.report(options.where, warnings);
   return result;
 }
 

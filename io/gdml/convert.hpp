@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "geometry/detector.hpp"
-#include "geometry/shapes/meshing.hpp"
+#include "geometry/shapes/tessellation/segments.hpp"
 
 class G4LogicalVolume;
 class G4Material;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/transform.hpp"
+#include "core/math/transform.hpp"
 
 class G4Material;
 class G4NavigationHistory;

@@ -16,10 +16,10 @@
 #include <iostream>
 #include <sstream>
 
-#include "io/files/text.hpp"
 #include "io/gdml/geant4_messages.hpp"
-#include "io/gdml/mended_copy.hpp"
-#include "io/gdml/xml.hpp"
+#include "io/gdml/xml/document.hpp"
+#include "io/gdml/xml/preprocessed_gdml.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -54,18 +54,18 @@ class Capture {
 };
 
 /// The parser tells of tags that it skips only in its log.
-void remark_on_skipped_tags(const std::string& log, gdml::Remarks& remarks) {
+void remark_on_skipped_tags(const std::string& log, gdml::WarningGroups& warning_groups) {
   text::Lines lines(log);
   for (std::string_view line; lines.next(line);) {
     const std::size_t open = line.find('\'');
     if (line.find("GDML tag") == std::string_view::npos || open == std::string_view::npos) continue;
     const std::string tag(line.substr(open + 1, line.rfind('\'') - open - 1));
-    remarks.add("Geant4 skips these tags in a volume or an assembly", "<" + tag + ">");
+    warning_groups.add("Geant4 skips these tags in a volume or an assembly", "<" + tag + ">");
   }
 }
 
 G4VPhysicalVolume* parse(G4GDMLReadStructure& reader, const std::string& copy,
-                         const std::filesystem::path& file, gdml::Remarks& remarks) {
+                         const std::filesystem::path& file, gdml::WarningGroups& warning_groups) {
   const Capture log(G4cout);
   const Capture evaluator(std::cerr);  // which says what is wrong with an expression
   try {
@@ -80,7 +80,7 @@ G4VPhysicalVolume* parse(G4GDMLReadStructure& reader, const std::string& copy,
   }
   G4VPhysicalVolume* world = reader.GetWorldVolume("Default");
   reader.StripNames();
-  remark_on_skipped_tags(log.text(), remarks);
+  remark_on_skipped_tags(log.text(), warning_groups);
   return world;
 }
 
@@ -152,12 +152,12 @@ GdmlFile::GdmlFile(const std::filesystem::path& file, Warnings& warnings)
     : stores_(std::make_unique<Stores>()) {
   const Geant4Messages messages(file.string());
   const gdml::XercesSession xerces;
-  gdml::Remarks remarks;
-  const gdml::MendedCopy copy(file, remarks);
+  gdml::WarningGroups warning_groups;
+  const gdml::PreprocessedGdml copy(file, warning_groups);
   inputs_ = copy.inputs();
 
   G4GDMLReadStructure reader;
-  world_ = parse(reader, copy.path(), file, remarks);
+  world_ = parse(reader, copy.path(), file, warning_groups);
   if (world_ == nullptr) {
     throw InputError(file.string(),
                      R"(it needs one <setup>, or one named "Default" among several)");
@@ -168,9 +168,9 @@ GdmlFile::GdmlFile(const std::filesystem::path& file, Warnings& warnings)
     if (surface->GetType() == x_ray) surface->SetType(coated);
   }
   for (const std::string& text : messages.warnings()) {
-    remarks.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
+    warning_groups.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
   }
-  remarks.report(file.string(), warnings);
+  warning_groups.report(file.string(), warnings);
 }
 
 GdmlFile::~GdmlFile() = default;

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <streambuf>
 
-#include "core/error.hpp"
-#include "io/files/text.hpp"
+#include "core/base/error.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {

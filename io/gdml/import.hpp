@@ -1,7 +1,7 @@
 // A GDML file as a detector, in builds with Geant4 and without.
 #pragma once
 
-#include "io/config/importer.hpp"
+#include "io/config/geometry/importer.hpp"
 
 namespace aktis {
 

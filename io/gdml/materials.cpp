@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/birks.hpp"
-#include "core/optics_tables.hpp"
+#include "core/model/birks.hpp"
+#include "core/physics/optics_tables.hpp"
 #include "io/gdml/optics.hpp"
 #include "io/gdml/properties.hpp"
 #include "io/gdml/ranges.hpp"
@@ -213,14 +213,15 @@ bool has_broken_velocity(const G4Material& material) {
 }
 
 Material convert_material(const G4Material& source, const ConvertOptions& options,
-                          Remarks& remarks) {
+                          WarningGroups& warning_groups) {
   Material material;
   material.name = bare_name(source.GetName());
-  material.rules = Rules::geant4;
+  material.rules = BoundaryRules::geant4;
   material.ranges = ranges_in(source);
   if (options.own_materials.count(material.name) != 0) return material;
 
-  Properties properties(source.GetMaterialPropertiesTable(), material.name, options.where, remarks);
+  Properties properties(source.GetMaterialPropertiesTable(), material.name, options.where,
+                        warning_groups);
   const std::optional<Curve> index = properties.curve("RINDEX", bounds::index);
   material.has_index = index.has_value();
   if (index) material.refractive_index = *index;
@@ -239,7 +240,7 @@ Material convert_material(const G4Material& source, const ConvertOptions& option
           "Aktis does not model a material's complex index, which Geant4 uses at metals", name);
     }
   }
-  properties.remark_on_the_rest("materials");
+  properties.warn_of_unread("materials");
   return material;
 }
 

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "core/material.hpp"
+#include "core/model/material.hpp"
 #include "io/gdml/convert.hpp"
-#include "io/gdml/remarks.hpp"
+#include "io/gdml/warning_groups.hpp"
 
 class G4OpticalSurface;
 
@@ -19,8 +19,8 @@ bool has_broken_velocity(const G4Material& material);
 
 /// Both throw InputError for what they cannot repair.
 Material convert_material(const G4Material& source, const ConvertOptions& options,
-                          Remarks& remarks);
+                          WarningGroups& warning_groups);
 Surface convert_surface(const G4OpticalSurface& source, const ConvertOptions& options,
-                        Remarks& remarks);
+                        WarningGroups& warning_groups);
 
 }  // namespace aktis::gdml

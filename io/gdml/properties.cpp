@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/description.hpp"
+#include "core/model/run_settings.hpp"
 
 namespace aktis::gdml {
 namespace {
@@ -60,8 +60,8 @@ bool among(const Names& names, const std::string& name) {
 }  // namespace
 
 Properties::Properties(const G4MaterialPropertiesTable* table, const std::string& owner,
-                       std::string where, Remarks& remarks)
-    : owner_("\"" + owner + "\""), where_(std::move(where)), remarks_(&remarks) {
+                       std::string where, WarningGroups& warning_groups)
+    : owner_("\"" + owner + "\""), where_(std::move(where)), warning_groups_(&warning_groups) {
   if (table == nullptr) return;
   for (const G4String& name : table->GetMaterialPropertyNames()) {
     const G4PhysicsVector* vector = table->GetProperty(name);
@@ -76,7 +76,7 @@ double Properties::bounded(const std::string& name, double value, Bounds bounds)
   if (std::isnan(value)) throw InputError(where_, name + " of " + owner_ + " is not a number");
   const double result = std::clamp(value, bounds.lower, bounds.upper);
   if (result != value && result != bounds::endless) {
-    remarks_->add("values beyond their range were cut off at its end", name, owner_);
+    warning_groups_->add("values beyond their range were cut off at its end", name, owner_);
   }
   return result;
 }
@@ -111,7 +111,7 @@ std::optional<Curve> Properties::curve(const std::string& name, Bounds bounds) {
   const bool flat = std::all_of(curve.y.begin(), curve.y.end(),
                                 [&curve](double y) { return y == curve.y.front(); });
   if (!flat && name != "GROUPVEL" && (curve.x.back() < 0.1 || curve.x.front() > 100)) {
-    remarks_->add(
+    warning_groups_->add(
         "these tables lie outside 0.1 to 100 eV, so their energies may have the wrong unit", name,
         owner_);
   }
@@ -148,31 +148,31 @@ std::optional<double> Properties::number(const std::string& name, Bounds bounds)
 
 double Properties::needed(const std::string& name, Bounds bounds, double fallback) {
   if (const auto value = number(name, bounds)) return *value;
-  remarks_->add("these numbers are missing, which Geant4 stops at; the neutral value is taken",
-                name, owner_);
+  warning_groups_->add(
+      "these numbers are missing, which Geant4 stops at; the neutral value is taken", name, owner_);
   return fallback;
 }
 
 void Properties::remark(const std::string& cause, const std::string& name) {
   read_curves_.insert(name);
   read_numbers_.insert(name);
-  remarks_->add(cause, name, owner_);
+  warning_groups_->add(cause, name, owner_);
 }
 
-void Properties::remark_on_the_rest(const std::string& kind) {
+void Properties::warn_of_unread(const std::string& kind) {
   const G4MaterialPropertiesTable standard;
   const std::string unused = "these properties of " + kind + " have no effect, here or in Geant4";
   for (const auto& [name, vector] : curves_) {
     if (read_curves_.count(name) != 0) continue;
     const bool misformed = among(standard.GetMaterialConstPropertyNames(), name);
-    remarks_->add(misformed ? "Geant4 ignores a table where it wants one number" : unused, name,
-                  owner_);
+    warning_groups_->add(misformed ? "Geant4 ignores a table where it wants one number" : unused,
+                         name, owner_);
   }
   for (const auto& [name, value] : numbers_) {
     if (read_numbers_.count(name) != 0) continue;
     const bool misformed = among(standard.GetMaterialPropertyNames(), name);
-    remarks_->add(misformed ? "Geant4 ignores one number where it wants a table" : unused, name,
-                  owner_);
+    warning_groups_->add(misformed ? "Geant4 ignores one number where it wants a table" : unused,
+                         name, owner_);
   }
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/curve.hpp"
-#include "io/gdml/remarks.hpp"
+#include "core/model/curve.hpp"
+#include "io/gdml/warning_groups.hpp"
 
 class G4MaterialPropertiesTable;
 class G4PhysicsVector;
@@ -37,7 +37,7 @@ class Properties {
  public:
   /// `table` may be null. `owner` is the name of its material or surface.
   Properties(const G4MaterialPropertiesTable* table, const std::string& owner, std::string where,
-             Remarks& remarks);
+             WarningGroups& warning_groups);
 
   bool has_curve(const std::string& name) const { return curves_.count(name) != 0; }
   bool has_number(const std::string& name) const { return numbers_.count(name) != 0; }
@@ -57,7 +57,7 @@ class Properties {
   /// Notes `cause` for the property, which then counts as read.
   void remark(const std::string& cause, const std::string& name);
   /// Notes every property that was not read. `kind` is "materials" or "surfaces".
-  void remark_on_the_rest(const std::string& kind);
+  void warn_of_unread(const std::string& kind);
 
  private:
   /// Ascending strictly, with x in units of `unit` MeV.
@@ -67,7 +67,7 @@ class Properties {
   std::map<std::string, double> numbers_;
   std::set<std::string> read_curves_, read_numbers_;
   std::string owner_, where_;
-  Remarks* remarks_;
+  WarningGroups* warning_groups_;
 };
 
 }  // namespace aktis::gdml

@@ -99,7 +99,7 @@ double tidied(double range) {
 
 }  // namespace
 
-Ranges ranges_in(const G4Material& material) {
+ParticleRanges ranges_in(const G4Material& material) {
   // A recoil's range is that of a proton of a scaled energy, over the mean square of the nuclei's
   // charges. Geant4's scale is the proton's mass in MeV over the nuclei's in atomic units.
   double scale = 0, charge_square = 0;
@@ -111,7 +111,7 @@ Ranges ranges_in(const G4Material& material) {
     scale += share * CLHEP::proton_mass_c2 / mass;
     charge_square += share * z * z;
   }
-  Ranges result;
+  ParticleRanges result;
   std::vector<double> scaled;
   for (int decade = first_decade; decade < end_decade; ++decade) {
     for (const double mantissa : mantissas) {

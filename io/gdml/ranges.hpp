@@ -1,7 +1,7 @@
 // The ranges by which Geant4 quenches the deposits of neutral particles.
 #pragma once
 
-#include "core/material.hpp"
+#include "core/model/material.hpp"
 
 class G4Material;
 
@@ -9,6 +9,6 @@ namespace aktis::gdml {
 
 /// As in G4EmSaturation. Geant4's own tables need its data sets and a run manager, so these are
 /// integrated here from the same stopping powers.
-Ranges ranges_in(const G4Material& material);
+ParticleRanges ranges_in(const G4Material& material);
 
 }  // namespace aktis::gdml

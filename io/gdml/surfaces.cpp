@@ -85,7 +85,7 @@ Geant4Surface analytic_surface(const G4OpticalSurface& source, Type type, Proper
   surface.roughness_nm = properties.number("SURFACEROUGHNESS", {0, 1e3}).value_or(0) / nanometre;
   read_shares(properties, surface);
   read_layers(properties, surface);
-  properties.remark_on_the_rest("surfaces");
+  properties.warn_of_unread("surfaces");
   return surface;
 }
 
@@ -125,16 +125,18 @@ std::string bare_name(const std::string& name) {
 }
 
 Surface convert_surface(const G4OpticalSurface& source, const ConvertOptions& options,
-                        Remarks& remarks) {
+                        WarningGroups& warning_groups) {
   Surface surface;
   surface.name = bare_name(source.GetName());
   if (options.own_surfaces.count(surface.name) != 0) return surface;
-  Properties properties(source.GetMaterialPropertiesTable(), surface.name, options.where, remarks);
+  Properties properties(source.GetMaterialPropertiesTable(), surface.name, options.where,
+                        warning_groups);
   surface.beyond.end_value = true;
   surface.model = model_of(source, properties);
   if (const auto* unmodelled = std::get_if<UnmodelledSurface>(&surface.model)) {
-    remarks.add("Aktis does not model these surfaces, so a config must replace them before a run",
-                "\"" + surface.name + "\"", unmodelled->kind);
+    warning_groups.add(
+        "Aktis does not model these surfaces, so a config must replace them before a run",
+        "\"" + surface.name + "\"", unmodelled->kind);
   }
   return surface;
 }

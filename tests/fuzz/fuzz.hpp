@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/error.hpp"
-#include "io/files/read_file.hpp"
+#include "core/base/error.hpp"
+#include "io/text/read_file.hpp"
 
 namespace aktis::fuzz {
 
@@ -34,7 +34,7 @@ bool accepts(const Action& action) {
 // NOLINTNEXTLINE(readability-identifier-naming,misc-definitions-in-headers): libFuzzer's entry
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   aktis::fuzz::accepts([&] {
-    aktis::fuzz::run(aktis::unpacked({data, data + size}, "input", 20000));
+    aktis::fuzz::run(aktis::decompressed({data, data + size}, "input", 20000));
   });
   return 0;
 }

@@ -1,8 +1,8 @@
 // The STL, OBJ and PLY parsers, and the repairs behind them.
 #include "geometry/mesh/edges.hpp"
 #include "geometry/mesh/topology.hpp"
-#include "io/files/mesh_file.hpp"
-#include "io/files/mesh_formats.hpp"
+#include "io/meshes/mesh_file.hpp"
+#include "io/meshes/mesh_formats.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace aktis::fuzz {

@@ -1,6 +1,6 @@
 // The readers of curves and placements.
-#include "io/files/curve_file.hpp"
-#include "io/files/placements.hpp"
+#include "io/tables/curves/curve_file.hpp"
+#include "io/tables/placements.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace aktis::fuzz {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "backends/runtime.hpp"
+#include "backends/device/runtime.hpp"
 
 #include "geometry/scene/locate.hpp"
 
@@ -140,7 +140,7 @@ Result Experiment::run(std::uint64_t first, std::optional<std::uint64_t> count,
     result.warnings = scene_warnings;
     Simulation simulation(backend, scene, sources, settings, result.warnings);
     for (const Source& source : sources) {
-      if (!is_plain(source)) continue;
+      if (!is_prompt_point_or_beam(source)) continue;
       result.source_materials.push_back(
           locate(scene.data(), source.position, source.direction).medium);
     }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/simulation.hpp"
+#include "backends/transport/simulation.hpp"
 
 namespace aktis::test {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "backends/runtime.hpp"
+#include "backends/device/runtime.hpp"
 
 namespace {
 

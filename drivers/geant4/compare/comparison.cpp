@@ -13,7 +13,7 @@ constexpr double relative_resolution = 1e-5;
 
 class Comparer {
  public:
-  Comparer(const Census& geant4, const Census& aktis) : geant4_(geant4), aktis_(aktis) {}
+  Comparer(const FateCounts& geant4, const FateCounts& aktis) : geant4_(geant4), aktis_(aktis) {}
 
   Section fates() const {
     Section section{"fates", "Fates, per photon"};
@@ -27,7 +27,7 @@ class Comparer {
   }
 
   Section volumes() const {
-    std::map<std::string, std::pair<Count, Count>> both;
+    std::map<std::string, std::pair<CorrelatedCount, CorrelatedCount>> both;
     for (const auto& [name, count] : geant4_.detected_by_volume) both[name].first = count;
     for (const auto& [name, count] : aktis_.detected_by_volume) both[name].second = count;
     Section section{"detected_by_solid", "Hits by volume, per photon"};
@@ -72,18 +72,19 @@ class Comparer {
  private:
   bool has_secondaries() const { return geant4_.secondaries.sum() + aktis_.secondaries.sum() > 0; }
 
-  Figure rate(const std::string& name, const Count& geant4, const Count& aktis) const {
+  Figure rate(const std::string& name, const CorrelatedCount& geant4,
+              const CorrelatedCount& aktis) const {
     const Proportion a{static_cast<double>(geant4.sum()), static_cast<double>(geant4_.photons)};
     const Proportion b{static_cast<double>(aktis.sum()), static_cast<double>(aktis_.photons)};
-    const double clumping = std::max(geant4.clumping(), aktis.clumping());
+    const double dispersion = std::max(geant4.dispersion(), aktis.dispersion());
     return {name, a.count / a.trials, b.count / b.trials,
-            has_secondaries() ? poisson_sigmas(a, b, clumping) : binomial_sigmas(a, b)};
+            has_secondaries() ? poisson_sigmas(a, b, dispersion) : binomial_sigmas(a, b)};
   }
 
   /// `size` gives the magnitude to which a value's rounding is in proportion.
   template <class Value, class Size>
   TwoSamples samples(const Value& value, const Size& size) const {
-    const auto column = [&](const Census& census) {
+    const auto column = [&](const FateCounts& census) {
       std::vector<double> values;
       values.reserve(census.sample.hits().size());
       for (const HitPoint& hit : census.sample.hits()) values.push_back(value(hit));
@@ -93,12 +94,12 @@ class Comparer {
     for (const HitPoint& hit : geant4_.sample.hits()) sum += std::abs(size(hit));
     const double scale = sum / static_cast<double>(geant4_.sample.hits().size());
     return {column(geant4_), column(aktis_),
-            geant4_.fates[static_cast<int>(Process::detected)].clumping(),
+            geant4_.fates[static_cast<int>(Process::detected)].dispersion(),
             relative_resolution * scale};
   }
 
-  const Census& geant4_;
-  const Census& aktis_;
+  const FateCounts& geant4_;
+  const FateCounts& aktis_;
 };
 
 }  // namespace
@@ -115,7 +116,8 @@ std::size_t Comparison::differences() const {
   return count;
 }
 
-Comparison compare_censuses(const Census& geant4, const Census& aktis, double first_birth) {
+Comparison compare_fate_counts(const FateCounts& geant4, const FateCounts& aktis,
+                               double first_birth) {
   const Comparer comparer(geant4, aktis);
   Comparison comparison{{comparer.fates(), comparer.volumes()}};
   for (Section& section : comparer.hits(first_birth)) {

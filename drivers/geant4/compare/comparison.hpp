@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "drivers/geant4/compare/census.hpp"
+#include "drivers/geant4/compare/fate_counts.hpp"
 
 namespace aktis::compare {
 
@@ -35,6 +35,7 @@ inline constexpr double false_alarm_rate = 1e-4;
 inline constexpr std::size_t fewest_hits = 30;
 
 /// Both censuses have photons. `first_birth` is the time of the earliest.
-Comparison compare_censuses(const Census& geant4, const Census& aktis, double first_birth);
+Comparison compare_fate_counts(const FateCounts& geant4, const FateCounts& aktis,
+                               double first_birth);
 
 }  // namespace aktis::compare

@@ -17,12 +17,12 @@ namespace {
 constexpr std::size_t photons_per_event = 256;
 
 /// Geant4's stack is last in, first out, so a primary's descendants follow it without a break.
-class Reference : public geant4::Experiment {
+class Reference : public geant4::UserActions {
  public:
-  Reference(const geant4::Laboratory& laboratory, const std::vector<PhotonState>& photons,
-            std::uint32_t max_steps, Census& census)
-      : world_(*laboratory.world().GetLogicalVolume()->GetSolid()),
-        boundary_(*laboratory.photon_processes().boundary),
+  Reference(const geant4::RunManager& run_manager, const std::vector<PhotonState>& photons,
+            std::uint32_t max_steps, FateCounts& census)
+      : world_(*run_manager.world().GetLogicalVolume()->GetSolid()),
+        boundary_(*run_manager.photon_processes().boundary),
         photons_(photons),
         max_steps_(max_steps),
         census_(census),
@@ -33,7 +33,7 @@ class Reference : public geant4::Experiment {
     for (const std::size_t end = std::min(photons_.size(), next_ + photons_per_event);
          next_ < end;) {
       const PhotonState& photon = photons_[next_++];
-      if (world_.Inside(geant4::theirs(photon.position)) == kOutside) {
+      if (world_.Inside(geant4::to_geant4(photon.position)) == kOutside) {
         ++primary_;
         count(Process::escaped);
       } else {
@@ -61,12 +61,12 @@ class Reference : public geant4::Experiment {
 
  private:
   static G4PrimaryVertex* vertex(const PhotonState& photon) {
-    const G4ThreeVector direction = geant4::theirs(photon.direction).unit();
+    const G4ThreeVector direction = geant4::to_geant4(photon.direction).unit();
     auto* particle = new G4PrimaryParticle(G4OpticalPhoton::Definition());
     particle->SetMomentumDirection(direction);
     particle->SetKineticEnergy(geant4::energy_of(photon.wavelength));
-    particle->SetPolarization(geant4::theirs(photon.polarization).perpPart(direction).unit());
-    auto* vertex = new G4PrimaryVertex(geant4::theirs(photon.position), photon.time);
+    particle->SetPolarization(geant4::to_geant4(photon.polarization).perpPart(direction).unit());
+    auto* vertex = new G4PrimaryVertex(geant4::to_geant4(photon.position), photon.time);
     vertex->SetPrimary(particle);
     return vertex;
   }
@@ -104,15 +104,15 @@ class Reference : public geant4::Experiment {
     census_.detected_by_volume[end.GetPhysicalVolume()->GetName()].add(primary_);
     census_.sample.add({end.GetGlobalTime(),
                         static_cast<float>(geant4::wavelength_of(start.GetKineticEnergy())),
-                        cast<float>(geant4::ours(end.GetPosition())),
-                        cast<float>(geant4::ours(end.GetMomentumDirection()))});
+                        cast<float>(geant4::from_geant4(end.GetPosition())),
+                        cast<float>(geant4::from_geant4(end.GetMomentumDirection()))});
   }
 
   const G4VSolid& world_;
   const G4OpBoundaryProcess& boundary_;
   const std::vector<PhotonState>& photons_;
   std::uint32_t max_steps_;
-  Census& census_;
+  FateCounts& census_;
   std::size_t next_ = 0;
   std::uint64_t primary_;
   std::uint32_t steps_ = 0;
@@ -135,13 +135,13 @@ void warn_of_replicas(Warnings& warnings) {
 
 }  // namespace
 
-void follow_in_geant4(geant4::Laboratory& laboratory, const std::vector<PhotonState>& photons,
-                      std::uint32_t max_steps, Census& census, Warnings& warnings) {
+void track_in_geant4(geant4::RunManager& run_manager, const std::vector<PhotonState>& photons,
+                     std::uint32_t max_steps, FateCounts& census, Warnings& warnings) {
   warn_of_replicas(warnings);
-  Reference reference(laboratory, photons, max_steps, census);
+  Reference reference(run_manager, photons, max_steps, census);
   const auto events = (photons.size() + photons_per_event - 1) / photons_per_event;
   const double before = thread_seconds();
-  laboratory.run(static_cast<std::uint32_t>(events), reference, warnings);
+  run_manager.run(static_cast<std::uint32_t>(events), reference, warnings);
   census.seconds += thread_seconds() - before;
   census.photons += photons.size();
 }

@@ -3,13 +3,13 @@
 
 #include <vector>
 
-#include "drivers/geant4/compare/census.hpp"
-#include "drivers/geant4/laboratory.hpp"
+#include "drivers/geant4/compare/fate_counts.hpp"
+#include "drivers/geant4/run_manager.hpp"
 
 namespace aktis::compare {
 
 /// Adds the photons, and the CPU time that they took, to `census`.
-void follow_in_geant4(geant4::Laboratory& laboratory, const std::vector<PhotonState>& photons,
-                      std::uint32_t max_steps, Census& census, Warnings& warnings);
+void track_in_geant4(geant4::RunManager& run_manager, const std::vector<PhotonState>& photons,
+                     std::uint32_t max_steps, FateCounts& census, Warnings& warnings);
 
 }  // namespace aktis::compare

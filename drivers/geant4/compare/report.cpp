@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/output/json.hpp"
-#include "io/output/text.hpp"
+#include <fmt/format.h>
+#include "core/base/format.hpp"
+#include "io/results/json.hpp"
 
 namespace aktis::compare {
 namespace {
@@ -31,8 +32,8 @@ void add_rows(const Comparison& comparison, Section section, std::vector<TextRow
     figures.resize(most_rows);
   }
   for (const Figure& figure : figures) {
-    rows.push_back({"  " + printable(figure.name), with_digits(figure.geant4, 6),
-                    with_digits(figure.aktis, 6), with_decimals(figure.sigmas, 1)});
+    rows.push_back({"  " + printable(figure.name), format_number(figure.geant4, 6),
+                    format_number(figure.aktis, 6), fmt::format("{:.1f}", figure.sigmas)});
     if (comparison.significant(figure)) rows.back().emplace_back("differs");
   }
   if (all > most_rows) rows.push_back({"  and " + grouped(all - most_rows) + " that agree better"});
@@ -77,11 +78,11 @@ std::string report_text(const Report& report) {
   for (const Section& section : comparison.sections) add_rows(comparison, section, rows);
   const std::size_t differences = comparison.differences();
   return text_table("lrrrl", rows) + "\nAktis ran " +
-         with_decimals(report.aktis.rate() / report.geant4.rate(), 1) + " times as fast. " +
+         fmt::format("{:.1f}", report.aktis.rate() / report.geant4.rate()) + " times as fast. " +
          (differences == 0
               ? "No figure differs"
               : counted(differences, "figure") + (differences == 1 ? " differs" : " differ")) +
-         " by more than " + with_decimals(comparison.limit, 1) + " sigmas.\n";
+         " by more than " + fmt::format("{:.1f}", comparison.limit) + " sigmas.\n";
 }
 
 }  // namespace aktis::compare

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "drivers/geant4/compare/comparison.hpp"
 
 namespace aktis::compare {

@@ -78,17 +78,17 @@ double binomial_sigmas(const Proportion& a, const Proportion& b) {
   return signed_root(deviance(a, b) + misses, a, b);
 }
 
-double poisson_sigmas(const Proportion& a, const Proportion& b, double clumping) {
-  return signed_root(deviance(a, b) / clumping, a, b);
+double poisson_sigmas(const Proportion& a, const Proportion& b, double dispersion) {
+  return signed_root(deviance(a, b) / dispersion, a, b);
 }
 
-TwoSamples::TwoSamples(std::vector<double> a, std::vector<double> b, double clumping,
+TwoSamples::TwoSamples(std::vector<double> a, std::vector<double> b, double dispersion,
                        double resolution)
     : a_(std::move(a)),
       b_(std::move(b)),
       mean_a_(mean(a_)),
       mean_b_(mean(b_)),
-      inverse_size_(clumping * (1 / size_of(a_) + 1 / size_of(b_))),
+      inverse_size_(dispersion * (1 / size_of(a_) + 1 / size_of(b_))),
       resolution_(resolution) {
   std::sort(a_.begin(), a_.end());
   std::sort(b_.begin(), b_.end());

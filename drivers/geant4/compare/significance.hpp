@@ -13,8 +13,8 @@ struct Proportion {
 
 /// The likelihood-ratio test, which holds for a few counts too. Positive if `b` is the larger.
 double binomial_sigmas(const Proportion& a, const Proportion& b);
-/// The same for counts whose variance is `clumping` times their mean.
-double poisson_sigmas(const Proportion& a, const Proportion& b, double clumping);
+/// The same for counts whose variance is `dispersion` times their mean.
+double poisson_sigmas(const Proportion& a, const Proportion& b, double dispersion);
 
 /// Values of one quantity in two samples, neither of which is empty.
 class TwoSamples {
@@ -23,9 +23,9 @@ class TwoSamples {
     double a = 0, b = 0, sigmas = 0;
   };
 
-  /// Up to `clumping` values may depend on each other. Differences within `resolution` are
+  /// Up to `dispersion` values may depend on each other. Differences within `resolution` are
   /// rounding.
-  TwoSamples(std::vector<double> a, std::vector<double> b, double clumping, double resolution);
+  TwoSamples(std::vector<double> a, std::vector<double> b, double dispersion, double resolution);
 
   Result means() const;
   Result standard_deviations() const;

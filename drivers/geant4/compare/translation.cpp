@@ -7,8 +7,8 @@
 #include <functional>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/optics_tables.hpp"
+#include "core/base/error.hpp"
+#include "core/physics/optics_tables.hpp"
 #include "drivers/geant4/units.hpp"
 
 namespace aktis::compare {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/material.hpp"
+#include "core/model/material.hpp"
 
 class G4MaterialPropertiesTable;
 class G4OpticalSurface;

@@ -1,7 +1,7 @@
 // Where the optical physics of other versions of Geant4 differs from that of 11.4, which Aktis has.
 #pragma once
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace aktis::compare {
 

@@ -1,5 +1,3 @@
-find_package(Threads REQUIRED)
-
 # Only as a shared library, which holds all of Aktis that it needs, can it be installed.
 if(NOT CMAKE_POSITION_INDEPENDENT_CODE)
   add_library(aktis_offload STATIC)
@@ -11,12 +9,11 @@ else()
   add_library(aktis_offload SHARED)
 endif()
 add_library(Aktis::offload ALIAS aktis_offload)
-target_sources(aktis_offload PRIVATE archive.cpp batcher.cpp event_light.cpp live_detector.cpp
-               offload.cpp physics.cpp)
+aktis_glob(sources *.cpp)
+target_sources(aktis_offload PRIVATE ${sources})
 target_include_directories(aktis_offload PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_link_libraries(aktis_offload PUBLIC aktis_geant4 Threads::Threads
-                      PRIVATE aktis_backends aktis_config aktis_files aktis_gdml aktis_light_files
-                              aktis_output)
+                      PRIVATE aktis_backends aktis_io)
 
 if(NOT CMAKE_POSITION_INDEPENDENT_CODE OR NOT AKTIS_KOKKOS_IS_PIC)
   return()

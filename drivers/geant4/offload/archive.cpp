@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <fstream>
 
-#include "io/config/converted.hpp"
-#include "io/light/fields.hpp"
-#include "io/light/step_file.hpp"
-#include "io/output/hdf5.hpp"
-#include "io/output/json.hpp"
-#include "io/output/pending_file.hpp"
+#include "io/converted/converted.hpp"
+#include "io/hdf5/writer.hpp"
+#include "io/results/json.hpp"
+#include "io/safe_write/pending_file.hpp"
+#include "io/sources/field_reader.hpp"
+#include "io/sources/step_file.hpp"
 
 namespace aktis::offload {
 namespace {
@@ -29,8 +29,8 @@ void write_photons(const std::filesystem::path& path, const PhotonColumns& colum
                   static_cast<std::uint32_t>(columns.first_event + i - 1));
   }
   PendingFile pending(path, {});
-  hdf5::File file(pending.temporary(), pending.name());
-  file.add_attribute("format", light_file_format);
+  hdf5::Writer file(pending.temporary(), pending.name());
+  file.add_attribute("format", source_file_format);
   file.add_attribute("events", columns.first_event + columns.first_of_event.size() - 1);
   file.add_column("photons/event", events);
   file.add_column("photons/track", columns.track);

@@ -8,7 +8,7 @@
 
 #include "drivers/geant4/offload/event_light.hpp"
 #include "geometry/scene/scene.hpp"
-#include "io/output/pending_file.hpp"
+#include "io/safe_write/pending_file.hpp"
 
 namespace aktis::offload {
 

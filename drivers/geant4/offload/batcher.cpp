@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/runtime.hpp"
-#include "backends/simulation.hpp"
-#include "backends/sums.hpp"
-#include "io/output/lost_light.hpp"
+#include "backends/device/runtime.hpp"
+#include "backends/transport/scoring/integer_sums.hpp"
+#include "backends/transport/simulation.hpp"
+#include "io/results/lost_light.hpp"
 
 namespace aktis::offload {
 namespace {

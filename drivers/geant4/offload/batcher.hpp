@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/results.hpp"
+#include "core/model/results.hpp"
 #include "drivers/geant4/offload/event_light.hpp"
 #include "geometry/scene/scene.hpp"
 

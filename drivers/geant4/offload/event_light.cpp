@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/scintillation.hpp"
+#include "core/physics/emission/scintillation.hpp"
 
 namespace aktis::offload {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/material.hpp"
-#include "core/source.hpp"
+#include "core/model/material.hpp"
+#include "core/model/source.hpp"
 
 namespace aktis::offload {
 

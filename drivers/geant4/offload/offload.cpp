@@ -14,7 +14,7 @@
 
 #include "drivers/geant4/offload/archive.hpp"
 #include "drivers/geant4/offload/batcher.hpp"
-#include "drivers/geant4/offload/live_detector.hpp"
+#include "drivers/geant4/offload/converted_detector.hpp"
 #include "drivers/geant4/offload/physics.hpp"
 #include "drivers/geant4/units.hpp"
 
@@ -25,7 +25,7 @@ using offload::EventHits;
 using offload::EventLight;
 
 /// What belongs to one of Geant4's threads.
-struct Lane {
+struct ThreadState {
   struct Submitted {
     std::future<EventHits> hits;
     Offload::Receiver receive;
@@ -104,7 +104,7 @@ class Offload::State : public offload::LightSink {
     ++run_;
     Warnings warnings;
     if (!detector_.scene || !options_.same_detector) {
-      detector_ = offload::convert_live_detector(options_.config, warnings);
+      detector_ = offload::convert_detector(options_.config, warnings);
     }
     RunSettings settings = detector_.settings;
     settings.seed = seed_of_run(settings.seed);
@@ -134,13 +134,13 @@ class Offload::State : public offload::LightSink {
   }
 
   EventLight& light() override {
-    Lane& lane = this_lane();
+    ThreadState& thread = this_thread();
     const std::uint32_t event = current_event();
-    if (!lane.light || lane.light->event != event) {
-      lane.light = EventLight{event};
+    if (!thread.light || thread.light->event != event) {
+      thread.light = EventLight{event};
       ++unclaimed_;
     }
-    return *lane.light;
+    return *thread.light;
   }
 
   std::uint32_t medium(const G4Material* material) const override {
@@ -149,11 +149,11 @@ class Offload::State : public offload::LightSink {
   }
 
   std::future<EventHits> hand_over() {
-    Lane& lane = this_lane();
+    ThreadState& thread = this_thread();
     EventLight taken = std::move(light());
-    lane.light.reset();
+    thread.light.reset();
     --unclaimed_;
-    if (std::exchange(lane.handed_over, taken.event) == taken.event) {
+    if (std::exchange(thread.handed_over, taken.event) == taken.event) {
       throw std::logic_error("call hits() or submit() once in an event");
     }
     divide_among_components(taken, detector_.scene->detector().materials);
@@ -170,26 +170,26 @@ class Offload::State : public offload::LightSink {
     guarded([&] {
       for (const offload::ChannelHit& hit : future.get()) {
         hits.push_back({&detector_.levels[hit.channel], hit.channel, hit.track, hit.time,
-                        geant4::energy_of(hit.wavelength), geant4::theirs(hit.position),
-                        geant4::theirs(hit.direction), hit.weight, hit.flags});
+                        geant4::energy_of(hit.wavelength), geant4::to_geant4(hit.position),
+                        geant4::to_geant4(hit.direction), hit.weight, hit.flags});
       }
     });
     return hits;
   }
 
   void submit(Receiver receive) {
-    this_lane().submitted.push_back({hand_over(), std::move(receive)});
+    this_thread().submitted.push_back({hand_over(), std::move(receive)});
     ++unreceived_;
   }
 
   /// The receivers are the application's code, whose exceptions are its own affair.
   void deliver(bool wait) {
-    std::deque<Lane::Submitted>& queue = this_lane().submitted;
+    std::deque<ThreadState::Submitted>& queue = this_thread().submitted;
     const auto ready = [](const std::future<EventHits>& hits) {
       return hits.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     };
     while (!queue.empty() && (wait || ready(queue.front().hits))) {
-      Lane::Submitted event = std::move(queue.front());
+      ThreadState::Submitted event = std::move(queue.front());
       queue.pop_front();
       --unreceived_;
       event.receive(hits_of(event.hits));
@@ -197,15 +197,15 @@ class Offload::State : public offload::LightSink {
   }
 
  private:
-  Lane& this_lane() const {
-    thread_local Lane lane;
-    if (lane.run != run_) lane = Lane{run_, {}, {}, {}};
-    return lane;
+  ThreadState& this_thread() const {
+    thread_local ThreadState thread;
+    if (thread.run != run_) thread = ThreadState{run_, {}, {}, {}};
+    return thread;
   }
 
   Options options_;
   std::optional<offload::Batcher> batcher_;
-  offload::LiveDetector detector_;
+  offload::ConvertedDetector detector_;
   std::optional<offload::Archive> archive_;
   std::uint64_t run_ = 0;
   std::atomic<std::uint64_t> unclaimed_ = 0, unreceived_ = 0;

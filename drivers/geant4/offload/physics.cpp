@@ -59,9 +59,9 @@ class PhotonTaker : public Listener {
     const G4ThreeVector& direction = track.GetMomentumDirection();
     const G4ThreeVector across = track.GetPolarization().perpPart(direction);
     sink_->light().photons.push_back(
-        {geant4::ours(track.GetPosition()), track.GetGlobalTime(),
-         cast<float>(geant4::ours(direction)),
-         across.mag() > 1e-6 ? cast<float>(geant4::ours(across.unit())) : Vec3f{},
+        {geant4::from_geant4(track.GetPosition()), track.GetGlobalTime(),
+         cast<float>(geant4::from_geant4(direction)),
+         across.mag() > 1e-6 ? cast<float>(geant4::from_geant4(across.unit())) : Vec3f{},
          static_cast<float>(geant4::wavelength_of(track.GetKineticEnergy())), track.GetParentID()});
     G4ParticleChange* change = no_change(track);
     change->ProposeTrackStatus(fStopAndKill);

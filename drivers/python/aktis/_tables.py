@@ -1,4 +1,4 @@
-"""Results as columns of equal length. docs/output.md and docs/readout.md describe each column."""
+"""Results as columns of equal length. docs/reference/output.md and docs/reference/readout.md describe each column."""
 
 from __future__ import annotations
 

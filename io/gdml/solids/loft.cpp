@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "geometry/shapes/mend.hpp"
+#include "geometry/shapes/booleans/cleanup.hpp"
 #include "geometry/shapes/require.hpp"
-#include "io/gdml/solids/form.hpp"
+#include "io/gdml/solids/csg_tree.hpp"
 
 namespace aktis::solids {
 namespace {
 
 /// Removes the faces that corners in one place have left without area.
-void tidy(Mesh& mesh) { mend(mesh, 1e-13 * aktis::bounds_of(mesh.vertices).reach()); }
+void tidy(Mesh& mesh) { mend(mesh, 1e-13 * aktis::bounds_of(mesh.vertices).extent()); }
 
 class LoftMesher {
  public:

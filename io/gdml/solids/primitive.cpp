@@ -27,8 +27,8 @@ std::optional<ConvertedSolid> as_tube(const Turned& turned, const Affine& placem
       orthonormality_error(placement.matrix) > 1e-14) {
     return {};
   }
-  MeshBounds box;
-  for (const Point2 point : turned.region[0]) box.add({point.x, 0, point.y});
+  Bounds box;
+  for (const Point2 point : turned.region[0]) box.add(Vec3d{point.x, 0, point.y});
   for (const auto [r, z] : turned.region[0]) {
     if (std::min(r - box.lower.x, box.upper.x - r) > flush_distance) return {};
     if (std::min(z - box.lower.z, box.upper.z - z) > flush_distance) return {};
@@ -43,7 +43,7 @@ std::optional<ConvertedSolid> as_box_along(const Mesh& mesh, const Rotation<doub
   std::vector<Vec3d> local;
   local.reserve(mesh.vertices.size());
   for (const Vec3d& vertex : mesh.vertices) local.push_back(axes * vertex);
-  const MeshBounds box = aktis::bounds_of(local);
+  const Bounds box = aktis::bounds_of(local);
   const auto faces_at = [&](std::uint32_t vertex) {
     const Vec3d low = local[vertex] - box.lower, high = box.upper - local[vertex];
     unsigned faces = 0;

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "io/gdml/solids/form.hpp"
+#include "io/gdml/solids/csg_tree.hpp"
 #include "io/gdml/solids/solid_converter.hpp"
 
 namespace aktis::solids {

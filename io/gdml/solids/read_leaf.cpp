@@ -24,10 +24,10 @@
 #include <algorithm>
 
 #include "geometry/mesh/repair.hpp"
-#include "io/files/mesh_file.hpp"
 #include "io/gdml/solids/loft.hpp"
 #include "io/gdml/solids/read_solid.hpp"
-#include "io/gdml/solids/turned.hpp"
+#include "io/gdml/solids/revolved.hpp"
+#include "io/meshes/mesh_file.hpp"
 
 namespace aktis::solids {
 namespace {

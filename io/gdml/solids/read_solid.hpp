@@ -1,8 +1,8 @@
 // Reads Geant4's solids.
 #pragma once
 
-#include "core/error.hpp"
-#include "io/gdml/solids/form.hpp"
+#include "core/base/error.hpp"
+#include "io/gdml/solids/csg_tree.hpp"
 
 class G4VSolid;
 

@@ -5,13 +5,14 @@
 #include <set>
 #include <unordered_map>
 
+#include "core/base/format.hpp"
 #include "geometry/detector.hpp"
 #include "geometry/mesh/topology.hpp"
 #include "geometry/shapes/require.hpp"
-#include "io/files/text.hpp"
-#include "io/gdml/solids/agreement.hpp"
+#include "io/gdml/solids/evaluate.hpp"
+#include "io/gdml/solids/mesh_check.hpp"
 #include "io/gdml/solids/read_solid.hpp"
-#include "io/gdml/solids/realise.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -34,12 +35,12 @@ std::optional<std::string> volume_mismatch(const G4VSolid& solid, const Mesh& me
   const double volume = signed_volume(mesh);
   if (std::abs(volume - wanted) <= area(mesh) * allowed_distance(mesh) / 4 + 1e-9 * wanted)
     return {};
-  return "its mesh has a volume of " + text::show(volume) + " mm^3, but Geant4 gives " +
-         text::show(wanted);
+  return "its mesh has a volume of " + format_number(volume, 6) + " mm^3, but Geant4 gives " +
+         format_number(wanted, 6);
 }
 
 std::optional<std::string> point_mismatch(const G4VSolid& solid, bool mirrored, const Mesh& mesh,
-                                          const MeshBounds& bounds) {
+                                          const Bounds& bounds) {
   const auto original = [&](const Vec3d& p) { return Vec3d{p.x, p.y, mirrored ? -p.z : p.z}; };
   const auto found = find_disagreement(mesh, bounds, [&](const Vec3d& point) {
     const auto [x, y, z] = original(point);
@@ -75,8 +76,8 @@ class SolidConverter::Cache {
 
  private:
   ConvertedSolid checked(const G4VSolid& solid, bool mirrored, Form form) {
-    const MeshBounds bounds = bounds_of(form);
-    if (!is_empty(form) && bounds.reach() > limits::coordinate) {
+    const Bounds bounds = bounds_of(form);
+    if (!is_empty(form) && bounds.extent() > limits::coordinate) {
       refuse_shape("it reaches beyond the limit of " + to_text(limits::coordinate) + " mm");
     }
     Realised result = realise(std::move(form), segments_);
@@ -86,7 +87,7 @@ class SolidConverter::Cache {
     const std::string prefix = name_of(solid) + ": ";
     if (result.growth > harmless_growth) {
       warn(prefix + "its operands only touch somewhere, and were grown by up to " +
-           text::show(result.growth) + " mm to join or part them");
+           format_number(result.growth, 6) + " mm to join or part them");
     }
     if (!result.flaw.empty()) warn(prefix + result.flaw + " mm");
     if (result.coarsened) {

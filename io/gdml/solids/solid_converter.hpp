@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "core/error.hpp"
-#include "core/transform.hpp"
-#include "geometry/shapes/meshing.hpp"
+#include "core/base/error.hpp"
+#include "core/math/transform.hpp"
 #include "geometry/shapes/shape.hpp"
+#include "geometry/shapes/tessellation/segments.hpp"
 
 class G4VSolid;
 

@@ -6,10 +6,11 @@
 #include <map>
 #include <set>
 
-#include "geometry/shapes/meshing.hpp"
+#include "core/base/format.hpp"
 #include "geometry/shapes/tessellate.hpp"
-#include "io/files/text.hpp"
-#include "io/gdml/solids/form.hpp"
+#include "geometry/shapes/tessellation/segments.hpp"
+#include "io/gdml/solids/csg_tree.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis::solids {
 namespace {
@@ -148,7 +149,7 @@ class Keeper {
     if (layer.thickness == 0 || (is_mother && layer.flush)) return false;
     if (!layer.matches) {
       lost_.insert('"' + tree_->logical[mesh.logical].name + "\" has a face " +
-                   text::show(layer.thickness) + " mm from that of \"" + volume.name +
+                   format_number(layer.thickness, 6) + " mm from that of \"" + volume.name +
                    "\", which is less than its facets' error");
       return false;
     }

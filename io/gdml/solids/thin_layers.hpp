@@ -1,7 +1,7 @@
 // Keeps thin layers and gaps between an exact sphere or tube and a mesh that follows it.
 #pragma once
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "geometry/detector.hpp"
 
 namespace aktis::solids {

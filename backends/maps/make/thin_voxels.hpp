@@ -1,0 +1,66 @@
+// Voxels in which the map's medium is too thin for random points to find. No Kokkos is seen from
+// here.
+//
+// Each volume that may hold the medium gets boxes, which are halved and shrunk around its faces.
+// Random lines through the boxes then measure the medium, as they do for a volume source.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/maps/start_region.hpp"
+#include "backends/sources/region_sampler.hpp"
+
+namespace aktis {
+
+/// What a kernel needs to draw points in the medium of one voxel.
+struct ThinVoxel {
+  LocatorCell anchor;                      ///< a located point of the voxel
+  Location fallback;                       ///< a point of the medium
+  std::uint32_t first_box = 0, boxes = 0;  ///< no boxes, if the voxel holds none of the medium
+  double reach = 0;                        ///< as in Region
+
+  /// It refers to this object.
+  AKTIS_FUNCTION Region region(const GeometryView& geometry, const RegionBox* all_boxes,
+                               std::uint32_t medium) const {
+    return {geometry, {&anchor, {}, {}, {}, {1, 1, 1}}, all_boxes + first_box, boxes, medium,
+            reach};
+  }
+};
+
+struct ThinVoxels {
+  std::vector<ThinVoxel> voxels;
+  std::vector<RegionBox> boxes;
+};
+
+/// A voxel's result does not depend on the others that are searched with it.
+class ThinSearch {
+ public:
+  struct Candidate {
+    Bounds box;
+    Location anchor;
+  };
+
+  /// The scene and the arrays of `start` must outlive it. Throws InputError, at `where`, if no part
+  /// of the detector is filled with the medium.
+  ThinSearch(const SceneData& scene, const StartView& start, const std::string& where);
+
+  /// One voxel for each candidate. It is fastest if neighbours in the list are near each other.
+  ThinVoxels operator()(const std::vector<Candidate>& candidates) const;
+
+ private:
+  /// A box around what one volume may have of the medium.
+  struct Patch {
+    Bounds box;
+    std::uint32_t volume;
+  };
+  class Voxel;
+
+  std::vector<std::vector<Patch>> patches_of(const std::vector<Candidate>& candidates) const;
+
+  GeometryView geometry_;
+  std::uint32_t medium_;
+  std::vector<Patch> volumes_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,104 @@
+#include "backends/maps/make/voxel_cells.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/device/helper_thread.hpp"
+
+namespace aktis {
+namespace {
+
+const TallyCell* first_from(Column<TallyCell> cells, std::uint64_t key) {
+  return std::partition_point(cells.begin(), cells.end(),
+                              [key](const TallyCell& cell) { return cell.key < key; });
+}
+
+Column<TallyCell> all_of(const std::vector<TallyCell>& cells) {
+  return {cells.data(), cells.size()};
+}
+
+Column<TallyCell> within(const std::vector<TallyCell>& cells, std::uint64_t first,
+                         std::uint64_t end) {
+  const TallyCell* begin = first_from(all_of(cells), first);
+  return {begin, static_cast<std::size_t>(first_from(all_of(cells), end) - begin)};
+}
+
+/// Appends the sum of two lists that ascend by key.
+void append_sum(std::vector<TallyCell>& cells, Column<TallyCell> some, Column<TallyCell> more) {
+  const TallyCell* next = more.begin();
+  for (TallyCell cell : some) {
+    for (; next != more.end() && next->key < cell.key; ++next) cells.push_back(*next);
+    if (next != more.end() && next->key == cell.key) cell.sums += next++->sums;
+    cells.push_back(cell);
+  }
+  cells.insert(cells.end(), next, more.end());
+}
+
+/// Both lists ascend by key, and `cells` still does.
+void add_cells(std::vector<TallyCell>& cells, Column<TallyCell> more) {
+  if (more.size == 0) return;
+  const auto shared = cells.begin() + (first_from(all_of(cells), more[0].key) - cells.data());
+  const std::vector<TallyCell> tail(shared, cells.end());
+  cells.erase(shared, cells.end());
+  // Lists are recycled, and room to spare saves the next user from growing it.
+  const std::size_t most = cells.size() + tail.size() + more.size;
+  if (cells.capacity() < most) cells.reserve(2 * most);
+  append_sum(cells, all_of(tail), more);
+}
+
+}  // namespace
+
+void VoxelCells::clear() {
+  wait();
+  used_ = 0;
+}
+
+void VoxelCells::begin_round() {
+  if (used_ == rounds_.size()) rounds_.push_back(std::make_shared<std::vector<TallyCell>>());
+  rounds_[used_++]->clear();
+}
+
+std::shared_future<void> VoxelCells::add(std::shared_future<Column<TallyCell>> more) {
+  // A future keeps its task, which must not keep the futures before it.
+  adding_ = in_helper_thread(
+      [cells = rounds_[used_ - 1], earlier = adding_, more = std::move(more)]() mutable {
+        const Column<TallyCell> own = std::exchange(more, {}).get();
+        if (earlier.valid()) std::exchange(earlier, {}).get();
+        add_cells(*cells, own);
+      });
+  return adding_;
+}
+
+std::size_t VoxelCells::size(std::uint64_t first, std::uint64_t end) const {
+  wait();
+  std::size_t cells = 0;
+  for (std::size_t round = 0; round < used_; ++round) {
+    cells += within(*rounds_[round], first, end).size;
+  }
+  return cells;
+}
+
+Column<TallyCell> VoxelCells::between(std::uint64_t first, std::uint64_t end,
+                                      std::vector<TallyCell>& room) const {
+  wait();
+  Column<TallyCell> sum;
+  for (std::size_t round = 0; round < used_; ++round) {
+    const Column<TallyCell> own = within(*rounds_[round], first, end);
+    if (sum.size == 0) {
+      sum = own;
+    } else if (own.size > 0) {
+      std::vector<TallyCell> both;
+      both.reserve(sum.size + own.size);
+      append_sum(both, sum, own);
+      room = std::move(both);
+      sum = all_of(room);
+    }
+  }
+  return sum;
+}
+
+void VoxelCells::wait() const {
+  if (adding_.valid()) adding_.get();
+}
+
+}  // namespace aktis

@@ -1,0 +1,103 @@
+// What a map's hits add up to, on the host. No Kokkos is seen from here.
+#pragma once
+
+#include <future>
+#include <memory>
+#include <vector>
+
+#include "core/math/voxel_grid.hpp"
+#include "core/model/results.hpp"
+
+namespace aktis {
+
+/// Packs a voxel, a channel and a bin into one word that sorts in that order, with room below for
+/// the row of a hit.
+struct CellKeys {
+  static constexpr std::uint32_t row_bits = 26;
+
+  std::uint32_t channel_bits = 0, bin_bits = 0;
+
+  CellKeys(std::uint32_t channels, const Binning& time) {
+    while (std::uint64_t{1} << channel_bits < channels) ++channel_bits;
+    while (1U << bin_bits <= time.bins) ++bin_bits;
+  }
+
+  /// How many voxels the keys can tell apart.
+  std::uint64_t voxels() const {
+    return std::uint64_t{1} << (64 - row_bits - channel_bits - bin_bits);
+  }
+
+  /// How many bits the keys of this many voxels take; at least 1.
+  int bits(std::uint64_t voxels) const {
+    int bits = 1;
+    while (std::uint64_t{1} << bits < key(voxels, 0, 0)) ++bits;
+    return bits;
+  }
+
+  AKTIS_FUNCTION std::uint64_t key(std::uint64_t voxel, std::uint32_t channel,
+                                   std::uint32_t bin) const {
+    return (voxel << channel_bits | channel) << bin_bits | bin;
+  }
+  /// The voxel and the channel together.
+  std::uint64_t entry(std::uint64_t key) const { return key >> bin_bits; }
+  std::uint64_t voxel(std::uint64_t key) const { return entry(key) >> channel_bits; }
+  std::uint32_t channel(std::uint64_t key) const {
+    return static_cast<std::uint32_t>(entry(key) - (voxel(key) << channel_bits));
+  }
+  std::uint32_t bin(std::uint64_t key) const {
+    return static_cast<std::uint32_t>(key - (entry(key) << bin_bits));
+  }
+};
+
+/// Sums over hits, in Sums::ticks_per_weight. A photon and its secondaries are one trial, so the
+/// squares that give a variance take each hit's weight times that of its whole family.
+struct CellSums {
+  std::uint64_t weight = 0;
+  std::uint64_t channel_square = 0;  ///< with the family's hits on the same channel
+  std::uint64_t voxel_square = 0;    ///< with those on any channel
+
+  AKTIS_FUNCTION CellSums& operator+=(const CellSums& other) {
+    weight += other.weight;
+    channel_square += other.channel_square;
+    voxel_square += other.voxel_square;
+    return *this;
+  }
+  AKTIS_FUNCTION CellSums operator-(const CellSums& other) const {
+    return {weight - other.weight, channel_square - other.channel_square,
+            voxel_square - other.voxel_square};
+  }
+};
+
+struct TallyCell {
+  std::uint64_t key = 0;
+  CellSums sums;
+};
+
+/// The cells with hits of consecutive voxels, which another thread collects while the device goes
+/// on. Each round, a pass through the voxels, has a list of its own, so that this is mere copying.
+class VoxelCells {
+ public:
+  /// Keeps the memory.
+  void clear();
+  void begin_round();
+  /// Adds `more` to the round once they come. They ascend by key, and must last until the returned
+  /// future is ready.
+  std::shared_future<void> add(std::shared_future<Column<TallyCell>> more);
+
+  /// The cells with the keys [first, end) in all rounds' lists together. Like `between`, it waits
+  /// for what has been added.
+  std::size_t size(std::uint64_t first = 0, std::uint64_t end = UINT64_MAX) const;
+  /// The cells with the keys [first, end), added over the rounds and ascending. They may lie in
+  /// `room`.
+  Column<TallyCell> between(std::uint64_t first, std::uint64_t end,
+                            std::vector<TallyCell>& room) const;
+
+ private:
+  void wait() const;
+
+  std::vector<std::shared_ptr<std::vector<TallyCell>>> rounds_;
+  std::size_t used_ = 0;  ///< of them
+  std::shared_future<void> adding_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,115 @@
+#include "backends/maps/predict/deposits.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace aktis {
+
+DepositFinder::DepositFinder(const std::vector<Source>& sources, const Scene& scene,
+                             const HostLocator& locator, const StartView& start,
+                             SpectrumCheck check)
+    : sources_(&sources),
+      materials_(&scene.detector().materials),
+      locator_(&locator),
+      start_(start),
+      check_(std::move(check)),
+      scintillation_(*materials_, spectra_),
+      cherenkov_(*materials_),
+      physics_{cherenkov_.view(InPlace{}),
+               scintillation_.view(InPlace{}),
+               spectra_.view(InPlace{}),
+               {}} {
+  for (const Source& source : sources) {
+    if (const auto* steps = std::get_if<Steps>(&source.kind)) {
+      varies_ = varies_ || steps->events.has_value();
+    } else if (!std::holds_alternative<PointOrBeam>(source.kind) || source.direction) {
+      throw InputError(source.where,
+                       "a map predicts only the light of isotropic points and of scintillating "
+                       "steps; use `aktis run` for this source");
+    }
+  }
+}
+
+const EventDeposits& DepositFinder::of(std::uint64_t event) {
+  if (std::exchange(known_, true) && !varies_) return light_;
+  light_ = {};
+  for (const Source& source : *sources_) {
+    const auto* steps = std::get_if<Steps>(&source.kind);
+    if (steps == nullptr) {
+      add_point(source);
+      continue;
+    }
+    physics_.wanted[cherenkov_light] = steps->cherenkov;
+    physics_.wanted[scintillation_light] = steps->scintillation;
+    const std::uint64_t own = steps->events ? event : 0;
+    auto row = std::partition_point(steps->rows->begin(), steps->rows->end(),
+                                    [&](const ParticleStep& step) { return step.event < own; });
+    for (; row != steps->rows->end() && row->event == own; ++row) add_step(source, *row);
+  }
+  return light_;
+}
+
+void DepositFinder::add_point(const Source& source) {
+  if (source.photons == 0) return;
+  ++light_.count;
+  const auto photons = static_cast<double>(source.photons);
+  const Location at = locator_->find(source.position);
+  if (!start_.holds(at)) {
+    light_.outside_region += photons;
+    return;
+  }
+  if (checked_points_.insert(&source).second) {
+    check_(source, nullptr, quantiles_of(source.wavelength));
+  }
+  light_.deposits.push_back({source.position, source.position, photons, at.medium});
+}
+
+void DepositFinder::add_step(const Source& source, const ParticleStep& step) {
+  if (!physics_.may_give(step, cherenkov_light) && !physics_.may_give(step, scintillation_light)) {
+    return;
+  }
+  stretches_.clear();
+  cut_step(locator_->geometry, locator_->locator_grid, step, [&](const Cut& cut) {
+    stretches_.push_back(
+        make_stretch(physics_, step, cut, stretches_.empty() ? 0 : stretches_.back().to,
+                     locator_->locator_grid.start_volume(locator_->geometry, cut.start), 0));
+  });
+  for (const double photons : means(step, cherenkov_light)) light_.cherenkov += photons;
+
+  const std::vector<double>& photons = means(step, scintillation_light);
+  bool shines = false;
+  for (std::size_t i = 0; i < stretches_.size(); ++i) {
+    const Stretch& stretch = stretches_[i];
+    // Outside the world, a run's photons escape at once.
+    if (photons[i] <= 0 || stretch.volume == none) continue;
+    shines = true;
+    if (start_.holds(stretch.volume, stretch.medium)) {
+      check_spectrum(source, stretch);
+      light_.deposits.push_back(
+          {stretch.origin, stretch.position_at(1), photons[i], stretch.medium});
+    } else {
+      light_.outside_region += photons[i];
+    }
+  }
+  if (shines) ++light_.count;
+}
+
+const std::vector<double>& DepositFinder::means(const ParticleStep& step, Radiation kind) {
+  means_.clear();
+  for (const Stretch& stretch : stretches_) means_.push_back(physics_.mean(step, stretch, kind));
+  const std::uint32_t given = StepPhysics::given_count(step, kind);
+  const double total = std::accumulate(means_.begin(), means_.end(), 0.0);
+  if (given != none && total > 0) {
+    for (double& mean : means_) mean *= given / total;
+  }
+  return means_;
+}
+
+void DepositFinder::check_spectrum(const Source& source, const Stretch& stretch) {
+  if (!checked_fluors_.emplace(stretch.first_component, stretch.components).second) return;
+  check_(source, &(*materials_)[stretch.material],
+         quantiles_of(physics_.spectra, physics_.scintillation.components + stretch.first_component,
+                      stretch.components));
+}
+
+}  // namespace aktis

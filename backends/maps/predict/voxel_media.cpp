@@ -1,0 +1,67 @@
+#include "backends/maps/predict/voxel_media.hpp"
+
+#include <cmath>
+
+#include "backends/maps/make/voxel_source.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr std::uint32_t probes = 256;
+constexpr double least_share = 0.9;
+constexpr double index_tolerance = 0.05, survival_tolerance = 0.1;
+
+/// In 1/mm.
+double coefficient(const Curve& length, double wavelength) {
+  return length.coefficient ? length.at(wavelength) : 1 / length.at(wavelength);
+}
+
+}  // namespace
+
+VoxelMedia::VoxelMedia(const Scene& scene, const HostLocator& locator, const StartView& start,
+                       const VoxelGrid& grid, double wavelength)
+    : locator_(&locator), start_(start), grid_(grid), verdicts_(scene.detector().materials.size()) {
+  for (const Material& material : scene.detector().materials) {
+    double loss =
+        material.absorption_length ? coefficient(*material.absorption_length, wavelength) : 0;
+    for (const Reemission& shifter : material.reemission) {
+      loss += coefficient(shifter.absorption_length, wavelength);
+    }
+    optics_.push_back({material.refractive_index.at(wavelength),
+                       material.has_index ? std::exp(-loss * norm(grid.voxel_size()) / 2) : 0});
+  }
+}
+
+bool VoxelMedia::stands_for(std::uint32_t voxel, std::uint32_t medium) {
+  if (start_.medium != none) return true;
+  if (verdicts_[medium].empty()) verdicts_[medium].resize(grid_.voxels());
+  Verdict& verdict = verdicts_[medium][voxel];
+  if (verdict == Verdict::unknown) verdict = probe(voxel, medium) ? Verdict::yes : Verdict::no;
+  return verdict == Verdict::yes;
+}
+
+bool VoxelMedia::are_alike(std::uint32_t a, std::uint32_t b) const {
+  const Optics &one = optics_[a], &other = optics_[b];
+  return std::abs(one.index - other.index) <= index_tolerance * one.index &&
+         std::abs(one.survival - other.survival) <= survival_tolerance * one.survival;
+}
+
+bool VoxelMedia::probe(std::uint32_t voxel, std::uint32_t medium) const {
+  const VoxelBox box = box_of(grid_, voxel);
+  const Location centre = locator_->find(grid_.centre(voxel));
+  if (box_is_clear(locator_->geometry, centre.volume, grid_.centre(voxel),
+                   cast<float>(0.5 * box.size))) {
+    return are_alike(medium, centre.medium);
+  }
+  double starts = 0, alike = 0;
+  for (std::uint32_t i = 0; i < probes; ++i) {
+    const Location at =
+        move_towards(locator_->geometry, centre, box.point(draw_uniforms(0, {i}, 0, 0)));
+    if (!start_.holds(at)) continue;
+    ++starts;
+    if (are_alike(medium, at.medium)) ++alike;
+  }
+  return alike >= least_share * starts;
+}
+
+}  // namespace aktis

@@ -1,0 +1,39 @@
+// Which voxels of a map stand for the light of which medium.
+#pragma once
+
+#include <vector>
+
+#include "backends/maps/predict/host_locator.hpp"
+#include "backends/maps/start_region.hpp"
+
+namespace aktis {
+
+/// Without a medium, a voxel's visibility is the mean over all that lies in it. That says little
+/// about light from one medium if the others bend or absorb light quite differently.
+class VoxelMedia {
+ public:
+  /// `wavelength` is typical of the map's light. What the first three refer to must outlive it.
+  VoxelMedia(const Scene& scene, const HostLocator& locator, const StartView& start,
+             const VoxelGrid& grid, double wavelength);
+
+  /// Whether nine tenths of the voxel's photons start in `medium`, or in media much like it.
+  bool stands_for(std::uint32_t voxel, std::uint32_t medium);
+
+ private:
+  struct Optics {
+    double index;
+    double survival;  ///< over half of a voxel's diagonal
+  };
+  enum class Verdict : std::uint8_t { unknown, yes, no };
+
+  bool are_alike(std::uint32_t a, std::uint32_t b) const;
+  bool probe(std::uint32_t voxel, std::uint32_t medium) const;
+
+  const HostLocator* locator_;
+  StartView start_;
+  VoxelGrid grid_;
+  std::vector<Optics> optics_;                  ///< by medium
+  std::vector<std::vector<Verdict>> verdicts_;  ///< by medium and voxel
+};
+
+}  // namespace aktis

@@ -1,5 +1,0 @@
-add_library(aktis_readout_kernels STATIC digitizer.cpp)
-target_link_libraries(aktis_readout_kernels PUBLIC aktis_core PRIVATE aktis_kokkos)
-
-add_library(aktis_readout STATIC sensor_tables.cpp)
-target_link_libraries(aktis_readout PUBLIC aktis_readout_kernels aktis_scene)

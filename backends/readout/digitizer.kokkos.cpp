@@ -1,0 +1,218 @@
+#include "backends/readout/digitizer.hpp"
+
+#include <utility>
+
+#include "backends/device/buffers.hpp"
+#include "backends/device/device_scene.hpp"
+#include "backends/device/kokkos_ext.hpp"
+#include "backends/readout/signal_kernels.hpp"
+
+namespace aktis {
+namespace readout {
+
+/// Of the events that are in hand at one time, unless a single one needs more.
+constexpr std::uint32_t most_words = 1U << 21U, most_dark_slices = 1U << 19U;
+
+/// Room for `size` values and some more, so that a buffer seldom grows.
+inline std::size_t roomy(std::size_t size) {
+  std::size_t step = 64;
+  while (step * 8 < size) step *= 2;
+  return (size / step + 1) * step;
+}
+
+template <class Space>
+class KokkosDigitizer final : public Digitizer {
+ public:
+  KokkosDigitizer(const SensorTables& tables, std::uint64_t seed)
+      : tables_(tables),
+        sensors_(tables.view(uploads_, seed)),
+        words_per_event_(static_cast<std::uint32_t>(tables.channels() / 64 + 1)),
+        most_events_(
+            std::max(1U, std::min(most_words / words_per_event_,
+                                  most_dark_slices / std::max(1U, sensors_.dark_slices)))) {
+    counts_.reserve(1);
+  }
+
+  void start(std::uint64_t event, bool begun, const ReadoutKeep& keep) override {
+    event_ = event;
+    begun_ = begun;
+    keep_ = keep;
+    carried_size_ = 0;
+    end_ = {};
+  }
+
+  void add(const Hits& hits, std::uint64_t ended, const Receiver& receive) override {
+    HitRows rest{hits.event.data,
+                 hits.secondary.data,
+                 hits.channel.data,
+                 hits.flags.data,
+                 hits.photon.data,
+                 hits.time.data,
+                 static_cast<std::uint32_t>(hits.event.size)};
+    while (event_ < ended || rest.size > 0) {
+      const Events events{
+          static_cast<std::uint32_t>(event_),
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(ended - event_, most_events_))};
+      event_ += events.ended;
+      const HitRows own = event_ == ended ? rest : through(rest, events.first + events.ended);
+      digitize(own, events, receive);
+      const std::uint32_t n = own.size;
+      rest = {rest.event + n,  rest.secondary + n, rest.channel + n, rest.flags + n,
+              rest.photon + n, rest.time + n,      rest.size - n};
+    }
+  }
+
+  ReadoutRemainder finish() override {
+    leave_open(carried_.download(space_, std::exchange(carried_size_, 0)));
+    return std::exchange(end_, {});
+  }
+
+ private:
+  Counts counts() { return counts_.download(space_, 1)[0]; }
+
+  HitRows through(HitRows hits, std::uint32_t last_event) {
+    Kokkos::parallel_for("aktis::count hits", range_policy(space_, 1),
+                         CountHits{hits, last_event, counts_.data()});
+    hits.size = counts().hits;
+    return hits;
+  }
+
+  void digitize(const HitRows& hits, const Events& events, const Receiver& receive) {
+    const Terms terms = amplify(hits, events);
+    const bool ends_begun_event = begun_ && events.ended > 0;
+    begun_ = begun_ && !ends_begun_event;
+    if (terms.size == 0) return;
+
+    const Counts sizes = add_up(terms, events, ends_begun_event);
+    leave_open(sums_.download(space_, sizes.first_whole));
+    carried_size_ = sizes.sums - sizes.first_open;
+    Kokkos::parallel_for(
+        "aktis::carry signals", range_policy(space_, carried_size_),
+        CopySums{sums_.data() + sizes.first_open, carried_.reserve(roomy(carried_size_))});
+    const Signals signals =
+        discriminate(sums_.data() + sizes.first_whole, sizes.first_open - sizes.first_whole);
+    if (!receive) return;
+    receive({download_photoelectrons(keep_.photoelectrons ? terms.photoelectrons : 0),
+             download_signals(keep_.signals ? signals.event.size : 0), signals});
+  }
+
+  Terms amplify(const HitRows& hits, const Events& events) {
+    const std::uint32_t slices = events.ended * sensors_.dark_slices;
+    std::uint32_t* collected_before = collected_before_.reserve(roomy(hits.size));
+    std::uint32_t* dark_before = dark_before_.reserve(roomy(slices));
+    Kokkos::parallel_scan("aktis::collect", range_policy(space_, hits.size + 1),
+                          Collect{sensors_, hits, collected_before, counts_.data()});
+    Kokkos::parallel_scan("aktis::count darkness", range_policy(space_, slices + 1),
+                          CountDarkness{sensors_, events, dark_before, counts_.data()});
+    const Counts sizes = counts();
+    const std::uint32_t size = sizes.collected + sizes.dark_counts;
+    end_.totals.photoelectrons += size;
+    end_.totals.dark_counts += sizes.dark_counts;
+
+    const std::size_t n = roomy(size);
+    const PhotoelectronRows rows{event_of_.reserve(n), secondary_.reserve(n), channel_.reserve(n),
+                                 flags_.reserve(n),    photon_.reserve(n),    time_.reserve(n),
+                                 charge_.reserve(n)};
+    Kokkos::parallel_for("aktis::amplify", range_policy(space_, hits.size + slices),
+                         Amplify{sensors_, events, hits, collected_before, dark_before, rows});
+    return {sensors_, rows, carried_.data(), size, size + carried_size_};
+  }
+
+  Counts add_up(const Terms& terms, const Events& events, bool first_is_open) {
+    const std::uint32_t words = (events.ended + 1) * words_per_event_;
+    const Marks marks{events, words_per_event_, words_.reserve(roomy(words)),
+                      rows_before_.reserve(roomy(words))};
+    words_.zero(space_, words);
+    std::uint64_t digest = 0;
+    Kokkos::parallel_reduce("aktis::mark signals", range_policy(space_, terms.size),
+                            Mark{terms, marks}, digest);
+    end_.totals.digest += digest;
+    Kokkos::parallel_scan("aktis::number signals", range_policy(space_, words + 1),
+                          NumberRows{marks, first_is_open ? words_per_event_ : 0, counts_.data()});
+    const Counts sizes = counts();
+    SignalSum* sums = sums_.reserve(roomy(sizes.sums));
+    Kokkos::parallel_for("aktis::start signals", range_policy(space_, words),
+                         StartSums{marks, sums});
+    Kokkos::parallel_for("aktis::add signals",
+                         range_policy(space_, (terms.size - 1) / AddTerms::stretch + 1),
+                         AddTerms{terms, marks, sums});
+    return sizes;
+  }
+
+  Signals discriminate(const SignalSum* sums, std::uint32_t size) {
+    if (size == 0) return {};
+    const std::size_t n = roomy(size);
+    const SignalRows rows{signal_event_.reserve(n),  signal_channel_.reserve(n),
+                          signal_flags_.reserve(n),  signal_time_.reserve(n),
+                          signal_charge_.reserve(n), signal_count_.reserve(n)};
+    Kokkos::parallel_scan("aktis::discriminate", range_policy(space_, size + 1),
+                          Discriminate{sensors_, sums, size, rows, counts_.data()});
+    std::uint64_t digest = 0;
+    Kokkos::parallel_reduce("aktis::hash signals", range_policy(space_, size),
+                            HashSignals{sensors_, sums}, digest);
+    const std::size_t kept = counts().signals;
+    end_.totals.digest += digest;
+    end_.totals.signals += kept;
+    return {{rows.event, kept},  {rows.channel, kept}, {rows.time, kept},
+            {rows.charge, kept}, {rows.count, kept},   {rows.flags, kept}};
+  }
+
+  Photoelectrons download_photoelectrons(std::size_t n) {
+    return {event_of_.download(space_, n),  photon_.download(space_, n),
+            secondary_.download(space_, n), channel_.download(space_, n),
+            time_.download(space_, n),      charge_.download(space_, n),
+            flags_.download(space_, n)};
+  }
+
+  Signals download_signals(std::size_t n) {
+    return {signal_event_.download(space_, n), signal_channel_.download(space_, n),
+            signal_time_.download(space_, n),  signal_charge_.download(space_, n),
+            signal_count_.download(space_, n), signal_flags_.download(space_, n)};
+  }
+
+  void leave_open(const Column<SignalSum>& sums) {
+    for (const SignalSum& sum : sums)
+      end_.open.push_back({sum, tables_.discriminator(sum.channel)});
+  }
+
+  template <class T>
+  using Array = Buffer<T, Space>;
+
+  Space space_;
+  SensorTables tables_;
+  DeviceTables uploads_{backend_name<Space>()};
+  SensorView sensors_;
+  std::uint32_t words_per_event_, most_events_;
+
+  std::uint64_t event_ = 0;  ///< the first that has not ended
+  bool begun_ = false;
+  ReadoutKeep keep_;
+  std::uint32_t carried_size_ = 0;
+  ReadoutRemainder end_;
+
+  Array<Counts> counts_{"readout counts"};
+  Array<std::uint32_t> collected_before_{"collected before"}, dark_before_{"dark before"};
+  Array<std::uint32_t> event_of_{"photoelectron event"}, secondary_{"photoelectron secondary"},
+      channel_{"photoelectron channel"}, flags_{"photoelectron flags"};
+  Array<std::uint64_t> photon_{"photoelectron photon"};
+  Array<double> time_{"photoelectron time"};
+  Array<float> charge_{"photoelectron charge"};
+  Array<std::uint64_t> words_{"signal marks"};
+  Array<std::uint32_t> rows_before_{"signals before"};
+  Array<SignalSum> sums_{"signal sums"}, carried_{"carried signals"};
+  Array<std::uint32_t> signal_event_{"signal event"}, signal_channel_{"signal channel"},
+      signal_flags_{"signal flags"};
+  Array<double> signal_time_{"signal time"}, signal_charge_{"signal charge"};
+  Array<std::uint64_t> signal_count_{"signal count"};
+};
+
+}  // namespace readout
+
+std::unique_ptr<Digitizer> make_digitizer(const std::string& backend, const SensorTables& tables,
+                                          std::uint64_t seed) {
+  return with_space(backend, [&](auto space) -> std::unique_ptr<Digitizer> {
+    return std::make_unique<readout::KokkosDigitizer<decltype(space)>>(tables, seed);
+  });
+}
+
+}  // namespace aktis

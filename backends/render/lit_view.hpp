@@ -1,0 +1,137 @@
+// The lit picture. Photons from the sources leave their light on matte and absorbing faces; rays
+// from the eye are reflected and refracted by the same steps until they come to such a face.
+#pragma once
+
+#include "backends/render/irradiance_grid.hpp"
+#include "backends/render/shading.hpp"
+#include "backends/transport/step.hpp"
+#include "core/physics/emission/primary.hpp"
+
+namespace aktis {
+
+// These two are out of line so that both kernels share one copy.
+AKTIS_COLD_FUNCTION BoundaryCrossing fly_photon(const GeometryView& geometry, Photon& photon,
+                                                float length, HitCandidate& face) {
+  Ray ray = ray_of(photon);
+  const BoundaryCrossing crossing =
+      trace_segment(geometry, ray, photon.volume, photon.medium, length, face);
+  photon.position = ray.origin;
+  return crossing;
+}
+
+/// Of a shifter's offspring, it follows one.
+AKTIS_COLD_FUNCTION Process step_photon(const TransportParams& model, const PhotonId& id,
+                                        Photon& photon, const BoundaryCrossing& crossing,
+                                        float length, const Uniforms& u) {
+  StepEffects effects;
+  const Process process = take_step<true>(model, id, photon, crossing, length, u, effects);
+  if (effects.secondaries > 1) emit_offspring(model, id, effects.shifter, photon);
+  return process;
+}
+
+/// Whether a face shows the light that met it so.
+AKTIS_FUNCTION bool is_matte(Process process) {
+  return process == Process::diffuse || process == Process::surface_absorbed ||
+         process == Process::detected || process == Process::reemitted;
+}
+
+/// Follows a photon for each index.
+template <class Add>
+struct LightPass {
+  TransportParams model;
+  IrradianceGrid store;
+  const Primary* births;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t index) const {
+    const Primary birth = births[index];
+    if (birth.volume == none) return;
+    const PhotonId id{birth.photon, birth.event};
+    Photon photon{birth.position, birth.time,  birth.light, model.optics.find_bin(birth.wavelength),
+                  birth.medium,   birth.volume};
+    HitCandidate face;
+    AKTIS_NO_UNROLL
+    for (Process process = Process::emitted; !is_fate(process);) {
+      const Uniforms u = draw_uniforms(model.seed, id, ++photon.steps, 0);
+      const float length = free_path<true>(model.optics, photon, u.open);
+      const BoundaryCrossing crossing = fly_photon(model.geometry, photon, length, face);
+      const Vec3f colour = spectral_colour(photon.wavelength.nm);
+      process = step_photon(model, id, photon, crossing, length, u);
+      if (crossing.kind != BoundaryCrossing::Kind::boundary || !is_matte(process)) continue;
+      store.deposit(photon.position, crossing.normal, elementwise_product(colour, colour),
+                    draw_uniforms(~model.seed, id, photon.steps, 0).a, Add{});
+    }
+  }
+};
+
+struct LitSampler {
+  static constexpr bool adaptive = false;
+  static constexpr std::uint32_t most_turns = 64;
+  static constexpr float wavelength = 470;  ///< of rays from the eye
+  static constexpr float ambient = 0.05F;   ///< the share of the plain picture that is added
+
+  OpticsView optics;
+  IrradianceGrid store;
+  float exposure = 1;
+
+  AKTIS_FUNCTION Vec3f glow(const RenderScene& scene, const RenderParams& params,
+                            const VisibleFace& seen, const Photon& photon,
+                            const Vec3f& direction) const {
+    const Vec3f tint = lerp(colour_of(scene, seen), {1, 1, 1}, 0.55F);
+    const Vec3f light =
+        exposure * elementwise_product(tint, store.irradiance(photon.position, seen.normal));
+    // Bright light whitens instead of clipping.
+    const Vec3f spilt = fma(0.06F * (light.x + light.y + light.z), {1, 1, 1}, light);
+    return fma(ambient, shade(scene, params.camera, seen, direction),
+               {spilt.x / (1 + spilt.x), spilt.y / (1 + spilt.y), spilt.z / (1 + spilt.z)});
+  }
+
+  /// Until it first turns, a ray passes what is cut away, and the walls that hide the inside.
+  AKTIS_FUNCTION bool ignores(const RenderScene& scene, const RenderParams& params,
+                              const VisibleFace& seen, const ViewRay& line,
+                              const BoundaryCrossing& crossing, bool turned) const {
+    if (!turned && params.cut.height(line.ray.at(crossing.before)) > 0) return true;
+    if (seen.opacity == 0 || crossing.kind != BoundaryCrossing::Kind::boundary) return true;
+    const bool dark = (optics.media[line.medium].flags & MediumRecord::no_index) != 0;
+    return seen.opacity < 128 && (dark || (!turned && !scene.solid_styles[seen.solid].transparent));
+  }
+
+  AKTIS_FUNCTION RaySample operator()(const RenderScene& scene, const RenderParams& params,
+                                      const Vec3f& direction, const Vec3f& background,
+                                      std::uint32_t pixel, std::uint32_t sample) const {
+    ViewRay line;
+    if (!line.begin(scene, params, direction)) return {background};
+    const TransportParams model{scene.geometry, optics, 0, most_turns};
+    const PhotonId id{pixel, sample};
+    const float reach = ViewRay::reach(scene);
+    Photon photon;
+    photon.light = {direction, random_perpendicular(direction, draw_uniforms(0, id, 0, 0).a)};
+    photon.wavelength = optics.find_bin(wavelength);
+    bool turned = false;
+    AKTIS_NO_UNROLL
+    for (int faces = 0; faces < ViewRay::most_faces; ++faces) {
+      photon.position = line.ray.origin;
+      photon.volume = line.volume;
+      photon.medium = line.medium;
+      const BoundaryCrossing crossing = fly_photon(scene.geometry, photon, reach, line.face);
+      if (ViewRay::ends_at(crossing)) break;
+      line.ray.origin = photon.position;
+      const VisibleFace seen = line.sight(scene, crossing);
+      if (ignores(scene, params, seen, line, crossing, turned)) {
+        line.pass(crossing);
+        continue;
+      }
+      const Uniforms u = draw_uniforms(0, id, ++photon.steps, 0);
+      const Process process = step_photon(model, id, photon, crossing, reach, u);
+      // A sensor always shows its light: one that lets some rays through would be speckled.
+      if (is_matte(process) || is_fate(process) || seen.channel != none) {
+        return {glow(scene, params, seen, photon, line.ray.direction),
+                static_cast<float>(seen.distance)};
+      }
+      turned = turned || !is_transmitted(process);
+      line = {ray_of(photon), photon.volume, photon.medium, seen.distance, line.face};
+    }
+    return {background};
+  }
+};
+
+}  // namespace aktis

@@ -1,0 +1,115 @@
+#include "backends/sources/source_records.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace aktis {
+namespace {
+
+/// Whether light from a point on a face fares otherwise on one side than on the other.
+bool sides_differ(const SceneData& scene, const Vec3d& point, const PointLocation& location) {
+  constexpr int headings = 12;
+  bool differ = scene.solid(location.on_solid).surface.has_value();
+  for (int i = 0; i < headings && !differ; ++i) {
+    const PointLocation side = locate(scene, point, cast<double>(fibonacci_direction(i, headings)));
+    differ = side.medium != location.medium ||
+             (side.on_solid != none && scene.solid(side.on_solid).surface);
+  }
+  return differ;
+}
+
+PointLocation place(const SceneData& scene, const Source& source, Warnings& warnings) {
+  if (scene.world.distance(source.position) > 0) {
+    if (scene.detector.tree) return {source.position, none};
+    throw std::invalid_argument("a source lies outside the world that its scene was built for");
+  }
+  PointLocation location = locate(scene, source.position, source.direction);
+  if (scene.detector.tree && location.volume == world_volume) return {source.position, none};
+  const std::string medium = '"' + scene.detector.materials[location.medium].name + '"';
+  if (location.on_solid != none && !source.direction) {
+    const auto* lamp = std::get_if<DiscOrCone>(&source.kind);
+    const bool is_point = lamp == nullptr || lamp->radius == 0;
+    if (is_point && sides_differ(scene, source.position, location)) {
+      throw InputError(source.where, "the source lies on a face of " +
+                                         scene.expansion.label(location.on_solid) +
+                                         ", and its light depends on the side; move it a little "
+                                         "to the side that is meant");
+    }
+    warnings.push_back(source.where + ": the source lies on a face of " +
+                       scene.expansion.label(location.on_solid) + ", and is taken to be in " +
+                       medium + ". Move it a little to the side that is meant.");
+  }
+  if (!scene.detector.materials[location.medium].has_index) {
+    warnings.push_back(source.where + ": the source lies in " + medium +
+                       ", which has no refractive index, so its light ends at the first boundary");
+  }
+  if (!location.unambiguous) {
+    warnings.push_back(source.where + ": the faces around the source disagree about its medium, " +
+                       "which is taken to be " + medium +
+                       ". Check `inside` and `outside` of the open meshes near it.");
+  }
+  return location;
+}
+
+}  // namespace
+
+SpectrumRef add_wavelength(const Source& source, OpticsTables& spectra) {
+  return std::visit([&](const auto& given) { return spectra.add_spectrum(given); },
+                    source.wavelength);
+}
+
+PulseRecord add_pulse(const Pulse& pulse, OpticsTables& spectra) {
+  if (pulse.shape != Pulse::Shape::table) return {pulse.shape, {}, 0, pulse.width};
+  const double start = pulse.times.front(), width = pulse.times.back() - start;
+  Curve density{pulse.times, pulse.values};
+  for (double& x : density.x) x = 1 + (x - start) / width;
+  return {pulse.shape, spectra.add_spectrum(density), start, width};
+}
+
+SourceRecord source_record(const SceneData& scene, const Source& source, OpticsTables& spectra,
+                           Warnings& warnings) {
+  const PointLocation location = place(scene, source, warnings);
+  if (location.volume == none) {
+    warnings.push_back(source.where +
+                       ": the source lies outside the world volume, so its photons escape at once");
+  }
+  return {location.position,
+          source.time,
+          0,
+          add_wavelength(source, spectra),
+          cast<float>(source.direction.value_or(Vec3d{})),
+          cast<float>(source.polarization.value_or(Vec3d{})),
+          location.medium,
+          location.volume};
+}
+
+EmissionCone cone_of(const DiscOrCone& lamp) {
+  const double sin = sincos_degrees(lamp.lambertian ? lamp.half_angle : lamp.half_angle / 2).sin;
+  return {static_cast<float>((lamp.lambertian ? 1 : 2) * sin * sin), lamp.lambertian};
+}
+
+EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events) {
+  const std::size_t rows = columns.position.size();
+  const auto fits = [rows](const auto& column) { return column.empty() || column.size() == rows; };
+  const std::vector<std::uint64_t>& firsts = columns.first_of_event;
+  if (columns.direction.size() != rows || !fits(columns.polarization) ||
+      !fits(columns.wavelength) || !fits(columns.time) || !fits(columns.track) ||
+      !std::is_sorted(firsts.begin(), firsts.end()) ||
+      (!firsts.empty() && (firsts.front() != 0 || firsts.back() != rows))) {
+    throw std::invalid_argument("the columns of a list of photons do not fit together");
+  }
+  if (firsts.empty()) return {rows};
+  EventCounts counts{0, columns.first_event, firsts};
+  counts.sums.resize(
+      std::min<std::uint64_t>(firsts.size(), events - std::min(events, columns.first_event) + 1));
+  return counts;
+}
+
+Bounds rough_bounds(const std::vector<Vec3d>& points) {
+  constexpr std::size_t most = 1 << 14;
+  Bounds box;
+  for (std::size_t i = 0; i < points.size(); i += points.size() / most + 1) box.add(points[i]);
+  return box;
+}
+
+}  // namespace aktis

@@ -1,0 +1,30 @@
+// Turns the description of a source into what kernels read, on the host.
+#pragma once
+
+#include "backends/sources/event_counts.hpp"
+#include "core/base/error.hpp"
+#include "core/physics/emission/distributions.hpp"
+#include "core/physics/optics_tables.hpp"
+#include "geometry/scene/locate.hpp"
+
+namespace aktis {
+
+/// Empty tables, to which sources add their spectra.
+inline OpticsTables empty_spectrum_tables() { return {{}, {}, Velocity::phase}; }
+
+SpectrumRef add_wavelength(const Source& source, OpticsTables& spectra);
+PulseRecord add_pulse(const Pulse& pulse, OpticsTables& spectra);
+
+/// Finds the medium at the source's position. `end` is left to the caller.
+SourceRecord source_record(const SceneData& scene, const Source& source, OpticsTables& spectra,
+                           Warnings& warnings);
+
+EmissionCone cone_of(const DiscOrCone& lamp);
+
+/// Of the first `events`. Throws std::invalid_argument for columns that do not fit together.
+EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events);
+
+/// The box around some thousands of the points.
+Bounds rough_bounds(const std::vector<Vec3d>& points);
+
+}  // namespace aktis

@@ -1,0 +1,80 @@
+#include "backends/sources/steps/step_plan.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace aktis {
+namespace {
+
+constexpr std::uint64_t most_stretches = 1U << 29U;  ///< over all events; 16 bytes each
+
+}  // namespace
+
+Steps steps_of(const Source& source, const CherenkovTrack& track) {
+  ParticleStep step;
+  step.start = source.position;
+  step.end = track.end;
+  step.end_time = norm(step.end - step.start) / (track.beta * speed_of_light);
+  step.start_beta = step.end_beta = static_cast<float>(track.beta);
+  step.charge = 1;
+  return {std::make_shared<const std::vector<ParticleStep>>(1, step), std::nullopt, true, false};
+}
+
+StepPlan::StepPlan(const Source& source, const Steps& steps, std::uint64_t events,
+                   const std::vector<Material>& materials)
+    : repeats(steps.events ? 1 : events), source_(&source), steps_(&steps) {
+  std::vector<std::uint64_t>& sums = rows_by_event.sums;
+  if (steps.events && !steps.rows->empty()) rows_by_event.first_event = steps.rows->front().event;
+  std::uint32_t latest = 0;
+  for (const ParticleStep& step : *steps.rows) {
+    if (step.event < latest || step.event >= steps.events.value_or(1) ||
+        (step.medium != none && step.medium >= materials.size())) {
+      throw std::invalid_argument("step " + std::to_string(rows) +
+                                  " has an event out of order or range, or an unknown material");
+    }
+    if (step.event >= events) break;
+    latest = step.event;
+    if (steps.events) sums.resize(latest - rows_by_event.first_event + 1, rows);
+    bounds.add(step.start);
+    ++rows;
+  }
+  if (steps.events) sums.push_back(rows);
+  require_room(rows);
+}
+
+void StepPlan::require_room(std::uint64_t stretches) const {
+  if (repeats == 0 || stretches <= most_stretches / repeats) return;
+  throw InputError(source_->where, "it has more than " + std::to_string(most_stretches) +
+                                       " steps over all events; run fewer events at a time");
+}
+
+void StepPlan::warn_of_no_light(Warnings& warnings) const {
+  const auto is_counted = [](const ParticleStep& step) {
+    return step.cherenkov_photons != none || step.scintillation_photons != none;
+  };
+  if (std::any_of(steps_->rows->begin(), steps_->rows->end(), is_counted)) return;
+  warnings.push_back(source_->where +
+                     ": it gives no photons. Cherenkov light needs beta above 1 / n" +
+                     (steps_->scintillation
+                          ? R"(, and scintillation a deposit in a material with "scintillation".)"
+                          : "."));
+}
+
+void StepPlan::report(std::uint32_t too_bright, std::uint32_t dark, Warnings& warnings) const {
+  if (too_bright != none) {
+    throw InputError(source_->where,
+                     name_of(too_bright) + " gives more photons than a run can count");
+  }
+  if (dark == none) return;
+  warnings.push_back(source_->where + ": the photons given for some steps are left out, since " +
+                     "their material does not scintillate or they are below its Cherenkov " +
+                     "threshold. The first is " + name_of(dark) + ".");
+}
+
+std::string StepPlan::name_of(std::uint32_t row) const {
+  const std::uint32_t event = (*steps_->rows)[row].event;
+  return "step " + std::to_string(row - rows_by_event.host_view().before(event)) +
+         (steps_->events ? " of event " + std::to_string(event) : "");
+}
+
+}  // namespace aktis

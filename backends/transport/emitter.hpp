@@ -1,0 +1,68 @@
+// Where a run's photons come from. No Kokkos is seen from here.
+#pragma once
+
+#include <cstdint>
+
+#include "backends/transport/voxel_emission.hpp"
+#include "core/physics/emission/point_source.hpp"
+#include "core/physics/emission/primary.hpp"
+
+namespace aktis {
+
+/// Consecutive photons of a run, in device memory that their Emitter keeps until its next call.
+struct PrimaryBatch {
+  const Primary* photons = nullptr;
+  const std::int32_t* tracks = nullptr;  ///< of each photon's parent particle; null without any
+
+  /// Without `photons`, transport makes them itself from these, which saves a trip through memory.
+  SourceView sources{};
+  const SpectrumPiece* spectra = nullptr;
+  PhotonId first{};
+  std::uint64_t per_event = 0;
+  /// If there are any, they give the photons their ids and places, and one source gives the rest.
+  VoxelEmissions bursts{};
+
+  AKTIS_FUNCTION bool from_voxels() const { return bursts.records != nullptr; }
+
+  AKTIS_FUNCTION PhotonId id(std::uint32_t index) const {
+    return from_voxels() ? bursts.id(index) : id_without_voxels(index);
+  }
+
+  AKTIS_FUNCTION PhotonId id_without_voxels(std::uint32_t index) const {
+    if (photons != nullptr) return {photons[index].photon, photons[index].event};
+    const std::uint64_t photon = first.photon + index;
+    if (photon < per_event) return {photon, first.event};
+    const auto beyond = static_cast<std::uint32_t>(photon - per_event);
+    if (beyond < per_event) return {beyond, first.event + 1};
+    const auto size = static_cast<std::uint32_t>(per_event);
+    return {beyond % size, first.event + 1 + beyond / size};
+  }
+
+  /// That of one photon of a burst.
+  AKTIS_FUNCTION SourceRecord source_in_voxel(std::uint32_t index, std::uint64_t seed,
+                                              const PhotonId& id) const {
+    SourceRecord source = load(sources.records[0]);
+    const StartPoint place = bursts.place(index, seed, id);
+    source.position = place.position;
+    source.volume = place.volume;
+    source.medium = place.medium;
+    return source;
+  }
+};
+
+/// The photons of a run are numbered from 0, in the order of their events and then within each.
+class Emitter {
+ public:
+  virtual ~Emitter() = default;
+
+  virtual std::uint64_t events() const = 0;
+  /// The number in the run of an event's first photon; for events(), that of all photons.
+  virtual std::uint64_t first_of(std::uint64_t event) const = 0;
+  virtual PhotonId id(std::uint64_t index) const = 0;
+  std::uint64_t photons() const { return first_of(events()); }
+
+  /// Makes the photons [first, first + count). Each depends on the seed and its id alone.
+  virtual PrimaryBatch emit(std::uint64_t first, std::uint32_t count) = 0;
+};
+
+}  // namespace aktis

@@ -1,0 +1,84 @@
+#include "core/model/source.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace aktis {
+namespace {
+
+/// Keeps the two extreme corners of the box around the points so far.
+void widen(std::vector<Vec3d>& box, const Vec3d& p) {
+  if (box.empty()) box = {p, p};
+  box[0] = {std::min(box[0].x, p.x), std::min(box[0].y, p.y), std::min(box[0].z, p.z)};
+  box[1] = {std::max(box[1].x, p.x), std::max(box[1].y, p.y), std::max(box[1].z, p.z)};
+}
+
+}  // namespace
+
+Source make_source(std::string where, SourceKind kind) {
+  Source source;
+  source.where = std::move(where);
+  source.kind = std::move(kind);
+  return source;
+}
+
+bool is_prompt_point_or_beam(const Source& source) {
+  return std::holds_alternative<PointOrBeam>(source.kind) &&
+         source.pulse.shape == Pulse::Shape::instant;
+}
+
+bool has_one_position(const Source& source) {
+  const auto* lamp = std::get_if<DiscOrCone>(&source.kind);
+  return lamp != nullptr ? lamp->radius == 0 : std::holds_alternative<PointOrBeam>(source.kind);
+}
+
+bool has_spectrum(const Source& source) {
+  if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
+    return list->columns->wavelength.size() < list->columns->position.size();
+  }
+  return std::holds_alternative<PointOrBeam>(source.kind) ||
+         std::holds_alternative<DiscOrCone>(source.kind) ||
+         std::holds_alternative<VolumeSource>(source.kind);
+}
+
+bool may_emit(const Source& source) {
+  if (const auto* steps = std::get_if<Steps>(&source.kind)) return !steps->rows->empty();
+  if (const auto* gun = std::get_if<ParticleGun>(&source.kind)) return gun->count > 0;
+  if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
+    return !list->columns->position.empty();
+  }
+  return source.photons > 0 || std::holds_alternative<CherenkovTrack>(source.kind);
+}
+
+std::optional<std::uint64_t> own_event_count(const Source& source) {
+  if (const auto* steps = std::get_if<Steps>(&source.kind)) return steps->events;
+  const auto* list = std::get_if<PhotonList>(&source.kind);
+  if (list == nullptr || list->columns->first_of_event.empty()) return std::nullopt;
+  return list->columns->first_event + list->columns->first_of_event.size() - 1;
+}
+
+std::vector<Vec3d> bounding_points(const Source& source) {
+  std::vector<Vec3d> box;
+  if (const auto* steps = std::get_if<Steps>(&source.kind)) {
+    for (const ParticleStep& step : *steps->rows) {
+      widen(box, step.start);
+      widen(box, step.end);
+    }
+  } else if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
+    for (const Vec3d& position : list->columns->position) widen(box, position);
+  } else if (const auto* track = std::get_if<CherenkovTrack>(&source.kind)) {
+    box = {source.position, track->end};
+  } else if (const auto* lamp = std::get_if<DiscOrCone>(&source.kind)) {
+    const auto reach = [&](double cosine) {
+      return lamp->radius * std::sqrt(std::max(0.0, 1 - cosine * cosine));
+    };
+    const Vec3d axis = source.direction.value_or(Vec3d{});
+    const Vec3d half{reach(axis.x), reach(axis.y), reach(axis.z)};
+    box = {source.position - half, source.position + half};
+  } else if (!std::holds_alternative<VolumeSource>(source.kind)) {
+    box = {source.position};
+  }
+  return box;
+}
+
+}  // namespace aktis

@@ -1,0 +1,146 @@
+// Sources of light, as checked input. See core/model/run_settings.hpp.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/model/curve.hpp"
+#include "core/model/process.hpp"
+
+namespace aktis {
+
+/// 0 < lower <= upper; equal for a single line.
+struct UniformWavelength {
+  double lower = 0, upper = 0;
+};
+
+/// The spread of a source's photons about its time.
+struct Pulse {
+  enum class Shape : std::uint32_t { instant, gaussian, uniform, exponential, table };
+
+  Shape shape = Shape::instant;
+  double width = 0;  ///< the standard deviation, the duration or the mean
+  /// A density, linear between strictly ascending times: not negative, with a positive integral.
+  std::vector<double> times{}, values{};
+};
+
+/// All photons start at the source's position: a beam if it has a direction, else isotropic.
+struct PointOrBeam {};
+
+/// A disc across the source's direction, each point of which shines into a cone about it.
+struct DiscOrCone {
+  double radius = 0;
+  double half_angle = 0;    ///< in degrees: at most 180, or 90 if Lambertian
+  bool lambertian = false;  ///< the intensity goes as the cosine; else it is uniform
+};
+
+/// Isotropic light, uniform in the space that is in a solid of this name and in none within it, or
+/// in this medium, or in both. At least one is given.
+struct VolumeSource {
+  std::optional<std::string> solid;
+  std::optional<std::uint32_t> medium;
+};
+
+/// Cherenkov light of a unit charge that goes from the source's position to `end`, in each event.
+struct CherenkovTrack {
+  Vec3d end;
+  double beta = 1;  ///< in (0, 1]
+};
+
+/// A straight piece of a particle's path. All its numbers are finite.
+struct ParticleStep {
+  Vec3d start, end;
+  double start_time = 0, end_time = 0;  ///< in that order
+  float start_beta = 0, end_beta = 0;   ///< in [0, 1]
+  float charge = 0;                     ///< in units of e
+  float energy = 0;                     ///< deposited, in MeV; not negative
+  /// Of the path, which scattering makes longer than the line between its ends; 0 for that line's.
+  float length = 0;
+  std::uint32_t event = 0;
+  std::int32_t track = 0;
+  std::int32_t particle = 0;  ///< its PDG code; 0 if unknown, which scintillates as an electron
+  /// The material that gives the whole step its light. With none, the geometry tells, piece by
+  /// piece. Either way, photons start in the medium that the geometry has at their positions.
+  std::uint32_t medium = none;
+  /// The numbers of photons, if they have been drawn already; else none.
+  std::uint32_t cherenkov_photons = none, scintillation_photons = none;
+  std::uint32_t component = none;  ///< of the scintillator, if all its light is of one
+  /// At the start, in MeV, for yields by particle. If below `energy`, the particle stops.
+  float kinetic_energy = 0;
+};
+
+/// Cherenkov and scintillation light of particles.
+struct Steps {
+  std::shared_ptr<const std::vector<ParticleStep>> rows;  ///< by ascending event
+  /// Above every row's event. Without it, all rows have event 0 and are repeated in every event.
+  std::optional<std::uint64_t> events{};
+  bool cherenkov = true, scintillation = true;
+};
+
+/// Each column is as long as `position`, or else empty where that is allowed. All is finite.
+struct PhotonColumns {
+  std::vector<Vec3d> position;
+  std::vector<Vec3f> direction;     ///< not zero; of any length
+  std::vector<Vec3f> polarization;  ///< across the direction; zero, or empty, for a random one
+  std::vector<float> wavelength;    ///< or empty, for the source's own
+  std::vector<double> time;         ///< or empty, for 0
+  std::vector<std::int32_t> track;  ///< or empty
+  /// Each event's first row, and then the number of rows. If empty, every event has all rows.
+  std::vector<std::uint64_t> first_of_event;
+  std::uint64_t first_event = 0;  ///< that `first_of_event` starts with; earlier ones are empty
+};
+
+/// Photons that are given one by one.
+struct PhotonList {
+  std::shared_ptr<const PhotonColumns> columns;
+};
+
+/// Particles for Geant4 to follow, from the source's position and along its direction, if it has
+/// one. It must be replaced by its Steps before a Simulation is made.
+struct ParticleGun {
+  std::string particle;     ///< by Geant4's name
+  double energy = 0;        ///< kinetic, in MeV; positive
+  std::uint32_t count = 1;  ///< in each event
+  std::string material{};   ///< that the particles cross, by Geant4's name; empty if not given
+  bool cherenkov = true, scintillation = true;  ///< as in Steps
+};
+
+using SourceKind = std::variant<PointOrBeam, DiscOrCone, VolumeSource, CherenkovTrack, Steps,
+                                PhotonList, ParticleGun>;
+
+struct Source {
+  std::string where;
+  std::uint64_t photons = 0;       ///< in each event, for a point, a beam, a Lamp or a Fill; else 0
+  Vec3d position;                  ///< means nothing for a Fill, Steps or a PhotonList
+  std::optional<Vec3d> direction;  ///< a unit vector; isotropic without
+  /// A unit vector, perpendicular to a beam's direction; random without. Where the direction
+  /// varies, a photon has its projection across that.
+  std::optional<Vec3d> polarization;
+  std::variant<UniformWavelength, Curve> wavelength;  ///< see has_spectrum; a Curve is a spectrum
+  double time = 0;                                    ///< added to the times of rows
+  Pulse pulse{};
+  SourceKind kind{};
+};
+
+/// A source of a kind that needs no more.
+Source make_source(std::string where, SourceKind kind);
+
+/// A point or a beam without a pulse, whose photons transport can make by itself.
+bool is_prompt_point_or_beam(const Source& source);
+/// All its photons start at `position`.
+bool has_one_position(const Source& source);
+/// `wavelength` describes its light, which otherwise comes from materials or from rows.
+bool has_spectrum(const Source& source);
+/// False if it has no photons, whatever the detector.
+bool may_emit(const Source& source);
+/// The number of events, for a source whose rows name theirs.
+std::optional<std::uint64_t> own_event_count(const Source& source);
+
+/// Points whose bounding box holds all of a source. A Fill has none.
+std::vector<Vec3d> bounding_points(const Source& source);
+
+}  // namespace aktis

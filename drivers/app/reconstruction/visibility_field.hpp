@@ -1,0 +1,90 @@
+// The light that the channels get from each voxel: read from a map, or simulated when first needed.
+#pragma once
+
+#include <unordered_map>
+
+#include "backends/maps/make/mapper.hpp"
+#include "backends/transport/scoring/integer_sums.hpp"
+
+namespace aktis {
+
+struct VoxelRow {
+  const MapRows* rows;
+  std::size_t row;
+
+  std::uint64_t photons() const { return rows->photons[row]; }
+  std::uint64_t first_entry() const { return rows->visibility.indptr[row]; }
+  std::uint64_t end_entry() const { return rows->visibility.indptr[row + 1]; }
+};
+
+class VisibilityField {
+ public:
+  virtual ~VisibilityField() = default;
+
+  virtual const MapLayout& layout() const = 0;
+  /// Good until `trim_cache`.
+  virtual VoxelRow row(std::uint32_t voxel) = 0;
+  /// Whether a row is that of its voxel's centre, and not the mean over the voxel.
+  virtual bool is_point_sampled() const = 0;
+  /// About how many rows are worth a look before a search begins.
+  virtual double start_points() const = 0;
+  /// May free memory. No result depends on it.
+  virtual void trim_cache() {}
+};
+
+class StoredField final : public VisibilityField {
+ public:
+  explicit StoredField(LightMap map) : map_(std::move(map)) {}
+
+  const LightMap& map() const { return map_; }
+  const MapLayout& layout() const override { return map_.layout; }
+  VoxelRow row(std::uint32_t voxel) override { return {&map_.rows, voxel}; }
+  bool is_point_sampled() const override { return false; }
+  double start_points() const override { return 512; }
+
+ private:
+  LightMap map_;
+};
+
+/// Every point has the same random numbers, so that noise largely cancels between neighbours.
+class LiveField final : public VisibilityField {
+ public:
+  /// Both must outlive it.
+  LiveField(Simulation& simulation, const MapSettings& map, MapLayout layout)
+      : layout_(std::move(layout)), mapper_(simulation, map) {}
+
+  const MapLayout& layout() const override { return layout_; }
+  bool is_point_sampled() const override { return true; }
+  double start_points() const override { return 27; }
+
+  VoxelRow row(std::uint32_t voxel) override {
+    auto known = points_.find(voxel);
+    if (known == points_.end()) {
+      const TalliedVoxels point = mapper_.run_point(voxel);
+      add_totals(totals_, point.totals);
+      cells_ += point.cells.size();
+      known = points_.emplace(voxel, point.rows()).first;
+    }
+    return {&known->second, 0};
+  }
+
+  void trim_cache() override {
+    if (cells_ < most_cells) return;
+    points_.clear();
+    cells_ = 0;
+  }
+
+  /// Of all that has been simulated.
+  const Totals& totals() const { return totals_; }
+
+ private:
+  static constexpr std::uint64_t most_cells = 1 << 26;
+
+  MapLayout layout_;
+  Mapper mapper_;
+  std::unordered_map<std::uint32_t, MapRows> points_;
+  std::uint64_t cells_ = 0;
+  Totals totals_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,188 @@
+#include "drivers/app/render/styling.hpp"
+
+#include <fnmatch.h>
+
+#include <set>
+#include <unordered_map>
+
+#include "core/base/format.hpp"
+
+namespace aktis::cli {
+namespace {
+
+constexpr PackedColour outer_side = 0x5a9be6, inner_side = 0xf0784b, bare = 0xa0aab4;
+
+/// Sensors are warm, walls are muted, and the rest are bright.
+enum class ColourGroup { sensor, wall, other };
+
+/// Hands out colours by name, in the order in which they are asked for.
+class Palette {
+ public:
+  explicit Palette(bool white) : white_(white) {}
+
+  PackedColour paint(const std::string& name, ColourGroup group) {
+    static const std::vector<PackedColour> groups[] = {
+        {0xf5b432, 0xf07832, 0xe6dc5a, 0xe65050},
+        {0x465f82, 0x467878, 0x6e5f8c, 0x787064, 0x5a7850, 0x825a64},
+        {0x8cd2f5, 0xc8cdd7, 0x5fcd96, 0xb991f0, 0xf08cb4, 0x5082f0, 0xb4d75a, 0x32b4be, 0xc8966e}};
+    const auto [place, is_new] = places_.try_emplace(name, swatches_.size());
+    if (!is_new) return swatches_[place->second].paint;
+    const std::vector<PackedColour>& paints = groups[static_cast<int>(group)];
+    PackedColour paint = paints[used_[static_cast<int>(group)]++ % paints.size()];
+    if (white_ && group == ColourGroup::wall)
+      paint = pack_colour(lerp(unpack_colour(paint), {1, 1, 1}, 0.65F));
+    swatches_.push_back({name, paint});
+    is_sensor_.push_back(group == ColourGroup::sensor);
+    return paint;
+  }
+
+  /// The sensors' first.
+  std::vector<Swatch> swatches() const {
+    std::vector<Swatch> sorted;
+    for (const bool sensors : {true, false}) {
+      for (std::size_t i = 0; i < swatches_.size(); ++i) {
+        if (is_sensor_[i] == sensors) sorted.push_back(swatches_[i]);
+      }
+    }
+    return sorted;
+  }
+
+ private:
+  bool white_;
+  std::unordered_map<std::string, std::size_t> places_;
+  std::vector<Swatch> swatches_;
+  std::vector<bool> is_sensor_;
+  std::size_t used_[3] = {};
+};
+
+std::uint8_t out_of_255(double share) { return static_cast<std::uint8_t>(std::ceil(255 * share)); }
+
+/// What stops light is opaque, but for the near walls of large things. What only holds other solids
+/// is faint.
+SolidStyle usual_look(const SceneData& scene, const Sides& sides, const SolidRole& role,
+                      bool plain) {
+  SolidStyle solid_style;
+  const bool walled = !role.inert && !scene.detector.materials[sides.outside].has_index;
+  solid_style.transparent = !role.blocks && !role.inert && !(walled && role.large);
+  if (role.remote) return solid_style;
+  const bool solid =
+      role.senses || role.blocks || (role.inert && !role.holds) || (walled && role.large);
+  const double faint = role.inert || sides.inside == sides.outside ? 0.03 : plain ? 0.05 : 0.1;
+  const double opacity = solid ? 1 : role.holds || plain ? faint : 0.22;
+  solid_style.opacity = out_of_255(opacity);
+  solid_style.near_opacity = out_of_255(role.large && solid ? 0.05 : opacity);
+  if (!role.holds)
+    solid_style.section_opacity = out_of_255(role.inert ? 1 : role.large ? 0.05 : 0.2);
+  return solid_style;
+}
+
+void make_opaque(SolidStyle& solid_style, const SolidRole& role) {
+  const bool shown =
+      solid_style.opacity > 0 && !role.holds && solid_style.opacity == solid_style.near_opacity;
+  for (std::uint8_t* opacity :
+       {&solid_style.opacity, &solid_style.near_opacity, &solid_style.section_opacity}) {
+    *opacity = shown || *opacity >= 128 ? 255 : 0;
+  }
+}
+
+/// The opacities that the user asked for, by solids' names.
+class OpacityOverrides {
+ public:
+  OpacityOverrides(const SceneData& scene, const std::vector<Opacity>& opacities) {
+    if (opacities.empty()) return;
+    std::set<std::string> names;
+    for (const PlacedSolid& placed : scene.expansion.solids) names.insert(placed.solid->name);
+    for (const Opacity& opacity : opacities) add(names, opacity);
+  }
+
+  std::optional<double> of(const std::string& name) const {
+    const auto found = shares_.find(name);
+    return found == shares_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+ private:
+  void add(const std::set<std::string>& names, const Opacity& opacity) {
+    bool any = names.count(opacity.pattern) > 0;
+    if (any) {
+      shares_[opacity.pattern] = opacity.value;
+      return;
+    }
+    for (const std::string& name : names) {
+      if (::fnmatch(opacity.pattern.c_str(), name.c_str(), 0) != 0) continue;
+      shares_[name] = opacity.value;
+      any = true;
+    }
+    if (any) return;
+    throw InputError(opacity.option,
+                     unknown_word("solid", opacity.pattern, {names.begin(), names.end()}));
+  }
+
+  std::unordered_map<std::string, double> shares_;
+};
+
+ColourGroup colour_group_of(const SolidRole& role) {
+  if (role.senses && !(role.large && role.holds)) return ColourGroup::sensor;
+  return role.large ? ColourGroup::wall : ColourGroup::other;
+}
+
+/// For a picture in which the channels have the colours.
+PackedColour plain_paint(ColourGroup group, bool white) {
+  if (group == ColourGroup::wall) return white ? 0xe1e6ee : 0x283246;
+  return white ? 0xb4bac4 : 0x5a6270;
+}
+
+void paint_solid(const SceneAnalysis& analysis, std::uint32_t placed, Colouring colouring,
+                 bool white, Palette& palette, Styling& styling) {
+  const Detector& detector = analysis.scene.detector;
+  const Sides& sides = analysis.scene.tables.sides[placed];
+  const ColourGroup group = colour_group_of(analysis.roles[placed]);
+  SolidStyle& solid_style = styling.style_tables.solid_styles[placed];
+  solid_style.front = colouring == Colouring::side ? outer_side : plain_paint(group, white);
+  if (colouring == Colouring::solid)
+    solid_style.front = palette.paint(analysis.scene.solid(placed).name, group);
+  if (colouring == Colouring::medium)
+    solid_style.front = palette.paint(detector.materials[sides.inside].name, group);
+  if (colouring == Colouring::surface) {
+    solid_style.front = bare;
+    for (const std::uint32_t surface : {sides.surface, sides.exit_surface}) {
+      if (surface != none) palette.paint(detector.surfaces[surface].name, group);
+    }
+  }
+  solid_style.back = colouring == Colouring::side ? inner_side : solid_style.front;
+}
+
+}  // namespace
+
+Styling styling_of(const SceneAnalysis& analysis, const Style& style, Colouring colouring) {
+  const SceneData& scene = analysis.scene;
+  const bool plain = colouring == Colouring::charge || colouring == Colouring::time;
+  const OpacityOverrides overrides(scene, style.opacities);
+  Palette palette(style.white);
+  Styling styling;
+  for (std::uint32_t placed = 0; placed < analysis.roles.size(); ++placed) {
+    const SolidRole& role = analysis.roles[placed];
+    SolidStyle& solid_style = styling.style_tables.solid_styles.emplace_back(
+        usual_look(scene, scene.tables.sides[placed], role, plain));
+    if (style.opaque) make_opaque(solid_style, role);
+    if (const auto opacity = overrides.of(scene.solid(placed).name)) {
+      solid_style.opacity = solid_style.near_opacity =
+          out_of_255(style.opaque ? std::ceil(*opacity) : *opacity);
+      solid_style.section_opacity = role.holds ? 0 : solid_style.opacity;
+    }
+    if (solid_style.opacity > 0)
+      paint_solid(analysis, placed, colouring, style.white, palette, styling);
+  }
+  if (colouring == Colouring::surface) {
+    for (const Surface& surface : scene.detector.surfaces) {
+      styling.style_tables.surfaces.push_back(palette.paint(surface.name, ColourGroup::other));
+    }
+  }
+  styling.swatches = palette.swatches();
+  if (colouring == Colouring::surface) styling.swatches.push_back({"(bare)", bare});
+  styling.style_tables.two_sided = colouring == Colouring::side;
+  if (styling.style_tables.two_sided)
+    styling.swatches = {{"from outside", outer_side}, {"from inside", inner_side}};
+  return styling;
+}
+
+}  // namespace aktis::cli

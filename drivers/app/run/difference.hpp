@@ -1,0 +1,36 @@
+// Comparing two simulations of one run, photon by photon and bit by bit.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/transport/simulation.hpp"
+
+namespace aktis::cli {
+
+struct FieldDifference {
+  std::string field;
+  std::string value, reference;  ///< with enough digits to tell them apart
+};
+
+struct Difference {
+  std::uint64_t photon = 0;  ///< its index in the run
+  /// The first step after which the tracks differ (0: at emission). Without it, the tracks agree
+  /// and `fields` says what does not.
+  std::optional<std::uint64_t> step;
+  std::vector<FieldDifference> fields;
+};
+
+/// As Simulation::run.
+using Runner = std::function<Totals(std::uint64_t first, std::uint64_t count, const Keep& keep,
+                                    const Simulation::Receiver& receive)>;
+
+/// The first of the photons [first, first + count) whose states or hits differ. It holds the
+/// results of all of them in memory.
+std::optional<Difference> first_difference(const Runner& tested, const Runner& reference,
+                                           std::uint64_t first, std::uint64_t count);
+
+}  // namespace aktis::cli

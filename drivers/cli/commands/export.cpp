@@ -1,0 +1,35 @@
+// aktis export
+#include "core/base/format.hpp"
+#include "drivers/cli/map_common.hpp"
+#include "io/results/maps/dense_map.hpp"
+
+namespace aktis::cli {
+namespace {
+
+ExitStatus export_map(const Arguments& arguments) {
+  required(arguments, "output");
+  const std::string& name = arguments.operands.at(0);
+  const LightMap map = MapReader(name).whole(MapReader::Times::skip);
+  const std::uint64_t voxels = map.layout.grid.voxels(), channels = map.layout.channels();
+  if (channels == 0) throw InputError(name, "the map has no channels");
+  OutputFile output(arguments, {name}, FileKind::dense_map);
+  if (output) write_dense_map(*output, map);
+  const std::uint64_t bytes = voxels * channels * sizeof(float);
+  output.finish(
+      JsonOutput::object({{"voxels", voxels}, {"channels", channels}, {"bytes", bytes}}).text(),
+      counted(voxels, "voxel") + " by " + counted(channels, "channel") + ", " + byte_size(bytes) +
+          "\n");
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {"export",
+          "write a light map as a dense array of voxels by channels",
+          {{"output,o", "FILE", "the HDF5 file to write"}},
+          export_map,
+          "MAP"};
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,106 @@
+// aktis info
+#include <fmt/format.h>
+#include "core/base/format.hpp"
+#include "drivers/cli/console.hpp"
+#include "drivers/cli/setup.hpp"
+#include "io/results/json.hpp"
+#include "io/results/version.hpp"
+
+namespace aktis::cli {
+namespace {
+
+constexpr auto object = JsonOutput::object;
+
+JsonOutput build_json(const std::vector<BackendInfo>& backends) {
+  JsonOutput list = JsonOutput::array();
+  for (const BackendInfo& backend : backends) {
+    JsonOutput devices = JsonOutput::array();
+    for (const Device& device : backend.devices) {
+      devices.push(object({{"name", device.name}, {"bytes", device.memory}}));
+    }
+    JsonOutput entry = object({{"name", backend.name}, {"devices", devices}});
+    if (backend.devices.empty()) entry.add("problem", backend.problem);
+    list.push(entry);
+  }
+  return object({{"version", program_version()}, {"kokkos", kokkos_version()}, {"backends", list}});
+}
+
+std::string build_text(const std::vector<BackendInfo>& backends) {
+  std::vector<TextRow> rows;
+  for (const BackendInfo& backend : backends) {
+    if (backend.devices.empty()) {
+      rows.push_back({"  " + backend.name, "no device: " + backend.problem});
+    }
+    for (std::size_t i = 0; i < backend.devices.size(); ++i) {
+      const Device& device = backend.devices[i];
+      std::string description = "device " + std::to_string(i) + ": " + device.name;
+      if (device.memory > 0) description += ", " + byte_size(device.memory);
+      rows.push_back({"  " + backend.name, description});
+    }
+  }
+  return "Aktis " + program_version() + " with Kokkos " + kokkos_version() +
+         "\n\nBackends, fastest first\n" + text_table("ll", rows);
+}
+
+JsonOutput geometry_json(const Scene& scene) {
+  const SceneStatistics& statistics = scene.statistics();
+  return object({{"channels", scene.channels().size()},
+                 {"placed_solids", statistics.placed_solids},
+                 {"triangles", statistics.triangles},
+                 {"placed_triangles", statistics.placed_triangles},
+                 {"bytes", statistics.bytes},
+                 {"trees", object({{"count", statistics.bvhs},
+                                   {"nodes", statistics.nodes},
+                                   {"depth", statistics.depth},
+                                   {"fan_out", statistics.fan_out},
+                                   {"cost", statistics.cost}})}});
+}
+
+std::string geometry_text(const Scene& scene) {
+  const SceneStatistics& statistics = scene.statistics();
+  return "\nGeometry\n" +
+         text_table(
+             "lr", {{"  channels", grouped(scene.channels().size())},
+                    {"  placed solids", grouped(statistics.placed_solids)},
+                    {"  triangles", grouped(statistics.triangles)},
+                    {"  placed triangles", grouped(statistics.placed_triangles)},
+                    {"  trees", grouped(statistics.bvhs)},
+                    {"  tree nodes", grouped(statistics.nodes)},
+                    {"  greatest tree depth", grouped(statistics.depth)},
+                    {"  mean children of a node", fmt::format("{:.2f}", statistics.fan_out)},
+                    {"  nodes and leaves on a random line", fmt::format("{:.2f}", statistics.cost)},
+                    {"  device memory", byte_size(statistics.bytes)}});
+}
+
+ExitStatus info(const Arguments& arguments) {
+  Warnings warnings;
+  std::optional<Scene> scene;
+  if (arguments.config) {
+    Config config = load_config(arguments, warnings);
+    scene.emplace(std::move(config.detector), config.sources, warnings);
+  }
+  report_warnings(warnings);
+
+  const std::vector<BackendInfo> backends = list_backends();
+  if (arguments.has("json")) {
+    JsonOutput result = build_json(backends);
+    if (scene) result.add("geometry", geometry_json(*scene));
+    result.add("warnings", warnings);
+    print(result.text());
+  } else {
+    print(build_text(backends) + (scene ? geometry_text(*scene) : ""));
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command info_command() {
+  return {"info",
+          "list backends and devices, and the size of a config's geometry",
+          {},
+          info,
+          "[CONFIG]"};
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,59 @@
+#include "drivers/cli/console.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <system_error>
+
+#include "core/base/format.hpp"
+#include "io/safe_write/pending_file.hpp"
+
+namespace aktis::cli {
+namespace {
+
+void clean_up_and_end(int signal) {
+  remove_pending_files();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+/// A closed stream would hand its number to the next file opened, and messages would land in that
+/// file. It is opened read-only, so writes still fail.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
+}  // namespace
+
+void prepare_process() {
+  occupy_closed_streams();
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGABRT}) {
+    // What nohup and shells ignore stays ignored.
+    if (std::signal(signal, clean_up_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+void print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+void report(const std::string& kind, const std::string& message) {
+  std::string line = "aktis: " + kind + ": " + printable(message);
+  if (line.back() != '\n') line += '\n';
+  std::fputs(line.c_str(), stderr);
+}
+
+void report_warnings(const Warnings& warnings, std::size_t first) {
+  for (std::size_t i = first; i < warnings.size(); ++i) report("warning", warnings[i]);
+}
+
+}  // namespace aktis::cli

@@ -1,0 +1,135 @@
+#include "drivers/cli/viewer/server.hpp"
+
+#include <httplib.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <system_error>
+
+#include "core/base/error.hpp"
+#include "core/base/format.hpp"
+
+namespace aktis::cli {
+namespace {
+
+constexpr const char* loopback = "127.0.0.1";
+constexpr const char* plain_text = "text/plain; charset=utf-8";
+
+std::string random_token() {
+  std::uint64_t words[2];
+  if (::getentropy(words, sizeof words) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a token");
+  }
+  return hexadecimal(words[0]) + hexadecimal(words[1]);
+}
+
+/// The time that it takes does not tell how much of `secret` was right.
+bool starts_with_secret(const std::string& text, const std::string& secret) {
+  if (text.size() < secret.size()) return false;
+  int difference = 0;
+  for (std::size_t i = 0; i < secret.size(); ++i) difference |= text[i] ^ secret[i];
+  return difference == 0;
+}
+
+/// Hands work from the server's threads to one other.
+class TaskQueue {
+ public:
+  Reply wait_for(std::function<Reply()> work) {
+    std::packaged_task<Reply()> task(std::move(work));
+    std::future<Reply> reply = task.get_future();
+    push(std::move(task));
+    return reply.get();
+  }
+
+  void close() { push({}); }
+
+  void work_until_closed() {
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      waiting_.wait(lock, [&] { return !tasks_.empty(); });
+      std::packaged_task<Reply()> task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      if (!task.valid()) return;
+      task();
+    }
+  }
+
+ private:
+  void push(std::packaged_task<Reply()> task) {
+    const std::scoped_lock lock(mutex_);
+    tasks_.push_back(std::move(task));
+    waiting_.notify_one();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable waiting_;
+  std::deque<std::packaged_task<Reply()>> tasks_;
+};
+
+Reply answer(const httplib::Request& request, const std::string& root, TaskQueue& queue,
+             const Responder& respond) {
+  if (!starts_with_secret(request.path, root)) {
+    return {plain_text, "Use the whole address that `aktis view` printed.\n", 403};
+  }
+  if (request.method != "GET") return {plain_text, "Only GET is served.\n", 405};
+  Query query;
+  for (const auto& [key, value] : request.params) query[key].push_back(value);
+  try {
+    return queue.wait_for([&] { return respond(request.path.substr(root.size()), query); });
+  } catch (const InputError& error) {
+    return {plain_text, printable(error.what()), 400};
+  } catch (const std::exception& error) {
+    return {plain_text, printable(error.what()), 500};
+  }
+}
+
+int listen_on(httplib::Server& server, std::uint16_t port) {
+  // The library's default, SO_REUSEPORT, would let a second viewer take a share of the requests.
+  server.set_socket_options([](auto socket) {
+    const int yes = 1;
+    ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  });
+  server.set_tcp_nodelay(true);
+  const int bound = port == 0                             ? server.bind_to_any_port(loopback)
+                    : server.bind_to_port(loopback, port) ? port
+                                                          : -1;
+  if (bound > 0) return bound;
+  throw InputError("--port", "cannot listen on port " + std::to_string(port) +
+                                 "; leave the option out to take a free one");
+}
+
+}  // namespace
+
+void require_server() {}
+
+void serve(std::uint16_t port, const std::function<void(const std::string&, int)>& announce,
+           const Responder& respond) {
+  const std::string root = "/" + random_token() + "/";
+  TaskQueue queue;
+  httplib::Server server;
+  server.set_default_headers({{"Content-Security-Policy",
+                               "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"},
+                              {"Referrer-Policy", "no-referrer"},
+                              {"X-Content-Type-Options", "nosniff"},
+                              {"Cache-Control", "no-store"}});
+  server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
+    const Reply reply = answer(request, root, queue, respond);
+    response.status = reply.status;
+    response.set_content(reply.body, reply.type);
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  const int bound = listen_on(server, port);
+  announce("http://" + std::string(loopback) + ":" + std::to_string(bound) + root, bound);
+  std::thread listener([&] {
+    server.listen_after_bind();
+    queue.close();
+  });
+  queue.work_until_closed();
+  listener.join();
+  throw std::runtime_error("the server stopped listening");
+}
+
+}  // namespace aktis::cli

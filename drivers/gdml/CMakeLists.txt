@@ -1,2 +1,0 @@
-add_library(aktis_gdml_commands STATIC commands.cpp)
-target_link_libraries(aktis_gdml_commands PUBLIC aktis_commands)

@@ -1,0 +1,136 @@
+#include "drivers/geant4/compare/geant4_setup.hpp"
+
+#include <G4LogicalBorderSurface.hh>
+#include <G4LogicalSkinSurface.hh>
+#include <G4Material.hh>
+#include <G4OpticalParameters.hh>
+#include <G4OpticalSurface.hh>
+#include <G4Version.hh>
+
+#include "drivers/geant4/compare/translation.hpp"
+#include "drivers/geant4/compare/versions.hpp"
+#include "drivers/geant4/import_volumes.hpp"
+#include "io/config/geometry/imported.hpp"
+#include "io/config/json/node.hpp"
+#include "io/gdml/geant4_messages.hpp"
+#include "io/gdml/optics.hpp"
+
+namespace aktis::compare {
+namespace {
+
+/// The laboratory's objects are ours to change.
+template <class T>
+T* changeable(const T* object) {
+  return const_cast<T*>(object);
+}
+
+Delay wls_delay(const std::string& file, const Config& config) {
+  config::Document document(file, config.resolved);
+  const auto delay = config::Node(document).at("geometry").find("wls_delay");
+  return delay && delay->name() == "exponential" ? Delay::exponential : Delay::fixed;
+}
+
+void refuse_settings(const std::string& file, const RunSettings& run) {
+  if (run.velocity != Velocity::group) {
+    throw InputError(file + ": /run/velocity", "Geant4 moves photons at the group velocity only");
+  }
+  if (run.weighted) throw InputError(file + ": /run/weighted", "Geant4 does not weight photons");
+}
+
+}  // namespace
+
+Importer Geant4Setup::importer() {
+  return [this](const ImportRequest& request, Warnings& warnings) {
+    if (!request.gdml) {
+      throw InputError(file_ + ": /geometry", "Geant4 can be compared only on a \"gdml\" geometry");
+    }
+    request_ = request;
+    Warnings given_below;
+    config::import_in_child(request,
+                            given_below);  // which finds any fault that would crash this process
+    run_manager_ = &geant4::RunManager::open(request.gdml, warnings);
+    ConvertOptions options;
+    options.where = request.gdml->string();
+    options.sensor_tags = run_manager_->file().sensor_tags();
+    Import import =
+        geant4::import_volumes(run_manager_->world(), options, request, original_, warnings);
+    import.inputs = run_manager_->file().inputs();
+    return import;
+  };
+}
+
+void Geant4Setup::replace_materials(const Detector& detector, Delay delay,
+                                    Warnings& warnings) const {
+  for (std::size_t i = 0; i < original_.materials.size(); ++i) {
+    const Material& material = detector.materials[i];
+    G4Material& theirs = *changeable(original_.materials[i]);
+    if (request_.materials.count(material.name) != 0) {
+      const std::string where = file_ + ": /materials" + config::pointer_step(material.name);
+      theirs.SetMaterialPropertiesTable(translate(material, delay, where));
+    } else if (gdml::has_broken_velocity(theirs)) {
+      set_group_velocity(*theirs.GetMaterialPropertiesTable(), material);
+      warnings.push_back("Geant4 derives no speed of light from the RINDEX of \"" + material.name +
+                         "\", which has an energy twice. Here it was given Aktis's.");
+    }
+  }
+}
+
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): Geant4 owns skins and borders
+/// Every skin and border is laid anew, with the file's own surface wherever the config keeps that.
+void Geant4Setup::replace_surfaces(const Detector& detector) {
+  std::map<std::uint32_t, G4OpticalSurface*> translated;
+  const auto optical = [&](std::uint32_t index) {
+    const Surface& surface = detector.surfaces[index];
+    if (index < original_.surfaces.size() && request_.surfaces.count(surface.name) == 0) {
+      return dynamic_cast<G4OpticalSurface*>(changeable(original_.surfaces[index]));
+    }
+    G4OpticalSurface*& made = translated[index];
+    const std::string where = file_ + ": /surfaces" + config::pointer_step(surface.name);
+    return made != nullptr ? made : made = translate(surface, where);
+  };
+  const VolumeTree& tree = detector.tree.value();
+  for (std::size_t i = 0; i < tree.logical.size(); ++i) {
+    if (!tree.logical[i].skin) continue;
+    G4LogicalVolume* volume = changeable(original_.logical[i]);
+    G4LogicalSkinSurface* skin = G4LogicalSkinSurface::GetSurface(volume);
+    if (skin == nullptr) skin = new G4LogicalSkinSurface("skin", volume, nullptr);
+    skin->SetSurfaceProperty(optical(*tree.logical[i].skin));
+  }
+  for (const Border& wanted : tree.borders) {
+    G4VPhysicalVolume* from = changeable(original_.physical[wanted.from]);
+    G4VPhysicalVolume* to = changeable(original_.physical[wanted.to]);
+    G4LogicalBorderSurface* border = G4LogicalBorderSurface::GetSurface(from, to);
+    if (border == nullptr) border = new G4LogicalBorderSurface("border", from, to, nullptr);
+    border->SetSurfaceProperty(optical(wanted.surface));
+  }
+  for (std::size_t i = 0; i < tree.physical.size(); ++i) {
+    const PhysicalVolume& volume = tree.physical[i];
+    if (volume.copies.empty()) continue;
+    const auto sensor =
+        volume.sensor ? volume.sensor : tree.logical[volume.copies[0].logical].sensor;
+    if (sensor) run_manager_->photon_processes().sensors[original_.physical[i]] = optical(*sensor);
+  }
+}
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+
+geant4::RunManager& Geant4Setup::prepare(const Config& config, Warnings& warnings) {
+  if (run_manager_ == nullptr) {
+    throw InputError(file_ + ": /geometry", "Geant4 can be compared only on a \"gdml\" geometry");
+  }
+  refuse_settings(file_, config.run);
+  {
+    const Geant4Messages messages(file_);
+    const Delay delay = wls_delay(file_, config);
+    const char* profile = delay == Delay::fixed ? "delta" : "exponential";
+    G4OpticalParameters::Instance()->SetWLSTimeProfile(profile);
+    G4OpticalParameters::Instance()->SetWLS2TimeProfile(profile);
+    replace_materials(config.detector, delay, warnings);
+    replace_surfaces(config.detector);
+  }
+  for (std::string& text : version_differences(G4VERSION_NUMBER))
+    warnings.push_back(std::move(text));
+  run_manager_->prepare(geant4::Physics::optical, warnings);
+  return *run_manager_;
+}
+
+}  // namespace aktis::compare

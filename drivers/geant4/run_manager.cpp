@@ -1,0 +1,217 @@
+#include "drivers/geant4/run_manager.hpp"
+
+#include <CLHEP/Random/MixMaxRng.h>
+
+#include <G4Box.hh>
+#include <G4DecayPhysics.hh>
+#include <G4EmParameters.hh>
+#include <G4EmStandardPhysics.hh>
+#include <G4EnvironmentUtils.hh>
+#include <G4GeometryManager.hh>
+#include <G4LogicalVolume.hh>
+#include <G4NistManager.hh>
+#include <G4PVPlacement.hh>
+#include <G4RunManager.hh>
+#include <G4StateManager.hh>
+#include <G4UserSteppingAction.hh>
+#include <G4VExceptionHandler.hh>
+#include <G4VModularPhysicsList.hh>
+#include <G4VUserDetectorConstruction.hh>
+#include <G4VUserPrimaryGeneratorAction.hh>
+#include <G4Version.hh>
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "io/gdml/geant4_messages.hpp"
+
+namespace aktis::geant4 {
+namespace {
+
+/// conda names the folders of data sets otherwise than Geant4 expects.
+void require_data(const char* variable, const std::string& name) {
+  if (G4FindDataDir(variable) != nullptr) return;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(AKTIS_GEANT4_DATA, ignored)) {
+    if (entry.path().filename().string().rfind(name, 0) != 0) continue;
+    setenv(variable, entry.path().c_str(), 1);
+    return;
+  }
+  throw InputError("", "Geant4's data set " + name + " is missing; install it, and set " +
+                           variable + " to its folder");
+}
+
+G4VUserPhysicsList* physics_list(Physics physics, PhotonProcesses& photons) {
+  auto* list = new G4VModularPhysicsList;
+  list->SetVerboseLevel(0);
+  list->RegisterPhysics(make_photon_physics(photons));
+  if (physics == Physics::charged) {
+    list->RegisterPhysics(new G4EmStandardPhysics(0));
+    list->RegisterPhysics(new G4DecayPhysics(0));
+    // Light is made along straight steps, so speed and direction must change little over one.
+    G4EmParameters::Instance()->SetStepFunction(0.1, 0.1 * CLHEP::mm);
+    G4EmParameters::Instance()->SetStepFunctionMuHad(0.1, 0.1 * CLHEP::mm);
+  }
+  return list;
+}
+
+G4VPhysicalVolume* large_box() {
+  constexpr double half = CLHEP::km;
+  G4Material* water = G4NistManager::Instance()->FindOrBuildMaterial("G4_WATER");
+  auto* box = new G4LogicalVolume(new G4Box("world", half, half, half), water, "world");
+  return new G4PVPlacement(nullptr, {}, box, "world", nullptr, false, 0);
+}
+
+struct Construction : G4VUserDetectorConstruction {
+  G4VPhysicalVolume* world = nullptr;
+
+  G4VPhysicalVolume* Construct() override { return world; }
+};
+
+struct Start : G4VUserPrimaryGeneratorAction {
+  UserActions* experiment = nullptr;
+
+  void GeneratePrimaries(G4Event* event) override { experiment->start(*event); }
+};
+
+struct Observer : G4UserSteppingAction {
+  UserActions* experiment = nullptr;
+  bool stuck = false;
+
+  void UserSteppingAction(const G4Step* step) override {
+    if (stuck) step->GetTrack()->SetTrackStatus(fStopAndKill);
+    experiment->observe(*step, std::exchange(stuck, false));
+  }
+};
+
+/// While it lives, a fault that would end an event ends only its track.
+class Forgiveness : G4VExceptionHandler {
+ public:
+  Forgiveness(G4VExceptionHandler* outer, bool& stuck) : outer_(outer), stuck_(stuck) {}
+  Forgiveness(const Forgiveness&) = delete;
+  Forgiveness& operator=(const Forgiveness&) = delete;
+  ~Forgiveness() override { G4StateManager::GetStateManager()->SetExceptionHandler(outer_); }
+
+ private:
+  G4bool Notify(const char* origin, const char* code, G4ExceptionSeverity severity,
+                const char* text) override {
+    stuck_ = stuck_ || severity == EventMustBeAborted;
+    return outer_->Notify(origin, code, severity == EventMustBeAborted ? JustWarning : severity,
+                          text);
+  }
+
+  G4VExceptionHandler* outer_;
+  bool& stuck_;
+};
+
+void pass_on(const Geant4Messages& messages, Warnings& warnings) {
+  constexpr std::size_t most = 3;
+  const std::vector<std::string>& texts = messages.warnings();
+  for (std::size_t i = 0; i < std::min(most, texts.size()); ++i) {
+    const std::string warning = "Geant4 warns: " + texts[i];
+    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
+      warnings.push_back(warning);
+    }
+  }
+  if (texts.size() > most) {
+    warnings.push_back("Geant4 has " + std::to_string(texts.size() - most) + " more warnings.");
+  }
+}
+
+}  // namespace
+
+/// Geant4 owns what the pointers refer to.
+struct RunManager::Parts {
+  std::optional<std::filesystem::path> path;
+  std::optional<GdmlFile> file;
+  Physics physics = Physics::optical;
+  G4RunManager* manager = nullptr;
+  Construction* construction = new Construction;
+  PhotonProcesses photons;
+  Start* start = nullptr;
+  Observer* observer = nullptr;
+
+  std::string where() const { return path ? path->string() : "Geant4"; }
+};
+
+RunManager::RunManager(const std::optional<std::filesystem::path>& gdml, Warnings& warnings)
+    : parts_(std::make_unique<Parts>()) {
+  parts_->path = gdml;
+  parts_->construction->world = gdml ? &parts_->file.emplace(*gdml, warnings).world() : large_box();
+}
+
+RunManager::~RunManager() = default;
+
+RunManager& RunManager::open(const std::optional<std::filesystem::path>& gdml, Warnings& warnings) {
+  static auto* const run_manager = new RunManager(gdml, warnings);
+  const auto& path = run_manager->parts_->path;
+  if (path && gdml ? !std::filesystem::equivalent(*path, *gdml) : path != gdml) {
+    throw InputError("", "Geant4 is in use for another geometry; it needs a process for each");
+  }
+  return *run_manager;
+}
+
+const GdmlFile& RunManager::file() const { return parts_->file.value(); }
+
+G4VPhysicalVolume& RunManager::world() const { return *parts_->construction->world; }
+
+PhotonProcesses& RunManager::photon_processes() const { return parts_->photons; }
+
+void RunManager::start(Physics physics) {
+  require_data("G4ENSDFSTATEDATA", "ENSDFSTATE");
+  if (physics == Physics::charged) {
+    require_data("G4LEDATA", "EMLOW");
+    require_data("G4LEVELGAMMADATA", "PhotonEvaporation");
+  }
+  Parts& parts = *parts_;
+  parts.physics = physics;
+  {
+    // A run manager installs a handler of exceptions, which the end of this scope takes away.
+    const Geant4Messages banner(parts.where());
+    parts.manager = new G4RunManager;
+  }
+  const Geant4Messages messages(parts.where());
+  parts.manager->SetUserInitialization(parts.construction);
+  parts.manager->SetUserInitialization(physics_list(physics, parts.photons));
+  parts.manager->SetUserAction(parts.start = new Start);
+  parts.manager->SetUserAction(parts.observer = new Observer);
+  parts.manager->Initialize();
+  // Or else Geant4's stores complain on standard output as the process ends.
+  std::atexit([] { G4GeometryManager::GetInstance()->OpenGeometry(); });
+}
+
+void RunManager::prepare(Physics physics, Warnings& warnings) {
+  if (parts_->manager == nullptr) start(physics);
+  if (parts_->physics < physics) throw std::logic_error("Geant4 was started with less physics");
+  const Geant4Messages messages(parts_->where());
+  parts_->manager->PhysicsHasBeenModified();
+  parts_->manager->BeamOn(0);
+  pass_on(messages, warnings);
+}
+
+void RunManager::run(std::uint32_t events, UserActions& experiment, Warnings& warnings) {
+  const Geant4Messages messages(parts_->where());
+  const Forgiveness forgiveness(G4StateManager::GetStateManager()->GetExceptionHandler(),
+                                parts_->observer->stuck);
+  parts_->start->experiment = parts_->observer->experiment = &experiment;
+  constexpr std::uint32_t most = 1U << 30U;
+  for (std::uint32_t left = events; left > 0; left -= std::min(left, most)) {
+    parts_->manager->BeamOn(static_cast<int>(std::min(left, most)));
+  }
+  pass_on(messages, warnings);
+}
+
+void seed_random_numbers(std::uint64_t seed, std::uint32_t stream, std::uint32_t event) {
+  static auto* const engine = new CLHEP::MixMaxRng;
+  const long words[] = {static_cast<long>(seed & 0xffffffffU), static_cast<long>(seed >> 32U),
+                        stream, event};
+  engine->setSeeds(words, 4);
+  G4Random::setTheEngine(engine);
+}
+
+std::string version() {
+  return std::to_string(G4VERSION_NUMBER / 100) + "." + std::to_string(G4VERSION_NUMBER / 10 % 10) +
+         "." + std::to_string(G4VERSION_NUMBER % 10);
+}
+
+}  // namespace aktis::geant4

@@ -1,0 +1,74 @@
+// How ranks get their work from the first, and hand in their pieces.
+#pragma once
+
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "drivers/parallel/checkpoint.hpp"
+#include "drivers/parallel/ranks.hpp"
+#include "drivers/parallel/schedule.hpp"
+#include "io/safe_write/pending_file.hpp"
+
+namespace aktis::cli {
+
+/// A rank's source of work.
+class WorkQueue {
+ public:
+  virtual ~WorkQueue() = default;
+
+  /// Empty when no work is left.
+  virtual UnitRange next(const Throughput& throughput) = 0;
+  /// A file for the piece that starts at `first`.
+  virtual std::unique_ptr<PendingFile> new_file(std::uint64_t first) = 0;
+  virtual void submit(const UnitRange& chunk, PendingFile& file) = 0;
+};
+
+/// That of the first rank. From its first `next` on, a thread of its own serves the other ranks.
+class Coordinator final : public WorkQueue {
+ public:
+  /// `share` needs its fingerprint only if there are other ranks. `output` is empty only if no
+  /// piece is written, and must outlive it.
+  Coordinator(const Ranks& ranks, JobIdentity share, const std::optional<Reservation>& output,
+              Checkpoint checkpoint, std::vector<UnitRange> chunks);
+  ~Coordinator() override;
+
+  UnitRange next(const Throughput& throughput) override;
+  std::unique_ptr<PendingFile> new_file(std::uint64_t first) override;
+  void submit(const UnitRange& chunk, PendingFile& file) override;
+
+  /// Waits for the other ranks, and returns all pieces in order.
+  std::vector<UnitRange> finish();
+
+ private:
+  void serve();
+  /// Whether its sender is now done.
+  bool answer(const Message& message);
+
+  const Ranks& ranks_;
+  const JobIdentity share_;
+  const std::optional<Reservation>& output_;
+  const Checkpoint checkpoint_;
+  std::mutex mutex_;  ///< for the next three
+  Schedule schedule_;
+  std::vector<UnitRange> chunks_;
+  std::exception_ptr failure_;
+  std::atomic<bool> stop_{false};
+  std::thread server_;
+};
+
+/// That of any other rank. Without a `checkpoint` that all ranks see, it sends its pieces.
+class RemoteQueue final : public WorkQueue {
+ public:
+  RemoteQueue(const Ranks& ranks, const JobIdentity& share, std::optional<Checkpoint> checkpoint);
+
+  UnitRange next(const Throughput& throughput) override;
+  std::unique_ptr<PendingFile> new_file(std::uint64_t first) override;
+  void submit(const UnitRange& chunk, PendingFile& file) override;
+
+ private:
+  const Ranks& ranks_;
+  std::optional<Checkpoint> checkpoint_;
+};
+
+}  // namespace aktis::cli

@@ -1,0 +1,41 @@
+// Light that lies beyond the tables of the materials and surfaces that a detector places.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/error.hpp"
+#include "geometry/detector.hpp"
+
+namespace aktis {
+
+/// The range of wavelengths of some light, or of a table.
+struct WavelengthBand {
+  std::string name;
+  double lower, upper;
+};
+
+/// What messages call a source: its JSON pointer, if it has one.
+std::string source_name(const Source& source);
+
+/// Leaves out the intervals at either end that hold next to no light.
+WavelengthBand spectrum_band(std::string name, const Curve& spectrum);
+
+/// Of the sources that state their wavelengths: all but tracks, steps and guns.
+std::vector<WavelengthBand> source_bands(const std::vector<Source>& sources);
+
+/// The light that shifters make of `lights`, and of each other's.
+std::vector<WavelengthBand> shifted_bands(const Detector& detector,
+                                          const std::vector<WavelengthBand>& lights);
+
+/// Throws InputError if any of the light, or what shifters make of it, lies beyond a table of
+/// efficiency that neither ends at zero on that side nor is meant to keep its end value.
+void require_efficiencies(const Detector& detector, std::vector<WavelengthBand> lights);
+void require_efficiencies(const Detector& detector, const std::vector<Source>& sources);
+
+/// Adds one warning, at `where`, if the light lies beyond any table that is no efficiency. Those of
+/// a GDML geometry follow Geant4's rule, and are left out.
+void warn_of_end_values(const std::string& where, const Detector& detector,
+                        const std::vector<WavelengthBand>& lights, Warnings& warnings);
+
+}  // namespace aktis

@@ -1,0 +1,181 @@
+#include "geometry/check/wavelength_set.hpp"
+
+#include <algorithm>
+
+#include "core/physics/surfaces/surface.hpp"
+
+namespace aktis::check {
+namespace {
+
+/// All the wavelengths at which a curve that matters here has a corner.
+std::vector<double> corners(const Detector& detector, const std::vector<Source>& sources) {
+  std::vector<double> points;
+  const auto add = [&](const Curve& curve) {
+    for (const double wavelength : curve.wavelengths()) points.push_back(wavelength);
+  };
+  for (const Source& source : sources) {
+    if (!has_spectrum(source)) {
+      add(Curve{{100, 400, 1000}});
+      continue;
+    }
+    const auto* range = std::get_if<UniformWavelength>(&source.wavelength);
+    add(range != nullptr ? Curve{{range->lower, range->upper}}
+                         : std::get<Curve>(source.wavelength));
+  }
+  for (const Surface& s : detector.surfaces) {
+    for (const NamedCurve& property : named_curves(s)) add(*property.curve);
+  }
+  for (const Material& material : detector.materials) {
+    if (material.absorption_length) add(*material.absorption_length);
+    for (const Reemission& r : material.reemission) {
+      for (const Curve* curve : {&r.absorption_length, &r.probability, &r.spectrum}) add(*curve);
+    }
+  }
+  std::sort(points.begin(), points.end());
+  points.erase(std::unique(points.begin(), points.end()), points.end());
+  return points;
+}
+
+bool is_emitted(const Detector& detector, const std::vector<Source>& sources, double wavelength) {
+  for (const Material& material : detector.materials) {
+    for (const Reemission& component : material.reemission) {
+      if (emits(component.spectrum, wavelength)) return true;
+    }
+  }
+  for (const Surface& surface : detector.surfaces) {
+    if (surface.reemission && emits(surface.reemission->spectrum, wavelength)) return true;
+  }
+  return std::any_of(sources.begin(), sources.end(),
+                     [&](const Source& source) { return emits(source, wavelength); });
+}
+
+/// Of a surface that is tabulated by angle.
+bool any_row(const Surface& surface, const std::function<bool(const AngleRow&)>& test) {
+  const auto* geant4 = std::get_if<Geant4Surface>(&surface.model);
+  const auto* table =
+      geant4 != nullptr ? &geant4->dichroic : std::get_if<AngleTable>(&surface.model);
+  return table != nullptr && std::any_of(table->rows.begin(), table->rows.end(), test);
+}
+
+}  // namespace
+
+bool emits(const Curve& spectrum, double wavelength) {
+  const double x = spectrum.axis == Axis::energy ? hc / wavelength : wavelength;
+  return x >= spectrum.x.front() && x <= spectrum.x.back() && spectrum.at(wavelength) > 0;
+}
+
+bool emits(const Source& source, double wavelength) {
+  if (!has_spectrum(source)) return true;
+  const auto* range = std::get_if<UniformWavelength>(&source.wavelength);
+  return range != nullptr ? wavelength >= range->lower && wavelength <= range->upper
+                          : emits(std::get<Curve>(source.wavelength), wavelength);
+}
+
+bool detects(const Surface& surface, double wavelength) {
+  return any_row(surface, [&](const AngleRow& row) { return row.detect.at(wavelength) > 0; }) ||
+         approximate_probabilities(surface, wavelength).detect > 0;
+}
+
+bool transmits(const Surface& surface, double wavelength) {
+  const auto* geant4 = std::get_if<Geant4Surface>(&surface.model);
+  if (geant4 != nullptr && geant4->type == Geant4Surface::Type::coated) return true;
+  const SurfaceProbabilities shares = approximate_probabilities(surface, wavelength);
+  // The same allowance for rounding as in default_surface.
+  return shares.detect + shares.absorb + shares.diffuse + shares.specular <= 1 - 1e-5 ||
+         any_row(surface, [&](const AngleRow& row) { return row.transmit.at(wavelength) > 0; });
+}
+
+double attenuation(const Curve& length, double wavelength) {
+  const double value = length.at(wavelength);
+  return length.coefficient ? value : 1 / std::max(value, 1e-30);
+}
+
+double loss(const Material& material, double wavelength) {
+  double sum =
+      material.absorption_length ? attenuation(*material.absorption_length, wavelength) : 0;
+  for (const Reemission& component : material.reemission) {
+    sum += (1 - component.probability.at(wavelength)) *
+           attenuation(component.absorption_length, wavelength);
+  }
+  return sum;
+}
+
+Palette::Palette(const Detector& detector, const std::vector<Source>& sources) {
+  double previous = 0;
+  for (const double corner : corners(detector, sources)) {
+    for (const double wavelength : {0.5 * (previous + corner), corner}) {
+      if (is_emitted(detector, sources, wavelength)) samples_.push_back(wavelength);
+    }
+    previous = corner;
+  }
+  const auto shift_of = [&](const Reemission& component) {
+    return Shift{where([&](double w) { return component.probability.at(w) > 0; }),
+                 where([&](double w) { return emits(component.spectrum, w); })};
+  };
+  for (const Surface& surface : detector.surfaces) {
+    transmitted_.push_back(where([&](double w) { return transmits(surface, w); }));
+    detected_.push_back(where([&](double w) { return detects(surface, w); }));
+    surface_shifts_.push_back(surface.reemission ? shift_of(*surface.reemission) : Shift{});
+  }
+  for (const Material& material : detector.materials) {
+    std::vector<Shift>& shifts = shifts_.emplace_back();
+    for (const Reemission& component : material.reemission) {
+      shifts.push_back(shift_of(component));
+    }
+    std::vector<double>& losses = losses_.emplace_back(Colours().size(), HUGE_VAL);
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      losses[band(i)] = std::min(losses[band(i)], loss(material, samples_[i]));
+    }
+  }
+}
+
+Colours Palette::where(const Test& test) const {
+  Colours colours;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    if (test(samples_[i])) colours.set(band(i));
+  }
+  return colours;
+}
+
+std::vector<double> Palette::wavelengths(const Test& test) const {
+  std::vector<double> result;
+  std::copy_if(samples_.begin(), samples_.end(), std::back_inserter(result), test);
+  return result;
+}
+
+std::vector<double> Palette::wavelengths(const Colours& colours) const {
+  std::vector<double> result;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    if (colours[band(i)]) result.push_back(samples_[i]);
+  }
+  return result;
+}
+
+Colours Palette::of(const Source& source) const {
+  return where([&](double wavelength) { return emits(source, wavelength); });
+}
+
+Colours Palette::reemitted(std::uint32_t surface, const Colours& colours) const {
+  const Shift& shift = surface_shifts_[surface];
+  return (colours & shift.from).any() ? shift.to : Colours();
+}
+
+Colours Palette::shifted(std::uint32_t material, Colours colours) const {
+  for (Colours before; before != colours;) {
+    before = colours;
+    for (const Shift& shift : shifts_[material]) {
+      if ((colours & shift.from).any()) colours |= shift.to;
+    }
+  }
+  return colours;
+}
+
+double Palette::least_loss(std::uint32_t material, const Colours& colours) const {
+  double least = HUGE_VAL;
+  for (std::size_t i = 0; i < colours.size(); ++i) {
+    if (colours[i]) least = std::min(least, losses_[material][i]);
+  }
+  return least;
+}
+
+}  // namespace aktis::check

@@ -1,0 +1,121 @@
+// Whether a box lies wholly in one volume and medium.
+#pragma once
+
+#include "geometry/navigation/traversal/traversal.hpp"
+#include "geometry/shapes/primitive.hpp"
+
+namespace aktis {
+
+/// A box along the world's axes, as one instance or the world sees it.
+class BoxProbe {
+ public:
+  AKTIS_FUNCTION BoxProbe(const Vec3d& centre, const Vec3d& half)
+      : centre_(centre), half_(half), world_half_(half) {}
+
+  AKTIS_FUNCTION BoxProbe seen_by(const GeometryView& geometry, const Instance& instance) const {
+    const Transform to_world = load(geometry.frames[instance.frame]).to_world;
+    const Rotation<double>& r = to_world.rotation;
+    BoxProbe local(to_world.to_local(centre_),
+                   unrotate({magnitudes(r.x), magnitudes(r.y), magnitudes(r.z)}, half_));
+    local.world_half_ = half_;
+    local.to_world_ = r;
+    local.tree_origin_ = to_world.to_local(instance.centre);
+    return local;
+  }
+
+  AKTIS_FUNCTION bool meets(const BvhNode& node, unsigned child) const {
+    bool overlaps = true;
+    AKTIS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const float lower = biased_byte(node.lower[axis], child);
+      const float upper = biased_byte(node.upper[axis], child);
+      const auto middle = static_cast<float>(centre_[axis] - tree_origin_[axis]);
+      const auto half = static_cast<float>(half_[axis]);
+      overlaps = overlaps && lower <= upper &&
+                 std::fma(lower, node.scale[axis], node.origin[axis]) <= middle + half &&
+                 std::fma(upper, node.scale[axis], node.origin[axis]) >= middle - half;
+    }
+    return overlaps;
+  }
+
+  AKTIS_FUNCTION bool misses(const Vec3d& a, const Vec3d& b, const Vec3d& c) const {
+    const Vec3d u = a - centre_, v = b - centre_, w = c - centre_;
+    if (lie_aside(u, v, w, half_) ||
+        lie_aside(to_world_ * u, to_world_ * v, to_world_ * w, world_half_)) {
+      return true;
+    }
+    const Vec3d normal = cross(b - a, c - a);
+    return std::abs(dot(normal, centre_ - a)) > dot(magnitudes(to_world_ * normal), world_half_);
+  }
+
+  AKTIS_FUNCTION bool misses(const Primitive& shape) const {
+    const Vec3d margins = box_margins(shape.half, centre_);
+    const Vec3d outer = margins + half_, inner = margins - half_;
+    if (min(outer.x, min(outer.y, outer.z)) < 0) return true;
+    if (shape.kind == Primitive::Kind::box) return min(inner.x, min(inner.y, inner.z)) > 0;
+    return std::abs(depth_in(shape, centre_)) > norm(world_half_);
+  }
+
+ private:
+  /// All three lie beyond one side of the box that reaches `half` from 0.
+  AKTIS_FUNCTION static bool lie_aside(const Vec3d& a, const Vec3d& b, const Vec3d& c,
+                                       const Vec3d& half) {
+    bool aside = false;
+    AKTIS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      aside = aside || min(a[axis], min(b[axis], c[axis])) > half[axis] ||
+              max(a[axis], max(b[axis], c[axis])) < -half[axis];
+    }
+    return aside;
+  }
+
+  AKTIS_FUNCTION static Vec3d magnitudes(const Vec3d& a) {
+    return {std::abs(a.x), std::abs(a.y), std::abs(a.z)};
+  }
+
+  Vec3d centre_, half_, world_half_;
+  Vec3d tree_origin_;
+  Rotation<double> to_world_;
+};
+
+/// True only if no face lies in the box that reaches `half` from `centre` along each axis. Some
+/// point of the box must be in `volume`. It may be false for a box that only comes near a face.
+AKTIS_COLD_FUNCTION bool box_is_clear(const GeometryView& geometry, std::uint32_t volume,
+                                      const Vec3d& centre, const Vec3f& half) {
+  const Volume record = load(geometry.volumes[volume]);
+  if (norm(cast<float>(centre) - record.safety_centre) + norm(half) < record.safety_radius) {
+    return true;
+  }
+  const double pad = geometry.bump_distance;
+  const BoxProbe world(centre, fma(1 + 0x1p-22, cast<double>(half), {pad, pad, pad}));
+  BoxProbe local = world;
+  TraversalStack stack;
+  stack.links[1] = record.boundary;
+  stack.links[2] = record.contents;
+  AKTIS_NO_UNROLL
+  for (int pending = 3; pending > 1;) {
+    const BvhLink link = stack.links[--pending];
+    if (link.is_either(LinkTarget::world_node)) {
+      const BvhNode node = load(geometry.nodes[link.index()]);
+      const BoxProbe& box = link.target() == LinkTarget::world_node ? world : local;
+      AKTIS_UNROLL
+      for (unsigned i = 0; i < BvhNode::width; ++i) {
+        if (box.meets(node, i)) stack.links[pending++] = node.children[i];
+      }
+    } else if (link.target() == LinkTarget::instance) {
+      const Instance instance = load(geometry.instances[link.index()]);
+      local = world.seen_by(geometry, instance);
+      stack.links[pending++] = instance.root;
+    } else if (link.target() == LinkTarget::primitive) {
+      if (!local.misses(geometry.primitives[link.index()])) return false;
+    } else if (link.target() == LinkTarget::triangle_pair) {
+      const ExactTrianglePair& pair = geometry.exact_triangle_pairs[link.index()];
+      const bool single = geometry.triangle_pairs[link.index()].tag.has(TrianglePairTag::single);
+      if (!local.misses(pair.a, pair.b, pair.c)) return false;
+      if (!single && !local.misses(pair.a, pair.c, pair.d)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace aktis

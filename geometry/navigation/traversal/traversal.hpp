@@ -1,0 +1,167 @@
+// A ray's way through a volume's trees, nearest box first, one move at a time so that it can pause.
+// It is all in float, and only culls: boxes are padded for its rounding.
+#pragma once
+
+#include "geometry/navigation/geometry_view.hpp"
+
+namespace aktis {
+
+/// The links that a walk has put aside. They carry no distance: on a GPU, the traffic for that
+/// costs more than the visits that it saves. It is apart from the Walk, which then stays in
+/// registers.
+struct TraversalStack {
+  /// For two trees, a directory's node, the boundary and the bottom, and one for `push_if`.
+  BvhLink links[2 * BvhNode::max_stack_size + BvhNode::width + 2];
+
+  /// The bottom link ends each walk, and stays.
+  AKTIS_FUNCTION TraversalStack() { links[0] = BvhLink::to(LinkTarget::nothing); }
+};
+
+struct Traversal {
+  BvhLink next = BvhLink::to(LinkTarget::nothing);
+  int pending = 0;
+  float from = 0, limit = 0;  ///< boxes that the ray does not meet between these are skipped
+  SlabRay box_ray;            ///< its distances count from `from`
+  /// Within an instance: the ray in its frame, taken at the distance `start`, where it passes the
+  /// centre. Rounding then follows the instance's size, not its distance.
+  std::uint32_t instance = none;
+  std::uint32_t own = none;
+  Vec3f origin, direction;
+  float start = 0;
+  BvhLink paused_at = BvhLink::to(LinkTarget::nothing);  ///< within the instance that is next
+
+  /// The volume's boundary comes last, when its contents have shortened the ray.
+  AKTIS_FUNCTION void begin(BvhLink contents, BvhLink boundary, const Ray& ray, float length,
+                            TraversalStack& stack) {
+    const bool has_contents = contents.target() != LinkTarget::nothing;
+    next = has_contents ? contents : boundary;
+    pending = 1;
+    paused_at = BvhLink::to(LinkTarget::nothing);
+    if (has_contents) stack.links[pending++] = boundary;
+    limit = length;
+    if (at_node()) enter_world(ray);
+  }
+
+  AKTIS_FUNCTION bool at_node() const { return next.is_either(LinkTarget::world_node); }
+  AKTIS_FUNCTION bool at_leaf() const { return next.is_either(LinkTarget::triangle_pair); }
+  AKTIS_FUNCTION bool at_frame() const { return next.is_either(LinkTarget::instance); }
+  /// For a walk `at_frame`: the contents are done.
+  AKTIS_FUNCTION bool at_boundary() const { return pending == 1; }
+  AKTIS_FUNCTION bool done() const { return next.is_either(LinkTarget::nothing); }
+
+  /// The top of the stack. Asked for before the work that precedes a pop, it arrives meanwhile.
+  AKTIS_FUNCTION BvhLink peek(const TraversalStack& stack) const {
+    return stack.links[pending - 1];
+  }
+
+  AKTIS_FUNCTION void pop(BvhLink top) {
+    --pending;
+    next = top;
+    if (next.target() == LinkTarget::world_node && instance != none) {
+      next = BvhLink::to(LinkTarget::resumed_world_node, next.bits);
+    }
+  }
+
+  AKTIS_FUNCTION void visit_node(const GeometryView& geometry, TraversalStack& stack) {
+    const BvhNode node = load(geometry.nodes[next.index()]);
+    const BvhLink top = peek(stack);
+    prefetch_children(geometry, node);
+    const EntryDistances entries = intersect_children(node, box_ray, limit - from);
+    int nearest = entries.distance[0];
+    next = node.children[0];
+    AKTIS_UNROLL
+    for (unsigned i = 1; i < BvhNode::width; ++i) {
+      const bool nearer = entries.distance[i] < nearest;
+      const bool both = max(entries.distance[i], nearest) != EntryDistances::missed;
+      const std::uint32_t child = node.children[i].bits;
+      push_if(both, BvhLink{nearer ? next.bits : child}, stack.links, pending);
+      next.bits = nearer ? child : next.bits;
+      nearest = min(entries.distance[i], nearest);
+    }
+    if (nearest == EntryDistances::missed) pop(top);
+  }
+
+  AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray) {
+    if (next.target() == LinkTarget::instance) {
+      const Instance record = load(geometry.instances[next.index()]);
+      enter_instance(record, record.root, ray);
+      aim();
+    } else {
+      enter_world(ray);
+      next = BvhLink::to(LinkTarget::world_node, next.index());
+    }
+  }
+
+  /// `record` is that of the next link, and `root` one of its two. `aim` must follow, unless the
+  /// instance is left at once.
+  AKTIS_FUNCTION void enter_instance(const Instance& record, BvhLink root, const Ray& ray) {
+    instance = next.index();
+    const Ray centred{ray.origin - record.centre, ray.direction};
+    start = -dot(cast<float>(centred.origin), ray.direction);
+    const Rotation<float> to_local{record.x_axis, record.y_axis,
+                                   cross(record.x_axis, record.y_axis)};
+    origin = to_local * cast<float>(centred.at(start));
+    direction = to_local * ray.direction;
+    own = record.own;
+    next = paused_at.target() == LinkTarget::nothing ? root : paused_at;
+    paused_at = BvhLink::to(LinkTarget::nothing);
+  }
+
+  AKTIS_FUNCTION void aim() { box_ray = SlabRay::through(origin, direction, start - from); }
+
+  /// Where a walk stands, put so that its next move is to enter its frame again.
+  struct Bookmark {
+    BvhLink next, paused_at;
+    float limit;
+  };
+
+  AKTIS_FUNCTION Bookmark bookmark() const {
+    if (next.target() == LinkTarget::world_node) {
+      return {BvhLink::to(LinkTarget::resumed_world_node, next.index()), paused_at, limit};
+    }
+    if (at_node() || at_leaf()) return {BvhLink::to(LinkTarget::instance, instance), next, limit};
+    return {next, paused_at, limit};
+  }
+
+  AKTIS_FUNCTION void resume(const Bookmark& mark, int links_pending) {
+    next = mark.next;
+    paused_at = mark.paused_at;
+    limit = mark.limit;
+    pending = links_pending;
+  }
+
+  /// Runs the walk to its end, for callers that need not pause.
+  template <class TestLeaf>
+  AKTIS_FUNCTION void run(const GeometryView& geometry, const Ray& ray, TraversalStack& stack,
+                          const TestLeaf& test_leaf) {
+    while (!done()) {
+      if (at_node()) {
+        visit_node(geometry, stack);
+      } else if (at_leaf()) {
+        test_leaf();
+        pop(peek(stack));
+      } else {
+        change_frame(geometry, ray);
+      }
+    }
+  }
+
+ private:
+  /// Most are nodes or quads, and telling the others apart costs more than a useless fetch.
+  AKTIS_FUNCTION static void prefetch_children(const GeometryView& geometry, const BvhNode& node) {
+    static_assert(sizeof(TrianglePair) == sizeof(BvhNode));
+    const void *triangle_pairs = geometry.triangle_pairs, *nodes = geometry.nodes;
+    AKTIS_UNROLL
+    for (const BvhLink child : node.children) {
+      prefetch(child.target() == LinkTarget::triangle_pair ? triangle_pairs : nodes,
+               sizeof(BvhNode) * child.index());
+    }
+  }
+
+  AKTIS_FUNCTION void enter_world(const Ray& ray) {
+    instance = none;
+    box_ray = SlabRay::through(cast<float>(ray.origin), ray.direction, -from);
+  }
+};
+
+}  // namespace aktis

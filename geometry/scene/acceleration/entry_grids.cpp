@@ -1,0 +1,81 @@
+#include "geometry/scene/acceleration/entry_grids.hpp"
+
+#include "core/math/voxel_grid.hpp"
+#include "geometry/bvh/quantise.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr std::uint32_t least_side = 8, most_side = 64;
+constexpr double quads_by_side_squared = 8;  // about two quads in each cell that has any
+
+struct Branch {
+  BvhLink link;
+  Bounds box;
+};
+
+/// Appends the children of a node that reach into `region`, with their boxes cut down to it.
+void open(const BvhNode& node, const Bounds& region, std::vector<Branch>& branches) {
+  for (unsigned i = 0; i < BvhNode::width; ++i) {
+    const Bounds box = child_bounds(node, i);
+    if (box.empty() || !box.overlaps(region)) continue;
+    branches.push_back(
+        {node.children[i], {highest(box.lower, region.lower), lowest(box.upper, region.upper)}});
+  }
+}
+
+/// Subtrees that hold all of a tree's faces in `region`: as far down as one node has room for.
+std::vector<Branch> branches_in(const std::vector<BvhNode>& nodes, BvhLink root,
+                                const Bounds& region) {
+  std::vector<Branch> branches{{root, region}};
+  for (std::size_t i = 0; i < branches.size();) {
+    const std::size_t before = branches.size();
+    const BvhLink link = branches[i].link;
+    const bool is_node = link.target() == LinkTarget::local_node;
+    if (is_node) open(nodes[link.index()], region, branches);
+    if (is_node && branches.size() - 1 <= BvhNode::width) {
+      branches.erase(branches.begin() + static_cast<std::ptrdiff_t>(i));
+      i = 0;  // there may be more room now
+    } else {
+      branches.resize(before);
+      ++i;
+    }
+  }
+  return branches;
+}
+
+BvhLink link_to(std::vector<BvhNode>& nodes, BvhLink root, const Bounds& region, double margin) {
+  const std::vector<Branch> branches = branches_in(nodes, root, region);
+  if (branches.size() < 2) return branches.empty() ? root : branches[0].link;
+  BvhNodeBuilder contents{};
+  for (const Branch& branch : branches) contents.add(branch.link, branch.box.padded(margin));
+  nodes.push_back(contents.node());
+  return BvhLink::to(LinkTarget::local_node, static_cast<std::uint32_t>(nodes.size() - 1));
+}
+
+}  // namespace
+
+EntryGrid add_entry_grid(GeometryTables& tables, const RoundMesh& mesh) {
+  const double reach = EntryGrid::reach * mesh.radius;
+  const auto side =
+      std::min(static_cast<std::uint32_t>(std::sqrt(mesh.triangle_pairs / quads_by_side_squared)),
+               most_side);
+  if (side < least_side || !EntryGrid::is_round(mesh.radius, mesh.inscribed_radius)) return {};
+  if (tables.entry_cells.size() >= EntryGrid::most_cells) return {};
+
+  const EntryGrid entry_grid{static_cast<std::uint32_t>(tables.entry_cells.size()), side};
+  const Vec3d corner{mesh.radius, mesh.radius, mesh.radius};
+  const VoxelGrid grid{-corner, corner, {side, side, side}};
+  for (std::uint32_t i = 0; i < grid.voxels(); ++i) {
+    const Bounds cell{grid.corner(i), grid.corner(i) + grid.voxel_size()};
+    const Bounds region = cell.padded(reach + 4 * mesh.margin);
+    const bool in_shell =
+        region.distance({}) <= mesh.radius &&
+        norm(absolute(region.centre()) + 0.5 * region.size()) >= mesh.inscribed_radius;
+    tables.entry_cells.push_back(in_shell ? link_to(tables.nodes, mesh.root, region, mesh.margin)
+                                          : mesh.root);
+  }
+  return entry_grid;
+}
+
+}  // namespace aktis

@@ -1,0 +1,155 @@
+#include "geometry/scene/acceleration/safety_bounds.hpp"
+
+#include <numeric>
+
+#include "geometry/shapes/tessellate.hpp"
+
+namespace aktis {
+namespace {
+
+/// A face's plane, as seen from the core's centre.
+struct Plane {
+  Vec3d normal;
+  double distance;  ///< negative if the centre lies in front
+};
+
+/// Calls `visit(plane)` for each face that has one. False, early, if the centre is not behind all.
+template <class Visit>
+bool each_plane(const Facets& facets, const Vec3d& centre, const Visit& visit) {
+  for (std::uint32_t pair = 0; pair < facets.size(); ++pair) {
+    for (int half = 0; half < facets.triangle_count(pair); ++half) {
+      const Triangle triangle = facets.triangle(pair, half);
+      const Vec3d normal = triangle.normal();
+      if (dot(normal, normal) == 0) continue;
+      const Vec3d unit = normalized(normal);
+      const double distance = dot(unit, triangle.corner[0] - centre);
+      if (distance <= 0) return false;
+      visit(Plane{unit, distance});
+    }
+  }
+  return true;
+}
+
+/// Shrinks a box until it lies behind the planes, then stretches it along each axis in turn.
+Vec3d fit_box(const std::vector<Plane>& planes, Vec3d half) {
+  const auto widen = [&](const Vec3d& from, const Vec3d& along) {
+    double most = 1;
+    for (const Plane& plane : planes) {
+      const Vec3d reach = absolute(plane.normal);
+      const double room = std::max(plane.distance - dot(reach, from), 0.0);
+      if (most * dot(reach, along) > room) most = room / dot(reach, along);
+    }
+    return fma(most, along, from);
+  };
+  const Vec3d most = half;
+  // Short of the planes, so that one that is tilted only by rounding does not stop the stretching.
+  half = 0.999 * widen({}, most);
+  for (const Vec3d& along : {Vec3d{most.x, 0, 0}, {0, most.y, 0}, {0, 0, most.z}}) {
+    half = widen(half, along);
+  }
+  return half;
+}
+
+/// A few facets within a convex primitive.
+std::optional<Mesh> inscribed(const Shape& shape) {
+  constexpr int segments = 32;
+  if (const auto* box = std::get_if<Box>(&shape)) return tessellate(*box);
+  if (const auto* sphere = std::get_if<Sphere>(&shape)) return tessellate(*sphere, segments);
+  const auto* tube = std::get_if<Tube>(&shape);
+  if (tube == nullptr || tube->inner_radius > 0 || tube->sweep_angle < 360) return std::nullopt;
+  return tessellate(*tube, segments);
+}
+
+struct Core {
+  double radius = 0;
+  Vec3d half;  ///< of a box along the world's axes
+};
+
+Core core_of(const SceneData& scene, std::uint32_t placed, const Vec3d& centre) {
+  const Body& body = scene.body(placed);
+  const Transform& to_world = scene.expansion.to_world(placed);
+  const Vec3d local = to_world.to_local(centre);
+  std::optional<Facets> stand_in;
+  if (body.primitive()) {
+    const std::optional<Mesh> mesh = inscribed(scene.detector.shapes[scene.solid(placed).shape]);
+    if (!mesh) return {};
+    stand_in.emplace(*mesh, false);
+  }
+  std::vector<Plane> planes;
+  const auto keep = [&](const Plane& plane) {
+    planes.push_back({to_world.rotation * plane.normal, plane.distance});
+  };
+  if (!each_plane(stand_in ? *stand_in : body.facets(), local, keep) || planes.empty()) return {};
+  return {stand_in ? body.distance(local, Bounds::huge) : inscribed_radius(body.facets(), local),
+          fit_box(planes, 0.5 * scene.world_bounds(placed).size())};
+}
+
+/// A boundary that shares its tree with daughters has no core, as their faces would lie in it.
+bool has_lone_boundary(const SceneData& scene, const Volume& volume) {
+  return volume.solid != none &&
+         (scene.body(volume.solid).primitive() ||
+          scene.tables.instances[volume.boundary.index()].inscribed_radius > 0);
+}
+
+double safety_radius(const SceneData& scene, const Nesting::VolumeInfo& volume,
+                     const Vec3d& centre) {
+  double radius = norm(scene.world.size());
+  const auto avoid = [&](std::uint32_t placed) {
+    const Vec3d local = scene.expansion.to_world(placed).to_local(centre);
+    if (scene.body(placed).bounds().distance(local) < radius) {
+      radius = scene.body(placed).distance(local, radius);
+    }
+  };
+  std::for_each(volume.contents.begin(), volume.contents.end(), avoid);
+  if (volume.solid != none) avoid(volume.solid);
+  return radius;
+}
+
+/// The space around all solids comes first.
+std::vector<std::uint32_t> largest_volumes(const SceneData& scene, std::size_t most) {
+  std::vector<std::uint32_t> order(scene.tables.volumes.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (scene.detector.tree) {
+    std::stable_sort(order.begin() + 1, order.end(), [&](std::uint32_t a, std::uint32_t b) {
+      return scene.body(a - 1).volume() > scene.body(b - 1).volume();
+    });
+  }
+  order.resize(std::min(most, order.size()));
+  return order;
+}
+
+}  // namespace
+
+double outer_radius(const Facets& facets, const Vec3d& centre) {
+  double radius = 0;
+  for (std::uint32_t pair = 0; pair < facets.size(); ++pair) {
+    for (int i = 0; i < 4; ++i) radius = std::max(radius, norm(facets.corner(pair, i) - centre));
+  }
+  return radius;
+}
+
+double inscribed_radius(const Facets& facets, const Vec3d& centre) {
+  double radius = Bounds::huge;
+  const bool exists = each_plane(
+      facets, centre, [&](const Plane& plane) { radius = std::min(radius, plane.distance); });
+  return exists && radius < Bounds::huge ? radius : 0;
+}
+
+void compute_safety_bounds(SceneData& scene) {
+  const double pad = 0x1p-18 * scene.world.extent();
+  for (const std::uint32_t i : largest_volumes(scene, 64)) {
+    Volume& record = scene.tables.volumes[i];
+    record.safety_centre = 0.5F * (record.lower + record.upper);
+    const Vec3d centre = cast<double>(record.safety_centre);
+    const auto shrunk = [&](double radius) {
+      return static_cast<float>(std::max(0.0, radius - pad));
+    };
+    record.safety_radius = shrunk(safety_radius(scene, scene.nesting.volumes[i], centre));
+    if (!has_lone_boundary(scene, record)) continue;
+    const Core core = core_of(scene, record.solid, centre);
+    record.inscribed_radius = shrunk(core.radius);
+    record.inscribed_half = cast<float>(core.half - Vec3d{pad, pad, pad});
+  }
+}
+
+}  // namespace aktis

@@ -1,0 +1,46 @@
+#include "geometry/scene/acceleration/sliced_bounds.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr std::size_t most_of_a_solid = 64, most_of_a_scene = 1 << 21;
+
+/// Slice i of `count` across the box's longest side.
+Bounds slice(const Bounds& box, std::size_t i, std::size_t count) {
+  const Vec3d size = box.size();
+  const Vec3d length = size.x >= std::max(size.y, size.z) ? Vec3d{size.x, 0, 0}
+                       : size.y >= size.z                 ? Vec3d{0, size.y, 0}
+                                                          : Vec3d{0, 0, size.z};
+  const auto share = [&](std::size_t n) {
+    return static_cast<double>(n) / static_cast<double>(count);
+  };
+  return {fma(share(i), length, box.lower), fma(-share(count - 1 - i), length, box.upper)};
+}
+
+}  // namespace
+
+std::vector<Bounds> sliced_bounds(const SceneData& scene, std::uint32_t placed, const Bounds& whole,
+                                  double margin) {
+  const Body& body = scene.body(placed);
+  if (!body.primitive()) return {whole};
+  const Transform& to_world = scene.expansion.to_world(placed);
+  const std::size_t most =
+      std::min(most_of_a_solid, most_of_a_scene / scene.expansion.solids.size());
+  // The chance that a ray meets a box goes with its area.
+  std::size_t count = 1;
+  for (double area = whole.padded(margin).area(); 2 * count <= most; count *= 2) {
+    const Bounds one = slice(body.bounds(), 0, 2 * count).transformed(to_world);
+    const double finer = 2 * static_cast<double>(count) * one.padded(margin).area();
+    if (finer > 0.7 * area) break;
+    area = finer;
+  }
+  if (count == 1) return {whole};
+  std::vector<Bounds> boxes;
+  boxes.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    boxes.push_back(slice(body.bounds(), i, count).transformed(to_world));
+  }
+  return boxes;
+}
+
+}  // namespace aktis

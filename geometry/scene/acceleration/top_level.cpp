@@ -1,0 +1,205 @@
+#include "geometry/scene/acceleration/top_level.hpp"
+
+#include <map>
+
+#include "geometry/scene/acceleration/bottom_level.hpp"
+#include "geometry/scene/acceleration/sliced_bounds.hpp"
+
+namespace aktis {
+namespace {
+
+// Small meshes that share a frame and a volume, such as a PMT's, share one tree. Their quads are
+// then stored again for each set that they belong to, hence these limits.
+constexpr std::uint32_t most_merged_quads = 16384;
+constexpr std::uint32_t most_merged_listings = 3;
+
+// A refitted tree is built anew when its cost has grown by more than this factor.
+constexpr double most_decay = 1.2;
+
+struct VolumeContents {
+  BinaryBvh tree;
+  double first_cost = 0;  ///< before any refit
+};
+
+}  // namespace
+
+struct BvhCache {
+  BottomLevelCache shared;
+  std::vector<VolumeContents> volumes;
+};
+
+namespace {
+
+/// The greatest dot product of a vertex with `direction`, or `least` if that is more.
+double reach(const Facets& facets, const Vec3d& direction, double least) {
+  const auto bound = [&](const Bounds& box) {
+    return -dot(box.centre(), direction) - 0.5 * dot(box.size(), absolute(direction));
+  };
+  return -facets.bvh().minimise(-least, bound, [&](std::uint32_t pair) {
+    double most = least;
+    for (int i = 0; i < 4; ++i) most = std::max(most, dot(facets.corner(pair, i), direction));
+    return -most;
+  });
+}
+
+class Builder {
+ public:
+  Builder(SceneData& scene, const BvhBuilder& trees)
+      : scene_(scene),
+        tables_(scene.tables),
+        trees_(trees),
+        kept_(*scene.trees),
+        margin_(world_margin(scene)),
+        listings_(scene.expansion.solids.size()) {
+    for (const Nesting::VolumeInfo& volume : scene.nesting.volumes) {
+      for (const std::uint32_t placed : volume.contents) ++listings_[placed];
+    }
+  }
+
+  void run() {
+    kept_.shared.drop_stale(scene_);
+    kept_.volumes.resize(tables_.volumes.size());
+    std::vector<std::vector<BvhLink>> links(tables_.volumes.size());
+    for (std::uint32_t i = 0; i < links.size(); ++i) links[i] = list_contents(i);
+    BvhStatistics tally = kept_.shared.tally();
+    for (std::uint32_t i = 0; i < links.size(); ++i) {
+      tables_.volumes[i].contents = tally.add(trees_.collapse(
+          kept_.volumes[i].tree, {LinkTarget::world_node, {}, margin_}, links[i], tables_.nodes));
+    }
+    if (tally.nodes == 0) return;
+    SceneStatistics& statistics = scene_.statistics;
+    statistics.bvhs = tally.bvhs;
+    statistics.nodes = tally.nodes;
+    statistics.depth = tally.depth;
+    statistics.cost = tally.cost / static_cast<double>(tally.leaves);
+    statistics.fan_out = static_cast<double>(tally.leaves + tally.nodes - tally.bvhs) /
+                         static_cast<double>(tally.nodes);
+  }
+
+ private:
+  using Set = std::vector<std::uint32_t>;
+
+  bool may_merge(std::uint32_t placed) const {
+    const Body& body = scene_.body(placed);
+    return !body.primitive() && body.facets().size() <= most_merged_quads &&
+           listings_[placed] <= most_merged_listings;
+  }
+
+  std::vector<Set> sets_of(const Nesting::VolumeInfo& volume) const {
+    std::vector<std::uint32_t> all = volume.contents;
+    if (volume.solid != none) {
+      all.insert(std::lower_bound(all.begin(), all.end(), volume.solid), volume.solid);
+    }
+    std::vector<Set> sets;
+    std::map<std::uint32_t, std::size_t> set_of_frame;
+    for (const std::uint32_t placed : all) {
+      const std::uint32_t frame = scene_.expansion.solids[placed].frame;
+      std::size_t set = sets.size();
+      if (may_merge(placed) && frame != Expansion::world_frame) {
+        set = set_of_frame.try_emplace(frame, set).first->second;
+      }
+      if (set == sets.size()) sets.emplace_back();
+      sets[set].push_back(placed);
+    }
+    return sets;
+  }
+
+  /// Links a volume to its boundary, and returns the leaves of the binary tree over its contents.
+  std::vector<BvhLink> list_contents(std::uint32_t index) {
+    const Nesting::VolumeInfo& volume = scene_.nesting.volumes[index];
+    Volume& record = tables_.volumes[index];
+    std::vector<BvhLink> links;
+    std::vector<Bounds> boxes;
+    record.boundary = BvhLink::to(LinkTarget::nothing);
+    for (const Set& set : sets_of(volume)) {
+      const bool is_boundary = std::binary_search(set.begin(), set.end(), volume.solid);
+      BottomLevelBvh& shared = shared_tree(set);
+      const Instance instance =
+          instance_of(set, shared, is_boundary ? volume.solid - set[0] : none);
+      if (is_boundary) {
+        record.boundary = add(instance);
+      } else {
+        const std::vector<Bounds> own =
+            sliced_bounds(scene_, set[0], world_bounds(set, shared), margin_);
+        boxes.insert(boxes.end(), own.begin(), own.end());
+        links.resize(boxes.size(), add(instance));
+      }
+    }
+    enclose(boxes, kept_.volumes[index]);
+    if (!boxes.empty()) {
+      const Bounds all = kept_.volumes[index].tree[0].bounds.padded(4 * margin_);
+      record.contents_centre = cast<float>(all.centre());
+      record.contents_half = cast<float>(0.5 * all.size());
+    }
+    return links;
+  }
+
+  void enclose(const std::vector<Bounds>& boxes, VolumeContents& contents) const {
+    if (contents.tree.leaves() == boxes.size()) {
+      contents.tree = trees_.refit(contents.tree, boxes);
+      if (contents.tree.cost() <= most_decay * contents.first_cost) return;
+    }
+    contents.tree = trees_.build(boxes);
+    contents.first_cost = contents.tree.cost();
+  }
+
+  Bounds world_bounds(const Set& set, BottomLevelBvh& shared) const {
+    const Transform& to_world = scene_.expansion.to_world(set[0]);
+    if (const std::optional<Primitive>& primitive = scene_.body(set[0]).primitive()) {
+      return primitive->kind == Primitive::Kind::sphere ? shared.bounds.shifted(to_world.position)
+                                                        : scene_.world_bounds(set[0]);
+    }
+    return shared.hull.placed(to_world, [&](const Vec3d& direction) {
+      double most = -Bounds::huge;
+      for (const std::uint32_t placed : set)
+        most = reach(scene_.body(placed).facets(), direction, most);
+      return most;
+    });
+  }
+
+  BvhLink add(const Instance& instance) {
+    return add_leaf(LinkTarget::instance, tables_.instances, instance);
+  }
+
+  BottomLevelBvh& shared_tree(const Set& set) {
+    std::vector<BvhMember> members;
+    members.reserve(set.size());
+    for (const std::uint32_t placed : set) {
+      members.push_back({scene_.solid(placed).shape, placed - set[0],
+                         scene_.nesting.solids[placed].volume == none});
+    }
+    return kept_.shared.get(scene_, trees_, members);
+  }
+
+  Instance instance_of(const Set& set, const BottomLevelBvh& shared, std::uint32_t own) const {
+    const Transform& to_world = scene_.expansion.to_world(set[0]);
+    const Rotation<double> axes = inverse(to_world.rotation);
+    return {to_world.to_outer(shared.bounds.centre()),
+            shared.padded_radius,
+            shared.padded_inscribed_radius,
+            cast<float>(axes.x),
+            cast<float>(axes.y),
+            shared.split_root,
+            own,
+            scene_.expansion.solids[set[0]].frame,
+            set[0],
+            *shared.root,
+            shared.entry_grid};
+  }
+
+  SceneData& scene_;
+  GeometryTables& tables_;
+  const BvhBuilder& trees_;
+  BvhCache& kept_;
+  double margin_;
+  std::vector<std::uint32_t> listings_;  ///< by placed solid: in how many volumes
+};
+
+}  // namespace
+
+void build_bvhs(SceneData& scene, const BvhBuilder& trees) {
+  if (!scene.trees) scene.trees = std::make_shared<BvhCache>();
+  Builder(scene, trees).run();
+}
+
+}  // namespace aktis

@@ -1,0 +1,156 @@
+#include "geometry/scene/contact/relation.hpp"
+
+#include "geometry/scene/contact/sampled_relation.hpp"
+#include "geometry/shapes/patch.hpp"
+
+namespace aktis {
+namespace {
+
+using Kind = Relation::Kind;
+
+/// A primitive itself, or a mesh's box.
+Patch hull(const Body& body, const Transform& placement) {
+  return body.primitive() ? Patch(*body.primitive(), placement) : Patch(body.bounds(), placement);
+}
+
+/// The widest gap along the axes of the two, and along those square to one of each. It stops at
+/// `enough`.
+double widest_gap(const Patch& a, const Patch& b, double enough) {
+  double widest = -Bounds::huge;
+  const auto try_axis = [&](const Vec3d& axis) {
+    if (widest > enough || norm(axis) < 1e-6) return;
+    const Vec3d unit = normalized(axis);
+    widest = std::max(widest, gap(a.along(unit), b.along(unit)));
+  };
+  for (int i = 0; i < 3; ++i) {
+    try_axis(a.axis(i));
+    try_axis(b.axis(i));
+  }
+  for (int i = 0; i < 9; ++i) try_axis(cross(a.axis(i / 3), b.axis(i % 3)));
+  return widest;
+}
+
+/// The kind, where closed forms prove it.
+std::optional<Kind> proven_kind(const ContactBody& first, const ContactBody& second,
+                                const Transform& second_to_first, double tolerance) {
+  const auto depths = [](const ContactBody& outer, const ContactBody& inner,
+                         const Transform& to_outer) {
+    const std::optional<Primitive>& shape = outer.body.primitive();
+    return shape ? std::optional(FaceDepths(*shape, hull(inner.body, to_outer))) : std::nullopt;
+  };
+  const std::optional<FaceDepths> of_first = depths(second, first, inverse(second_to_first));
+  const std::optional<FaceDepths> of_second = depths(first, second, second_to_first);
+  if ((of_first && of_first->outside(tolerance)) || (of_second && of_second->outside(tolerance))) {
+    return Kind::disjoint;
+  }
+  const bool first_inside = second.closed && of_first && of_first->inside(tolerance);
+  const bool second_inside = first.closed && of_second && of_second->inside(tolerance);
+  if (first_inside && second_inside) return Kind::identical;
+  // A mesh that reaches all the faces of a box may fill it.
+  const bool may_fill = first_inside ? first.body.volume() > 0.9 * second.body.volume()
+                                     : second.body.volume() > 0.9 * first.body.volume();
+  if ((first_inside || second_inside) && ((of_first && of_second) || !may_fill)) {
+    return first_inside ? Kind::first_inside : Kind::second_inside;
+  }
+  const double widest =
+      widest_gap(hull(first.body, {}), hull(second.body, second_to_first), -tolerance);
+  return widest >= -tolerance ? std::optional(Kind::disjoint) : std::nullopt;
+}
+
+struct Judgement {
+  FaceContacts touch;
+  Relation relation;
+};
+
+Judgement judge(const ContactBody& first, const ContactBody& second,
+                const Transform& second_to_first, double tolerance) {
+  Judgement result{find_face_contacts(first, second, second_to_first, tolerance), {}};
+  Relation& relation = result.relation;
+  if (const std::optional<Kind> kind = proven_kind(first, second, second_to_first, tolerance)) {
+    relation.kind = *kind;
+    relation.where = first.body.bounds().centre();
+  } else {
+    relation = weigh_evidence(first, second, second_to_first, tolerance, result.touch.near);
+  }
+  relation.near = result.touch.near;
+  relation.tolerance = result.touch.contact ? tolerance : 0;
+  return result;
+}
+
+/// True if facets touch the other body all round a curve, and leave slivers of space between. Two
+/// convex shapes that rest against each other do so only in one direction.
+bool follows_curve(const Body& body, const std::vector<std::uint32_t>& leaning, const Body& other,
+                   const Transform& to_other, double strict, double loose) {
+  std::optional<Vec3d> first_normal;
+  for (const std::uint32_t pair : leaning) {
+    const SurfacePoint point = body.point_on(pair);
+    const double distance = other.distance(to_other.to_outer(point.position), loose);
+    if (distance <= strict || distance >= loose) continue;
+    if (!first_normal) first_normal = point.normal;
+    if (std::abs(dot(*first_normal, point.normal)) < 0.85) return true;
+  }
+  return false;
+}
+
+/// True for parallel wires of one pitch that lie between each other without touching.
+bool interleave(const Primitive& a, const Primitive& b, const Transform& b_to_a, double tolerance) {
+  const Vec3d run = b_to_a.rotation * Vec3d{b.start.cos, b.start.sin, 0};
+  const Vec3d left = b_to_a.rotation * Vec3d{-b.start.sin, b.start.cos, 0};
+  const double drift = norm(b.half) * (std::abs(across_wires(a, run)) + std::abs(run.z) +
+                                       std::abs(left.z) + std::abs(b.pitch / a.pitch - 1));
+  return -wire_margin(a, fma(b.offset, left, b_to_a.position)) > b.radius + drift + tolerance;
+}
+
+std::uint8_t face_mask(const Body& body, const Judgement& judgement, std::uint32_t mask) {
+  // Wires lie all through their slab, so whatever touches its flat sides or enters it meets them.
+  const bool on_wires = body.is_wires() &&
+                        (mask >> FaceNumber::ends != 0 || judgement.relation.kind == Kind::overlap);
+  return static_cast<std::uint8_t>(mask | (on_wires ? 1U << FaceNumber::wire : 0));
+}
+
+}  // namespace
+
+double contact_tolerance(const Body& a, const Body& b, double least_tolerance) {
+  return least_tolerance + 4 * (a.rounding() + b.rounding());
+}
+
+Relation relate(const ContactBody& first, const ContactBody& second,
+                const Transform& second_to_first, double least_tolerance) {
+  const Body &a = first.body, &b = second.body;
+  const double strict = contact_tolerance(a, b, least_tolerance);
+  if (a.is_wires() && b.is_wires() &&
+      interleave(*a.primitive(), *b.primitive(), second_to_first, strict)) {
+    return {};
+  }
+  Judgement judgement = judge(first, second, second_to_first, strict);
+
+  // Facets cannot follow an exact curve, nor other facets of the same curve. Where the two are
+  // meant to touch, they do so within the facets' error.
+  const double facets = a.facet_error() + b.facet_error();
+  const double loose = strict + 1.01 * facets;
+  const FaceContacts& touch = judgement.touch;
+  if (facets > 0 && touch.near &&
+      (judgement.relation.kind == Kind::overlap ||
+       follows_curve(a, touch.first.nearly_parallel, b, inverse(second_to_first), strict, loose) ||
+       follows_curve(b, touch.second.nearly_parallel, a, second_to_first, strict, loose))) {
+    Judgement loosely = judge(first, second, second_to_first, loose);
+    // A chord that dips to some depth is four times as far from the tangent at its other end.
+    loosely.relation.tolerance *= 4;
+    if (loosely.relation.kind != Kind::overlap) {
+      // A film that is thinner than that tolerance would seem to lie within what it covers.
+      if (judgement.relation.kind == Kind::disjoint) loosely.relation.kind = Kind::disjoint;
+      judgement = std::move(loosely);
+    }
+  }
+
+  Relation& relation = judgement.relation;
+  if (relation.kind == Kind::identical && (a.is_wires() || b.is_wires()))
+    relation.kind = Kind::overlap;
+  relation.first_faces = face_mask(a, judgement, touch.first.mask);
+  relation.second_faces = face_mask(b, judgement, touch.second.mask);
+  for (const std::uint32_t pair : touch.first.triangle_pairs) first.contact[pair] = true;
+  for (const std::uint32_t pair : touch.second.triangle_pairs) second.contact[pair] = true;
+  return relation;
+}
+
+}  // namespace aktis

@@ -1,0 +1,33 @@
+// How two placed shapes lie to each other.
+#pragma once
+
+#include "geometry/scene/contact/face_contacts.hpp"
+
+namespace aktis {
+
+struct Relation {
+  enum class Kind : std::uint8_t {
+    disjoint,  ///< neither holds any of the other
+    first_inside,
+    second_inside,
+    identical,  ///< both fill one space
+    overlap,    ///< one is partly inside the other
+  };
+
+  Kind kind = Kind::disjoint;
+  bool near = false;                               ///< their surfaces may touch or cross
+  std::uint8_t first_faces = 0, second_faces = 0;  ///< of primitives: the masks of those in contact
+  double tolerance = 0;                            ///< within which faces coincide; 0 if none can
+  Vec3d where;                                     ///< of an overlap, in the first's frame
+};
+
+/// Faces of exact shapes coincide within `least_tolerance`; those of meshes have their rounding
+/// too.
+double contact_tolerance(const Body& a, const Body& b, double least_tolerance);
+
+/// Sets the flags of the quads of meshes that are in contact. It is quickest with the smaller of
+/// the two first.
+Relation relate(const ContactBody& first, const ContactBody& second,
+                const Transform& second_to_first, double least_tolerance);
+
+}  // namespace aktis

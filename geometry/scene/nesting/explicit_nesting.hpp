@@ -1,0 +1,12 @@
+// The nesting of a given tree: where its volumes touch, overlap, or jut out of their mothers.
+#pragma once
+
+#include "geometry/scene/nesting/nesting.hpp"
+
+namespace aktis {
+
+/// Placed solid i has volume i + 1. Each logical volume is examined once, with its daughters.
+Nesting nest_explicit(const VolumeTree& tree, const Expansion& expansion,
+                      const std::vector<Body>& bodies, double least_tolerance);
+
+}  // namespace aktis

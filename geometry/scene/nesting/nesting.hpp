@@ -1,0 +1,49 @@
+// Which solid lies in which. A point belongs to the smallest closed solid that contains it.
+#pragma once
+
+#include "geometry/scene/nesting/neighbours.hpp"
+
+namespace aktis {
+
+struct Overlap {
+  /// Placed solids. In a given tree: two siblings, or a daughter and the mother that it juts out
+  /// of.
+  std::uint32_t smaller, larger;
+  Vec3d where;
+  bool identical;  ///< both fill the same space
+  bool protrudes = false;
+};
+
+struct Nesting {
+  struct SolidInfo {
+    std::uint32_t volume = none;  ///< none for a sheet
+    std::uint32_t mother = world_volume;
+    double tolerance = 0;               ///< above 0 if it is in contact with another
+    std::uint32_t faces = 0;            ///< of a primitive: the mask of those in contact
+    bool all_faces_in_contact = false;  ///< any of its faces may lie within another
+    /// In a given tree: its faces in contact may lie in a sibling or a daughter; outside its
+    /// mother; or on its mother's surface.
+    bool shares_space = false, protrudes = false, touches_mother = false;
+  };
+
+  struct VolumeInfo {
+    std::uint32_t solid = none;
+    std::vector<std::uint32_t> contents;  ///< the daughters and sheets that border on it, in order
+    std::vector<std::uint32_t>
+        overlapping_volumes;  ///< larger volumes that it overlaps, smallest first
+  };
+
+  std::vector<SolidInfo> solids;
+  std::vector<VolumeInfo> volumes;         ///< the world, then the largest first if derived
+  std::vector<std::vector<bool>> contact;  ///< by shape and quad
+  std::vector<Overlap> overlaps;  ///< of a given tree, those in each logical volume's first copy
+  std::vector<std::vector<std::uint32_t>> siblings;  ///< by solid of a given tree: those it meets
+};
+
+void sort_overlaps(Nesting& nesting);
+
+/// A closed sheet that crosses nothing gets a volume like any closed solid, which shortens the rays
+/// within it. Every other sheet is listed in each volume that it may reach.
+Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double least_tolerance);
+
+}  // namespace aktis

@@ -1,0 +1,47 @@
+// Union, subtraction and intersection of closed shapes.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/math/transform.hpp"
+#include "geometry/shapes/shape.hpp"
+#include "geometry/shapes/tessellation/segments.hpp"
+
+namespace aktis {
+
+/// `subtract` takes all later operands from the first.
+enum class Operation { unite, subtract, intersect };
+
+struct Operand;
+
+struct Boolean {
+  Operation operation = Operation::unite;
+  std::vector<Operand> operands;  ///< two or more
+};
+
+struct Operand {
+  /// A mesh must be welded and wound outwards. Wires are refused.
+  std::variant<Shape, Boolean> content;
+  Transform placement;
+};
+
+/// Whether this build has CGAL, without which `evaluate` throws InputError.
+bool booleans_available();
+
+/// Evaluates the whole tree in exact arithmetic and rounds once. Spheres and tubes are meshed to
+/// `tolerance`. The result is closed, welded and wound outwards, and has the largest facet_error
+/// and rounding of the operands. Throws InputError with no `where` for an operand that is not a
+/// proper solid, and for a result that is empty or touches itself along an edge.
+Mesh evaluate(const Boolean& boolean, Tolerance tolerance = {});
+
+struct Evaluation {
+  Mesh mesh;         ///< closed; without triangles if the result is empty
+  std::string flaw;  ///< if rounding has left it touching itself, how and where
+};
+
+/// The same, but leaves an empty or a flawed result for the caller to judge.
+Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance = {});
+
+}  // namespace aktis

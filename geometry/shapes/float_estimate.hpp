@@ -1,0 +1,139 @@
+// A primitive in float, good enough to tell of most rays that they miss it, or roughly where they
+// meet it. The answer holds for every solid between one that is `pad` larger and one `pad` smaller.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/base/intrinsics.hpp"
+#include "core/math/vec.hpp"
+
+namespace aktis {
+
+/// A box about the origin, cut by a round surface: a sphere, a cylinder along z, or wires in z = 0.
+struct alignas(16) FloatPrimitive {
+  enum class Kind : std::uint32_t { box, sphere, cylinder, wires, unknown };
+
+  Vec3f half;
+  float pad = 0;
+  float radius = 0, bore = 0;
+  float pitch = 0, offset = 0;
+  float cos = 1, sin = 0;  ///< of the wires' direction
+  float per_pitch = 0;
+  Kind kind = Kind::unknown;
+};
+
+struct Estimate {
+  enum class Kind : std::uint32_t { miss, hit, doubt };
+
+  Kind kind = Kind::doubt;
+  float earliest = 0, latest = 0;
+};
+
+/// Between which distances a line enters a convex solid, and between which it leaves.
+struct Chord {
+  float first_entry, last_entry, first_exit, last_exit;
+
+  AKTIS_FUNCTION void cut(const Chord& other) {
+    *this = {max(first_entry, other.first_entry), max(last_entry, other.last_entry),
+             min(first_exit, other.first_exit), min(last_exit, other.last_exit)};
+  }
+
+  /// Nothing before the distance `from` counts.
+  AKTIS_FUNCTION Estimate entry(float from) const {
+    if (first_entry > last_exit || last_entry < from || last_exit < from) {
+      return {Estimate::Kind::miss};
+    }
+    return {last_entry < first_exit ? Estimate::Kind::hit : Estimate::Kind::doubt, first_entry,
+            last_entry};
+  }
+};
+
+/// `slope` holds the reciprocals of the direction.
+AKTIS_FUNCTION Chord box_chord(const FloatPrimitive& sketch, const Vec3f& origin,
+                               const Vec3f& slope) {
+  const auto slab = [&](int axis) {
+    const float middle = -origin[axis] * slope[axis];
+    const float outer = (sketch.half[axis] + sketch.pad) * std::abs(slope[axis]);
+    const float inner = (sketch.half[axis] - sketch.pad) * std::abs(slope[axis]);
+    return Chord{middle - outer, middle - inner, middle + inner, middle + outer};
+  };
+  Chord chord = slab(0);
+  chord.cut(slab(1));
+  chord.cut(slab(2));
+  return chord;
+}
+
+/// Of the points within `radius` of the origin of the space in which the line is o + t d.
+AKTIS_FUNCTION Chord round_chord(const Vec3f& o, const Vec3f& d, float radius, float pad) {
+  const float inverse = approximate_reciprocal(max(dot(d, d), 1e-20F));
+  const float middle = -dot(o, d) * inverse;
+  const Vec3f closest = fma(middle, d, o);
+  const auto half_chord = [&](float r) {
+    return approximate_sqrt(max(std::fma(r, r, -dot(closest, closest)), 0.F) * inverse);
+  };
+  const float outer = half_chord(radius + pad), inner = half_chord(max(radius - pad, 0.F));
+  if (outer == 0) return {3e38F, 3e38F, -3e38F, -3e38F};
+  // A line that misses the smaller solid may enter and leave anywhere within the larger.
+  const float sure = inner > 0 ? inner : -outer;
+  return {middle - outer, middle - sure, middle + sure, middle + outer};
+}
+
+/// Tries the first few wires that the line passes within `slab`.
+AKTIS_FUNCTION Estimate estimate_wires(const FloatPrimitive& wires, const Vec3f& origin,
+                                       const Vec3f& direction, const Chord& slab, float from) {
+  const float slope = std::fma(direction.y, wires.cos, -direction.x * wires.sin);
+  const float sign = slope < 0 ? -1.F : 1.F;
+  const float v = sign * (std::fma(origin.y, wires.cos, -origin.x * wires.sin) - wires.offset);
+  const float reach = wires.radius + 2 * wires.pad;
+  const float begin = std::fma(max(slab.first_entry, from), sign * slope, v) - reach;
+  const float end = std::fma(slab.last_exit, sign * slope, v) + reach;
+  const float first = std::ceil(begin * wires.per_pitch);
+  AKTIS_NO_UNROLL
+  for (int i = 0; i < 8; ++i) {
+    const float wire = first + static_cast<float>(i);
+    if (wire * wires.pitch > end) return {Estimate::Kind::miss};
+    Chord chord = round_chord({std::fma(-wire, wires.pitch, v), origin.z, 0},
+                              {sign * slope, direction.z, 0}, wires.radius, wires.pad);
+    chord.cut(slab);
+    const Estimate estimate = chord.entry(from);
+    if (estimate.kind != Estimate::Kind::miss) return estimate;
+  }
+  return {};
+}
+
+/// Where a line that begins at the distance `from` enters a primitive or, from `within`, leaves it.
+AKTIS_FUNCTION Estimate estimate_crossing(const FloatPrimitive& sketch, const Vec3f& origin,
+                                          const Vec3f& direction, const Vec3f& slope, float from,
+                                          bool within) {
+  using Kind = FloatPrimitive::Kind;
+  if (sketch.kind == Kind::unknown || (within && sketch.kind == Kind::wires)) return {};
+  Chord chord = box_chord(sketch, origin, slope);
+  if (sketch.kind == Kind::wires) {
+    if (chord.last_exit < max(chord.first_entry, from)) return {Estimate::Kind::miss};
+    return estimate_wires(sketch, origin, direction, chord, from);
+  }
+  if (sketch.kind != Kind::box) {
+    const float axial = sketch.kind == Kind::sphere ? 1.F : 0.F;
+    const Vec3f o{origin.x, origin.y, axial * origin.z};
+    const Vec3f d{direction.x, direction.y, axial * direction.z};
+    chord.cut(round_chord(o, d, sketch.radius, sketch.pad));
+    if (sketch.bore > 0) {
+      const Chord bore = round_chord(o, d, sketch.bore, sketch.pad);
+      const float until = within ? chord.last_exit : max(chord.last_entry, from);
+      const bool outside_hull = chord.last_exit < max(chord.first_entry, from);
+      const bool apart = bore.first_entry > until || bore.last_exit < max(chord.first_entry, from);
+      if (!apart && !outside_hull) return {};
+      if (!within && !outside_hull && chord.last_entry < from) return {};
+    }
+  }
+  if (!within) return chord.entry(from);
+  if (max(chord.first_entry, from) > chord.last_exit) return {};
+  // A line that misses the smaller solid may be running along a face, and leave anywhere.
+  const float begin = from - sketch.pad;
+  return {Estimate::Kind::hit,
+          chord.last_entry < chord.first_exit ? max(chord.first_exit, begin) : begin,
+          chord.last_exit};
+}
+
+}  // namespace aktis

@@ -1,0 +1,152 @@
+#include "geometry/shapes/tessellation/meshed_solids.hpp"
+
+#include <algorithm>
+
+#include "core/math/transform.hpp"
+#include "geometry/shapes/require.hpp"
+#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/tessellation/revolve.hpp"
+
+namespace aktis {
+namespace {
+
+/// For a shape that is curved in two directions, each of which gets half the tolerance.
+int segments_for_half(double radius, Tolerance tolerance) {
+  if (!tolerance) return default_segments;
+  require_positive(*tolerance, "the tolerance");
+  return segments_for(radius, *tolerance / 2);
+}
+
+void require_wall(double inner, double outer, const std::string& end) {
+  require_not_negative(outer, "the " + end + " radius");
+  require_not_negative(inner, "the " + end + " inner radius");
+  if (inner > outer) {
+    refuse_shape("the " + end + " inner radius, " + to_text(inner) + ", is above the " + end +
+                 " radius, " + to_text(outer));
+  }
+}
+
+Profile tube_profile(double inner, double outer, double height) {
+  require_positive(outer, "the radius");
+  require_not_negative(inner, "the inner radius");
+  require_positive(height, "the height");
+  if (inner >= outer) {
+    refuse_shape("the inner radius, " + to_text(inner) + ", must be below the radius, " +
+                 to_text(outer));
+  }
+  const double z = height / 2;
+  return solid_profile({{inner, -z}, {outer, -z}, {outer, z}, {inner, z}, {inner, -z}});
+}
+
+/// Adds an anticlockwise rectangle, whose corners coincide where a size is 0.
+std::array<std::uint32_t, 4> add_rectangle(Mesh& mesh, Point2 size, double z) {
+  const double x = size.x / 2, y = size.y / 2;
+  const std::array<Vec3d, 4> corners{{{0 - x, 0 - y, z}, {x, 0 - y, z}, {x, y, z}, {0 - x, y, z}}};
+  std::array<std::uint32_t, 4> indices{};
+  for (std::size_t k = 0; k < 4; ++k) {
+    indices[k] =
+        std::find(mesh.vertices.begin(), mesh.vertices.end(), corners[k]) - mesh.vertices.begin();
+    if (indices[k] == mesh.vertices.size()) mesh.vertices.push_back(corners[k]);
+  }
+  return indices;
+}
+
+void add_quad(Mesh& mesh, std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_t d) {
+  if (a != b && b != c && c != a) mesh.triangles.push_back({a, b, c});
+  if (a != c && c != d && d != a) mesh.triangles.push_back({a, c, d});
+}
+
+}  // namespace
+
+Mesh make_mesh(const Cone& cone, Tolerance tolerance) {
+  require_wall(cone.bottom_inner_radius, cone.bottom_radius, "bottom");
+  require_wall(cone.top_inner_radius, cone.top_radius, "top");
+  require_positive(cone.height, "the height");
+  if (cone.bottom_inner_radius == cone.bottom_radius && cone.top_inner_radius == cone.top_radius) {
+    refuse_shape("the cone has no volume: at one end its radius must be above its inner radius");
+  }
+  const double z = cone.height / 2;
+  return revolve({{cone.bottom_inner_radius, -z},
+                  {cone.bottom_radius, -z},
+                  {cone.top_radius, z},
+                  {cone.top_inner_radius, z},
+                  {cone.bottom_inner_radius, -z}},
+                 cone.angles, tolerance);
+}
+
+Mesh make_mesh(const Torus& torus, Tolerance tolerance) {
+  require_positive(torus.radius, "the radius");
+  require_positive(torus.tube_radius, "the tube radius");
+  if (torus.tube_radius >= torus.radius) {
+    refuse_shape("the tube radius, " + to_text(torus.tube_radius) + ", must be below the radius, " +
+                 to_text(torus.radius) + ", or the torus runs into itself");
+  }
+  const int around_tube = segments_for_half(torus.tube_radius, tolerance);
+  const int around_axis = segments_for_half(torus.radius + torus.tube_radius, tolerance);
+  Profile circle;
+  for (int k = 0; k < around_tube; ++k) {
+    const auto [sin, cos] = sincos_degrees(360.0 * k / around_tube);
+    circle.push_back({torus.radius + torus.tube_radius * cos, torus.tube_radius * sin});
+  }
+  Mesh mesh = sweep_solid(circle, {around_axis, torus.angles});
+  mesh.facet_error += sagitta(torus.tube_radius, around_tube);
+  return mesh;
+}
+
+Mesh make_mesh(const Trapezoid& trapezoid) {
+  const auto& [bottom, top, height] = trapezoid;
+  for (const double size : {bottom.x, bottom.y, top.x, top.y}) require_not_negative(size, "a size");
+  require_positive(height, "the height");
+  if (bottom.x + top.x == 0 || bottom.y + top.y == 0) {
+    refuse_shape("the trapezoid has no volume: one of its sizes is 0 at both ends");
+  }
+  Mesh mesh;
+  const auto low = add_rectangle(mesh, bottom, -height / 2);
+  const auto high = add_rectangle(mesh, top, height / 2);
+  add_quad(mesh, low[3], low[2], low[1], low[0]);
+  add_quad(mesh, high[0], high[1], high[2], high[3]);
+  for (std::size_t k = 0; k < 4; ++k) {
+    add_quad(mesh, low[k], low[(k + 1) % 4], high[(k + 1) % 4], high[k]);
+  }
+  return mesh;
+}
+
+Mesh make_mesh(const Extrusion& extrusion) {
+  require_positive(extrusion.height, "the height");
+  const Outline polygon = simple_polygon(extrusion.polygon, "the polygon");
+  const auto n = static_cast<std::uint32_t>(polygon.size());
+  Mesh mesh;
+  for (const double z : {-extrusion.height / 2, extrusion.height / 2}) {
+    for (const auto [x, y] : polygon) mesh.vertices.push_back({x, y, z});
+  }
+  for (const auto& [a, b, c] : triangulate(polygon)) {
+    mesh.triangles.push_back({c, b, a});
+    mesh.triangles.push_back({a + n, b + n, c + n});
+  }
+  for (std::uint32_t k = 0; k < n; ++k) add_quad(mesh, k, (k + 1) % n, (k + 1) % n + n, k + n);
+  return mesh;
+}
+
+Mesh make_mesh(const Prism& prism) {
+  if (prism.sides < 3 || prism.sides > limits::segments) {
+    refuse_shape("a prism has from 3 to " + std::to_string(limits::segments) + " sides, not " +
+                 std::to_string(prism.sides));
+  }
+  Mesh mesh =
+      sweep_solid(tube_profile(prism.inner_radius, prism.radius, prism.height), {prism.sides, {}});
+  mesh.facet_error = 0;
+  return mesh;
+}
+
+Mesh make_mesh(const Sphere& sphere, Tolerance tolerance) {
+  require_positive(sphere.radius, "the radius");
+  return tessellate(sphere, segments_for_half(sphere.radius, tolerance));
+}
+
+Mesh make_mesh(const Tube& tube, Tolerance tolerance) {
+  const Profile profile = tube_profile(tube.inner_radius, tube.radius, tube.height);
+  return sweep_solid(profile,
+                     {segments_for(tube.radius, tolerance), {tube.start_angle, tube.sweep_angle}});
+}
+
+}  // namespace aktis

@@ -1,0 +1,56 @@
+// Solids that are traced as meshes. Each is centred on its origin, with its height along z, and its
+// mesh is closed, welded and wound outwards. Bad input throws InputError with no `where`.
+#pragma once
+
+#include "geometry/shapes/shape.hpp"
+#include "geometry/shapes/tessellation/outline.hpp"
+#include "geometry/shapes/tessellation/segments.hpp"
+
+namespace aktis {
+
+/// The bottom is at -z. One end may be a point or a sharp rim.
+struct Cone {
+  double bottom_radius = 0, top_radius = 0;
+  double height = 0;
+  double bottom_inner_radius = 0, top_inner_radius = 0;
+  AngleRange angles;
+};
+
+struct Torus {
+  double radius = 0;       ///< from the z axis to the middle of the tube
+  double tube_radius = 0;  ///< below the radius
+  AngleRange angles;
+};
+
+/// Joins two rectangles, given by their full sizes in x and y. A size of 0 makes a wedge or a
+/// pyramid.
+struct Trapezoid {
+  Point2 bottom, top;
+  double height = 0;
+};
+
+/// A polygon in x and y, convex or not, in either direction; it is not recentred.
+struct Extrusion {
+  Outline polygon;
+  double height = 0;
+};
+
+/// A regular prism with a corner on +x; hollow with an inner radius.
+struct Prism {
+  int sides = 0;
+  double radius = 0;  ///< to the corners, like the inner radius
+  double height = 0;
+  double inner_radius = 0;
+};
+
+Mesh make_mesh(const Cone& cone, Tolerance tolerance = {});
+Mesh make_mesh(const Torus& torus, Tolerance tolerance = {});
+Mesh make_mesh(const Trapezoid& trapezoid);
+Mesh make_mesh(const Extrusion& extrusion);
+Mesh make_mesh(const Prism& prism);
+
+/// The exact primitives, meshed by the same rules.
+Mesh make_mesh(const Sphere& sphere, Tolerance tolerance = {});
+Mesh make_mesh(const Tube& tube, Tolerance tolerance = {});
+
+}  // namespace aktis

@@ -1,0 +1,29 @@
+// The meshes of a photomultiplier, from its profile.
+#pragma once
+
+#include <optional>
+
+#include "geometry/shapes/tessellation/revolve.hpp"
+
+namespace aktis {
+
+/// The tube faces +z.
+struct Pmt {
+  Profile profile;       ///< of the outside of the glass, closed as by `revolve`
+  double thickness = 0;  ///< of the glass
+  double cathode_z = 0;  ///< the inner face is cathode from here up, and mirror below
+  Profile cone;          ///< of the light cone; empty for none
+};
+
+struct PmtMeshes {
+  Mesh glass;  ///< a closed solid: the whole envelope, with the two sheets inside it
+  /// Sheets that share their rim and together enclose the vacuum. Normals point from the vacuum
+  /// (inside) to the glass (outside).
+  Mesh cathode, mirror;
+  std::optional<Mesh> cone;  ///< a sheet, as from `revolve_sheet`
+};
+
+/// All meshes share one angular grid. Bad input throws InputError with no `where`.
+PmtMeshes build_pmt(const Pmt& pmt, Tolerance tolerance = {});
+
+}  // namespace aktis

@@ -1,0 +1,142 @@
+#include "io/config/geometry/copies.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <sstream>
+#include <utility>
+
+#include "geometry/shapes/layout.hpp"
+#include "io/config/geometry/moves.hpp"
+#include "io/tables/placements.hpp"
+#include "io/tables/unit.hpp"
+
+namespace aktis::config {
+namespace {
+
+template <class Layout>
+Copies copies_of(const Node& node, const Layout& layout, double at_least) {
+  if (at_least > limits::placed_solids) {
+    node.fail("makes more than the limit of " + std::to_string(limits::placed_solids) + " copies");
+  }
+  return {static_cast<std::uint64_t>(at_least),
+          [node, layout] { return with_place_of(node, [&] { return placements(layout); }); }};
+}
+
+Copies read_grid(const Node& node) {
+  node.allow({"type", "counts", "pitch"});
+  GridLayout grid;
+  const std::vector<Node> counts = node.at("counts").list(3, "[nx, ny, nz]");
+  double total = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    grid.counts[axis] = counts[axis].count(1, limits::placed_solids);
+    total *= static_cast<double>(grid.counts[axis]);
+  }
+  grid.pitch = node.at("pitch").vector(ranges::size_or_zero);
+  return copies_of(node, grid, total);
+}
+
+Copies read_cylinder(const Node& node) {
+  node.allow({"type", "radius", "height", "rings", "per_ring", "cap_pitch"});
+  CylinderLayout cylinder{node.at("radius").number(ranges::size),
+                          node.at("height").number(ranges::size),
+                          node.at("rings").count(0, limits::placed_solids),
+                          node.at("per_ring").count(0, limits::placed_solids),
+                          {}};
+  auto total = static_cast<double>(cylinder.rings * cylinder.per_ring);
+  if (const auto pitch = node.find("cap_pitch")) {
+    cylinder.cap_pitch = pitch->number(ranges::size);
+    // The squares around a cap's copies cover a disc of this radius, in pitches.
+    const double covered = std::max(0.0, cylinder.radius / *cylinder.cap_pitch - 1.25);
+    total += 2 * pi * covered * covered;
+  }
+  return copies_of(node, cylinder, std::max(total, 1.0));
+}
+
+Copies read_sphere(const Node& node) {
+  node.allow({"type", "radius", "count"});
+  const SphereLayout sphere{node.at("radius").number(ranges::size),
+                            node.at("count").count(1, limits::placed_solids)};
+  return copies_of(node, sphere, static_cast<double>(sphere.count));
+}
+
+constexpr std::array<std::pair<std::string_view, Copies (*)(const Node&)>, 3> layouts{
+    {{"grid", read_grid}, {"cylinder", read_cylinder}, {"sphere", read_sphere}}};
+
+std::vector<Transform> moved(const Node& item, const Transform& by, std::vector<Transform> copies) {
+  for (Transform& copy : copies) {
+    copy = by * copy;
+    const Vec3d& p = copy.position;
+    if (std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > limits::coordinate) {
+      item.fail("a copy lies beyond the limit of " + format_number(limits::coordinate) + " mm");
+    }
+  }
+  return copies;
+}
+
+PlacementFormat placement_format(const Node& node) {
+  node.allow({"file", "unit", "ignore"});
+  PlacementFormat format;
+  if (const auto unit = node.find("unit")) format.unit_mm = choose(*unit, "unit", length_units);
+  if (const auto ignore = node.find("ignore")) {
+    for (const Node& label : ignore->list()) format.ignore.push_back(label.name());
+  }
+  return format;
+}
+
+/// As text, they get the checks and the rounding of a file. Line 1 is the first placement.
+std::string table_of(const std::vector<Transform>& placements) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(17);
+  for (const auto& [rotation, position] : placements) {
+    const char* separator = "";
+    for (const Vec3d& v : {position, rotation.x, rotation.y, rotation.z}) {
+      text << std::exchange(separator, ",") << v.x << ',' << v.y << ',' << v.z;
+    }
+    text << '\n';
+  }
+  return text.str();
+}
+
+}  // namespace
+
+Transform read_transform(const Node& owner) {
+  Transform transform;
+  if (const auto position = owner.find("position")) {
+    transform.position = position->vector(ranges::coordinate);
+  }
+  if (const auto rotation = owner.find("rotation")) transform.rotation = read_rotation(*rotation);
+  return transform;
+}
+
+Copies CopyReader::read(const Node& item) {
+  const Transform transform = read_transform(item);
+  if (!item.find("placements") && !item.find("layout")) {
+    return {1, [transform] { return std::vector<Transform>{transform}; }};
+  }
+  const std::string_view key = item.one_of({"placements", "layout"});
+  const Node node = item.at(key);
+  const Copies pattern =
+      key == "placements" ? read_table(node) : choose(node.at("type"), "layout", layouts)(node);
+  return {pattern.at_least, [=] { return moved(item, transform, pattern.make()); }};
+}
+
+Copies CopyReader::read_table(const Node& node) {
+  const PlacementFormat format = node.is_object() ? placement_format(node) : PlacementFormat{};
+  const Node name = node.is_object() ? node.at("file") : node;
+  const auto supply = context_->supply(&InMemoryInputs::placements, name);
+  const auto file = supply != nullptr ? std::filesystem::path(name.name()) : context_->input(name);
+  std::vector<Transform>& rows = tables_[node.is_object() ? node.text() : file.string()];
+  if (rows.empty()) {
+    rows = with_place_of(name, [&] {
+      Warnings& warnings = context_->warnings();
+      return supply != nullptr
+                 ? parse_placements(table_of(*supply), file.string(), warnings, format)
+                 : read_placements(file, warnings, format);
+    });
+  }
+  return {rows.size(), [&rows] { return rows; }};
+}
+
+}  // namespace aktis::config

@@ -1,0 +1,215 @@
+#include "io/config/geometry/imported.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <utility>
+
+#include "io/config/geometry/moves.hpp"
+#include "io/config/geometry/volume_surfaces.hpp"
+#include "io/config/optics/reader.hpp"
+#include "io/converted/converted.hpp"
+#include "io/gdml/child_process.hpp"
+#include "io/gdml/import.hpp"
+
+namespace aktis::config {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Delay>, 2> delays{
+    {{"fixed", Delay::fixed}, {"exponential", Delay::exponential}}};
+
+int read_segments(const Node& node) {
+  const auto segments = static_cast<int>(node.count(8, limits::segments));
+  if (segments % 4 != 0) node.expected("a multiple of 4");
+  return segments;
+}
+
+Import load_anew(const Node& geometry, ImportRequest& request, Context& context) {
+  const bool live = context.importer && !geometry.find("gdml") && !geometry.find("converted");
+  if (!live && geometry.one_of({"gdml", "converted"}) == "converted") {
+    geometry.forbid("segments", "a converted file is meshed already; convert it again");
+    const Node name = geometry.at("converted");
+    const std::filesystem::path file = context.input(name);
+    return {with_place_of(name, [&] { return read_converted(file); }), {file}};
+  }
+  if (live) {
+    geometry.forbid(
+        "birks", "Geant4 draws the numbers of photons; call SetBirksConstant in the application");
+  }
+  if (!live) request.gdml = context.input(geometry.at("gdml"));
+  request.segments = read_segments(geometry.at("segments", std::to_string(default_segments)));
+  if (!context.importer) require_geant4_thread(geometry.at("gdml").where());
+  const auto read = [&] {
+    return (context.importer ? context.importer : import_in_child)(request, context.warnings());
+  };
+  // `aktis convert FILE.gdml` has no config to point into.
+  const bool has_pointer = request.gdml && *request.gdml != context.inputs().front();
+  return has_pointer ? with_place_of(geometry.at("gdml"), read) : read();
+}
+
+/// An import lacks the optics that the config had replaced.
+bool serves(const ImportRequest& old, const ImportRequest& request) {
+  const auto holds = [](const std::set<std::string>& all, const std::set<std::string>& some) {
+    return std::includes(all.begin(), all.end(), some.begin(), some.end());
+  };
+  return !old.gdml ||
+         (holds(request.materials, old.materials) && holds(request.surfaces, old.surfaces));
+}
+
+Detector load(const Node& geometry, const Detector& own, Context& context) {
+  ImportRequest request;
+  for (const Material& material : own.materials) request.materials.insert(material.name);
+  for (const Surface& surface : own.surfaces) request.surfaces.insert(surface.name);
+  Import result;
+  const auto old = context.makes_solids ? nullptr : context.earlier->imported;
+  if (old && serves(old->request, request)) {
+    if (old->request.gdml) geometry.at("segments", std::to_string(default_segments));
+    context.memory.imported = old;
+    result = old->import;
+  } else {
+    result = load_anew(geometry, request, context);
+    if (context.remembers_import) {
+      std::vector<Shape> shapes = std::exchange(result.detector.shapes, {});
+      context.memory.imported =
+          std::make_shared<InputCache::Imported>(InputCache::Imported{request, result});
+      result.detector.shapes = std::move(shapes);
+    }
+  }
+  for (const std::filesystem::path& file : result.inputs) context.add_input(file);
+  return std::move(result.detector);
+}
+
+void set_delay(const Node& node, std::vector<Material>& materials) {
+  const Delay delay = choose(node, "delay", delays);
+  for (Material& material : materials) {
+    for (Reemission& shifter : material.reemission) shifter.delay = delay;
+  }
+}
+
+/// Puts `own` in the place of every entry of its name, and tells whether there was one.
+template <class T>
+bool replace(std::vector<T>& list, const T& own) {
+  bool found = false;
+  for (T& entry : list) {
+    if (entry.name != own.name) continue;
+    entry = own;
+    found = true;
+  }
+  return found;
+}
+
+template <class T>
+[[noreturn]] void refuse(const Node& node, const std::string& kind, const std::string& name,
+                         const std::vector<T>& known, const std::string& advice) {
+  std::set<std::string_view> names;
+  for (const T& entry : known) names.insert(entry.name);
+  node.fail(unknown_word(kind, name, Words(names.begin(), names.end())) + "; " + advice);
+}
+
+void set_birks(const Node& node, std::vector<Material>& materials) {
+  node.allow({"material", "constant"});
+  const Node name = node.at("material");
+  const double constant = node.at("constant").number({0, 1e15});
+  bool found = false;
+  for (Material& material : materials) {
+    if (material.name != name.name()) continue;
+    found = true;
+    if (!material.scintillation) name.fail("this material does not scintillate");
+    for (const ParticleYield& yield : material.scintillation->by_particle) {
+      if (yield.particle != Particle::electron) continue;
+      name.fail("this material has yields by particle, which take the place of Birks' law");
+    }
+    material.scintillation->birks = constant;
+  }
+  if (!found) refuse(name, "material", name.name(), materials, "the geometry must use it");
+}
+
+/// Many files leave their optics or their sensors to the code of an application.
+void warn_of_missing_optics(const Node& geometry, const Detector& detector, Warnings& warnings) {
+  const auto any = [](const auto& list, const auto& test) {
+    return std::any_of(list.begin(), list.end(), test);
+  };
+  if (!any(detector.materials, [](const Material& material) { return material.has_index; })) {
+    warnings.push_back(geometry.where() +
+                       ": no material has an index, so light ends at the first "
+                       R"(boundary; define the file's materials under "materials")");
+  }
+  if (detector.tree && !any(detector.surfaces, can_detect) &&
+      any(detector.tree->logical,
+          [](const LogicalVolume& volume) { return volume.tag.has_value(); })) {
+    warnings.push_back(geometry.where() +
+                       ": nothing detects, since a SensDet tag alone does not; "
+                       R"(for that, add "sensors": [{"tag": "*"}])");
+  }
+}
+
+}  // namespace
+
+Import import_in_child(const ImportRequest& request, Warnings& warnings) {
+  const auto import = [&request] {
+    Warnings own;
+    const Import result = import_gdml(request, own);
+    return import_bytes(result, own);
+  };
+  return read_import(gdml::in_child_process(import, request.gdml->string()), *request.gdml,
+                     warnings);
+}
+
+void require_geant4_thread(const std::string& where) {
+  static std::atomic<bool> taken{false};
+  thread_local const bool is_this_thread = !taken.exchange(true);
+  if (is_this_thread) return;
+  throw InputError(where,
+                   "this needs Geant4, which works only on the thread that used it first; use that "
+                   "thread, or the files that `aktis convert` and `aktis steps` write");
+}
+
+bool is_imported(const Node& geometry, const Context& context) {
+  return geometry.find("gdml") || geometry.find("converted") ||
+         (context.importer && !geometry.find("world"));
+}
+
+Detector read_imported(const Node& root, Context& context) {
+  const Node geometry = root.at("geometry");
+  for (const std::string_view key : {"world", "items"}) {
+    geometry.forbid(key, R"(this key cannot stand beside "gdml" or "converted")");
+  }
+  geometry.allow({"gdml", "converted", "segments", "wls_delay", "birks", "skins", "borders",
+                  "sensors", "moves"});
+  if (context.importer) geometry.forbid("moves", "Geant4's own volumes would not move");
+  for (const auto& part : root.at("parts", "{}").named_members()) {
+    part.second.fail(R"(parts cannot be placed in a geometry from "gdml" or "converted")");
+  }
+  Detector own;
+  const Optics optics(root, context, own);
+  Detector detector = load(geometry, own, context);
+  if (const auto delay = geometry.find("wls_delay")) set_delay(*delay, detector.materials);
+
+  for (Material& material : own.materials) {
+    if (detector.tree) material.rules = BoundaryRules::geant4;
+    for (const Material& imported : detector.materials) {
+      if (!material.ranges && imported.name == material.name) material.ranges = imported.ranges;
+    }
+    if (replace(detector.materials, material)) continue;
+    refuse(root.at("materials").at(material.name), "material", material.name, detector.materials,
+           "here it must replace one that the geometry uses");
+  }
+  if (const auto birks = geometry.find("birks")) {
+    for (const Node& entry : birks->list()) set_birks(entry, detector.materials);
+  }
+  std::vector<Surface> added;
+  for (const Surface& surface : own.surfaces) {
+    if (!replace(detector.surfaces, surface)) added.push_back(surface);
+  }
+  const std::vector<Surface> unused = edit_volumes(geometry, std::move(added), context, detector);
+  if (!unused.empty()) {
+    refuse(root.at("surfaces").at(unused[0].name), "surface", unused[0].name, detector.surfaces,
+           R"(here it must replace one that the geometry uses, or be named under "skins", )"
+           R"("borders" or "sensors")");
+  }
+  if (context.makes_solids) apply_named_moves(geometry, detector);
+  warn_of_missing_optics(geometry, detector, context.warnings());
+  return detector;
+}
+
+}  // namespace aktis::config

@@ -1,0 +1,169 @@
+#include "io/config/geometry/items.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <tuple>
+#include <unordered_map>
+
+#include "io/config/geometry/copies.hpp"
+#include "io/config/geometry/imported.hpp"
+#include "io/config/geometry/moves.hpp"
+#include "io/config/geometry/part_limits.hpp"
+#include "io/config/geometry/shape_list.hpp"
+#include "io/config/optics/reader.hpp"
+
+namespace aktis::config {
+namespace {
+
+/// "parts/Lens.STL.gz" gives "Lens".
+std::string bare_name(std::filesystem::path file) {
+  std::string extension = file.extension().string();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (extension == ".gz" || extension == ".bz2") file = file.stem();
+  return file.has_stem() ? file.stem().string() : "mesh";
+}
+
+/// An item's place in its list, which names a solid that has no name of its own.
+struct Slot {
+  std::string part;  ///< empty in the geometry's own list
+  std::size_t index;
+
+  std::string name(const std::string& kind) const {
+    return (part.empty() ? "" : part + ".") + kind + "_" + std::to_string(index);
+  }
+};
+
+class DetectorReader {
+ public:
+  DetectorReader(const Node& root, Context& context, Detector& detector)
+      : detector_(&detector),
+        makes_solids_(context.makes_solids),
+        optics_(root, context, detector),
+        shapes_(context),
+        copy_reader_(context) {}
+
+  void read_parts(const Node& parts) {
+    const auto members = parts.named_members();
+    for (const auto& member : members) {
+      parts_.add(member.first);
+      detector_->parts.push_back({member.first, {}});
+    }
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const auto& [name, node] = members[i];
+      std::vector<Item> items = read_items(node, name);
+      if (items.empty()) node.fail("a part needs at least one item");
+      detector_->parts[i].items = std::move(items);
+    }
+  }
+
+  void read_geometry(const Node& geometry) {
+    for (const std::string_view key :
+         {"segments", "wls_delay", "skins", "borders", "sensors", "moves"}) {
+      geometry.forbid(key, R"(this key belongs beside "gdml")");
+    }
+    geometry.allow({"world", "items", "gdml", "converted"});
+    detector_->world = optics_.material(geometry.at("world"));
+    detector_->items = read_items(geometry.at("items", "[]"), "");
+  }
+
+  /// Does the costly work, once the counts are known to be within their limits.
+  void finish() {
+    std::unordered_map<const Item*, std::uint64_t> counts;
+    for (const auto& [item, node, copies] : pending_) counts[item] = copies.at_least;
+    check_part_limits(*detector_, [&counts](const Item& item) {
+      const auto found = counts.find(&item);
+      return found == counts.end() ? 1 : found->second;
+    });
+    for (const auto& [item, node, copies] : pending_) {
+      item->placements = copies.make();
+      apply_item_moves(node, item->placements);
+    }
+    check_part_limits(*detector_, [](const Item& item) { return item.placements.size(); });
+    detector_->shapes = shapes_.make();
+  }
+
+ private:
+  /// The result may be moved but not copied, since pending_ points into it.
+  std::vector<Item> read_items(const Node& list, const std::string& part) {
+    const std::vector<Node> nodes = list.list();
+    std::vector<Item> items(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      items[i].where = nodes[i].where();
+      items[i].content = read_content(nodes[i], {part, i});
+      if (makes_solids_) pending_.emplace_back(&items[i], nodes[i], copy_reader_.read(nodes[i]));
+    }
+    return items;
+  }
+
+  std::variant<Solid, PartUse> read_content(const Node& item, const Slot& slot) {
+    item.allow({"name", "mesh", "unit", "shape", "part", "pmt", "inside", "outside", "surface",
+                "position", "rotation", "placements", "layout", "moves"});
+    const std::string_view kind = item.one_of({"mesh", "shape", "part", "pmt"});
+    if (kind == "mesh" || kind == "shape") return read_solid(item, slot);
+    for (const std::string_view key : {"unit", "inside", "outside", "surface"}) {
+      item.forbid(
+          key, R"(this key belongs to an item with a "mesh" or a "shape", not a )" + quote(kind));
+    }
+    if (kind == "pmt") return read_pmt(item.at("pmt"), item.at_or_string("name", "pmt").name());
+    if (const auto label = item.find("name")) label->name();
+    return PartUse{parts_.at(item.at("part"))};
+  }
+
+  Solid read_solid(const Node& item, const Slot& slot) {
+    Solid solid;
+    solid.inside = optics_.material(item.at("inside"));
+    if (const auto outside = item.find("outside")) solid.outside = optics_.material(*outside);
+    if (const auto surface = item.find("surface")) solid.surface = optics_.surface(*surface);
+    solid.shape = shapes_.add_item(item, solid.outside ? MeshUse::sheet : MeshUse::solid);
+    const auto mesh = item.find("mesh");
+    const std::string fallback =
+        mesh ? bare_name(mesh->name()) : slot.name(item.at("shape").at("type").name());
+    solid.name = item.at_or_string("name", fallback).name();
+    return solid;
+  }
+
+  /// Adds a part of its own for the tube.
+  PartUse read_pmt(const Node& pmt, const std::string& name) {
+    pmt.allow({"profile", "thickness", "cathode_z", "glass", "vacuum", "cathode", "mirror", "cone",
+               "tolerance"});
+    const auto cone = pmt.find("cone");
+    if (cone) cone->allow({"profile", "medium", "surface"});
+    const std::uint32_t glass = optics_.material(pmt.at("glass"));
+    const std::uint32_t vacuum = optics_.material(pmt.at("vacuum"));
+    const std::uint32_t first = shapes_.add_pmt(pmt);
+    Part part{name, {}};
+    const auto add = [&](const Solid& solid) { part.items.push_back({pmt.where(), solid}); };
+    add({name + "_glass", first, glass, {}, {}});
+    add({name + "_cathode", first + 1, vacuum, glass, optics_.surface(pmt.at("cathode"))});
+    add({name + "_mirror", first + 2, vacuum, glass, optics_.surface(pmt.at("mirror"))});
+    if (cone) {
+      const std::uint32_t medium = optics_.material(cone->at("medium"));
+      add({name + "_cone", first + 3, medium, medium, optics_.surface(cone->at("surface"))});
+    }
+    // Part moves without throwing, so growing the list keeps each part's items in place.
+    detector_->parts.push_back(std::move(part));
+    return {static_cast<std::uint32_t>(detector_->parts.size() - 1)};
+  }
+
+  Detector* detector_;
+  bool makes_solids_;
+  Optics optics_;
+  ShapeList shapes_;
+  CopyReader copy_reader_;
+  NameIndex parts_{"part"};
+  std::vector<std::tuple<Item*, Node, Copies>> pending_;
+};
+
+}  // namespace
+
+Detector read_detector(const Node& root, Context& context) {
+  if (is_imported(root.at("geometry"), context)) return read_imported(root, context);
+  Detector detector;
+  DetectorReader reader(root, context, detector);
+  reader.read_parts(root.at("parts", "{}"));
+  reader.read_geometry(root.at("geometry"));
+  if (context.makes_solids) reader.finish();
+  return detector;
+}
+
+}  // namespace aktis::config

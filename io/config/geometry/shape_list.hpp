@@ -1,0 +1,34 @@
+// The shapes of a detector, each held once however many items use it.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "io/config/geometry/shapes.hpp"
+
+namespace aktis::config {
+
+/// Nothing is loaded or meshed before `make`, so a slip anywhere in a config is reported at once.
+class ShapeList {
+ public:
+  explicit ShapeList(Context& context) : context_(&context), meshes_(context) {}
+
+  /// The index of the item's "mesh" or "shape".
+  std::uint32_t add_item(const Node& item, MeshUse use);
+  /// The first of the consecutive indices of a PMT's glass, cathode, mirror and any cone.
+  std::uint32_t add_pmt(const Node& pmt);
+
+  std::vector<Shape> make();
+
+ private:
+  std::uint32_t next() const { return static_cast<std::uint32_t>(recipes_.size()); }
+
+  Context* context_;
+  MeshFiles meshes_;
+  std::vector<std::pair<Node, Recipe>> recipes_;
+  std::map<std::string, std::uint32_t> by_text_;
+  std::map<std::tuple<std::filesystem::path, double, MeshUse>, std::uint32_t> by_file_;
+};
+
+}  // namespace aktis::config

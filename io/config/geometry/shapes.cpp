@@ -1,0 +1,256 @@
+#include "io/config/geometry/shapes.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "geometry/shapes/booleans/boolean.hpp"
+#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "io/config/geometry/copies.hpp"
+
+namespace aktis::config {
+namespace {
+
+/// What surrounds a shape in the config.
+struct Setting {
+  MeshFiles* meshes;
+  MeshUse use;
+  Tolerance tolerance;  ///< of the boolean that the shape is an operand of
+};
+
+double size(const Node& node, std::string_view key) { return node.at(key).number(ranges::size); }
+
+double size_or_zero(const Node& node, std::string_view key) {
+  return node.at(key, "0").number(ranges::size_or_zero);
+}
+
+double inner_radius(const Node& node, double radius) {
+  const double inner = size_or_zero(node, "inner_radius");
+  if (inner >= radius) {
+    node.at("inner_radius").fail("must be less than the radius, " + format_number(radius));
+  }
+  return inner;
+}
+
+AngleRange angles(const Node& node) {
+  return {node.at("start_angle", "0").number(ranges::angle),
+          node.at("sweep_angle", "360").number({1e-6, 360})};
+}
+
+Point2 point(const Node& node, const std::string& form, Range first, Range second) {
+  const std::vector<Node> pair = node.list(2, form);
+  return {pair[0].number(first), pair[1].number(second)};
+}
+
+Outline outline(const Node& node, const std::string& form, Range first) {
+  Outline points;
+  for (const Node& element : node.list()) {
+    points.push_back(point(element, form, first, ranges::coordinate));
+  }
+  return points;
+}
+
+Recipe exact(const Shape& shape) {
+  return [shape] { return shape; };
+}
+
+template <class Make>
+Recipe meshed(const Node& node, const Make& make) {
+  return [node, make] { return with_place_of(node, make); };
+}
+
+Recipe read_box(const Node& node, const Setting&) {
+  node.allow({"type", "size"});
+  return exact(Box{node.at("size").vector(ranges::size)});
+}
+
+Recipe read_sphere(const Node& node, const Setting&) {
+  node.allow({"type", "radius"});
+  return exact(Sphere{size(node, "radius")});
+}
+
+Recipe read_cylinder(const Node& node, const Setting&) {
+  node.allow({"type", "radius", "height"});
+  return exact(Tube{size(node, "radius"), size(node, "height")});
+}
+
+Recipe read_tube(const Node& node, const Setting&) {
+  node.allow({"type", "radius", "height", "inner_radius", "start_angle", "sweep_angle"});
+  const double radius = size(node, "radius");
+  const AngleRange range = angles(node);
+  return exact(
+      Tube{radius, size(node, "height"), inner_radius(node, radius), range.start, range.sweep});
+}
+
+Recipe read_wires(const Node& node, const Setting&) {
+  node.allow({"type", "width", "height", "radius", "pitch", "angle", "offset"});
+  Wires wires{size(node, "width"), size(node, "height"), size(node, "radius"), size(node, "pitch")};
+  wires.angle = node.at("angle", "0").number(ranges::angle);
+  wires.offset = std::fmod(node.at("offset", "0").number(ranges::coordinate), wires.pitch);
+  if (wires.pitch <= 2 * wires.radius) {
+    node.at("pitch").fail("must be more than a wire's diameter, " +
+                          format_number(2 * wires.radius));
+  }
+  if (std::hypot(wires.width, wires.height) > limits::wires * wires.pitch) {
+    node.at("pitch").fail("the plane's diagonal exceeds the limit of " +
+                          format_number(limits::wires) + " pitches");
+  }
+  return exact(wires);
+}
+
+Recipe read_cone(const Node& node, const Setting& setting) {
+  node.allow({"type", "bottom_radius", "top_radius", "height", "bottom_inner_radius",
+              "top_inner_radius", "start_angle", "sweep_angle", "tolerance"});
+  const Cone cone{node.at("bottom_radius").number(ranges::size_or_zero),
+                  node.at("top_radius").number(ranges::size_or_zero),
+                  size(node, "height"),
+                  size_or_zero(node, "bottom_inner_radius"),
+                  size_or_zero(node, "top_inner_radius"),
+                  angles(node)};
+  const Tolerance tolerance = read_tolerance(node, setting.tolerance);
+  return meshed(node, [=] { return make_mesh(cone, tolerance); });
+}
+
+Recipe read_torus(const Node& node, const Setting& setting) {
+  node.allow({"type", "radius", "tube_radius", "start_angle", "sweep_angle", "tolerance"});
+  const Torus torus{size(node, "radius"), size(node, "tube_radius"), angles(node)};
+  const Tolerance tolerance = read_tolerance(node, setting.tolerance);
+  return meshed(node, [=] { return make_mesh(torus, tolerance); });
+}
+
+Recipe read_trapezoid(const Node& node, const Setting&) {
+  node.allow({"type", "bottom", "top", "height"});
+  const auto rectangle = [&node](std::string_view key) {
+    return point(node.at(key), "the sizes [x, y]", ranges::size_or_zero, ranges::size_or_zero);
+  };
+  const Trapezoid trapezoid{rectangle("bottom"), rectangle("top"), size(node, "height")};
+  return meshed(node, [=] { return make_mesh(trapezoid); });
+}
+
+Recipe read_extrusion(const Node& node, const Setting&) {
+  node.allow({"type", "polygon", "height"});
+  const Extrusion extrusion{outline(node.at("polygon"), "[x, y]", ranges::coordinate),
+                            size(node, "height")};
+  return meshed(node, [=] { return make_mesh(extrusion); });
+}
+
+Recipe read_prism(const Node& node, const Setting&) {
+  node.allow({"type", "sides", "radius", "height", "inner_radius"});
+  const double radius = size(node, "radius");
+  const Prism prism{static_cast<int>(node.at("sides").count(3, limits::segments)), radius,
+                    size(node, "height"), inner_radius(node, radius)};
+  return meshed(node, [=] { return make_mesh(prism); });
+}
+
+Recipe read_revolved(const Node& node, const Setting& setting) {
+  node.allow({"type", "profile", "open", "start_angle", "sweep_angle", "tolerance"});
+  const Profile profile = read_profile(node.at("profile"));
+  const AngleRange range = angles(node);
+  const Tolerance tolerance = read_tolerance(node, setting.tolerance);
+  const bool open = node.at("open", "false").boolean();
+  if (open && setting.use == MeshUse::solid) {
+    node.at("open").fail(R"(only the shape of an item with "outside" can be open)");
+  }
+  return meshed(node, [=] { return (open ? revolve_sheet : revolve)(profile, range, tolerance); });
+}
+
+Recipe read_boolean(const Node& node, const Setting& setting);
+
+using Reader = Recipe (*)(const Node&, const Setting&);
+constexpr std::array<std::pair<std::string_view, Reader>, 14> readers{
+    {{"box", read_box},
+     {"sphere", read_sphere},
+     {"cylinder", read_cylinder},
+     {"tube", read_tube},
+     {"wires", read_wires},
+     {"cone", read_cone},
+     {"torus", read_torus},
+     {"trapezoid", read_trapezoid},
+     {"extrusion", read_extrusion},
+     {"prism", read_prism},
+     {"revolved", read_revolved},
+     {"union", read_boolean},
+     {"subtraction", read_boolean},
+     {"intersection", read_boolean}}};
+constexpr std::array<std::pair<std::string_view, Operation>, 3> operations{
+    {{"union", Operation::unite},
+     {"subtraction", Operation::subtract},
+     {"intersection", Operation::intersect}}};
+
+Reader reader_of(const Node& shape) { return choose(shape.at("type"), "shape", readers); }
+
+/// A boolean whose leaves are still to be made.
+struct Tree {
+  Recipe leaf;  ///< empty for a boolean
+  Operation operation = Operation::unite;
+  std::vector<Tree> operands;
+  Transform placement;
+};
+
+Tree read_tree(const Node& node, const Setting& setting);
+
+Tree read_operand(const Node& node, const Setting& setting) {
+  node.allow({"shape", "mesh", "unit", "position", "rotation"});
+  Tree tree;
+  if (node.one_of({"shape", "mesh"}) == "mesh") {
+    tree.leaf = setting.meshes->defer(node, setting.meshes->request(node, MeshUse::solid));
+  } else {
+    node.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
+    const Node shape = node.at("shape");
+    const Reader reader = reader_of(shape);
+    if (reader == read_wires) shape.fail("wires cannot be an operand");
+    if (reader == read_boolean) {
+      shape.forbid("tolerance", "nested booleans are meshed together; set it on the outermost");
+      tree = read_tree(shape, setting);
+    } else {
+      tree.leaf = reader(shape, setting);
+    }
+  }
+  tree.placement = read_transform(node);
+  return tree;
+}
+
+Tree read_tree(const Node& node, const Setting& setting) {
+  node.allow({"type", "operands", "tolerance"});
+  Tree tree;
+  tree.operation = choose(node.at("type"), "operation", operations);
+  for (const Node& operand : node.at("operands").list()) {
+    tree.operands.push_back(read_operand(operand, setting));
+  }
+  if (tree.operands.size() < 2) node.at("operands").expected("two or more operands");
+  return tree;
+}
+
+Boolean make_leaves(const Tree& tree) {
+  Boolean boolean{tree.operation, {}};
+  for (const Tree& operand : tree.operands) {
+    if (operand.leaf) {
+      boolean.operands.push_back({operand.leaf(), operand.placement});
+    } else {
+      boolean.operands.push_back({make_leaves(operand), operand.placement});
+    }
+  }
+  return boolean;
+}
+
+Recipe read_boolean(const Node& node, const Setting& setting) {
+  const Tolerance tolerance = read_tolerance(node);
+  return [node, tolerance, tree = read_tree(node, {setting.meshes, MeshUse::solid, tolerance})] {
+    const Boolean boolean = make_leaves(tree);
+    return with_place_of(node, [&] { return evaluate(boolean, tolerance); });
+  };
+}
+
+}  // namespace
+
+Recipe read_shape(const Node& node, MeshUse use, MeshFiles& meshes) {
+  return reader_of(node)(node, {&meshes, use, {}});
+}
+
+Profile read_profile(const Node& node) { return outline(node, "[r, z]", ranges::size_or_zero); }
+
+Tolerance read_tolerance(const Node& owner, Tolerance fallback) {
+  const auto tolerance = owner.find("tolerance");
+  return tolerance ? tolerance->number(ranges::size) : fallback;
+}
+
+}  // namespace aktis::config

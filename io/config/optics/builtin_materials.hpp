@@ -1,0 +1,20 @@
+// Materials from published formulas. docs/reference/materials.md gives their sources and ranges.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/run_settings.hpp"
+
+namespace aktis {
+
+/// water, liquid_argon, liquid_xenon, fused_silica, borosilicate, acrylic.
+std::vector<std::string> builtin_material_names();
+
+/// Each has a refractive index over its formula's range of validity. The two noble liquids
+/// scatter and scintillate; none absorbs.
+std::optional<Material> builtin_material(std::string_view name);
+
+}  // namespace aktis

@@ -1,0 +1,25 @@
+// A detector in Aktis's own form: one file, which holds every number exactly.
+// docs/reference/gdml.md describes the format.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "geometry/detector.hpp"
+#include "io/config/geometry/importer.hpp"
+
+namespace aktis {
+
+/// The content of the file. A tree must list each logical volume after all that it holds, as
+/// convert_volumes does.
+std::string converted_bytes(const Detector& detector);
+
+/// Throws InputError if the file is of another kind, of a newer format, or damaged.
+Detector read_converted(const std::filesystem::path& file);
+
+/// An import and its warnings, on their way from one process to another.
+std::string import_bytes(const Import& import, const Warnings& warnings);
+/// `file` is what was imported. Adds to `warnings`.
+Import read_import(std::string_view bytes, const std::filesystem::path& file, Warnings& warnings);
+
+}  // namespace aktis

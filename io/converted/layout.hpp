@@ -1,0 +1,93 @@
+// The order of a converted file's fields, for its writer and its reader alike. Files of format 1
+// must stay readable: a new field needs a new format, and a new kind of shape goes last.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "core/base/diagnostics.hpp"
+#include "geometry/detector.hpp"
+
+namespace aktis::converted {
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+              "numbers are stored as they lie in memory");
+
+/// The first line, but for the format's number.
+inline constexpr std::string_view signature = "Aktis geometry, format ";
+inline constexpr int format = 1;
+
+/// A material or a surface, as a config would define it.
+struct Definition {
+  std::string name, json;
+};
+
+struct Optics {
+  std::vector<Definition> materials, surfaces;
+};
+
+template <class>
+inline constexpr bool unknown = false;
+
+/// Calls `each` with the fields of `x`, which may be const.
+template <class Struct, class Each>
+void fields(Struct& x, Each& each) {
+  using T = std::remove_const_t<Struct>;
+  using std::is_same_v;
+  if constexpr (is_same_v<T, Definition>) {
+    each(x.name, x.json);
+  } else if constexpr (is_same_v<T, Diagnostic>) {
+    each(x.code, x.place, x.message);
+  } else if constexpr (is_same_v<T, Optics>) {
+    each(x.materials, x.surfaces);
+  } else if constexpr (is_same_v<T, Detector>) {
+    each(x.shapes, x.parts, x.items, x.world, x.tree);
+  } else if constexpr (is_same_v<T, Vec3d> || is_same_v<T, Rotation<double>>) {
+    each(x.x, x.y, x.z);
+  } else if constexpr (is_same_v<T, TriangleIndices>) {
+    each(x[0], x[1], x[2]);
+  } else if constexpr (is_same_v<T, Transform>) {
+    each(x.rotation, x.position);
+  } else if constexpr (is_same_v<T, Mesh>) {
+    each(x.vertices, x.triangles, x.rounding, x.facet_error);
+  } else if constexpr (is_same_v<T, Box>) {
+    each(x.size);
+  } else if constexpr (is_same_v<T, Sphere>) {
+    each(x.radius);
+  } else if constexpr (is_same_v<T, Tube>) {
+    each(x.radius, x.height, x.inner_radius, x.start_angle, x.sweep_angle);
+  } else if constexpr (is_same_v<T, Wires>) {
+    each(x.width, x.height, x.radius, x.pitch, x.angle, x.offset);
+  } else if constexpr (is_same_v<T, Solid>) {
+    each(x.name, x.shape, x.inside, x.outside, x.surface);
+  } else if constexpr (is_same_v<T, PartUse>) {
+    each(x.part);
+  } else if constexpr (is_same_v<T, Item>) {
+    each(x.content, x.placements);
+  } else if constexpr (is_same_v<T, Part>) {
+    each(x.name, x.items);
+  } else if constexpr (is_same_v<T, LogicalVolume>) {
+    each(x.name, x.shape, x.shape_placement, x.material, x.skin, x.sensor, x.tag, x.daughters);
+  } else if constexpr (is_same_v<T, PhysicalVolume::Copy>) {
+    each(x.logical, x.placement, x.number);
+  } else if constexpr (is_same_v<T, PhysicalVolume>) {
+    each(x.name, x.copies, x.sensor);
+  } else if constexpr (is_same_v<T, Border>) {
+    each(x.from, x.to, x.surface);
+  } else if constexpr (is_same_v<T, VolumeTree>) {
+    each(x.logical, x.physical, x.borders, x.world);
+  } else {
+    static_assert(unknown<T>, "this type has no place in the format yet");
+  }
+}
+
+/// CRC-32, which ends the file.
+std::uint32_t checksum(std::string_view bytes);
+
+/// Throws InputError, with no `where`, unless the detector is as its comments promise.
+void check(const Detector& detector);
+
+}  // namespace aktis::converted

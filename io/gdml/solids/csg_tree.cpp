@@ -1,0 +1,237 @@
+#include "io/gdml/solids/csg_tree.hpp"
+
+#include <algorithm>
+
+namespace aktis::solids {
+namespace {
+
+std::vector<Vec3d> corners_of(const Bounds& box) {
+  std::vector<Vec3d> corners;
+  for (const double x : {box.lower.x, box.upper.x}) {
+    for (const double y : {box.lower.y, box.upper.y}) {
+      for (const double z : {box.lower.z, box.upper.z}) corners.push_back({x, y, z});
+    }
+  }
+  return corners;
+}
+
+Bounds common(const Bounds& a, const Bounds& b) {
+  return {{std::max(a.lower.x, b.lower.x), std::max(a.lower.y, b.lower.y),
+           std::max(a.lower.z, b.lower.z)},
+          {std::min(a.upper.x, b.upper.x), std::min(a.upper.y, b.upper.y),
+           std::min(a.upper.z, b.upper.z)}};
+}
+
+bool has_volume(const Bounds& box) {
+  const Vec3d size = box.upper - box.lower;
+  return std::min({size.x, size.y, size.z}) > flush_distance;
+}
+
+/// Adds a circle about the leaf's z axis.
+void add_circle(Bounds& bounds, Point2 point, const Affine& placement) {
+  const auto reach = [&](const Vec3d& row) { return point.x * norm(Point2{row.x, row.y}); };
+  const Rotation<double>& m = placement.matrix;
+  const Vec3d centre = placement({0, 0, point.y}), half{reach(m.x), reach(m.y), reach(m.z)};
+  bounds.add(centre - half);
+  bounds.add(centre + half);
+}
+
+Bounds bounds_of(const Combination& node) {
+  Bounds bounds;
+  if (node.operands.empty()) return bounds;
+  bounds = bounds_of(node.operands[0]);
+  for (std::size_t i = 1; i < node.operands.size() && node.operation != Operation::subtract; ++i) {
+    const Bounds other = bounds_of(node.operands[i]);
+    if (node.operation == Operation::intersect) {
+      bounds = common(bounds, other);
+    } else if (other.lower.x <= other.upper.x) {
+      bounds.add(other.lower);
+      bounds.add(other.upper);
+    }
+  }
+  return bounds;
+}
+
+/// True only if the box lies in the form, which is known for a few flat faces.
+bool holds(const Form& form, const Bounds& box) {
+  constexpr std::size_t most_triangles = 64;
+  const auto* leaf = std::get_if<Mesh>(&form.content);
+  if (leaf == nullptr || leaf->triangles.size() > most_triangles) return false;
+  const Mesh mesh = placed(*leaf, form.placement);
+  const std::vector<Vec3d> corners = corners_of(box);
+  for (const auto& [a, b, c] : mesh.triangles) {
+    const Vec3d origin = mesh.vertices[a];
+    const Vec3d normal = normalized(cross(mesh.vertices[b] - origin, mesh.vertices[c] - origin));
+    for (const Vec3d& corner : corners) {
+      if (!(dot(normal, corner - origin) <= flush_distance)) return false;
+    }
+  }
+  return true;
+}
+
+enum class Effect { some, none, replaces, empties };
+
+Effect effect_on(const Form& first, const Bounds& first_bounds, Operation operation,
+                 const Form& other) {
+  const Bounds bounds = bounds_of(other);
+  if (operation == Operation::unite) {
+    return is_empty(other) || holds(first, bounds) ? Effect::none : Effect::some;
+  }
+  const bool apart = !has_volume(common(first_bounds, bounds));
+  if (operation == Operation::subtract) {
+    if (apart) return Effect::none;
+    return holds(other, first_bounds) ? Effect::empties : Effect::some;
+  }
+  if (apart) return Effect::empties;
+  if (holds(other, first_bounds)) return Effect::none;
+  return holds(first, bounds) ? Effect::replaces : Effect::some;
+}
+
+class KeyWriter {
+ public:
+  void add(const Form& form) {
+    add({static_cast<double>(form.content.index())});
+    const Affine& p = form.placement;
+    for (const Vec3d& v : {p.matrix.x, p.matrix.y, p.matrix.z, p.shift}) add({v.x, v.y, v.z});
+    std::visit([this](const auto& content) { this->add_content(content); }, form.content);
+  }
+
+  std::string take() { return std::move(key_); }
+
+ private:
+  void add(std::initializer_list<double> numbers) {
+    key_.append(reinterpret_cast<const char*>(numbers.begin()), numbers.size() * sizeof(double));
+  }
+
+  void add_count(std::size_t count) { add({static_cast<double>(count)}); }
+
+  void add_content(const Combination& node) {
+    add_count(static_cast<std::size_t>(node.operation));
+    add_count(node.operands.size());
+    for (const Form& operand : node.operands) add(operand);
+  }
+
+  void add_content(const Mesh& mesh) {
+    add_count(mesh.vertices.size());
+    add_count(mesh.triangles.size());
+    add({mesh.rounding, mesh.facet_error});
+    for (const Vec3d& v : mesh.vertices) add({v.x, v.y, v.z});
+    key_.append(reinterpret_cast<const char*>(mesh.triangles.data()),
+                mesh.triangles.size() * sizeof(TriangleIndices));
+  }
+
+  void add_content(const Turned& turned) {
+    add({turned.angles.start, turned.angles.sweep, turned.profile_error, turned.tube_radius});
+    add_count(turned.sides);
+    add_count(turned.region.size());
+    for (const Outline& loop : turned.region) {
+      add_count(loop.size());
+      for (const Point2 point : loop) add({point.x, point.y});
+    }
+  }
+
+  void add_content(const Ball& ball) {
+    add({ball.inner_radius, ball.radius, ball.polar.start, ball.polar.sweep, ball.angles.start,
+         ball.angles.sweep});
+  }
+
+  std::string key_;
+};
+
+}  // namespace
+
+double stretch(const Affine& placement) {
+  const Rotation<double> square = inverse(placement.matrix) * placement.matrix;
+  const auto sum = [](const Vec3d& row) {
+    return std::abs(row.x) + std::abs(row.y) + std::abs(row.z);
+  };
+  return std::sqrt(std::max({sum(square.x), sum(square.y), sum(square.z)}));
+}
+
+Mesh placed(Mesh mesh, const Affine& placement) {
+  for (Vec3d& vertex : mesh.vertices) vertex = placement(vertex);
+  const Rotation<double>& m = placement.matrix;
+  if (dot(m.x, cross(m.y, m.z)) < 0) {
+    for (TriangleIndices& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
+  }
+  mesh.facet_error *= stretch(placement);
+  mesh.rounding *= stretch(placement);
+  return mesh;
+}
+
+bool is_empty(const Form& form) {
+  if (const auto* mesh = std::get_if<Mesh>(&form.content)) return mesh->triangles.empty();
+  if (const auto* turned = std::get_if<Turned>(&form.content)) return turned->region.empty();
+  const auto* node = std::get_if<Combination>(&form.content);
+  return node != nullptr && node->operands.empty();
+}
+
+Bounds bounds_of(const Form& form) {
+  if (const auto* node = std::get_if<Combination>(&form.content)) return bounds_of(*node);
+  Bounds bounds;
+  double error = 0;
+  if (const auto* mesh = std::get_if<Mesh>(&form.content)) {
+    for (const Vec3d& vertex : mesh->vertices) bounds.add(form.placement(vertex));
+    error = mesh->facet_error;
+  } else if (const auto* turned = std::get_if<Turned>(&form.content)) {
+    for (const Point2 point : all_corners(turned->region))
+      add_circle(bounds, point, form.placement);
+    error = turned->profile_error;
+  } else {
+    const Rotation<double>& m = form.placement.matrix;
+    const Vec3d half = std::get<Ball>(form.content).radius * Vec3d{norm(m.x), norm(m.y), norm(m.z)};
+    bounds = {form.placement.shift - half, form.placement.shift + half};
+  }
+  const Vec3d pad = error * stretch(form.placement) * Vec3d{1, 1, 1};
+  return {bounds.lower - pad, bounds.upper + pad};
+}
+
+Form combined(Form first, Operation operation, Form second) {
+  const auto node_of = [](Form& form, Operation wanted) {
+    auto* node = std::get_if<Combination>(&form.content);
+    return node != nullptr && node->operation == wanted && !node->operands.empty() ? node : nullptr;
+  };
+  Combination result{operation, {}};
+  if (Combination* chain = node_of(first, operation)) {
+    result = std::move(*chain);
+  } else {
+    result.operands.push_back(std::move(first));
+  }
+  const Operation spliced = operation == Operation::subtract ? Operation::unite : operation;
+  if (Combination* group = node_of(second, spliced)) {
+    std::move(group->operands.begin(), group->operands.end(), std::back_inserter(result.operands));
+  } else {
+    result.operands.push_back(std::move(second));
+  }
+  return {std::move(result), {}};
+}
+
+Form pruned(Form form) {
+  auto* node = std::get_if<Combination>(&form.content);
+  if (node == nullptr || node->operands.empty()) return form;
+  std::vector<Form> kept;
+  Bounds first_bounds;
+  for (Form& given : node->operands) {
+    Form operand = pruned(std::move(given));
+    if (kept.empty() && is_empty(operand)) {
+      if (node->operation == Operation::unite) continue;
+      return {};
+    }
+    const Effect effect =
+        kept.empty() ? Effect::some : effect_on(kept[0], first_bounds, node->operation, operand);
+    if (effect == Effect::empties) return {};
+    if (effect == Effect::none) continue;
+    if (effect == Effect::replaces || kept.empty()) first_bounds = bounds_of(operand);
+    (effect == Effect::replaces ? kept[0] : kept.emplace_back()) = std::move(operand);
+  }
+  if (kept.size() == 1) return std::move(kept[0]);
+  return {Combination{node->operation, std::move(kept)}, {}};
+}
+
+std::string key_of(const Form& form) {
+  KeyWriter writer;
+  writer.add(form);
+  return writer.take();
+}
+
+}  // namespace aktis::solids

@@ -1,0 +1,184 @@
+#include "io/gdml/solids/mesh_check.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "geometry/bvh/binary_bvh.hpp"
+
+namespace aktis::solids {
+namespace {
+
+constexpr int line_count = 256;
+constexpr int free_points = 4;  ///< on each line, besides those between crossings
+
+struct Line {
+  Vec3d origin, direction;  ///< which rises in z
+};
+
+struct Crossing {
+  double distance;
+  int entries;  ///< 1 or -1
+};
+
+/// In long double, since booleans leave triangles ten million times as long as they are wide.
+std::optional<Crossing> crossing_of(const Line& line, const std::array<Vec3d, 3>& corners) {
+  using Wide = long double;
+  const Vec3d &o = line.origin, &d = line.direction;
+  std::array<std::array<Wide, 3>, 3> seen{};  // sheared so that the line is the z axis
+  for (int i = 0; i < 3; ++i) {
+    const Wide along = (Wide{corners[i].z} - o.z) / d.z;
+    seen[i] = {Wide{corners[i].x} - o.x - along * d.x, Wide{corners[i].y} - o.y - along * d.y,
+               along};
+  }
+  Wide sum = 0, distance = 0;
+  int positive = 0;
+  for (int i = 0; i < 3; ++i) {
+    const auto &p = seen[(i + 1) % 3], &q = seen[(i + 2) % 3];
+    const Wide weight = p[0] * q[1] - p[1] * q[0];
+    positive += weight > 0 ? 1 : 0;
+    sum += weight;
+    distance += weight * seen[i][2];
+  }
+  if (sum == 0 || positive % 3 != 0) return {};
+  return Crossing{static_cast<double>(distance / sum), sum < 0 ? 1 : -1};
+}
+
+double distance_to_edge(const Vec3d& point, const Vec3d& a, const Vec3d& b) {
+  const double along = std::clamp(dot(point - a, b - a) / dot(b - a, b - a), 0.0, 1.0);
+  return norm(point - a - along * (b - a));
+}
+
+/// The stretch of the line within the box; empty if the first is not below the second.
+std::pair<double, double> span_within(const Line& line, const Bounds& box) {
+  double from = -HUGE_VAL, to = HUGE_VAL;
+  for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
+    const double a = (box.lower.*axis - line.origin.*axis) / line.direction.*axis;
+    const double b = (box.upper.*axis - line.origin.*axis) / line.direction.*axis;
+    from = std::max(from, std::min(a, b));
+    to = std::min(to, std::max(a, b));
+  }
+  return {from, to};
+}
+
+std::vector<Bounds> triangle_boxes(const Mesh& mesh, double pad) {
+  std::vector<Bounds> boxes(mesh.triangles.size());
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    for (const std::uint32_t corner : mesh.triangles[i]) {
+      boxes[i].add(mesh.vertices[corner] - Vec3d{pad, pad, pad});
+      boxes[i].add(mesh.vertices[corner] + Vec3d{pad, pad, pad});
+    }
+  }
+  return boxes;
+}
+
+class Sampler {
+ public:
+  Sampler(const Mesh& mesh, const Bounds& bounds)
+      : mesh_(mesh),
+        bounds_(bounds),
+        allowed_(allowed_distance(mesh)),
+        tree_(triangle_boxes(mesh, allowed_), BinaryBvh::SplitMethod::median) {}
+
+  /// Every other line passes through a triangle, so that small features are met.
+  Line next_line(bool through_triangle) {
+    const Vec3d size = bounds_.upper - bounds_.lower;
+    Line line{bounds_.lower + Vec3d{uniform() * size.x, uniform() * size.y, uniform() * size.z},
+              normalized(Vec3d{uniform() - 0.5, uniform() - 0.5, 0.05 + 0.45 * uniform()})};
+    if (through_triangle && !mesh_.triangles.empty()) {
+      const auto [a, b, c] = corners(random_() % mesh_.triangles.size());
+      const double u = 0.1 + 0.3 * uniform();
+      line.origin = a + u * (b - a) + (0.1 + 0.3 * uniform()) * (c - a);
+    }
+    return line;
+  }
+
+  std::optional<Disagreement> try_line(const Line& line, const InsideTest& inside) {
+    const std::vector<Crossing> found = crossings(line);
+    const auto [from, to] = span_within(line, bounds_);
+    std::vector<double> stops;
+    for (int i = 0; i < free_points && from < to; ++i)
+      stops.push_back(from + uniform() * (to - from));
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const double here = found[i].distance;
+      stops.insert(stops.end(), {here - 4 * allowed_, here + 4 * allowed_});
+      if (i > 0) stops.push_back(here - (0.3 + 0.4 * uniform()) * (here - found[i - 1].distance));
+    }
+    for (const double stop : stops) {
+      int depth = 0;
+      for (const Crossing& crossing : found)
+        depth += crossing.distance < stop ? crossing.entries : 0;
+      const Vec3d point = line.origin + stop * line.direction;
+      if (inside(point).value_or(depth > 0) != (depth > 0) && !is_near_mesh(point)) {
+        return Disagreement{point, depth > 0};
+      }
+    }
+    return {};
+  }
+
+ private:
+  double uniform() { return (static_cast<double>(random_() >> 11) + 0.5) * 0x1p-53; }
+
+  std::array<Vec3d, 3> corners(std::size_t triangle) const {
+    const auto [a, b, c] = mesh_.triangles[triangle];
+    return {mesh_.vertices[a], mesh_.vertices[b], mesh_.vertices[c]};
+  }
+
+  std::vector<Crossing> crossings(const Line& line) const {
+    std::vector<Crossing> found;
+    const auto meets = [&](const Bounds& box) {
+      const auto [from, to] = span_within(line, box);
+      return from <= to;
+    };
+    tree_.search(meets, [&](std::uint32_t triangle) {
+      if (const auto hit = crossing_of(line, corners(triangle))) found.push_back(*hit);
+    });
+    std::sort(found.begin(), found.end(),
+              [](const Crossing& a, const Crossing& b) { return a.distance < b.distance; });
+    return found;
+  }
+
+  bool is_near_mesh(const Vec3d& point) const {
+    double least = HUGE_VAL;
+    tree_.search(
+        [&](const Bounds& box) { return box.contains(point, 0); },
+        [&](std::uint32_t triangle) { least = std::min(least, distance(point, triangle)); });
+    return least <= allowed_;
+  }
+
+  double distance(const Vec3d& point, std::uint32_t triangle) const {
+    const auto [a, b, c] = corners(triangle);
+    const Vec3d normal = normalized(cross(b - a, c - a));
+    const auto is_left = [&](const Vec3d& p, const Vec3d& q) {
+      return dot(normal, cross(q - p, point - p)) > 0;
+    };
+    if (is_left(a, b) && is_left(b, c) && is_left(c, a)) return std::abs(dot(normal, point - a));
+    return std::min({distance_to_edge(point, a, b), distance_to_edge(point, b, c),
+                     distance_to_edge(point, c, a)});
+  }
+
+  const Mesh& mesh_;
+  Bounds bounds_;
+  double allowed_;
+  BinaryBvh tree_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace
+
+double allowed_distance(const Mesh& mesh) {
+  // Where two facets meet at a sharp edge, it moves further than either.
+  constexpr double planarity = 2e-6;  // what Geant4 demands of a flat face
+  return 4 * (mesh.facet_error + mesh.rounding) + planarity;
+}
+
+std::optional<Disagreement> find_disagreement(const Mesh& mesh, const Bounds& bounds,
+                                              const InsideTest& inside) {
+  if (!std::isfinite(bounds.diagonal())) return {};
+  Sampler sampler(mesh, bounds);
+  for (int i = 0; i < line_count; ++i) {
+    if (auto found = sampler.try_line(sampler.next_line(i % 2 == 0), inside)) return found;
+  }
+  return {};
+}
+
+}  // namespace aktis::solids

@@ -1,0 +1,80 @@
+// Reading the HDF5 files that Aktis writes.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+
+#include "io/hdf5/global_heap.hpp"
+#include "io/hdf5/writer.hpp"
+
+namespace aktis::hdf5 {
+
+/// Each failure is an InputError that names the file and the dataset. What is read is held to its
+/// checksum, if it has one.
+class Reader {
+ public:
+  explicit Reader(const std::filesystem::path& path);
+
+  const std::string& name() const { return name_; }
+  [[noreturn]] void fail(const std::string& cause) const;
+
+  /// Whether there is a dataset or a group at `path`.
+  bool has(const std::string& path) const;
+
+  /// An attribute of the root.
+  std::optional<std::uint64_t> count_attribute(const char* key) const;
+  /// An attribute of the root, or of what lies at `path`.
+  std::optional<std::string> text_attribute(const char* key, const std::string& path = "/") const;
+
+  /// What File::add_text wrote.
+  std::string text(const std::string& path) const;
+  /// A column of text.
+  std::vector<std::string> texts(const std::string& path) const;
+
+  std::uint64_t rows(const std::string& path) const;
+  /// Converts the rows [first, first + count) to `type`.
+  void read(const std::string& path, const RowType& type, std::uint64_t first, std::size_t count,
+            void* rows) const;
+
+  template <class T>
+  std::vector<T> column(const std::string& path, std::uint64_t first, std::size_t count) const {
+    require_rows(path, first, count);
+    std::vector<T> values(count);
+    read(path, row_type<T>(), first, count, values.data());
+    return values;
+  }
+  template <class T>
+  std::vector<T> column(const std::string& path) const {
+    return column<T>(path, 0, rows(path));
+  }
+
+  /// Reads all but the columns of more than one chunk, to find damage in them.
+  void verify_small_contents() const;
+
+ private:
+  template <class Status>
+  Status check(Status status, const std::string& path) const;
+  hid_t open(const std::string& path) const;
+  std::vector<hsize_t> extent(hid_t dataset, const std::string& path) const;
+  void require_rows(const std::string& path, std::uint64_t first, std::uint64_t count) const;
+  std::size_t read_whole_chunks(hid_t dataset, const RowType& type, std::uint64_t first,
+                                std::size_t count, char* rows) const;
+  std::optional<std::uint64_t> count_attribute(const std::string& key,
+                                               const std::string& path) const;
+  /// `read(type, values)` reads `count` texts. `checksum` is the name of an attribute at `path`.
+  template <class Read>
+  std::vector<std::string> read_texts(const Read& read, std::size_t count, const std::string& what,
+                                      const std::string& path, const std::string& checksum) const;
+  std::vector<std::string> texts_of(hid_t dataset, std::size_t count,
+                                    const std::string& path) const;
+  void verify_dataset(hid_t dataset, const std::string& path) const;
+
+  std::string name_;
+  Handle file_, text_type_, reference_type_;
+  mutable std::optional<TextHeaps> heaps_;
+  mutable std::map<std::string, Handle> datasets_;  ///< each keeps the chunk that was read last
+  mutable std::vector<char> stream_;
+};
+
+}  // namespace aktis::hdf5

@@ -1,0 +1,144 @@
+// Writing HDF5 files of flat columns, through the C API. All that is written has a checksum: HDF5's
+// own for metadata, an Adler-32 for each chunk of numbers, and a CRC-32 in an attribute for text.
+#pragma once
+
+#include <hdf5.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "core/math/transform.hpp"
+#include "core/math/vec.hpp"
+
+namespace aktis::hdf5 {
+
+/// Owns an identifier of any kind.
+class Handle {
+ public:
+  explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
+  Handle(Handle&& other) noexcept : id_(other.release()) {}
+  Handle& operator=(Handle&& other) noexcept;
+  ~Handle();
+
+  operator hid_t() const { return id_; }
+  hid_t release();
+
+ private:
+  hid_t id_;
+};
+
+/// The innermost error on HDF5's stack; of a failed system call, only the system's own words.
+std::string last_error();
+/// How every file is opened. It also silences HDF5's own messages.
+Handle access_properties();
+/// UTF-8 of any length.
+Handle text_type();
+
+/// The attribute with the checksum of a dataset's text. That of a text attribute has that
+/// attribute's name and an underscore in front.
+inline constexpr const char* checksum_key = "crc32";
+/// The CRC-32 of the texts, each with its terminating NUL. A null pointer counts as empty text.
+std::uint64_t checksum_of(const std::vector<const char*>& texts);
+
+/// Groups are made as paths name them. Each failure throws std::runtime_error.
+class Writer {
+ public:
+  /// Messages call the file `name`.
+  Writer(const std::string& path, std::string name);
+
+  void add_attribute(const char* key, std::uint64_t value);
+  void add_attribute(const char* key, const std::string& value);
+  void add_text(const std::string& path, const std::string& text);
+  /// A whole column at once.
+  template <class T>
+  void add_column(const std::string& path, const std::vector<T>& rows, const char* units = "");
+  void add_texts(const std::string& path, const std::vector<std::string_view>& texts);
+  /// Close each Column first.
+  void close();
+
+ private:
+  friend class ColumnWriter;
+
+  template <class Status>
+  Status check(Status status) const;
+  Handle create_dataset(const std::string& path, hid_t type, hid_t space, hid_t properties) const;
+  void attach(hid_t owner, const char* key, hid_t type, const void* value) const;
+  void attach_text(hid_t owner, const std::string& key, const std::string& text) const;
+  void write_texts(const std::string& path, hid_t space, const std::vector<const char*>& texts);
+
+  std::string name_;
+  Handle file_, text_type_;
+  mutable std::vector<char> stream_;  ///< of the chunk that a Column is writing
+};
+
+/// What one row of a column holds: a scalar, or an array of `shape`.
+struct RowType {
+  hid_t scalar = H5I_INVALID_HID;
+  std::size_t bytes = 0;
+  std::vector<hsize_t> shape;
+};
+
+template <class T>
+RowType row_type() {
+  if constexpr (std::is_same_v<T, Vec3f> || std::is_same_v<T, Vec3d>) {
+    return {row_type<decltype(T::x)>().scalar, sizeof(T), {3}};
+  } else if constexpr (std::is_same_v<T, Rotation<double>>) {
+    return {H5T_NATIVE_DOUBLE, sizeof(T), {3, 3}};
+  } else if constexpr (std::is_enum_v<T>) {
+    return row_type<std::underlying_type_t<T>>();
+  } else if constexpr (std::is_same_v<T, float>) {
+    return {H5T_NATIVE_FLOAT, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return {H5T_NATIVE_DOUBLE, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, std::int32_t>) {
+    return {H5T_NATIVE_INT32, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    return {H5T_NATIVE_INT64, sizeof(T), {}};
+  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
+    return {H5T_NATIVE_UINT32, sizeof(T), {}};
+  } else {
+    static_assert(std::is_same_v<T, std::uint64_t>);
+    return {H5T_NATIVE_UINT64, sizeof(T), {}};
+  }
+}
+
+/// A dataset that grows by rows. It holds back less than one chunk, so that only whole chunks are
+/// written and a column that never fills one is stored at its exact size.
+class ColumnWriter {
+ public:
+  ColumnWriter(const Writer& file, std::string path, RowType type, std::string units = {});
+
+  const RowType& type() const { return type_; }
+
+  /// Rows lie `stride` bytes apart.
+  void append(const void* rows, std::size_t count, std::size_t stride);
+  void close();
+
+ private:
+  void hold(const char* rows, std::size_t count, std::size_t stride);
+  void create(std::size_t rows, bool growing);
+  /// `count` of the chunk's rows are meant.
+  void write(const char* chunk, std::size_t count);
+  std::vector<hsize_t> extent(hsize_t rows) const;
+
+  const Writer* file_;
+  std::string path_, units_;
+  RowType type_;
+  std::size_t chunk_rows_;
+  Handle dataset_;
+  std::vector<char> held_;
+  hsize_t written_ = 0;
+};
+
+template <class T>
+void Writer::add_column(const std::string& path, const std::vector<T>& rows, const char* units) {
+  ColumnWriter column(*this, path, row_type<T>(), units);
+  column.append(rows.data(), rows.size(), sizeof(T));
+  column.close();
+}
+
+}  // namespace aktis::hdf5

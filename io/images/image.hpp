@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "core/math/colour.hpp"
+
+namespace aktis {
+
+/// The rows [first_row, first_row + rows()) of a picture.
+struct Image {
+  std::uint32_t width = 0, height = 0, first_row = 0;
+  std::vector<PackedColour> pixels;
+  std::vector<float> depths{};  ///< from the eye; empty if nothing needs them
+
+  std::uint32_t rows() const { return static_cast<std::uint32_t>(pixels.size() / width); }
+};
+
+}  // namespace aktis

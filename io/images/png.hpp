@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "io/images/image.hpp"
+
+namespace aktis {
+
+/// Throws InputError if this build cannot encode.
+void require_png(const std::string& command);
+
+enum class PngCompression { small, quick };
+
+/// The bytes of a PNG file of the image's rows.
+std::string encode_png(const Image& image, PngCompression packing);
+
+}  // namespace aktis

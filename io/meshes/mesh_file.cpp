@@ -1,0 +1,171 @@
+#include "io/meshes/mesh_file.hpp"
+
+#include "core/base/format.hpp"
+#include "geometry/bvh/bounds.hpp"
+#include "geometry/detector.hpp"
+#include "geometry/mesh/repair.hpp"
+#include "geometry/mesh/topology.hpp"
+#include "io/meshes/mesh_formats.hpp"
+#include "io/text/read_file.hpp"
+#include "io/text/strings.hpp"
+
+namespace aktis {
+namespace {
+
+/// In lower case, and from before any ".gz" or ".bz2".
+std::string format_ending(const std::filesystem::path& file) {
+  const std::string ending = text::lower_case(file.extension().string());
+  return ending == ".gz" || ending == ".bz2" ? text::lower_case(file.stem().extension().string())
+                                             : ending;
+}
+
+bool is_gltf(const std::string& ending) { return ending == ".gltf" || ending == ".glb"; }
+
+/// "near (x, y, z) mm (4 edges, 12 mm long), ..." for the longest few.
+std::string places(const std::vector<EdgeGroup>& groups) {
+  constexpr std::size_t most = 3;
+  std::string result;
+  for (std::size_t i = 0; i < std::min(most, groups.size()); ++i) {
+    const Vec3d& p = groups[i].position;
+    result += (i == 0 ? "at (" : ", at (") + format_number(p.x, 6) + ", " + format_number(p.y, 6) +
+              ", " + format_number(p.z, 6) + ") mm (" + counted(groups[i].edges, "edge") + ", " +
+              format_number(groups[i].length, 6) + " mm long)";
+  }
+  if (groups.size() > most) result += " and at " + counted(groups.size() - most, "more place");
+  return result;
+}
+
+void scale(Mesh& mesh, double unit_mm, const std::string& name) {
+  for (Vec3d& p : mesh.vertices) p = unit_mm * p;
+  mesh.rounding *= unit_mm;
+  const double reach = bounds_of(mesh.vertices).extent();
+  if (reach > limits::coordinate) {
+    throw InputError(name, "it reaches " + format_number(reach, 6) +
+                               " mm from its origin, beyond the limit of " +
+                               format_number(limits::coordinate, 6) + " mm; check its \"unit\"");
+  }
+}
+
+/// Repairs a mesh step by step and notes what it did.
+class Repair {
+ public:
+  explicit Repair(Mesh& mesh) : mesh_(mesh) {}
+
+  /// Narrow cracks close first, so that a thin feature beside one is no longer on an open edge.
+  void close_cracks() {
+    const double widest = std::max(1e-6 * bounds_of(mesh_.vertices).diagonal(), 4 * mesh_.rounding);
+    weld_open_edges(mesh_, 1e-4 * widest);  // equal but for the exporter's arithmetic
+    std::size_t moved = 0;
+    double used = 0;
+    for (const double tolerance : {1e-2 * widest, widest}) {
+      const std::size_t count = weld_open_edges(mesh_, tolerance);
+      moved += count;
+      if (count > 0) used = tolerance;
+    }
+    note(moved, "closed cracks of up to " + format_number(used, 6) + " mm at ", "point");
+  }
+
+  void drop_degenerate() {
+    note(drop_degenerate_triangles(mesh_), "dropped ", "degenerate triangle");
+  }
+
+  /// Leaves them if two bodies need one each, as when they touch and one is inside out.
+  void drop_repeated(MeshUse use) {
+    Mesh trial = mesh_;
+    const std::size_t count = drop_repeated_triangles(trial);
+    if (count == 0) return;
+    if (use != MeshUse::sheet) {
+      Mesh oriented = trial;
+      orient_outwards(oriented);
+      if (!topology(oriented).closed) return;
+    }
+    mesh_ = std::move(trial);
+    note(count, "dropped ", "repeated triangle");
+  }
+
+  void orient() { note(orient_outwards(mesh_), "reversed the winding of ", "triangle"); }
+
+  const std::string& summary() const { return summary_; }
+
+ private:
+  void note(std::size_t count, const std::string& action, const std::string& noun) {
+    if (count > 0) summary_ += (summary_.empty() ? "" : ", ") + action + counted(count, noun);
+  }
+
+  Mesh& mesh_;
+  std::string summary_;
+};
+
+void require_solid(const Mesh& mesh, const std::string& name) {
+  const std::string advice = "; mend it, or give \"outside\" to use it as a two-sided sheet";
+  const Topology facts = topology(mesh);
+  if (facts.open_edges > 0) {
+    throw InputError(name, "the mesh is open: it has " + counted(facts.holes.size(), "hole") +
+                               ", " + places(facts.holes) + advice);
+  }
+  if (!facts.closed && facts.inconsistent_edges > 0) {
+    throw InputError(name, "the mesh has no inside: no winding is consistent " +
+                               places(facts.inconsistent) + advice);
+  }
+  if (!facts.closed) {
+    throw InputError(name, "the mesh has no clear inside: more than two triangles share an edge " +
+                               places(facts.nonmanifold) + advice);
+  }
+  if (!(signed_volume(mesh) > 1e-14 * area(mesh) * bounds_of(mesh.vertices).diagonal())) {
+    throw InputError(name, "the mesh encloses no volume" + advice);
+  }
+}
+
+}  // namespace
+
+const char* default_mesh_unit(const std::filesystem::path& file) {
+  return is_gltf(format_ending(file)) ? "m" : "mm";
+}
+
+Mesh read_raw_mesh(const std::filesystem::path& file) {
+  const std::string name = file.string();
+  std::string bytes = read_file(file, limits::mesh_bytes);
+  if (bytes.empty()) throw InputError(name, "is empty");
+  const std::string ending = format_ending(file);
+  if (ending == ".stl") return parse_stl(std::move(bytes), name);
+  if (ending == ".obj") return parse_obj(std::move(bytes), name);
+  if (ending == ".ply") return parse_ply(std::move(bytes), name);
+  if (is_gltf(ending))
+    return parse_gltf(text::starts_with(bytes, "glTF") ? bytes : as_text(bytes, name), file);
+  throw InputError(
+      name,
+      "a mesh file's name must end in .stl, .obj, .ply, .gltf or .glb, and may add .gz or .bz2");
+}
+
+Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse use,
+                  Warnings& warnings) {
+  if (mesh.triangles.empty()) throw InputError(name, "holds no triangles");
+  if (mesh.triangles.size() > limits::triangles)
+    throw InputError(name, "has more than " + counted(limits::triangles, "triangle"));
+  scale(mesh, unit_mm, name);
+  weld_equal_vertices(mesh);
+  Repair repair(mesh);
+  Topology facts = topology(mesh);
+  if (!facts.closed) repair.close_cracks();
+  repair.drop_degenerate();
+  if (mesh.triangles.empty()) throw InputError(name, "none of its triangles has an area");
+  if (!facts.closed) facts = topology(mesh);
+  if (facts.nonmanifold_edges + facts.inconsistent_edges > 0) repair.drop_repeated(use);
+  if (use != MeshUse::sheet) repair.orient();
+  if (use == MeshUse::solid) require_solid(mesh, name);
+  if (!repair.summary().empty()) warnings.push_back(name + ": " + repair.summary());
+  if (use == MeshUse::sheet && facts.inconsistent_edges > 0) facts = topology(mesh);
+  if (use == MeshUse::sheet && facts.inconsistent_edges > 0) {
+    warnings.push_back(name + ": neighbouring triangles face opposite ways " +
+                       places(facts.inconsistent) +
+                       ", so \"inside\" and \"outside\" swap there; mend the winding or, if the "
+                       "mesh is closed, leave out \"outside\"");
+  }
+  return mesh;
+}
+
+Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings) {
+  return prepare_mesh(read_raw_mesh(file), file.string(), unit_mm, use, warnings);
+}
+
+}  // namespace aktis

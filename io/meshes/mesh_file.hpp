@@ -1,0 +1,33 @@
+// Mesh files: STL, OBJ, PLY and glTF, plain, .gz or .bz2.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/base/error.hpp"
+#include "geometry/mesh/mesh.hpp"
+
+namespace aktis {
+
+enum class MeshUse {
+  solid,         ///< must be closed; is wound outwards
+  faulty_solid,  ///< is repaired as a solid, but kept even if it is not closed
+  sheet,         ///< has `outside`: may be open, and keeps its winding
+};
+
+/// A welded mesh in mm, not empty and free of degenerate triangles. `unit_mm` is the file's unit
+/// of length. Warns of what it repaired. Throws InputError.
+Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings);
+
+/// "m" for glTF, as its standard has it, and "mm" for the formats that have no unit.
+const char* default_mesh_unit(const std::filesystem::path& file);
+
+/// The file's triangles as they are written, in its own unit, with finite coordinates.
+Mesh read_raw_mesh(const std::filesystem::path& file);
+
+/// The rest of read_mesh: scales, welds and repairs what read_raw_mesh gave. `name` is the
+/// file's.
+Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse use,
+                  Warnings& warnings);
+
+}  // namespace aktis

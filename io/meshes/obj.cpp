@@ -1,0 +1,114 @@
+#include <charconv>
+
+#include "core/base/error.hpp"
+#include "geometry/mesh/polygon.hpp"
+#include "io/meshes/coordinates.hpp"
+#include "io/meshes/mesh_formats.hpp"
+#include "io/text/read_file.hpp"
+
+namespace aktis {
+namespace {
+
+/// Statements that add nothing to a surface of polygons.
+bool is_ignored(std::string_view keyword) {
+  constexpr std::array known{"vn",       "vt",       "vp",         "o",         "g",
+                             "s",        "l",        "p",          "mg",        "usemtl",
+                             "mtllib",   "usemap",   "maplib",     "lod",       "bevel",
+                             "c_interp", "d_interp", "shadow_obj", "trace_obj", "cstype",
+                             "deg",      "curv",     "curv2",      "parm",      "end"};
+  return std::any_of(known.begin(), known.end(),
+                     [&](const char* word) { return text::is_word(keyword, word); });
+}
+
+class ObjParser {
+ public:
+  ObjParser(std::string_view content, const std::string& name)
+      : name_(name), lines_(content), coordinates_(name, lines_) {}
+
+  Mesh parse() {
+    while (lines_.next(line_)) {
+      const std::string_view keyword = next();
+      if (text::is_word(keyword, "v")) {
+        mesh_.vertices.push_back(
+            {coordinates_.read(next()), coordinates_.read(next()), coordinates_.read(next())});
+      } else if (text::is_word(keyword, "f")) {
+        read_face();
+      } else if (text::is_word(keyword, "surf")) {
+        refuse(lines_.number(), "free-form surfaces cannot be read; export the mesh as polygons");
+      } else if (!keyword.empty() && !is_ignored(keyword)) {
+        refuse(lines_.number(), text::excerpt(keyword) + " is not a statement of OBJ");
+      }
+      while (!next().empty()) continue;
+    }
+    add_faces();
+    mesh_.rounding = coordinates_.rounding(mesh_.vertices);
+    return std::move(mesh_);
+  }
+
+ private:
+  struct Face {
+    std::size_t line, corners;
+  };
+
+  [[noreturn]] void refuse(std::size_t line, const std::string& cause) const {
+    throw InputError(text::at_line(name_, line), cause);
+  }
+
+  /// The statement's next word, which follows on the next line after a backslash; empty at its end.
+  std::string_view next() {
+    std::string_view word = text::take_word(line_);
+    while (word == "\\" && lines_.next(line_)) word = text::take_word(line_);
+    const std::size_t comment = word.find('#');
+    if (comment != std::string_view::npos) line_ = {};
+    return word.substr(0, comment);
+  }
+
+  /// A corner is "v", "v/vt", "v//vn" or "v/vt/vn"; v counts from 1, or back from -1.
+  void read_face() {
+    faces_.push_back({lines_.number(), 0});
+    for (std::string_view word = next(); !word.empty(); word = next()) {
+      const std::string_view digits = word.substr(0, word.find('/'));
+      std::int32_t index = 0;
+      const char* const end =
+          std::from_chars(digits.data(), digits.data() + digits.size(), index).ptr;
+      const std::int64_t vertex =
+          index < 0 ? static_cast<std::int64_t>(mesh_.vertices.size()) + index : index - 1;
+      if (end != digits.data() + digits.size() || vertex < 0) {
+        refuse(lines_.number(), text::excerpt(word) + " names no vertex; they count from 1");
+      }
+      corners_.push_back(static_cast<std::uint32_t>(vertex));
+      ++faces_.back().corners;
+    }
+  }
+
+  /// Comes last, because a face may name vertices that follow it.
+  void add_faces() {
+    const std::uint32_t* first = corners_.data();
+    for (const Face& face : faces_) {
+      std::vector<std::uint32_t> corners(first, first + face.corners);
+      first += face.corners;
+      for (const std::uint32_t corner : corners) {
+        if (corner < mesh_.vertices.size()) continue;
+        refuse(face.line, "the face names vertex " + std::to_string(corner + 1) +
+                              ", but the file has only " + std::to_string(mesh_.vertices.size()));
+      }
+      if (!add_face(mesh_, std::move(corners))) refuse(face.line, face_refusal);
+    }
+  }
+
+  const std::string& name_;
+  text::Lines lines_;
+  std::string_view line_;
+  TextCoordinates coordinates_;
+  std::vector<Face> faces_;
+  std::vector<std::uint32_t> corners_;
+  Mesh mesh_;
+};
+
+}  // namespace
+
+Mesh parse_obj(std::string bytes, const std::string& name) {
+  return ObjParser(as_text(std::move(bytes), name), name).parse();
+}
+
+}  // namespace aktis

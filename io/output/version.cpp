@@ -1,7 +1,0 @@
-#include "io/output/version.hpp"
-
-namespace aktis {
-
-std::string program_version() { return AKTIS_VERSION; }
-
-}  // namespace aktis

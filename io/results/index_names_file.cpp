@@ -1,0 +1,62 @@
+#include "io/results/index_names_file.hpp"
+
+#include <iterator>
+#include <numeric>
+
+namespace aktis {
+
+void write_index_names(hdf5::Writer& file, const IndexNames& index_names, bool with_solids) {
+  std::vector<Vec3d> positions;
+  std::vector<Rotation<double>> rotations;
+  std::vector<std::uint32_t> solids;
+  std::vector<std::string_view> names;
+  for (const Channel& channel : index_names.channels) {
+    positions.push_back(channel.placement.position);
+    rotations.push_back(channel.placement.rotation);
+    solids.push_back(channel.solid);
+    names.push_back(index_names.solids.at(channel.solid));
+  }
+  std::vector<std::uint64_t> indices(index_names.channels.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  file.add_column("channels/id",
+                  index_names.channel_ids.empty() ? indices : index_names.channel_ids);
+  file.add_column("channels/position", positions, "mm");
+  file.add_column("channels/rotation", rotations);
+  file.add_column("channels/solid", solids);
+  file.add_texts("channels/name", names);
+  file.add_texts("names/processes", {std::begin(process_names), std::end(process_names)});
+  file.add_texts("names/materials", index_names.materials);
+  file.add_texts("names/surfaces", index_names.surfaces);
+  if (with_solids) file.add_texts("names/solids", index_names.solids);
+}
+
+StoredIndexNames::StoredIndexNames(const hdf5::Reader& file) {
+  const auto read_names = [&](const char* dataset, std::vector<std::string>& names) {
+    if (file.has(dataset)) names = file.texts(dataset);
+    return std::vector<std::string_view>(names.begin(), names.end());
+  };
+  index_names_.materials = read_names("names/materials", materials_);
+  index_names_.surfaces = read_names("names/surfaces", surfaces_);
+  index_names_.solids = read_names("names/solids", solids_);
+  read_channels(file);
+}
+
+void StoredIndexNames::read_channels(const hdf5::Reader& file) {
+  channel_names_ = file.texts("channels/name");
+  const std::size_t count = channel_names_.size();
+  const auto solids = file.column<std::uint32_t>("channels/solid", 0, count);
+  const auto positions = file.column<Vec3d>("channels/position", 0, count);
+  const auto rotations = file.column<Rotation<double>>("channels/rotation", 0, count);
+  if (file.has("channels/id")) {
+    index_names_.channel_ids = file.column<std::uint64_t>("channels/id", 0, count);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (solids[i] >= limits::placed_solids) file.fail("channels/solid is damaged");
+    index_names_.channels.push_back({solids[i], {rotations[i], positions[i]}});
+    if (solids[i] >= index_names_.solids.size())
+      index_names_.solids.resize(std::size_t{solids[i]} + 1);
+    index_names_.solids[solids[i]] = channel_names_[i];
+  }
+}
+
+}  // namespace aktis

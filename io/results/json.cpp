@@ -1,0 +1,52 @@
+#include "io/results/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/format.hpp"
+
+namespace aktis {
+
+struct JsonOutput::Value {
+  explicit Value(nlohmann::ordered_json value) : json(std::move(value)) {}
+  nlohmann::ordered_json json;
+};
+
+JsonOutput::JsonOutput() : value_(std::make_unique<Value>(nullptr)) {}
+JsonOutput::JsonOutput(bool value) : JsonOutput() { value_->json = value; }
+JsonOutput::JsonOutput(std::uint64_t value) : JsonOutput() { value_->json = value; }
+JsonOutput::JsonOutput(double value) : JsonOutput() { value_->json = value; }
+JsonOutput::JsonOutput(const std::string& bytes) : JsonOutput() { value_->json = as_utf8(bytes); }
+JsonOutput::JsonOutput(const JsonOutput& other) : JsonOutput() {
+  value_->json = other.value_->json;
+}
+JsonOutput::~JsonOutput() = default;
+
+JsonOutput& JsonOutput::operator=(JsonOutput other) {
+  value_.swap(other.value_);
+  return *this;
+}
+
+JsonOutput JsonOutput::array() {
+  JsonOutput result;
+  result.value_->json = nlohmann::ordered_json::array();
+  return result;
+}
+
+JsonOutput JsonOutput::object(std::initializer_list<std::pair<std::string, JsonOutput>> members) {
+  JsonOutput result;
+  result.value_->json = nlohmann::ordered_json::object();
+  for (const auto& [key, value] : members) result.add(key, value);
+  return result;
+}
+
+void JsonOutput::push(const JsonOutput& element) { value_->json.push_back(element.value_->json); }
+
+void JsonOutput::add(const std::string& key, const JsonOutput& value) {
+  // operator[] would search all earlier keys, which is quadratic for many solids.
+  value_->json.get_ref<nlohmann::ordered_json::object_t&>().emplace_back(as_utf8(key),
+                                                                         value.value_->json);
+}
+
+std::string JsonOutput::text() const { return value_->json.dump(2) + '\n'; }
+
+}  // namespace aktis

@@ -1,0 +1,57 @@
+// A JSON value for output: a narrow front to nlohmann/json that takes any bytes as a string.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "core/math/vec.hpp"
+
+namespace aktis {
+
+class JsonOutput {
+ public:
+  JsonOutput();  ///< null
+  JsonOutput(bool value);
+  JsonOutput(std::uint64_t value);
+  JsonOutput(double value);
+  JsonOutput(const std::string& bytes);
+  JsonOutput(const char* bytes) : JsonOutput(std::string(bytes)) {}
+
+  template <class T, std::enable_if_t<std::is_unsigned_v<T>, int> = 0>
+  JsonOutput(T value) : JsonOutput(static_cast<std::uint64_t>(value)) {}
+
+  template <class T>
+  JsonOutput(const Vec3<T>& v) : JsonOutput(std::vector<double>{v.x, v.y, v.z}) {}
+
+  template <class T>
+  JsonOutput(const std::vector<T>& values) : JsonOutput(array()) {
+    for (const T& value : values) push(value);
+  }
+
+  JsonOutput(const JsonOutput& other);
+  JsonOutput& operator=(JsonOutput other);
+  ~JsonOutput();
+
+  static JsonOutput array();
+  /// Members keep their order.
+  static JsonOutput object(std::initializer_list<std::pair<std::string, JsonOutput>> members = {});
+
+  /// Appends to an array.
+  void push(const JsonOutput& element);
+  /// Appends to an object, which must not have this key yet.
+  void add(const std::string& key, const JsonOutput& value);
+
+  /// Indented, with a final newline.
+  std::string text() const;
+
+ private:
+  struct Value;
+  std::unique_ptr<Value> value_;
+};
+
+}  // namespace aktis

@@ -1,0 +1,87 @@
+// The HDF5 file of a light map. docs/reference/maps.md describes the format.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/model/light_map.hpp"
+#include "io/hdf5/reader.hpp"
+#include "io/results/maps/sparse_writer.hpp"
+
+namespace aktis {
+
+/// Of maps, predictions, PDFs and fits.
+inline constexpr std::uint64_t map_files_format = 1;
+
+/// What each of those files says of itself.
+struct MapFileHeader {
+  std::string kind;  ///< the command that made it
+  std::uint64_t seed = 0;
+  std::string config, summary;  ///< JSON
+  std::string provenance{};     ///< JSON; only maps have one, and not the earliest
+  std::string failure{};        ///< why its results must not be used, if so
+};
+
+void write_map_header(hdf5::Writer& file, const MapFileHeader& header);
+/// Empty if the file has none.
+std::string read_provenance(const hdf5::Reader& file);
+/// As the edges of its bins.
+void write_binning(hdf5::Writer& file, const std::string& path, const Binning& binning,
+                   const char* units);
+
+/// Writes voxels after voxels, in memory that does not grow.
+class MapWriter {
+ public:
+  /// `file` must outlive it.
+  MapWriter(hdf5::Writer& file, const MapLayout& layout);
+
+  void append(const MapRows& rows);
+  void close();
+
+ private:
+  hdf5::ColumnWriter photons_, error_;
+  SparseWriter<float> visibility_;
+  std::optional<SparseWriter<float>> times_;
+};
+
+/// Each fault of the file is an InputError.
+class MapReader {
+ public:
+  explicit MapReader(const std::filesystem::path& path);
+  /// For a later piece of a map, which need not describe the channels again.
+  MapReader(const std::filesystem::path& path, MapLayout layout)
+      : file_(path), layout_(std::move(layout)) {}
+
+  const hdf5::Reader& file() const { return file_; }
+  const MapLayout& layout() const { return layout_; }
+  MapFileHeader header() const;
+  /// In this file, which may be a shard.
+  std::uint64_t voxels() const { return file_.rows("voxels/photons"); }
+  /// Refuses a shard.
+  void require_whole() const;
+
+  enum class Times { skip, read };
+  /// Counted from the file's first voxel.
+  MapRows rows(std::uint64_t first, std::size_t count, Times times) const;
+  LightMap whole(Times times) const;
+
+  /// Calls `visit(rows)` for all voxels in order, a few megabytes at a time.
+  template <class Visit>
+  void for_each_block(Times times, const Visit& visit) const {
+    const std::uint64_t all = voxels(), step = part_size();
+    for (std::uint64_t first = 0; first < all; first += step) {
+      visit(rows(first, std::min(step, all - first), times));
+    }
+  }
+
+ private:
+  std::uint64_t part_size() const;
+  SparseRows<float> sparse(const std::string& group, std::uint64_t first, std::size_t count,
+                           std::uint32_t columns, std::uint64_t& first_entry) const;
+
+  hdf5::Reader file_;
+  MapLayout layout_;
+};
+
+}  // namespace aktis

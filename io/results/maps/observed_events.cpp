@@ -1,0 +1,98 @@
+#include "io/results/maps/observed_events.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "core/base/error.hpp"
+#include "core/base/format.hpp"
+#include "core/model/readout.hpp"
+#include "core/model/run_settings.hpp"
+#include "io/hdf5/reader.hpp"
+#include "io/sources/column_file.hpp"
+#include "io/tables/header/header.hpp"
+#include "io/text/strings.hpp"
+
+namespace aktis {
+namespace {
+
+void check_column(const std::string& name, const std::string& column,
+                  const std::vector<double>& values, std::size_t rows, double lower, double upper,
+                  bool whole) {
+  const std::string path = "/signals/" + column;
+  if (values.size() != rows) throw InputError(name, path + " and /signals/event differ in length");
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double value = values[row];
+    if (value >= lower && value <= upper && (!whole || value == std::floor(value))) continue;
+    throw InputError(name, path + ", row " + std::to_string(row) + ": expected a " +
+                               (whole ? "whole " : "") + "number from " + format_number(lower, 6) +
+                               " to " + format_number(upper, 6) + ", found " +
+                               format_number(value, 6));
+  }
+}
+
+}  // namespace
+
+std::vector<ObservedEvent> observed_events(const std::string& name, const SignalColumns& signals,
+                                           std::uint32_t channels) {
+  const std::vector<double>&event = signals.event, &channel = signals.channel;
+  const std::size_t rows = event.size();
+  check_column(name, "event", event, rows, 0, limits::events, true);
+  check_column(name, "channel", channel, rows, 0, channels - 1.0, true);
+  check_column(name, "time", signals.time, rows, -100 * limits::time, 100 * limits::time, false);
+  check_column(name, "charge", signals.charge, rows, -limits::charge, limits::charge, false);
+
+  std::vector<std::size_t> order(rows);
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return std::tie(event[a], channel[a], a) < std::tie(event[b], channel[b], b);
+  });
+  std::vector<ObservedEvent> events;
+  for (const std::size_t row : order) {
+    if (signals.charge[row] == 0) continue;  // a silent channel
+    const auto number = static_cast<std::uint32_t>(event[row]);
+    const Observation signal{static_cast<std::uint32_t>(channel[row]), signals.time[row],
+                             signals.charge[row]};
+    if (events.empty() || events.back().event != number) {
+      events.push_back({number, {}});
+    } else if (events.back().signals.back().channel == signal.channel) {
+      throw InputError(name, "/signals, row " + std::to_string(row) + ": event " +
+                                 std::to_string(number) + " has a second signal on channel " +
+                                 std::to_string(signal.channel));
+    }
+    events.back().signals.push_back(signal);
+  }
+  return events;
+}
+
+ObservedEvents read_observed(const std::filesystem::path& path, std::uint32_t channels) {
+  const hdf5::Reader file(path);
+  if (!file.has("signals")) {
+    file.fail(R"(it has no /signals; `aktis run` writes them for a config with a "readout")");
+  }
+  const std::unique_ptr<ColumnFile> table = hdf5_columns(path, "signals");
+  const Header& header = *table->header;
+  const auto index = [&](const std::string& key) {
+    for (std::size_t i = 0; i < header.width(); ++i) {
+      if (header.label(i).name == key) return i;
+    }
+    file.fail("it has no dataset signals/" + key);
+  };
+  // As doubles, so that HDF5 clips and rounds nothing unseen.
+  const auto column = [&](const std::string& key) {
+    return table->read(index(key), 1, 0, table->rows);
+  };
+  SignalColumns signals{column("event"), column("channel"), column("time"), column("charge")};
+  const ColumnRole role{"/signals/time",
+                        units::ns,
+                        {Dimension::time},
+                        {Topic::time},
+                        R"(convert it to ns, and say so in its attribute "units")"};
+  if (const auto stated = header.unit(index("time"), role)) {
+    for (double& time : signals.time) time = stated->unit.convert(time);
+  }
+  return {observed_events(file.name(), signals, channels), file.count_attribute("seed")};
+}
+
+}  // namespace aktis

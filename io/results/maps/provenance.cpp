@@ -1,0 +1,246 @@
+#include "io/results/maps/provenance.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "core/base/format.hpp"
+#include "io/config/sources.hpp"
+#include "io/results/maps/detector_hashes.hpp"
+#include "io/results/version.hpp"
+#include "io/text/checksum.hpp"
+
+namespace aktis {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using Pointer = Json::json_pointer;
+using Hashes = std::map<std::string, std::string>;
+
+/// Light of at most this share may have been stopped by a step limit that is said not to matter.
+constexpr double negligible_share = 1e-4;
+
+/// The keys of a resolved config that bear on visibility.
+Json detector_keys(const Json& config) {
+  Json detector;
+  for (const char* key : {"geometry", "materials", "parts", "surfaces"}) {
+    detector[key] = config.value(key, Json::object());
+  }
+  for (Json& material : detector["materials"]) {
+    if (material.is_object()) material.erase("scintillation");
+  }
+  return detector;
+}
+
+/// By pointer, the strings that name files, with the canonical paths of those.
+std::map<std::string, fs::path> named_files(const Json& json, const Config& config) {
+  std::map<std::string, fs::path> files;
+  const Json leaves = json.flatten();
+  for (const auto& [pointer, value] : leaves.items()) {
+    if (!value.is_string()) continue;
+    const fs::path path = config.inputs.at(0).parent_path() / value.get<std::string>();
+    std::error_code error;
+    if (fs::is_regular_file(path, error)) files[pointer] = fs::canonical(path, error);
+  }
+  return files;
+}
+
+/// By the pointer that names each, or by its own name if only a GDML file does.
+Hashes file_hashes(const Config& config) {
+  const Json whole = Json::parse(config.resolved);
+  std::map<std::string, fs::path> files = named_files(detector_keys(whole), config);
+  std::set<fs::path> named;
+  for (const auto& entry : named_files(whole, config)) named.insert(entry.second);
+  for (std::size_t i = 1; whole.at("geometry").contains("gdml") && i < config.inputs.size(); ++i) {
+    std::error_code error;
+    const fs::path path = fs::canonical(config.inputs[i], error);
+    if (!error && named.count(path) == 0) files[as_utf8(path.filename().string())] = path;
+  }
+  std::map<fs::path, std::string> by_path;
+  Hashes hashes;
+  for (const auto& [key, path] : files) {
+    if (by_path.count(path) == 0) {
+      Crc64 crc;
+      add_file(path, crc);
+      by_path[path] = hexadecimal(crc.checksum());
+    }
+    hashes[key] = by_path[path];
+  }
+  return hashes;
+}
+
+Hashes hashes_of(const Detector& detector) {
+  Hashes hashes;
+  for (const auto& [pointer, hash] : detector_hashes(detector)) {
+    hashes[as_utf8(pointer)] = hexadecimal(hash);
+  }
+  return hashes;
+}
+
+/// The first key of `own` whose hash is not that in `other`, or nothing.
+std::string first_change(const Hashes& own, const Hashes& other) {
+  const auto changed = std::find_if(own.begin(), own.end(), [&](const auto& entry) {
+    return other.count(entry.first) == 0 || other.at(entry.first) != entry.second;
+  });
+  return changed == own.end() ? "" : changed->first;
+}
+
+/// Whether a mesh or a table of placements was given in memory.
+bool has_supplies(const Json& detector, const Hashes& files) {
+  const Json leaves = detector.flatten();
+  const auto members = leaves.items();
+  return std::any_of(members.begin(), members.end(), [&](const auto& member) {
+    const std::string key = Pointer(member.key()).back();
+    return (key == "mesh" || key == "placements") && files.count(member.key()) == 0;
+  });
+}
+
+/// Whether the keys of `mapped` give this detector, when they are read in the config's folder. So
+/// defaults that another version writes into a config are no difference.
+bool reads_as(const Json& mapped, const Config& config, const Detector& detector) {
+  try {
+    Warnings known;
+    return detector_hashes(parse_config(mapped.dump(), config.inputs.at(0), {}, known).detector) ==
+           detector_hashes(detector);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// The name of one that a config uses with its built-in Rayleigh length, or nothing.
+std::string builtin_noble_liquid(const Json& config) {
+  const Json leaves = config.flatten();
+  for (const auto& leaf : leaves.items()) {
+    if (leaf.value() != "liquid_argon" && leaf.value() != "liquid_xenon") continue;
+    const Pointer place(leaf.key());
+    auto name = leaf.value().get<std::string>();
+    const bool is_builtin =
+        place.back() == "builtin"
+            ? !config.contains(place.parent_pointer() / "rayleigh_length")
+            : place.back() != "name" && !config.contains(Pointer("/materials") / name);
+    if (is_builtin) return name;
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string provenance_of(const Config& config, const Detector& detector, const MapSettings& map) {
+  const Quantiles quantiles = quantiles_of(map.wavelength);
+  const bool is_line = quantiles.front() == quantiles.back();
+  return Json{{"version", program_version()},
+              {"detector", hashes_of(detector)},
+              {"files", file_hashes(config)},
+              {"wavelengths", is_line ? Quantiles(2, quantiles.front()) : quantiles}}
+      .dump();
+}
+
+struct MapProvenance::Stored {
+  Json detector;
+  std::string wavelength;  ///< JSON
+  std::optional<std::string> medium;
+  std::string velocity;
+  std::uint32_t max_steps = 0;
+  double stopped = 0;  ///< the share of the photons that reached that limit
+  // Of the provenance; empty without one.
+  std::string version;
+  Hashes hashes, files;
+  Quantiles spectrum;
+};
+
+MapProvenance::MapProvenance(const std::string& name, const MapFileHeader& header)
+    : stored_(std::make_unique<Stored>()) {
+  try {
+    config::Document document(name + ": /config", header.config);
+    const Json& config = document.root();
+    const Json summary = Json::parse(header.summary);
+    const Json &map = config.at("map"), &run = config.at("run");
+    stored_->detector = detector_keys(config);
+    stored_->wavelength = Json{{"wavelength", map.value("wavelength", Json())}}.dump();
+    if (map.contains("medium")) stored_->medium = map["medium"].get<std::string>();
+    stored_->velocity = run.at("velocity").get<std::string>();
+    stored_->max_steps = run.at("max_steps").get<std::uint32_t>();
+    stored_->stopped = summary.at("fates").at("step_limit").get<double>() /
+                       std::max(summary.at("photons").get<double>(), 1.0);
+    if (header.provenance.empty()) return;
+    const Json provenance = Json::parse(header.provenance);
+    provenance.at("version").get_to(stored_->version);
+    provenance.at("detector").get_to(stored_->hashes);
+    provenance.at("files").get_to(stored_->files);
+    provenance.at("wavelengths").get_to(stored_->spectrum);
+  } catch (const Json::exception& error) {
+    throw InputError(name, std::string("its /config, /summary or /provenance is damaged: ") +
+                               printable(error.what()));
+  }
+}
+
+MapProvenance::~MapProvenance() = default;
+
+std::optional<std::string> MapProvenance::medium() const { return stored_->medium; }
+
+Quantiles MapProvenance::spectrum(const Config& config) const {
+  if (stored_->spectrum.size() >= 2) return stored_->spectrum;
+  try {
+    Warnings known;
+    config::Document document("", stored_->wavelength);
+    config::Context context(config.inputs.at(0), known);
+    return quantiles_of(config::read_wavelength(config::Node(document).at("wavelength"), context));
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+std::string MapProvenance::difference(const Config& config, const Detector& detector,
+                                      bool timed) const {
+  const std::uint32_t limit = config.run.max_steps;
+  if (limit < stored_->max_steps ||
+      (limit > stored_->max_steps && stored_->stopped > negligible_share)) {
+    return "/run/max_steps is " + std::to_string(limit) + ", not " +
+           std::to_string(stored_->max_steps);
+  }
+  const std::string velocity = config.run.velocity == Velocity::group ? "group" : "phase";
+  if (timed && velocity != stored_->velocity && !dispersive_ranges(detector).empty()) {
+    return "/run/velocity is \"" + velocity + "\", not " + quote(stored_->velocity);
+  }
+  return detector_difference(config, detector);
+}
+
+/// The hashes of the detector decide, and the config and its files only name the cause. But another
+/// version may build other meshes from the same input, so for its maps the input decides.
+std::string MapProvenance::detector_difference(const Config& config,
+                                               const Detector& detector) const {
+  const bool has_hashes = !stored_->hashes.empty();
+  const std::string part = has_hashes ? first_change(hashes_of(detector), stored_->hashes) : "";
+  if (has_hashes && part.empty()) return "";
+
+  const Json own = detector_keys(Json::parse(config.resolved));
+  Json mapped = stored_->detector;
+  if (const std::string liquid = has_hashes ? "" : builtin_noble_liquid(mapped); !liquid.empty()) {
+    return "the built-in " + liquid + " had another Rayleigh length in Aktis 0.1";
+  }
+  const Hashes files = file_hashes(config);
+  for (const auto& [key, hash] : files) {
+    const bool is_named = key.front() == '/';
+    const Json name = is_named ? own.at(Pointer(key)) : Json(key);
+    const auto old = stored_->files.find(key);
+    if (old != stored_->files.end() && old->second != hash) {
+      return "the file " + name.dump() + (is_named ? " at " + key : "") + " has other contents";
+    }
+    if (!is_named || !mapped.contains(Pointer(key))) continue;
+    // Another path to the same file. Without a hash, its name must tell.
+    Json& old_name = mapped[Pointer(key)];
+    if (old != stored_->files.end() ||
+        (old_name.is_string() && fs::path(old_name.get<std::string>()).filename() ==
+                                     fs::path(name.get<std::string>()).filename())) {
+      old_name = name;
+    }
+  }
+  const bool by_input = stored_->version != program_version();
+  const std::string change = config::detector_difference(own.dump(), mapped.dump());
+  if (!change.empty()) return by_input && reads_as(mapped, config, detector) ? "" : change;
+  if (!has_hashes || (by_input && !has_supplies(own, files))) return "";
+  return printable(part) + " was read from other data";
+}
+
+}  // namespace aktis

@@ -1,0 +1,227 @@
+#include "io/results/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include <fmt/format.h>
+#include "core/base/format.hpp"
+#include "io/results/json.hpp"
+#include "io/results/lost_light.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr std::size_t solids_shown = 10;
+
+using NamedCounts = std::vector<std::pair<std::string, std::uint64_t>>;
+
+/// Adds up counts under the names that `name_of` gives their indices, in the order of appearance.
+template <class NameOf>
+NamedCounts by_name(std::size_t size, const std::vector<std::uint64_t>& values,
+                    const NameOf& name_of) {
+  NamedCounts counts;
+  std::unordered_map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::string name = as_utf8(name_of(i));
+    const auto [place, is_new] = places.try_emplace(name, counts.size());
+    if (is_new) counts.emplace_back(name, 0);
+    if (i < values.size()) counts[place->second].second += values[i];
+  }
+  return counts;
+}
+
+/// Every name that has a channel.
+NamedCounts by_solid(const std::vector<std::uint64_t>& by_channel, const IndexNames& index_names) {
+  return by_name(index_names.channels.size(), by_channel, [&](std::size_t i) {
+    return index_names.solids.at(index_names.channels[i].solid);
+  });
+}
+
+/// Only the names that absorbed any. Faces without a surface follow the surfaces.
+NamedCounts absorbed(const std::vector<std::uint64_t>& values,
+                     const std::vector<std::string_view>& names) {
+  NamedCounts counts = by_name(values.size(), values, [&](std::size_t i) {
+    return i < names.size() ? names[i] : std::string_view("(bare)");
+  });
+  const auto is_zero = [](const auto& entry) { return entry.second == 0; };
+  counts.erase(std::remove_if(counts.begin(), counts.end(), is_zero), counts.end());
+  return counts;
+}
+
+/// What a fate is divided into, if anything.
+NamedCounts parts_of(Process fate, const Totals& totals, const IndexNames& index_names) {
+  switch (fate) {
+    case Process::detected:
+      return by_solid(totals.detected_by_channel, index_names);
+    case Process::surface_absorbed:
+      return absorbed(totals.absorbed_by_surface, index_names.surfaces);
+    case Process::bulk_absorbed:
+      return absorbed(totals.absorbed_by_material, index_names.materials);
+    default:
+      return {};
+  }
+}
+
+JsonOutput parts_json(Process fate, const Totals& totals, const IndexNames& index_names) {
+  JsonOutput parts = JsonOutput::object();
+  for (const auto& [name, count] : parts_of(fate, totals, index_names)) parts.add(name, count);
+  return parts;
+}
+
+JsonOutput weights_json(const Totals& totals, const IndexNames& index_names) {
+  JsonOutput solids = JsonOutput::object();
+  for (const auto& [name, ticks] : by_solid(totals.weight_by_channel, index_names)) {
+    solids.add(name, static_cast<double>(ticks) * 0x1p-24);
+  }
+  return JsonOutput::object(
+      {{"sum", totals.weight}, {"sum_of_squares", totals.weight_squared}, {"by_solid", solids}});
+}
+
+JsonOutput seconds_json(const Summary& summary) {
+  JsonOutput seconds = JsonOutput::object({{"startup", summary.startup_seconds},
+                                           {"setup", summary.setup_seconds},
+                                           {"transport", summary.totals.transport_seconds}});
+  if (summary.merge_seconds > 0) seconds.add("merge", summary.merge_seconds);
+  seconds.add("total", summary.total_seconds);
+  return seconds;
+}
+
+/// The largest counts first, and the rest as one.
+NamedCounts leading(NamedCounts counts) {
+  std::stable_sort(counts.begin(), counts.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  if (counts.size() <= solids_shown + 1) return counts;
+  std::uint64_t rest = 0;
+  for (std::size_t i = solids_shown; i < counts.size(); ++i) rest += counts[i].second;
+  const std::string others = counted(counts.size() - solids_shown, "other");
+  counts.resize(solids_shown);
+  counts.emplace_back(others, rest);
+  return counts;
+}
+
+std::string fate_table(const Totals& totals, const IndexNames& index_names) {
+  const auto all = static_cast<double>(totals.photons + totals.secondaries);
+  std::vector<TextRow> rows;
+  const auto add = [&](const std::string& label, std::uint64_t count) {
+    const double percent = all > 0 ? 100 * static_cast<double>(count) / all : 0;
+    rows.push_back({"  " + label, grouped(count), fmt::format("{:.3f}", percent) + "%"});
+  };
+  for (int fate = 0; fate < fate_count; ++fate) {
+    std::string label = process_names[fate];
+    std::replace(label.begin(), label.end(), '_', ' ');
+    add(label, totals.fates[fate]);
+    for (const auto& [name, count] :
+         leading(parts_of(static_cast<Process>(fate), totals, index_names))) {
+      add("  by " + name, count);
+    }
+  }
+  return text_table("lrr", rows);
+}
+
+std::vector<TextRow> figure_rows(const Summary& summary, const IndexNames& index_names) {
+  const Totals& totals = summary.totals;
+  const auto photons = static_cast<double>(totals.photons);
+  std::vector<TextRow> rows;
+  if (totals.fates[static_cast<int>(Process::detected)] > 0) {
+    rows.push_back({"Hit time", format_number(totals.time_mean, 6) + " ns mean, " +
+                                    format_number(totals.time_stddev, 4) +
+                                    " ns standard deviation"});
+    rows.push_back({"Wavelength", format_number(totals.wavelength_mean, 5) + " nm mean of hits"});
+  }
+  if (summary.weighted) {
+    rows.push_back({"Weight", format_number(totals.weight, 7) + " detected, +- " +
+                                  format_number(std::sqrt(totals.weight_squared), 3)});
+  }
+  if (const auto& readout = summary.readout) {
+    rows.push_back({"Readout", counted(readout->photoelectrons, "photoelectron") + " (" +
+                                   grouped(readout->dark_counts) + " dark), " +
+                                   counted(readout->signals, "signal") + ", digest " +
+                                   hexadecimal(readout->digest)});
+  }
+  if (totals.photons > 0) {
+    rows.push_back({"Steps", fmt::format("{:.2f}", static_cast<double>(totals.steps) / photons) +
+                                 " a photon"});
+  }
+  rows.push_back({"Geometry", counted(index_names.channels.size(), "channel") + ", " +
+                                  counted(summary.geometry.triangles, "triangle") + " (" +
+                                  grouped(summary.geometry.placed_triangles) + " placed), " +
+                                  byte_size(summary.geometry.bytes)});
+  rows.push_back({"Seconds", fmt::format("{:.3f}", summary.total_seconds) + " in all: start-up " +
+                                 fmt::format("{:.3f}", summary.startup_seconds) + ", set-up " +
+                                 fmt::format("{:.3f}", summary.setup_seconds) + ", transport " +
+                                 fmt::format("{:.3f}", totals.transport_seconds)});
+  if (summary.merge_seconds > 0)
+    rows.back().back() += ", merging " + fmt::format("{:.3f}", summary.merge_seconds);
+  if (totals.photons > 0 && totals.transport_seconds > 0) {
+    rows.push_back({"Speed", format_number(photons / totals.transport_seconds / 1e6, 4) +
+                                 " million photons/s in transport"});
+  }
+  rows.push_back({"Digest", hexadecimal(totals.digest)});
+  return rows;
+}
+
+}  // namespace
+
+std::string Summary::failure() const {
+  return trapped.empty() ? lost_light_failure(totals, settings) : trapped;
+}
+
+JsonOutput summary_object(const Summary& summary, const IndexNames& index_names) {
+  const Totals& totals = summary.totals;
+  JsonOutput fates = JsonOutput::object();
+  for (int fate = 0; fate < fate_count; ++fate) fates.add(process_names[fate], totals.fates[fate]);
+
+  const auto object = JsonOutput::object;
+  JsonOutput result = object(
+      {{"backend", summary.backend},
+       {"device", summary.device},
+       {"seed", summary.settings.seed},
+       {"events", summary.events},
+       {"photons", totals.photons},
+       {"secondaries", totals.secondaries},
+       {"steps", totals.steps},
+       {"fates", fates},
+       {"detected_by_solid", parts_json(Process::detected, totals, index_names)},
+       {"absorbed_by_surface", parts_json(Process::surface_absorbed, totals, index_names)},
+       {"absorbed_by_material", parts_json(Process::bulk_absorbed, totals, index_names)},
+       {"detected_time", object({{"mean", totals.time_mean}, {"stddev", totals.time_stddev}})},
+       {"detected_wavelength", object({{"mean", totals.wavelength_mean}})},
+       {"geometry", object({{"channels", index_names.channels.size()},
+                            {"triangles", summary.geometry.triangles},
+                            {"placed_triangles", summary.geometry.placed_triangles},
+                            {"bytes", summary.geometry.bytes}})},
+       {"seconds", seconds_json(summary)},
+       {"digest", hexadecimal(totals.digest)}});
+  if (summary.weighted) result.add("detected_weight", weights_json(totals, index_names));
+  if (const auto& readout = summary.readout) {
+    result.add("readout", object({{"photoelectrons", readout->photoelectrons},
+                                  {"dark_counts", readout->dark_counts},
+                                  {"signals", readout->signals},
+                                  {"digest", hexadecimal(readout->digest)}}));
+  }
+  if (summary.shard) result.add("shard", summary.shard->text());
+  if (const std::string failure = summary.failure(); !failure.empty()) {
+    result.add("failure", failure);
+  }
+  result.add("warnings", summary.warnings);
+  return result;
+}
+
+std::string summary_json(const Summary& summary, const IndexNames& index_names) {
+  return summary_object(summary, index_names).text();
+}
+
+std::string summary_text(const Summary& summary, const IndexNames& index_names) {
+  const Totals& totals = summary.totals;
+  std::string heading = counted(totals.photons, "photon");
+  if (totals.secondaries > 0) heading += " and " + counted(totals.secondaries, "secondary photon");
+  if (summary.shard) heading += ", shard " + summary.shard->text() + " of those";
+  heading += " in " + counted(summary.events, "event") + " on " + summary.backend;
+  if (!summary.device.empty()) heading += " (" + printable(summary.device) + ")";
+  return heading + "\n\n" + fate_table(totals, index_names) + '\n' +
+         text_table("ll", figure_rows(summary, index_names));
+}
+
+}  // namespace aktis

@@ -1,0 +1,45 @@
+// The summary of a run, for people and as JSON.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/base/error.hpp"
+#include "core/model/readout.hpp"
+#include "core/model/results.hpp"
+#include "core/model/run_settings.hpp"
+#include "io/results/index_names.hpp"
+#include "io/results/json.hpp"
+#include "io/results/shard_header.hpp"
+
+namespace aktis {
+
+struct Summary {
+  std::string backend;
+  std::string device;
+  std::uint64_t events = 0;
+  std::optional<Shard> shard;
+  bool weighted = false;
+  Totals totals;
+  std::optional<ReadoutTotals> readout;
+  SceneStatistics geometry;
+  double startup_seconds = 0;  ///< starting the device
+  double setup_seconds = 0;    ///< reading the config, building the scene, copying it to the device
+  double merge_seconds = 0;
+  double total_seconds = 0;
+  Warnings warnings;
+  RunSettings settings;  ///< of these, only the seed and the limits on lost light are kept in files
+  std::string trapped;   ///< the message of TrappedLight, if that has stopped the run
+
+  /// Why the results must not be used; empty if they may.
+  std::string failure() const;
+};
+
+JsonOutput summary_object(const Summary& summary, const IndexNames& index_names);
+std::string summary_json(const Summary& summary, const IndexNames& index_names);
+
+/// It leaves out the warnings, which belong on standard error.
+std::string summary_text(const Summary& summary, const IndexNames& index_names);
+
+}  // namespace aktis

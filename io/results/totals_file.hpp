@@ -1,0 +1,86 @@
+// A run's totals in a file, exactly, so that those of its pieces can be added up later.
+#pragma once
+
+#include <array>
+
+#include "core/model/results.hpp"
+#include "io/hdf5/reader.hpp"
+
+namespace aktis {
+
+/// Writes values as the datasets of a group. With GroupReader, one list of members serves both
+/// ways.
+class GroupWriter {
+ public:
+  GroupWriter(hdf5::Writer& file, const std::string& group) : file_(file), prefix_(group + "/") {}
+
+  template <class T>
+  void operator()(const char* key, const std::vector<T>& values) const {
+    file_.add_column(prefix_ + key, values);
+  }
+  template <class T, std::size_t size>
+  void operator()(const char* key, const std::array<T, size>& values) const {
+    (*this)(key, std::vector<T>(values.begin(), values.end()));
+  }
+  template <class T>
+  void operator()(const char* key, const std::optional<T>& value) const {
+    (*this)(key, value ? std::vector<T>{*value} : std::vector<T>{});
+  }
+  template <class T>
+  void operator()(const char* key, const T& value) const {
+    (*this)(key, std::vector<T>{value});
+  }
+  void operator()(const char* key, bool value) const { (*this)(key, std::uint32_t{value}); }
+  void operator()(const char* key, const std::string& text) const {
+    file_.add_text(prefix_ + key, text);
+  }
+  void operator()(const char* key, const std::vector<std::string>& texts) const {
+    file_.add_texts(prefix_ + key, {texts.begin(), texts.end()});
+  }
+
+ private:
+  hdf5::Writer& file_;
+  std::string prefix_;
+};
+
+class GroupReader {
+ public:
+  GroupReader(const hdf5::Reader& file, const std::string& group)
+      : file_(file), prefix_(group + "/") {}
+
+  template <class T>
+  void operator()(const char* key, std::vector<T>& values) const {
+    values = file_.column<T>(prefix_ + key);
+  }
+  template <class T, std::size_t size>
+  void operator()(const char* key, std::array<T, size>& values) const {
+    file_.read(prefix_ + key, hdf5::row_type<T>(), 0, size, values.data());
+  }
+  template <class T>
+  void operator()(const char* key, std::optional<T>& value) const {
+    const std::vector<T> values = file_.column<T>(prefix_ + key);
+    value = values.empty() ? std::nullopt : std::optional(values[0]);
+  }
+  template <class T>
+  void operator()(const char* key, T& value) const {
+    file_.read(prefix_ + key, hdf5::row_type<T>(), 0, 1, &value);
+  }
+  void operator()(const char* key, bool& value) const {
+    value = file_.column<std::uint32_t>(prefix_ + key, 0, 1)[0] != 0;
+  }
+  void operator()(const char* key, std::string& text) const { text = file_.text(prefix_ + key); }
+  void operator()(const char* key, std::vector<std::string>& texts) const {
+    texts = file_.texts(prefix_ + key);
+  }
+
+ private:
+  const hdf5::Reader& file_;
+  std::string prefix_;
+};
+
+/// Under /portion/totals.
+void write_totals(hdf5::Writer& file, const Totals& totals);
+/// Without the means, which add_totals works out.
+Totals read_totals(const hdf5::Reader& file);
+
+}  // namespace aktis

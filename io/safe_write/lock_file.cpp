@@ -1,0 +1,193 @@
+#include "io/safe_write/lock_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <csignal>
+#include <fstream>
+#include <iterator>
+#include <optional>
+#include <random>
+#include <sstream>
+#include <system_error>
+#include <vector>
+
+namespace aktis {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+[[noreturn]] void throw_errno(int code = errno) {
+  throw std::system_error(code, std::generic_category());
+}
+
+/// The start of a lock file. Opening it afresh makes an NFS client ask the server.
+class Contents {
+ public:
+  explicit Contents(const std::string& path) noexcept {
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    size_ = descriptor < 0 ? -1 : ::read(descriptor, bytes_.data(), bytes_.size());
+    if (size_ < 0) error_ = errno;
+    if (descriptor >= 0) ::close(descriptor);
+  }
+
+  int error() const { return error_; }
+  bool is_gone() const { return error_ == ENOENT || error_ == ESTALE; }
+  std::string_view text() const {
+    return {bytes_.data(), size_ < 0 ? 0 : static_cast<std::size_t>(size_)};
+  }
+
+ private:
+  std::array<char, 1024> bytes_{};
+  ssize_t size_ = 0;
+  int error_ = 0;
+};
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name[0] == '\0' ? "-" : name.data();
+}
+
+/// Equal for processes that see the same process numbers; "-" where Linux's /proc does not tell.
+std::string process_table() {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  std::error_code error;
+  const fs::path space = fs::read_symlink("/proc/self/ns/pid", error);
+  return boot.empty() || error ? "-" : boot + "/" + space.string();
+}
+
+/// When a process started, which tells it from later ones of its number. It is "ended" if the
+/// process is gone or exiting, and "-" if /proc hides it.
+std::string start_of(pid_t process) {
+  if (::kill(process, 0) != 0 && errno == ESRCH) return "ended";
+  std::string line;
+  std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), line);
+  std::istringstream after_name(line.substr(line.rfind(')') + 1));
+  const std::vector<std::string> fields(std::istream_iterator<std::string>(after_name), {});
+  constexpr std::size_t state = 0, flags = 6, start_time = 19;
+  constexpr unsigned long exiting = 4;
+  if (fields.size() <= start_time) return "-";
+  const bool ended = fields[state] == "Z" || (std::stoul(fields[flags]) & exiting) != 0;
+  return ended ? "ended" : fields[start_time];
+}
+
+struct Holder {
+  std::string host, table, start;
+  pid_t process = 0;
+
+  static Holder self() { return {host_name(), process_table(), start_of(::getpid()), ::getpid()}; }
+
+  /// Nothing for a file that its holder has yet to fill.
+  static std::optional<Holder> named_in(std::string_view text) {
+    Holder holder;
+    std::string token;
+    std::istringstream words{std::string(text)};
+    words >> holder.host >> holder.process >> holder.table >> holder.start >> token;
+    return words && holder.process > 0 ? std::optional(holder) : std::nullopt;
+  }
+
+  /// No two are equal.
+  std::string line() const {
+    return host + ' ' + std::to_string(process) + ' ' + table + ' ' + start + ' ' +
+           std::to_string(std::random_device{}()) + '\n';
+  }
+
+  /// Nothing if this process cannot tell.
+  std::optional<bool> is_alive() const {
+    if (table == "-" || table != process_table() || host != host_name()) return {};
+    const std::string now = start_of(process);
+    if (now == "-" || start == "-") return {};
+    return now == start;
+  }
+};
+
+[[noreturn]] void throw_held(const Contents& lock) {
+  const std::optional<Holder> holder = Holder::named_in(lock.text());
+  throw LockIsHeld(holder ? "process " + std::to_string(holder->process) + " on " + holder->host
+                          : "a process that has just begun or ended");
+}
+
+void require_unchanged(const std::string& path, const Contents& before) {
+  const Contents now(path);
+  if (now.error() != 0 && !now.is_gone()) throw_errno(now.error());
+  if (now.is_gone() || now.text() != before.text()) throw_held(now.is_gone() ? before : now);
+}
+
+}  // namespace
+
+LockFile::LockFile(const fs::path& path, std::chrono::milliseconds timeout)
+    : path_(fs::absolute(path).string()), holder_(Holder::self().line()) {
+  while ((descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0) {
+    if (errno != EEXIST) throw_errno();
+    remove_abandoned(timeout);
+    was_abandoned_ = true;
+  }
+  try {
+    for (std::string_view rest = holder_; !rest.empty();) {
+      const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+      if (written < 0) throw_errno();
+      rest.remove_prefix(static_cast<std::size_t>(written));
+    }
+    heartbeat_ = std::thread(&LockFile::beat, this);
+  } catch (...) {
+    ::close(descriptor_);
+    ::unlink(path_.c_str());
+    throw;
+  }
+}
+
+LockFile::~LockFile() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stop_ = true;
+  }
+  wake_.notify_one();
+  heartbeat_.join();
+  ::close(descriptor_);
+  remove();
+}
+
+bool LockFile::is_lost() const noexcept {
+  const Contents now(path_);
+  return now.is_gone() || (now.error() == 0 && now.text().substr(0, holder_.size()) != holder_);
+}
+
+void LockFile::remove() const noexcept {
+  if (!is_lost()) ::unlink(path_.c_str());
+}
+
+void LockFile::remove_abandoned(std::chrono::milliseconds timeout) const {
+  const Contents found(path_);
+  const std::optional<Holder> holder = Holder::named_in(found.text());
+  const std::optional<bool> alive = holder ? holder->is_alive() : std::nullopt;
+  if (alive.value_or(false)) throw_held(found);
+  for (auto waited = 0ms; !alive && waited < timeout; waited += 100ms) {
+    require_unchanged(path_, found);
+    std::this_thread::sleep_for(100ms);
+  }
+  // Of two processes that both found it abandoned, the later would remove the new lock of the
+  // other.
+  const LockFile remover(path_ + "~", timeout);
+  require_unchanged(path_, found);
+  if (::unlink(path_.c_str()) != 0) throw_errno();
+}
+
+void LockFile::beat() {
+  std::unique_lock lock(mutex_);
+  for (std::uint64_t count = 1; !wake_.wait_for(lock, 1s, [this] { return stop_; }); ++count) {
+    std::array<char, 20> digits{};
+    const char* end = std::to_chars(digits.begin(), digits.end(), count).ptr;
+    const auto size = static_cast<std::size_t>(end - digits.data());
+    if (::pwrite(descriptor_, digits.data(), size, static_cast<off_t>(holder_.size())) > 0) {
+      ::fsync(descriptor_);
+    }
+  }
+}
+
+}  // namespace aktis

@@ -1,0 +1,62 @@
+// Files of named columns, whatever their format.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/error.hpp"
+
+namespace aktis {
+
+class ByteStream;
+class Header;
+
+/// Every failure is an InputError.
+class ColumnFile {
+ public:
+  struct Heading {
+    std::string label;  ///< as in the file; it may end in a unit
+    std::string unit;   ///< if the file states it apart
+  };
+
+  virtual ~ColumnFile() = default;
+
+  /// The rows [first, first + count) of a column that has `width` numbers in each. What is missing
+  /// is NaN. Text is read once if all columns of some rows are asked for before the next rows.
+  virtual std::vector<double> read(std::size_t column, std::size_t width, std::size_t first,
+                                   std::size_t count) const = 0;
+  /// For a column that names materials: each row's place in `names`, or NaN.
+  virtual std::vector<double> read_names(std::size_t column,
+                                         std::vector<std::string>& names) const = 0;
+  /// As InputError takes it.
+  virtual std::string place(std::size_t row) const {
+    return name + ": row " + std::to_string(row) + " (counted from 0)";
+  }
+
+  std::string name;
+  std::vector<Heading> headings;
+  /// All that a file says about its columns, in place of `headings`. Null for a table in memory.
+  std::shared_ptr<const Header> header;
+  std::size_t rows = 0;
+  std::optional<std::uint64_t> format, events;  ///< if the file states them
+};
+
+/// What the file's `headings` say.
+std::shared_ptr<const Header> header_of(const ColumnFile& file);
+
+/// Tells HDF5, NumPy's format and text apart by their content. In HDF5, the columns are the
+/// datasets of `group`, or else of the root, and the members of those that hold records.
+std::unique_ptr<ColumnFile> open_columns(const std::filesystem::path& path,
+                                         const std::string& group);
+
+std::unique_ptr<ColumnFile> hdf5_columns(const std::filesystem::path& path,
+                                         const std::string& group);
+/// An array without names of its own is taken to be of photons, if `photons` is set.
+std::unique_ptr<ColumnFile> npy_columns(std::string bytes, const std::string& name, bool photons);
+std::unique_ptr<ColumnFile> text_columns(std::unique_ptr<ByteStream> bytes);
+
+}  // namespace aktis

@@ -1,0 +1,128 @@
+// The columns of a file of steps or photons, by what they mean: checked, and in Aktis's units.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "core/math/vec.hpp"
+#include "core/model/run_settings.hpp"
+#include "io/sources/column_file.hpp"
+#include "io/tables/unit.hpp"
+
+namespace aktis {
+
+/// The newest version of the files of steps and of photons.
+inline constexpr std::uint64_t source_file_format = 1;
+
+enum class Measure { plain, whole, charge, direction, length, time, energy, wavelength };
+
+/// A column of numbers from `lower` to `upper`.
+struct Field {
+  const char* name;
+  Measure measure;
+  double lower, upper;
+  bool may_lack = false;  ///< a row may have no value, which is then NaN
+};
+
+/// Three numbers in each row: one column under the field's name, or one for each axis.
+struct VectorField {
+  Field field;
+  std::array<const char*, 3> axes;
+};
+
+/// The events that a file's rows name.
+struct RowEvents {
+  std::vector<std::uint32_t> of_row;  ///< in the order of `order`, so ascending
+  std::vector<std::size_t> order;     ///< the rows by event; empty if they are in order already
+  std::uint64_t count = 0;            ///< of all events
+
+  /// Puts a column in that order. An empty one stays so.
+  template <class T>
+  void sort(std::vector<T>& column) const {
+    if (order.empty() || column.empty()) return;
+    // In place, cycle by cycle, so that the column is not held twice.
+    std::vector<bool> done(order.size());
+    for (std::size_t start = 0; start < order.size(); ++start) {
+      if (done[start]) continue;
+      const T first = column[start];
+      for (std::size_t to = start; !done[to]; to = order[to]) {
+        column[to] = order[to] == start ? first : column[order[to]];
+        done[to] = true;
+      }
+    }
+  }
+};
+
+/// Goes through a file in batches of rows. Every failure is an InputError that names the file, and
+/// the row if one is at fault.
+class FieldReader {
+ public:
+  /// `file` must outlive this.
+  explicit FieldReader(const ColumnFile& file);
+
+  std::size_t rows() const { return file_->rows; }
+  bool has(std::string_view name) const { return !label_of(name).empty(); }
+  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail(std::size_t row, const std::string& cause) const;
+
+  /// Moves to the next batch, which is the rows [begin, end). Even a file without rows has one.
+  bool next_batch();
+  std::size_t begin() const { return begin_; }
+  std::size_t end() const { return end_; }
+
+  /// Each calls `take` for every row of the batch, and is false if the file has no such column.
+  bool read(const Field& field, const std::function<void(std::size_t, double)>& take);
+  bool read(const VectorField& field, const std::function<void(std::size_t, const Vec3d&)>& take);
+  void require(const VectorField& field,
+               const std::function<void(std::size_t, const Vec3d&)>& take);
+
+  /// For all rows of the file that have a name.
+  bool read_names(const char* name,
+                  const std::function<void(std::size_t, const std::string&)>& take);
+  /// After the last batch. Nothing, if the rows name no events.
+  std::optional<RowEvents> take_events();
+  /// Whether the file gives a unit for a column that was read.
+  bool states_unit(const char* name) const { return columns_.at(label_of(name)).stated; }
+
+  /// Warns of the columns that were not read, and refuses one that may be a lacking field.
+  void check_others(Warnings& warnings) const;
+
+ private:
+  struct Column {
+    std::size_t index;
+    bool repeated = false, used = false, stated = false;
+    std::optional<Unit> unit{};  ///< once it is known; it converts to the field's
+  };
+
+  /// The name that the file has for a field; empty if it has none.
+  std::string label_of(std::string_view name) const;
+  Column& use(const char* name);
+  void settle_axes(const VectorField& field);
+  std::vector<double> values(const Field& field, const char* name, std::size_t width);
+  void check(const Field& field, const char* name, std::size_t row, double value) const;
+  void read_events();
+
+  const ColumnFile* file_;
+  std::shared_ptr<const Header> header_;
+  std::map<std::string, Column, std::less<>> columns_;  ///< by the names of their labels
+  std::set<std::string> lacking_;                       ///< fields with a unit that the file lacks
+  std::size_t begin_ = 0, end_ = 0;
+  bool started_ = false;
+  RowEvents events_;
+};
+
+namespace fields {
+inline constexpr double most = 1e9;  ///< of a coordinate, as for the geometry
+inline constexpr Field event{"event", Measure::whole, 0, limits::events - 1};
+inline constexpr Field track{"track", Measure::whole, INT32_MIN, INT32_MAX};
+
+constexpr Field time(const char* name) {
+  return {name, Measure::time, -limits::time, limits::time};
+}
+constexpr Field place(const char* name) { return {name, Measure::length, -most, most}; }
+}  // namespace fields
+
+}  // namespace aktis

@@ -1,0 +1,110 @@
+#include "io/sources/photon_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/format.hpp"
+#include "io/sources/field_reader.hpp"
+#include "io/tables/table.hpp"
+#include "io/text/strings.hpp"
+
+namespace aktis {
+namespace {
+
+constexpr VectorField position{fields::place("position"), {"x", "y", "z"}};
+constexpr VectorField direction{{"direction", Measure::direction, -1e30, 1e30},
+                                {"dir_x", "dir_y", "dir_z"}};
+constexpr VectorField polarization{{"polarization", Measure::direction, -1e30, 1e30, true},
+                                   {"pol_x", "pol_y", "pol_z"}};
+constexpr Field wavelength{"wavelength", Measure::wavelength, limits::min_wavelength,
+                           limits::max_wavelength};
+
+/// Fills a column, which stays empty if the file does not have it.
+template <class T>
+void read_column(FieldReader& file, const Field& field, std::vector<T>& column) {
+  if (file.has(field.name)) column.reserve(file.rows());
+  file.read(field, [&](std::size_t, double value) { column.push_back(static_cast<T>(value)); });
+}
+
+Vec3f checked_polarization(const FieldReader& file, std::size_t row, const Vec3d& given,
+                           const Vec3f& along) {
+  if (given == Vec3d{} || (std::isnan(given.x) && std::isnan(given.y) && std::isnan(given.z))) {
+    return {};
+  }
+  const double cosine = dot(normalized(given), normalized(cast<double>(along)));
+  if (std::isnan(cosine)) file.fail(row, "a part of the polarization is missing");
+  if (std::abs(cosine) > cosine_rounding) {
+    file.fail(row, "the polarization must be perpendicular to the direction, but their cosine is " +
+                       format_number(cosine, 6));
+  }
+  return cast<float>(given);
+}
+
+void sort_by_event(const RowEvents& events, PhotonColumns& columns) {
+  events.sort(columns.position);
+  events.sort(columns.direction);
+  events.sort(columns.polarization);
+  events.sort(columns.wavelength);
+  events.sort(columns.time);
+  events.sort(columns.track);
+  const std::size_t rows = events.of_row.size();
+  columns.first_event = rows > 0 ? events.of_row.front() : events.count;
+  for (std::size_t row = 0; row < rows; ++row) {
+    columns.first_of_event.resize(events.of_row[row] - columns.first_event + 1, row);
+  }
+  columns.first_of_event.resize(events.count - columns.first_event + 1, rows);
+}
+
+void read_batch(FieldReader& table, PhotonColumns& columns) {
+  if (table.has("polarization") || table.has("pol_x")) columns.polarization.reserve(table.rows());
+  table.require(position, [&](std::size_t, const Vec3d& p) { columns.position.push_back(p); });
+  table.require(direction, [&](std::size_t row, const Vec3d& d) {
+    if (norm(d) < 1e-30) table.fail(row, "the direction is zero");
+    columns.direction.push_back(cast<float>(d));
+  });
+  table.read(polarization, [&](std::size_t row, const Vec3d& field) {
+    columns.polarization.push_back(checked_polarization(table, row, field, columns.direction[row]));
+  });
+  read_column(table, wavelength, columns.wavelength);
+  read_column(table, fields::time("time"), columns.time);
+  read_column(table, fields::track, columns.track);
+}
+
+/// Wavelengths that a file gives no unit are not taken for nm if they look like um or eV.
+void check_wavelengths(const ColumnFile& file, const FieldReader& table,
+                       const std::vector<float>& all, Warnings& warnings) {
+  const auto longest = std::max_element(all.begin(), all.end());
+  if (longest == all.end() || *longest >= 50) return;
+  const std::string cause =
+      "no wavelength is above " + format_number(*longest, 6) + " nm, far from visible light; ";
+  if (file.header && !table.states_unit(wavelength.name)) {
+    table.fail(
+        cause +
+        R"x(give the column its unit, as in "wavelength (um)" or HDF5's attribute "units")x");
+  }
+  warnings.push_back(file.name + ": " + cause + "if they are in um or eV, convert them to nm");
+}
+
+PhotonList photons_in(const ColumnFile& file, Warnings& warnings) {
+  FieldReader table(file);
+  PhotonColumns columns;
+  columns.position.reserve(table.rows());
+  columns.direction.reserve(table.rows());
+  while (table.next_batch()) read_batch(table, columns);
+  if (const auto events = table.take_events()) sort_by_event(*events, columns);
+  table.check_others(warnings);
+  check_wavelengths(file, table, columns.wavelength, warnings);
+  return {std::make_shared<const PhotonColumns>(std::move(columns))};
+}
+
+}  // namespace
+
+PhotonList read_photons(const std::filesystem::path& file, Warnings& warnings) {
+  return read_photons(*open_columns(file, "photons"), warnings);
+}
+
+PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
+  return within_memory(file.name, [&] { return photons_in(file, warnings); });
+}
+
+}  // namespace aktis

@@ -1,0 +1,188 @@
+#include "io/tables/curves/curve_blocks.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/format.hpp"
+#include "io/text/strings.hpp"
+
+namespace aktis {
+namespace {
+
+using text::at_line;
+using text::excerpt;
+
+/// Rows of one kind: their number, and the first of them.
+struct Tally {
+  std::size_t count = 0, line = 0;
+  std::string text;
+
+  void add(const Row& row) {
+    if (count++ > 0) return;
+    line = row.line;
+    text = row.text;
+  }
+  std::string quoted() const { return excerpt(text::trimmed(text)); }
+};
+
+/// Points on consecutive lines, with the titles before them; or several such that are one curve.
+struct Run {
+  std::set<std::size_t> titles;  ///< hashes of their text
+  Tally heading, points;
+  std::size_t last = 0;  ///< line
+  std::array<double, 2> first_x{};
+  double lowest = 0, highest = 0;
+
+  void add_point(const Row& row, double x) {
+    if (points.count < 2) first_x[points.count] = x;
+    lowest = points.count == 0 ? x : std::min(lowest, x);
+    highest = points.count == 0 ? x : std::max(highest, x);
+    points.add(row);
+    last = row.line;
+  }
+};
+
+/// Whether `next` is a block of its own: it has a new title, or covers the same wavelengths again.
+bool stands_apart(const Run& block, const Run& next) {
+  const double overlap =
+      std::min(block.highest, next.highest) - std::max(block.lowest, next.lowest);
+  const double widest = std::max(block.highest - block.lowest, next.highest - next.lowest);
+  const double narrowest = std::min(block.highest - block.lowest, next.highest - next.lowest);
+  const auto is_new = [&block](std::size_t title) { return block.titles.count(title) == 0; };
+  return std::any_of(next.titles.begin(), next.titles.end(), is_new) ||
+         (overlap > 0.5 * narrowest && overlap > 0.1 * widest);
+}
+
+class BlockFinder {
+ public:
+  BlockFinder(const std::string& name, const CurveColumns& columns, std::size_t wanted)
+      : name_(name), columns_(columns), wanted_(wanted) {}
+
+  /// `next` is null after the last row.
+  void add(const Row& row, const Row* next) {
+    const bool point = has_point(row, columns_);
+    const bool gap = !point && is_gap(row, next);
+    const bool continues =
+        (point || gap) && row.line == previous_line_ + 1 && !(point && restarts(row, next));
+    if (!continues) end_run();
+    previous_line_ = row.line;
+    if (point) {
+      run_.add_point(row, x(row).value);
+    } else if (gap) {
+      skipped_.add(row);
+    } else if (!row.comment) {
+      run_.heading.add(row);
+      if (run_.titles.size() < 10000) run_.titles.insert(std::hash<std::string>()(row.text));
+    }
+  }
+
+  /// Returns the number of blocks.
+  std::size_t finish(Warnings& warnings) {
+    end_run();
+    const Tally& first = skipped_.count > 0 ? skipped_ : run_.heading;
+    if (first.count > 0 && blocks_ > 0) {
+      warnings.push_back(at_line(name_, first.line) + ": skipped " +
+                         counted(skipped_.count + run_.heading.count, "row") +
+                         " without two numbers, beginning with " + first.quoted());
+    }
+    found_.ends_table = wanted_ + 1 == blocks_;
+    return blocks_;
+  }
+
+  const CurveBlock& found() const { return found_; }
+  /// Where the second block begins.
+  const Tally& second() const { return second_; }
+
+ private:
+  const Cell& x(const Row& row) const { return row.cell(columns_[0]); }
+  const Cell& y(const Row& row) const { return row.cell(columns_[1]); }
+
+  /// Whether a row without two numbers is a gap in the data, not a title. Refuses a mistyped
+  /// number.
+  bool is_gap(const Row& row, const Row* next) const {
+    if (row.comment) return false;
+    const bool after_data = blocks_ > 0 || run_.points.count > 0;
+    const bool before_point = next != nullptr && has_point(*next, columns_);
+    for (const int i : {0, 1}) {
+      const Cell& cell = row.cell(columns_[i]);
+      const Cell& other = row.cell(columns_[1 - i]);
+      const bool mistyped =
+          cell.kind == Cell::Kind::malformed
+              ? other.is_number() || (after_data && i == 0)
+              : cell.kind == Cell::Kind::word && i == 1 && other.is_number() &&
+                    (after_data || (before_point && text::is_digit(cell.text.back())));
+      if (mistyped)
+        throw InputError(at_line(name_, row.line), excerpt(cell.text) + " in column " +
+                                                       std::to_string(columns_[i]) +
+                                                       " is not a finite number");
+    }
+    if (x(row).is_number()) return true;
+    if (x(row).is_missing()) return y(row).is_number() || (after_data && y(row).is_missing());
+    // With no header between it and the data, "about 300, 0.5" is more likely a point than a title.
+    return !after_data && y(row).is_number() && before_point;
+  }
+
+  /// Whether this row and the next repeat the first two x of the run.
+  bool restarts(const Row& row, const Row* next) const {
+    const auto [first, second] = run_.first_x;
+    return run_.points.count >= 2 && first != second && x(row).value == first && next != nullptr &&
+           has_point(*next, columns_) && x(*next).value == second;
+  }
+
+  void end_run() {
+    if (run_.points.count == 0) return;
+    if (blocks_ == 0 || stands_apart(block_, run_)) {
+      if (blocks_ == 1) second_ = run_.heading.count > 0 ? run_.heading : run_.points;
+      if (blocks_++ == wanted_) found_ = {block_.last, run_.points.line};
+      block_ = std::move(run_);
+    } else {
+      block_.lowest = std::min(block_.lowest, run_.lowest);
+      block_.highest = std::max(block_.highest, run_.highest);
+      block_.last = run_.last;
+    }
+    if (blocks_ == wanted_ + 1) found_.last = block_.last;
+    run_ = {};
+  }
+
+  const std::string& name_;
+  CurveColumns columns_;
+  std::size_t wanted_, blocks_ = 0, previous_line_ = 0;
+  Run block_, run_;  ///< the latest of each
+  Tally skipped_, second_;
+  CurveBlock found_;
+};
+
+}  // namespace
+
+CurveBlock find_block(Table& table, const CurveColumns& columns, std::optional<std::size_t> number,
+                      Warnings& warnings) {
+  const std::string& name = table.name();
+  BlockFinder finder(name, columns, number.value_or(0));
+  std::array<Row, 2> rows;
+  Row *row = &rows.front(), *next = &rows.back();
+  table.rewind();
+  if (!table.next(*row)) throw InputError(name, "the table is empty");
+  for (; table.next(*next); std::swap(row, next)) finder.add(*row, next);
+  finder.add(*row, nullptr);
+  const std::size_t blocks = finder.finish(warnings);
+  if (blocks == 0) {
+    throw InputError(at_line(name, row->line),
+                     "neither this row, " + excerpt(text::trimmed(row->text)) +
+                         ", nor any other has numbers in columns " + std::to_string(columns[0]) +
+                         " and " + std::to_string(columns[1]) +
+                         "; \"columns\" chooses others, counted from 0");
+  }
+  if (!number && blocks > 1) {
+    throw InputError(at_line(name, finder.second().line),
+                     "a second block of data begins at " + finder.second().quoted() +
+                         "; set \"block\" to one of 0 to " + std::to_string(blocks - 1) +
+                         ", or mend the line if this is one curve");
+  }
+  if (number.value_or(0) >= blocks) {
+    throw InputError(name, "\"block\" is " + std::to_string(*number) + ", but the table has " +
+                               counted(blocks, "block") + ", counted from 0");
+  }
+  return finder.found();
+}
+
+}  // namespace aktis

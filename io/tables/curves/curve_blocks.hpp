@@ -1,0 +1,31 @@
+// A table may hold several curves, one below the other.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "core/base/error.hpp"
+#include "io/tables/table.hpp"
+
+namespace aktis {
+
+/// Those of the axis and the value.
+using CurveColumns = std::array<std::size_t, 2>;
+
+inline bool has_point(const Row& row, const CurveColumns& columns) {
+  return row.cell(columns[0]).is_number() && row.cell(columns[1]).is_number();
+}
+
+/// By the numbers of their lines.
+struct CurveBlock {
+  std::size_t after = 0;            ///< the last point of the block before
+  std::size_t first = 0, last = 0;  ///< its own points
+  bool ends_table = true;
+};
+
+/// Reads the whole table for the block that `number` names, or else for its only one. Warns of
+/// rows without a point, and throws InputError for a mistyped number.
+CurveBlock find_block(Table& table, const CurveColumns& columns, std::optional<std::size_t> number,
+                      Warnings& warnings);
+
+}  // namespace aktis

@@ -1,0 +1,290 @@
+#include "io/tables/curves/curve_points.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/format.hpp"
+#include "core/model/run_settings.hpp"
+#include "io/text/strings.hpp"
+
+namespace aktis {
+namespace {
+
+using Points = std::vector<CurvePoint>;
+
+constexpr double shortest_optical = 50;  // nm
+constexpr double longest_optical = 2500;
+constexpr double rounding = 1e-6;         // of a probability; clipped without a word
+constexpr double most_probability = 1.1;  // clipped up to here, with a warning
+constexpr double most_negative = 0.05;    // likewise: of 1, or of the largest value
+
+bool by_x(const CurvePoint& a, const CurvePoint& b) { return a.x < b.x; }
+bool by_y(const CurvePoint& a, const CurvePoint& b) { return a.y < b.y; }
+
+/// Refuses to take for nm what looks like another unit.
+void require_nanometres(const CurvePoints& input) {
+  const Points& points = input.points;
+  const CurvePoint& least = *std::min_element(points.begin(), points.end(), by_x);
+  const std::size_t small = std::count_if(
+      points.begin(), points.end(), [](const CurvePoint& p) { return p.x < shortest_optical; });
+  if (least.x < 1 || small > points.size() / 2) {
+    throw InputError(input.where_x(least.place),
+                     format_number(least.x, 6) +
+                         R"( is small for a wavelength in nm; set "axis" to "um", "eV" or "nm")");
+  }
+  if (least.x > longest_optical) {
+    throw InputError(input.where_x(least.place),
+                     format_number(least.x, 6) +
+                         R"( is large for a wavelength in nm; set "axis" to "angstrom" or "nm")");
+  }
+}
+
+bool is_energy(const std::optional<Unit>& axis) {
+  return axis && axis->dimension == Dimension::energy;
+}
+
+void convert_axis(CurvePoints& input, const std::optional<Unit>& axis, Quantity quantity,
+                  Warnings& warnings) {
+  for (const CurvePoint& p : input.points) {
+    if (p.x <= 0)
+      throw InputError(input.where_x(p.place),
+                       "a wavelength or energy must be positive, not " + format_number(p.x, 6));
+  }
+  if (!axis) require_nanometres(input);
+  const Unit unit = axis.value_or(units::nm).in(is_energy(axis) ? units::ev : units::nm);
+  double shortest = HUGE_VAL;
+  double longest = 0;
+  for (CurvePoint& p : input.points) {
+    p.x = unit.convert(p.x);
+    const double nm = is_energy(axis) ? hc / p.x : p.x;
+    const double limit = quantity == Quantity::spectrum ? limits::max_wavelength : 1e15;
+    if (nm < limits::min_wavelength || nm > limit) {
+      throw InputError(input.where_x(p.place), "a wavelength of " + format_number(nm, 6) +
+                                                   " nm is outside the limits of " +
+                                                   format_number(limits::min_wavelength, 6) +
+                                                   " and " + format_number(limit, 6) + " nm");
+    }
+    shortest = std::min(shortest, nm);
+    longest = std::max(longest, nm);
+  }
+  if (longest < shortest_optical || shortest > longest_optical) {
+    const std::string cause = "the curve runs from " + format_number(shortest, 6) + " to " +
+                              format_number(longest, 6) + " nm, far from visible light; ";
+    if (input.axis_from_header) throw InputError(input.where, cause + R"(set "axis" or "columns")");
+    warnings.push_back(input.where + ": " + cause + "check \"axis\"");
+  }
+}
+
+/// A table of lengths with no unit is in mm, but one that is opaque throughout the visible is more
+/// likely in metres, or holds coefficients.
+void doubt_millimetres(const CurvePoints& input, const Curve& curve, Warnings& warnings) {
+  constexpr std::array visible{400.0, 450.0, 500.0, 550.0, 600.0};
+  const auto is_short = [&](double wavelength) { return curve.at(wavelength) < 1; };
+  if (curve.at(500) == 0 || !std::all_of(visible.begin(), visible.end(), is_short)) return;
+  const double x = curve.axis == Axis::energy ? hc / 500 : 500;
+  const CurvePoint& point = *std::min_element(input.points.begin(), input.points.end(),
+                                              [x](const CurvePoint& a, const CurvePoint& b) {
+                                                return std::abs(a.x - x) < std::abs(b.x - x);
+                                              });
+  warnings.push_back(input.where_y(point.place) + ": no unit is given, so " +
+                     format_number(point.y, 6) +
+                     R"( is taken as a length in mm, which is very short; set "unit" to "1/m" or )"
+                     R"("1/cm" for a coefficient, to "m" or "cm", or to "mm" to confirm it)");
+}
+
+/// The lowest value that counts as noise around zero; `largest` is the curve's maximum.
+double noise_floor(Quantity quantity, bool coefficient, double largest) {
+  if (quantity == Quantity::probability) return -most_negative;
+  return quantity == Quantity::spectrum || coefficient ? -most_negative * std::max(largest, 0.0)
+                                                       : 0;
+}
+
+std::string too_low(Quantity quantity, double value) {
+  constexpr std::array rules{"a refractive index must be positive",
+                             "a length or coefficient cannot be negative",
+                             "a probability cannot be negative", "a spectrum cannot be negative",
+                             "the value cannot be negative"};
+  return rules[static_cast<int>(quantity)] + (", but this is " + format_number(value, 6));
+}
+
+void check_range(const CurvePoints& input, const std::optional<Unit>& unit, Quantity quantity) {
+  const Unit used = unit.value_or(units::mm);
+  const CurvePoint& low = *std::min_element(input.points.begin(), input.points.end(), by_y);
+  const CurvePoint& high = *std::max_element(input.points.begin(), input.points.end(), by_y);
+  const double largest = used.convert(high.y);
+  if (quantity == Quantity::probability && largest > most_probability) {
+    throw InputError(input.where_y(high.place),
+                     "a probability of " + format_number(high.y, 6) +
+                         (unit == units::percent ? " percent is above 100"
+                          : unit                 ? " is above 1"
+                                 : R"( is above 1; if it is in percent, set "unit" to "percent")"));
+  }
+  if (!std::isfinite(largest))
+    throw InputError(input.where_y(high.place), format_number(high.y, 6) + " is too large");
+  if (used.convert(low.y) <
+          noise_floor(quantity, used.dimension == Dimension::coefficient, largest) ||
+      (quantity == Quantity::index && low.y <= 0)) {
+    throw InputError(input.where_y(low.place), too_low(quantity, low.y));
+  }
+}
+
+void convert_values(CurvePoints& input, const Unit& unit, Quantity quantity, Warnings& warnings) {
+  const bool probability = quantity == Quantity::probability;
+  Points below;
+  Points above;
+  for (CurvePoint& p : input.points) {
+    const double value = unit.convert(p.y);
+    if (value < (probability ? -rounding : 0)) below.push_back(p);
+    if (probability && value > 1 + rounding) above.push_back(p);
+    p.y = std::clamp(value, 0.0, probability ? 1 : HUGE_VAL);
+  }
+  if (!below.empty()) {
+    const CurvePoint& p = *std::min_element(below.begin(), below.end(), by_y);
+    warnings.push_back(input.where_y(p.place) + ": clipped " +
+                       counted(below.size(), "negative value") + " to 0; the lowest is " +
+                       format_number(p.y, 6));
+  }
+  if (!above.empty()) {
+    const CurvePoint& p = *std::max_element(above.begin(), above.end(), by_y);
+    warnings.push_back(input.where_y(p.place) + ": clipped " + counted(above.size(), "value") +
+                       " to " + (unit == units::percent ? "100 percent" : "1") +
+                       "; the highest is " + format_number(p.y, 6));
+  }
+}
+
+/// Returns whether the points were in order, ascending or descending.
+bool sort_points(CurvePoints& input, Warnings& warnings) {
+  Points& points = input.points;
+  if (points.front().x > points.back().x) std::reverse(points.begin(), points.end());
+  const auto stray = std::is_sorted_until(points.begin(), points.end(), by_x);
+  if (stray == points.end()) return true;
+  warnings.push_back(input.where_x(stray->place) +
+                     ": the points are out of order, and were sorted");
+  std::stable_sort(points.begin(), points.end(), by_x);
+  return false;
+}
+
+/// Makes x strictly ascending. Two values at one x are a step if `steps`; else their mean counts.
+Curve merge_points(CurvePoints& input, bool steps, Warnings& warnings) {
+  constexpr double step_width = 1e-6;  // relative; float32 can still tell its ends apart
+  Points& points = input.points;
+  const auto same = [](const CurvePoint& a, const CurvePoint& b) {
+    return a.x == b.x && a.y == b.y;
+  };
+  points.erase(std::unique(points.begin(), points.end(), same), points.end());
+  Curve curve{{}, {}};
+  std::array<Points, 2> merged;  // means, steps
+  for (auto first = points.begin(); first != points.end();) {
+    const auto last = std::upper_bound(first, points.end(), *first, by_x);
+    const double after = first->x * (1 + step_width);
+    const bool step = steps && last - first == 2 && (last == points.end() || after < last->x);
+    double mean = 0;
+    std::for_each(first, last,
+                  [&](const CurvePoint& p) { mean += p.y / static_cast<double>(last - first); });
+    curve.x.push_back(first->x);
+    const auto [low, high] = std::minmax_element(first, last, by_y);
+    curve.y.push_back(step ? first->y : std::clamp(mean, low->y, high->y));
+    if (step) {
+      curve.x.push_back(after);
+      curve.y.push_back(first[1].y);
+    }
+    if (last - first > 1) merged[step ? 1 : 0].push_back(first[1]);
+    first = last;
+  }
+  for (const int step : {0, 1}) {
+    if (merged[step].empty()) continue;
+    warnings.push_back(input.where_x(merged[step][0].place) +
+                       ": different values at one wavelength were " +
+                       (step == 1 ? "taken as a step" : "averaged") + " (" +
+                       counted(merged[step].size(), "place") + ")");
+  }
+  return curve;
+}
+
+template <class Names, class Key>
+std::optional<Unit> unit_named(const Names& names, const std::optional<Key>& key) {
+  for (const auto& [name, value] : names) {
+    if (value == key) return parse_unit(name);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool unit_fits(ValueUnit unit, Quantity quantity) {
+  const bool ratio = unit == ValueUnit::fraction || unit == ValueUnit::percent;
+  return quantity != Quantity::index && quantity != Quantity::amount &&
+         ratio != (quantity == Quantity::length);
+}
+
+std::optional<Unit> axis_unit_of(const CurveFormat& format) {
+  return unit_named(axis_unit_names, format.axis);
+}
+
+std::optional<Unit> value_unit_of(const CurveFormat& format, Quantity quantity,
+                                  const std::string& where) {
+  if (format.unit && !unit_fits(*format.unit, quantity)) {
+    constexpr std::array rules{"a refractive index has no \"unit\"",
+                               "\"unit\" must be a length or its reciprocal",
+                               R"("unit" must be "percent" or "fraction")",
+                               "a spectrum needs no \"unit\"", "this property has no \"unit\""};
+    throw InputError(where, rules[static_cast<int>(quantity)]);
+  }
+  return unit_named(value_unit_names, format.unit);
+}
+
+Curve make_curve(CurvePoints input, const std::optional<Unit>& axis,
+                 const std::optional<Unit>& unit, Quantity quantity, Warnings& warnings) {
+  convert_axis(input, axis, quantity, warnings);
+  check_range(input, unit, quantity);
+  convert_values(input, unit.value_or(units::mm), quantity, warnings);
+  const bool in_order = sort_points(input, warnings);
+  // A step in an index would give a group velocity of zero.
+  Curve curve = merge_points(input, in_order && quantity != Quantity::index, warnings);
+  curve.axis = is_energy(axis) ? Axis::energy : Axis::wavelength;
+  curve.coefficient = unit && unit->dimension == Dimension::coefficient;
+  if (quantity == Quantity::length && !unit) doubt_millimetres(input, curve, warnings);
+  if (quantity == Quantity::spectrum &&
+      (input.points.front().x == input.points.back().x || curve.maximum() == 0)) {
+    throw InputError(input.where,
+                     "a spectrum needs at least two wavelengths, and a positive value");
+  }
+  return curve;
+}
+
+Curve inline_curve(const std::vector<double>& x, const std::vector<double>& y,
+                   const std::string& where, const CurveFormat& format, Quantity quantity,
+                   Warnings& warnings) {
+  if (x.empty() || x.size() != y.size()) {
+    throw InputError(where, "a curve needs one value for each wavelength, but this has " +
+                                counted(x.size(), "wavelength") + " and " +
+                                counted(y.size(), "value"));
+  }
+  CurvePoints input{{},
+                    where,
+                    [&where](std::size_t i) { return where + "/wavelength/" + std::to_string(i); },
+                    [&where](std::size_t i) { return where + "/value/" + std::to_string(i); }};
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!std::isfinite(x[i])) throw InputError(input.where_x(i), "must be a finite number");
+    if (!std::isfinite(y[i])) throw InputError(input.where_y(i), "must be a finite number");
+    input.points.push_back({x[i], y[i], i});
+  }
+  return make_curve(std::move(input), axis_unit_of(format), value_unit_of(format, quantity, where),
+                    quantity, warnings);
+}
+
+Curve constant_curve(double value, const std::string& where, Quantity quantity) {
+  if (quantity == Quantity::spectrum)
+    throw InputError(where, "a spectrum needs at least two wavelengths, not one number");
+  if (!std::isfinite(value)) throw InputError(where, "must be a finite number");
+  const bool probability = quantity == Quantity::probability;
+  if (value < (probability ? -rounding : 0) || (quantity == Quantity::index && value == 0))
+    throw InputError(where, too_low(quantity, value));
+  if (probability && value > 1 + rounding) {
+    throw InputError(where, "a probability of " + format_number(value, 6) +
+                                " is above 1; write a fraction, not a percentage");
+  }
+  return Curve::constant(probability ? std::clamp(value, 0.0, 1.0) : value);
+}
+
+}  // namespace aktis

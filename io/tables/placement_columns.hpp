@@ -1,0 +1,30 @@
+// Which columns of a table of placements hold what, and in which unit.
+#pragma once
+
+#include <array>
+
+#include "io/tables/header/preamble.hpp"
+#include "io/tables/placements.hpp"
+
+namespace aktis {
+
+inline constexpr std::array<std::string_view, 12> placement_fields{
+    "x", "y", "z", "r00", "r01", "r02", "r10", "r11", "r12", "r20", "r21", "r22"};
+
+struct PlacementColumns {
+  std::array<std::size_t, 12> columns{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};  ///< by field
+  std::size_t fields = 3;                                                     ///< or 12
+  std::size_t width = 3;                                                      ///< cells in a row
+};
+
+/// Whether x, y and z are among the labels.
+bool names_placements(const std::vector<Label>& labels);
+
+/// Without a header, the number of cells in the `first` row tells. Both throw InputError.
+PlacementColumns find_placement_columns(const Preamble& heading, const Header& header,
+                                        const Row* first, const PlacementFormat& format,
+                                        Warnings& warnings);
+std::array<Unit, 3> position_units(const Header& header, const PlacementColumns& layout,
+                                   const PlacementFormat& format, Warnings& warnings);
+
+}  // namespace aktis

@@ -1,0 +1,71 @@
+#include "io/text/read_file.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <system_error>
+
+#include "core/base/error.hpp"
+#include "io/text/byte_stream.hpp"
+#include "io/text/strings.hpp"
+
+namespace aktis {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string from_utf16(std::string bytes, const std::string& name) {
+  std::string out(bytes.size() / 2 * 3, '\0');
+  char *from = bytes.data(), *to = out.data();
+  std::size_t unread = bytes.size(), unused = out.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw std::system_error(errno, std::generic_category(), name + ": iconv cannot read UTF-16");
+  }
+  iconv(converter, &from, &unread, &to, &unused);
+  iconv_close(converter);
+  if (unread > 0) throw InputError(name, "its UTF-16 text is damaged or truncated");
+  out.resize(out.size() - unused);
+  return out;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& file, std::size_t max_bytes) {
+  return ByteStream(file, max_bytes).all();
+}
+
+std::string decompressed(std::string bytes, const std::string& name, std::size_t max_bytes) {
+  return ByteStream(std::move(bytes), name, max_bytes).all();
+}
+
+std::string read_text(const fs::path& file, std::size_t max_bytes) {
+  return as_text(read_file(file, max_bytes), file.string());
+}
+
+bool is_utf16(std::string_view bytes) {
+  return text::starts_with(bytes, "\xFF\xFE") || text::starts_with(bytes, "\xFE\xFF");
+}
+
+std::string as_text(std::string bytes, const std::string& name) {
+  if (is_utf16(bytes)) bytes = from_utf16(std::move(bytes), name);
+  while (text::starts_with(bytes, "\xEF\xBB\xBF")) bytes.erase(0, 3);
+  if (text::starts_with(bytes, "PK\x03\x04")) {
+    throw InputError(name,
+                     "is a zip archive or a spreadsheet, not text; unpack it or save it as CSV");
+  }
+  if (bytes.find('\0') != std::string::npos) {
+    throw InputError(
+        name, "holds binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text");
+  }
+  if (text::ends_with(bytes, "\x1A")) bytes.pop_back();  // the end-of-file mark of DOS
+  if (bytes.find('\r') != std::string::npos) {
+    bytes = text::replaced(bytes, "\r\n", "\n");
+    std::replace(bytes.begin(), bytes.end(), '\r', '\n');
+  }
+  return bytes;
+}
+
+}  // namespace aktis

@@ -1,3 +1,0 @@
-add_subdirectory(mesh)
-add_subdirectory(shapes)
-add_subdirectory(scene)

@@ -1,0 +1,94 @@
+// Small GDML scenes, run as a user would.
+#include <gmock/gmock.h>
+
+#include "tests/support/program/shell_process.hpp"
+
+namespace aktis {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Light that enters "layer" is detected. "turn" puts its facets at other angles than the core's.
+std::string gdml(const std::string& core, const std::string& layer, int turn = 0) {
+  return R"(<gdml><define>
+<matrix name="n" coldim="2" values="1*eV 1 6*eV 1"/><matrix name="m" coldim="2" values="1*eV 1 6*eV 1"/>
+</define><materials>
+<material name="Air" Z="1"><property name="RINDEX" ref="n"/><D value="1"/><atom value="1"/></material>
+<material name="Gas" Z="1"><property name="RINDEX" ref="m"/><D value="1"/><atom value="1"/></material>
+<material name="Dark" Z="1"><D value="1"/><atom value="1"/></material>
+</materials><solids><box name="world" x="400" y="400" z="400"/>)" +
+         core + layer + R"(</solids><structure>
+<volume name="Core"><materialref ref="Dark"/><solidref ref="core"/></volume>
+<volume name="Layer"><materialref ref="Gas"/><solidref ref="layer"/></volume>
+<volume name="World"><materialref ref="Air"/><solidref ref="world"/>
+<physvol name="core"><volumeref ref="Core"/></physvol>
+<physvol name="layer"><volumeref ref="Layer"/><rotation name="r" unit="deg" z=")" +
+         std::to_string(turn) + R"("/></physvol></volume>
+</structure><setup name="Default" version="1"><world ref="World"/></setup></gdml>)";
+}
+
+const std::string orb = R"(<orb name="core" r="97"/>)";
+const std::string cap =
+    R"(<sphere name="layer" rmin="97" rmax="97.00002" aunit="deg" deltaphi="360" deltatheta="70"/>)";
+const std::string rod = R"(<tube name="core" rmax="97" z="200" aunit="deg" deltaphi="360"/>)";
+const std::string sleeve = R"(<polycone name="layer" aunit="deg" deltaphi="360">
+<zplane z="-90" rmin="97.001" rmax="97.002"/><zplane z="80" rmin="97.001" rmax="97.002"/>
+<zplane z="90" rmin="97.001" rmax="99"/></polycone>)";
+
+class Scenes : public testing::Test {
+ protected:
+  test::Finished aktis(const std::string& command, const std::string& geometry,
+                       const std::string& rest = "") {
+    folder_.write("g.gdml", geometry);
+    folder_.write("c.json", R"({
+      "geometry": {"gdml": "g.gdml", "segments": 32, "sensors": [{"volume": "layer"}]},
+      "sources": [{"type": "disc", "radius": 20, "position": [130, 0, 128],
+                   "direction": [-1, 0, -0.9], "photons": 1000, "wavelength": 400}]})");
+    return test::ShellProcess(folder_, "aktis " + command + " c.json " + rest).wait();
+  }
+
+ private:
+  test::ScratchFolder folder_;
+};
+
+TEST_F(Scenes, AThinFilmOnAnExactSphereMeetsAllLight) {
+  const test::Finished run = aktis("run", gdml(orb, cap), "--json");
+  EXPECT_THAT(run.out, HasSubstr(R"("layer": 1000)"));
+  EXPECT_THAT(run.err, Not(HasSubstr("warning")));
+}
+
+TEST_F(Scenes, AThinSleeveAroundAnExactTubeMeetsAllLight) {
+  const test::Finished run =
+      aktis("run", gdml(rod, sleeve), "--json --set /sources/0/position/2=30");
+  EXPECT_THAT(run.out, HasSubstr(R"("layer": 1000)"));
+  EXPECT_THAT(run.err, Not(HasSubstr("warning")));
+}
+
+TEST_F(Scenes, AThinLayerThatCannotBeKeptIsNamed) {
+  EXPECT_THAT(aktis("run", gdml(orb, cap, 1)).err,
+              HasSubstr(R"("Layer" has a face 2e-05 mm from that of "Core")"));
+}
+
+TEST_F(Scenes, ASourceInAMaterialWithoutAnIndexBringsAWarning) {
+  EXPECT_THAT(aktis("run", gdml(orb, cap), "--set /sources/0/position=[0,0,0]").err,
+              HasSubstr(R"(lies in "Dark", which has no refractive index)"));
+}
+
+TEST_F(Scenes, CheckRefusesAVolumeSourceThatARunWould) {
+  const std::string source =
+      R"(--set '/sources=[{"type": "volume", "photons": 1, "wavelength": 400, "solid": "Layer"}]')";
+  const test::Finished check = aktis("check", gdml(orb, cap), source);
+  EXPECT_EQ(check.status, 2);
+  EXPECT_THAT(check.err, HasSubstr(R"(name a placement of it, such as "layer")"));
+}
+
+TEST_F(Scenes, AWrongNumberOfIdsListsTheChannelsByName) {
+  EXPECT_THAT(aktis("run", gdml(orb, cap),
+                    R"(--set /channel_ids=[7] --set '/geometry/sensors/-={"volume": "core"}')")
+                  .err,
+              HasSubstr(R"(2 channels: 1 of "core", 1 of "layer")"));
+}
+
+}  // namespace
+}  // namespace aktis

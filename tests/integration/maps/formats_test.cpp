@@ -1,0 +1,65 @@
+// Files that users have stored. The samples in tests/data/maps_format1 are never made again.
+#include "tests/integration/maps/support.hpp"
+
+namespace aktis::test {
+namespace {
+
+using testing::Each;
+using testing::Gt;
+
+class Format1 : public Workplace {
+ protected:
+  void SetUp() override {
+    Workplace::SetUp();
+    std::filesystem::copy(AKTIS_SOURCE_DIR "/tests/data/maps_format1", folder / "kept");
+    summary_of("aktis merge kept/map_shard_0.h5 kept/map_shard_1.h5 -o map.h5");
+  }
+
+  StoredFile kept(const std::string& name) const { return read_hdf5(folder / ("kept/" + name)); }
+
+  /// A script that reads the sample can also read what `line` writes today.
+  StoredFile expect_layout_of(const std::string& sample, const std::string& line) {
+    StoredFile today = file_of(line);
+    for (const auto& [path, stored] : kept(sample)) {
+      const auto found = today.find(path);
+      EXPECT_EQ(found == today.end() ? "missing" : found->second.type, stored.type) << path;
+    }
+    return today;
+  }
+};
+
+TEST_F(Format1, MapIsRead) {
+  const auto rows = dense(kept("one_voxel.h5"), "visibility", 6);
+  EXPECT_EQ(file_of("aktis export kept/one_voxel.h5").at("vis").numbers, rows.at(0));
+}
+
+TEST_F(Format1, ShardsOfAMapAreMerged) {
+  const StoredFile today = expect_layout_of("export.h5", "aktis export map.h5");
+  EXPECT_EQ(today.at("vis").numbers, kept("export.h5").at("vis").numbers);
+  EXPECT_THAT(today.at("vis").numbers, Each(Gt(0)));
+}
+
+TEST_F(Format1, PdfsKeepTheirLayoutAndReadStoredSignals) {
+  const StoredFile today = expect_layout_of(
+      "pdf.h5", "aktis pdf kept/config.json --set /run/seed=5 --observed kept/events.h5");
+  EXPECT_EQ(today.at("observed/event").numbers, (std::vector<double>{0, 1}));
+}
+
+#ifdef AKTIS_ENABLE_KOKKOS_KERNELS
+TEST_F(Format1, PredictionsKeepTheirLayout) {
+  const StoredFile today =
+      expect_layout_of("predict.h5", "aktis predict kept/config.json --map map.h5 --sample");
+  EXPECT_EQ(dense(today, "expected", 6), dense(kept("predict.h5"), "expected", 6));
+}
+#endif
+
+#ifdef AKTIS_ENABLE_NLOPT
+TEST_F(Format1, FitsKeepTheirLayout) {
+  const StoredFile today = expect_layout_of(
+      "fit.h5", "aktis fit kept/config.json --map map.h5 --observed kept/events.h5");
+  EXPECT_EQ(today.at("fits/event").numbers, (std::vector<double>{0, 1}));
+}
+#endif
+
+}  // namespace
+}  // namespace aktis::test

@@ -1,3 +1,0 @@
-add_subdirectory(files)
-add_subdirectory(config)
-add_subdirectory(output)

@@ -1,1 +1,0 @@
-aktis_add_test(readout_test SOURCES readout_test.cpp LIBRARIES aktis_readout aktis_test_support)

@@ -1,0 +1,31 @@
+// What the tests of the file readers share.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "core/base/error.hpp"
+
+namespace aktis::test {
+
+/// The message of the InputError that `action` throws.
+template <class Action>
+std::string refusal(const Action& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "(accepted)";
+}
+
+using ::testing::HasSubstr;
+
+inline std::string joined(const Warnings& warnings) {
+  std::string result;
+  for (const std::string& warning : warnings) result += warning + "\n";
+  return result;
+}
+
+}  // namespace aktis::test

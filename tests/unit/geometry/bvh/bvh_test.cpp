@@ -1,0 +1,309 @@
+// The builders of trees, and moving solids.
+#include <gmock/gmock.h>
+
+#include <utility>
+
+#include "backends/bvh/device_bvh_builder.hpp"
+#include "geometry/bvh/ploc.hpp"
+#include "geometry/bvh/quantise.hpp"
+#include "geometry/bvh/reinsertion.hpp"
+#include "geometry/scene/acceleration/support_bounds.hpp"
+#include "geometry/scene/scene_data.hpp"
+#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "tests/support/audited_scene.hpp"
+
+namespace aktis::test {
+namespace {
+
+using Boxes = std::vector<Bounds>;
+
+Bounds cube(const Vec3d& centre, double half) { return Bounds{centre, centre}.padded(half); }
+
+Boxes scattered(std::size_t count, std::uint64_t seed = 1) {
+  Rng rng(seed);
+  Boxes boxes(count);
+  for (Bounds& box : boxes) {
+    const Vec3d centre = rng.within(100);
+    box = cube(centre, std::exp(rng.between(-4, 2)));
+  }
+  return boxes;
+}
+
+/// Among them, some whose best tree is a chain far too long to walk, and some that are all ties.
+std::vector<Boxes> awkward_sets() {
+  Boxes nested = scattered(500), growing, row;
+  for (int i = 0; i < 80; ++i) nested.push_back(cube({}, 200 * std::pow(1.22, i)));
+  for (int i = 0; i < 2000; ++i) {
+    growing.push_back(cube({std::pow(1.01, i), 0, 0}, 0.001 * std::pow(1.01, i)));
+    row.push_back(cube({1e9 + i, 0, 0}, 0.5));
+  }
+  return {scattered(1),
+          scattered(2),
+          scattered(3),
+          scattered(5),
+          scattered(5000),
+          nested,
+          growing,
+          row,
+          Boxes(700, cube({1, 2, 3}, 1)),
+          Boxes(70, cube({}, 0))};
+}
+
+struct Collapsed {
+  std::vector<BvhNode> nodes;
+  WideBvh tree;
+
+  Collapsed(const BvhBuilder& builder, const BinaryBvh& binary) : nodes(3) {
+    std::vector<BvhLink> links(binary.leaves());
+    for (std::uint32_t i = 0; i < links.size(); ++i)
+      links[i] = BvhLink::to(LinkTarget::triangle_pair, i);
+    tree = builder.collapse(binary, {LinkTarget::local_node, {}, 1e-3}, links, nodes);
+  }
+
+  bool operator==(const Collapsed& other) const {
+    const auto bytes = [](const std::vector<BvhNode>& all) {
+      return std::string(reinterpret_cast<const char*>(all.data()), all.size() * sizeof(BvhNode));
+    };
+    return bytes(nodes) == bytes(other.nodes) && tree.cost == other.tree.cost;
+  }
+};
+
+/// Each item is met once, within every box on the way, with few enough links put aside.
+struct Inspection {
+  const Boxes& items;
+  const std::vector<BvhNode>& nodes;
+  std::vector<int> met = std::vector<int>(items.size());
+  int most_pending = 0, outside = 0;
+
+  Bounds visit(BvhLink link, int pending) {
+    most_pending = std::max(most_pending, pending);
+    if (link.target() == LinkTarget::triangle_pair) {
+      ++met.at(link.index());
+      return items[link.index()];
+    }
+    const BvhNode& node = nodes.at(link.index());
+    int count = 0;
+    for (unsigned i = 0; i < BvhNode::width; ++i) count += child_bounds(node, i).empty() ? 0 : 1;
+    Bounds all;
+    for (int i = 0; i < count; ++i) {
+      const Bounds below = visit(node.children[i], pending + count - 1),
+                   box = child_bounds(node, i);
+      outside += box.distance(below.lower) > 0 || box.distance(below.upper) > 0 ? 1 : 0;
+      all.add(below);
+    }
+    return all;
+  }
+};
+
+void expect_no_faults(const BvhBuilder& builder, const BinaryBvh& binary, const Boxes& items) {
+  const Collapsed wide(builder, binary);
+  Inspection inspection{items, wide.nodes};
+  const Bounds all = inspection.visit(wide.tree.root, 0);
+  EXPECT_EQ(inspection.met, std::vector<int>(items.size(), 1));
+  EXPECT_EQ(inspection.outside, 0);
+  EXPECT_LE(inspection.most_pending, BvhNode::max_stack_size);
+  EXPECT_TRUE(binary[0].bounds.lower == all.lower && binary[0].bounds.upper == all.upper);
+}
+
+TEST(Trees, HoldEveryItemAndCanBeWalked) {
+  const BvhBuilder host;
+  const DeviceBvhBuilder device(backends().front(), 1);
+  for (const Boxes& items : awkward_sets()) {
+    SCOPED_TRACE(items.size());
+    for (const BvhBuilder* builder : {&host, static_cast<const BvhBuilder*>(&device)}) {
+      const BinaryBvh tree = builder->build(items);
+      expect_no_faults(*builder, tree, items);
+      const Boxes moved = scattered(items.size(), 2);
+      expect_no_faults(*builder, builder->refit(tree, moved), moved);
+    }
+  }
+}
+
+TEST(Trees, AreTheSameOnEveryBackend) {
+  std::vector<Boxes> sets = awkward_sets();
+  // With a GPU, enough to be copied in pieces.
+  if (backends().size() > 2) sets.push_back(scattered(700'000));
+  for (const Boxes& items : sets) {
+    const BinaryBvh serial = DeviceBvhBuilder("serial", 1).build(items);
+    const Collapsed expected(BvhBuilder(), serial);
+    for (const std::string& backend : backends()) {
+      const DeviceBvhBuilder trees(backend, 1);
+      EXPECT_TRUE(Collapsed(trees, trees.build(items)) == expected) << backend << items.size();
+      EXPECT_TRUE(Collapsed(trees, trees.refit(serial, items)) == expected)
+          << backend << items.size();
+    }
+  }
+}
+
+TEST(Trees, GetCheaperWithEachRoundOfReinsertion) {
+  const Boxes items = scattered(5000);
+  HostMachine machine;
+  Draft draft = cluster(machine, items.data(), 5000);
+  double cost = finish(machine, draft, items.data()).cost();
+  for (int round = 0; round < 8; ++round) {
+    reinsert(machine, draft, 1);
+    const double before = std::exchange(cost, finish(machine, draft, items.data()).cost());
+    EXPECT_LT(cost, before);
+  }
+  EXPECT_LT(cost, BinaryBvh(items).cost());
+}
+
+TEST(SupportBounds, HoldsEachTurnedCopyClosely) {
+  const Mesh ring = make_mesh(Torus{25, 8, {}});
+  const auto reach = [&](const Vec3d& direction) {
+    double most = -Bounds::huge;
+    for (const Vec3d& vertex : ring.vertices) most = std::max(most, dot(vertex, direction));
+    return most;
+  };
+  SupportBounds hull;
+  Rng rng(4);
+  for (int i = 0; i < 100; ++i) {
+    const Transform placement = at({5, 6, 7}, i == 0 ? Rotation<double>{} : rng.rotation());
+    Bounds exact;
+    for (const Vec3d& vertex : ring.vertices) exact.add(placement.to_outer(vertex));
+    const Bounds box = hull.placed(placement, reach);
+    EXPECT_LT(std::max(box.distance(exact.lower), box.distance(exact.upper)), 1e-12);
+    // Directions of the grid are 1/8 apart, and the ring reaches 33 from its centre.
+    EXPECT_LT(std::max(largest_magnitude(box.lower - exact.lower),
+                       largest_magnitude(box.upper - exact.upper)),
+              33. / 16);
+  }
+}
+
+/// Glass rings in a white room. Item 1 has the rings, item 2 a block, and item 3 a bead.
+Experiment room(const Shape& bead = Sphere{20}) {
+  Experiment e;
+  const std::uint32_t glass = e.add(clear(1.5));
+  e.place(box_mesh({400, 400, 400}, 5), 0, {}, e.add(coating(0.1, 0, 0.9)));
+  Rng rng(3);
+  std::vector<Transform> rings;
+  for (const double x : {-120, -40, 40, 120}) {
+    for (const double y : {-120, -40, 40, 120}) rings.push_back(at({x, y, 0}, rng.rotation()));
+  }
+  e.place(make_mesh(Torus{25, 8, {}}), glass).placements = rings;
+  e.place(box_mesh({80, 80, 80}, 3), e.add(clear(1.3)), at({0, 0, 120}));
+  e.place(bead, glass, at({0, 0, -120}), e.add(coating(0.5)));
+  e.sources = {point(2000, {1, 2, 60})};
+  return e;
+}
+
+Totals run(const Scene& scene, const Experiment& e) {
+  Warnings warnings;
+  return Simulation(backends().front(), scene, e.sources, e.settings, warnings).run();
+}
+
+TEST(Trees, DoNotChangeWhatPhotonsMeet) {
+  const Experiment e = room();
+  Warnings warnings;
+  const Scene split(e.detector, e.sources, warnings);
+  const Scene clustered(e.detector, e.sources, warnings, DeviceBvhBuilder(backends().front(), 1));
+  EXPECT_NE(split.statistics().cost, clustered.statistics().cost);
+  expect_same(run(split, e), run(clustered, e));
+}
+
+struct CountingBuilder : BvhBuilder {
+  mutable std::size_t built = 0, refitted = 0, collapsed = 0;  // leaves
+
+  BinaryBvh build(const Boxes& items) const override {
+    built += items.size();
+    return BvhBuilder::build(items);
+  }
+  BinaryBvh refit(const BinaryBvh& tree, const Boxes& items) const override {
+    refitted += items.size();
+    return BvhBuilder::refit(tree, items);
+  }
+  WideBvh collapse(const BinaryBvh& tree, const WideBvhFrame& frame,
+                   const std::vector<BvhLink>& leaves, std::vector<BvhNode>& nodes) const override {
+    collapsed += leaves.size();
+    return BvhBuilder::collapse(tree, frame, leaves, nodes);
+  }
+};
+
+TEST(Moves, KeepTheMeshesTreesAndRefitTheRest) {
+  const Experiment e = room();
+  Warnings warnings;
+  Scene scene(e.detector, e.sources, warnings);
+  const CountingBuilder counts;
+  scene.move({{2, 0, at({3, 0, 120})}}, warnings, counts);
+  EXPECT_EQ(counts.built, 0U);
+  EXPECT_EQ(counts.refitted, 19U);  // the room in the world, and all that is in the room
+  EXPECT_EQ(counts.collapsed, 19U);
+}
+
+void expect_moves_to_give_new_scenes(Experiment e) {
+  Warnings warnings;
+  Scene scene(e.detector, e.sources, warnings);
+  const std::vector<Move> moves{
+      {1, 5, at({-35, -45, 20}, rotation_about({1, 2, 3}, 40))},
+      {1, 0, at({120, 120, -100})},  // across the room
+      {3, 0, at({5, 0, 120})},       // into the block
+      {2, 0, at({0, 0, 160})},       // against the ceiling, which leaves the bead half out
+      {1, 2, at({900, 0, 0})},       // out of the room, which makes the world larger
+      {2, 0, at({0, 0, 120})}};
+  std::uint64_t digest = run(scene, e).digest;
+  for (const Move& move : moves) {
+    Warnings found, expected;
+    scene.move({move}, found, DeviceBvhBuilder(backends().front(), 1));
+    e.detector.items[move.item].placements[move.copy] = move.placement;
+    const Scene fresh(e.detector, e.sources, expected);
+    const Totals totals = run(scene, e);
+    expect_same(totals, run(fresh, e));
+    EXPECT_EQ(found, expected);
+    EXPECT_EQ(scene.channels().back().placement.position,
+              fresh.channels().back().placement.position);
+    EXPECT_NE(std::exchange(digest, totals.digest), totals.digest);
+  }
+}
+
+TEST(Moves, GiveWhatANewSceneGives) { expect_moves_to_give_new_scenes(room()); }
+
+TEST(Moves, GiveWhatANewSceneGivesWithADirectory) {
+  const Experiment e = room(tessellate(Sphere{20}, 64));
+  Warnings warnings;
+  Scene scene(e.detector, e.sources, warnings);
+  scene.move({{2, 0, at({3, 0, 120})}}, warnings);
+  EXPECT_FALSE(scene.data().tables.entry_cells.empty());
+  expect_moves_to_give_new_scenes(e);
+}
+
+TEST(Moves, CarryTheDaughtersOfAGivenTree) {
+  Experiment e = room();
+  VolumeTree& tree = e.detector.tree.emplace();
+  e.detector.items.clear();
+  e.detector.shapes.emplace_back(Box{{500, 500, 500}});
+  tree.logical = {{"world", 4, {}, 0, {}, {}, {1}},
+                  {"block", 2, {}, 2, {}, {}, {2}},
+                  {"bead", 3, {}, 1, 1, {}, {}}};
+  tree.physical = {{"world", {{0, {}, 0}}, {}},
+                   {"block", {{1, at({0, 0, 120}), 0}}, {}},
+                   {"bead", {{2, at({5, 0, 0}), 0}}, {}}};
+  Warnings warnings;
+  Scene scene(e.detector, e.sources, warnings);
+  scene.move({{1, 0, at({0, 70, 0})}}, warnings);
+  tree.physical[1].copies[0].placement = at({0, 70, 0});
+  EXPECT_EQ(scene.channels().back().placement.position, (Vec3d{5, 70, 0}));
+  expect_same(run(scene, e), run(Scene(e.detector, e.sources, warnings), e));
+}
+
+TEST(Moves, ThatAreNotValidChangeNothing) {
+  const Experiment e = room();
+  Warnings warnings;
+  Scene scene(e.detector, e.sources, warnings);
+  const Totals before = run(scene, e);
+  const std::vector<std::pair<Move, std::string>> faults{
+      {{4, 0, {}}, "the number of items is 4"},
+      {{1, 16, {}}, "the number of its copies is 16"},
+      {{2, 0, at({0, std::nan(""), 0})}, "must be finite"},
+      {{2, 0, at({}, {{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}})}, "not a rotation"}};
+  for (const auto& fault : faults) {
+    const std::vector<Move> moves{{3, 0, at({0, 0, -90})}, fault.first};
+    EXPECT_THAT([&] { scene.move(moves, warnings); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(fault.second)));
+  }
+  scene.move({}, warnings);
+  expect_same(run(scene, e), before);
+}
+
+}  // namespace
+}  // namespace aktis::test

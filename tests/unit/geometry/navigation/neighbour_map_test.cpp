@@ -1,0 +1,213 @@
+// The charts of faces in contact, against the careful path that they stand in for.
+#include <gtest/gtest.h>
+
+#include "geometry/navigation/boundary/robust_path.hpp"
+#include "geometry/scene/contact/face_partition.hpp"
+#include "geometry/scene/locate.hpp"
+#include "geometry/shapes/tessellate.hpp"
+#include "tests/support/hierarchy_experiment.hpp"
+
+namespace aktis::test {
+namespace {
+
+const Box world_box{{100, 100, 100}};
+
+BoundaryCrossing trace(const GeometryView& geometry, const Ray& ray, std::uint32_t volume) {
+  return find_crossing_robustly(geometry, ray, volume, geometry.volumes[volume].medium, 0, 1e9);
+}
+
+FaceHit first_face(const GeometryView& geometry, const Ray& ray, std::uint32_t volume) {
+  const Crossings none_yet{};
+  return next_face(geometry, volume, ray, 0, 1e9, &none_yet);
+}
+
+/// The volume that the chart of a ray's first face gives, or none.
+std::uint32_t by_chart(const GeometryView& geometry, const Ray& ray, std::uint32_t volume) {
+  const FaceHit face = first_face(geometry, ray, volume);
+  BoundaryCrossing crossing;
+  return pass_charted_face(geometry, face, geometry.sides[face.solid], ray, volume,
+                           geometry.volumes[volume].medium, crossing)
+             ? crossing.volume
+             : none;
+}
+
+/// Solids of all kinds for a slab whose top is the plane z = 0. They stand on it, are flush within
+/// it, or pass through it; some overlap. `put` is told which lie within.
+template <class Put>
+void crowd(Rng& rng, const Put& put) {
+  for (int i = 0; i < 12; ++i) {
+    const double r = rng.between(2, 8);
+    const Shape shapes[] = {Box{{2 * r, r, 6}}, box_mesh({r, 2 * r, 6}, 2), Tube{r, 6},
+                            Tube{r, 6, 0.5 * r}, Sphere{r}};
+    const Shape& shape = shapes[rng.below(5)];
+    const Vec3d place{rng.between(-20, 20), rng.between(-20, 20), i < 5 ? 3. : i < 10 ? -3. : 0};
+    const Rotation<double> turn =
+        i < 10 ? rotation_about({0, 0, 1}, rng.between(0, 360)) : rng.rotation();
+    put(shape, at(place, turn), place.z < 0);
+  }
+}
+
+struct Count {
+  int contacts = 0, charted = 0;
+};
+
+/// For rays through the slab's top, from both sides.
+void expect_same(const Scene& scene, const Transform& pose, Rng& rng, Count& count) {
+  const GeometryView geometry = scene.data().host_view();
+  const Uncharted uncharted(scene);
+  for (int i = 0; i < 2000 && !testing::Test::HasFailure(); ++i) {
+    const Vec3d target = pose.to_outer({rng.between(-30, 30), rng.between(-30, 30), 0});
+    const Vec3d way = normalized(rng.within(1));
+    const Ray ray{fma(-0.1, way, target), cast<float>(way)};
+    const std::uint32_t volume = locate(scene.data(), ray.origin, {}).volume;
+    const BoundaryCrossing quick = trace(geometry, ray, volume);
+    const BoundaryCrossing careful = trace(uncharted.view(), ray, volume);
+    const auto outcome = [](const BoundaryCrossing& p) {
+      return std::tuple(p.kind, p.volume, p.medium, p.surface, p.channel);
+    };
+    EXPECT_EQ(outcome(quick), outcome(careful));
+    EXPECT_TRUE(quick.normal == careful.normal);
+    const double rounding = (careful.after - careful.before) / 16;
+    EXPECT_NEAR(quick.before, careful.before, rounding);
+    EXPECT_NEAR(quick.after, careful.after, rounding);
+    if (std::abs(careful.before - 0.1) > 1e-3 || !first_face(geometry, ray, volume).contact)
+      continue;
+    ++count.contacts;
+    count.charted += by_chart(geometry, ray, volume) != none ? 1 : 0;
+  }
+}
+
+TEST(NeighbourMaps, TellWhatTheCarefulPathFindsInAGivenTree) {
+  Count count;
+  for (int seed = 0; seed < 20 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Rng rng(seed);
+    HierarchyExperiment t(world_box);
+    const Transform pose{rng.rotation(), rng.within(1000)};
+    t.hierarchy().physical[0].copies[0].placement = pose;
+    const Vec3d size{60, 60, 20};
+    const auto slab =
+        t.add_volume(0, seed % 2 == 0 ? Shape(Box{size}) : box_mesh(size, 3), at({0, 0, -10}));
+    crowd(rng, [&](const Shape& shape, const Transform& placement, bool within) {
+      const auto put =
+          t.add_volume(within ? slab : 0, shape, at({0, 0, within ? 10. : 0}) * placement);
+      if (rng.below(2) == 0) t.hierarchy().logical[put].skin = t.add(coating(0.1 * rng.below(2)));
+    });
+    Warnings warnings;
+    expect_same(t.scene(warnings), pose, rng, count);
+  }
+  EXPECT_GT(count.contacts, 30'000);
+  EXPECT_GT(count.charted, 0.95 * count.contacts);
+}
+
+TEST(NeighbourMaps, TellWhatTheCarefulPathFindsAmongItems) {
+  Count count;
+  for (int seed = 0; seed < 20 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Rng rng(seed);
+    const Transform pose{rng.rotation(), rng.within(1000)};
+    AuditedScene items(pose);
+    items.add(Box{{60, 60, 20}}, at({0, 0, -10}));
+    crowd(rng, [&](const Shape& shape, const Transform& placement, bool /*within*/) {
+      const auto* mesh = std::get_if<Mesh>(&shape);
+      items.add(mesh == nullptr ? shape : Shape(Box{{3, 5, 6}}), placement,
+                mesh == nullptr ? Form::exact : Form::mesh);
+    });
+    Warnings warnings;
+    expect_same(Scene(items.experiment.detector, {}, warnings), pose, rng, count);
+  }
+  EXPECT_GT(count.contacts, 30'000);
+  EXPECT_GT(count.charted, 0.8 * count.contacts);
+}
+
+TEST(NeighbourMaps, LeaveRaysNearAWallAndThoseThatGrazeToTheCarefulPath) {
+  HierarchyExperiment t(world_box);
+  const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
+  const auto block = t.add_volume(0, Box{{10, 10, 6}}, at({0, 0, 3}));
+  Warnings warnings;
+  const Scene scene = t.scene(warnings);
+  const GeometryView geometry = scene.data().host_view();
+  const auto upwards_at = [&](double x) {
+    return by_chart(geometry, {{x, 1, -1}, {0, 0, 1}}, slab + 1);
+  };
+  EXPECT_EQ(upwards_at(5 - 1e-3), block + 1);
+  EXPECT_EQ(upwards_at(5 - 1e-8), none);
+  EXPECT_EQ(upwards_at(5 + 1e-8), none);
+  EXPECT_EQ(upwards_at(5 + 1e-3), 1U);
+  EXPECT_EQ(by_chart(geometry, {{0, 1, -1e-4}, {1, 0, 1e-4F}}, slab + 1), none);
+}
+
+TEST(NeighbourMaps, TellNothingWhereFacesCoincideOnlyWithinTheirTolerance) {
+  for (const double gap : {-8e-10, 8e-10}) {
+    HierarchyExperiment t(world_box);
+    const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
+    const auto block = t.add_volume(0, Box{{10, 10, 6}}, at({0, 0, 3 + gap}));
+    Warnings warnings;
+    const Scene scene = t.scene(warnings);
+    const Ray ray{{2, 1, -1}, {0, 0, 1}};
+    EXPECT_EQ(by_chart(scene.data().host_view(), ray, slab + 1), none);
+    EXPECT_EQ(trace(scene.data().host_view(), ray, slab + 1).volume, block + 1);
+  }
+}
+
+TEST(NeighbourMaps, LeadOutOfTheWorldVolume) {
+  HierarchyExperiment t(world_box);
+  const auto lid = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, 40}));
+  Warnings warnings;
+  const Scene scene = t.scene(warnings);
+  const Ray ray{{2, 1, 40}, {0, 0, 1}};
+  EXPECT_EQ(by_chart(scene.data().host_view(), ray, lid + 1), world_volume);
+  EXPECT_EQ(trace(scene.data().host_view(), ray, lid + 1).kind, BoundaryCrossing::Kind::escape);
+}
+
+TEST(NeighbourMaps, FollowAMove) {
+  HierarchyExperiment t(world_box);
+  const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
+  const auto block = t.add_volume(0, Box{{10, 10, 6}}, at({0, 0, 3}));
+  Warnings warnings;
+  Scene scene = t.scene(warnings);
+  const Ray ray{{20, 1, -1}, {0, 0, 1}};
+  EXPECT_EQ(by_chart(scene.data().host_view(), ray, slab + 1), 1U);
+  scene.move({{block, 0, at({20, 0, 3})}}, warnings);
+  EXPECT_EQ(by_chart(scene.data().host_view(), ray, slab + 1), block + 1);
+}
+
+TEST(NeighbourMaps, EndWithTheirBudget) {
+  const ConvexPolygon face{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}};
+  std::vector<Separator> walls;
+  for (int i = 1; i < 100; ++i)
+    walls.push_back({{{0.01 * i, 0, 0}, {0.01 * i, 1, 0}}, {1, 0, 0}, 0});
+  const auto regions_with = [&](std::int64_t budget) {
+    NeighbourMaps neighbour_maps;
+    neighbour_maps.budget = budget;
+    int regions = 0;
+    const auto survey = [&](const Vec3d&) { return NeighbourMapNode::region(++regions, 0); };
+    partition_face(face, {0, 0, 1}, walls, survey, neighbour_maps);
+    return regions;
+  };
+  EXPECT_EQ(regions_with(10'000), 100);
+  EXPECT_LT(regions_with(300), 50);
+}
+
+/// Facets that follow their mother's curve give the discs a tolerance that exceeds their thickness.
+TEST(ThinLayers, OneBehindAnInterfaceDoesNotMoveIt) {
+  HierarchyExperiment t(world_box);
+  const auto can = t.add_volume(0, Tube{20, 30}, {});
+  const auto disc = [&](double thickness, double z) {
+    return t.add_volume(can, tessellate(Tube{20, thickness}, 16), at({0, 0, z}));
+  };
+  disc(0.1, -0.05);
+  const auto middle = disc(0.2, 0.1);
+  const auto last = disc(10, 5.2);
+  Warnings warnings;
+  const Scene scene = t.scene(warnings);
+  const Ray ray{{2, 1, 0.01}, {0, 0, 1}};
+  const BoundaryCrossing crossing = trace(Uncharted(scene).view(), ray, middle + 1);
+  EXPECT_EQ(crossing.volume, last + 1);
+  EXPECT_NEAR(crossing.before, 0.19, 1e-8);
+  EXPECT_NEAR(crossing.after, 0.19, 1e-8);
+  EXPECT_EQ(by_chart(scene.data().host_view(), ray, middle + 1), last + 1);
+}
+
+}  // namespace
+}  // namespace aktis::test

@@ -1,0 +1,248 @@
+// Each kind of solid, against Geant4's Inside() and the formula for its volume.
+#include <G4Box.hh>
+#include <G4Cons.hh>
+#include <G4CutTubs.hh>
+#include <G4DisplacedSolid.hh>
+#include <G4Ellipsoid.hh>
+#include <G4EllipticalCone.hh>
+#include <G4EllipticalTube.hh>
+#include <G4ExtrudedSolid.hh>
+#include <G4GenericPolycone.hh>
+#include <G4GenericTrap.hh>
+#include <G4Hype.hh>
+#include <G4Orb.hh>
+#include <G4Para.hh>
+#include <G4Paraboloid.hh>
+#include <G4Polycone.hh>
+#include <G4Polyhedra.hh>
+#include <G4ReflectedSolid.hh>
+#include <G4ScaledSolid.hh>
+#include <G4Sphere.hh>
+#include <G4Tet.hh>
+#include <G4Torus.hh>
+#include <G4Trap.hh>
+#include <G4Trd.hh>
+#include <G4TriangularFacet.hh>
+#include <G4Tubs.hh>
+#include <G4TwistedBox.hh>
+#include <G4TwistedTrap.hh>
+#include <G4TwistedTrd.hh>
+#include <G4TwistedTubs.hh>
+
+#include "tests/unit/io/gdml/solids/fixture.hpp"
+
+namespace aktis {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Numbers = std::vector<double>;
+using Polygon = std::vector<G4TwoVector>;
+
+/// Exact for a cross-section that is quadratic in z.
+double prismatoid(double height, double bottom, double middle, double top) {
+  return height * (bottom + 4 * middle + top) / 6;
+}
+
+double frustum(double height, double a, double b) {
+  return pi * height * (a * a + a * b + b * b) / 3;
+}
+
+G4Polycone* polycone(double sweep, const Numbers& z, const Numbers& inner, const Numbers& outer) {
+  return new G4Polycone("piece", 20 * degree, sweep * degree, static_cast<int>(z.size()), z.data(),
+                        inner.data(), outer.data());
+}
+
+G4Polyhedra* polyhedra(double sweep, int sides, const Numbers& z, const Numbers& inner,
+                       const Numbers& outer) {
+  return new G4Polyhedra("piece", 20 * degree, sweep * degree, sides, static_cast<int>(z.size()),
+                         z.data(), inner.data(), outer.data());
+}
+
+/// A corner of a cube of side 6, with its first `faces` faces. The apex of the last is moved.
+G4TessellatedSolid* tetrahedron(int faces, double crack) {
+  const G4ThreeVector o, x(6, 0, 0), y(0, 6, 0), z(0, 0, 6), moved(0, 0, 6 + crack);
+  const std::array<std::array<G4ThreeVector, 3>, 4> corners{
+      {{o, y, x}, {o, x, z}, {o, z, y}, {x, y, moved}}};
+  auto* solid = new G4TessellatedSolid("facets");
+  for (int i = 0; i < faces; ++i) {
+    solid->AddFacet(new G4TriangularFacet(corners[i][0], corners[i][1], corners[i][2], ABSOLUTE));
+  }
+  solid->SetSolidClosed(true);
+  return solid;
+}
+
+TEST_F(Solids, BoxesSpheresAndTubesAreExact) {
+  const auto box = expect_primitive<Box>(make<G4Box>(1.1, 2.2, 3.3));
+  EXPECT_THAT((Numbers{box.size.x, box.size.y, box.size.z}), ElementsAre(2.2, 4.4, 6.6));
+  EXPECT_EQ(expect_primitive<Sphere>(make<G4Orb>(7.7)).radius, 7.7);
+  const auto tube = expect_primitive<Tube>(make<G4Tubs>(2, 3, 4, 30 * degree, 200 * degree));
+  EXPECT_THAT(
+      (Numbers{tube.inner_radius, tube.radius, tube.height, tube.start_angle, tube.sweep_angle}),
+      ElementsAre(2, 3, 8, 30, 200));
+}
+
+TEST_F(Solids, OtherKindsAreExactWhereTheyCanBe) {
+  expect_primitive<Box>(make<G4Trd>(1, 1, 2, 2, 3));
+  expect_primitive<Box>(make<G4Para>(1, 2, 3, 0, 0, 0));
+  expect_primitive<Box>(polyhedra(360, 4, {1, 5}, {0, 0}, {2, 2}));
+  expect_primitive<Box>(make<G4ExtrudedSolid>(Polygon{{0, 0}, {0, 1}, {3, 1}, {3, 0}}, 2.0));
+  expect_primitive<Tube>(make<G4Cons>(1, 2, 1, 2, 3, 1, 2));
+  expect_primitive<Tube>(polycone(100, {9, 5, 1}, {1, 1, 1}, {3, 3, 3}));
+  expect_primitive<Tube>(make<G4EllipticalTube>(2, 2, 3));
+  expect_primitive<Tube>(make<G4Hype>(1, 2, 0, 0, 3));
+  expect_primitive<Sphere>(make<G4Sphere>(0, 5, 0, 2 * pi, 0, pi));
+  expect_primitive<Sphere>(make<G4Ellipsoid>(5, 5, 5));
+  EXPECT_EQ(expect_primitive<Sphere>(make<G4ScaledSolid>(make<G4Orb>(2), G4Scale3D(3))).radius, 6);
+}
+
+TEST_F(Solids, FlatFaces) {
+  expect_volume(make<G4Trd>(1, 3, 2, 4, 5), prismatoid(10, 8, 24, 48));
+  expect_volume(make<G4Trd>(2, 0, 3, 3, 5), 120);
+  expect_volume(make<G4Trd>(2, 0, 3, 0, 5), 80);
+  expect_volume(make<G4Para>(1, 2, 3, 0.3, 0.4, 2.0), 48);
+  expect_volume(make<G4Trap>(5, 0.3, 1.0, 2, 1, 2, 0.2, 4, 2, 4, 0.2), prismatoid(10, 12, 27, 48));
+  expect_volume(make<G4Tet>(G4ThreeVector(1, 1, 1), G4ThreeVector(1, 4, 1), G4ThreeVector(3, 1, 1),
+                            G4ThreeVector(1, 1, 5)),
+                4);
+  const std::vector<G4ExtrudedSolid::ZSection> sections{
+      {0, {0, 0}, 1}, {3, {1, 2}, 2}, {5, {0, 0}, 2}};
+  expect_volume(
+      make<G4ExtrudedSolid>(Polygon{{0, 0}, {0, 2}, {1, 2}, {1, 1}, {2, 1}, {2, 0}}, sections),
+      prismatoid(3, 3, 6.75, 12) + 24);
+  expect_volume(polyhedra(360, 6, {0, 4}, {1, 1}, {2, 2}), 6 * std::tan(30 * degree) * 3 * 4);
+  expect_volume(polyhedra(150, 3, {0, 4}, {0, 0}, {3, 0}), 3 * std::tan(25 * degree) * 9 * 4 / 3);
+  expect_volume(polyhedra(70, 1, {0, 4}, {0, 0}, {3, 3}), std::tan(35 * degree) * 9 * 4);
+}
+
+TEST_F(Solids, ConesAndPolycones) {
+  expect_volume(make<G4Cons>(0, 4, 1, 2, 3, -0.5, 4),
+                (frustum(6, 4, 2) - frustum(6, 0, 1)) * 2 / pi);
+  expect_volume(make<G4Cons>(0, 4, 0, 0, 3, 0, 2 * pi), frustum(6, 4, 0));
+  expect_volume(polycone(270, {0, 2, 2, 5}, {1, 1, 0, 0}, {2, 2, 4, 3}),
+                0.75 * (6 * pi + frustum(3, 4, 3)));
+  expect_volume(polycone(360, {0, 2, 4}, {0, 0, 0}, {2, 1e-3, 2}), 2 * frustum(2, 2, 1e-3));
+  const Numbers r{2, 5, 2}, z{0, 1, 4};
+  expect_volume(make<G4GenericPolycone>(0, pi, 3, r.data(), z.data()), 6 * 3 * pi);
+  expect_volume(
+      make<G4CutTubs>(1, 2, 5, 0, 2 * pi, G4ThreeVector(0, -0.6, -0.8), G4ThreeVector(0.6, 0, 0.8)),
+      30 * pi);
+  expect_volume(
+      make<G4CutTubs>(0, 2, 5, 0, pi, G4ThreeVector(0, 0, -1), G4ThreeVector(0, 0.6, 0.8)),
+      20 * pi - 0.75 * 16 / 3);
+}
+
+TEST_F(Solids, CurvedProfiles) {
+  expect_volume(make<G4Sphere>(3, 5, 0, 2 * pi, 0, pi), 4 * pi * 98 / 3);
+  expect_volume(make<G4Sphere>(0, 5, 0, 2 * pi, pi / 2, pi), 2 * pi * 125 / 3);
+  expect_volume(make<G4Sphere>(3, 5, 1, 4, 0.5, 2), 4 * (std::cos(0.5) - std::cos(2.5)) * 98 / 3);
+  expect_volume(make<G4Torus>(0, 2, 5, 0, 2 * pi), 4 * pi * 10 * pi);
+  expect_volume(make<G4Torus>(1, 2, 5, 1, 2), 3 * pi * 10);
+  expect_volume(make<G4Paraboloid>(3, 0, 4), pi * 16 * 3);
+  expect_volume(make<G4Paraboloid>(3, 2, 4), pi * 20 * 3);
+  expect_volume(make<G4Hype>(1, 3, std::atan(0.5), pi / 4, 2), pi * (8 * 4 + 0.75 * 16 / 3));
+  expect_volume(make<G4Hype>(0, 3, std::atan(0.5), 0, 2), pi * (9 * 4 - 0.25 * 16 / 3));
+}
+
+TEST_F(Solids, EllipticalKinds) {
+  expect_volume(make<G4EllipticalTube>(2, 5, 3), 60 * pi);
+  expect_volume(make<G4EllipticalCone>(0.5, 0.25, 8, 4), frustum(8, 12, 4) / 8);
+  expect_volume(make<G4EllipticalCone>(0.5, 0.25, 8, 20), frustum(16, 16, 0) / 8);
+  expect_volume(make<G4Ellipsoid>(2, 3, 4), 32 * pi);
+  expect_volume(make<G4Ellipsoid>(2, 3, 4, -1, 3), 6 * pi * (4 - 28.0 / 48));
+  expect_volume(make<G4Ellipsoid>(3, 3, 2, 0, 9), 12 * pi);
+}
+
+TEST_F(Solids, TwistedKinds) {
+  expect_volume(make<G4TwistedBox>(-80 * degree, 2, 3, 5), 240);
+  expect_volume(make<G4TwistedTrd>(1, 3, 2, 4, 5, 30 * degree), prismatoid(10, 8, 24, 48));
+  expect_volume(make<G4TwistedTrap>(40 * degree, 5, 0.3, 1.0, 2, 1, 2, 4, 2, 4, 0.2),
+                prismatoid(10, 12, 27, 48));
+  // The ends' area, 8, shrinks by cos^2 of half the twist at the waist.
+  expect_volume(make<G4TwistedTubs>(60 * degree, 3, 5, 4, 1.0), prismatoid(8, 8, 6, 8));
+  expect_volume(make<G4TwistedTubs>(-60 * degree, 3, 5, 4, 2.5), prismatoid(8, 20, 15, 20));
+  const Polygon square{{-2, -2}, {-2, 2}, {2, 2}, {2, -2}};
+  const auto under = [&](const Polygon& top) {
+    Polygon corners = square;
+    corners.insert(corners.end(), top.begin(), top.end());
+    return make<G4GenericTrap>(3, corners);
+  };
+  expect_volume(under({{-2, 0}, {0, 2}, {2, 0}, {0, -2}}), prismatoid(6, 16, 10, 8));
+  expect_volume(under({{-1, -1}, {-1, -1}, {1, 1}, {1, 1}}), prismatoid(6, 16, 6, 0));
+  expect_volume(under({{0, 1}, {0, 1}, {0, 1}, {0, 1}}), 32);
+}
+
+TEST_F(Solids, MovedScaledAndMirrored) {
+  const G4Transform3D move = G4Translate3D(1, 2, 3) * G4Rotate3D(0.7, G4ThreeVector(1, 2, -3));
+  for (G4VSolid* solid : std::initializer_list<G4VSolid*>{
+           make<G4Tubs>(1, 2, 3, 0.3, 2), make<G4Box>(1, 2, 3),
+           make<G4Cons>(0, 4, 1, 2, 3, -0.5, 2), polyhedra(360, 5, {0, 4}, {1, 1}, {2, 3}),
+           make<G4Sphere>(3, 5, 1, 2, 0.5, 1)}) {
+    const double volume = solid->GetCubicVolume();
+    expect_agreement(solid, true);
+    expect_volume(make<G4DisplacedSolid>(solid, move), volume);
+    expect_agreement(make<G4DisplacedSolid>(solid, move), true);
+    expect_volume(make<G4ReflectedSolid>(solid, G4ReflectX3D()), volume);
+    expect_volume(make<G4ScaledSolid>(solid, G4Scale3D(2, 3, 0.5)), 3 * volume);
+  }
+  expect_primitive<Tube>(make<G4DisplacedSolid>(make<G4Tubs>(1, 2, 3, 0.3, 2), move));
+  expect_primitive<Box>(make<G4DisplacedSolid>(make<G4Box>(1, 2, 3), move));
+}
+
+TEST_F(Solids, FacetsAreRepairedOrRefusedByName) {
+  expect_volume(tetrahedron(4, 0), 36);
+  EXPECT_TRUE(topology(mesh_of(converter.convert(*tetrahedron(4, 1e-6)))).closed);
+  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("\"facets\""), HasSubstr("closed cracks"))));
+  EXPECT_THAT(refusal(tetrahedron(3, 0)),
+              HasSubstr("solid \"facets\" is not closed: it has a hole"));
+}
+
+TEST_F(Solids, ASolidThatChangesInPlaceIsConvertedAgain) {
+  auto* cone = make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi);
+  const auto first = converter.convert(*cone).shape;
+  cone->SetZHalfLength(6);
+  expect_volume(cone, frustum(12, 4, 2));
+  cone->SetZHalfLength(3);
+  EXPECT_EQ(converter.convert(*cone).shape, first);
+  EXPECT_EQ(converter.convert(*make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi)).shape, first);
+}
+
+TEST_F(Solids, AMismatchIsNamed) {
+  struct Drilled : G4Trd {
+    Drilled() : G4Trd("drilled", 3, 4, 3, 4, 5) {}
+    EInside Inside(const G4ThreeVector& p) const override {
+      return p.perp() < 1 ? kOutside : G4Trd::Inside(p);
+    }
+  };
+  struct Light : G4Trd {
+    Light() : G4Trd("light", 3, 4, 3, 4, 6) {}
+    G4double GetCubicVolume() override { return 0.999 * G4Trd::GetCubicVolume(); }
+  };
+  converter.convert(*new Drilled);
+  converter.convert(*new Light);
+  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("\"drilled\""), HasSubstr("inside its mesh")),
+                                    AllOf(HasSubstr("\"light\""), HasSubstr("volume"))));
+}
+
+TEST_F(Solids, SizesAndSegmentsAreChecked) {
+  EXPECT_THAT(refusal(make<G4Box>(1, 1, 2e9)), HasSubstr("solid \"piece\": it reaches beyond"));
+  EXPECT_THROW(SolidConverter(warnings, 50), InputError);
+  SolidConverter coarse(warnings, 24);
+  EXPECT_DOUBLE_EQ(mesh_of(coarse.convert(*make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi))).facet_error,
+                   sagitta(4, 24));
+}
+
+TEST_F(Solids, ACapLiesOnTheFacetsOfTheShellUnderIt) {
+  const Mesh glass = mesh_of(converter.convert(*make<G4Sphere>(98, 100, 0, 2 * pi, 0, pi)));
+  const Mesh film = mesh_of(converter.convert(*make<G4Sphere>(100, 100.00002, 0.2, 5, 0, 0.9)));
+  for (std::size_t i = 0; i < film.triangles.size(); i += 7) {
+    const auto [a, b, c] = film.triangles[i];
+    const Vec3d point = 0.31 * film.vertices[a] + 0.33 * film.vertices[b] + 0.36 * film.vertices[c];
+    ASSERT_FALSE(mesh_holds(glass, (1 + 1e-9) * point));
+    ASSERT_TRUE(mesh_holds(glass, (1 - 3e-7) * point));
+  }
+}
+
+}  // namespace
+}  // namespace aktis
