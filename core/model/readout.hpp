@@ -47,27 +47,6 @@ struct Readout {
 inline constexpr std::uint32_t dark_flag = 1U << 31U;
 inline constexpr std::uint64_t no_photon = ~std::uint64_t{0};
 
-/// Sorted by event; within one, as the hits are, and then the dark counts.
-struct Photoelectrons {
-  Column<std::uint32_t> event;
-  Column<std::uint64_t> photon;  ///< no_photon for a dark count
-  Column<std::uint32_t> secondary;
-  Column<std::uint32_t> channel;
-  Column<double> time;
-  Column<float> charge;
-  Column<std::uint32_t> flags;
-};
-
-/// What a channel saw in an event. Sorted by event and channel.
-struct Signals {
-  Column<std::uint32_t> event;
-  Column<std::uint32_t> channel;
-  Column<double> time;  ///< the earliest
-  Column<double> charge;
-  Column<std::uint64_t> count;
-  Column<std::uint32_t> flags;
-};
-
 struct ReadoutKeep {
   bool photoelectrons = false;
   bool signals = false;

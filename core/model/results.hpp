@@ -1,60 +1,33 @@
-// What a run hands back.
+// What a simulation returns: batches of rows, and totals over the whole run.
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "core/math/random.hpp"
-#include "core/model/process.hpp"
+#include "core/model/columns.hpp"
 
 namespace aktis {
 
-/// Values that the simulation owns, and keeps only until the call that received them returns.
-template <class T>
-struct Column {
-  const T* data = nullptr;
-  std::size_t size = 0;
-
-  const T* begin() const { return data; }
-  const T* end() const { return data + size; }
-  const T& operator[](std::size_t i) const { return data[i]; }
-};
-
-/// Sorted by event, photon and secondary.
-struct Hits {
-  Column<std::uint32_t> event;
-  Column<std::uint64_t> photon;  ///< counted within its event, through the sources in order
-  Column<std::uint32_t> secondary;
-  Column<std::uint32_t> channel;
-  Column<double> time;
-  Column<float> wavelength;
-  Column<Vec3f> position;
-  Column<Vec3f> direction;
-  Column<std::uint32_t> flags;
-  Column<float> weight;
-  Column<std::int32_t> track;  ///< of the parent particle; empty if the sources know none
-};
-
-/// What is kept of each photon, beyond the totals.
+/// Which rows a run keeps, besides its totals.
 struct Keep {
   bool hits = false;
-  bool states = false;  ///< initial and final
-  bool tracks = false;  ///< brings the states too
+  bool states = false;  ///< each primary photon's initial and final state
+  bool tracks = false;  ///< the state after each step; implies `states`
 };
 
 /// The results of the consecutive photons [first, first + count) of a run. What was not kept is
-/// empty. States and tracks are not kept of secondaries.
+/// empty. Secondaries have hits, but no states or tracks.
 struct Batch {
   std::uint64_t first = 0;
   std::uint64_t count = 0;
   Hits hits;
-  Column<PhotonId> ids;  ///< of the states
+  Column<PhotonId> ids;  ///< the photon of each row of `initial` and `final`
   Column<PhotonState> initial, final;
-  /// The tracks, one after another. A photon's has final.steps + 1 points, from its initial state
-  /// to its final one.
+  /// The tracks, one after another. Each has final.steps + 1 points, from the photon's initial
+  /// state to its final one.
   Column<PhotonState> points;
 };
 
@@ -78,11 +51,12 @@ struct Totals {
   /// The last entry is for faces without a surface, such as those of a medium without an index.
   std::vector<std::uint64_t> absorbed_by_surface;
   HitSums sums;
-  /// From `sums`: of the hits' weights and their squares, and weighted means; 0 without hits.
+  /// Derived from `sums`, and 0 without hits: the sums of the hits' weights and of their squares,
+  /// and the weighted moments of time and wavelength.
   double weight = 0, weight_squared = 0;
   double time_mean = 0, time_stddev = 0, wavelength_mean = 0;
   std::uint64_t digest = 0;
-  /// The first photon of the run with each of these fates, to be replayed.
+  /// The index of the first photon with each of these fates, so that the user can trace it.
   std::optional<std::uint64_t> first_lost, first_step_limit;
   double transport_seconds = 0;
 };

@@ -1,28 +1,19 @@
 #include "io/results/index_names_file.hpp"
 
 #include <iterator>
-#include <numeric>
 
 namespace aktis {
 
 void write_index_names(hdf5::Writer& file, const IndexNames& index_names, bool with_solids) {
-  std::vector<Vec3d> positions;
-  std::vector<Rotation<double>> rotations;
-  std::vector<std::uint32_t> solids;
+  const ChannelTable<VectorColumn> channels = channel_table(index_names);
+  ChannelTable<VectorColumn>::for_each_column(
+      [&](const ColumnInfo& info, const auto& values) {
+        file.add_column(std::string("channels/") + info.name, values, info.unit);
+      },
+      channels);
   std::vector<std::string_view> names;
-  for (const Channel& channel : index_names.channels) {
-    positions.push_back(channel.placement.position);
-    rotations.push_back(channel.placement.rotation);
-    solids.push_back(channel.solid);
-    names.push_back(index_names.solids.at(channel.solid));
-  }
-  std::vector<std::uint64_t> indices(index_names.channels.size());
-  std::iota(indices.begin(), indices.end(), 0);
-  file.add_column("channels/id",
-                  index_names.channel_ids.empty() ? indices : index_names.channel_ids);
-  file.add_column("channels/position", positions, "mm");
-  file.add_column("channels/rotation", rotations);
-  file.add_column("channels/solid", solids);
+  names.reserve(channels.solid.size());
+  for (const std::uint32_t solid : channels.solid) names.push_back(index_names.solids.at(solid));
   file.add_texts("channels/name", names);
   file.add_texts("names/processes", {std::begin(process_names), std::end(process_names)});
   file.add_texts("names/materials", index_names.materials);

@@ -1,4 +1,4 @@
-// The channels and the names in an output file.
+// The groups /channels and /names of an output file.
 #pragma once
 
 #include "io/hdf5/reader.hpp"
@@ -6,7 +6,7 @@
 
 namespace aktis {
 
-/// Writes /channels and /names; those of all placed solids only `with_solids`.
+/// /names/solids, which has a row for every placed solid, is written only `with_solids`.
 void write_index_names(hdf5::Writer& file, const IndexNames& index_names, bool with_solids = false);
 
 class StoredIndexNames {
@@ -15,8 +15,8 @@ class StoredIndexNames {
   StoredIndexNames(const StoredIndexNames&) = delete;
   StoredIndexNames& operator=(const StoredIndexNames&) = delete;
 
-  /// Its names stay this object's. Those that the file lacks are empty, and the solids may end with
-  /// the last that is a channel.
+  /// The names are views into this object. A list that the file lacks is empty, and `solids` may
+  /// end with the last solid that is a channel.
   const IndexNames& get() const { return index_names_; }
 
  private:

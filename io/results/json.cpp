@@ -47,6 +47,17 @@ void JsonOutput::add(const std::string& key, const JsonOutput& value) {
                                                                          value.value_->json);
 }
 
+void JsonOutput::add_warnings(const Warnings& warnings) {
+  JsonOutput texts = array(), diagnostics = array();
+  for (const Diagnostic& warning : warnings) {
+    texts.push(warning.text());
+    diagnostics.push(
+        object({{"code", warning.code}, {"place", warning.place}, {"message", warning.message}}));
+  }
+  add("warnings", texts);
+  add("diagnostics", diagnostics);
+}
+
 std::string JsonOutput::text() const { return value_->json.dump(2) + '\n'; }
 
 }  // namespace aktis

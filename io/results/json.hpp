@@ -1,4 +1,4 @@
-// A JSON value for output: a narrow front to nlohmann/json that takes any bytes as a string.
+// A JSON value for output: a small wrapper of nlohmann/json whose strings may hold any bytes.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/diagnostics.hpp"
 #include "core/math/vec.hpp"
 
 namespace aktis {
@@ -45,6 +46,10 @@ class JsonOutput {
   void push(const JsonOutput& element);
   /// Appends to an object, which must not have this key yet.
   void add(const std::string& key, const JsonOutput& value);
+
+  /// Appends two keys to an object: "warnings", a list of texts, and "diagnostics", a list of the
+  /// same warnings as {code, place, message}.
+  void add_warnings(const Warnings& warnings);
 
   /// Indented, with a final newline.
   std::string text() const;

@@ -1,216 +1,154 @@
 #include "io/results/run_writer.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "core/base/assert.hpp"
 #include "io/results/index_names_file.hpp"
 #include "io/results/version.hpp"
 
 namespace aktis {
 namespace {
 
-template <class T>
-Column<T> column_of(const std::vector<T>& values) {
-  return {values.data(), values.size()};
-}
-
-const std::string indptr = "tracks/indptr";
+constexpr const char* track_ends_path = "tracks/indptr";
+constexpr std::uint64_t rows_per_copy = 1U << 18U;
 
 }  // namespace
 
-class RunWriter::Writer {
- public:
-  Writer(const PendingFile& pending, const RunContents& contents)
-      : contents_(contents), pending_(pending), file_(pending.temporary(), pending.name()) {
-    Keep& keep = contents_.photons;
-    keep.states = keep.states || keep.tracks;
-    if (keep.tracks) add(indptr, Column<std::uint64_t>{&points_, 1});
-    // So that a run without photons has every column.
-    append(Batch{});
-    append(Photoelectrons{});
-    append(Signals{});
-  }
+template <class T>
+void RunWriter::add(const std::string& path, const char* unit, const T* first, std::size_t count,
+                    std::size_t stride) {
+  columns_.try_emplace(path, file_, path, hdf5::row_type<T>(), unit)
+      .first->second.append(first, count, stride);
+}
 
-  void append(const Batch& batch) {
-    if (contents_.photons.hits) add_hits(batch.hits);
-    if (contents_.photons.states) add_photons(batch);
-    if (contents_.photons.tracks) add_tracks(batch);
-    pending_.start_sync();
-  }
+template <class Row, class T>
+void RunWriter::add_member(const std::string& path, const char* unit, Column<Row> rows,
+                           T Row::*member) {
+  add(path, unit, rows.size > 0 ? &(rows[0].*member) : nullptr, rows.size, sizeof(Row));
+}
 
-  void append(const Photoelectrons& rows) {
-    if (!contents_.readout.photoelectrons) return;
-    add("photoelectrons/event", rows.event);
-    add("photoelectrons/photon", rows.photon);
-    add("photoelectrons/secondary", rows.secondary);
-    add("photoelectrons/channel", rows.channel);
-    add("photoelectrons/time", rows.time, "ns");
-    add("photoelectrons/charge", rows.charge);
-    add("photoelectrons/flags", rows.flags);
-  }
+template <class Table>
+void RunWriter::add_table(const Table& table, std::string_view omitted) {
+  Table::for_each_column(
+      [&](const ColumnInfo& info, const auto& column) {
+        if (info.name == omitted) return;
+        AKTIS_EXPECT(column.size == table.event.size);
+        add(std::string(Table::group) + "/" + info.name, info.unit, column.data, column.size);
+      },
+      table);
+}
 
-  void append(const Signals& rows) {
-    if (!contents_.readout.signals) return;
-    add("signals/event", rows.event);
-    add("signals/channel", rows.channel);
-    add("signals/time", rows.time, "ns");
-    add("signals/charge", rows.charge);
-    add("signals/count", rows.count);
-    add("signals/flags", rows.flags);
-  }
+RunWriter::RunWriter(const PendingFile& pending, const RunContents& contents)
+    : contents_(contents), pending_(pending), file_(pending.temporary(), pending.name()) {
+  Keep& keep = contents_.photons;
+  keep.states = keep.states || keep.tracks;
+  if (keep.tracks) add(track_ends_path, "", &track_points_, 1);
+  // So that a run without photons has every column.
+  append(Batch{});
+  append(Photoelectrons{});
+  append(Signals{});
+}
 
-  void append(const hdf5::Reader& other) {
-    for (auto& [path, target] : columns_) {
-      const std::string group = path.substr(0, path.find('/'));
-      const std::uint64_t rows = other.rows(group + (group == "tracks" ? "/time" : "/event"));
-      if (path == indptr) {
-        copy_track_ends(other);
-      } else if (other.rows(path) == rows) {
-        copy(other, path, rows, target);
-      } else {
-        other.fail("it is damaged: the columns of /" + group + " differ in length");
-      }
+void RunWriter::append(const Batch& batch) {
+  if (contents_.photons.hits) add_hits(batch.hits);
+  if (contents_.photons.states) {
+    add_member("photons/event", "", batch.ids, &PhotonId::event);
+    add_member("photons/photon", "", batch.ids, &PhotonId::photon);
+    add_states("photons/initial/", StateGroup::initial, batch.initial);
+    add_states("photons/final/", StateGroup::final, batch.final);
+  }
+  if (contents_.photons.tracks) add_tracks(batch);
+  pending_.start_sync();
+}
+
+void RunWriter::append(const Photoelectrons& photoelectrons) {
+  if (contents_.readout.photoelectrons) add_table(photoelectrons);
+}
+
+void RunWriter::append(const Signals& signals) {
+  if (contents_.readout.signals) add_table(signals);
+}
+
+void RunWriter::add_hits(Hits hits) {
+  std::vector<std::int32_t> no_tracks;
+  if (contents_.parents && hits.track.size == 0) {
+    no_tracks.assign(hits.event.size, no_track_id);
+    hits.track = view_of(no_tracks);
+  }
+  add_table(hits, contents_.parents ? "" : "track");
+}
+
+void RunWriter::add_states(const std::string& path, StateGroup group, Column<PhotonState> states) {
+  for_each_state_column(group, [&](const ColumnInfo& info, auto member) {
+    add_member(path + info.name, info.unit, states, member);
+  });
+}
+
+void RunWriter::add_tracks(const Batch& batch) {
+  std::vector<std::uint64_t> ends;
+  ends.reserve(batch.final.size);
+  for (const PhotonState& state : batch.final) {
+    track_points_ += std::uint64_t{state.steps} + 1;
+    ends.push_back(track_points_);
+  }
+  add(track_ends_path, "", ends.data(), ends.size());
+  add_states("tracks/", StateGroup::tracks, batch.points);
+}
+
+void RunWriter::append(const hdf5::Reader& other) {
+  std::vector<char> block;
+  for (auto& [path, column] : columns_) {
+    if (path == track_ends_path) {
+      copy_track_ends(other);
+      continue;
     }
-  }
-
-  void finish(const RunRecord& record, const IndexNames& index_names, const ShardHeader& portion,
-              bool self_contained) {
-    for (auto& entry : columns_) entry.second.close();
-    if (self_contained) {
-      write_index_names(file_, index_names, contents_.photons.states);
-      std::vector<std::uint64_t> hits = record.summary.totals.detected_by_channel;
-      hits.resize(index_names.channels.size());
-      file_.add_column("channels/hits", hits);
-      file_.add_text("summary", summary_json(record.full_summary(), index_names));
+    const std::string group = path.substr(0, path.find('/'));
+    const std::uint64_t rows = other.rows(group + (group == "tracks" ? "/time" : "/event"));
+    if (other.rows(path) != rows) {
+      other.fail("it is damaged: the columns of /" + group + " differ in length");
     }
-    file_.add_attribute("format", run_file_format);
-    file_.add_attribute("program_version", program_version());
-    file_.add_attribute("seed", record.summary.settings.seed);
-    if (const std::string failure = record.summary.failure(); !failure.empty()) {
-      file_.add_attribute("failure", failure);
-    }
-    file_.add_text("config", record.config);
-    write_shard_header(file_, portion);
-    if (!portion.is_whole()) write_record(file_, record);
-    file_.close();
-  }
-
- private:
-  static constexpr std::uint64_t block_rows = 1U << 18U;
-
-  void copy(const hdf5::Reader& other, const std::string& path, std::uint64_t rows,
-            hdf5::ColumnWriter& target) {
-    const hdf5::RowType& type = target.type();
-    for (std::uint64_t first = 0; first < rows; first += block_rows) {
-      const std::size_t count = std::min(block_rows, rows - first);
-      block_.resize(std::max(block_.size(), count * type.bytes));
-      other.read(path, type, first, count, block_.data());
-      target.append(block_.data(), count, type.bytes);
+    const hdf5::RowType& type = column.type();
+    for (std::uint64_t first = 0; first < rows; first += rows_per_copy) {
+      const std::size_t count = std::min(rows_per_copy, rows - first);
+      block.resize(std::max(block.size(), count * type.bytes));
+      other.read(path, type, first, count, block.data());
+      column.append(block.data(), count, type.bytes);
       pending_.start_sync();
     }
   }
+}
 
-  void copy_track_ends(const hdf5::Reader& other) {
-    const std::uint64_t rows = other.rows("photons/event");
-    for (std::uint64_t first = 0; first < rows; first += block_rows) {
-      auto ends =
-          other.column<std::uint64_t>(indptr, first + 1, std::min(block_rows, rows - first));
-      for (std::uint64_t& end : ends) end += points_;
-      add(indptr, column_of(ends));
-    }
-    points_ += other.rows("tracks/time");
+void RunWriter::copy_track_ends(const hdf5::Reader& other) {
+  const std::uint64_t rows = other.rows("photons/event");
+  for (std::uint64_t first = 0; first < rows; first += rows_per_copy) {
+    auto ends = other.column<std::uint64_t>(track_ends_path, first + 1,
+                                            std::min(rows_per_copy, rows - first));
+    for (std::uint64_t& end : ends) end += track_points_;
+    add(track_ends_path, "", ends.data(), ends.size());
   }
-
-  hdf5::ColumnWriter& column(const std::string& path, const hdf5::RowType& type,
-                             const char* units) {
-    return columns_.try_emplace(path, file_, path, type, units).first->second;
-  }
-
-  template <class T>
-  void add(const std::string& path, const Column<T>& values, const char* units = "") {
-    column(path, hdf5::row_type<T>(), units).append(values.data, values.size, sizeof(T));
-  }
-
-  /// One member of each row.
-  template <class Row, class T>
-  void add(const std::string& path, const Column<Row>& rows, T Row::*member,
-           const char* units = "") {
-    hdf5::ColumnWriter& target = column(path, hdf5::row_type<T>(), units);
-    if (rows.size > 0) target.append(&(rows[0].*member), rows.size, sizeof(Row));
-  }
-
-  void add_hits(const Hits& hits) {
-    add("hits/event", hits.event);
-    add("hits/photon", hits.photon);
-    add("hits/secondary", hits.secondary);
-    add("hits/channel", hits.channel);
-    add("hits/time", hits.time, "ns");
-    add("hits/wavelength", hits.wavelength, "nm");
-    add("hits/position", hits.position, "mm");
-    add("hits/direction", hits.direction);
-    add("hits/flags", hits.flags);
-    add("hits/weight", hits.weight);
-    if (!contents_.parents) return;
-    const std::vector<std::int32_t> unknown(hits.event.size - hits.track.size, -1);
-    add("hits/track", unknown.empty() ? hits.track : column_of(unknown));
-  }
-
-  void add_light(const std::string& group, const Column<PhotonState>& states) {
-    add(group + "/position", states, &PhotonState::position, "mm");
-    add(group + "/time", states, &PhotonState::time, "ns");
-    add(group + "/direction", states, &PhotonState::direction);
-    add(group + "/polarization", states, &PhotonState::polarization);
-    add(group + "/wavelength", states, &PhotonState::wavelength, "nm");
-    add(group + "/material", states, &PhotonState::material);
-  }
-
-  void add_steps(const std::string& group, const Column<PhotonState>& states) {
-    add_light(group, states);
-    add(group + "/process", states, &PhotonState::process);
-    add(group + "/solid", states, &PhotonState::solid);
-  }
-
-  void add_photons(const Batch& batch) {
-    add("photons/event", batch.ids, &PhotonId::event);
-    add("photons/photon", batch.ids, &PhotonId::photon);
-    add_light("photons/initial", batch.initial);
-    add_steps("photons/final", batch.final);
-    add("photons/final/flags", batch.final, &PhotonState::flags);
-    add("photons/final/steps", batch.final, &PhotonState::steps);
-  }
-
-  void add_tracks(const Batch& batch) {
-    std::vector<std::uint64_t> ends;
-    ends.reserve(batch.final.size);
-    for (const PhotonState& state : batch.final) {
-      points_ += std::uint64_t{state.steps} + 1;
-      ends.push_back(points_);
-    }
-    add(indptr, column_of(ends));
-    add_steps("tracks", batch.points);
-  }
-
-  RunContents contents_;
-  const PendingFile& pending_;
-  hdf5::Writer file_;
-  std::map<std::string, hdf5::ColumnWriter> columns_;
-  std::uint64_t points_ = 0;
-  std::vector<char> block_;
-};
-
-RunWriter::RunWriter(const PendingFile& file, const RunContents& contents)
-    : writer_(std::make_unique<Writer>(file, contents)) {}
-
-RunWriter::~RunWriter() = default;
-
-void RunWriter::append(const Batch& batch) { writer_->append(batch); }
-void RunWriter::append(const Photoelectrons& photoelectrons) { writer_->append(photoelectrons); }
-void RunWriter::append(const Signals& signals) { writer_->append(signals); }
-void RunWriter::append(const hdf5::Reader& other) { writer_->append(other); }
+  track_points_ += other.rows("tracks/time");
+}
 
 void RunWriter::finish(const RunRecord& record, const IndexNames& index_names,
-                       const ShardHeader& portion, bool self_contained) {
-  writer_->finish(record, index_names, portion, self_contained);
+                       const ShardHeader& header, bool self_contained) {
+  for (auto& entry : columns_) entry.second.close();
+  if (self_contained) {
+    write_index_names(file_, index_names, contents_.photons.states);
+    std::vector<std::uint64_t> hits = record.summary.totals.detected_by_channel;
+    hits.resize(index_names.channels.size());
+    file_.add_column("channels/hits", hits);
+    file_.add_text("summary", summary_json(record.full_summary(), index_names));
+  }
+  file_.add_attribute("format", run_file_format);
+  file_.add_attribute("program_version", program_version());
+  file_.add_attribute("seed", record.summary.settings.seed);
+  if (const std::string failure = record.summary.failure(); !failure.empty()) {
+    file_.add_attribute("failure", failure);
+  }
+  file_.add_text("config", record.config);
+  write_shard_header(file_, header);
+  if (!header.is_whole()) write_record(file_, record);
+  file_.close();
 }
 
 }  // namespace aktis
