@@ -1,4 +1,4 @@
-// Sparse products on the device, through Kokkos Kernels. No Kokkos is seen from here.
+// Sparse matrix products on the device, by Kokkos Kernels. This header does not include Kokkos.
 #pragma once
 
 #include <memory>
@@ -8,17 +8,17 @@
 
 namespace aktis {
 
-/// Multiplies matrices by one that stays on the device. The order of a sum is the library's, so a
-/// result is the same on all backends only if each sum is exact: whole numbers up to 2^53.
+/// Multiplies matrices from the right by one that stays on the device. Kokkos Kernels chooses the
+/// order of each sum, so all backends agree only if the sums are exact: whole numbers up to 2^53.
 class SparseProduct {
  public:
   virtual ~SparseProduct() = default;
 
-  /// `left` has as many columns as the resident matrix has rows.
+  /// `left` has as many columns as the resident matrix has rows. Throws OutOfMemory.
   virtual SparseRows<double> of(const SparseRows<double>& left) = 0;
 };
 
-/// Throws InputError in a build without Kokkos Kernels.
+/// Throws OutOfMemory, or InputError in a build without Kokkos Kernels.
 std::unique_ptr<SparseProduct> make_product(const std::string& backend,
                                             const SparseRows<double>& right, std::uint32_t columns);
 

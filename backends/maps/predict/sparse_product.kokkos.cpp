@@ -12,7 +12,7 @@
 namespace aktis {
 namespace {
 
-/// Older versions of the library leave a row's entries in any order.
+/// Older versions of Kokkos Kernels leave a row's entries in any order.
 void sort_rows(SparseRows<double>& matrix) {
   std::vector<std::pair<std::uint32_t, double>> row;
   for (std::size_t i = 0; i < matrix.rows(); ++i) {
@@ -34,6 +34,11 @@ class KokkosProduct final : public SparseProduct {
       : right_(upload(right, static_cast<int>(columns))) {}
 
   SparseRows<double> of(const SparseRows<double>& left) override {
+    return allocating([&] { return multiply(left); });
+  }
+
+ private:
+  SparseRows<double> multiply(const SparseRows<double>& left) {
     SparseRows<double> result;
     result.indptr.assign(left.rows() + 1, 0);
     if (left.data.empty() || right_.nnz() == 0) return result;
@@ -53,14 +58,13 @@ class KokkosProduct final : public SparseProduct {
     return result;
   }
 
- private:
   using Memory = typename Space::memory_space;
   using Matrix =
       KokkosSparse::CrsMatrix<double, int, Kokkos::Device<Space, Memory>, void, std::size_t>;
   using Handle = KokkosKernels::Experimental::KokkosKernelsHandle<std::size_t, int, double, Space,
                                                                   Memory, Memory>;
 
-  /// The values as the view's type, which differs at most in its sign.
+  /// Views `values` with the element type of `View`, which differs at most in its sign.
   template <class View, class T>
   static auto on_host(std::vector<T>& values) {
     using Value = typename View::non_const_value_type;
@@ -99,7 +103,8 @@ std::unique_ptr<SparseProduct> make_product(const std::string& backend,
                                             const SparseRows<double>& right,
                                             std::uint32_t columns) {
   return with_space(backend, [&](auto space) -> std::unique_ptr<SparseProduct> {
-    return std::make_unique<KokkosProduct<decltype(space)>>(right, columns);
+    using Product = KokkosProduct<decltype(space)>;
+    return allocating([&] { return std::make_unique<Product>(right, columns); });
   });
 }
 
