@@ -4,10 +4,10 @@
 
 namespace aktis {
 
-std::unique_ptr<VoxelLight> make_voxel_light(const DeviceScene& stage, const MapSettings& map,
-                                             const Cuts& cuts) {
-  return with_space(stage.backend, [&](auto space) -> std::unique_ptr<VoxelLight> {
-    return std::make_unique<KokkosVoxelLight<decltype(space)>>(stage, map, cuts);
+std::unique_ptr<VoxelSource> make_voxel_source(const DeviceScene& device, const MapSettings& map,
+                                               const Subdivision& subdivision) {
+  return with_space(device.backend, [&](auto space) -> std::unique_ptr<VoxelSource> {
+    return std::make_unique<KokkosVoxelSource<decltype(space)>>(device, map, subdivision);
   });
 }
 

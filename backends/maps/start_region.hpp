@@ -1,9 +1,10 @@
-// Where the photons of a map start.
+// The part of the detector in which the photons of a map start.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "core/base/assert.hpp"
 #include "core/math/voxel_grid.hpp"
 #include "geometry/navigation/locate/location.hpp"
 
@@ -14,12 +15,13 @@ struct SceneData;
 struct StartView {
   const std::uint8_t* volumes = nullptr;  ///< by volume: 1 if photons may start in it
   std::uint32_t medium = none;            ///< none for any
-  /// By medium, 1 if only sensors that are made of sheets hold it; null if there is no such medium.
-  const std::uint8_t* barred_media = nullptr;
+  /// By medium: 1 if it lies only inside sensors made of open sheets. Null if no medium does.
+  const std::uint8_t* excluded_media = nullptr;
 
   AKTIS_FUNCTION bool holds(std::uint32_t volume, std::uint32_t its_medium) const {
+    AKTIS_EXPECT(volume != none);
     return (medium == none || its_medium == medium) && volumes[volume] != 0 &&
-           (barred_media == nullptr || barred_media[its_medium] == 0);
+           (excluded_media == nullptr || excluded_media[its_medium] == 0);
   }
   AKTIS_FUNCTION bool holds(const Location& at) const { return holds(at.volume, at.medium); }
 };
@@ -34,11 +36,11 @@ class StartRegion {
   template <class Place>
   StartView view(Place&& place) const {
     return {place("volumes in which photons start", volumes_), medium_,
-            barred_media_.empty() ? nullptr : place("media of sensors", barred_media_)};
+            excluded_media_.empty() ? nullptr : place("media of sensors", excluded_media_)};
   }
 
  private:
-  std::vector<std::uint8_t> volumes_, barred_media_;
+  std::vector<std::uint8_t> volumes_, excluded_media_;
   std::uint32_t medium_;
 };
 

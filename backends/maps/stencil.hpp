@@ -1,4 +1,4 @@
-// Which voxels stand for a point.
+// Interpolation between the voxels of a map.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,8 @@ struct VoxelShare {
   double weight = 0;
 };
 
-/// Positive weights that add up to 1, or none.
+/// The voxels that a point is interpolated from. The weights are positive and add up to 1, unless
+/// the stencil is empty.
 struct Stencil {
   std::array<VoxelShare, 8> shares;
   std::size_t size = 0;
@@ -32,9 +33,10 @@ inline std::uint32_t voxel_at(const VoxelGrid& grid, const Vec3d& point) {
   return grid.number({along(0), along(1), along(2)});
 }
 
-/// Trilinear between the centres of the voxels that are `lit`, and constant beyond the outermost.
-template <class Lit>
-Stencil stencil_at(const VoxelGrid& grid, const Vec3d& point, const Lit& lit) {
+/// Trilinear interpolation between the centres of the voxels for which `usable` holds. It is
+/// constant beyond the outermost centres.
+template <class Predicate>
+Stencil stencil_at(const VoxelGrid& grid, const Vec3d& point, const Predicate& usable) {
   const Vec3d size = grid.voxel_size();
   std::array<std::uint32_t, 3> first{};
   std::array<std::array<double, 2>, 3> weights{};
@@ -51,7 +53,7 @@ Stencil stencil_at(const VoxelGrid& grid, const Vec3d& point, const Lit& lit) {
     const double weight = weights[0][x] * weights[1][y] * weights[2][z];
     if (weight == 0) continue;
     const std::uint32_t voxel = grid.number({first[0] + x, first[1] + y, first[2] + z});
-    if (!lit(voxel)) continue;
+    if (!usable(voxel)) continue;
     stencil.shares[stencil.size++] = {voxel, weight};
     total += weight;
   }

@@ -1,4 +1,4 @@
-// Turns hits into photoelectrons and signals on the device. No Kokkos is seen from here.
+// Turns hits into photoelectrons and signals on the device. This header does not include Kokkos.
 #pragma once
 
 #include <functional>
@@ -12,28 +12,34 @@
 
 namespace aktis {
 
-/// Valid until the call that received it returns.
+class Scene;
+
+/// The name of each channel's solid, as SensorTables takes them.
+std::vector<std::string_view> channel_names(const Scene& scene);
+
+/// The rows from one pass of a Digitizer. They are valid until the receiver returns.
 struct Digitized {
   Photoelectrons photoelectrons;  ///< on the host, if kept
   Signals signals;                ///< of whole events; on the host, if kept
   Signals device_signals;         ///< the same in device memory, always
 };
 
-/// What is left when the hits end.
+/// What a Digitizer holds after its last hits.
 struct ReadoutRemainder {
   ReadoutTotals totals;
-  /// Those of an event that began before `start`, and of one that has not ended. Sorted.
+  /// The sorted partial signals of an event that began before `start`, and of one that has not
+  /// ended.
   std::vector<PartialSignal> open;
 };
 
-/// Its memory follows the hits of a batch and the channels, and never the number of events.
+/// Its memory depends on the hits of a batch and on the channels, but not on the number of events.
 class Digitizer {
  public:
   using Receiver = std::function<void(const Digitized&)>;
 
   virtual ~Digitizer() = default;
 
-  /// Forgets everything, and goes to `event`, which has `begun` if others have its first hits.
+  /// Resets it to start at `event`. `begun` says that another shard has that event's first hits.
   virtual void start(std::uint64_t event, bool begun, const ReadoutKeep& keep) = 0;
   /// `hits` are in device memory, follow the earlier ones, and have no event beyond `ended`. Each
   /// event before `ended` is complete, and gets its dark counts now.

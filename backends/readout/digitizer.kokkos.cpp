@@ -10,11 +10,11 @@
 namespace aktis {
 namespace readout {
 
-/// Of the events that are in hand at one time, unless a single one needs more.
-constexpr std::uint32_t most_words = 1U << 21U, most_dark_slices = 1U << 19U;
+/// Limits for the events that are digitized in one pass, unless a single event needs more.
+constexpr std::uint32_t max_words = 1U << 21U, max_dark_slices = 1U << 19U;
 
-/// Room for `size` values and some more, so that a buffer seldom grows.
-inline std::size_t roomy(std::size_t size) {
+/// Rounds a size up, so that buffers seldom have to grow.
+inline std::size_t padded_size(std::size_t size) {
   std::size_t step = 64;
   while (step * 8 < size) step *= 2;
   return (size / step + 1) * step;
@@ -27,9 +27,8 @@ class KokkosDigitizer final : public Digitizer {
       : tables_(tables),
         sensors_(tables.view(uploads_, seed)),
         words_per_event_(static_cast<std::uint32_t>(tables.channels() / 64 + 1)),
-        most_events_(
-            std::max(1U, std::min(most_words / words_per_event_,
-                                  most_dark_slices / std::max(1U, sensors_.dark_slices)))) {
+        max_events_(std::max(1U, std::min(max_words / words_per_event_,
+                                          max_dark_slices / std::max(1U, sensors_.dark_slices)))) {
     counts_.reserve(1);
   }
 
@@ -50,11 +49,11 @@ class KokkosDigitizer final : public Digitizer {
                  hits.time.data,
                  static_cast<std::uint32_t>(hits.event.size)};
     while (event_ < ended || rest.size > 0) {
-      const Events events{
+      const EventRange events{
           static_cast<std::uint32_t>(event_),
-          static_cast<std::uint32_t>(std::min<std::uint64_t>(ended - event_, most_events_))};
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(ended - event_, max_events_))};
       event_ += events.ended;
-      const HitRows own = event_ == ended ? rest : through(rest, events.first + events.ended);
+      const HitRows own = event_ == ended ? rest : up_to_event(rest, events.first + events.ended);
       digitize(own, events, receive);
       const std::uint32_t n = own.size;
       rest = {rest.event + n,  rest.secondary + n, rest.channel + n, rest.flags + n,
@@ -63,32 +62,33 @@ class KokkosDigitizer final : public Digitizer {
   }
 
   ReadoutRemainder finish() override {
-    leave_open(carried_.download(space_, std::exchange(carried_size_, 0)));
+    keep_partial(carried_.download(space_, std::exchange(carried_size_, 0)));
     return std::exchange(end_, {});
   }
 
  private:
   Counts counts() { return counts_.download(space_, 1)[0]; }
 
-  HitRows through(HitRows hits, std::uint32_t last_event) {
+  /// The leading rows of `hits`, up to and including the event `last_event`.
+  HitRows up_to_event(HitRows hits, std::uint32_t last_event) {
     Kokkos::parallel_for("aktis::count hits", range_policy(space_, 1),
                          CountHits{hits, last_event, counts_.data()});
     hits.size = counts().hits;
     return hits;
   }
 
-  void digitize(const HitRows& hits, const Events& events, const Receiver& receive) {
+  void digitize(const HitRows& hits, const EventRange& events, const Receiver& receive) {
     const Terms terms = amplify(hits, events);
     const bool ends_begun_event = begun_ && events.ended > 0;
     begun_ = begun_ && !ends_begun_event;
     if (terms.size == 0) return;
 
-    const Counts sizes = add_up(terms, events, ends_begun_event);
-    leave_open(sums_.download(space_, sizes.first_whole));
+    const Counts sizes = sum_by_channel(terms, events, ends_begun_event);
+    keep_partial(sums_.download(space_, sizes.first_whole));
     carried_size_ = sizes.sums - sizes.first_open;
     Kokkos::parallel_for(
         "aktis::carry signals", range_policy(space_, carried_size_),
-        CopySums{sums_.data() + sizes.first_open, carried_.reserve(roomy(carried_size_))});
+        CopySums{sums_.data() + sizes.first_open, carried_.reserve(padded_size(carried_size_))});
     const Signals signals =
         discriminate(sums_.data() + sizes.first_whole, sizes.first_open - sizes.first_whole);
     if (!receive) return;
@@ -96,20 +96,20 @@ class KokkosDigitizer final : public Digitizer {
              download_signals(keep_.signals ? signals.event.size : 0), signals});
   }
 
-  Terms amplify(const HitRows& hits, const Events& events) {
+  Terms amplify(const HitRows& hits, const EventRange& events) {
     const std::uint32_t slices = events.ended * sensors_.dark_slices;
-    std::uint32_t* collected_before = collected_before_.reserve(roomy(hits.size));
-    std::uint32_t* dark_before = dark_before_.reserve(roomy(slices));
+    std::uint32_t* collected_before = collected_before_.reserve(padded_size(hits.size));
+    std::uint32_t* dark_before = dark_before_.reserve(padded_size(slices));
     Kokkos::parallel_scan("aktis::collect", range_policy(space_, hits.size + 1),
                           Collect{sensors_, hits, collected_before, counts_.data()});
-    Kokkos::parallel_scan("aktis::count darkness", range_policy(space_, slices + 1),
-                          CountDarkness{sensors_, events, dark_before, counts_.data()});
+    Kokkos::parallel_scan("aktis::count dark counts", range_policy(space_, slices + 1),
+                          CountDarkCounts{sensors_, events, dark_before, counts_.data()});
     const Counts sizes = counts();
     const std::uint32_t size = sizes.collected + sizes.dark_counts;
     end_.totals.photoelectrons += size;
     end_.totals.dark_counts += sizes.dark_counts;
 
-    const std::size_t n = roomy(size);
+    const std::size_t n = padded_size(size);
     const PhotoelectronRows rows{event_of_.reserve(n), secondary_.reserve(n), channel_.reserve(n),
                                  flags_.reserve(n),    photon_.reserve(n),    time_.reserve(n),
                                  charge_.reserve(n)};
@@ -118,30 +118,30 @@ class KokkosDigitizer final : public Digitizer {
     return {sensors_, rows, carried_.data(), size, size + carried_size_};
   }
 
-  Counts add_up(const Terms& terms, const Events& events, bool first_is_open) {
+  Counts sum_by_channel(const Terms& terms, const EventRange& events, bool first_is_open) {
     const std::uint32_t words = (events.ended + 1) * words_per_event_;
-    const Marks marks{events, words_per_event_, words_.reserve(roomy(words)),
-                      rows_before_.reserve(roomy(words))};
+    const SignalBitmap bitmap{events, words_per_event_, words_.reserve(padded_size(words)),
+                              rows_before_.reserve(padded_size(words))};
     words_.zero(space_, words);
     std::uint64_t digest = 0;
     Kokkos::parallel_reduce("aktis::mark signals", range_policy(space_, terms.size),
-                            Mark{terms, marks}, digest);
+                            MarkSignals{terms, bitmap}, digest);
     end_.totals.digest += digest;
     Kokkos::parallel_scan("aktis::number signals", range_policy(space_, words + 1),
-                          NumberRows{marks, first_is_open ? words_per_event_ : 0, counts_.data()});
+                          NumberRows{bitmap, first_is_open ? words_per_event_ : 0, counts_.data()});
     const Counts sizes = counts();
-    SignalSum* sums = sums_.reserve(roomy(sizes.sums));
+    SignalSum* sums = sums_.reserve(padded_size(sizes.sums));
     Kokkos::parallel_for("aktis::start signals", range_policy(space_, words),
-                         StartSums{marks, sums});
+                         StartSums{bitmap, sums});
     Kokkos::parallel_for("aktis::add signals",
-                         range_policy(space_, (terms.size - 1) / AddTerms::stretch + 1),
-                         AddTerms{terms, marks, sums});
+                         range_policy(space_, (terms.size - 1) / AddTerms::terms_per_thread + 1),
+                         AddTerms{terms, bitmap, sums});
     return sizes;
   }
 
   Signals discriminate(const SignalSum* sums, std::uint32_t size) {
     if (size == 0) return {};
-    const std::size_t n = roomy(size);
+    const std::size_t n = padded_size(size);
     const SignalRows rows{signal_event_.reserve(n),  signal_channel_.reserve(n),
                           signal_flags_.reserve(n),  signal_time_.reserve(n),
                           signal_charge_.reserve(n), signal_count_.reserve(n)};
@@ -170,7 +170,8 @@ class KokkosDigitizer final : public Digitizer {
             signal_count_.download(space_, n), signal_flags_.download(space_, n)};
   }
 
-  void leave_open(const Column<SignalSum>& sums) {
+  /// Keeps the sums of an event that lies partly in another shard, for merging.
+  void keep_partial(const Column<SignalSum>& sums) {
     for (const SignalSum& sum : sums)
       end_.open.push_back({sum, tables_.discriminator(sum.channel)});
   }
@@ -182,9 +183,9 @@ class KokkosDigitizer final : public Digitizer {
   SensorTables tables_;
   DeviceTables uploads_{backend_name<Space>()};
   SensorView sensors_;
-  std::uint32_t words_per_event_, most_events_;
+  std::uint32_t words_per_event_, max_events_;
 
-  std::uint64_t event_ = 0;  ///< the first that has not ended
+  std::uint64_t event_ = 0;  ///< the first event that has not ended
   bool begun_ = false;
   ReadoutKeep keep_;
   std::uint32_t carried_size_ = 0;

@@ -1,4 +1,4 @@
-// The kernels that make the photoelectrons of some events, in order.
+// The kernels that make photoelectrons, in the order in which they run.
 #pragma once
 
 #include "core/model/readout.hpp"
@@ -6,8 +6,8 @@
 
 namespace aktis::readout {
 
-/// The events [first, first + ended), and the one after them, which may go on.
-struct Events {
+/// The complete events [first, first + ended), and the one after them, whose hits may continue.
+struct EventRange {
   std::uint32_t first, ended;
 };
 
@@ -19,7 +19,7 @@ struct HitRows {
 
   AKTIS_FUNCTION PhotonId id(std::uint32_t i) const { return {photon[i], event[i]}; }
   AKTIS_FUNCTION std::uint32_t count_through(std::uint32_t last_event) const {
-    return first_where(size, [&](std::uint32_t i) { return event[i] > last_event; });
+    return partition_index(0U, size, [&](std::uint32_t i) { return event[i] <= last_event; });
   }
 };
 
@@ -29,19 +29,19 @@ struct PhotoelectronRows {
   double* time;
   float* charge;
 
-  AKTIS_FUNCTION void set(std::uint32_t row, const PhotonId& id, std::uint32_t lineage,
-                          std::uint32_t history, const Avalanche& avalanche) const {
+  AKTIS_FUNCTION void set(std::uint32_t row, const PhotonId& id, std::uint32_t secondary_index,
+                          std::uint32_t hit_flags, const Avalanche& avalanche) const {
     event[row] = id.event;
     photon[row] = id.photon;
-    secondary[row] = lineage;
-    flags[row] = history;
+    secondary[row] = secondary_index;
+    flags[row] = hit_flags;
     channel[row] = avalanche.channel;
     time[row] = avalanche.time;
     charge[row] = avalanche.charge;
   }
 };
 
-/// Sizes that the host needs.
+/// Sizes that kernels find, and that the host reads.
 struct Counts {
   std::uint32_t hits, collected, dark_counts, sums, first_whole, first_open, signals;
 };
@@ -56,8 +56,8 @@ struct CountHits {
   }
 };
 
-/// A scan over the hits and one more, and likewise over the dark slices of the events that end.
-/// What it leaves gives each photoelectron its row.
+/// A prefix sum, over the hits and one more index, of the hits that make a photoelectron. Together
+/// with that of the dark counts, it gives each photoelectron its row.
 struct Collect {
   using value_type = std::uint32_t;
 
@@ -76,11 +76,12 @@ struct Collect {
   }
 };
 
-struct CountDarkness {
+/// The same prefix sum for the dark counts, over the slices of the complete events.
+struct CountDarkCounts {
   using value_type = std::uint32_t;
 
   SensorView sensors;
-  Events events;
+  EventRange events;
   std::uint32_t* dark_before;
   Counts* counts;
 
@@ -95,10 +96,10 @@ struct CountDarkness {
   }
 };
 
-/// Over the hits, and then the dark slices.
+/// Writes the photoelectrons, with one thread for each hit and then one for each dark slice.
 struct Amplify {
   SensorView sensors;
-  Events events;
+  EventRange events;
   HitRows hits;
   const std::uint32_t *collected_before, *dark_before;
   PhotoelectronRows rows;
@@ -107,7 +108,7 @@ struct Amplify {
     if (i < hits.size) {
       from_hit(i);
     } else {
-      from_darkness(i - hits.size);
+      from_dark_slice(i - hits.size);
     }
   }
 
@@ -119,7 +120,7 @@ struct Amplify {
              sensors.amplify(id, hits.secondary[i], hits.channel[i], hits.time[i]));
   }
 
-  AKTIS_FUNCTION void from_darkness(std::uint32_t i) const {
+  AKTIS_FUNCTION void from_dark_slice(std::uint32_t i) const {
     const std::uint32_t count = dark_before[i + 1] - dark_before[i];
     if (count == 0) return;
     const std::uint32_t event = events.first + i / sensors.dark_slices;

@@ -1,4 +1,4 @@
-// Reads out the hits of a Simulation where they are made.
+// The Tally that passes a Simulation's hits to a Digitizer on the device.
 #pragma once
 
 #include <utility>

@@ -1,6 +1,6 @@
-// The kernels that add up photoelectrons by event and channel. One bit for each pair of the events
-// in hand marks those that have any; counting the bits before a pair gives its row, so that nothing
-// is sorted.
+// The kernels that sum photoelectrons by event and channel. A bitmap has one bit for each pair of
+// an event and a channel, which is set if the pair has a photoelectron. The number of set bits
+// before a pair is its row in the output, so nothing has to be sorted.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -9,14 +9,12 @@
 
 namespace aktis::readout {
 
-AKTIS_FUNCTION std::uint32_t set_bits(std::uint64_t x) {
-  x -= x >> 1U & 0x5555555555555555U;
-  x = (x & 0x3333333333333333U) + (x >> 2U & 0x3333333333333333U);
-  return static_cast<std::uint32_t>(((x + (x >> 4U)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >>
-                                    56U);
+AKTIS_FUNCTION std::uint32_t popcount(std::uint64_t x) {
+  return count_bits(static_cast<std::uint32_t>(x)) +
+         count_bits(static_cast<std::uint32_t>(x >> 32U));
 }
 
-/// The photoelectrons, and then the sums carried over from earlier batches.
+/// The terms to be summed: the photoelectrons, and then the sums carried over from earlier batches.
 struct Terms {
   SensorView sensors;
   PhotoelectronRows rows;
@@ -35,11 +33,11 @@ struct Terms {
   }
 };
 
-struct Marks {
-  Events events;
+struct SignalBitmap {
+  EventRange events;
   std::uint32_t words_per_event;
   std::uint64_t* words;
-  std::uint32_t* rows_before;  ///< each word
+  std::uint32_t* rows_before;  ///< by word: the set bits in all earlier words
 
   AKTIS_FUNCTION std::uint32_t size() const { return (events.ended + 1) * words_per_event; }
   AKTIS_FUNCTION std::uint32_t word(const SignalSum& term) const {
@@ -49,86 +47,90 @@ struct Marks {
     return std::uint64_t{1} << term.channel % 64;
   }
   AKTIS_FUNCTION std::uint32_t row(const SignalSum& term) const {
-    return rows_before[word(term)] + set_bits(words[word(term)] & (bit(term) - 1));
+    AKTIS_EXPECT((words[word(term)] & bit(term)) != 0);
+    return rows_before[word(term)] + popcount(words[word(term)] & (bit(term) - 1));
   }
 };
 
-/// It also adds up the photoelectrons' digest.
-struct Mark {
+/// Sets the bit of each term, and sums the digest of the photoelectrons.
+struct MarkSignals {
   using value_type = std::uint64_t;
 
   Terms terms;
-  Marks marks;
+  SignalBitmap bitmap;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint64_t& digest) const {
     const SignalSum term = terms[i];
-    std::uint64_t* word = marks.words + marks.word(term);
-    if ((*word & Marks::bit(term)) == 0) Kokkos::atomic_fetch_or(word, Marks::bit(term));
+    std::uint64_t* word = bitmap.words + bitmap.word(term);
+    if ((*word & SignalBitmap::bit(term)) == 0)
+      Kokkos::atomic_fetch_or(word, SignalBitmap::bit(term));
     if (i < terms.photoelectrons) digest += term.hash();
   }
 };
 
-/// A scan over the words and one more.
+/// A prefix sum of the set bits, over the words and one more index.
 struct NumberRows {
   using value_type = std::uint32_t;
 
-  Marks marks;
+  SignalBitmap bitmap;
   std::uint32_t first_whole_word;
   Counts* counts;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& sum, bool final) const {
     if (final) {
-      marks.rows_before[i] = sum;
+      bitmap.rows_before[i] = sum;
       if (i == first_whole_word) counts->first_whole = sum;
-      if (i == marks.events.ended * marks.words_per_event) counts->first_open = sum;
-      if (i == marks.size()) counts->sums = sum;
+      if (i == bitmap.events.ended * bitmap.words_per_event) counts->first_open = sum;
+      if (i == bitmap.size()) counts->sums = sum;
     }
-    if (i < marks.size()) sum += set_bits(marks.words[i]);
+    if (i < bitmap.size()) sum += popcount(bitmap.words[i]);
   }
 };
 
 struct StartSums {
-  Marks marks;
+  SignalBitmap bitmap;
   SignalSum* sums;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const std::uint32_t event = marks.events.first + i / marks.words_per_event;
-    std::uint32_t row = marks.rows_before[i];
-    for (std::uint64_t rest = marks.words[i]; rest != 0; rest &= rest - 1) {
-      sums[row++] = {event, i % marks.words_per_event * 64 + set_bits(~rest & (rest - 1))};
+    const std::uint32_t event = bitmap.events.first + i / bitmap.words_per_event;
+    std::uint32_t row = bitmap.rows_before[i];
+    for (std::uint64_t rest = bitmap.words[i]; rest != 0; rest &= rest - 1) {
+      sums[row++] = {event, i % bitmap.words_per_event * 64 + popcount(~rest & (rest - 1))};
     }
   }
 };
 
-/// A thread adds up neighbours first, or a lone channel would be fought over.
+/// Adds the terms to their sums. A thread first combines consecutive terms, which reduces the
+/// contention when most of them belong to one channel.
 struct AddTerms {
-  static constexpr std::uint32_t stretch = 8;
+  static constexpr std::uint32_t terms_per_thread = 8;
 
   Terms terms;
-  Marks marks;
+  SignalBitmap bitmap;
   SignalSum* sums;
 
   AKTIS_FUNCTION void operator()(std::uint32_t thread) const {
-    const std::uint32_t first = thread * stretch, end = min(first + stretch, terms.size);
-    SignalSum held = terms[first];
+    const std::uint32_t first = thread * terms_per_thread,
+                        end = min(first + terms_per_thread, terms.size);
+    SignalSum partial = terms[first];
     for (std::uint32_t i = first + 1; i < end; ++i) {
       const SignalSum term = terms[i];
-      if (term.event == held.event && term.channel == held.channel) {
-        held.add(term);
+      if (term.event == partial.event && term.channel == partial.channel) {
+        partial.add(term);
       } else {
-        flush(held);
-        held = term;
+        flush(partial);
+        partial = term;
       }
     }
-    flush(held);
+    flush(partial);
   }
 
-  AKTIS_FUNCTION void flush(const SignalSum& held) const {
-    SignalSum& sum = sums[marks.row(held)];
-    if (held.earliest < sum.earliest) Kokkos::atomic_fetch_min(&sum.earliest, held.earliest);
-    if ((held.flags & ~sum.flags) != 0) Kokkos::atomic_fetch_or(&sum.flags, held.flags);
-    Kokkos::atomic_fetch_add(&sum.quanta, held.quanta);
-    Kokkos::atomic_fetch_add(&sum.count, held.count);
+  AKTIS_FUNCTION void flush(const SignalSum& partial) const {
+    SignalSum& sum = sums[bitmap.row(partial)];
+    if (partial.earliest < sum.earliest) Kokkos::atomic_fetch_min(&sum.earliest, partial.earliest);
+    if ((partial.flags & ~sum.flags) != 0) Kokkos::atomic_fetch_or(&sum.flags, partial.flags);
+    Kokkos::atomic_fetch_add(&sum.quanta, partial.quanta);
+    Kokkos::atomic_fetch_add(&sum.count, partial.count);
   }
 };
 
@@ -138,7 +140,8 @@ struct SignalRows {
   std::uint64_t* count;
 };
 
-/// A scan over the sums of whole events and one more, which keeps those that reach the threshold.
+/// Compacts the sums of complete events to those that reach their threshold. It is a scan over the
+/// sums and one more index.
 struct Discriminate {
   using value_type = std::uint32_t;
 

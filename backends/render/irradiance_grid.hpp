@@ -1,9 +1,10 @@
-// The light that has fallen on faces, in a grid of cells.
+// The irradiance on faces, counted in a sparse grid of cells.
 //
-// A photon is counted under one axis of its face's normal, so the two sides of a wall stay apart,
-// and a row of cells along that axis holds a known area of a flat face. Cells are hashed into three
-// tables without keys, and the least count is believed (Cormode and Muthukrishnan's count-min
-// sketch). Sums of integers then make the store independent of the order of threads.
+// A photon is counted under one signed axis of its face's normal. So the two sides of a wall stay
+// apart, and a row of cells along that axis holds a known area of a flat face. The cells are hashed
+// into three tables without keys, and the least of the three counts is used (Cormode and
+// Muthukrishnan's count-min sketch). All sums are integers, so the order of threads does not
+// matter.
 #pragma once
 
 #include "core/math/colour.hpp"
@@ -20,12 +21,12 @@ struct IrradianceGrid {
   float per_mm = 1;
 
   /// A point in units of cells and a normal, both with the chosen axis first.
-  struct Aspect {
+  struct AxisFrame {
     Vec3f place, normal;
     std::uint32_t side;
   };
 
-  AKTIS_FUNCTION Aspect aspect(const Vec3d& point, const Vec3f& normal, int axis) const {
+  AKTIS_FUNCTION AxisFrame along_axis(const Vec3d& point, const Vec3f& normal, int axis) const {
     const auto turned = [&](const Vec3f& a) {
       return Vec3f{a[axis], a[(axis + 1) % 3], a[(axis + 2) % 3]};
     };
@@ -47,12 +48,15 @@ struct IrradianceGrid {
     return counts + 3 * (std::uint64_t{table} * slots + slot);
   }
 
-  /// `u` picks the axis. `add(word, count)` must be atomic.
+  /// Counts a photon. The uniform number `u` picks the axis; `add(word, count)` must be atomic.
   template <class Add>
   AKTIS_FUNCTION void deposit(const Vec3d& point, const Vec3f& normal, const Vec3f& colour, float u,
                               const Add& add) const {
     const Vec3f chance = elementwise_product(normal, normal);
-    const Aspect at = aspect(point, normal, u < chance.x ? 0 : u < chance.x + chance.y ? 1 : 2);
+    const AxisFrame at = along_axis(point, normal,
+                                    u < chance.x              ? 0
+                                    : u < chance.x + chance.y ? 1
+                                                              : 2);
     for (std::uint32_t table = 0; table < tables; ++table) {
       std::uint32_t* const word = cell(at.place, at.side, table);
       for (int band = 0; band < 3; ++band) {
@@ -78,12 +82,12 @@ struct IrradianceGrid {
     return sum;
   }
 
-  /// Counts on the area of a cell's face, interpolated between four rows.
+  /// The counts per area of a cell's side, interpolated between four rows for each axis.
   AKTIS_FUNCTION Vec3f irradiance(const Vec3d& point, const Vec3f& normal) const {
     Vec3f sum;
     AKTIS_NO_UNROLL
     for (int term = 0; term < 12; ++term) {
-      const Aspect at = aspect(point, normal, term / 4);
+      const AxisFrame at = along_axis(point, normal, term / 4);
       if (std::abs(at.normal.x) < 0.1F) continue;
       const float dy = std::floor(at.place.y - 0.5F) + (term % 2 == 0 ? 0.5F : 1.5F) - at.place.y;
       const float dz = std::floor(at.place.z - 0.5F) + (term % 4 < 2 ? 0.5F : 1.5F) - at.place.z;

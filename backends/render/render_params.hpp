@@ -1,4 +1,4 @@
-// What the renderer's kernels are told: how things look, and from where they are seen.
+// The inputs of the render kernels: the styled scene, the camera and the cut plane.
 #pragma once
 
 #include <cstdint>
@@ -17,20 +17,21 @@ struct alignas(16) SolidStyle {
   bool transparent = false;  ///< light may pass its faces
 };
 
-/// A volume's place in the nesting. Its mother's number is below its own.
+/// A volume's solid and its mother volume. A mother's index is always below its daughter's.
 struct alignas(8) VolumeParent {
   std::uint32_t solid = none, mother = world_volume;
 };
 
-/// The scene, dressed.
+/// The geometry with the tables that say how to draw it.
 struct RenderScene {
   GeometryView geometry;
   const SolidStyle* solid_styles = nullptr;
   const VolumeParent* parents = nullptr;
-  const PackedColour* surfaces = nullptr;  ///< if given, in place of the looks' colours
-  const PackedColour* channels = nullptr;  ///< if given, those with an alpha glow in their colour
-  Vec3d lower, upper;                      ///< of the world
-  Vec3d centre;                            ///< of the detector
+  const PackedColour* surfaces = nullptr;  ///< if not null, these replace the solids' colours
+  const PackedColour* channels =
+      nullptr;         ///< if not null, a channel with a non-zero alpha has this colour
+  Vec3d lower, upper;  ///< of the world
+  Vec3d centre;        ///< of the detector
   float radius = 1;
   bool two_sided = false;  ///< the two sides of a sheet differ
 };
@@ -49,7 +50,7 @@ struct PinholeCamera {
   }
 };
 
-/// Takes away the points p with normal . p > offset.
+/// Hides the points p with normal . p > offset.
 struct CutPlane {
   Vec3d normal;  ///< a unit vector, or 0 for no cut
   double offset = 0;
@@ -57,6 +58,7 @@ struct CutPlane {
   AKTIS_FUNCTION double height(const Vec3d& point) const { return dot(normal, point) - offset; }
 };
 
+/// One view, and the rows of it to be drawn.
 struct RenderParams {
   PinholeCamera camera;
   CutPlane cut;

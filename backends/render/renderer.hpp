@@ -1,4 +1,4 @@
-// Draws a scene on one backend. No Kokkos is seen from here.
+// Draws a scene on one backend. This header does not include Kokkos.
 #pragma once
 
 #include <memory>
@@ -12,14 +12,14 @@
 
 namespace aktis {
 
-/// The tables of a Scenery that change with the style.
+/// The tables of a RenderScene that change with the style.
 struct StyleTables {
   std::vector<SolidStyle> solid_styles;          ///< by placed solid
   std::vector<PackedColour> surfaces, channels;  ///< may be empty
   bool two_sided = false;
 };
 
-/// The rows of a Shot, which the Renderer keeps until its next call.
+/// The rows that were drawn. They are valid until the Renderer's next call.
 struct RenderedRows {
   Column<PackedColour> pixels;
   Column<float> depths;  ///< from the eye, for what is drawn over the picture
@@ -27,7 +27,7 @@ struct RenderedRows {
 
 class Renderer {
  public:
-  /// The most photons that `shine` may be given between two calls of `clear_irradiance`.
+  /// The most photons that may be added between two calls of `clear_irradiance`.
   static constexpr std::uint64_t max_photons = 1U << 28U;
 
   virtual ~Renderer() = default;
@@ -35,16 +35,16 @@ class Renderer {
   virtual void set_style(const StyleTables& style_tables) = 0;
   virtual RenderedRows draw(const RenderParams& params, bool lit, bool with_depths) = 0;
 
-  /// Empties the store of light, and sets the size of its cells. The optics must stay alive.
+  /// Empties the irradiance grid, and sets the size of its cells. The optics must stay alive.
   virtual void clear_irradiance(const OpticsView& optics, double cell) = 0;
-  /// Adds the light of photons in device memory.
-  virtual void add_photons(const Primary* births, std::uint32_t count, std::uint64_t seed,
+  /// Transports photons that are in device memory, and adds their light to the irradiance grid.
+  virtual void add_photons(const Primary* primaries, std::uint32_t count, std::uint64_t seed,
                            std::uint32_t max_steps) = 0;
-  /// Sets the exposure for the light in the store. False if there is none.
+  /// Sets the exposure to suit the irradiance grid. Returns false if that holds no light.
   virtual bool set_exposure() = 0;
 };
 
-/// `scene` has its geometry and lineages on the backend's device.
+/// The geometry and the parents of `scene` must be on the backend's device.
 std::unique_ptr<Renderer> make_renderer(const std::string& backend, const RenderScene& scene);
 
 }  // namespace aktis

@@ -13,19 +13,20 @@ struct AtomicAdd {
   }
 };
 
-/// The brightest band of the cell below which lies half of the light; 0 if none is lit. A few very
-/// bright cells, as at the end of a beam, are left out, so that they do not darken all others.
+/// The median cell's count, weighted by light and taken in the brightest colour band; 0 without any
+/// light. The brightest 1% of the cells, as at the end of a beam, are left out, so that they do not
+/// darken all others.
 std::uint32_t typical_count(const Column<std::uint32_t>& counts) {
-  std::vector<std::uint32_t> lit;
+  std::vector<std::uint32_t> cells;
   for (std::size_t i = 0; i < counts.size; i += 3) {
     const std::uint32_t brightest = std::max({counts[i], counts[i + 1], counts[i + 2]});
-    if (brightest > 0) lit.push_back(brightest);
+    if (brightest > 0) cells.push_back(brightest);
   }
-  std::sort(lit.begin(), lit.end());
-  lit.resize(lit.size() - lit.size() / 100);
+  std::sort(cells.begin(), cells.end());
+  cells.resize(cells.size() - cells.size() / 100);
   std::uint64_t all = 0, below = 0;
-  for (const std::uint32_t count : lit) all += count;
-  for (const std::uint32_t count : lit) {
+  for (const std::uint32_t count : cells) all += count;
+  for (const std::uint32_t count : cells) {
     below += count;
     if (2 * below >= all) return count;
   }
@@ -52,39 +53,39 @@ class KokkosRenderer final : public Renderer {
     PackedColour* const pixels = pixels_.reserve(size);
     float* const depths = with_depths ? depths_.reserve(size) : nullptr;
     if (lit) {
-      const Develop<LitSampler> develop{scene_, params, lit_, pixels, depths};
-      launch("lit picture", develop.count(), develop);
+      const DrawPixels<LitSampler> kernel{scene_, params, lit_, pixels, depths};
+      launch("lit picture", kernel.count(), kernel);
     } else {
-      const Develop<PlainSampler> develop{scene_, params, {}, pixels, depths};
-      launch("picture", develop.count(), develop);
+      const DrawPixels<ShadedSampler> kernel{scene_, params, {}, pixels, depths};
+      launch("picture", kernel.count(), kernel);
     }
     return {pixels_.download(space_, size), depths_.download(space_, with_depths ? size : 0)};
   }
 
   void clear_irradiance(const OpticsView& optics, double cell) override {
     lit_.optics = optics;
-    lit_.store = {light_.reserve(IrradianceGrid::words), scene_.centre,
+    lit_.store = {irradiance_.reserve(IrradianceGrid::words), scene_.centre,
                   static_cast<float>(1 / cell)};
-    light_.zero(space_, IrradianceGrid::words);
+    irradiance_.zero(space_, IrradianceGrid::words);
   }
 
-  void add_photons(const Primary* births, std::uint32_t count, std::uint64_t seed,
+  void add_photons(const Primary* primaries, std::uint32_t count, std::uint64_t seed,
                    std::uint32_t max_steps) override {
-    launch(
-        "light", count,
-        LightPass<AtomicAdd>{{scene_.geometry, lit_.optics, seed, max_steps}, lit_.store, births});
+    launch("light", count,
+           LightPass<AtomicAdd>{
+               {scene_.geometry, lit_.optics, seed, max_steps}, lit_.store, primaries});
     space_.fence();
   }
 
   bool set_exposure() override {
     const std::uint32_t typical =
-        typical_count(light_.download(space_, IrradianceGrid::words / IrradianceGrid::tables));
+        typical_count(irradiance_.download(space_, IrradianceGrid::words / IrradianceGrid::tables));
     lit_.exposure = 0.8F / static_cast<float>(std::max(typical, 1U));
     return typical > 0;
   }
 
  private:
-  /// Rays differ much in cost, so a CPU's threads take them as they come.
+  /// Rays differ much in cost, so a CPU's threads are scheduled dynamically.
   template <class Kernel>
   void launch(const char* label, std::uint32_t count, const Kernel& kernel) const {
     auto policy =
@@ -95,11 +96,11 @@ class KokkosRenderer final : public Renderer {
   Space space_;
   RenderScene scene_;
   LitSampler lit_;
-  Buffer<SolidStyle, Space> solid_styles_{"looks"};
+  Buffer<SolidStyle, Space> solid_styles_{"solid styles"};
   Buffer<PackedColour, Space> surfaces_{"surface colours"}, channels_{"channel colours"};
   Buffer<PackedColour, Space> pixels_{"pixels"};
   Buffer<float, Space> depths_{"depths"};
-  Buffer<std::uint32_t, Space> light_{"stored light"};
+  Buffer<std::uint32_t, Space> irradiance_{"irradiance"};
 };
 
 }  // namespace

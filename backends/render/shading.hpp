@@ -1,54 +1,55 @@
-// The plain picture: faces shaded by lamps that move with the camera, and laid over each other.
+// The shaded picture, whose faces are lit from the camera's frame and blended front to back, and
+// the kernel that draws the pixels of any picture.
 #pragma once
 
 #include "backends/render/view_ray.hpp"
 
 namespace aktis {
 
-/// What one ray brings back.
+/// The result of one view ray.
 struct RaySample {
   static constexpr float far = 3e38F;
 
   Vec3f radiance;
-  float depth = far;  ///< the distance beyond which little shows
+  float depth = far;  ///< the distance at which the picture becomes nearly opaque
 };
 
-AKTIS_FUNCTION Vec3f colour_of(const RenderScene& scene, const VisibleFace& seen) {
-  if (scene.surfaces != nullptr && seen.surface != none) {
-    return to_linear_rgb(scene.surfaces[seen.surface]);
+AKTIS_FUNCTION Vec3f colour_of(const RenderScene& scene, const VisibleFace& face) {
+  if (scene.surfaces != nullptr && face.surface != none) {
+    return to_linear_rgb(scene.surfaces[face.surface]);
   }
-  const SolidStyle& solid_style = scene.solid_styles[seen.solid];
-  return to_linear_rgb(seen.front ? solid_style.front : solid_style.back);
+  const SolidStyle& solid_style = scene.solid_styles[face.solid];
+  return to_linear_rgb(face.front ? solid_style.front : solid_style.back);
 }
 
 AKTIS_FUNCTION Vec3f shade(const RenderScene& scene, const PinholeCamera& camera,
-                           const VisibleFace& seen, const Vec3f& direction) {
-  const float facing = max(-dot(seen.normal, direction), 0.F);
-  if (scene.channels != nullptr && seen.channel != none) {
-    const PackedColour glow = scene.channels[seen.channel];
+                           const VisibleFace& face, const Vec3f& direction) {
+  const float facing = max(-dot(face.normal, direction), 0.F);
+  if (scene.channels != nullptr && face.channel != none) {
+    const PackedColour glow = scene.channels[face.channel];
     if (glow >> 24U != 0) return (0.72F + 0.28F * facing) * to_linear_rgb(glow);
   }
-  const Vec3f key = fma(0.6F, camera.up, fma(-0.48F, camera.right, -0.64F * camera.forward));
-  const float matte = 0.1F + 0.62F * max(dot(seen.normal, key), 0.F) + 0.34F * facing;
-  float gloss = max(dot(seen.normal, normalized(key - direction)), 0.F);
+  const Vec3f key_light = fma(0.6F, camera.up, fma(-0.48F, camera.right, -0.64F * camera.forward));
+  const float matte = 0.1F + 0.62F * max(dot(face.normal, key_light), 0.F) + 0.34F * facing;
+  float gloss = max(dot(face.normal, normalized(key_light - direction)), 0.F);
   AKTIS_UNROLL
   for (int i = 0; i < 5; ++i) gloss *= gloss;
   // What lies far behind the centre is darker.
   const float behind =
-      static_cast<float>(seen.distance) - dot(cast<float>(scene.centre - camera.eye), direction);
-  const float cue = 1 - 0.3F * min(max(behind / scene.radius, 0.F), 1.F);
-  const Vec3f colour = colour_of(scene, seen);
-  return cue * fma(0.3F * gloss, colour + Vec3f{0.08F, 0.08F, 0.08F}, matte * colour);
+      static_cast<float>(face.distance) - dot(cast<float>(scene.centre - camera.eye), direction);
+  const float depth_cue = 1 - 0.3F * min(max(behind / scene.radius, 0.F), 1.F);
+  const Vec3f colour = colour_of(scene, face);
+  return depth_cue * fma(0.3F * gloss, colour + Vec3f{0.08F, 0.08F, 0.08F}, matte * colour);
 }
 
-/// Like glass, a clear face shows most where it is seen edge on.
-AKTIS_FUNCTION float opacity_of(const VisibleFace& seen, const Vec3f& direction) {
-  const float opacity = static_cast<float>(seen.opacity) * (1.F / 255);
-  const float slant = 1 + dot(seen.normal, direction);
+/// Like glass, a transparent face is most opaque where it is seen edge on.
+AKTIS_FUNCTION float opacity_of(const VisibleFace& face, const Vec3f& direction) {
+  const float opacity = static_cast<float>(face.opacity) * (1.F / 255);
+  const float slant = 1 + dot(face.normal, direction);
   return min(opacity * (1 + 2.5F * slant * slant * slant), 1.F);
 }
 
-struct PlainSampler {
+struct ShadedSampler {
   /// A pixel whose first samples agree takes no more.
   static constexpr bool adaptive = true;
 
@@ -56,25 +57,26 @@ struct PlainSampler {
                                       const Vec3f& direction, const Vec3f& background,
                                       std::uint32_t /*pixel*/, std::uint32_t /*sample*/) const {
     RaySample sample;
-    float clear = 1;
+    float transmittance = 1;
     trace_view_ray(scene, params, direction,
-                   [&](const VisibleFace& seen, const ViewRay&, const BoundaryCrossing&) {
-                     const float share = clear * opacity_of(seen, direction);
+                   [&](const VisibleFace& face, const ViewRay&, const BoundaryCrossing&) {
+                     const float share = transmittance * opacity_of(face, direction);
                      sample.radiance =
-                         fma(share, shade(scene, params.camera, seen, direction), sample.radiance);
-                     clear -= share;
-                     if (clear < 0.2F)
-                       sample.depth = min(sample.depth, static_cast<float>(seen.distance));
-                     return clear > 0.004F;
+                         fma(share, shade(scene, params.camera, face, direction), sample.radiance);
+                     transmittance -= share;
+                     if (transmittance < 0.2F)
+                       sample.depth = min(sample.depth, static_cast<float>(face.distance));
+                     return transmittance > 0.004F;
                    });
-    sample.radiance = fma(max(clear, 0.F), background, sample.radiance);
+    sample.radiance = fma(max(transmittance, 0.F), background, sample.radiance);
     return sample;
   }
 };
 
-/// A pixel for each index. They go in tiles of 8 x 4, so that neighbouring threads see the same.
+/// Draws one pixel for each index. Pixels are ordered in tiles of 8 x 4, so that the threads of a
+/// warp trace similar rays.
 template <class Sampler>
-struct Develop {
+struct DrawPixels {
   static constexpr std::uint32_t tile_width = 8, tile_height = 4, first_samples = 4;
 
   RenderScene scene;
@@ -91,7 +93,8 @@ struct Develop {
            ((params.rows + tile_height - 1) / tile_height * tile_height);
   }
 
-  /// The first is the pixel's middle; the others follow Roberts' sequence of the plastic number.
+  /// A sample's offset within its pixel. The first sample lies at the centre, and the others follow
+  /// Roberts' R2 low-discrepancy sequence.
   AKTIS_FUNCTION static float offset(std::uint32_t sample, std::uint32_t step) {
     return static_cast<float>((0x80000000U + sample * step) >> 16U) * 0x1p-16F;
   }

@@ -8,7 +8,7 @@ namespace aktis {
 
 CountsView EventCounts::host_view() const { return view(InPlace{}); }
 
-std::uint64_t EventCounts::most() const {
+std::uint64_t EventCounts::maximum() const {
   std::uint64_t more = 0;
   for (std::size_t i = 1; i < sums.size(); ++i) more = std::max(more, sums[i] - sums[i - 1]);
   return each + more;

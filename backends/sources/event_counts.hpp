@@ -13,7 +13,7 @@ struct CountsView {
   const std::uint64_t* sums = nullptr;
   std::uint64_t first_event = 0, end_event = 0;
 
-  /// The count over all earlier events.
+  /// The sum of the counts of all events before `event`.
   AKTIS_FUNCTION std::uint64_t before(std::uint64_t event) const {
     return each * event +
            (event > first_event && sums != nullptr ? sums[min(event, end_event) - first_event] : 0);
@@ -23,11 +23,12 @@ struct CountsView {
   }
 };
 
-/// The same number in each event, and more in a range of events. Its size follows that range.
+/// A count for each event: `each` in all events, plus extra counts in a range of events. Memory is
+/// needed only for that range.
 struct EventCounts {
   std::uint64_t each = 0;
   std::uint64_t first_event = 0;
-  /// Empty, or 0 and then the running sum of what the events from `first_event` on have more.
+  /// The prefix sums of the extra counts, from `first_event` on and starting with 0; or empty.
   std::vector<std::uint64_t> sums{};
 
   /// `place` takes the array and returns a pointer to where kernels will find it.
@@ -38,8 +39,8 @@ struct EventCounts {
   }
   CountsView host_view() const;
 
-  /// The most in any event.
-  std::uint64_t most() const;
+  /// The largest count of any event.
+  std::uint64_t maximum() const;
 };
 
 EventCounts operator+(const EventCounts& a, const EventCounts& b);

@@ -1,45 +1,50 @@
-// One source, or several in a row, as the emitter sees it. No Kokkos is seen from here.
+// The interface between the emitter and the generators of the different kinds of source. This
+// header does not include Kokkos.
 #pragma once
 
+#include "backends/device/device_scene.hpp"
 #include "backends/sources/event_counts.hpp"
+#include "backends/sources/locator_layout.hpp"
+#include "core/base/assert.hpp"
 #include "core/math/random.hpp"
 #include "core/physics/emission/primary.hpp"
 
 namespace aktis {
 
-/// The track of a photon that has no parent, in a run where others have one.
+/// The parent track of a photon that has none, in a run where other photons have one.
 inline constexpr std::int32_t no_track = -1;
 
-/// Where a part's photons go, among those of the other parts.
-struct Outlet {
-  CountsView earlier;  ///< of the parts before it
-  CountsView all;
-  std::uint64_t first = 0;  ///< the number in the run of births[0]
-  Primary* births = nullptr;
+/// Stores one generator's photons in a batch, interleaved by event with those of the others.
+struct PrimaryWriter {
+  CountsView earlier;       ///< photons by event of the generators before this one
+  CountsView all;           ///< photons by event of all generators
+  std::uint64_t first = 0;  ///< the index in the run of primaries[0]
+  Primary* primaries = nullptr;
   std::int32_t* tracks = nullptr;
 
-  /// Of the part's photon number `own` in an event.
+  /// The id of the photon that is this generator's number `own` within an event.
   AKTIS_FUNCTION PhotonId id(std::uint32_t event, std::uint64_t own) const {
     return {earlier.in(event) + own, event};
   }
 
-  AKTIS_FUNCTION void put(const Primary& birth, std::int32_t track = no_track) const {
-    const std::uint64_t slot = all.before(birth.event) + birth.photon - first;
-    births[slot] = birth;
+  AKTIS_FUNCTION void put(const Primary& primary, std::int32_t track = no_track) const {
+    AKTIS_EXPECT(all.before(primary.event) + primary.photon >= first);
+    const std::uint64_t slot = all.before(primary.event) + primary.photon - first;
+    primaries[slot] = primary;
     if (tracks != nullptr) tracks[slot] = track;
   }
 };
 
-/// Consecutive photons of a part that has `each` in every event.
-struct EvenRange {
+/// Consecutive photons of a generator that makes `each` photons in every event.
+struct UniformRange {
   PhotonId first;
   std::uint64_t each;
 
-  EvenRange(std::uint64_t first_photon, std::uint64_t in_each)
+  UniformRange(std::uint64_t first_photon, std::uint64_t in_each)
       : first{first_photon % in_each, static_cast<std::uint32_t>(first_photon / in_each)},
         each(in_each) {}
 
-  /// The event, and the part's own number within it.
+  /// The event of the range's photon `i`, and the generator's own number for it within that event.
   AKTIS_FUNCTION PhotonId at(std::uint32_t i) const {
     const std::uint64_t photon = first.photon + i;
     if (photon < each) return {photon, first.event};
@@ -47,15 +52,29 @@ struct EvenRange {
   }
 };
 
-/// A part numbers its photons from 0, in the order of their events.
-class LightPart {
+/// Makes the primary photons of one source, or of several consecutive ones. It numbers its photons
+/// from 0, in the order of their events.
+class PrimaryGenerator {
  public:
-  virtual ~LightPart() = default;
+  explicit PrimaryGenerator(const DeviceScene& device) : device_(device), tables_(device.backend) {}
+  virtual ~PrimaryGenerator() = default;
 
-  virtual const EventCounts& counts() const = 0;
-  virtual bool has_tracks() const { return false; }
-  /// Starts the kernels for its photons [first, first + count), which are not none.
-  virtual void emit(std::uint64_t first, std::uint32_t count, const Outlet& outlet) = 0;
+  const EventCounts& counts() const { return counts_; }
+  bool has_tracks() const { return has_tracks_; }
+  /// Launches the kernels that make its photons [first, first + count); `count` is positive.
+  virtual void emit(std::uint64_t first, std::uint32_t count, const PrimaryWriter& writer) = 0;
+
+ protected:
+  /// Builds a grid on the device for locating about `queries` points in `box`.
+  LocatorGrid build_locator(const Bounds& box, double queries);
+
+  DeviceScene device_;
+  DeviceTables tables_;
+  EventCounts counts_;
+  bool has_tracks_ = false;
+
+ private:
+  std::vector<std::shared_ptr<const void>> locator_cells_;
 };
 
 }  // namespace aktis

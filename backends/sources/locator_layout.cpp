@@ -6,12 +6,10 @@ namespace aktis {
 namespace {
 
 constexpr double queries_per_cell = 64;
-constexpr double most_cells = 1 << 18;
+constexpr double max_locator_cells = 1 << 18;
 
-/// The nearest point of `box`.
-Vec3d within(const Bounds& box, const Vec3d& p) {
-  return {std::clamp(p.x, box.lower.x, box.upper.x), std::clamp(p.y, box.lower.y, box.upper.y),
-          std::clamp(p.z, box.lower.z, box.upper.z)};
+Vec3d nearest_point(const Bounds& box, const Vec3d& p) {
+  return lowest(highest(p, box.lower), box.upper);
 }
 
 Vec3d cells_along(const Vec3d& size, double budget) {
@@ -29,13 +27,14 @@ Vec3d cells_along(const Vec3d& size, double budget) {
 
 }  // namespace
 
-AtlasPlan plan_atlas(const Scene& scene, const Bounds& box, double queries) {
+LocatorLayout lay_out_locator(const Scene& scene, const Bounds& box, double queries) {
   const SceneData& data = scene.data();
-  const Bounds grid = Bounds{within(data.world, box.lower), within(data.world, box.upper)}.padded(
-      data.least_tolerance);
+  const Bounds grid =
+      Bounds{nearest_point(data.world, box.lower), nearest_point(data.world, box.upper)}.padded(
+          data.least_tolerance);
   const Vec3d size = grid.size();
-  const Vec3d cells = cells_along(size, std::min(queries / queries_per_cell, most_cells));
-  const PointLocation root = locate(data, within(data.world, grid.centre()), std::nullopt);
+  const Vec3d cells = cells_along(size, std::min(queries / queries_per_cell, max_locator_cells));
+  const PointLocation root = locate(data, nearest_point(data.world, grid.centre()), std::nullopt);
   return {{nullptr,
            grid.lower,
            {size.x / cells.x, size.y / cells.y, size.z / cells.z},

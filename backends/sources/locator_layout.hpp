@@ -1,4 +1,4 @@
-// Lays out an Atlas, on the host.
+// Chooses the size and the cells of a LocatorGrid, on the host.
 #pragma once
 
 #include "geometry/bvh/bounds.hpp"
@@ -7,13 +7,13 @@
 
 namespace aktis {
 
-struct AtlasPlan {
+struct LocatorLayout {
   LocatorGrid locator_grid;  ///< without its cells
-  Location root;             ///< from which they are surveyed
+  Location root;             ///< the known point from which the cells are located
 };
 
-/// For about `queries` points within `box`, which is not empty. Its cells are nearly cubes, and few
-/// enough to cost less than the points.
-AtlasPlan plan_atlas(const Scene& scene, const Bounds& box, double queries);
+/// Lays out a grid for locating about `queries` points in `box`, which must not be empty. Its cells
+/// are nearly cubes, and few enough that locating them costs less than locating the points.
+LocatorLayout lay_out_locator(const Scene& scene, const Bounds& box, double queries);
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// Makes the photons of any sources on the device. No Kokkos is seen from here.
+// The Emitter for any mix of sources. This header does not include Kokkos.
 #pragma once
 
 #include <memory>
@@ -12,10 +12,10 @@ namespace aktis {
 
 struct DeviceScene;
 
-/// Within an event, photons are numbered through the sources in order. Rows of later events than
-/// `events` are left out. The stage's scene and tables must outlive the emitter; the sources need
-/// not. Throws InputError for a source that cannot shine as it asks to.
-std::unique_ptr<Emitter> make_emitter(const DeviceScene& stage, const std::vector<Source>& sources,
+/// Within an event, photons are numbered through the sources in order. Rows of events from `events`
+/// on are ignored. The scene and its device tables must outlive the emitter; the sources need not.
+/// Throws InputError for a source whose light cannot be made.
+std::unique_ptr<Emitter> make_emitter(const DeviceScene& device, const std::vector<Source>& sources,
                                       std::uint64_t events, Warnings& warnings);
 
 }  // namespace aktis

@@ -8,54 +8,66 @@
 #include "backends/sources/list_generator.hpp"
 #include "backends/sources/steps/step_generator.hpp"
 #include "backends/sources/volume_generator.hpp"
+#include "core/base/format.hpp"
+#include "core/base/search.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
 
 namespace aktis {
 namespace {
 
-bool is_lamp(const Source& source) {
+struct LocateCells {
+  GeometryView geometry;
+  LocatorLayout layout;
+  LocatorCell* cells;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t cell) const {
+    cells[cell] = layout.locator_grid.locate_cell(geometry, layout.root, cell);
+  }
+};
+
+bool is_analytic(const Source& source) {
   return std::holds_alternative<PointOrBeam>(source.kind) ||
          std::holds_alternative<DiscOrCone>(source.kind);
 }
 
-/// For a source that is no lamp.
+/// The generator of a source that is not analytic. `number` is its index among the sources.
 template <class Space>
-std::unique_ptr<LightPart> make_part(const DeviceScene& stage, const Source& source,
-                                     std::uint32_t number, std::uint64_t events,
-                                     Warnings& warnings) {
-  if (const auto* fill = std::get_if<VolumeSource>(&source.kind)) {
-    return std::make_unique<FillLight<Space>>(stage, source, *fill, events);
+std::unique_ptr<PrimaryGenerator> make_generator(const DeviceScene& device, const Source& source,
+                                                 std::uint32_t number, std::uint64_t events,
+                                                 Warnings& warnings) {
+  if (const auto* volume = std::get_if<VolumeSource>(&source.kind)) {
+    return std::make_unique<VolumeGenerator<Space>>(device, source, *volume, events);
   }
   if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
-    return std::make_unique<ListedLight<Space>>(stage, source, *list, events);
+    return std::make_unique<ListGenerator<Space>>(device, source, *list, events);
   }
   if (const auto* steps = std::get_if<Steps>(&source.kind)) {
-    return std::make_unique<StepLight<Space>>(stage, source, number, *steps, events, warnings);
+    return std::make_unique<StepGenerator<Space>>(device, source, number, *steps, events, warnings);
   }
   const auto* track = std::get_if<CherenkovTrack>(&source.kind);
   if (track == nullptr) throw std::invalid_argument("a particle gun was not turned into steps");
-  return std::make_unique<StepLight<Space>>(stage, source, number, steps_of(source, *track), events,
-                                            warnings);
+  return std::make_unique<StepGenerator<Space>>(device, source, number, steps_of(source, *track),
+                                                events, warnings);
 }
 
-/// Interleaves the photons of its parts, event by event.
+/// Interleaves the photons of its generators, event by event.
 template <class Space>
-class MixedEmitter final : public Emitter {
+class SourceEmitter final : public Emitter {
  public:
-  MixedEmitter(const DeviceScene& stage, const std::vector<Source>& sources, std::uint64_t events,
-               Warnings& warnings)
+  SourceEmitter(const DeviceScene& device, const std::vector<Source>& sources, std::uint64_t events,
+                Warnings& warnings)
       : events_(events) {
     for (std::uint32_t i = 0; i < sources.size();) {
       const Source& first = sources[i];
-      if (!is_lamp(first)) {
-        add(make_part<Space>(stage, first, i++, events, warnings), first);
+      if (!is_analytic(first)) {
+        add(make_generator<Space>(device, first, i++, events, warnings), first);
         continue;
       }
-      std::vector<const Source*> lamps;
-      while (i < sources.size() && is_lamp(sources[i])) lamps.push_back(&sources[i++]);
-      add(std::make_unique<Lamps<Space>>(stage, lamps, events, warnings), first);
+      std::vector<const Source*> analytic;
+      while (i < sources.size() && is_analytic(sources[i])) analytic.push_back(&sources[i++]);
+      add(std::make_unique<AnalyticGenerator<Space>>(device, analytic, events, warnings), first);
     }
-    all_on_device_ = all_.view(uploads_);
+    all_on_device_ = all_.view(tables_);
   }
 
   std::uint64_t events() const override { return events_; }
@@ -64,74 +76,85 @@ class MixedEmitter final : public Emitter {
   }
 
   PhotonId id(std::uint64_t index) const override {
-    std::uint64_t low = 0;
-    for (std::uint64_t high = events_; high - low > 1;) {
-      const std::uint64_t middle = (low + high) / 2;
-      (first_of(middle) <= index ? low : high) = middle;
-    }
-    return {index - first_of(low), static_cast<std::uint32_t>(low)};
+    const auto event =
+        partition_index<std::uint64_t>(0, std::max<std::uint64_t>(events_, 1) - 1,
+                                       [&](std::uint64_t e) { return first_of(e + 1) <= index; });
+    return {index - first_of(event), static_cast<std::uint32_t>(event)};
   }
 
   PrimaryBatch emit(std::uint64_t first, std::uint32_t count) override {
-    Primary* births = births_.reserve(std::max(count, 1U));
+    Primary* primaries = primaries_.reserve(std::max(count, 1U));
     std::int32_t* tracks = has_tracks_ ? tracks_.reserve(std::max(count, 1U)) : nullptr;
     const PhotonId from = id(first), to = id(first + count);
     for (const Member& member : members_) {
       const std::uint64_t begin = member.photons_before(from), end = member.photons_before(to);
       if (begin == end) continue;
-      member.part->emit(begin, static_cast<std::uint32_t>(end - begin),
-                        {member.earlier_on_device, all_on_device_, first, births, tracks});
+      member.generator->emit(begin, static_cast<std::uint32_t>(end - begin),
+                             {member.earlier_on_device, all_on_device_, first, primaries, tracks});
     }
     space_.fence();
-    return {births, tracks};
+    return {primaries, tracks};
   }
 
  private:
   struct Member {
-    std::unique_ptr<LightPart> part;
-    EventCounts earlier;  ///< of the parts before it
+    std::unique_ptr<PrimaryGenerator> generator;
+    EventCounts earlier;  ///< photons by event of the generators before this one
     CountsView earlier_on_device;
 
-    /// How many of its photons come before one of the run.
+    /// How many of this generator's photons come before the photon `id` in the run.
     std::uint64_t photons_before(const PhotonId& id) const {
-      const CountsView own = part->counts().host_view();
+      const CountsView own = generator->counts().host_view();
       const std::uint64_t others = std::min(earlier.host_view().in(id.event), id.photon);
       return own.before(id.event) + std::min(id.photon - others, own.in(id.event));
     }
   };
 
-  void add(std::unique_ptr<LightPart> part, const Source& source) {
-    has_tracks_ = has_tracks_ || part->has_tracks();
-    EventCounts with_it = all_ + part->counts();
-    if (with_it.most() > limits::photons_per_event ||
-        with_it.host_view().before(events_) > limits::photons) {
+  void add(std::unique_ptr<PrimaryGenerator> generator, const Source& source) {
+    has_tracks_ = has_tracks_ || generator->has_tracks();
+    EventCounts total = all_ + generator->counts();
+    if (total.maximum() > limits::photons_per_event ||
+        total.host_view().before(events_) > limits::photons) {
       throw InputError(source.where, "with this source, there are more than " +
-                                         std::to_string(limits::photons_per_event) +
-                                         " photons in an event, or " +
-                                         std::to_string(limits::photons) + " in the run");
+                                         grouped(limits::photons_per_event) +
+                                         " photons in an event, or " + grouped(limits::photons) +
+                                         " in the run");
     }
-    const CountsView earlier = all_.view(uploads_);
-    members_.push_back({std::move(part), std::exchange(all_, std::move(with_it)), earlier});
+    const CountsView earlier = all_.view(tables_);
+    members_.push_back({std::move(generator), std::exchange(all_, std::move(total)), earlier});
   }
 
   Space space_;
-  DeviceTables uploads_{backend_name<Space>()};
+  DeviceTables tables_{backend_name<Space>()};
   std::uint64_t events_;
   std::vector<Member> members_;
   EventCounts all_;
   CountsView all_on_device_;
   bool has_tracks_ = false;
-  Buffer<Primary, Space> births_{"births"};
+  Buffer<Primary, Space> primaries_{"primaries"};
   Buffer<std::int32_t, Space> tracks_{"parent tracks"};
 };
 
 }  // namespace
 
-std::unique_ptr<Emitter> make_emitter(const DeviceScene& stage, const std::vector<Source>& sources,
+LocatorGrid PrimaryGenerator::build_locator(const Bounds& box, double queries) {
+  LocatorLayout layout = lay_out_locator(*device_.scene, box, queries);
+  const std::uint32_t count = layout.locator_grid.cell_count();
+  layout.locator_grid.cells = with_space(device_.backend, [&](auto space) {
+    const auto cells = std::make_shared<Buffer<LocatorCell, decltype(space)>>("locator cells");
+    locator_cells_.push_back(cells);
+    Kokkos::parallel_for("aktis::locate cells", range_policy(space, count),
+                         LocateCells{device_.geometry, layout, cells->reserve(count)});
+    return cells->data();
+  });
+  return layout.locator_grid;
+}
+
+std::unique_ptr<Emitter> make_emitter(const DeviceScene& device, const std::vector<Source>& sources,
                                       std::uint64_t events, Warnings& warnings) {
-  require_efficiencies(stage.scene->detector(), sources);
-  return with_space(stage.backend, [&](auto space) -> std::unique_ptr<Emitter> {
-    return std::make_unique<MixedEmitter<decltype(space)>>(stage, sources, events, warnings);
+  require_efficiencies(device.scene->detector(), sources);
+  return with_space(device.backend, [&](auto space) -> std::unique_ptr<Emitter> {
+    return std::make_unique<SourceEmitter<decltype(space)>>(device, sources, events, warnings);
   });
 }
 

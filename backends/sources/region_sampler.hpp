@@ -1,14 +1,16 @@
-// Uniform points in a solid or a medium.
+// Samples uniform points in a region: a solid, a medium, or the part of a solid with one medium.
 //
-// Each volume that may hold a part of the region has a box in its own frame. A point in a box is
-// kept if it lies in that part. Where few do, as in a shell, a random line through the box takes
-// its place: it is kept in proportion to its length within the region, however thin that is.
+// Each volume that may hold a part of the region has a bounding box in its own frame. Point
+// sampling draws a point in a box, and accepts it if it lies in the region. Where few points would,
+// as in a thin shell, line sampling draws a random line through a box, and accepts it in proportion
+// to its length within the region.
 #pragma once
 
 #include <cmath>
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/base/search.hpp"
 #include "core/math/random.hpp"
 #include "core/math/sampling.hpp"
 #include "core/model/source.hpp"
@@ -20,42 +22,44 @@ namespace aktis {
 struct SceneData;
 
 struct RegionBox {
-  Transform to_world;  ///< from the box's centre
+  Transform to_world;  ///< from a frame with its origin at the box's centre
   Vec3d half;
-  double volumes, areas;  ///< of this box and those before it
+  double volumes, areas;  ///< cumulative, over this box and those before it
   std::uint32_t volume;
 };
 
-struct Region {
+struct RegionSampler {
   GeometryView geometry;
   LocatorGrid locator_grid;
   const RegionBox* boxes = nullptr;
   std::uint32_t count = 0;
   std::uint32_t medium = none;  ///< none for any
-  /// The most that a line has within the region. With 0, points are tried in place of lines.
-  double reach = 0;
+  /// The greatest length that a line has within the region, or 0 for point sampling.
+  double max_length = 0;
 
-  /// `draw(i)` gives independent Uniforms, for i below 64000.
+  /// Returns a point, or the volume none if all tries fail. `draw(i)` gives independent Uniforms,
+  /// for i below 64000.
   template <class Draw>
   AKTIS_FUNCTION Location sample(const Draw& draw) const {
     Location at;
     AKTIS_NO_UNROLL
     for (std::uint32_t i = 0; i < 64000; i += 2) {
-      if (reach == 0) {
+      if (max_length == 0) {
         if (try_point(draw(i), at)) return at;
       } else {
         const Uniforms second = draw(i + 1);
-        const double depth = reach * second.c;
-        if (follow(draw(i), second, depth, at) > depth) return at;
+        const double depth = max_length * second.c;
+        if (trace_line(draw(i), second, depth, at) > depth) return at;
       }
     }
     return {at.position, none};
   }
 
-  /// The length of a random line within the region. If that passes `depth`, the line ends there,
-  /// at `end`. Lines that enter a box uniformly, by Lambert's law, cover it uniformly.
-  AKTIS_FUNCTION double follow(const Uniforms& u, const Uniforms& turn, double depth,
-                               Location& end) const {
+  /// Returns the length of a random line within the region. If that exceeds `depth`, the line stops
+  /// at that depth, and `end` is the point there. Lines enter a box uniformly and by Lambert's law,
+  /// so they cover its inside uniformly.
+  AKTIS_FUNCTION double trace_line(const Uniforms& u, const Uniforms& turn, double depth,
+                                   Location& end) const {
     const RegionBox& box = pick(&RegionBox::areas, u);
     const Vec3d h = box.half;
     const double across_x = h.y * h.z, across_y = h.z * h.x;
@@ -76,14 +80,19 @@ struct Region {
     const Vec3f direction = cast<float>(box.to_world.rotation * inwards);
     double sum = 0;
     follow_line(geometry, locator_grid.find(geometry, box.to_world.to_outer(start), direction),
-                direction, length, [&](const Location& at, double /*distance*/, double stretch) {
+                direction, length, [&](const Location& at, double /*distance*/, double segment) {
                   if (!holds(box, at)) return true;
-                  end = {fma(min(depth - sum, stretch), cast<double>(direction), at.position),
+                  end = {fma(min(depth - sum, segment), cast<double>(direction), at.position),
                          at.volume, at.medium};
-                  sum += stretch;
+                  sum += segment;
                   return sum <= depth;
                 });
     return sum;
+  }
+
+  /// As trace_line, for the line with this number in a sequence that no seed changes.
+  AKTIS_FUNCTION double trace_trial_line(std::uint64_t line, double depth, Location& end) const {
+    return trace_line(draw_uniforms(0, {line}, 0, 0), draw_uniforms(0, {line}, 0, 1), depth, end);
   }
 
  private:
@@ -95,17 +104,12 @@ struct Region {
     return at.volume == box.volume && (medium == none || at.medium == medium);
   }
 
-  /// In proportion to a measure, by `d` and `open`.
+  /// Picks a box in proportion to its volume or its area, with the numbers `d` and `open`.
   AKTIS_FUNCTION const RegionBox& pick(double RegionBox::*sums, const Uniforms& u) const {
+    AKTIS_EXPECT(count > 0);
     const double wanted = std::fma(double{u.open}, 0x1p-24, double{u.d}) * (boxes[count - 1].*sums);
-    std::uint32_t low = 0;
-    for (std::uint32_t high = count - 1; low < high;) {
-      const std::uint32_t middle = (low + high) / 2;
-      const bool later = wanted >= boxes[middle].*sums;
-      low = later ? middle + 1 : low;
-      high = later ? high : middle;
-    }
-    return boxes[low];
+    return boxes[partition_index(0U, count - 1,
+                                 [&](std::uint32_t i) { return wanted >= boxes[i].*sums; })];
   }
 
   AKTIS_FUNCTION bool try_point(const Uniforms& u, Location& at) const {
@@ -117,20 +121,22 @@ struct Region {
 };
 
 /// Throws InputError if the detector has no such solid or medium.
-std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& fill,
+std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& source,
                                     const std::string& where);
 
 Bounds bounds_of(const std::vector<RegionBox>& boxes);
 
-/// The shares of points and of lines that would be kept, as some lines tell.
+/// The acceptance rates of point and line sampling, as estimated from trial lines.
 struct RegionTrial {
   double points = 0, lines = 0;
-  double reach = 0;
+  double max_length = 0;
 
-  /// `last` is the last box, and `lengths` are the lines' within the region.
+  /// `last` is the region's last box, and `lengths` are the lengths of the lines within the region.
   RegionTrial(const RegionBox& last, const std::vector<double>& lengths);
 
-  /// Region::reach, for the faster way. Throws InputError if both would keep too little.
+  /// Whether point sampling is the faster method. A line costs about as much as four points.
+  bool prefers_points() const { return 4 * points >= lines; }
+  /// Returns the max_length of the faster method. Throws InputError if both accept too little.
   double choose(const std::string& where) const;
 };
 

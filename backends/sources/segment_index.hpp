@@ -1,65 +1,60 @@
-// Entries that each own a run of photons, of any length, zero included.
+// Maps photons to segments: consecutive runs of photons of any length, such as those of one event.
 #pragma once
 
 #include "backends/device/buffers.hpp"
 #include "backends/device/kokkos_ext.hpp"
 #include "core/base/intrinsics.hpp"
+#include "core/base/search.hpp"
 
 namespace aktis {
 
-/// Finds the entries of the photons of one batch. A guide names that of every 64th, so a photon
-/// searches only among the few entries between two of those.
-struct RaggedBatch {
+/// Finds the segment of each photon of a batch. A guide table holds the segment of every 64th
+/// photon, so each photon searches only the few segments between two of its entries.
+struct SegmentIndex {
   static constexpr std::uint32_t stride = 64;
 
-  const std::uint64_t* firsts;  ///< of each entry, its first photon
-  std::uint32_t entries;
+  const std::uint64_t* firsts;  ///< the first photon of each segment
+  std::uint32_t segments;
   std::uint64_t first;
   std::uint32_t count;
   std::uint32_t* guide;
 
-  /// Of the photon `first` + i.
-  AKTIS_FUNCTION std::uint32_t entry_of(std::uint32_t i) const {
+  /// The segment of the photon `first` + i.
+  AKTIS_FUNCTION std::uint32_t segment_of(std::uint32_t i) const {
+    AKTIS_EXPECT(i < count);
     return search(guide[i / stride], guide[i / stride + 1], first + i);
   }
 
-  /// The kernel that fills the guide.
+  /// The kernel that fills the guide table.
   AKTIS_FUNCTION void operator()(std::uint32_t mark) const {
-    guide[mark] = search(0, entries - 1, first + min(mark * stride, count - 1));
+    guide[mark] = search(0, segments - 1, first + min(mark * stride, count - 1));
   }
 
  private:
   AKTIS_FUNCTION std::uint32_t search(std::uint32_t low, std::uint32_t high,
                                       std::uint64_t photon) const {
-    AKTIS_NO_UNROLL
-    while (low < high) {
-      const std::uint32_t middle = high - (high - low) / 2;
-      const bool reached = firsts[middle] <= photon;
-      low = reached ? middle : low;
-      high = reached ? high : middle - 1;
-    }
-    return low;
+    return partition_index(low, high, [&](std::uint32_t k) { return firsts[k + 1] <= photon; });
   }
 };
 
 template <class Space>
-class RaggedGuide {
+class SegmentIndexBuilder {
  public:
-  RaggedBatch lay(const Space& space, const std::uint64_t* firsts, std::size_t entries,
-                  std::uint64_t first, std::uint32_t count) {
-    const std::uint32_t marks = count / RaggedBatch::stride + 2;
-    const RaggedBatch batch{firsts, static_cast<std::uint32_t>(entries), first, count,
-                            guide_.reserve(marks)};
+  SegmentIndex build(const Space& space, const std::uint64_t* firsts, std::size_t segments,
+                     std::uint64_t first, std::uint32_t count) {
+    const std::uint32_t marks = count / SegmentIndex::stride + 2;
+    const SegmentIndex batch{firsts, static_cast<std::uint32_t>(segments), first, count,
+                             guide_.reserve(marks)};
     Kokkos::parallel_for("aktis::guide", range_policy(space, marks), batch);
     return batch;
   }
 
  private:
-  Buffer<std::uint32_t, Space> guide_{"guide to entries"};
+  Buffer<std::uint32_t, Space> guide_{"segment guide"};
 };
 
-/// The kernel that replaces each count by the sum of those before it.
-struct RunningSum {
+/// The kernel of an exclusive prefix sum in place.
+struct PrefixSum {
   using value_type = std::uint64_t;  // NOLINT(readability-identifier-naming): Kokkos's name
 
   std::uint64_t* values;
@@ -71,15 +66,15 @@ struct RunningSum {
   }
 };
 
-/// Turns `size` counts into `size` + 1 running sums, and returns the last.
+/// Replaces `size` counts by their `size` + 1 prefix sums, and returns the total.
 template <class Space>
-std::uint64_t sum_up(const Space& space, std::uint64_t* counts, std::size_t size) {
+std::uint64_t prefix_sum(const Space& space, std::uint64_t* counts, std::size_t size) {
   const Kokkos::View<std::uint64_t, typename Space::memory_space, Kokkos::MemoryUnmanaged> last(
       counts + size);
   std::uint64_t total = 0;
   space.fence();
   Kokkos::deep_copy(last, total);
-  Kokkos::parallel_scan("aktis::running sum", range_policy(space, size + 1), RunningSum{counts});
+  Kokkos::parallel_scan("aktis::prefix sum", range_policy(space, size + 1), PrefixSum{counts});
   space.fence();
   Kokkos::deep_copy(total, last);
   return total;

@@ -1,61 +1,72 @@
 #include "backends/sources/source_records.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
+
+#include "core/base/format.hpp"
 
 namespace aktis {
 namespace {
 
-/// Whether light from a point on a face fares otherwise on one side than on the other.
+/// Whether the side on which a point on a face is taken to lie matters to its light.
 bool sides_differ(const SceneData& scene, const Vec3d& point, const PointLocation& location) {
-  constexpr int headings = 12;
+  constexpr int directions = 12;
   bool differ = scene.solid(location.on_solid).surface.has_value();
-  for (int i = 0; i < headings && !differ; ++i) {
-    const PointLocation side = locate(scene, point, cast<double>(fibonacci_direction(i, headings)));
+  for (int i = 0; i < directions && !differ; ++i) {
+    const PointLocation side =
+        locate(scene, point, cast<double>(fibonacci_direction(i, directions)));
     differ = side.medium != location.medium ||
              (side.on_solid != none && scene.solid(side.on_solid).surface);
   }
   return differ;
 }
 
-PointLocation place(const SceneData& scene, const Source& source, Warnings& warnings) {
+PointLocation locate_source(const SceneData& scene, const Source& source, Warnings& warnings) {
   if (scene.world.distance(source.position) > 0) {
     if (scene.detector.tree) return {source.position, none};
     throw std::invalid_argument("a source lies outside the world that its scene was built for");
   }
   PointLocation location = locate(scene, source.position, source.direction);
   if (scene.detector.tree && location.volume == world_volume) return {source.position, none};
-  const std::string medium = '"' + scene.detector.materials[location.medium].name + '"';
+  const std::string medium = quote(scene.detector.materials[location.medium].name);
   if (location.on_solid != none && !source.direction) {
-    const auto* lamp = std::get_if<DiscOrCone>(&source.kind);
-    const bool is_point = lamp == nullptr || lamp->radius == 0;
+    const auto* shape = std::get_if<DiscOrCone>(&source.kind);
+    const bool is_point = shape == nullptr || shape->radius == 0;
+    const std::string solid = scene.expansion.label(location.on_solid);
     if (is_point && sides_differ(scene, source.position, location)) {
-      throw InputError(source.where, "the source lies on a face of " +
-                                         scene.expansion.label(location.on_solid) +
-                                         ", and its light depends on the side; move it a little "
-                                         "to the side that is meant");
+      throw InputError(source.where,
+                       fmt::format("the source lies on a face of {}, and its light depends on the "
+                                   "side; move it a little to the side that is meant",
+                                   solid));
     }
-    warnings.push_back(source.where + ": the source lies on a face of " +
-                       scene.expansion.label(location.on_solid) + ", and is taken to be in " +
-                       medium + ". Move it a little to the side that is meant.");
+    warnings.push_back({"source-on-face", source.where,
+                        fmt::format("the source lies on a face of {}, and is taken to be in {}. "
+                                    "Move it a little to the side that is meant.",
+                                    solid, medium)});
   }
   if (!scene.detector.materials[location.medium].has_index) {
-    warnings.push_back(source.where + ": the source lies in " + medium +
-                       ", which has no refractive index, so its light ends at the first boundary");
+    warnings.push_back({"source-without-index", source.where,
+                        fmt::format("the source lies in {}, which has no refractive index, so its "
+                                    "light ends at the first boundary",
+                                    medium)});
   }
   if (!location.unambiguous) {
-    warnings.push_back(source.where + ": the faces around the source disagree about its medium, " +
-                       "which is taken to be " + medium +
-                       ". Check `inside` and `outside` of the open meshes near it.");
+    warnings.push_back(
+        {"source-medium-ambiguous", source.where,
+         fmt::format("the faces around the source disagree about its medium, which is taken to be "
+                     "{}. Check `inside` and `outside` of the open meshes near it.",
+                     medium)});
   }
   return location;
 }
 
 }  // namespace
 
-SpectrumRef add_wavelength(const Source& source, OpticsTables& spectra) {
-  return std::visit([&](const auto& given) { return spectra.add_spectrum(given); },
-                    source.wavelength);
+SpectrumRef add_wavelength(const std::variant<UniformWavelength, Curve>& wavelength,
+                           OpticsTables& spectra) {
+  return std::visit([&](const auto& given) { return spectra.add_spectrum(given); }, wavelength);
 }
 
 PulseRecord add_pulse(const Pulse& pulse, OpticsTables& spectra) {
@@ -68,24 +79,24 @@ PulseRecord add_pulse(const Pulse& pulse, OpticsTables& spectra) {
 
 SourceRecord source_record(const SceneData& scene, const Source& source, OpticsTables& spectra,
                            Warnings& warnings) {
-  const PointLocation location = place(scene, source, warnings);
+  const PointLocation location = locate_source(scene, source, warnings);
   if (location.volume == none) {
-    warnings.push_back(source.where +
-                       ": the source lies outside the world volume, so its photons escape at once");
+    warnings.push_back({"source-outside-world", source.where,
+                        "the source lies outside the world volume, so its photons escape at once"});
   }
   return {location.position,
           source.time,
           0,
-          add_wavelength(source, spectra),
+          add_wavelength(source.wavelength, spectra),
           cast<float>(source.direction.value_or(Vec3d{})),
           cast<float>(source.polarization.value_or(Vec3d{})),
           location.medium,
           location.volume};
 }
 
-EmissionCone cone_of(const DiscOrCone& lamp) {
-  const double sin = sincos_degrees(lamp.lambertian ? lamp.half_angle : lamp.half_angle / 2).sin;
-  return {static_cast<float>((lamp.lambertian ? 1 : 2) * sin * sin), lamp.lambertian};
+EmissionCone cone_of(const DiscOrCone& shape) {
+  const double sin = sincos_degrees(shape.lambertian ? shape.half_angle : shape.half_angle / 2).sin;
+  return {static_cast<float>((shape.lambertian ? 1 : 2) * sin * sin), shape.lambertian};
 }
 
 EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events) {
@@ -106,9 +117,10 @@ EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events) {
 }
 
 Bounds rough_bounds(const std::vector<Vec3d>& points) {
-  constexpr std::size_t most = 1 << 14;
+  constexpr std::size_t sample_size = 1 << 14;
   Bounds box;
-  for (std::size_t i = 0; i < points.size(); i += points.size() / most + 1) box.add(points[i]);
+  for (std::size_t i = 0; i < points.size(); i += points.size() / sample_size + 1)
+    box.add(points[i]);
   return box;
 }
 

@@ -9,22 +9,24 @@
 
 namespace aktis {
 
-/// Empty tables, to which sources add their spectra.
+/// Optics tables without materials, to which sources add their spectra.
 inline OpticsTables empty_spectrum_tables() { return {{}, {}, Velocity::phase}; }
 
-SpectrumRef add_wavelength(const Source& source, OpticsTables& spectra);
+SpectrumRef add_wavelength(const std::variant<UniformWavelength, Curve>& wavelength,
+                           OpticsTables& spectra);
 PulseRecord add_pulse(const Pulse& pulse, OpticsTables& spectra);
 
-/// Finds the medium at the source's position. `end` is left to the caller.
+/// Locates the source, and warns if its position is doubtful. The caller sets the record's `end`.
 SourceRecord source_record(const SceneData& scene, const Source& source, OpticsTables& spectra,
                            Warnings& warnings);
 
-EmissionCone cone_of(const DiscOrCone& lamp);
+EmissionCone cone_of(const DiscOrCone& shape);
 
-/// Of the first `events`. Throws std::invalid_argument for columns that do not fit together.
+/// The photons of a list in each of the first `events` events. Throws std::invalid_argument for
+/// columns that do not fit together.
 EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events);
 
-/// The box around some thousands of the points.
+/// The bounding box of a sample of about 16,000 of the points.
 Bounds rough_bounds(const std::vector<Vec3d>& points);
 
 }  // namespace aktis

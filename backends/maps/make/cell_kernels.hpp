@@ -1,4 +1,4 @@
-// The CellTally, for any Kokkos execution space.
+// The implementation of CellTally, for any Kokkos execution space.
 #pragma once
 
 #include <array>
@@ -9,10 +9,11 @@
 #include "backends/device/side_stream.hpp"
 #include "backends/maps/make/cell_tally.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"
+#include "core/base/search.hpp"
 
 namespace aktis {
 
-/// Copies from each hit what the tally needs: its key, and its own terms.
+/// Computes each hit's sort key and its terms of the CellSums.
 struct ReadHits {
   Hits hits;
   std::size_t first_row;
@@ -26,19 +27,20 @@ struct ReadHits {
     const std::size_t row = first_row + i;
     const std::uint64_t key = layout.key(hits.event.data[row] - first_event, hits.channel.data[row],
                                          time.bin(hits.time.data[row]));
+    AKTIS_EXPECT(i >> CellKeys::row_bits == 0);
     keys[i] = key << CellKeys::row_bits | i;
     terms[i] = terms_of(row);
   }
 
   AKTIS_FUNCTION CellSums terms_of(std::size_t row) const {
-    const auto related = [&](std::size_t other) {
+    const auto same_primary = [&](std::size_t other) {
       return hits.photon.data[other] == hits.photon.data[row] &&
              hits.event.data[other] == hits.event.data[row];
     };
     std::size_t other = row;
-    while (other > 0 && related(other - 1)) --other;
+    while (other > 0 && same_primary(other - 1)) --other;
     std::uint64_t on_channel = 0, on_any = 0;
-    for (; other < hits.event.size && related(other); ++other) {
+    for (; other < hits.event.size && same_primary(other); ++other) {
       const std::uint32_t weight = IntegerSums::weight_ticks(hits.weight.data[other]);
       on_any += weight;
       if (hits.channel.data[other] == hits.channel.data[row]) on_channel += weight;
@@ -108,14 +110,8 @@ struct AddToVoxels {
   }
 
   AKTIS_FUNCTION std::uint32_t first_cell(std::uint32_t voxel) const {
-    std::uint32_t low = 0;
-    for (std::uint32_t high = count; low < high;) {
-      const std::uint32_t middle = (low + high) / 2;
-      const bool later = ends[middle].key < layout.key(voxel, 0, 0);
-      low = later ? middle + 1 : low;
-      high = later ? high : middle;
-    }
-    return low;
+    return partition_index(0U, count,
+                           [&](std::uint32_t i) { return ends[i].key < layout.key(voxel, 0, 0); });
   }
 };
 
@@ -124,7 +120,7 @@ class KokkosCellTally final : public CellTally {
  public:
   KokkosCellTally(const CellKeys& layout, const Binning& time) : layout_(layout), time_(time) {}
   ~KokkosCellTally() override {
-    for (const Delivery& delivery : deliveries_) delivery.wait();
+    for (const CellBuffer& buffer : buffers_) buffer.wait();
     if (summed_.valid()) summed_.wait();
   }
 
@@ -136,20 +132,21 @@ class KokkosCellTally final : public CellTally {
   }
 
   Column<CellSums> voxel_sums() override {
-    catch_up();
+    synchronize();
     return voxel_sums_.download(space_, voxels_);
   }
 
   void add(std::uint64_t /*first*/, std::uint64_t /*count*/, const Hits& hits) override {
-    constexpr std::size_t most = std::size_t{1} << CellKeys::row_bits;
-    for (std::size_t row = 0; row < hits.event.size; row += most) {
-      add_rows(hits, row, static_cast<std::uint32_t>(std::min(most, hits.event.size - row)));
+    constexpr std::size_t max_rows = std::size_t{1} << CellKeys::row_bits;
+    for (std::size_t row = 0; row < hits.event.size; row += max_rows) {
+      add_rows(hits, row, static_cast<std::uint32_t>(std::min(max_rows, hits.event.size - row)));
     }
   }
 
  private:
-  /// Two take turns, so that a short launch need not wait while the last one's cells are copied.
-  struct Delivery {
+  /// The cells of one launch. There are two, so that a short launch need not wait while the cells
+  /// of the one before are copied.
+  struct CellBuffer {
     Buffer<TallyCell, Space> cells{"cells"};
     std::shared_future<void> copied;
 
@@ -158,8 +155,9 @@ class KokkosCellTally final : public CellTally {
     }
   };
 
-  /// Waits for the side queue, which may still be adding to the voxels before the latest `begin`.
-  void catch_up() {
+  /// Waits for the side stream, which may still be adding to the voxels from before the last
+  /// `begin`.
+  void synchronize() {
     if (summed_.valid()) std::exchange(summed_, {}).get();
     if (!std::exchange(begun_, false)) return;
     voxel_sums_.reserve(voxels_);
@@ -167,21 +165,21 @@ class KokkosCellTally final : public CellTally {
   }
 
   void add_rows(const Hits& hits, std::size_t first_row, std::uint32_t rows) {
-    catch_up();
+    synchronize();
     if (rows > capacity_) capacity_ = rows + rows / 4;
     Kokkos::parallel_for("aktis::read hits", range_policy(space_, rows),
                          ReadHits{hits, first_row, layout_, time_, first_event_,
                                   keys_.reserve(capacity_), terms_.reserve(capacity_)});
-    turn_ = 1 - turn_;
-    Delivery& delivery = deliveries_[turn_];
-    delivery.wait();
-    summed_ = side_.start([this, rows, voxels = voxels_, &delivery](const Space& space) {
-      return fetch(space, sum(space, rows, voxels), delivery.cells);
+    current_ = 1 - current_;
+    CellBuffer& buffer = buffers_[current_];
+    buffer.wait();
+    summed_ = side_.start([this, rows, voxels = voxels_, &buffer](const Space& space) {
+      return fetch(space, sum(space, rows, voxels), buffer.cells);
     });
-    delivery.copied = cells.add(summed_);
+    buffer.copied = cells.add(summed_);
   }
 
-  /// Returns the number of cells.
+  /// Sorts and sums the hits that were read, and returns the number of cells.
   std::uint32_t sum(const Space& space, std::uint32_t rows, std::uint32_t voxels) {
     constexpr int first = CellKeys::row_bits;
     sort_.reserve(capacity_);
@@ -197,9 +195,9 @@ class KokkosCellTally final : public CellTally {
   }
 
   Column<TallyCell> fetch(const Space& space, std::uint32_t count, Buffer<TallyCell, Space>& into) {
-    if (count > room_) room_ = count + count / 4;
+    if (count > cell_capacity_) cell_capacity_ = count + count / 4;
     Kokkos::parallel_for("aktis::subtract cells", range_policy(space, count),
-                         SubtractCells{ends_.data(), into.reserve(room_)});
+                         SubtractCells{ends_.data(), into.reserve(cell_capacity_)});
     return into.download(space, count);
   }
 
@@ -208,16 +206,16 @@ class KokkosCellTally final : public CellTally {
   CellKeys layout_;
   Binning time_;
   std::uint32_t first_event_ = 0, voxels_ = 0;
-  bool begun_ = false;  ///< and `voxel_sums_` is not yet cleared
-  std::size_t capacity_ = 0, room_ = 0;
+  bool begun_ = false;  ///< `begin` was called, and `voxel_sums_` is not yet cleared
+  std::size_t capacity_ = 0, cell_capacity_ = 0;
   Buffer<std::uint64_t, Space> keys_{"cell keys"};
   KeySort<Space> sort_;
   Buffer<CellSums, Space> terms_{"cell terms"}, voxel_sums_{"voxel sums"};
   Buffer<TallyCell, Space> ends_{"cell ends"};
   Buffer<std::uint32_t, Space> count_{"cell count"};
   std::shared_future<Column<TallyCell>> summed_;
-  std::array<Delivery, 2> deliveries_;
-  std::size_t turn_ = 0;
+  std::array<CellBuffer, 2> buffers_;
+  std::size_t current_ = 0;
 };
 
 }  // namespace aktis

@@ -1,4 +1,5 @@
-// Adds up hits by voxel, channel and time bin on the device. No Kokkos is seen from here.
+// Sums hits by cell (voxel, channel and time bin) on the device. This header does not include
+// Kokkos.
 #pragma once
 
 #include <memory>
@@ -8,16 +9,17 @@
 
 namespace aktis {
 
-/// Sorts a batch's keys and adds up each run of equal ones, so it needs no atomic operation and no
-/// memory for a cell without hits.
+/// Sorts the keys of a batch's hits and reduces each run of equal keys, so it needs no atomics, and
+/// no memory for a cell without hits.
 class CellTally : public Tally {
  public:
-  /// Starts afresh, with the events [first_event, first_event + voxels) as the voxels 0 and on.
+  /// Resets the tally. The events [first_event, first_event + voxels) are the voxels from 0 on.
   virtual void begin(std::uint32_t first_event, std::uint32_t voxels) = 0;
-  /// By voxel, those of all its cells so far. They last until the next call, or the next hits.
+  /// Each voxel's sums over all its cells so far. They are valid until the next call or the next
+  /// hits.
   virtual Column<CellSums> voxel_sums() = 0;
 
-  /// Where the cells go.
+  /// Receives the cells, on the host.
   VoxelCells cells;
 };
 

@@ -1,8 +1,9 @@
-// The kernels that find what lies in voxels before their photons are made.
+// The kernels that classify voxels before their photons are made.
 //
-// A voxel that holds no face is located once. Any other is cut into parts, each located once, so
-// that only the photons in a part with a face need a walk, and a short one. The parts also
-// tell whether random points find the medium often enough; if not, see thin_voxels.hpp.
+// A voxel that holds no face is located once. Any other is divided into sub-voxels, each of which
+// is located once. Only the photons in a sub-voxel with a face then need the navigator, and only
+// for a short distance. The sub-voxels also tell whether random points find the medium often
+// enough; if they do not, thin_voxels.hpp takes over.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -13,114 +14,118 @@
 
 namespace aktis {
 
-/// A voxel or a part of one. If light was found in it, that was at the anchor.
-struct SurveyedBox {
+/// A classified voxel or sub-voxel.
+struct ClassifiedBox {
   Location anchor;
   VoxelLocation::Kind kind;
-  bool lit;
-  std::uint32_t halved = none;  ///< of a part that is cut into eighths, its place among those
+  bool in_region;                    ///< photons may start at the anchor
+  std::uint32_t octant_slot = none;  ///< its index among the divided sub-voxels, if it is one
 };
 
-/// What all these kernels know.
-struct Survey {
-  static constexpr std::uint32_t least_probes = 256;  ///< in a voxel
+/// The inputs and helpers that these kernels share.
+struct VoxelClassifier {
+  static constexpr std::uint32_t min_probes = 256;  ///< in a voxel
 
   GeometryView geometry;
   VoxelGrid grid;
   StartView start;
-  std::uint32_t cuts;  ///< parts along each edge of a voxel; a power of 2
-  bool halves;         ///< parts with a face are cut once more
+  std::uint32_t per_edge;  ///< sub-voxels along each edge of a voxel; a power of 2
+  bool has_octants;        ///< sub-voxels with a face are divided into octants
 
-  AKTIS_FUNCTION std::uint32_t parts() const { return cuts * cuts * cuts; }
+  AKTIS_FUNCTION std::uint32_t subvoxels() const { return per_edge * per_edge * per_edge; }
 
-  /// The random points that look for the medium in each part.
-  AKTIS_FUNCTION std::uint32_t probes() const { return max(least_probes / parts(), 1U); }
+  /// The number of random points that look for the medium in each sub-voxel.
+  AKTIS_FUNCTION std::uint32_t probes() const { return max(min_probes / subvoxels(), 1U); }
   /// If this many of a voxel's probes find the medium, it fills about 0.3% of the voxel or more.
-  AKTIS_FUNCTION std::uint32_t enough_finds() const { return max(parts() * probes() / 320, 4U); }
-
-  AKTIS_FUNCTION VoxelBox part(std::uint32_t voxel, std::uint32_t number) const {
-    return piece(box_of(grid, voxel), cuts, number);
+  AKTIS_FUNCTION std::uint32_t enough_finds() const {
+    return max(subvoxels() * probes() / 320, 4U);
   }
 
-  AKTIS_FUNCTION static VoxelBox piece(const VoxelBox& box, std::uint32_t edge,
-                                       std::uint32_t number) {
-    const VoxelGrid cut{box.corner, box.corner + box.size, {edge, edge, edge}};
-    return {cut.corner(number), cut.voxel_size()};
+  AKTIS_FUNCTION VoxelBox subvoxel(std::uint32_t voxel, std::uint32_t number) const {
+    return divide(box_of(grid, voxel), per_edge, number);
   }
 
-  AKTIS_FUNCTION SurveyedBox look(const Location& from, const VoxelBox& box) const {
+  AKTIS_FUNCTION static VoxelBox divide(const VoxelBox& box, std::uint32_t edge,
+                                        std::uint32_t number) {
+    const VoxelGrid divided{box.corner, box.corner + box.size, {edge, edge, edge}};
+    return {divided.corner(number), divided.voxel_size()};
+  }
+
+  AKTIS_FUNCTION ClassifiedBox classify(const Location& from, const VoxelBox& box) const {
     const Vec3d centre = fma(0.5, box.size, box.corner);
     const Location at = locate_from(geometry, from, centre, generic_direction());
-    const bool lit = start.holds(at);
+    const bool in_region = start.holds(at);
     if (!box_is_clear(geometry, at.volume, centre, cast<float>(0.5 * box.size))) {
-      return {at, VoxelLocation::Kind::mixed, lit};
+      return {at, VoxelLocation::Kind::mixed, in_region};
     }
-    return {at, lit ? VoxelLocation::Kind::clear : VoxelLocation::Kind::dark, lit};
+    return {at, in_region ? VoxelLocation::Kind::clear : VoxelLocation::Kind::dark, in_region};
   }
 };
 
-struct SurveyVoxels {
-  Survey survey;
+struct ClassifyVoxels {
+  VoxelClassifier classifier;
   Location anchor;
   std::uint32_t first;
-  SurveyedBox* voxels;
+  ClassifiedBox* voxels;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    voxels[i] = survey.look(anchor, box_of(survey.grid, first + i));
+    voxels[i] = classifier.classify(anchor, box_of(classifier.grid, first + i));
   }
 };
 
-/// What the parts of a mixed voxel hold.
-struct PartCounts {
+/// What the sub-voxels of a mixed voxel hold.
+struct ProbeCounts {
   std::uint32_t finds;     ///< probes in the medium; those beyond `enough_finds` may be left out
-  std::uint32_t has_face;  ///< 1 if any part may have one
+  std::uint32_t has_face;  ///< 1 if any sub-voxel may hold a face
 };
 
-struct SurveyParts {
-  Survey survey;
+struct ClassifySubVoxels {
+  VoxelClassifier classifier;
   std::uint32_t first;
-  const SurveyedBox* voxels;
+  const ClassifiedBox* voxels;
   const std::uint32_t* mixed;  ///< counted from `first`
-  SurveyedBox* parts;
-  PartCounts* counts;                    ///< for each mixed voxel
-  std::uint32_t *halved, *count_halved;  ///< the parts to be cut once more, in any order
+  ClassifiedBox* subvoxels;
+  ProbeCounts* counts;                     ///< for each mixed voxel
+  std::uint32_t *divided, *divided_count;  ///< the sub-voxels to be divided again, in any order
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const std::uint32_t slot = i / survey.parts(), number = i % survey.parts();
-    const VoxelBox own = survey.part(first + mixed[slot], number);
-    SurveyedBox part = survey.look(voxels[mixed[slot]].anchor, own);
-    const bool has_face = part.kind == VoxelLocation::Kind::mixed;
-    const std::uint32_t probes = has_face ? survey.probes() : 0;
-    std::uint32_t finds = part.kind == VoxelLocation::Kind::clear ? survey.probes() : 0;
+    const std::uint32_t slot = i / classifier.subvoxels(), number = i % classifier.subvoxels();
+    const VoxelBox own = classifier.subvoxel(first + mixed[slot], number);
+    ClassifiedBox subvoxel = classifier.classify(voxels[mixed[slot]].anchor, own);
+    const bool has_face = subvoxel.kind == VoxelLocation::Kind::mixed;
+    const std::uint32_t probes = has_face ? classifier.probes() : 0;
+    std::uint32_t finds = subvoxel.kind == VoxelLocation::Kind::clear ? classifier.probes() : 0;
     AKTIS_NO_UNROLL
-    for (std::uint32_t probe = 0; probe < probes && finds < survey.enough_finds(); ++probe) {
+    for (std::uint32_t probe = 0; probe < probes && finds < classifier.enough_finds(); ++probe) {
       const Uniforms u = draw_uniforms(0, {number, 0}, 0, probe);
-      const Location at = move_towards(survey.geometry, part.anchor, own.point(u));
-      if (!survey.start.holds(at)) continue;
+      const Location at = move_towards(classifier.geometry, subvoxel.anchor, own.point(u));
+      if (!classifier.start.holds(at)) continue;
       ++finds;
-      if (!part.lit) part = {at, VoxelLocation::Kind::mixed, true};
+      if (!subvoxel.in_region) subvoxel = {at, VoxelLocation::Kind::mixed, true};
     }
-    if (survey.halves && has_face) {
-      part.halved = Kokkos::atomic_fetch_add(count_halved, 1U);
-      halved[part.halved] = i;
+    if (classifier.has_octants && has_face) {
+      subvoxel.octant_slot = Kokkos::atomic_fetch_add(divided_count, 1U);
+      divided[subvoxel.octant_slot] = i;
     }
-    parts[i] = part;
+    subvoxels[i] = subvoxel;
     if (finds > 0) Kokkos::atomic_fetch_add(&counts[slot].finds, finds);
     if (has_face) Kokkos::atomic_fetch_or(&counts[slot].has_face, 1U);
   }
 };
 
-struct SurveyEighths {
-  SurveyParts done;
-  VoxelLocation* eighths;
+struct ClassifyOctants {
+  ClassifySubVoxels pass;
+  VoxelLocation* octants;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const Survey& survey = done.survey;
-    const std::uint32_t part = done.halved[i / 8];
+    const VoxelClassifier& classifier = pass.classifier;
+    const std::uint32_t subvoxel = pass.divided[i / 8];
     const VoxelBox box =
-        survey.part(done.first + done.mixed[part / survey.parts()], part % survey.parts());
-    const SurveyedBox eighth = survey.look(done.parts[part].anchor, Survey::piece(box, 2, i % 8));
-    eighths[i] = {eighth.kind, eighth.anchor.volume, eighth.anchor.medium};
+        classifier.subvoxel(pass.first + pass.mixed[subvoxel / classifier.subvoxels()],
+                            subvoxel % classifier.subvoxels());
+    const ClassifiedBox octant = classifier.classify(pass.subvoxels[subvoxel].anchor,
+                                                     VoxelClassifier::divide(box, 2, i % 8));
+    octants[i] = {octant.kind, octant.anchor.volume, octant.anchor.medium};
   }
 };
 

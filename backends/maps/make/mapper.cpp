@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "backends/sources/source_records.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"
+#include "core/base/assert.hpp"
 #include "geometry/scene/locate.hpp"
 
 namespace aktis {
@@ -14,65 +16,70 @@ namespace {
 constexpr std::uint64_t first_voxel_photon = std::uint64_t{2} << 46U;
 constexpr std::uint64_t first_point_photon = std::uint64_t{3} << 46U;
 
-constexpr std::uint64_t most_voxels_at_once = 1 << 16, most_parts_at_once = 1 << 22;
-constexpr std::uint64_t blocks_in_survey = 16;  // one block is often too little to fill a GPU
-constexpr std::uint64_t photons_worth_parts = 1000, photons_for_a_part = 16;
-constexpr double least_first_round = 1000;
-constexpr double least_growth = 1.25, most_growth = 8;
+constexpr std::uint64_t max_classified_voxels = 1 << 16, max_classified_subvoxels = 1 << 22;
+constexpr std::uint64_t blocks_classified_ahead =
+    16;  // one block is often too little to fill a GPU
+constexpr std::uint64_t min_photons_to_subdivide = 1000, photons_per_subvoxel = 16;
+constexpr double min_first_round = 1000;
+constexpr double min_growth = 1.25, max_growth = 8;
 
-/// Each burst counts as an event.
-class BurstEmitter final : public Emitter {
+/// The Emitter for one round of a block. Each VoxelEmission counts as an event.
+class VoxelEmitter final : public Emitter {
  public:
-  BurstEmitter(VoxelLight& light, std::size_t most) : light_(&light) { bursts_.reserve(most); }
-
-  void clear() { bursts_.clear(); }
-
-  /// The photons [first, end) of `burst`, whose offset is the id of its photon 0.
-  void add(VoxelEmission burst, std::uint64_t first, std::uint64_t end) {
-    burst.photon_offset += first - photons();
-    burst.end = photons() + (end - first);
-    bursts_.push_back(burst);
+  VoxelEmitter(VoxelSource& source, std::size_t capacity) : source_(&source) {
+    emissions_.reserve(capacity);
   }
 
-  std::uint64_t events() const override { return bursts_.size(); }
+  void clear() { emissions_.clear(); }
+
+  /// Adds the photons [first, end) of `emission`, whose offset is the id of its photon 0.
+  void add(VoxelEmission emission, std::uint64_t first, std::uint64_t end) {
+    emission.photon_offset += first - photons();
+    emission.end = photons() + (end - first);
+    emissions_.push_back(emission);
+  }
+
+  std::uint64_t events() const override { return emissions_.size(); }
   std::uint64_t first_of(std::uint64_t event) const override {
-    return event == 0 ? 0 : bursts_[event - 1].end;
+    return event == 0 ? 0 : emissions_[event - 1].end;
   }
   PhotonId id(std::uint64_t index) const override {
-    const VoxelEmission& burst = *burst_of(index);
-    return {index + burst.photon_offset, burst.event};
+    const VoxelEmission& emission = *emission_of(index);
+    return {index + emission.photon_offset, emission.event};
   }
   PrimaryBatch emit(std::uint64_t first, std::uint32_t count) override {
-    const VoxelEmission* begin = burst_of(first);
-    const auto size = static_cast<std::size_t>(burst_of(first + count - 1) - begin + 1);
-    return light_->emit({begin, size}, first, count);
+    const VoxelEmission* begin = emission_of(first);
+    const auto size = static_cast<std::size_t>(emission_of(first + count - 1) - begin + 1);
+    return source_->emit({begin, size}, first, count);
   }
 
  private:
-  const VoxelEmission* burst_of(std::uint64_t index) const {
-    return &*std::partition_point(bursts_.begin(), bursts_.end(),
-                                  [&](const VoxelEmission& burst) { return burst.end <= index; });
+  const VoxelEmission* emission_of(std::uint64_t index) const {
+    return &*std::partition_point(
+        emissions_.begin(), emissions_.end(),
+        [&](const VoxelEmission& emission) { return emission.end <= index; });
   }
 
-  VoxelLight* light_;
-  std::vector<VoxelEmission> bursts_;
+  VoxelSource* source_;
+  std::vector<VoxelEmission> emissions_;
 };
 
-double mean(std::uint64_t ticks, std::uint64_t photons) {
+double mean_weight(std::uint64_t ticks, std::uint64_t photons) {
   return static_cast<double>(ticks) / IntegerSums::ticks_per_weight / static_cast<double>(photons);
 }
 
-/// Of the mean over `photons` trials, from their sum and that of their squares.
-double variance(std::uint64_t sum, std::uint64_t squares, std::uint64_t photons) {
-  const double average = mean(sum, photons);
-  return std::max(mean(squares, photons) - average * average, 0.0) / static_cast<double>(photons);
+/// The variance of the mean over `photons` trials, from their sum and the sum of their squares.
+double variance_of_mean(std::uint64_t sum, std::uint64_t squares, std::uint64_t photons) {
+  const double average = mean_weight(sum, photons);
+  return std::max(mean_weight(squares, photons) - average * average, 0.0) /
+         static_cast<double>(photons);
 }
 
-/// The variance over the one that `precision` allows; huge without any light.
-double excess(const CellSums& sums, std::uint64_t photons, double precision) {
+/// The ratio of a voxel's variance to the one that `precision` allows; infinite without any light.
+double variance_ratio(const CellSums& sums, std::uint64_t photons, double precision) {
   if (sums.weight == 0) return HUGE_VAL;
-  const double allowed = precision * mean(sums.weight, photons);
-  return variance(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
+  const double allowed = precision * mean_weight(sums.weight, photons);
+  return variance_of_mean(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
 }
 
 /// Adds the entry of a voxel and a channel, which has the cells [first, end).
@@ -82,9 +89,10 @@ void add_entry(MapRows& rows, const TalliedVoxels& tallied, std::uint64_t photon
   for (const TallyCell* cell = first; cell != end; ++cell) sums += cell->sums;
   if (sums.weight == 0) return;
   const CellKeys& keys = tallied.keys;
-  rows.visibility.add(keys.channel(first->key), static_cast<float>(mean(sums.weight, photons)));
+  rows.visibility.add(keys.channel(first->key),
+                      static_cast<float>(mean_weight(sums.weight, photons)));
   rows.error.push_back(
-      static_cast<float>(std::sqrt(variance(sums.weight, sums.channel_square, photons))));
+      static_cast<float>(std::sqrt(variance_of_mean(sums.weight, sums.channel_square, photons))));
   if (tallied.bins == 0) return;
   for (const TallyCell* cell = first; cell != end && keys.bin(cell->key) < tallied.bins; ++cell) {
     rows.times.add(keys.bin(cell->key), static_cast<float>(static_cast<double>(cell->sums.weight) /
@@ -123,8 +131,7 @@ MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocit
   const Vec3d centre = 0.5 * (map.grid.lower + map.grid.upper);
   const std::uint32_t medium = map.medium ? *map.medium : locate(data, centre, std::nullopt).medium;
   OpticsTables tables({scene.detector().materials[medium]}, {}, velocity);
-  const SpectrumRef spectrum =
-      std::visit([&](const auto& given) { return tables.add_spectrum(given); }, map.wavelength);
+  const SpectrumRef spectrum = add_wavelength(map.wavelength, tables);
   const OpticsView optics = tables.view(InPlace{});
   const float inverse_speed =
       optics.inverse_speed(optics.media[0], optics.find_bin(optics.sample(spectrum, 0.5F)));
@@ -152,12 +159,12 @@ Mapper::Mapper(Simulation& simulation, const MapSettings& map)
       map_(&map),
       keys_(static_cast<std::uint32_t>(simulation.device_scene().scene->channels().size()),
             map.time),
-      light_(make_voxel_light(simulation.device_scene(), map, cuts())),
+      source_(make_voxel_source(simulation.device_scene(), map, subdivision())),
       tally_(make_cell_tally(simulation.device_scene().backend, keys_, map.time)) {}
 
 std::uint32_t Mapper::block() const {
   return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
-      simulation_->batch() / first_round(), 1, std::min(keys_.voxels(), most_surveyed())));
+      simulation_->batch() / first_round(), 1, std::min(keys_.voxels(), max_classified())));
 }
 
 std::uint32_t Mapper::voxels_per_launch() const {
@@ -166,35 +173,36 @@ std::uint32_t Mapper::voxels_per_launch() const {
 }
 
 TalliedVoxels Mapper::run(std::uint32_t first, std::uint32_t count) {
-  survey(first, count);
+  AKTIS_EXPECT(count > 0 && count <= block());
+  classify(first, count);
   std::vector<VoxelEmission> voxels;
   voxels.reserve(count);
   for (std::uint32_t voxel = first; voxel < first + count; ++voxel) {
-    voxels.push_back(
-        {box_of(map_->grid, voxel), sites_[voxel - first_site_], 0, first_voxel_photon, voxel});
+    voxels.push_back({box_of(map_->grid, voxel), locations_[voxel - first_located_], 0,
+                      first_voxel_photon, voxel});
   }
-  return run_bursts(voxels);
+  return run_emissions(voxels);
 }
 
-void Mapper::survey(std::uint32_t first, std::uint32_t count) {
-  if (first >= first_site_ && first + count <= first_site_ + sites_.size()) return;
+void Mapper::classify(std::uint32_t first, std::uint32_t count) {
+  if (first >= first_located_ && first + count <= first_located_ + locations_.size()) return;
   const auto ahead = std::min<std::uint64_t>(
-      {blocks_in_survey * count, most_surveyed(), map_->grid.voxels() - first});
-  sites_ = light_->survey(first, static_cast<std::uint32_t>(ahead));
-  first_site_ = first;
+      {blocks_classified_ahead * count, max_classified(), map_->grid.voxels() - first});
+  locations_ = source_->classify(first, static_cast<std::uint32_t>(ahead));
+  first_located_ = first;
 }
 
 TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
   const SceneData& scene = simulation_->device_scene().scene->data();
   const PointLocation location = locate(scene, map_->grid.centre(voxel), std::nullopt);
   VoxelEmission point{{location.position, {}}, {}, 0, first_point_photon, 0};
-  if (light_->start().holds(location.volume, location.medium)) {
+  if (source_->start().holds(location.volume, location.medium)) {
     point.site = {VoxelLocation::Kind::clear, location.volume, location.medium};
   }
-  return run_bursts({point});
+  return run_emissions({point});
 }
 
-TalliedVoxels Mapper::run_bursts(const std::vector<VoxelEmission>& voxels) {
+TalliedVoxels Mapper::run_emissions(const std::vector<VoxelEmission>& voxels) {
   TalliedVoxels result{keys_, map_->time.bins, std::vector<std::uint64_t>(voxels.size()), {}, 0,
                        {}};
   std::vector<CellSums> sums(voxels.size());
@@ -203,10 +211,10 @@ TalliedVoxels Mapper::run_bursts(const std::vector<VoxelEmission>& voxels) {
     spares_.pop_back();
   }
   tally_->begin(voxels.front().event, static_cast<std::uint32_t>(voxels.size()));
-  for (BurstEmitter emitter(*light_, voxels.size());; emitter.clear()) {
+  for (VoxelEmitter emitter(*source_, voxels.size());; emitter.clear()) {
     for (std::size_t i = 0; i < voxels.size(); ++i) {
       if (voxels[i].site.kind == VoxelLocation::Kind::dark) continue;
-      const std::uint64_t total = wanted(result.photons[i], sums[i]);
+      const std::uint64_t total = wanted_photons(result.photons[i], sums[i]);
       if (total > result.photons[i]) emitter.add(voxels[i], result.photons[i], total);
       result.photons[i] = total;
     }
@@ -218,7 +226,7 @@ TalliedVoxels Mapper::run_bursts(const std::vector<VoxelEmission>& voxels) {
     if (map_->precision) std::copy_n(tally_->voxel_sums().data, sums.size(), sums.begin());
   }
   for (std::size_t i = 0; map_->precision && i < voxels.size(); ++i) {
-    if (result.photons[i] > 0 && excess(sums[i], result.photons[i], *map_->precision) > 1) {
+    if (result.photons[i] > 0 && variance_ratio(sums[i], result.photons[i], *map_->precision) > 1) {
       ++result.imprecise;
     }
   }
@@ -228,31 +236,32 @@ TalliedVoxels Mapper::run_bursts(const std::vector<VoxelEmission>& voxels) {
 
 std::uint64_t Mapper::first_round() const {
   if (!map_->precision) return map_->photons;
-  const double photons = std::max(1 / (*map_->precision * *map_->precision), least_first_round);
+  const double photons = std::max(1 / (*map_->precision * *map_->precision), min_first_round);
   return std::min(map_->photons, static_cast<std::uint64_t>(photons));
 }
 
-/// Finer parts spare more photons a walk, but each costs about two to survey.
-Cuts Mapper::cuts() const {
-  if (map_->photons < photons_worth_parts) return {};
+/// Finer sub-voxels spare more photons the navigator, but classifying one costs about as much as
+/// locating two photons.
+Subdivision Mapper::subdivision() const {
+  if (map_->photons < min_photons_to_subdivide) return {};
   const auto is_worth = [&](std::uint64_t edge) {
-    return photons_for_a_part * edge * edge * edge <= first_round();
+    return photons_per_subvoxel * edge * edge * edge <= first_round();
   };
   std::uint32_t edge = 16;
   while (edge > 4 && !is_worth(edge)) edge /= 2;
   return {edge, is_worth(2 * std::uint64_t{edge})};
 }
 
-std::uint64_t Mapper::most_surveyed() const {
-  const std::uint64_t edge = cuts().parts;
-  return std::min(most_voxels_at_once, most_parts_at_once / (edge * edge * edge));
+std::uint64_t Mapper::max_classified() const {
+  const std::uint64_t edge = subdivision().per_edge;
+  return std::min(max_classified_voxels, max_classified_subvoxels / (edge * edge * edge));
 }
 
-std::uint64_t Mapper::wanted(std::uint64_t photons, const CellSums& sums) const {
+std::uint64_t Mapper::wanted_photons(std::uint64_t photons, const CellSums& sums) const {
   if (photons == 0 || !map_->precision) return first_round();
-  const double growth = excess(sums, photons, *map_->precision);
+  const double growth = variance_ratio(sums, photons, *map_->precision);
   if (growth <= 1) return photons;
-  const double total = static_cast<double>(photons) * std::clamp(growth, least_growth, most_growth);
+  const double total = static_cast<double>(photons) * std::clamp(growth, min_growth, max_growth);
   return std::min(map_->photons, static_cast<std::uint64_t>(total));
 }
 

@@ -8,15 +8,15 @@
 namespace aktis {
 namespace {
 
-constexpr std::size_t most_blocks = 3;
-constexpr std::size_t cells_for_a_thread = 1 << 19, most_threads = 8;
+constexpr std::size_t max_pending_blocks = 3;
+constexpr std::size_t cells_per_thread = 1 << 19, max_row_threads = 8;
 
-/// A block that ran to a precision holds the cells of many launches, and the device is idle while
-/// the last one's rows are made.
+/// Makes a block's rows on several threads. A block that ran to a precision holds the cells of many
+/// launches, and the device is idle while the rows of the last block are made.
 std::vector<MapRows> rows_in_parts(const TalliedVoxels& tallied) {
   const std::size_t voxels = tallied.photons.size();
   const std::size_t count =
-      std::min({tallied.cells.size() / cells_for_a_thread + 1, most_threads, voxels});
+      std::min({tallied.cells.size() / cells_per_thread + 1, max_row_threads, voxels});
   const auto part = [&](std::size_t i) {
     return tallied.rows(voxels * i / count, voxels * (i + 1) / count);
   };
@@ -47,7 +47,7 @@ void RowPipeline::add(std::uint64_t first, std::uint64_t end) {
     TalliedVoxels tallied =
         mapper_->run(static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(count));
     first += count;
-    drain_to(most_blocks - 1);
+    drain_to(max_pending_blocks - 1);
 
     std::shared_future<void> earlier;
     if (!blocks_.empty()) earlier = blocks_.back().stored;
@@ -60,7 +60,8 @@ void RowPipeline::add(std::uint64_t first, std::uint64_t end) {
   }
 }
 
-/// Those that are stored go in any case, so that their memory is used again.
+/// Waits until at most `blocks` are pending. Blocks that are already stored are removed in any
+/// case, so that their memory is reused.
 void RowPipeline::drain_to(std::size_t blocks) {
   while (blocks_.size() > blocks || (!blocks_.empty() && is_ready(blocks_.front().stored))) {
     blocks_.front().stored.get();

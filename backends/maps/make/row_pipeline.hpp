@@ -9,7 +9,8 @@
 
 namespace aktis {
 
-/// Other threads make the rows of several blocks at once, since that can take longer than a launch.
+/// Helper threads make the rows of several blocks at once, since that can take longer than a
+/// launch.
 class RowPipeline {
  public:
   /// Called on those threads, for one block at a time and in order, with its rows in parts.

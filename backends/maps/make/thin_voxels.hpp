@@ -1,5 +1,5 @@
-// Voxels in which the map's medium is too thin for random points to find. No Kokkos is seen from
-// here.
+// Thin voxels: those in which the map's medium is too thin for random points to find. This header
+// does not include Kokkos.
 //
 // Each volume that may hold the medium gets boxes, which are halved and shrunk around its faces.
 // Random lines through the boxes then measure the medium, as they do for a volume source.
@@ -16,15 +16,15 @@ namespace aktis {
 /// What a kernel needs to draw points in the medium of one voxel.
 struct ThinVoxel {
   LocatorCell anchor;                      ///< a located point of the voxel
-  Location fallback;                       ///< a point of the medium
+  Location fallback;                       ///< a point in the medium, in case sampling fails
   std::uint32_t first_box = 0, boxes = 0;  ///< no boxes, if the voxel holds none of the medium
-  double reach = 0;                        ///< as in Region
+  double max_length = 0;                   ///< as in RegionSampler
 
-  /// It refers to this object.
-  AKTIS_FUNCTION Region region(const GeometryView& geometry, const RegionBox* all_boxes,
-                               std::uint32_t medium) const {
-    return {geometry, {&anchor, {}, {}, {}, {1, 1, 1}}, all_boxes + first_box, boxes, medium,
-            reach};
+  /// The sampler for this voxel, which points into this object.
+  AKTIS_FUNCTION RegionSampler region(const GeometryView& geometry, const RegionBox* all_boxes,
+                                      std::uint32_t medium) const {
+    return {geometry,  {&anchor, {}, {}, {}, {1, 1, 1}}, all_boxes + first_box, boxes, medium,
+            max_length};
   }
 };
 
@@ -49,18 +49,18 @@ class ThinSearch {
   ThinVoxels operator()(const std::vector<Candidate>& candidates) const;
 
  private:
-  /// A box around what one volume may have of the medium.
-  struct Patch {
+  /// A box around the part of the medium that may lie in one volume.
+  struct VolumeBox {
     Bounds box;
     std::uint32_t volume;
   };
   class Voxel;
 
-  std::vector<std::vector<Patch>> patches_of(const std::vector<Candidate>& candidates) const;
+  std::vector<std::vector<VolumeBox>> boxes_of(const std::vector<Candidate>& candidates) const;
 
   GeometryView geometry_;
   std::uint32_t medium_;
-  std::vector<Patch> volumes_;
+  std::vector<VolumeBox> volumes_;
 };
 
 }  // namespace aktis

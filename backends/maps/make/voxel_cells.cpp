@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/device/helper_thread.hpp"
+#include "core/base/assert.hpp"
 
 namespace aktis {
 namespace {
@@ -17,8 +18,8 @@ Column<TallyCell> all_of(const std::vector<TallyCell>& cells) {
   return {cells.data(), cells.size()};
 }
 
-Column<TallyCell> within(const std::vector<TallyCell>& cells, std::uint64_t first,
-                         std::uint64_t end) {
+Column<TallyCell> cells_between(const std::vector<TallyCell>& cells, std::uint64_t first,
+                                std::uint64_t end) {
   const TallyCell* begin = first_from(all_of(cells), first);
   return {begin, static_cast<std::size_t>(first_from(all_of(cells), end) - begin)};
 }
@@ -34,15 +35,15 @@ void append_sum(std::vector<TallyCell>& cells, Column<TallyCell> some, Column<Ta
   cells.insert(cells.end(), next, more.end());
 }
 
-/// Both lists ascend by key, and `cells` still does.
+/// Adds `more` to `cells`. Both ascend by key, and so does the result.
 void add_cells(std::vector<TallyCell>& cells, Column<TallyCell> more) {
   if (more.size == 0) return;
   const auto shared = cells.begin() + (first_from(all_of(cells), more[0].key) - cells.data());
   const std::vector<TallyCell> tail(shared, cells.end());
   cells.erase(shared, cells.end());
-  // Lists are recycled, and room to spare saves the next user from growing it.
-  const std::size_t most = cells.size() + tail.size() + more.size;
-  if (cells.capacity() < most) cells.reserve(2 * most);
+  // Lists are reused for later blocks, which then seldom have to grow them.
+  const std::size_t max_size = cells.size() + tail.size() + more.size;
+  if (cells.capacity() < max_size) cells.reserve(2 * max_size);
   append_sum(cells, all_of(tail), more);
 }
 
@@ -59,6 +60,7 @@ void VoxelCells::begin_round() {
 }
 
 std::shared_future<void> VoxelCells::add(std::shared_future<Column<TallyCell>> more) {
+  AKTIS_EXPECT(used_ > 0);
   // A future keeps its task, which must not keep the futures before it.
   adding_ = in_helper_thread(
       [cells = rounds_[used_ - 1], earlier = adding_, more = std::move(more)]() mutable {
@@ -73,25 +75,25 @@ std::size_t VoxelCells::size(std::uint64_t first, std::uint64_t end) const {
   wait();
   std::size_t cells = 0;
   for (std::size_t round = 0; round < used_; ++round) {
-    cells += within(*rounds_[round], first, end).size;
+    cells += cells_between(*rounds_[round], first, end).size;
   }
   return cells;
 }
 
 Column<TallyCell> VoxelCells::between(std::uint64_t first, std::uint64_t end,
-                                      std::vector<TallyCell>& room) const {
+                                      std::vector<TallyCell>& storage) const {
   wait();
   Column<TallyCell> sum;
   for (std::size_t round = 0; round < used_; ++round) {
-    const Column<TallyCell> own = within(*rounds_[round], first, end);
+    const Column<TallyCell> own = cells_between(*rounds_[round], first, end);
     if (sum.size == 0) {
       sum = own;
     } else if (own.size > 0) {
       std::vector<TallyCell> both;
       both.reserve(sum.size + own.size);
       append_sum(both, sum, own);
-      room = std::move(both);
-      sum = all_of(room);
+      storage = std::move(both);
+      sum = all_of(storage);
     }
   }
   return sum;

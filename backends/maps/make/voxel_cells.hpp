@@ -1,4 +1,4 @@
-// What a map's hits add up to, on the host. No Kokkos is seen from here.
+// The sums of a map's hits by cell (voxel, channel and time bin), on the host.
 #pragma once
 
 #include <future>
@@ -10,8 +10,8 @@
 
 namespace aktis {
 
-/// Packs a voxel, a channel and a bin into one word that sorts in that order, with room below for
-/// the row of a hit.
+/// Packs a voxel, a channel and a bin into one key that sorts in that order. Keys leave `row_bits`
+/// bits free for the row of a hit.
 struct CellKeys {
   static constexpr std::uint32_t row_bits = 26;
 
@@ -49,12 +49,13 @@ struct CellKeys {
   }
 };
 
-/// Sums over hits, in Sums::ticks_per_weight. A photon and its secondaries are one trial, so the
-/// squares that give a variance take each hit's weight times that of its whole family.
+/// Sums over hits, in IntegerSums::ticks_per_weight. A primary and its secondaries are one trial,
+/// so the squares for a variance multiply each hit's weight by that of all hits of the same
+/// primary.
 struct CellSums {
   std::uint64_t weight = 0;
-  std::uint64_t channel_square = 0;  ///< with the family's hits on the same channel
-  std::uint64_t voxel_square = 0;    ///< with those on any channel
+  std::uint64_t channel_square = 0;  ///< with the primary's hits on the same channel
+  std::uint64_t voxel_square = 0;    ///< with the primary's hits on any channel
 
   AKTIS_FUNCTION CellSums& operator+=(const CellSums& other) {
     weight += other.weight;
@@ -73,30 +74,31 @@ struct TallyCell {
   CellSums sums;
 };
 
-/// The cells with hits of consecutive voxels, which another thread collects while the device goes
-/// on. Each round, a pass through the voxels, has a list of its own, so that this is mere copying.
+/// The non-empty cells of consecutive voxels, which a helper thread collects while the device goes
+/// on. Each round (a pass through the voxels) has a list of its own, so collecting is mostly
+/// copying.
 class VoxelCells {
  public:
-  /// Keeps the memory.
+  /// Removes all cells, but keeps their memory.
   void clear();
   void begin_round();
-  /// Adds `more` to the round once they come. They ascend by key, and must last until the returned
-  /// future is ready.
+  /// Adds `more` to the current round once they are ready. They must ascend by key, and stay valid
+  /// until the returned future is ready.
   std::shared_future<void> add(std::shared_future<Column<TallyCell>> more);
 
-  /// The cells with the keys [first, end) in all rounds' lists together. Like `between`, it waits
+  /// The number of cells with the keys [first, end) in all rounds' lists. Like `between`, it waits
   /// for what has been added.
   std::size_t size(std::uint64_t first = 0, std::uint64_t end = UINT64_MAX) const;
-  /// The cells with the keys [first, end), added over the rounds and ascending. They may lie in
-  /// `room`.
+  /// The cells with the keys [first, end), summed over the rounds and ascending. The result may
+  /// point into `storage`.
   Column<TallyCell> between(std::uint64_t first, std::uint64_t end,
-                            std::vector<TallyCell>& room) const;
+                            std::vector<TallyCell>& storage) const;
 
  private:
   void wait() const;
 
   std::vector<std::shared_ptr<std::vector<TallyCell>>> rounds_;
-  std::size_t used_ = 0;  ///< of them
+  std::size_t used_ = 0;  ///< the number of lists in use
   std::shared_future<void> adding_;
 };
 

@@ -1,4 +1,4 @@
-// The SignalHistograms, for any Kokkos execution space.
+// The implementation of SignalHistograms, for any Kokkos execution space.
 #pragma once
 
 #include "backends/device/buffers.hpp"
@@ -7,7 +7,7 @@
 
 namespace aktis {
 
-/// A channel has one signal in an event at most, and neighbouring threads have different channels.
+/// The atomics seldom contend, since a channel has at most one signal in an event.
 struct CountSignals {
   Signals signals;
   PdfSettings settings;

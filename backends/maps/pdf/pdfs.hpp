@@ -1,4 +1,4 @@
-// Each channel's chance of a signal, and its spread in time and charge, for one hypothesis.
+// Each channel's probability of a signal, and its PDFs of time and charge, for one hypothesis.
 #pragma once
 
 #include <memory>
@@ -10,14 +10,14 @@
 
 namespace aktis {
 
-/// Histograms on the device. No Kokkos is seen from here.
+/// Histograms of signals on the device. This header does not include Kokkos.
 class SignalHistograms {
  public:
   virtual ~SignalHistograms() = default;
 
   /// `signals` are in device memory.
   virtual void add(const Signals& signals) = 0;
-  /// All but the number of events.
+  /// The histograms so far. The caller sets the number of events.
   virtual ChannelPdfs counts() = 0;
 };
 
@@ -34,7 +34,7 @@ struct PdfRun {
 PdfRun accumulate_pdfs(Simulation& simulation, const SensorTables& sensors,
                        const PdfSettings& settings, const Simulation::Receiver& progress);
 
-/// Channels count as independent, and so do a signal's time and charge. One more event is shared
+/// Channels count as independent, and so do a signal's time and charge. One pseudo-event is shared
 /// evenly among all outcomes, so that none is impossible.
 double log_likelihood(const ChannelPdfs& pdfs, const ObservedEvent& event);
 

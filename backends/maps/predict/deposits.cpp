@@ -25,13 +25,13 @@ DepositFinder::DepositFinder(const std::vector<Source>& sources, const Scene& sc
     } else if (!std::holds_alternative<PointOrBeam>(source.kind) || source.direction) {
       throw InputError(source.where,
                        "a map predicts only the light of isotropic points and of scintillating "
-                       "steps; use `aktis run` for this source");
+                       "steps; simulate this source in a run instead");
     }
   }
 }
 
 const EventDeposits& DepositFinder::of(std::uint64_t event) {
-  if (std::exchange(known_, true) && !varies_) return light_;
+  if (std::exchange(cached_, true) && !varies_) return light_;
   light_ = {};
   for (const Source& source : *sources_) {
     const auto* steps = std::get_if<Steps>(&source.kind);
@@ -65,38 +65,38 @@ void DepositFinder::add_point(const Source& source) {
 }
 
 void DepositFinder::add_step(const Source& source, const ParticleStep& step) {
-  if (!physics_.may_give(step, cherenkov_light) && !physics_.may_give(step, scintillation_light)) {
+  if (!physics_.may_emit(step, cherenkov_light) && !physics_.may_emit(step, scintillation_light)) {
     return;
   }
-  stretches_.clear();
-  cut_step(locator_->geometry, locator_->locator_grid, step, [&](const Cut& cut) {
-    stretches_.push_back(
-        make_stretch(physics_, step, cut, stretches_.empty() ? 0 : stretches_.back().to,
+  substeps_.clear();
+  cut_step(locator_->geometry, locator_->locator_grid, step, [&](const StepCut& cut) {
+    substeps_.push_back(
+        make_substep(physics_, step, cut, substeps_.empty() ? 0 : substeps_.back().to,
                      locator_->locator_grid.start_volume(locator_->geometry, cut.start), 0));
   });
   for (const double photons : means(step, cherenkov_light)) light_.cherenkov += photons;
 
   const std::vector<double>& photons = means(step, scintillation_light);
-  bool shines = false;
-  for (std::size_t i = 0; i < stretches_.size(); ++i) {
-    const Stretch& stretch = stretches_[i];
+  bool emits = false;
+  for (std::size_t i = 0; i < substeps_.size(); ++i) {
+    const SubStep& substep = substeps_[i];
     // Outside the world, a run's photons escape at once.
-    if (photons[i] <= 0 || stretch.volume == none) continue;
-    shines = true;
-    if (start_.holds(stretch.volume, stretch.medium)) {
-      check_spectrum(source, stretch);
+    if (photons[i] <= 0 || substep.volume == none) continue;
+    emits = true;
+    if (start_.holds(substep.volume, substep.medium)) {
+      check_spectrum(source, substep);
       light_.deposits.push_back(
-          {stretch.origin, stretch.position_at(1), photons[i], stretch.medium});
+          {substep.origin, substep.position_at(1), photons[i], substep.medium});
     } else {
       light_.outside_region += photons[i];
     }
   }
-  if (shines) ++light_.count;
+  if (emits) ++light_.count;
 }
 
-const std::vector<double>& DepositFinder::means(const ParticleStep& step, Radiation kind) {
+const std::vector<double>& DepositFinder::means(const ParticleStep& step, LightKind kind) {
   means_.clear();
-  for (const Stretch& stretch : stretches_) means_.push_back(physics_.mean(step, stretch, kind));
+  for (const SubStep& substep : substeps_) means_.push_back(physics_.mean(step, substep, kind));
   const std::uint32_t given = StepPhysics::given_count(step, kind);
   const double total = std::accumulate(means_.begin(), means_.end(), 0.0);
   if (given != none && total > 0) {
@@ -105,11 +105,11 @@ const std::vector<double>& DepositFinder::means(const ParticleStep& step, Radiat
   return means_;
 }
 
-void DepositFinder::check_spectrum(const Source& source, const Stretch& stretch) {
-  if (!checked_fluors_.emplace(stretch.first_component, stretch.components).second) return;
-  check_(source, &(*materials_)[stretch.material],
-         quantiles_of(physics_.spectra, physics_.scintillation.components + stretch.first_component,
-                      stretch.components));
+void DepositFinder::check_spectrum(const Source& source, const SubStep& substep) {
+  if (!checked_components_.emplace(substep.first_component, substep.components).second) return;
+  check_(source, &(*materials_)[substep.material],
+         quantiles_of(physics_.spectra, physics_.scintillation.components + substep.first_component,
+                      substep.components));
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// A config's sources, as light that a map can carry.
+// Turns a config's sources into the isotropic light that a map can predict.
 #pragma once
 
 #include <functional>
@@ -7,6 +7,7 @@
 
 #include "backends/maps/predict/host_locator.hpp"
 #include "backends/maps/start_region.hpp"
+#include "backends/sources/source_records.hpp"
 #include "backends/sources/steps/substep.hpp"
 #include "core/base/error.hpp"
 #include "core/physics/emission/emission_tables.hpp"
@@ -21,7 +22,7 @@ struct Deposit {
   std::uint32_t medium = 0;
 };
 
-/// In mean numbers of photons.
+/// The light of one event, in mean numbers of photons.
 struct EventDeposits {
   std::vector<Deposit> deposits;  ///< in the region in which the map's photons start
   double outside_region = 0;      ///< isotropic light from outside that region
@@ -32,40 +33,40 @@ struct EventDeposits {
 /// Cuts steps at faces and finds their light, with the code that a run uses.
 class DepositFinder {
  public:
-  /// Is told of each spectrum once, with a source that has it, and the material that gives it or
-  /// else null. It may throw.
+  /// Called once for each spectrum, with a source that has it and the material that emits it, which
+  /// is null for a point. It may throw.
   using SpectrumCheck = std::function<void(const Source&, const Material*, const Quantiles&)>;
 
-  /// What its arguments refer to must outlive it. Throws InputError for a source that is neither an
-  /// isotropic point nor steps.
+  /// Everything that the arguments refer to must outlive it. Throws InputError for a source that is
+  /// neither an isotropic point nor steps.
   DepositFinder(const std::vector<Source>& sources, const Scene& scene, const HostLocator& locator,
                 const StartView& start, SpectrumCheck check);
 
-  /// Good until the next call.
+  /// The result is valid until the next call.
   const EventDeposits& of(std::uint64_t event);
 
  private:
   void add_point(const Source& source);
   void add_step(const Source& source, const ParticleStep& step);
-  /// The mean number of photons of each of `stretches_`.
-  const std::vector<double>& means(const ParticleStep& step, Radiation kind);
-  void check_spectrum(const Source& source, const Stretch& stretch);
+  /// The mean number of photons of each of `substeps_`.
+  const std::vector<double>& means(const ParticleStep& step, LightKind kind);
+  void check_spectrum(const Source& source, const SubStep& substep);
 
   const std::vector<Source>* sources_;
   const std::vector<Material>* materials_;
   const HostLocator* locator_;
   StartView start_;
   SpectrumCheck check_;
-  OpticsTables spectra_{{}, {}, Velocity::phase};
+  OpticsTables spectra_ = empty_spectrum_tables();
   ScintillationTables scintillation_;
   CherenkovTables cherenkov_;
   StepPhysics physics_;
-  std::set<std::pair<std::uint32_t, std::uint32_t>> checked_fluors_;  ///< the first, and how many
+  std::set<std::pair<std::uint32_t, std::uint32_t>> checked_components_;  ///< first and count
   std::set<const Source*> checked_points_;
-  bool varies_ = false;  ///< from event to event
-  bool known_ = false;
+  bool varies_ = false;  ///< the light differs between events
+  bool cached_ = false;
   EventDeposits light_;
-  std::vector<Stretch> stretches_;  ///< of the step in hand
+  std::vector<SubStep> substeps_;  ///< of the current step
   std::vector<double> means_;
 };
 

@@ -1,4 +1,4 @@
-// Finds what lies at points of a map's grid, on the host.
+// Locates points of a map's grid, on the host.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,7 @@ class HostLocator {
   /// For about `queries` points. The scene must outlive it.
   HostLocator(const Scene& scene, const VoxelGrid& grid, double queries)
       : geometry(scene.data().host_view()) {
-    const AtlasPlan plan = plan_atlas(scene, {grid.lower, grid.upper}, queries);
+    const LocatorLayout plan = lay_out_locator(scene, {grid.lower, grid.upper}, queries);
     locator_grid = plan.locator_grid;
     for (std::uint32_t cell = 0; cell < locator_grid.cell_count(); ++cell) {
       cells_.push_back(locator_grid.locate_cell(geometry, plan.root, cell));

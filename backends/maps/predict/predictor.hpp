@@ -1,4 +1,4 @@
-// Counts for each event and channel, as the product of the events' light in each voxel and a map.
+// Predicts the hits by event and channel, as the product of the events' light by voxel and a map.
 #pragma once
 
 #include <memory>
@@ -18,7 +18,7 @@ struct MapCoverage {
   double photons = 0;
   double beyond_grid = 0;      ///< left out
   double in_empty_voxels = 0;  ///< left out, as no voxel around them has photons
-  double mixed = 0;            ///< predicted from voxels that do not stand for their medium
+  double mixed = 0;            ///< predicted from voxels that mostly hold other media
 };
 
 /// Both factors are rounded to whole multiples of a power of 2, so that the product's sums are
@@ -29,9 +29,9 @@ class Predictor {
   Predictor(const std::string& backend, const LightMap& map, VoxelMedia& media, Lookup lookup);
 
   MapCoverage add_event(const std::vector<Deposit>& deposits);
-  /// Whether enough events are in hand for one product.
+  /// Whether enough events have been added for one product.
   bool full() const;
-  /// The expected hits of the events in hand, which it then forgets.
+  /// Returns the expected hits of the events that were added since the last call.
   SparseRows<float> take();
 
  private:
@@ -44,12 +44,12 @@ class Predictor {
   Lookup lookup_;
   double visibility_unit_ = 1;
   std::unique_ptr<SparseProduct> product_;
-  std::vector<double> light_;       ///< of the open event, by voxel
-  std::vector<std::uint32_t> lit_;  ///< where that is not 0
-  SparseRows<double> events_;       ///< by voxel, in `units_`
-  std::vector<double> units_;       ///< by event
-  MapCoverage coverage_;            ///< of the open event
-  std::vector<double> cuts_;        ///< of the deposit in hand, as parts of its length
+  std::vector<double> light_;           ///< of the current event, by voxel
+  std::vector<std::uint32_t> touched_;  ///< the voxels in which light_ is not 0
+  SparseRows<double> events_;           ///< by voxel, in `units_`
+  std::vector<double> units_;           ///< by event
+  MapCoverage coverage_;                ///< of the current event
+  std::vector<double> cuts_;            ///< of the current deposit, as fractions of its length
 };
 
 /// A Poisson number for each entry, from the seed, the event and the channel. Zeros are left out.

@@ -7,12 +7,12 @@
 namespace aktis {
 namespace {
 
-constexpr std::uint32_t probes = 256;
-constexpr double least_share = 0.9;
+constexpr std::uint32_t media_probes = 256;
+constexpr double min_alike_share = 0.9;
 constexpr double index_tolerance = 0.05, survival_tolerance = 0.1;
 
 /// In 1/mm.
-double coefficient(const Curve& length, double wavelength) {
+double attenuation(const Curve& length, double wavelength) {
   return length.coefficient ? length.at(wavelength) : 1 / length.at(wavelength);
 }
 
@@ -20,24 +20,24 @@ double coefficient(const Curve& length, double wavelength) {
 
 VoxelMedia::VoxelMedia(const Scene& scene, const HostLocator& locator, const StartView& start,
                        const VoxelGrid& grid, double wavelength)
-    : locator_(&locator), start_(start), grid_(grid), verdicts_(scene.detector().materials.size()) {
+    : locator_(&locator), start_(start), grid_(grid), answers_(scene.detector().materials.size()) {
   for (const Material& material : scene.detector().materials) {
     double loss =
-        material.absorption_length ? coefficient(*material.absorption_length, wavelength) : 0;
+        material.absorption_length ? attenuation(*material.absorption_length, wavelength) : 0;
     for (const Reemission& shifter : material.reemission) {
-      loss += coefficient(shifter.absorption_length, wavelength);
+      loss += attenuation(shifter.absorption_length, wavelength);
     }
     optics_.push_back({material.refractive_index.at(wavelength),
                        material.has_index ? std::exp(-loss * norm(grid.voxel_size()) / 2) : 0});
   }
 }
 
-bool VoxelMedia::stands_for(std::uint32_t voxel, std::uint32_t medium) {
+bool VoxelMedia::represents(std::uint32_t voxel, std::uint32_t medium) {
   if (start_.medium != none) return true;
-  if (verdicts_[medium].empty()) verdicts_[medium].resize(grid_.voxels());
-  Verdict& verdict = verdicts_[medium][voxel];
-  if (verdict == Verdict::unknown) verdict = probe(voxel, medium) ? Verdict::yes : Verdict::no;
-  return verdict == Verdict::yes;
+  if (answers_[medium].empty()) answers_[medium].resize(grid_.voxels());
+  Answer& answer = answers_[medium][voxel];
+  if (answer == Answer::unknown) answer = probe(voxel, medium) ? Answer::yes : Answer::no;
+  return answer == Answer::yes;
 }
 
 bool VoxelMedia::are_alike(std::uint32_t a, std::uint32_t b) const {
@@ -54,14 +54,14 @@ bool VoxelMedia::probe(std::uint32_t voxel, std::uint32_t medium) const {
     return are_alike(medium, centre.medium);
   }
   double starts = 0, alike = 0;
-  for (std::uint32_t i = 0; i < probes; ++i) {
+  for (std::uint32_t i = 0; i < media_probes; ++i) {
     const Location at =
         move_towards(locator_->geometry, centre, box.point(draw_uniforms(0, {i}, 0, 0)));
     if (!start_.holds(at)) continue;
     ++starts;
     if (are_alike(medium, at.medium)) ++alike;
   }
-  return alike >= least_share * starts;
+  return alike >= min_alike_share * starts;
 }
 
 }  // namespace aktis

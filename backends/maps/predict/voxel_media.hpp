@@ -1,4 +1,4 @@
-// Which voxels of a map stand for the light of which medium.
+// Decides whether a voxel's visibility applies to light that starts in a given medium.
 #pragma once
 
 #include <vector>
@@ -8,23 +8,24 @@
 
 namespace aktis {
 
-/// Without a medium, a voxel's visibility is the mean over all that lies in it. That says little
-/// about light from one medium if the others bend or absorb light quite differently.
+/// In a map without a medium, a voxel's visibility is the mean over all that lies in it. That says
+/// little about light from one medium if the others refract or absorb light quite differently.
 class VoxelMedia {
  public:
-  /// `wavelength` is typical of the map's light. What the first three refer to must outlive it.
+  /// `wavelength` is typical of the map's light. The locator and the arrays of `start` must outlive
+  /// it.
   VoxelMedia(const Scene& scene, const HostLocator& locator, const StartView& start,
              const VoxelGrid& grid, double wavelength);
 
   /// Whether nine tenths of the voxel's photons start in `medium`, or in media much like it.
-  bool stands_for(std::uint32_t voxel, std::uint32_t medium);
+  bool represents(std::uint32_t voxel, std::uint32_t medium);
 
  private:
   struct Optics {
     double index;
     double survival;  ///< over half of a voxel's diagonal
   };
-  enum class Verdict : std::uint8_t { unknown, yes, no };
+  enum class Answer : std::uint8_t { unknown, yes, no };
 
   bool are_alike(std::uint32_t a, std::uint32_t b) const;
   bool probe(std::uint32_t voxel, std::uint32_t medium) const;
@@ -32,8 +33,8 @@ class VoxelMedia {
   const HostLocator* locator_;
   StartView start_;
   VoxelGrid grid_;
-  std::vector<Optics> optics_;                  ///< by medium
-  std::vector<std::vector<Verdict>> verdicts_;  ///< by medium and voxel
+  std::vector<Optics> optics_;                ///< by medium
+  std::vector<std::vector<Answer>> answers_;  ///< by medium and voxel
 };
 
 }  // namespace aktis

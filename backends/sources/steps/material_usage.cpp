@@ -1,15 +1,18 @@
 #include "backends/sources/steps/material_usage.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/format.hpp"
 #include "core/math/elementary.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
 
 namespace aktis {
 namespace {
 
-/// The wavelengths of the index's table at which beta n > 1. There are some.
+/// The range of the table's wavelengths at which beta n > 1, which must not be empty.
 WavelengthBand cherenkov_band(std::string name, const Curve& index, double beta) {
   double first = HUGE_VAL, last = 0;
   const auto add = [&](double x) {
@@ -27,7 +30,7 @@ WavelengthBand cherenkov_band(std::string name, const Curve& index, double beta)
   return {std::move(name), first, last};
 }
 
-bool has_share(const Scintillation& scintillation, std::size_t component) {
+bool component_emits(const Scintillation& scintillation, std::size_t component) {
   const auto has_own = [component](const ParticleYield& yield) {
     return !yield.fractions.empty() && yield.fractions[component] > 0;
   };
@@ -35,11 +38,11 @@ bool has_share(const Scintillation& scintillation, std::size_t component) {
          std::any_of(scintillation.by_particle.begin(), scintillation.by_particle.end(), has_own);
 }
 
-/// Of all components together.
+/// The range of wavelengths of all components that emit.
 WavelengthBand scintillation_band(std::string name, const Scintillation& scintillation) {
   WavelengthBand all{std::move(name), HUGE_VAL, 0};
   for (std::size_t i = 0; i < scintillation.components.size(); ++i) {
-    if (!has_share(scintillation, i)) continue;
+    if (!component_emits(scintillation, i)) continue;
     const WavelengthBand own = spectrum_band("", scintillation.components[i].spectrum);
     all.lower = std::min(all.lower, own.lower);
     all.upper = std::max(all.upper, own.upper);
@@ -47,84 +50,93 @@ WavelengthBand scintillation_band(std::string name, const Scintillation& scintil
   return all;
 }
 
-std::vector<WavelengthBand> bands_of(const Source& source, const std::vector<Material>& materials,
-                                     const std::vector<MediumUse>& uses) {
+std::vector<WavelengthBand> emitted_bands(const Source& source,
+                                          const std::vector<Material>& materials,
+                                          const std::vector<MaterialUsage>& usages) {
   std::vector<WavelengthBand> bands;
-  for (std::size_t i = 0; i < uses.size(); ++i) {
+  for (std::size_t i = 0; i < usages.size(); ++i) {
     const Material& material = materials[i];
     const auto name = [&](const char* process) {
-      return source_name(source) + " by " + process + " in \"" + material.name + '"';
+      return fmt::format("{} by {} in {}", source_name(source), process, quote(material.name));
     };
-    if (uses[i].fastest != 0) {
+    if (usages[i].fastest != 0) {
       bands.push_back(cherenkov_band(name("Cherenkov radiation"), material.refractive_index,
-                                     bit_cast<float>(uses[i].fastest)));
+                                     bit_cast<float>(usages[i].fastest)));
     }
-    if ((uses[i].flags & MediumUse::scintillates) != 0) {
+    if ((usages[i].flags & MaterialUsage::scintillates) != 0) {
       bands.push_back(scintillation_band(name("scintillation"), *material.scintillation));
     }
   }
   return bands;
 }
 
-/// Of the materials that have the flag and pass the test.
+/// The quoted names of the materials for whose index `test` holds.
 template <class Test>
-std::string names_of(const std::vector<Material>& materials, const std::vector<MediumUse>& uses,
-                     std::uint32_t flag, const Test& test) {
-  std::string names;
-  for (std::size_t i = 0; i < uses.size(); ++i) {
-    if ((uses[i].flags & flag) == 0 || !test(materials[i])) continue;
-    names += (names.empty() ? "\"" : ", \"") + materials[i].name + '"';
+std::string material_names(const std::vector<Material>& materials, const Test& test) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < materials.size(); ++i) {
+    if (test(i)) names.push_back(quote(materials[i].name));
   }
-  return names;
+  return join({names.begin(), names.end()});
 }
 
-bool any_material(const Material& /*material*/) { return true; }
-
 void warn_of_deposits(const Source& source, const std::vector<Material>& materials,
-                      const std::vector<MediumUse>& uses, Warnings& warnings) {
-  const std::string media = names_of(materials, uses, MediumUse::deposit, any_material);
-  if (!media.empty() && names_of(materials, uses, MediumUse::scintillates, any_material).empty()) {
-    warnings.push_back(source.where +
-                       ": none of its deposits lies in a scintillator; they lie in " + media +
-                       R"(. Give the material a "scintillation" with a yield, or set the )" +
-                       R"(source's "scintillation" to false.)");
+                      const std::vector<MaterialUsage>& usages, Warnings& warnings) {
+  const auto with = [&](std::uint32_t flag) {
+    return material_names(materials, [&](std::size_t i) { return (usages[i].flags & flag) != 0; });
+  };
+  const std::string media = with(MaterialUsage::deposit);
+  if (!media.empty() && with(MaterialUsage::scintillates).empty()) {
+    warnings.push_back(
+        {"deposits-without-scintillator", source.where,
+         fmt::format(
+             "none of its deposits lies in a scintillator; they lie in {}. Give the material a "
+             "\"scintillation\" with a yield, or set the source's \"scintillation\" to false.",
+             media)});
   }
-  const std::string guessed = names_of(materials, uses, MediumUse::neutral_quenched,
-                                       [](const Material& material) { return !material.ranges; });
+  const std::string guessed = material_names(materials, [&](std::size_t i) {
+    return (usages[i].flags & MaterialUsage::neutral_quenched) != 0 && !materials[i].ranges;
+  });
   if (guessed.empty()) return;
-  warnings.push_back(source.where + ": the deposits of neutral particles in " + guessed +
-                     " are quenched with the ranges of polystyrene. For another material, give " +
-                     R"(its "ranges".)");
+  warnings.push_back(
+      {"neutral-ranges-assumed", source.where,
+       fmt::format("the deposits of neutral particles in {} are quenched with the ranges of "
+                   "polystyrene. For another material, give its \"ranges\".",
+                   guessed)});
 }
 
 }  // namespace
 
-void review_media(const Source& source, const Detector& detector,
-                  const std::vector<MediumUse>& uses, Warnings& warnings) {
-  std::vector<WavelengthBand> lights = bands_of(source, detector.materials, uses);
-  require_efficiencies(detector, lights);
+void check_materials(const Source& source, const Detector& detector,
+                     const std::vector<MaterialUsage>& usages, Warnings& warnings) {
+  std::vector<WavelengthBand> bands = emitted_bands(source, detector.materials, usages);
+  require_efficiencies(detector, bands);
   if (!detector.tree) {
-    for (WavelengthBand& band : shifted_bands(detector, lights)) lights.push_back(std::move(band));
-    warn_of_end_values(source.where, detector, lights, warnings);
+    for (WavelengthBand& band : shifted_bands(detector, bands)) bands.push_back(std::move(band));
+    warn_of_end_values(source.where, detector, bands, warnings);
   }
-  warn_of_deposits(source, detector.materials, uses, warnings);
+  warn_of_deposits(source, detector.materials, usages, warnings);
 }
 
-bool warn_of_plain_indices(const Source& source, const Detector& detector,
-                           const std::vector<MediumUse>& uses, Warnings& warnings) {
-  const std::string names =
-      names_of(detector.materials, uses, MediumUse::without_range, any_material);
-  if (names.empty()) return false;
-  const std::string cause = "no Cherenkov light is made in " + names +
-                            ": its wavelengths are those of the table of the refractive index, and "
-                            "a plain number has none. Give a table; two points are enough.";
-  const auto radiates = [](const MediumUse& use) { return use.fastest != 0; };
-  if (std::holds_alternative<CherenkovTrack>(source.kind) &&
-      std::none_of(uses.begin(), uses.end(), radiates)) {
-    throw InputError(source.where, cause);
-  }
-  warnings.push_back(source.where + ": " + cause);
-  return true;
+void check_plain_indices(const Source& source, const std::vector<Material>& materials,
+                         const std::vector<MaterialUsage>& usages, double photons,
+                         Warnings& warnings) {
+  constexpr double refused_share = 0.1;
+  double omitted = 0;
+  for (const MaterialUsage& usage : usages) omitted += static_cast<double>(usage.omitted_ticks);
+  if (omitted == 0) return;
+  const double share = omitted / (omitted + photons * MaterialUsage::ticks_per_photon);
+  const bool is_track = std::holds_alternative<CherenkovTrack>(source.kind);
+  const std::string message = fmt::format(
+      "no Cherenkov light is made in {}: the refractive index is a plain number, which gives no "
+      "range of wavelengths. Between 300 and 600 nm, that light would be {}% of the source's. Give "
+      "the index as a table (two points are enough), or {}.",
+      material_names(materials, [&](std::size_t i) { return usages[i].omitted_ticks > 0; }),
+      format_number(100 * share, 3),
+      is_track ? "keep the track out of that material"
+               : R"(set the source's "cherenkov" to false)");
+  if (share >= refused_share) throw InputError(source.where, message);
+  warnings.push_back({"cherenkov-plain-index", source.where, message});
 }
 
 }  // namespace aktis

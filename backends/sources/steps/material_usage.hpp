@@ -9,25 +9,28 @@
 
 namespace aktis {
 
-/// A kernel fills one in for each material, from zeros.
-struct MediumUse {
-  static constexpr std::uint32_t without_range =
-      1;                                       ///< above its threshold, but its index is plain
-  static constexpr std::uint32_t deposit = 2;  ///< whose photons are left to be drawn
-  static constexpr std::uint32_t scintillates = 4;
-  static constexpr std::uint32_t neutral_quenched = 8;
+/// Starts as zeros, and is filled in by the kernel that cuts steps into sub-steps.
+struct MaterialUsage {
+  static constexpr std::uint32_t deposit = 1;  ///< there is a deposit without a given photon count
+  static constexpr std::uint32_t scintillates = 2;
+  static constexpr std::uint32_t neutral_quenched = 4;  ///< a deposit is quenched by its range
+  static constexpr double ticks_per_photon = 1024;
 
   std::uint32_t flags;
-  std::uint32_t fastest;  ///< the bits of the greatest beta that radiates, as a float
+  std::uint32_t fastest;        ///< the bits of the greatest beta that radiates, as a float
+  std::uint64_t omitted_ticks;  ///< the sum of StepPhysics::omitted_cherenkov
 };
 
-/// Throws InputError if the light lies beyond a table of efficiency.
-void review_media(const Source& source, const Detector& detector,
-                  const std::vector<MediumUse>& uses, Warnings& warnings);
+/// Checks the light that the source makes against the detector's tables. Throws InputError if it
+/// lies beyond a table of efficiency.
+void check_materials(const Source& source, const Detector& detector,
+                     const std::vector<MaterialUsage>& usages, Warnings& warnings);
 
-/// Names the materials in which steps are fast enough to radiate, but that have no table of the
-/// index. False if there is none. Throws InputError for a track that crosses no other radiator.
-bool warn_of_plain_indices(const Source& source, const Detector& detector,
-                           const std::vector<MediumUse>& uses, Warnings& warnings);
+/// Reports steps that are fast enough for Cherenkov light in a material whose refractive index is
+/// a plain number. Throws InputError if a tenth or more of the source's light is missing for that
+/// reason, and otherwise warns. `photons` is the count that one pass through the steps makes.
+void check_plain_indices(const Source& source, const std::vector<Material>& materials,
+                         const std::vector<MaterialUsage>& usages, double photons,
+                         Warnings& warnings);
 
 }  // namespace aktis

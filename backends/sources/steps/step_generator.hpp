@@ -1,10 +1,8 @@
-// Cherenkov and scintillation light of steps and tracks.
+// The generator of the Cherenkov and scintillation light of steps and tracks.
 #pragma once
 
 #include <algorithm>
 
-#include "backends/device/device_scene.hpp"
-#include "backends/sources/locator_kernel.hpp"
 #include "backends/sources/source_records.hpp"
 #include "backends/sources/steps/step_kernels.hpp"
 #include "backends/sources/steps/step_plan.hpp"
@@ -12,65 +10,62 @@
 
 namespace aktis {
 
-/// A stretch takes about as much memory as its step, so only those of one chunk of steps are held.
-/// A source of several chunks has each cut again when its photons are due.
+/// A sub-step takes about as much memory as its step, so only the sub-steps of one chunk of steps
+/// are held. If there are several chunks, each is cut again when its photons are due.
 template <class Space>
-class StepLight final : public LightPart {
+class StepGenerator final : public PrimaryGenerator {
  public:
-  /// `number` is the source's place among all, which keeps its counts apart from theirs.
-  StepLight(const DeviceScene& stage, const Source& source, std::uint32_t number,
-            const Steps& steps, std::uint64_t events, Warnings& warnings)
-      : seed_(stage.seed),
-        delay_(source.time),
-        rows_(steps.rows),
-        has_tracks_(std::holds_alternative<Steps>(source.kind)) {
-    const Detector& detector = stage.scene->detector();
+  /// `number` is the source's index, which gives its photon counts random numbers of their own.
+  StepGenerator(const DeviceScene& device, const Source& source, std::uint32_t number,
+                const Steps& steps, std::uint64_t events, Warnings& warnings)
+      : PrimaryGenerator(device), delay_(source.time), rows_(steps.rows) {
+    has_tracks_ = std::holds_alternative<Steps>(source.kind);
+    const Detector& detector = device.scene->detector();
     const std::vector<Material>& materials = detector.materials;
     const StepPlan plan(source, steps, events, materials);
     if (plan.rows == 0) return;
     OpticsTables spectra = empty_spectrum_tables();
-    const ScintillationView scintillation = ScintillationTables(materials, spectra).view(uploads_);
-    steps_.geometry = stage.geometry;
-    steps_.physics = {CherenkovTables(materials).view(uploads_),
+    const ScintillationView scintillation = ScintillationTables(materials, spectra).view(tables_);
+    steps_.geometry = device.geometry;
+    steps_.physics = {CherenkovTables(materials).view(tables_),
                       scintillation,
-                      spectra.view(uploads_),
+                      spectra.view(tables_),
                       {steps.cherenkov, steps.scintillation}};
     // A host backend reads the steps where they are.
     constexpr bool on_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
     steps_.rows = on_host ? rows_->data() : device_rows_.upload(space_, rows_->data(), plan.rows);
-    steps_.locator_grid =
-        survey(space_, stage, plan.bounds, static_cast<double>(plan.rows), cells_);
-    const std::uint64_t stretches = divide_into_chunks(plan);
-    Buffer<MediumUse, Space> device_uses("uses of materials");
-    device_uses.reserve(materials.size());
-    device_uses.zero(space_, materials.size());
-    const StepTrouble trouble =
-        stretches > 0 ? draw_counts(plan, number, stretches, device_uses.data()) : StepTrouble{};
-    const Column<MediumUse> downloaded = device_uses.download(space_, materials.size());
-    const std::vector<MediumUse> uses(downloaded.begin(), downloaded.end());
-    review_media(source, detector, uses, warnings);
-    const bool explained = warn_of_plain_indices(source, detector, uses, warnings);
-    plan.report(trouble.too_bright, trouble.dark, warnings);
-    if (stretches > 0) number_photons(plan, stretches);
-    own_ = counts_.view(uploads_);
-    if (counts_.most() == 0 && !explained) plan.warn_of_no_light(warnings);
+    steps_.locator_grid = build_locator(plan.bounds, static_cast<double>(plan.rows));
+    const std::uint64_t substeps = divide_into_chunks(plan);
+    Buffer<MaterialUsage, Space> device_usages("material usage");
+    device_usages.reserve(materials.size());
+    device_usages.zero(space_, materials.size());
+    const StepProblems problems =
+        substeps > 0 ? draw_counts(plan, number, substeps, device_usages.data()) : StepProblems{};
+    const Column<MaterialUsage> downloaded = device_usages.download(space_, materials.size());
+    const std::vector<MaterialUsage> usages(downloaded.begin(), downloaded.end());
+    check_materials(source, detector, usages, warnings);
+    plan.report(problems.too_many_photons, problems.without_light, warnings);
+    if (substeps > 0) number_photons(plan, substeps);
+    own_ = counts_.view(tables_);
+    const double photons = static_cast<double>(counts_.host_view().before(events));
+    check_plain_indices(source, materials, usages, photons / static_cast<double>(plan.repeats),
+                        warnings);
+    if (photons == 0) plan.warn_of_no_light(warnings);
   }
 
-  const EventCounts& counts() const override { return counts_; }
-  bool has_tracks() const override { return has_tracks_; }
-
-  void emit(std::uint64_t first, std::uint32_t count, const Outlet& outlet) override {
+  void emit(std::uint64_t first, std::uint32_t count, const PrimaryWriter& writer) override {
     for (const std::uint64_t end = first + count; first < end;) {
       const auto next = std::upper_bound(chunk_ends_.begin(), chunk_ends_.end(), first);
+      AKTIS_ASSERT(next != chunk_ends_.end());
       const StepChunk& chunk = chunks_[(next - chunk_ends_.begin()) % chunks_.size()];
       const auto size = static_cast<std::uint32_t>(std::min(end, *next) - first);
-      if (&chunk != held_) make_stretches(chunk, nullptr, nullptr);
+      if (&chunk != held_) make_substeps(chunk, nullptr, nullptr);
       Kokkos::parallel_for(
           "aktis::emit from steps", range_policy(space_, size),
-          EmitSteps{steps_.physics, seed_, stretches_.data(),
-                    static_cast<std::uint32_t>(chunk.first_stretch), repeated_entries_,
-                    guide_.lay(space_, first_photons_.data(), entries_, first, size), own_,
-                    outlet});
+          EmitSteps{steps_.physics, device_.seed, substeps_.data(),
+                    static_cast<std::uint32_t>(chunk.first_substep), repeated_entries_,
+                    segment_index_.build(space_, first_photons_.data(), entries_, first, size),
+                    own_, writer});
       first += size;
     }
   }
@@ -87,13 +82,13 @@ class StepLight final : public LightPart {
     return {found.begin(), found.end()};
   }
 
-  /// Returns the number of stretches.
+  /// Counts the sub-steps of each row, forms the chunks, and returns the number of sub-steps.
   std::uint64_t divide_into_chunks(const StepPlan& plan) {
-    steps_.firsts = first_stretches_.reserve(plan.rows + 1);
-    Kokkos::parallel_for("aktis::count stretches", range_policy(space_, plan.rows),
-                         CountStretches{steps_});
-    const std::uint64_t count = sum_up(space_, steps_.firsts, plan.rows);
-    plan.require_room(count);
+    steps_.firsts = first_substeps_.reserve(plan.rows + 1);
+    Kokkos::parallel_for("aktis::count sub-steps", range_policy(space_, plan.rows),
+                         CountSubSteps{steps_});
+    const std::uint64_t count = prefix_sum(space_, steps_.firsts, plan.rows);
+    plan.check_size(count);
     std::vector<std::uint64_t> rows;
     for (std::uint64_t row = 0; row < plan.rows; row += chunk_rows) rows.push_back(row);
     std::vector<std::uint64_t> firsts = rows.size() > 1 ? look_up(steps_.firsts, rows) : rows;
@@ -107,27 +102,27 @@ class StepLight final : public LightPart {
     return count;
   }
 
-  void make_stretches(const StepChunk& chunk, double* means, MediumUse* uses) {
+  void make_substeps(const StepChunk& chunk, double* means, MaterialUsage* usages) {
     held_ = nullptr;
     Kokkos::parallel_for(
-        "aktis::make stretches", range_policy(space_, chunk.rows),
-        MakeStretches{steps_, chunk, delay_, stretches_.reserve(chunk.stretches), means, uses});
+        "aktis::make sub-steps", range_policy(space_, chunk.rows),
+        MakeSubSteps{steps_, chunk, delay_, substeps_.reserve(chunk.substeps), means, usages});
     held_ = &chunk;
   }
 
-  /// Puts each entry's number of photons into first_photons_.
-  StepTrouble draw_counts(const StepPlan& plan, std::uint32_t number, std::uint64_t stretches,
-                          MediumUse* uses) {
-    entries_ = radiations * stretches * plan.repeats;
-    rows_by_event_ = plan.rows_by_event.view(uploads_);
+  /// Puts the photon count of each entry (a sub-step and a kind of light) into first_photons_.
+  StepProblems draw_counts(const StepPlan& plan, std::uint32_t number, std::uint64_t substeps,
+                           MaterialUsage* usages) {
+    entries_ = light_kinds * substeps * plan.repeats;
+    rows_by_event_ = plan.rows_by_event.view(tables_);
     Buffer<double, Space> means("mean photons");
-    Buffer<StepTrouble, Space> trouble("trouble with steps");
-    const StepTrouble no_trouble;
-    trouble.upload(space_, &no_trouble, 1);
+    Buffer<StepProblems, Space> problems("step problems");
+    const StepProblems no_problems;
+    problems.upload(space_, &no_problems, 1);
     const StepPhysics& physics = steps_.physics;
-    // Backwards, so that the chunk of the first photons is the one that stays.
+    // Backwards, so that the chunk that stays in memory is the one that is needed first.
     for (auto chunk = chunks_.rbegin(); chunk != chunks_.rend(); ++chunk) {
-      make_stretches(*chunk, means.reserve(radiations * chunk->stretches), uses);
+      make_substeps(*chunk, means.reserve(light_kinds * chunk->substeps), usages);
       Kokkos::parallel_for(
           "aktis::draw counts", range_policy(space_, chunk->rows * plan.repeats),
           DrawCounts{physics.scintillation,
@@ -137,33 +132,34 @@ class StepLight final : public LightPart {
                      *chunk,
                      rows_by_event_,
                      steps_.firsts,
-                     stretches_.data(),
+                     substeps_.data(),
                      means.data(),
-                     seed_,
+                     device_.seed,
                      number,
                      std::min(limits::photons / entries_, limits::photons_per_event),
                      first_photons_.reserve(entries_ + 1),
-                     trouble.data()});
+                     problems.data()});
       space_.fence();
     }
-    return trouble.download(space_, 1)[0];
+    return problems.download(space_, 1)[0];
   }
 
-  void number_photons(const StepPlan& plan, std::uint64_t stretches) {
-    chunk_ends_ = {sum_up(space_, first_photons_.data(), entries_)};
+  /// Turns the counts in first_photons_ into prefix sums, and finds those of chunks and events.
+  void number_photons(const StepPlan& plan, std::uint64_t substeps) {
+    chunk_ends_ = {prefix_sum(space_, first_photons_.data(), entries_)};
     if (chunks_.size() > 1) {
       std::vector<std::uint64_t> entries;
       for (std::uint64_t repeat = 0; repeat < plan.repeats; ++repeat) {
         for (const StepChunk& chunk : chunks_) {
-          entries.push_back(radiations *
-                            (repeat * stretches + chunk.first_stretch + chunk.stretches));
+          entries.push_back(light_kinds *
+                            (repeat * substeps + chunk.first_substep + chunk.substeps));
         }
       }
       chunk_ends_ = look_up(first_photons_.data(), entries);
     }
 
     const bool repeated = plan.rows_by_event.sums.empty();
-    repeated_entries_ = repeated ? static_cast<std::uint32_t>(radiations * stretches) : 0;
+    repeated_entries_ = repeated ? static_cast<std::uint32_t>(light_kinds * substeps) : 0;
     const std::size_t size = repeated ? plan.repeats + 1 : plan.rows_by_event.sums.size();
     Buffer<std::uint64_t, Space> sums("photons by event");
     Kokkos::parallel_for("aktis::gather events", range_policy(space_, size),
@@ -174,26 +170,22 @@ class StepLight final : public LightPart {
   }
 
   Space space_;
-  DeviceTables uploads_{backend_name<Space>()};
-  std::uint64_t seed_;
   double delay_;
   std::shared_ptr<const std::vector<ParticleStep>> rows_;
-  bool has_tracks_;
   StepGeometry steps_{};
   Buffer<ParticleStep, Space> device_rows_{"steps"};
-  Buffer<LocatorCell, Space> cells_{"atlas"};
-  Buffer<std::uint64_t, Space> first_stretches_{"first stretches"};
+  Buffer<std::uint64_t, Space> first_substeps_{"first sub-steps"};
   CountsView rows_by_event_;
   std::vector<StepChunk> chunks_;
-  /// The photon after each chunk's last. Several chunks that are repeated have one for each event.
+  /// The index after each chunk's last photon. If several chunks are repeated in every event, there
+  /// is one for each event and chunk.
   std::vector<std::uint64_t> chunk_ends_;
   const StepChunk* held_ = nullptr;
-  Buffer<Stretch, Space> stretches_{"stretches"};                ///< of the chunk that is held
+  Buffer<SubStep, Space> substeps_{"sub-steps"};                 ///< of the chunk that is held
   Buffer<std::uint64_t, Space> first_photons_{"first photons"};  ///< by entry
   std::size_t entries_ = 0;
   std::uint32_t repeated_entries_ = 0;  ///< in each event, if all have the same rows
-  RaggedGuide<Space> guide_;
-  EventCounts counts_;
+  SegmentIndexBuilder<Space> segment_index_;
   CountsView own_;
 };
 

@@ -1,12 +1,14 @@
 #include "backends/sources/steps/step_plan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
 
 namespace aktis {
 namespace {
 
-constexpr std::uint64_t most_stretches = 1U << 29U;  ///< over all events; 16 bytes each
+constexpr std::uint64_t max_substeps = 1U << 29U;  ///< over all events; 16 bytes each
 
 }  // namespace
 
@@ -29,8 +31,8 @@ StepPlan::StepPlan(const Source& source, const Steps& steps, std::uint64_t event
   for (const ParticleStep& step : *steps.rows) {
     if (step.event < latest || step.event >= steps.events.value_or(1) ||
         (step.medium != none && step.medium >= materials.size())) {
-      throw std::invalid_argument("step " + std::to_string(rows) +
-                                  " has an event out of order or range, or an unknown material");
+      throw std::invalid_argument(
+          fmt::format("step {} has an event out of order or range, or an unknown material", rows));
     }
     if (step.event >= events) break;
     latest = step.event;
@@ -39,13 +41,15 @@ StepPlan::StepPlan(const Source& source, const Steps& steps, std::uint64_t event
     ++rows;
   }
   if (steps.events) sums.push_back(rows);
-  require_room(rows);
+  check_size(rows);
 }
 
-void StepPlan::require_room(std::uint64_t stretches) const {
-  if (repeats == 0 || stretches <= most_stretches / repeats) return;
-  throw InputError(source_->where, "it has more than " + std::to_string(most_stretches) +
-                                       " steps over all events; run fewer events at a time");
+void StepPlan::check_size(std::uint64_t substeps) const {
+  if (repeats == 0 || substeps <= max_substeps / repeats) return;
+  throw InputError(
+      source_->where,
+      fmt::format("it has more than {} steps over all events; run fewer events at a time",
+                  max_substeps));
 }
 
 void StepPlan::warn_of_no_light(Warnings& warnings) const {
@@ -53,28 +57,31 @@ void StepPlan::warn_of_no_light(Warnings& warnings) const {
     return step.cherenkov_photons != none || step.scintillation_photons != none;
   };
   if (std::any_of(steps_->rows->begin(), steps_->rows->end(), is_counted)) return;
-  warnings.push_back(source_->where +
-                     ": it gives no photons. Cherenkov light needs beta above 1 / n" +
-                     (steps_->scintillation
-                          ? R"(, and scintillation a deposit in a material with "scintillation".)"
-                          : "."));
+  const char* more = R"(, and scintillation a deposit in a material with "scintillation")";
+  warnings.push_back({"source-without-photons", source_->where,
+                      fmt::format("it gives no photons. Cherenkov light needs beta above 1 / n{}.",
+                                  steps_->scintillation ? more : "")});
 }
 
-void StepPlan::report(std::uint32_t too_bright, std::uint32_t dark, Warnings& warnings) const {
-  if (too_bright != none) {
+void StepPlan::report(std::uint32_t too_many_photons, std::uint32_t without_light,
+                      Warnings& warnings) const {
+  if (too_many_photons != none) {
     throw InputError(source_->where,
-                     name_of(too_bright) + " gives more photons than a run can count");
+                     name_of(too_many_photons) + " gives more photons than a run can count");
   }
-  if (dark == none) return;
-  warnings.push_back(source_->where + ": the photons given for some steps are left out, since " +
-                     "their material does not scintillate or they are below its Cherenkov " +
-                     "threshold. The first is " + name_of(dark) + ".");
+  if (without_light == none) return;
+  warnings.push_back(
+      {"given-photons-dropped", source_->where,
+       fmt::format("the photons given for some steps are left out, since their material does not "
+                   "scintillate or they are below its Cherenkov threshold. The first is {}.",
+                   name_of(without_light))});
 }
 
 std::string StepPlan::name_of(std::uint32_t row) const {
   const std::uint32_t event = (*steps_->rows)[row].event;
-  return "step " + std::to_string(row - rows_by_event.host_view().before(event)) +
-         (steps_->events ? " of event " + std::to_string(event) : "");
+  const std::uint64_t step = row - rows_by_event.host_view().before(event);
+  return steps_->events ? fmt::format("step {} of event {}", step, event)
+                        : fmt::format("step {}", step);
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// What the host works out about a source of steps, and its messages.
+// The host's part of setting up a source of steps: its events, its limits and its messages.
 #pragma once
 
 #include "backends/sources/event_counts.hpp"
@@ -8,10 +8,10 @@
 
 namespace aktis {
 
-/// The one step of a track.
+/// Expresses a Cherenkov track as one step.
 Steps steps_of(const Source& source, const CherenkovTrack& track);
 
-/// It refers to its arguments.
+/// The source and the steps must outlive it.
 class StepPlan {
  public:
   /// Throws std::invalid_argument for rows that are out of order or name no material.
@@ -19,16 +19,17 @@ class StepPlan {
            const std::vector<Material>& materials);
 
   /// Throws InputError if there would be too many counts to draw.
-  void require_room(std::uint64_t stretches) const;
-  /// Unless the steps came with their numbers of photons.
+  void check_size(std::uint64_t substeps) const;
+  /// Warns that the source makes no photons, unless its steps came with their photon counts.
   void warn_of_no_light(Warnings& warnings) const;
-  /// Takes the rows of a StepTrouble.
-  void report(std::uint32_t too_bright, std::uint32_t dark, Warnings& warnings) const;
+  /// Throws InputError or warns for the rows of a StepProblems.
+  void report(std::uint32_t too_many_photons, std::uint32_t without_light,
+              Warnings& warnings) const;
 
-  std::size_t rows = 0;       ///< those of the run's events
-  std::uint64_t repeats = 1;  ///< of all rows
-  EventCounts rows_by_event;  ///< none, if the rows are repeated in every event
-  Bounds bounds;              ///< of their starts
+  std::size_t rows = 0;       ///< the number of rows in the run's events
+  std::uint64_t repeats = 1;  ///< how often all rows are used
+  EventCounts rows_by_event;  ///< empty if the rows are repeated in every event
+  Bounds bounds;              ///< of the starts of the steps
 
  private:
   std::string name_of(std::uint32_t row) const;

@@ -1,5 +1,6 @@
-// The light of particles' steps. Set-up cuts each step into stretches that lie in one volume and
-// medium, and draws their numbers of photons; a photon then needs nothing from the geometry.
+// Sub-steps: the pieces of a particle's step that lie in one volume and one medium. Set-up cuts
+// each step into sub-steps and draws their photon counts, so that making a photon needs no
+// navigation.
 #pragma once
 
 #include "core/physics/emission/cherenkov.hpp"
@@ -8,29 +9,30 @@
 
 namespace aktis {
 
-/// Each stretch has one entry of each in the arrays of means and of counts.
-enum Radiation : std::uint32_t { cherenkov_light, scintillation_light, radiations };
+/// The kinds of light. The arrays of means and of counts have one entry for each sub-step and kind.
+enum LightKind : std::uint32_t { cherenkov_light, scintillation_light, light_kinds };
 
-struct alignas(16) Stretch {
+struct alignas(16) SubStep {
   Vec3d origin;
   double time, duration;  ///< of the whole step
   Vec3f direction;
   float length;
   SpeedRamp beta;  ///< of the whole step
-  float from, to;  ///< as parts of the step
+  float from, to;  ///< as fractions of the step
   std::uint32_t volume, medium;
-  std::uint32_t material;  ///< that gives the light; none outside the world
+  std::uint32_t material;  ///< the material that makes the light; none outside the world
   std::uint32_t first_component, components;
   std::uint32_t event;
   std::int32_t track;
 
-  AKTIS_FUNCTION SpeedRamp own_beta() const { return {beta.at(from), beta.at(to)}; }
+  AKTIS_FUNCTION SpeedRamp local_beta() const { return {beta.at(from), beta.at(to)}; }
 
   AKTIS_FUNCTION Vec3d position_at(float along) const {
     return fma(double{along * length}, cast<double>(direction), origin);
   }
 
-  /// The time so far goes as the way over the mean of the speeds at its ends.
+  /// The time at the fraction `along` of this sub-step. The elapsed time is proportional to the
+  /// distance covered, divided by the mean of the speeds at its two ends.
   AKTIS_FUNCTION double time_at(float along) const {
     const float f = std::fma(along, to - from, from);
     const float part =
@@ -39,54 +41,73 @@ struct alignas(16) Stretch {
   }
 };
 
-/// What turns steps into light.
+/// The tables and switches that determine the light of steps.
 struct StepPhysics {
   CherenkovView cherenkov;
   ScintillationView scintillation;
   OpticsView spectra;
-  bool wanted[radiations];
+  bool wanted[light_kinds];
 
   AKTIS_FUNCTION static std::uint32_t given_count(const ParticleStep& step, std::uint32_t kind) {
     return kind == cherenkov_light ? step.cherenkov_photons : step.scintillation_photons;
   }
 
-  AKTIS_FUNCTION bool may_give(const ParticleStep& step, std::uint32_t kind) const {
+  AKTIS_FUNCTION bool may_emit(const ParticleStep& step, std::uint32_t kind) const {
     const std::uint32_t given = given_count(step, kind);
     if (!wanted[kind] || given != none) return wanted[kind] && given > 0;
     return kind == cherenkov_light ? !is_neutral(step) && max(step.start_beta, step.end_beta) > 0
                                    : step.energy > 0;
   }
 
-  /// The mean number of a stretch's photons. If the step's number is given, it is only a weight.
-  AKTIS_FUNCTION double mean(const ParticleStep& step, const Stretch& stretch,
+  /// The mean photon count of a sub-step. If the step's count is given, this is only a weight for
+  /// sharing that count among its sub-steps.
+  AKTIS_FUNCTION double mean(const ParticleStep& step, const SubStep& substep,
                              std::uint32_t kind) const {
-    if (stretch.material == none || !may_give(step, kind)) return 0;
+    if (substep.material == none || !may_emit(step, kind)) return 0;
     const bool given = given_count(step, kind) != none;
-    const double share = double{stretch.to} - stretch.from;
+    const double share = double{substep.to} - substep.from;
     if (kind == cherenkov_light) {
-      return share * cherenkov.yield(cherenkov.radiators[stretch.material], stretch.own_beta()) *
+      return share * cherenkov.yield(cherenkov.radiators[substep.material], substep.local_beta()) *
              (given ? 1 : path_length(step) * step.charge * step.charge);
     }
-    if (stretch.components == 0) return 0;
+    if (substep.components == 0) return 0;
     if (given && (step.medium != none || step.energy == 0)) return share;
     return share *
-           scintillation.mean_photons(scintillation.of(stretch.material, step.particle), step);
+           scintillation.mean_photons(scintillation.of(substep.material, step.particle), step);
+  }
+
+  /// An estimate of the Cherenkov photons that a sub-step lacks because its material's refractive
+  /// index is a plain number: those that this index would give between 300 and 600 nm.
+  AKTIS_FUNCTION double omitted_cherenkov(const ParticleStep& step, const SubStep& substep) const {
+    constexpr double band = hc / 300 - hc / 600;
+    const Radiator& radiator = cherenkov.radiators[substep.material];
+    const SpeedRamp beta = substep.local_beta();
+    const double slow = min(beta.first, beta.last), fast = max(beta.first, beta.last);
+    if (radiator.bins > 0 || fast * fast <= radiator.threshold) return 0;
+    if (!may_emit(step, cherenkov_light)) return 0;
+    const double share = double{substep.to} - substep.from;
+    if (step.cherenkov_photons != none) return share * step.cherenkov_photons;
+    const double from = max(slow, std::sqrt(radiator.threshold));
+    const double radiating = from > slow ? (fast - from) / (fast - slow) : 1;
+    return share * radiating * path_length(step) * step.charge * step.charge * frank_tamm * band *
+           (1 - radiator.threshold / (from * fast));
   }
 };
 
-/// A stretch, as the geometry knows it.
-struct Cut {
+/// The geometry of a sub-step. `to` is the fraction of the step at which it ends.
+struct StepCut {
   Location start;
   float length, to;
 };
 
 AKTIS_FUNCTION Vec3f direction_of(const ParticleStep& step) {
-  const Vec3d way = step.end - step.start;
-  return dot(way, way) > 1e-200 ? cast<float>(normalized(way)) : generic_direction();
+  const Vec3d chord_vector = step.end - step.start;
+  return dot(chord_vector, chord_vector) > 1e-200 ? cast<float>(normalized(chord_vector))
+                                                  : generic_direction();
 }
 
-/// Calls `take(cut)` for each stretch of a step: at least once. A neutral particle gives all its
-/// light where its step ends.
+/// Calls `take(cut)` for each sub-step of a step, and at least once. A neutral particle has one
+/// sub-step of no length, at the end of its step.
 template <class Take>
 AKTIS_FUNCTION void cut_step(const GeometryView& geometry, const LocatorGrid& locator_grid,
                              const ParticleStep& step, const Take& take) {
@@ -95,26 +116,26 @@ AKTIS_FUNCTION void cut_step(const GeometryView& geometry, const LocatorGrid& lo
   const bool neutral = is_neutral(step);
   const Location start = locator_grid.find(geometry, neutral ? step.end : step.start,
                                            neutral ? -direction : direction);
-  Cut held{start, 0, 1};
+  StepCut pending{start, 0, 1};
   follow_line(geometry, start, direction, neutral ? 0 : chord - norm(start.position - step.start),
               [&](const Location& at, double distance, double length) {
                 if (length <= 2 * surface_tolerance(geometry)) return true;
-                if (held.length > 0) take(held);
+                if (pending.length > 0) take(pending);
                 // Rounded down, so that no photon lies beyond the face at its end.
-                held = {at, static_cast<float>(length * (1 - 0x1p-23)),
-                        static_cast<float>(min((distance + length) / chord, 1.0))};
+                pending = {at, static_cast<float>(length * (1 - 0x1p-23)),
+                           static_cast<float>(min((distance + length) / chord, 1.0))};
                 return true;
               });
-  held.to = 1;
-  take(held);
+  pending.to = 1;
+  take(pending);
 }
 
-AKTIS_FUNCTION Stretch make_stretch(const StepPhysics& physics, const ParticleStep& step,
-                                    const Cut& cut, float from, std::uint32_t volume,
+AKTIS_FUNCTION SubStep make_substep(const StepPhysics& physics, const ParticleStep& step,
+                                    const StepCut& cut, float from, std::uint32_t volume,
                                     double delay) {
   const double time = is_neutral(step) ? step.end_time : step.start_time;
   const std::uint32_t here = volume != none ? cut.start.medium : none;
-  Stretch stretch{cut.start.position,
+  SubStep substep{cut.start.position,
                   time + delay,
                   step.end_time - time,
                   direction_of(step),
@@ -129,14 +150,14 @@ AKTIS_FUNCTION Stretch make_stretch(const StepPhysics& physics, const ParticleSt
                   0,
                   step.event,
                   step.track};
-  if (stretch.material == none) return stretch;
-  const Scintillator& scintillator = physics.scintillation.of(stretch.material, step.particle);
+  if (substep.material == none) return substep;
+  const Scintillator& scintillator = physics.scintillation.of(substep.material, step.particle);
   const bool all = step.component == none;
-  stretch.first_component = scintillator.first_component + (all ? 0 : step.component);
-  stretch.components = all                                        ? scintillator.components
+  substep.first_component = scintillator.first_component + (all ? 0 : step.component);
+  substep.components = all                                        ? scintillator.components
                        : step.component < scintillator.components ? 1
                                                                   : 0;
-  return stretch;
+  return substep;
 }
 
 }  // namespace aktis

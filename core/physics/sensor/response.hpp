@@ -1,56 +1,43 @@
-// What a sensor makes of a hit, and of darkness.
+// The response of a sensor: the photoelectron that a hit makes, and dark counts.
 #pragma once
 
 #include <cstdint>
 
+#include "core/base/search.hpp"
 #include "core/math/poisson.hpp"
 #include "core/physics/sensor/signal_sum.hpp"
 
 namespace aktis {
 
-/// A stretch of a tabulated density.
-struct SpreadBin {
+/// An interval of a tabulated density, over which it is linear.
+struct DistributionBin {
   double start = 0, width = 0;
-  float below_end = 0;  ///< the probability up to its end; 1 for the last
-  float slope = 0;      ///< as linear_density takes it
+  float cumulative = 0;  ///< the cumulative probability at its end; 1 for the last bin
+  float slope = 0;       ///< as linear_density takes it
 };
 
-struct SpreadRecord {
+struct DistributionRecord {
   double mean = 0, stddev = 0;
-  std::uint32_t first_bin = 0, bins = 0;  ///< none for a Gaussian
+  std::uint32_t first_bin = 0, bins = 0;  ///< a Gaussian has no bins
 };
 
 struct SensorRecord {
   float efficiency = 1;
-  SpreadRecord transit_time, charge;
+  DistributionRecord transit_time, charge;
   Discriminator discriminator;
 };
 
-/// An event's dark counts on one kind of sensor are cut into slices of a small mean, each of which
-/// is drawn by one thread and falls anywhere in the window, on any of those channels.
+/// The dark counts of one kind of sensor. An event's count is the sum of several Poisson numbers
+/// with a small mean, the slices, so that threads can draw them in parallel. Each dark count is
+/// uniform over the window and over the sensor's channels.
 struct DarkRecord {
   static constexpr double largest_mean = 4;
 
   std::uint32_t sensor = 0;
-  std::uint32_t end_slice = 0;                    ///< with those of the earlier records
+  std::uint32_t end_slice = 0;  ///< cumulative, over this record and those before it
   std::uint32_t first_channel = 0, channels = 0;  ///< in SensorView::dark_channels
   double mean = 0;                                ///< of a slice
 };
-
-/// The first index in [0, size) for which `reached` holds, as it does for all later ones; or size.
-template <class Predicate>
-AKTIS_FUNCTION std::uint32_t first_where(std::uint32_t size, const Predicate& reached) {
-  std::uint32_t low = 0;
-  while (low < size) {
-    const std::uint32_t middle = low + (size - low) / 2;
-    if (reached(middle)) {
-      size = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
 
 struct Avalanche {
   std::uint32_t channel = 0;
@@ -59,12 +46,12 @@ struct Avalanche {
 };
 
 struct SensorView {
-  /// They change Philox's key, so that no draw here is one of a photon's history.
+  /// XORed into the seed, so that the readout shares no random numbers with photon histories.
   static constexpr std::uint64_t hit_stream = 0x6869747320696e21, dark_stream = 0x6461726b20696e21;
 
   const SensorRecord* sensors = nullptr;
   const std::uint32_t* sensor_of_channel = nullptr;
-  const SpreadBin* bins = nullptr;
+  const DistributionBin* bins = nullptr;
   const DarkRecord* darks = nullptr;
   const std::uint32_t* dark_channels = nullptr;
   std::uint32_t dark_records = 0, dark_slices = 0;
@@ -75,12 +62,14 @@ struct SensorView {
     return sensors[sensor_of_channel[channel]];
   }
 
+  /// Whether a hit makes a photoelectron.
   AKTIS_FUNCTION bool collects(const PhotonId& id, std::uint32_t secondary,
                                std::uint32_t channel) const {
     const float efficiency = sensor(channel).efficiency;
     return efficiency == 1 || draw_uniforms(seed ^ hit_stream, id, secondary, 0).d < efficiency;
   }
 
+  /// Draws the time and the charge of a collected hit's photoelectron.
   AKTIS_FUNCTION Avalanche amplify(const PhotonId& id, std::uint32_t secondary,
                                    std::uint32_t channel, double time) const {
     const SensorRecord& record = sensor(channel);
@@ -108,23 +97,25 @@ struct SensorView {
   }
 
  private:
-  /// In [0, 1), from 53 bits.
+  /// A uniform number in [0, 1) with 53 random bits.
   AKTIS_FUNCTION static double fraction(std::uint32_t high, std::uint32_t low) {
     return static_cast<double>((std::uint64_t{high} << 32U | low) >> 11U) * 0x1p-53;
   }
 
   AKTIS_FUNCTION const DarkRecord& dark_record(std::uint32_t slice) const {
-    return darks[first_where(dark_records,
-                             [&](std::uint32_t i) { return slice < darks[i].end_slice; })];
+    AKTIS_EXPECT(slice < dark_slices);
+    return darks[partition_index(0U, dark_records,
+                                 [&](std::uint32_t i) { return darks[i].end_slice <= slice; })];
   }
 
-  AKTIS_FUNCTION double draw(const SpreadRecord& spread, const Uniforms& u) const {
-    if (spread.bins == 0) {
-      return std::fma(static_cast<double>(gaussian(u.open, u.a)), spread.stddev, spread.mean);
+  AKTIS_FUNCTION double draw(const DistributionRecord& distribution, const Uniforms& u) const {
+    if (distribution.bins == 0) {
+      return std::fma(static_cast<double>(gaussian(u.open, u.a)), distribution.stddev,
+                      distribution.mean);
     }
-    const SpreadBin* table = bins + spread.first_bin;
-    const SpreadBin& bin =
-        table[first_where(spread.bins, [&](std::uint32_t i) { return u.a < table[i].below_end; })];
+    const DistributionBin* table = bins + distribution.first_bin;
+    const DistributionBin& bin = table[partition_index(
+        0U, distribution.bins, [&](std::uint32_t i) { return table[i].cumulative <= u.a; })];
     return std::fma(static_cast<double>(linear_density(bin.slope, u.b)), bin.width, bin.start);
   }
 

@@ -1,4 +1,4 @@
-// A readout, matched to a scene's channels and flattened for kernels.
+// The sensors of a readout, matched to channels by name and flattened into tables for kernels.
 #pragma once
 
 #include <string_view>
@@ -10,13 +10,13 @@
 
 namespace aktis {
 
+// TRANSITION: declared in backends/readout/digitizer.hpp.
 class Scene;
-
-/// The name of each channel's solid.
 std::vector<std::string_view> channel_names(const Scene& scene);
 
 class SensorTables {
  public:
+  /// `channel_names` has the name of each channel's solid.
   /// Throws InputError for a sensor that names no channel, or for too many dark counts. Channels
   /// that no sensor names are ideal, with a warning if others are named.
   SensorTables(const Readout& readout, const std::vector<std::string_view>& channel_names,
@@ -46,13 +46,13 @@ class SensorTables {
   }
 
  private:
-  SpreadRecord add(const Distribution& spread);
-  void add_darkness(const Readout& readout);
+  DistributionRecord add(const Distribution& distribution);
+  void add_dark_counts(const Readout& readout);
 
-  std::vector<Sensor> sensors_;  ///< the last is ideal
+  std::vector<Sensor> sensors_;  ///< the last one is the ideal sensor
   std::vector<SensorRecord> records_;
   std::vector<std::uint32_t> sensor_of_channel_;
-  std::vector<SpreadBin> bins_;
+  std::vector<DistributionBin> bins_;
   std::vector<DarkRecord> darks_;
   std::vector<std::uint32_t> dark_channels_;
   double dark_start_, dark_duration_;

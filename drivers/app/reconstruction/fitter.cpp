@@ -7,7 +7,7 @@
 namespace aktis {
 namespace {
 
-// In the logarithm of the likelihood, where one standard deviation is 0.5.
+// Tolerances in the log-likelihood, in which one standard deviation is 0.5.
 constexpr double rough_tolerance = 0.1, fine_tolerance = 0.002;
 
 /// With a single voxel along an axis and no times, nothing depends on that coordinate.
@@ -21,10 +21,10 @@ Vec3<T> with_coordinate(Vec3<T> point, int axis, T value) {
   return point;
 }
 
-/// The parameters are the position, the logarithm of the brightness and, with `timed`, the time.
-/// The result is put back into `flash`.
-Minimum improve(EventLikelihood& likelihood, const VoxelGrid& grid, Flash& flash, const Vec3d& step,
-                double time_step, double tolerance) {
+/// Maximises the likelihood from `flash`, and updates it. The parameters are the position, the
+/// logarithm of the brightness, and the time if the flash has one.
+Minimum maximize_likelihood(EventLikelihood& likelihood, const VoxelGrid& grid, Flash& flash,
+                            const Vec3d& step, double time_step, double tolerance) {
   const Flash start = flash;
   const auto flash_at = [&](const double* x) {
     return Flash{{x[0], x[1], x[2]},
@@ -52,26 +52,27 @@ Minimum improve(EventLikelihood& likelihood, const VoxelGrid& grid, Flash& flash
 Fitter::Fitter(VisibilityField& field, const DetectorModel& model)
     : field_(&field), model_(&model) {
   constexpr int refinements = 5;
-  for (int i = 0; i < refinements && seeds_.empty(); ++i) {
-    if (lay_seeds(std::ldexp(field.start_points(), 3 * i))) break;
+  for (int i = 0; i < refinements && start_points_.empty(); ++i) {
+    if (choose_start_points(std::ldexp(field.start_points(), 3 * i))) break;
   }
-  if (seeds_.empty()) throw InputError("fit", "no light from the grid reaches any channel");
+  if (start_points_.empty()) throw InputError("fit", "no light from the grid reaches any channel");
 }
 
-bool Fitter::lay_seeds(double count) {
+bool Fitter::choose_start_points(double count) {
   const VoxelGrid& grid = field_->layout().grid;
   const Vec3d extent = grid.upper - grid.lower;
-  const double apart = std::cbrt(extent.x * extent.y * extent.z / count);
+  const double spacing = std::cbrt(extent.x * extent.y * extent.z / count);
   const auto along = [&](int axis) {
-    const double most = std::min<double>(grid.counts[axis], count);
-    return static_cast<std::uint32_t>(std::clamp(std::round(extent[axis] / apart), 1.0, most));
+    const double max_count = std::min<double>(grid.counts[axis], count);
+    return static_cast<std::uint32_t>(
+        std::clamp(std::round(extent[axis] / spacing), 1.0, max_count));
   };
   const VoxelGrid lattice{grid.lower, grid.upper, {along(0), along(1), along(2)}};
   spacing_ = lattice.voxel_size();
   for (std::uint32_t i = 0; i < lattice.voxels(); ++i) {
     const std::uint32_t voxel = voxel_at(grid, lattice.centre(i));
     const VoxelRow row = field_->row(voxel);
-    if (row.end_entry() > row.first_entry()) seeds_.push_back(grid.centre(voxel));
+    if (row.end_entry() > row.first_entry()) start_points_.push_back(grid.centre(voxel));
   }
   return lattice.voxels() == grid.voxels();
 }
@@ -102,24 +103,25 @@ bool Fitter::is_on_edge(EventLikelihood& likelihood, const Flash& flash,
 Fit Fitter::fit(const ObservedEvent& event) {
   field_->trim_cache();
   EventLikelihood likelihood(*field_, *model_, event);
-  Flash flash{seeds_.front(), likelihood.photoelectrons(), std::nullopt};
+  Flash flash{start_points_.front(), likelihood.photoelectrons(), std::nullopt};
   double best = EventLikelihood::impossible;
-  for (const Vec3d& seed : seeds_) {
-    const double value = likelihood({seed, flash.photoelectrons, std::nullopt});
-    if (value > best) std::tie(best, flash.position) = std::pair(value, seed);
+  for (const Vec3d& start : start_points_) {
+    const double value = likelihood({start, flash.photoelectrons, std::nullopt});
+    if (value > best) std::tie(best, flash.position) = std::pair(value, start);
   }
 
-  // Charges alone lead to the right place from afar; times then sharpen it.
+  // Charges alone converge from far away; times then refine the result.
   const MapLayout& layout = field_->layout();
-  improve(likelihood, layout.grid, flash, 0.5 * spacing_, 0, rough_tolerance);
+  maximize_likelihood(likelihood, layout.grid, flash, 0.5 * spacing_, 0, rough_tolerance);
   double time_step = 0;
   if (layout.time.bins > 0) {
     flash.time = likelihood.likely_time(flash.position);
     time_step = model_->channels[event.signals.front().channel].smoothing;
-    improve(likelihood, layout.grid, flash, 0.15 * spacing_, time_step, rough_tolerance);
+    maximize_likelihood(likelihood, layout.grid, flash, 0.15 * spacing_, time_step,
+                        rough_tolerance);
   }
-  const Minimum minimum =
-      improve(likelihood, layout.grid, flash, 0.05 * spacing_, time_step / 4, fine_tolerance);
+  const Minimum minimum = maximize_likelihood(likelihood, layout.grid, flash, 0.05 * spacing_,
+                                              time_step / 4, fine_tolerance);
   for (int axis = 0; axis < 3; ++axis) {
     if (is_fitted(layout, axis)) continue;
     flash.position = with_coordinate(flash.position, axis, layout.grid.centre(0)[axis]);

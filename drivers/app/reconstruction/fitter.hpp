@@ -8,14 +8,14 @@ namespace aktis {
 struct Fit {
   std::uint32_t event = 0;
   Vec3d position;
-  double time = 0;  ///< 0 from a field without times
+  double time = 0;  ///< 0 if the field has no times
   double photons = 0;
   double log_likelihood = 0;
   bool converged = false;
-  bool on_edge = false;  ///< of the voxels that have photons; it has then not converged
+  bool on_edge = false;  ///< on the edge of the voxels with photons; not converged then
 };
 
-/// A fit does not depend on those before it.
+/// A maximum-likelihood fit. Its result for an event does not depend on the events before it.
 class Fitter {
  public:
   /// Both must outlive it. Throws InputError if no light gets from the field to any channel.
@@ -24,15 +24,16 @@ class Fitter {
   Fit fit(const ObservedEvent& event);
 
  private:
-  /// Looks at a lattice of about `count` voxels, and returns whether that was all of them.
-  bool lay_seeds(double count);
-  /// Whether the flash lies on a side beyond which there are no photons, or is as likely there.
+  /// Takes the start points from a lattice of about `count` voxels. Returns whether the lattice was
+  /// the whole grid.
+  bool choose_start_points(double count);
+  /// Whether the flash lies on the edge of the voxels that have photons, or is as likely there.
   bool is_on_edge(EventLikelihood& likelihood, const Flash& flash, double log_likelihood) const;
 
   VisibilityField* field_;
   const DetectorModel* model_;
-  std::vector<Vec3d> seeds_;
-  Vec3d spacing_;  ///< of the seeds
+  std::vector<Vec3d> start_points_;
+  Vec3d spacing_;  ///< of the start points
 };
 
 }  // namespace aktis

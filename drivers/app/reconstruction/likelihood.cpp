@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/assert.hpp"
 #include "core/math/transform.hpp"
 
 namespace aktis {
@@ -10,12 +11,12 @@ namespace {
 
 /// A channel that no simulated photon reached counts as reached by this share of one.
 constexpr double unseen_photons = 0.1;
-/// The share of a channel's light that may come at any time, which keeps stray hits from ruling.
+/// The share of a channel's light that may come at any time, so that stray hits cannot dominate.
 constexpr double stray_light = 1e-3;
 constexpr double tiny = 1e-300;
 
 /// The standard normal density and distribution, from a table.
-class Normal {
+class NormalTable {
  public:
   static constexpr double reach = 5;
 
@@ -23,7 +24,7 @@ class Normal {
     double density, below;
   };
 
-  Normal() {
+  NormalTable() {
     for (int i = 0; i <= 2 * reach * steps + 1; ++i) {
       const double x = i / steps - reach;
       table_.push_back({std::exp(-x * x / 2) / std::sqrt(2 * pi), below(x)});
@@ -32,8 +33,9 @@ class Normal {
 
   static double below(double x) { return std::erfc(-x / std::sqrt(2.0)) / 2; }
 
-  /// For x within `reach`.
+  /// The values at x, whose magnitude must be below `reach`.
   Value operator()(double x) const {
+    AKTIS_EXPECT(std::abs(x) < reach);
     const double place = (x + reach) * steps;
     const auto i = static_cast<std::size_t>(place);
     const double f = place - static_cast<double>(i);
@@ -47,15 +49,15 @@ class Normal {
 };
 
 /// An entry's histogram of times, smoothed by a Gaussian of `width`, at `time`.
-Normal::Value smoothed(const SparseRows<float>& times, std::uint64_t entry, const Binning& bins,
-                       double width, double time) {
-  static const Normal normal;
+NormalTable::Value smoothed(const SparseRows<float>& times, std::uint64_t entry,
+                            const Binning& bins, double width, double time) {
+  static const NormalTable normal;
   const double start = (time - bins.centre(0)) / width, step = bins.width() / width;
-  Normal::Value sum{0, 0};
+  NormalTable::Value sum{0, 0};
   for (std::uint64_t i = times.indptr[entry]; i < times.indptr[entry + 1]; ++i) {
     const double x = start - times.indices[i] * step;
-    if (x <= -Normal::reach) break;
-    const Normal::Value value = x < Normal::reach ? normal(x) : Normal::Value{0, 1};
+    if (x <= -NormalTable::reach) break;
+    const NormalTable::Value value = x < NormalTable::reach ? normal(x) : NormalTable::Value{0, 1};
     sum.density += times.data[i] * value.density;
     sum.below += times.data[i] * value.below;
   }
@@ -64,19 +66,21 @@ Normal::Value smoothed(const SparseRows<float>& times, std::uint64_t entry, cons
 
 /// The sum over n of P(charge < threshold | n) x^n / n!.
 LogSeries silence_of(const Sensor& sensor) {
-  constexpr int most_terms = 1000;
+  constexpr int max_terms = 1000;
   LogSeries series{0, {0}};
-  for (int n = 1; sensor.threshold && n < most_terms; ++n) {
+  for (int n = 1; sensor.threshold && n < max_terms; ++n) {
     const double margin = *sensor.threshold - n * sensor.charge.mean;
     const double spread = sensor.charge.stddev * std::sqrt(n);
-    const double chance = spread > 0 ? Normal::below(margin / spread) : margin > 0 ? 1 : 0;
-    if (chance < 1e-9) break;
-    series.coefficients.push_back(std::log(chance) - std::lgamma(n + 1.0));
+    const double probability = spread > 0   ? NormalTable::below(margin / spread)
+                               : margin > 0 ? 1
+                                            : 0;
+    if (probability < 1e-9) break;
+    series.coefficients.push_back(std::log(probability) - std::lgamma(n + 1.0));
   }
   return series.coefficients.size() > 1 ? series : LogSeries{};
 }
 
-/// The sum over n > 0 of p(charge | n) x^(n - fewer) / (n - fewer)!, where it matters.
+/// The significant terms of the sum over n > 0 of p(charge | n) x^(n - fewer) / (n - fewer)!.
 LogSeries charge_series(const ChannelModel& channel, double charge, int fewer) {
   const double count = std::max(charge / channel.charge_mean, 1.0);
   const double spread = channel.charge_stddev / std::abs(channel.charge_mean);
@@ -93,7 +97,8 @@ LogSeries charge_series(const ChannelModel& channel, double charge, int fewer) {
   return series;
 }
 
-/// The rows' times are spread already, over a bin and across a voxel.
+/// The part of a sensor's jitter that the map's times lack. They are already spread over a bin and
+/// across a voxel.
 double smoothing_of(const VisibilityField& field, const Sensor& sensor) {
   const MapLayout& layout = field.layout();
   if (layout.time.bins == 0) return 0;
@@ -135,12 +140,13 @@ DetectorModel::DetectorModel(const VisibilityField& field, const Readout& readou
 EventLikelihood::EventLikelihood(VisibilityField& field, const DetectorModel& model,
                                  const ObservedEvent& event)
     : field_(&field), model_(&model), event_(&event), signal_of_(model.channels.size(), none) {
-  for (const Observation& seen : event.signals) {
-    const ChannelModel& channel = model.channels[seen.channel];
-    signal_of_[seen.channel] = static_cast<std::uint32_t>(signals_.size());
-    signals_.push_back({std::max(seen.charge / channel.charge_mean, 1.0),
-                        charge_series(channel, seen.charge, 0),
-                        charge_series(channel, seen.charge, 1)});
+  for (const Observation& observed : event.signals) {
+    AKTIS_EXPECT(observed.channel < model.channels.size());
+    const ChannelModel& channel = model.channels[observed.channel];
+    signal_of_[observed.channel] = static_cast<std::uint32_t>(signals_.size());
+    signals_.push_back({std::max(observed.charge / channel.charge_mean, 1.0),
+                        charge_series(channel, observed.charge, 0),
+                        charge_series(channel, observed.charge, 1)});
     photoelectrons_ += signals_.back().count;
   }
 }
@@ -197,11 +203,11 @@ Stencil EventLikelihood::stencil(const Vec3d& position) {
 double EventLikelihood::interpolate(const Flash& flash) {
   visibility_.assign(signal_of_.size(), 0);
   for (Signal& signal : signals_) signal.rate = signal.earlier = 0;
-  least_visibility_ = 0;
+  min_visibility_ = 0;
   double yield = 0;
   for (const VoxelShare& share : stencil(flash.position)) {
     const VoxelRow row = field_->row(share.voxel);
-    least_visibility_ += share.weight * unseen_photons / static_cast<double>(row.photons());
+    min_visibility_ += share.weight * unseen_photons / static_cast<double>(row.photons());
     for (std::uint64_t entry = row.first_entry(); entry < row.end_entry(); ++entry) {
       const std::uint32_t channel = row.rows->visibility.indices[entry];
       const ChannelModel& model = model_->channels[channel];
@@ -212,7 +218,7 @@ double EventLikelihood::interpolate(const Flash& flash) {
       if (!flash.time || signal == none) continue;
       const double since =
           event_->signals[signal].time - *flash.time - delay(flash.position, share.voxel, channel);
-      const Normal::Value value =
+      const NormalTable::Value value =
           smoothed(row.rows->times, entry, field_->layout().time, model.smoothing, since);
       signals_[signal].rate += part * value.density;
       signals_[signal].earlier += part * value.below;
@@ -230,18 +236,18 @@ double EventLikelihood::delay(const Vec3d& position, std::uint32_t voxel,
 }
 
 double EventLikelihood::log_signal(std::size_t index, double photons, bool timed) const {
-  const Observation& seen = event_->signals[index];
+  const Observation& observed = event_->signals[index];
   const Signal& signal = signals_[index];
-  const ChannelModel& channel = model_->channels[seen.channel];
-  const double light = photons * std::max(visibility_[seen.channel], least_visibility_);
+  const ChannelModel& channel = model_->channels[observed.channel];
+  const double light = photons * std::max(visibility_[observed.channel], min_visibility_);
   const double mean = light + dark_counts(channel, HUGE_VAL);
   if (!timed) return signal.by_mean.at(mean);
 
   const Binning& bins = field_->layout().time;
-  const bool in_window = seen.time >= model_->dark_start && seen.time <= model_->dark_end;
+  const bool in_window = observed.time >= model_->dark_start && observed.time <= model_->dark_end;
   const double rate = photons * signal.rate + stray_light * light / (bins.upper - bins.lower) +
                       (in_window ? channel.dark_rate : 0);
-  const double later = mean - photons * signal.earlier - dark_counts(channel, seen.time);
+  const double later = mean - photons * signal.earlier - dark_counts(channel, observed.time);
   return std::log(rate) + signal.by_later.at(std::max(later, 0.0) + stray_light * light);
 }
 

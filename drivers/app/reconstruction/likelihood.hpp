@@ -27,7 +27,8 @@ struct ChannelModel {
   double smoothing = 0;  ///< the Gaussian width that turns a row's times into the channel's
   double charge_mean = 1, charge_stddev = 0;
   double dark_rate = 0;  ///< in 1/ns
-  /// exp(mean) times the chance of no signal, by the mean number of photoelectrons; empty for 1.
+  /// exp(mean) times the probability of no signal, as a series in the mean number of
+  /// photoelectrons. It is empty where that is 1.
   LogSeries silence;
 };
 
@@ -40,8 +41,8 @@ struct DetectorModel {
   double dark_start, dark_end;
 };
 
-/// Its brightness is the mean number of photoelectrons, which depends less on the position than
-/// that of photons.
+/// An instantaneous, isotropic flash. Its brightness is the mean number of photoelectrons, which is
+/// less correlated with the position than the number of photons is.
 struct Flash {
   Vec3d position;
   double photoelectrons = 1;
@@ -50,23 +51,24 @@ struct Flash {
 
 class EventLikelihood {
  public:
-  /// All three must outlive it.
+  /// All three arguments must outlive it.
   EventLikelihood(VisibilityField& field, const DetectorModel& model, const ObservedEvent& event);
 
-  /// Its logarithm, but for a term that depends on the event alone. Where the field has no light
-  /// it is `impossible`.
+  /// The log-likelihood, up to a term that depends only on the event. It is `impossible` where the
+  /// field has no light.
   double operator()(const Flash& flash);
   static constexpr double impossible = -1e100;
 
-  /// As the charges suggest.
+  /// The event's number of photoelectrons, estimated from its charges.
   double photoelectrons() const { return photoelectrons_; }
-  /// Photoelectrons for each photon from a point.
+  /// The mean number of photoelectrons for each photon emitted at a point.
   double yield(const Vec3d& position);
-  /// The median of the times that the signals give a flash at a point.
+  /// The median of the emission times that the signals imply for a flash at a point.
   double likely_time(const Vec3d& position);
 
  private:
-  /// Of an observed channel. The last two belong to the flash in hand, for each of its photons.
+  /// An observed channel. `rate` and `earlier` are the density and the cumulative probability of a
+  /// photoelectron at the observed time, for each photon of the current flash.
   struct Signal {
     double count;  ///< of photoelectrons, roughly
     LogSeries by_mean, by_later;
@@ -88,7 +90,7 @@ class EventLikelihood {
   std::vector<Signal> signals_;
   std::vector<std::uint32_t> signal_of_;  ///< by channel; none for a silent one
   std::vector<double> visibility_;        ///< by channel, times its efficiency
-  double least_visibility_ = 0;
+  double min_visibility_ = 0;
   double photoelectrons_ = 0;
 };
 

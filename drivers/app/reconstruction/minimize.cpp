@@ -1,5 +1,6 @@
 #include "drivers/app/reconstruction/minimize.hpp"
 
+#include <fmt/format.h>
 #include <nlopt.h>
 
 #include <algorithm>
@@ -7,26 +8,25 @@
 #include <exception>
 #include <memory>
 #include <stdexcept>
-#include <string>
 
 namespace aktis {
 namespace {
 
-constexpr int most_evaluations = 5000;
+constexpr int max_evaluations = 5000;
 
-/// An exception must not pass through the C library.
-struct Call {
+/// Wraps the objective function, since an exception must not pass through the C library.
+struct Objective {
   const std::function<double(const double*)>* function;
   nlopt_opt optimizer;
   std::exception_ptr failure;
 
   static double evaluate(unsigned /*size*/, const double* x, double* /*gradient*/, void* self) {
-    Call& call = *static_cast<Call*>(self);
+    Objective& objective = *static_cast<Objective*>(self);
     try {
-      return (*call.function)(x);
+      return (*objective.function)(x);
     } catch (...) {
-      call.failure = std::current_exception();
-      nlopt_force_stop(call.optimizer);
+      objective.failure = std::current_exception();
+      nlopt_force_stop(objective.optimizer);
       return HUGE_VAL;
     }
   }
@@ -34,7 +34,7 @@ struct Call {
 
 nlopt_result checked(nlopt_result result) {
   if (result < 0 && result != NLOPT_ROUNDOFF_LIMITED) {
-    throw std::runtime_error("NLopt failed with code " + std::to_string(result));
+    throw std::runtime_error(fmt::format("NLopt failed with code {}", static_cast<int>(result)));
   }
   return result;
 }
@@ -50,7 +50,7 @@ Minimum minimize(const std::function<double(const double*)>& function,
   for (const Parameter& parameter : parameters) {
     const double value = std::clamp(parameter.value, parameter.lower, parameter.upper);
     minimum.at.push_back(value);
-    // Towards the side with more room, or a start on a bound would flatten the simplex.
+    // Step towards the side with more room, since a start on a bound would flatten the simplex.
     const double room = std::max(parameter.upper - value, value - parameter.lower);
     steps.push_back(std::copysign(std::min(parameter.step, room / 2),
                                   (parameter.upper - value) - (value - parameter.lower)));
@@ -59,15 +59,16 @@ Minimum minimize(const std::function<double(const double*)>& function,
   }
   const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimizer(
       nlopt_create(NLOPT_LN_NELDERMEAD, static_cast<unsigned>(parameters.size())), nlopt_destroy);
-  Call call{&function, optimizer.get(), nullptr};
-  checked(nlopt_set_min_objective(call.optimizer, Call::evaluate, &call));
-  checked(nlopt_set_lower_bounds(call.optimizer, lower.data()));
-  checked(nlopt_set_upper_bounds(call.optimizer, upper.data()));
-  checked(nlopt_set_initial_step(call.optimizer, steps.data()));
-  checked(nlopt_set_ftol_abs(call.optimizer, tolerance));
-  checked(nlopt_set_maxeval(call.optimizer, most_evaluations));
-  const nlopt_result result = nlopt_optimize(call.optimizer, minimum.at.data(), &minimum.value);
-  if (call.failure) std::rethrow_exception(call.failure);
+  Objective objective{&function, optimizer.get(), nullptr};
+  checked(nlopt_set_min_objective(objective.optimizer, Objective::evaluate, &objective));
+  checked(nlopt_set_lower_bounds(objective.optimizer, lower.data()));
+  checked(nlopt_set_upper_bounds(objective.optimizer, upper.data()));
+  checked(nlopt_set_initial_step(objective.optimizer, steps.data()));
+  checked(nlopt_set_ftol_abs(objective.optimizer, tolerance));
+  checked(nlopt_set_maxeval(objective.optimizer, max_evaluations));
+  const nlopt_result result =
+      nlopt_optimize(objective.optimizer, minimum.at.data(), &minimum.value);
+  if (objective.failure) std::rethrow_exception(objective.failure);
   minimum.converged = checked(result) != NLOPT_MAXEVAL_REACHED;
   return minimum;
 }

@@ -8,7 +8,7 @@ namespace aktis {
 
 struct Parameter {
   double value = 0;
-  double step = 1;  ///< the first one
+  double step = 1;  ///< the size of the first step
   double lower = 0, upper = 0;
 };
 
@@ -21,8 +21,8 @@ struct Minimum {
 /// Throws InputError in a build without NLopt.
 void require_minimizer();
 
-/// By Nelder and Mead's simplex, which an interpolated function's kinks do not trouble. It stops
-/// when the simplex's values lie within `tolerance`.
+/// Minimises by the Nelder-Mead simplex method, which tolerates the kinks of an interpolated
+/// function. It stops when the values at the simplex's vertices lie within `tolerance`.
 Minimum minimize(const std::function<double(const double*)>& function,
                  const std::vector<Parameter>& parameters, double tolerance);
 

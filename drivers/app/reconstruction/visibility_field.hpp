@@ -1,4 +1,4 @@
-// The light that the channels get from each voxel: read from a map, or simulated when first needed.
+// The visibility of the channels from each voxel: read from a map, or simulated when first needed.
 #pragma once
 
 #include <unordered_map>
@@ -22,11 +22,11 @@ class VisibilityField {
   virtual ~VisibilityField() = default;
 
   virtual const MapLayout& layout() const = 0;
-  /// Good until `trim_cache`.
+  /// The result is valid until `trim_cache` is called.
   virtual VoxelRow row(std::uint32_t voxel) = 0;
   /// Whether a row is that of its voxel's centre, and not the mean over the voxel.
   virtual bool is_point_sampled() const = 0;
-  /// About how many rows are worth a look before a search begins.
+  /// About how many rows a fit should try in order to choose its starting point.
   virtual double start_points() const = 0;
   /// May free memory. No result depends on it.
   virtual void trim_cache() {}
@@ -46,10 +46,11 @@ class StoredField final : public VisibilityField {
   LightMap map_;
 };
 
-/// Every point has the same random numbers, so that noise largely cancels between neighbours.
+/// Simulates a point source at each voxel's centre. All points use the same random numbers, so that
+/// the noise largely cancels between neighbours.
 class LiveField final : public VisibilityField {
  public:
-  /// Both must outlive it.
+  /// The simulation and the settings must outlive it.
   LiveField(Simulation& simulation, const MapSettings& map, MapLayout layout)
       : layout_(std::move(layout)), mapper_(simulation, map) {}
 
@@ -69,16 +70,16 @@ class LiveField final : public VisibilityField {
   }
 
   void trim_cache() override {
-    if (cells_ < most_cells) return;
+    if (cells_ < max_cells) return;
     points_.clear();
     cells_ = 0;
   }
 
-  /// Of all that has been simulated.
+  /// The totals of all that has been simulated.
   const Totals& totals() const { return totals_; }
 
  private:
-  static constexpr std::uint64_t most_cells = 1 << 26;
+  static constexpr std::uint64_t max_cells = 1 << 26;
 
   MapLayout layout_;
   Mapper mapper_;

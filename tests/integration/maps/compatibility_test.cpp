@@ -12,9 +12,9 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 /// The walls see all light, and the cube holds a slab of scintillator, 20 mm thick.
-class Agreement : public Workplace {
+class MapCompatibility : public MapTest {
  protected:
-  Agreement() {
+  MapCompatibility() {
     change(R"({
       "materials": {"plastic": {"refractive_index": 1, "scintillation": {"yield": 1000,
           "components": [{"spectrum": {"wavelength": [380, 440], "value": [1, 3]}}]}}},
@@ -36,7 +36,7 @@ class Agreement : public Workplace {
     return summary["expected"];
   }
 
-  /// It is refused with `words`, until `mismatch` and no other is accepted.
+  /// Expects a refusal with `words` that only accepting `mismatch` lifts.
   void expect_mismatch(const std::string& mismatch, const std::string& words,
                        const std::string& options = "") {
     const std::string other = mismatch == "mixed" ? " --accept detector" : " --accept mixed";
@@ -49,7 +49,7 @@ class Agreement : public Workplace {
   const std::string predict = "aktis predict c.json --map map.h5 ";
 };
 
-TEST_F(Agreement, StepsGiveTheLightOfTheirWayThroughTheScintillator) {
+TEST_F(MapCompatibility, StepsGiveTheLightOfTheirPathThroughTheScintillator) {
   make_map();
   config.erase("map");
   // Each deposits 0.1 MeV for each mm in z, or else as the comment says.
@@ -70,7 +70,7 @@ TEST_F(Agreement, StepsGiveTheLightOfTheirWayThroughTheScintillator) {
   EXPECT_NEAR(hits(), 700, 0.01);
 }
 
-TEST_F(Agreement, StepsAreClippedAtTheGridAndSharedAmongVoxelsExactly) {
+TEST_F(MapCompatibility, StepsAreClippedAtTheGridAndSharedAmongVoxelsExactly) {
   change(R"({"map": {"lower": [-60, -5, -5], "upper": [60, 5, 5], "voxels": [3, 1, 1]}})");
   const auto map = dense(file_of("aktis map c.json", "map.h5"), "visibility", 6);
   use_steps("-30,0,0,100,0,0,13");  // 100 photons for each mm
@@ -88,7 +88,7 @@ TEST_F(Agreement, StepsAreClippedAtTheGridAndSharedAmongVoxelsExactly) {
   }
 }
 
-TEST_F(Agreement, StepsShineInEachMaterialThatTheyCross) {
+TEST_F(MapCompatibility, StepsEmitInEachMaterialThatTheyCross) {
   config["materials"]["bright"] = config["materials"]["plastic"];
   config["materials"]["bright"]["scintillation"]["yield"] = 5000;
   add(R"({"shape": {"type": "box", "size": [30, 200, 20]}, "position": [20, 0, 0],
@@ -104,7 +104,7 @@ TEST_F(Agreement, StepsShineInEachMaterialThatTheyCross) {
   EXPECT_NEAR(summary_of("aktis run c.json")["fates"]["detected"].get<double>(), 31000, 800);
 }
 
-TEST_F(Agreement, RefusesVoxelsThatMixUnlikeMedia) {
+TEST_F(MapCompatibility, RefusesVoxelsThatMixUnlikeMedia) {
   change(R"({"materials": {"vacuum": {"absorption_length": 10}},
              "map": {"lower": [-100, -100, -50], "upper": [100, 100, 50], "voxels": [1, 1, 1],
                      "medium": null}})");
@@ -118,7 +118,7 @@ TEST_F(Agreement, RefusesVoxelsThatMixUnlikeMedia) {
   EXPECT_NEAR(hits(), 1000 * std::accumulate(map[2].begin(), map[2].end(), 0.0), 0.01);
 }
 
-TEST_F(Agreement, RefusesCherenkovLightOnlyIfThereIsSome) {
+TEST_F(MapCompatibility, RefusesCherenkovLightOnlyIfThereIsSome) {
   change(R"({"materials": {"plastic": {"refractive_index":
                 {"wavelength": [300, 600], "value": [1.25, 1.25]}}},
              "run": {"max_steps": 20}})");
@@ -133,7 +133,7 @@ TEST_F(Agreement, RefusesCherenkovLightOnlyIfThereIsSome) {
   EXPECT_EQ(hits("--set /sources/0/cherenkov=false"), scintillation);
 }
 
-TEST_F(Agreement, RefusesAnotherSpectrumWhereTheOpticsVary) {
+TEST_F(MapCompatibility, RefusesAnotherSpectrumWhereTheOpticsVary) {
   change(R"({"surfaces": {"wall": {"detect":
                 {"wavelength": [300, 410, 500, 700], "value": [1, 1, 0.1, 0]}}}})");
   make_map();
@@ -146,7 +146,7 @@ TEST_F(Agreement, RefusesAnotherSpectrumWhereTheOpticsVary) {
   expect_mismatch("spectrum", R"(in "plastic" .380 to 440 nm)");
 }
 
-TEST_F(Agreement, AMapTakesTheSpectrumOfItsMediumByDefault) {
+TEST_F(MapCompatibility, AMapTakesTheSpectrumOfItsMediumByDefault) {
   change(R"({"surfaces": {"wall": {"detect": {"wavelength": [300, 700], "value": [1, 0]},
                                    "absorb": {"wavelength": [300, 700], "value": [0, 1]}}},
              "map": {"wavelength": null, "voxels": [1, 1, 1], "photons": 40000}})");
@@ -161,7 +161,7 @@ TEST_F(Agreement, AMapTakesTheSpectrumOfItsMediumByDefault) {
   EXPECT_NEAR(hits(), (700 - (415 + 3 * 605) / 4.0) / 0.4, 11);
 }
 
-TEST_F(Agreement, RefusesAnotherDetector) {
+TEST_F(MapCompatibility, RefusesAnotherDetector) {
   make_map();
   for (const char* same :
        {"/run/seed=5", "/run/weighted=true", "/run/max_steps=5e6", "/surfaces/wall/detect=1.0",
@@ -181,7 +181,7 @@ TEST_F(Agreement, RefusesAnotherDetector) {
   expect_mismatch("detector", "/run/max_steps is .*, not 1");
 }
 
-TEST_F(Agreement, GoesByTheContentsOfFiles) {
+TEST_F(MapCompatibility, GoesByTheContentsOfFiles) {
   folder.write("qe.csv", "300,0.5\n700,0.5\n");
   folder.write("places.csv", "0,0,200\n0,0,-200\n");
   config["surfaces"]["wall"]["detect"] = "qe.csv";
@@ -200,7 +200,7 @@ TEST_F(Agreement, GoesByTheContentsOfFiles) {
   expect_mismatch("detector", "qe.csv.* at /surfaces/wall/detect has other contents");
 }
 
-TEST_F(Agreement, JudgesEachEventByItself) {
+TEST_F(MapCompatibility, JudgesEachEventByItself) {
   config["map"]["lower"][0] = 0;
   make_map();
   use_steps("50,0,0,51,0,0,1e6,0\n-50,0,0,-51,0,0,1,1", ",event");

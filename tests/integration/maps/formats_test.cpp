@@ -7,10 +7,10 @@ namespace {
 using testing::Each;
 using testing::Gt;
 
-class Format1 : public Workplace {
+class Format1 : public MapTest {
  protected:
   void SetUp() override {
-    Workplace::SetUp();
+    MapTest::SetUp();
     std::filesystem::copy(AKTIS_SOURCE_DIR "/tests/data/maps_format1", folder / "kept");
     summary_of("aktis merge kept/map_shard_0.h5 kept/map_shard_1.h5 -o map.h5");
   }

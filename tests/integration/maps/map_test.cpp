@@ -31,7 +31,7 @@ double wall_share(int wall, const Vec3d& point) {
   return angle / (4 * pi);
 }
 
-/// Its mean over a box, by the midpoint rule.
+/// The mean of that share over a box, by the midpoint rule.
 double wall_share(int wall, const Vec3d& lower, const Vec3d& upper) {
   const VoxelGrid points{lower, upper, {12, 12, 12}};
   double sum = 0;
@@ -43,9 +43,9 @@ testing::AssertionResult fits(double visibility, double photons, double expected
   return binomial(std::llround(visibility * photons), std::llround(photons), expected);
 }
 
-class Map : public Workplace {
+class Map : public MapTest {
  protected:
-  /// All but what tells of the process that made it.
+  /// Compares all datasets but the summary and the config, which differ between processes.
   static void expect_same_data(const StoredFile& a, const StoredFile& b) {
     EXPECT_EQ(a.size(), b.size());
     for (const auto& [path, stored] : a) {
@@ -68,7 +68,7 @@ class Map : public Workplace {
             "inside": "glass"})"));
   }
 
-  /// Voxels that are all but the same spread as much as their errors say.
+  /// Expects the scatter among nearly identical voxels to match their stated errors.
   void expect_true_errors(double expected_visibility) {
     change(R"({"map": {"lower": [0, 0, 0], "upper": [1e-3, 1e-3, 1e-3], "voxels": [10, 10, 6],
                        "photons": 500}})");
@@ -134,7 +134,8 @@ TEST_F(Map, StartsEachPhotonInItsOwnMediumOrOnlyInTheNamedOne) {
       R"({"shape": {"type": "box", "size": [363, 1000, 1000]}, "position": [-318.5, 0, 0],
           "inside": "ink"})"));
   const double share = wall_share(1, {-137, -300, 0}, {100, 300, 400});
-  for (const double photons : {999, 5000, 20'000, 100'000, 530'000}) {  // each is cut its own way
+  for (const double photons :
+       {999, 5000, 20'000, 100'000, 530'000}) {  // each gives another subdivision
     config["map"]["photons"] = photons;
     const StoredFile any = file_of("aktis map c.json");
     EXPECT_THAT(any.at("voxels/photons").numbers, ElementsAre(photons, photons));

@@ -1,7 +1,8 @@
 // aktis predict, aktis pdf and aktis fit.
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <fstream>
-#include <sstream>
 
 #include "core/math/random.hpp"
 #include "core/math/vec.hpp"
@@ -24,16 +25,15 @@ json point(double photons, const Vec3d& at) {
           {"wavelength", 400}};
 }
 
-class Reconstruction : public Workplace {
+class Reconstruction : public MapTest {
  protected:
   /// Each row has the event, the start, the end, the time and the energy.
   void use_steps(const std::vector<std::vector<double>>& rows) {
-    std::ostringstream table;
-    table << "event,x0,y0,z0,x1,y1,z1,t0,deposit\n";
+    std::string table = "event,x0,y0,z0,x1,y1,z1,t0,deposit\n";
     for (const std::vector<double>& row : rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) table << row[i] << (i < 8 ? ',' : '\n');
+      table += fmt::format("{:g}\n", fmt::join(row, ","));
     }
-    folder.write("steps.csv", table.str());
+    folder.write("steps.csv", table);
     config["sources"] = json::parse(R"([{"type": "steps", "file": "steps.csv"}])");
     config["run"]["events"] = rows.back()[0] + 1;
   }
@@ -91,7 +91,7 @@ TEST_F(Reconstruction, PredictionAgreesWithDirectSimulation) {
   ASSERT_EQ(expected.size(), 3U);
   for (int event = 0; event < 3; ++event) {
     for (int wall = 0; wall < 6; ++wall) {
-      // Behind each prediction are more of the map's photons than the event has itself.
+      // A prediction rests on more photons than the event has, so its variance is smaller.
       EXPECT_NEAR(hits[event][wall], expected[event][wall],
                   sigmas * std::sqrt(2 * expected[event][wall]));
     }
@@ -139,11 +139,13 @@ TEST_F(Reconstruction, PdfsAndLikelihoodsAreThoseOfThreePhotonsInABox) {
   config["sources"] = {point(3, {})};
   write_signals({7, 3, 7}, {4, 2, 1}, {1.8, 2.5, 1.7}, {1, 3, 2});
   const StoredFile file = file_of("aktis pdf c.json --observed seen.h5");
-  const std::vector<double>&chance = file.at("hit_probability").numbers,
+  const std::vector<double>&probability = file.at("hit_probability").numbers,
         &time = file.at("time/density").numbers, &charge = file.at("charge/density").numbers;
   const double early = (1 - 500 / (2 * 299.792458)) / 2;
   for (std::size_t wall = 0; wall < 6; ++wall) {
-    const auto events = [&](double share) { return std::llround(40000 * chance[wall] * share); };
+    const auto events = [&](double share) {
+      return std::llround(40000 * probability[wall] * share);
+    };
     EXPECT_TRUE(binomial(events(1), 40000, 1 - std::pow(5.0 / 6, 3)));
     EXPECT_TRUE(binomial(events(2 * time[wall]), 40000, 1 - std::pow(1 - early, 3)));
     EXPECT_TRUE(binomial(events(charge[2 * wall]), 40000, 75.0 / 216));
@@ -151,8 +153,8 @@ TEST_F(Reconstruction, PdfsAndLikelihoodsAreThoseOfThreePhotonsInABox) {
   }
 
   double silent = 0;
-  for (const double p : chance) silent += std::log(1 - p);
-  const auto odds = [&](int wall) { return chance[wall] / (1 - chance[wall]); };
+  for (const double p : probability) silent += std::log(1 - p);
+  const auto odds = [&](int wall) { return probability[wall] / (1 - probability[wall]); };
   EXPECT_THAT(file.at("observed/event").numbers, testing::ElementsAre(3, 7));
   // Event 3 lies beyond both histograms.
   EXPECT_NEAR(summary["observed"][0]["log_likelihood"].get<double>(),

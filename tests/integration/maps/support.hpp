@@ -1,11 +1,11 @@
-// A folder with a config, in which tests run the program.
+// The fixture of the tests of maps: a folder with a config, in which they run the program.
 #pragma once
 
 #include "tests/support/program/program.hpp"
 
 namespace aktis::test {
 
-/// A group {indptr, indices, data} with every entry filled in.
+/// Reads the sparse matrix in the group {indptr, indices, data} as a dense one.
 inline std::vector<std::vector<double>> dense(const StoredFile& file, const std::string& group,
                                               std::size_t columns,
                                               const std::string& values = "data") {
@@ -22,7 +22,7 @@ inline std::vector<std::vector<double>> dense(const StoredFile& file, const std:
   return rows;
 }
 
-class Workplace : public ProgramTest {
+class MapTest : public ProgramTest {
  protected:
   /// An empty cube, 1000 mm wide, whose walls -x, +x, -y, +y, -z and +z are the channels.
   static nlohmann::json cube() {
@@ -58,7 +58,7 @@ class Workplace : public ProgramTest {
     expect_error(saved(line), 2, words);
   }
 
-  /// What the line writes to `name`, with its summary in `summary`.
+  /// Runs the command, and returns the file that it writes to `name`. Sets `summary`.
   StoredFile file_of(const std::string& line, const std::string& name = "out.h5") {
     std::filesystem::remove(folder / name);  // it may be of another kind
     summary = summary_of(line + " -o " + name);

@@ -15,14 +15,14 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-struct Electron {
+struct Photoelectron {
   std::uint32_t event, channel, flags;
   std::uint64_t photon;
   double time;
   float charge;
 
   auto tied() const { return std::tie(event, channel, flags, photon, time, charge); }
-  bool operator==(const Electron& other) const { return tied() == other.tied(); }
+  bool operator==(const Photoelectron& other) const { return tied() == other.tied(); }
 };
 
 /// Event, channel, time, charge, count and flags.
@@ -30,7 +30,7 @@ using Signal =
     std::tuple<std::uint32_t, std::uint32_t, double, double, std::uint64_t, std::uint32_t>;
 
 struct Reading {
-  std::vector<Electron> electrons;
+  std::vector<Photoelectron> electrons;
   std::vector<Signal> signals;
   ReadoutTotals totals;
   Result photons;
@@ -90,7 +90,7 @@ struct Bench : Experiment {
     return reading;
   }
 
-  /// Serial's, which every backend must match.
+  /// Returns Serial's reading, and expects the same from every other backend.
   Reading read() const {
     Reading serial = read_on("serial");
     for (const std::string& backend : backends()) {
@@ -141,10 +141,10 @@ double normal_below(double x, double mean, double stddev) {
   return std::erfc((mean - x) / stddev / std::sqrt(2.0)) / 2;
 }
 
-/// The signals of a reading's photoelectrons, worked out the slow way.
+/// The signals of a reading's photoelectrons, summed on the host for reference.
 std::vector<Signal> added_up(const Reading& reading, const Readout& readout) {
   std::map<std::pair<std::uint32_t, std::uint32_t>, Signal> sums;
-  for (const Electron& e : reading.electrons) {
+  for (const Photoelectron& e : reading.electrons) {
     auto& [event, channel, time, charge, count, flags] =
         sums.try_emplace({e.event, e.channel}, e.event, e.channel, e.time, 0, 0, 0).first->second;
     time = std::min(time, e.time);
@@ -164,12 +164,12 @@ TEST(Readout, AnIdealSensorRepeatsItsHits) {
   const Reading reading = beam_bench(5, 2).read();
   ASSERT_EQ(reading.electrons.size(), 10U);
   const Hit& hit = reading.photons.hits.at(7);
-  EXPECT_TRUE(reading.electrons[7] == (Electron{1, 0, hit.flags, 2, hit.time, 1}));
+  EXPECT_TRUE(reading.electrons[7] == (Photoelectron{1, 0, hit.flags, 2, hit.time, 1}));
   EXPECT_THAT(reading.signals, testing::ElementsAre(Signal{0, 0, hit.time, 5, 5, hit.flags},
                                                     Signal{1, 0, hit.time, 5, 5, hit.flags}));
 }
 
-TEST(Readout, CollectsAndSpreadsAsGaussiansSay) {
+TEST(Readout, FollowsItsEfficiencyAndGaussians) {
   Bench bench = beam_bench(100, 1000);
   Sensor& sensor = bench.readout.sensors[0];
   sensor.efficiency = 0.7;
@@ -192,7 +192,7 @@ TEST(Readout, DrawsFromTables) {
   sensor.transit_time = {0, 0, {10, 11, 12, 20, 23}, {0, 1, 0, 0, 2}};
   sensor.charge = {0, 0, {-1, 3}, {5, 5}};
   const Reading reading = bench.read();
-  const auto below = [arrival = reading.photons.hits.at(0).time](const Electron& e) {
+  const auto below = [arrival = reading.photons.hits.at(0).time](const Photoelectron& e) {
     const double t = e.time - arrival;
     EXPECT_TRUE(t <= 12.001 || t >= 19.999) << t;
     if (t < 11) return (t - 10) * (t - 10) / 8;
@@ -220,24 +220,25 @@ TEST(Readout, DarkCountsArePoissonInEventsWithoutPhotons) {
   EXPECT_EQ(reading.totals.dark_counts, reading.electrons.size());
   EXPECT_TRUE(reading.signals == added_up(reading, bench.readout));
 
-  std::vector<Electron> pmts;
+  std::vector<Photoelectron> pmts;
   std::vector<std::uint32_t> counts(std::size_t{events} * 40), sums(events);
-  for (const Electron& e : reading.electrons) {
+  for (const Photoelectron& e : reading.electrons) {
     ASSERT_TRUE(e.flags == dark_flag && e.photon == no_photon);
     if (e.channel >= 40) continue;
     pmts.push_back(e);
     ++counts[e.event * 40 + e.channel];
     ++sums[e.event];
   }
-  double chance = std::exp(-0.7);
-  for (std::uint32_t k = 0; k < 6; chance *= 0.7 / ++k) {
-    EXPECT_TRUE(binomial(std::count(counts.begin(), counts.end(), k), counts.size(), chance)) << k;
+  double probability = std::exp(-0.7);
+  for (std::uint32_t k = 0; k < 6; probability *= 0.7 / ++k) {
+    EXPECT_TRUE(binomial(std::count(counts.begin(), counts.end(), k), counts.size(), probability))
+        << k;
   }
   EXPECT_TRUE(has_mean(each(sums, [](double n) { return (n - 28) * (n - 28); }), 28));
   EXPECT_TRUE(
       binomial(reading.electrons.size() - pmts.size(), reading.electrons.size(), 0.06 / 28.06));
   // The time's low digits spread each channel over its share of [0, 1].
-  const auto channel = [](const Electron& e) {
+  const auto channel = [](const Photoelectron& e) {
     return (e.channel + std::fmod(e.time + 20, 1e-3) * 1e3) / 40;
   };
   EXPECT_TRUE(uniform({each(pmts, [](auto& e) { return (e.time + 20) / 100; }), each(pmts, channel),

@@ -1,4 +1,4 @@
-// Lamps, regions and lists of photons, and finding where their photons are.
+// Analytic sources, volume sources and lists of photons, and locating their photons.
 #include "geometry/navigation/locate/location.hpp"
 #include "geometry/scene/locate.hpp"
 #include "geometry/shapes/tessellate.hpp"
@@ -11,14 +11,14 @@ namespace {
 constexpr std::uint64_t many = 30000;
 const Rotation<double> tilt = rotation_about({1, 2, 3}, 40);
 
-Source lamp(const DiscOrCone& shape, const Vec3d& position = {},
-            const Vec3d& direction = {0, 0, 1}) {
+Source disc_or_cone(const DiscOrCone& shape, const Vec3d& position = {},
+                    const Vec3d& direction = {0, 0, 1}) {
   Source source = beam(many, position, direction);
   source.kind = shape;
   return source;
 }
 
-Source fill(VolumeSource region, std::uint64_t photons = many) {
+Source volume_source(VolumeSource region, std::uint64_t photons = many) {
   Source source = point(photons);
   source.kind = std::move(region);
   return source;
@@ -40,7 +40,7 @@ Experiment nested() {
   return e;
 }
 
-TEST(Location, AgreeWithTheHostAndClearBoxesAreClear) {
+TEST(Location, AgreesWithTheHostAndClearBoxesAreClear) {
   const Experiment e = nested();
   Warnings warnings;
   const Scene scene(e.detector, {point(1, {-70, -70, -70}), point(1, {70, 70, 70})}, warnings);
@@ -61,34 +61,34 @@ TEST(Location, AgreeWithTheHostAndClearBoxesAreClear) {
     if (!box_is_clear(geometry, at.volume, target, {2, 2, 2})) continue;
     ++clear_boxes;
     for (std::uint32_t k = 1; k < 12; ++k) {
-      const Vec3d way = random_point(i, k, 1);
-      ASSERT_EQ(locate(scene.data(), fma(2 / largest_magnitude(way), way, target), {}).volume,
+      const Vec3d offset = random_point(i, k, 1);
+      ASSERT_EQ(locate(scene.data(), fma(2 / largest_magnitude(offset), offset, target), {}).volume,
                 at.volume);
     }
   }
   EXPECT_GT(clear_boxes, 1000);
 }
 
-TEST(Lamps, PointsAndBeamsAreThoseThatTransportMakes) {
+TEST(AnalyticSources, PointsAndBeamsMatchThoseOfTheTransportKernel) {
   Experiment e = nested();
   e.sources = {point(500, {1, 2, 3}), beam(300, {0, 0, 40}, {0, 1, -3})};
   e.sources[0].wavelength = UniformWavelength{300, 500};
   e.settings.events = 3;
   const Result plain = e.run();
   EXPECT_EQ(emitted(e).totals.digest, plain.totals.digest);
-  e.sources.push_back(fill({"solid0", {}}, 10));
+  e.sources.push_back(volume_source({"solid0", {}}, 10));
   const std::vector<PhotonState> mixed = emitted(e).final;
   EXPECT_TRUE(
       same({mixed.end() - 810, mixed.end() - 10}, {plain.final.end() - 800, plain.final.end()}));
 }
 
-TEST(Lamps, FillTheirDiscAndCone) {
+TEST(AnalyticSources, FillTheirDiscAndCone) {
   for (const DiscOrCone& shape :
        {DiscOrCone{7, 30, false}, DiscOrCone{7, 180, false}, DiscOrCone{7, 0.01, false},
         DiscOrCone{7, 90, true}, DiscOrCone{7, 40, true}}) {
     Experiment e;
     const Transform frame = at({1, 2, 3}, tilt);
-    e.sources = {lamp(shape, frame.position, tilt * Vec3d{0, 0, 1})};
+    e.sources = {disc_or_cone(shape, frame.position, tilt * Vec3d{0, 0, 1})};
     std::vector<Samples> columns(5);
     const auto measure = [&](double angle) {
       return std::pow(std::sin(shape.lambertian ? angle : angle / 2), 2);
@@ -113,13 +113,13 @@ TEST(Lamps, FillTheirDiscAndCone) {
   }
 }
 
-TEST(Lamps, ADiscOnAFaceShinesFromTheSideThatItFaces) {
+TEST(AnalyticSources, ADiscOnAFaceEmitsOnTheSideThatItFaces) {
   for (const Rotation<double>& turn : {Rotation<double>{}, tilt}) {
     for (const double side : {1.0, -1.0}) {
       Experiment e;
       const std::uint32_t glass = e.add(clear(1.5));
       e.place(Tube{5, 10}, glass, at({}, turn));
-      e.sources = {lamp({8, 90, true}, turn * Vec3d{0, 0, 5}, turn * Vec3d{0, 0, side})};
+      e.sources = {disc_or_cone({8, 90, true}, turn * Vec3d{0, 0, 5}, turn * Vec3d{0, 0, side})};
       e.sources[0].photons = 2000;
       const Emitted light = emitted(e);
       for (const PhotonState& p : light.initial) {
@@ -131,7 +131,7 @@ TEST(Lamps, ADiscOnAFaceShinesFromTheSideThatItFaces) {
   }
 }
 
-TEST(Lamps, PulsesHaveTheirShapes) {
+TEST(AnalyticSources, PulsesHaveTheirShapes) {
   using Shape = Pulse::Shape;
   const std::vector<std::pair<Pulse, double (*)(double)>> cases{
       {{Shape::gaussian, 2}, [](double t) { return std::erfc(t / std::sqrt(8)) / 2; }},
@@ -149,13 +149,13 @@ TEST(Lamps, PulsesHaveTheirShapes) {
   }
 }
 
-TEST(Fills, AreUniformInAShellOfAnyThickness) {
+TEST(VolumeSources, AreUniformInAShellOfAnyThickness) {
   for (const double inner : {50.0, 98.0, 99.9999}) {
     Experiment e;
     const std::uint32_t glass = e.add(clear(1.5));
     e.place(Sphere{100}, glass, at({3, 0, 0}, tilt));
     e.place(Sphere{inner}, 0, at({3, 0, 0}));
-    e.sources = {fill({"solid0", {}}, 3000)};
+    e.sources = {volume_source({"solid0", {}}, 3000)};
     e.settings.max_steps = 1;
     std::vector<Samples> columns(3);
     for (const PhotonState& p : emitted(e).initial) {
@@ -170,12 +170,12 @@ TEST(Fills, AreUniformInAShellOfAnyThickness) {
   }
 }
 
-TEST(Fills, ShareAMediumAmongSparseSolidsByVolume) {
+TEST(VolumeSources, ShareAMediumAmongSparseSolidsByVolume) {
   Experiment e;
   const std::uint32_t glass = e.add(clear(1.5));
   e.place(Box{{1e-3, 100, 20}}, glass, at({1e4, 0, 0}, tilt));
   e.place(Sphere{0.5}, glass).placements = {at({-1e4, 0, 0}), at({-1e4, 5e3, 0})};
-  e.sources = {fill({{}, glass})};
+  e.sources = {volume_source({{}, glass})};
   e.settings.max_steps = 1;
   const Emitted light = emitted(e);
   EXPECT_TRUE(
@@ -184,7 +184,7 @@ TEST(Fills, ShareAMediumAmongSparseSolidsByVolume) {
                        pi / 6 / (2 + pi / 3)));
 }
 
-TEST(Fills, FindAMediumBehindAnOpenSheet) {
+TEST(VolumeSources, FindAMediumBehindAnOpenSheet) {
   Experiment e;
   const std::uint32_t water = e.add(clear(1.33));
   e.place(Box{{10, 10, 10}}, 0);
@@ -192,20 +192,20 @@ TEST(Fills, FindAMediumBehindAnOpenSheet) {
   level.vertices = {{-30, -30, -2}, {30, -30, -2}, {0, 40, -2}};
   level.triangles = {{0, 1, 2}};
   std::get<Solid>(e.place(level, water).content).outside = 0;
-  e.sources = {fill({"solid0", water})};
+  e.sources = {volume_source({"solid0", water})};
   e.settings.max_steps = 1;
   EXPECT_TRUE(uniform({each(emitted(e).initial, [](auto& p) { return (p.position.z + 5) / 3; })}));
-  e.sources = {fill({"solid1", {}})};
+  e.sources = {volume_source({"solid1", {}})};
   EXPECT_THAT(refusal([&] { emitted(e); }), HasSubstr("has no inside"));
 }
 
-TEST(Fills, ThatHaveNoSpaceAreRefused) {
+TEST(VolumeSources, ThatHaveNoSpaceAreRefused) {
   Experiment e;
   const std::uint32_t unused = e.add(clear(2));
   e.place(Box{{10, 10, 10}}, 0);
   e.place(Box{{10, 10, 5}}, 0).placements = {at({0, 0, 2.5}), at({0, 0, -2.5})};
   const auto refusal_of = [&](const VolumeSource& region) {
-    e.sources = {fill(region, 1)};
+    e.sources = {volume_source(region, 1)};
     return refusal([&] { emitted(e); });
   };
   EXPECT_THAT(refusal_of({"tank", {}}),
@@ -215,9 +215,9 @@ TEST(Fills, ThatHaveNoSpaceAreRefused) {
   EXPECT_THAT(refusal_of({"solid0", {}}), HasSubstr("no space was found"));
 }
 
-TEST(Lists, OfARunsOwnPhotonsRepeatIt) {
+TEST(PhotonLists, OfARunsOwnPhotonsRepeatIt) {
   Experiment e = nested();
-  e.sources = {fill({{}, 1}, 2000), fill({{}, 2}, 500)};
+  e.sources = {volume_source({{}, 1}, 2000), volume_source({{}, 2}, 500)};
   e.sources[0].wavelength = UniformWavelength{300, 500};
   e.sources[0].pulse = {Pulse::Shape::gaussian, 1};
   e.settings.events = 2;
@@ -236,7 +236,7 @@ TEST(Lists, OfARunsOwnPhotonsRepeatIt) {
   EXPECT_EQ(emitted(e).totals.digest, first.totals.digest);
 }
 
-TEST(Lists, FillInWhatIsMissingAndStartBeyondAFace) {
+TEST(PhotonLists, FillInWhatIsMissingAndStartBeyondAFace) {
   Experiment e;
   const std::uint32_t glass = e.add(clear(1.5));
   e.place(Box{{10, 10, 10}}, glass);
@@ -263,8 +263,8 @@ TEST(Lists, FillInWhatIsMissingAndStartBeyondAFace) {
   EXPECT_TRUE(uniform({turns}));
 }
 
-/// Large enough to go to a GPU in several pieces.
-TEST(Lists, KeepEveryRowOfALongList) {
+/// Large enough to be uploaded to a GPU in several chunks.
+TEST(PhotonLists, KeepEveryRowOfALongList) {
   const bool on_a_gpu = backends().front() != "serial" && backends().front() != "openmp";
   PhotonColumns columns;
   for (int i = 0; i < (on_a_gpu ? 3'000'000 : 30'000); ++i)
@@ -279,7 +279,7 @@ TEST(Lists, KeepEveryRowOfALongList) {
   }
 }
 
-TEST(GivenWorlds, HaveNoLightOutside) {
+TEST(ExplicitWorlds, HaveNoLightOutside) {
   Material water;
   water.refractive_index = {{300, 600}, {1.4, 1.3}};
   Experiment e(water);
@@ -292,7 +292,7 @@ TEST(GivenWorlds, HaveNoLightOutside) {
   columns.direction.resize(3, {-1, 0, 0});
   Source track = make_source("track", CherenkovTrack{{0, 0, 300}, 1});
   track.position = {0, 0, -300};
-  e.sources = {list_of(columns), track, fill({"world", {}}, 100)};
+  e.sources = {list_of(columns), track, volume_source({"world", {}}, 100)};
   const Emitted light = emitted(e);
   EXPECT_EQ(light.count(Process::escaped), light.initial.size());
   EXPECT_EQ(light.final[0].position, columns.position[0]);

@@ -102,7 +102,7 @@ TEST(Cherenkov, PlaceSpectrumAndAngleFollowASpeedThatPassesTheThreshold) {
       before.push_back(before.back() + frank_tamm_up_to(wavy, beta(z + 0.5), 600));
     const Emitted light = emitted(e);
     EXPECT_NEAR(light.by_event[0], 9 * before.back(), 4.5 * std::sqrt(9 * before.back()));
-    Samples places, colours;
+    Samples places, wavelengths;
     for (std::size_t i = 0; i < std::min<std::size_t>(light.initial.size(), 15000); ++i) {
       const PhotonState& p = light.initial[i];
       const double z = p.position.z;
@@ -111,10 +111,10 @@ TEST(Cherenkov, PlaceSpectrumAndAngleFollowASpeedThatPassesTheThreshold) {
       places.push_back((before[mm] + (z - std::floor(z)) * (before[mm + 1] - before[mm])) /
                        before.back());
       const double part = frank_tamm_up_to(wavy, beta(z), p.wavelength, 150);
-      colours.push_back(
+      wavelengths.push_back(
           std::min(1.0, part / std::max(frank_tamm_up_to(wavy, beta(z), 600, 300), 1e-30)));
     }
-    EXPECT_TRUE(uniform({places, colours})) << first;
+    EXPECT_TRUE(uniform({places, wavelengths})) << first;
   }
 }
 
@@ -148,8 +148,8 @@ TEST(Cherenkov, ATrackRadiatesInEachMediumThatItCrosses) {
 }
 
 TEST(Steps, OfSeveralChunksEachGiveTheirOwnPhotons) {
-  // Every 97th step has light, but for a whole chunk in the middle. Those below x = 50 cross a
-  // face.
+  // Every 97th step has light, except in one whole chunk in the middle. The steps below x = 50
+  // cross a face.
   std::vector<ParticleStep> rows(800'000, step(2, 0, 0));
   std::vector<double> places;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -263,7 +263,7 @@ TEST(Scintillation, ComponentsKeepTheirSpectraAndPicosecondsSecondsLate) {
   row.end_time = late + 0.05;
   e.sources = {steps({row})};
   const Emitted light = emitted(e);
-  Samples times, colours;
+  Samples times, wavelengths;
   for (const PhotonState& p : light.initial) {
     const double t = p.time - late - 0.005 * p.position.z, x = std::fmod(p.wavelength, 100) / 100;
     const double both = decay * rise / (decay + rise);
@@ -271,12 +271,12 @@ TEST(Scintillation, ComponentsKeepTheirSpectraAndPicosecondsSecondsLate) {
     times.push_back(fast ? (decay * std::exp(-t / decay) - both * std::exp(-t / both)) /
                                (decay - both)
                          : std::exp(-t / 40));
-    colours.push_back(fast ? x * x : x);
+    wavelengths.push_back(fast ? x * x : x);
   }
   EXPECT_TRUE(has_mean(each(light.initial, [](auto& p) { return p.wavelength < 550; }), 0.75));
   EXPECT_TRUE(uniform({times}));
   EXPECT_TRUE(
-      uniform({times, colours, each(light.initial, [](auto& p) { return p.position.z / 10; }),
+      uniform({times, wavelengths, each(light.initial, [](auto& p) { return p.position.z / 10; }),
                each(light.initial, [](auto& p) { return 0.5 + p.direction.x / 2; })}));
 }
 
@@ -363,6 +363,44 @@ TEST(Events, DoNotDependOnOneAnother) {
   EXPECT_NE(all.by_event[1000], all.by_event[1001]);
 }
 
+TEST(PlainIndex, IsRefusedIfItLeavesASourceWithoutLight) {
+  Experiment e(clear(1.5));
+  const auto outcome = [&] { return refusal([&] { emitted(e, false); }); };
+  e.sources = {steps({step(1, 1, 1)})};
+  EXPECT_THAT(outcome(),
+              testing::AllOf(HasSubstr("plain number"), HasSubstr("100%"), HasSubstr("as a table"),
+                             HasSubstr(R"("cherenkov" to false)")));
+  std::get<Steps>(e.sources[0].kind).cherenkov = false;
+  EXPECT_THAT(joined(emitted(e).warnings), testing::Not(HasSubstr("plain number")));
+  e.sources = {steps({step(1, 0.6F, 0.6F)})};  // below the threshold
+
+  EXPECT_THAT(joined(emitted(e).warnings), HasSubstr("beta above"));
+  e.sources = {make_source("track", CherenkovTrack{{0, 0, 1}, 1})};
+  EXPECT_THAT(outcome(), HasSubstr("plain number"));
+  ParticleStep counted_row = step(1, 1, 1);
+  counted_row.cherenkov_photons = 5;
+  e.sources = {steps({counted_row})};
+  EXPECT_THAT(outcome(), HasSubstr("plain number"));
+}
+
+TEST(PlainIndex, IsRefusedFromATenthOfTheLightOn) {
+  for (const float last_beta : {1.F, 0.5F}) {
+    const auto yield = [&](double f) {
+      return frank_tamm_up_to({{300, 600}, {1.5, 1.5}}, 1 + f * (last_beta - 1), 600);
+    };
+    const double cherenkov = 100 * integral(yield, 0, 1);
+    Material material = scintillator(1);
+    material.refractive_index = Curve::constant(1.5);
+    Experiment e(material);
+    e.settings.events = 50;
+    e.sources = {steps({step(100, 1, last_beta, static_cast<float>(9.3 * cherenkov))})};
+    EXPECT_THAT(emitted(e, false).warnings,
+                testing::ElementsAre(testing::Field(&Diagnostic::code, "cherenkov-plain-index")));
+    e.sources = {steps({step(100, 1, last_beta, static_cast<float>(8.7 * cherenkov))})};
+    EXPECT_THAT(refusal([&] { emitted(e, false); }), HasSubstr("would be 10.3%"));
+  }
+}
+
 TEST(Steps, ThatCannotGiveTheirLightAreNamed) {
   Experiment e;
   e.sources = {steps({fixed(0, 1, 0), fixed(0, 1, 4)}, 1)};
@@ -370,12 +408,6 @@ TEST(Steps, ThatCannotGiveTheirLightAreNamed) {
   e = Experiment(flat(1.3));
   e.sources = {steps({step(1, 0.7F, 0.7F, 5)})};
   EXPECT_THAT(joined(emitted(e).warnings), HasSubstr("steps: it gives no photons"));
-  e = Experiment(clear(1.5));
-  e.sources = {steps({step(1, 1, 1, 0)})};
-  EXPECT_THAT(joined(emitted(e).warnings),
-              testing::AllOf(HasSubstr("plain number"), testing::Not(HasSubstr("beta above"))));
-  e.sources = {make_source("track", CherenkovTrack{{0, 0, 1}, 1})};
-  EXPECT_THAT(refusal([&] { emitted(e); }), HasSubstr("plain number"));
   e = Experiment(scintillator(1e6));
   e.sources = {steps({step(1, 0, 0, 1e12F)})};
   EXPECT_THAT(refusal([&] { emitted(e, false); }), HasSubstr("steps: step 0 gives more photons"));

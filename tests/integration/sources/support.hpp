@@ -1,4 +1,4 @@
-// Emitting the light of an Experiment.
+// Runs the sources of an Experiment, and returns the photons that they make.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -11,12 +11,11 @@ namespace aktis::test {
 struct Emitted : Result {
   std::vector<PhotonId> ids;
   std::vector<std::int32_t> hit_tracks;
-  Samples by_event;  ///< the numbers of photons
+  Samples by_event;  ///< the photon count of each event
 };
 
 /// Runs all photons through make_emitter on each of backends(), fails the running test if their
-/// states differ in any bit, and returns Serial's. With `follow` false, none is made: it only
-/// counts.
+/// states differ in any bit, and returns Serial's. With `follow` false, it only counts the photons.
 Emitted emitted(const Experiment& experiment, bool follow = true);
 
 Source steps(std::vector<ParticleStep> rows, std::optional<std::uint64_t> events = {});

@@ -1,29 +1,28 @@
 #include "core/physics/sensor/sensor_tables.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "geometry/scene/scene.hpp"
+#include "core/base/format.hpp"
 
 namespace aktis {
 namespace {
 
-std::string listed(const std::set<std::string_view>& names) {
-  constexpr std::size_t most = 10;
-  std::string text;
-  std::size_t shown = 0;
-  for (const std::string_view name : names) {
-    if (shown == most) return text + " and " + std::to_string(names.size() - most) + " more";
-    text.append(shown++ == 0 ? "\"" : ", \"").append(name).append("\"");
-  }
-  return text;
+std::string solid_list(const std::set<std::string_view>& solids) {
+  std::vector<std::string> names(solids.size());
+  std::transform(solids.begin(), solids.end(), names.begin(), quote);
+  return join({names.begin(), names.end()}, 10);
 }
 
-/// Those that no sensor names get the index after the last sensor's.
-std::vector<std::uint32_t> match(const Readout& readout, const std::vector<std::string_view>& names,
-                                 Warnings& warnings) {
+/// Returns each channel's index into the readout's sensors. A channel that no sensor names gets the
+/// index after the last sensor's.
+std::vector<std::uint32_t> match_sensors(const Readout& readout,
+                                         const std::vector<std::string_view>& names,
+                                         Warnings& warnings) {
   std::set<std::string_view> ideal(names.begin(), names.end());
   std::map<std::string_view, std::uint32_t> indices;
   for (const Sensor& sensor : readout.sensors) {
@@ -31,13 +30,15 @@ std::vector<std::uint32_t> match(const Readout& readout, const std::vector<std::
       const std::set<std::string_view> all(names.begin(), names.end());
       throw InputError(sensor.where, "no solid of this name can detect; " +
                                          (all.empty() ? "the detector has no channels"
-                                                      : "those that can are " + listed(all)));
+                                                      : "those that can are " + solid_list(all)));
     }
     indices.emplace(sensor.solid, static_cast<std::uint32_t>(indices.size()));
   }
   if (!indices.empty() && !ideal.empty()) {
-    warnings.push_back(readout.where + ": no sensor is given for " + listed(ideal) +
-                       ", whose channels are read as ideal ones. Give each an entry; {} is ideal.");
+    warnings.push_back({"sensor-missing", readout.where,
+                        fmt::format("no sensor is given for {}, whose channels are read as ideal "
+                                    "ones. Give each an entry; {{}} is ideal.",
+                                    solid_list(ideal))});
   }
   std::vector<std::uint32_t> sensors;
   sensors.reserve(names.size());
@@ -49,9 +50,10 @@ std::vector<std::uint32_t> match(const Readout& readout, const std::vector<std::
   return sensors;
 }
 
-/// The largest charge has 24 bits, so a float holds each one exactly.
+/// Chooses the quantum so that the largest charge has 24 bits, and a float holds any charge
+/// exactly.
 Discriminator discriminator_of(const Sensor& sensor) {
-  constexpr double widest_gaussian = 7;  // that 32 random bits can give
+  constexpr double widest_gaussian = 7;  // in standard deviations, from 32 random bits
   const Distribution& charge = sensor.charge;
   const double largest = charge.points.empty()
                              ? std::abs(charge.mean) + widest_gaussian * charge.stddev
@@ -65,18 +67,10 @@ Discriminator discriminator_of(const Sensor& sensor) {
 
 }  // namespace
 
-std::vector<std::string_view> channel_names(const Scene& scene) {
-  std::vector<std::string_view> names;
-  names.reserve(scene.channels().size());
-  for (const Channel& channel : scene.channels())
-    names.emplace_back(scene.solid(channel.solid).name);
-  return names;
-}
-
 SensorTables::SensorTables(const Readout& readout,
                            const std::vector<std::string_view>& channel_names, Warnings& warnings)
     : sensors_(readout.sensors),
-      sensor_of_channel_(match(readout, channel_names, warnings)),
+      sensor_of_channel_(match_sensors(readout, channel_names, warnings)),
       dark_start_(readout.dark_start),
       dark_duration_(readout.dark_end - readout.dark_start) {
   sensors_.emplace_back();
@@ -84,11 +78,11 @@ SensorTables::SensorTables(const Readout& readout,
     records_.push_back({static_cast<float>(sensor.efficiency), add(sensor.transit_time),
                         add(sensor.charge), discriminator_of(sensor)});
   }
-  add_darkness(readout);
+  add_dark_counts(readout);
 }
 
-SpreadRecord SensorTables::add(const Distribution& spread) {
-  const std::vector<double>&x = spread.points, &density = spread.density;
+DistributionRecord SensorTables::add(const Distribution& distribution) {
+  const std::vector<double>&x = distribution.points, &density = distribution.density;
   const auto area = [&](std::size_t i) {
     return (x[i] - x[i - 1]) * (density[i] + density[i - 1]);
   };
@@ -101,10 +95,11 @@ SpreadRecord SensorTables::add(const Distribution& spread) {
     bins_.push_back({x[i - 1], x[i] - x[i - 1], static_cast<float>(below / total),
                      static_cast<float>(density[i - 1] / (density[i - 1] + density[i]))});
   }
-  return {spread.mean, spread.stddev, first, static_cast<std::uint32_t>(bins_.size()) - first};
+  return {distribution.mean, distribution.stddev, first,
+          static_cast<std::uint32_t>(bins_.size()) - first};
 }
 
-void SensorTables::add_darkness(const Readout& readout) {
+void SensorTables::add_dark_counts(const Readout& readout) {
   std::vector<std::vector<std::uint32_t>> channels_of(sensors_.size());
   for (std::uint32_t channel = 0; channel < channels(); ++channel) {
     channels_of[sensor_of_channel_[channel]].push_back(channel);
