@@ -1,5 +1,7 @@
 #include "io/config/config.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <limits>
 
@@ -9,7 +11,6 @@
 #include "io/config/optics/table_coverage.hpp"
 #include "io/config/optics/unused_efficiency.hpp"
 #include "io/config/readout.hpp"
-#include "io/config/sections.hpp"
 #include "io/config/sources.hpp"
 #include "io/text/read_file.hpp"
 
@@ -26,15 +27,10 @@ constexpr std::array<std::pair<std::string_view, Velocity>, 2> velocities{
 
 void check_format(const Node& node) {
   if (node.count(1, any_count) <= newest_format) return;
-  node.fail("this config has format " + node.text() + ", but this version of Aktis reads format " +
-            std::to_string(newest_format) + "; use a newer Aktis");
-}
-
-Words root_keys() {
-  Words keys{"$schema", "format", "materials", "surfaces",    "parts", "geometry",
-             "sources", "run",    "readout",   "channel_ids", "output"};
-  for (const std::string_view key : config::map_keys()) keys.push_back(key);
-  return keys;
+  node.fail(
+      fmt::format("this config has format {}, but this version of Aktis reads format {}; "
+                  "use a newer Aktis",
+                  node.text(), newest_format));
 }
 
 RunSettings read_run(const Node& node) {
@@ -87,7 +83,7 @@ void read_output(const Node& node, const config::Context& context, Config& resul
   result.keep.states = result.keep.states || result.keep.tracks;
 }
 
-/// A gun's particles cross the volumes of the GDML file itself.
+/// Geant4 tracks a gun's particles through the GDML file itself, which knows nothing of "moves".
 void refuse_guns_after_moves(const Node& geometry, const std::vector<Source>& sources) {
   const auto moves = geometry.find("moves");
   if (!moves || !geometry.find("gdml") || moves->named_members().empty()) return;
@@ -121,7 +117,8 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
 Config config::read_sections(Document& document, Context& context) {
   const Node root(document);
   check_format(root.at("format", "1"));  // first, since a newer format has keys unknown here
-  root.allow(root_keys());
+  root.allow({"$schema", "format", "materials", "surfaces", "parts", "geometry", "sources", "run",
+              "readout", "channel_ids", "output", "map", "pdf"});
   if (const auto schema = root.find("$schema")) schema->name();
 
   Warnings& warnings = context.warnings();
@@ -133,7 +130,7 @@ Config config::read_sections(Document& document, Context& context) {
   result.sources = config::read_sources(root.at("sources", "[]"), result.detector, context);
   refuse_guns_after_moves(root.at("geometry"), result.sources);
   result.run.events = config::read_events(root, result.sources, warnings);
-  result.maps = config::read_map_sections(root, result, context);
+  result.maps = config::read_map_sections(root, result.detector, context);
   config::warn_of_light_outside_tables(root.place(), result.detector, result.sources, warnings);
   config::warn_of_unused_efficiencies(root.place(), result.detector, warnings);
   result.resolved = document.text();

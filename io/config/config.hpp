@@ -1,4 +1,4 @@
-// The run config: JSON in, a checked description out.
+// Reads a config file into a checked description of a detector, its sources and a run.
 #pragma once
 
 #include <filesystem>
@@ -20,7 +20,8 @@ namespace aktis {
 
 struct MapSections;
 
-/// The user's own name for each channel. No two are equal; their number is not checked yet.
+/// The user's own id for each channel. No two are equal. Their number can be checked only once the
+/// scene is built.
 struct ChannelIds {
   std::string where;
   std::vector<std::uint64_t> ids;
@@ -35,7 +36,7 @@ struct Config {
   std::shared_ptr<const MapSections> maps;  ///< for light maps and reconstruction
   std::optional<std::filesystem::path> output_file;
   Keep keep{true, false, false};  ///< what an output file holds
-  ReadoutKeep keep_readout;       ///< likewise; nothing without a readout
+  ReadoutKeep keep_readout;       ///< what it holds of the readout, if there is one
   /// JSON text: the config with overrides applied and defaults filled in.
   std::string resolved;
   /// The config and every file that it names.
@@ -44,8 +45,8 @@ struct Config {
   std::map<std::uint32_t, double> mesh_units;
 };
 
-/// What becomes of a mesh file that is not closed, on an item without "outside". A detector that
-/// keeps one is fit only to be checked.
+/// What to do with a mesh file that is not closed, on an item without "outside". A detector that
+/// keeps one can be checked, but not simulated.
 enum class OpenSolids { refuse, keep };
 
 /// Each override is POINTER=JSON. Throws InputError.
@@ -57,5 +58,13 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
 Config parse_config(std::string_view text, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides, Warnings& warnings,
                     OpenSolids open_solids = OpenSolids::refuse, const Importer& importer = {});
+
+namespace config {
+class Context;
+class Document;
+
+/// Reads all sections of a parsed config, and writes their defaults into it.
+Config read_sections(Document& document, Context& context);
+}  // namespace config
 
 }  // namespace aktis

@@ -1,5 +1,7 @@
 #include "io/config/context.hpp"
 
+#include <fmt/format.h>
+
 #include <limits>
 #include <system_error>
 
@@ -15,21 +17,24 @@ std::vector<double> numbers(const Node& list) {
   return result;
 }
 
-ValueUnit value_unit(const Node& node, Quantity quantity) {
-  const ValueUnit unit = choose(node, "unit", value_unit_names);
+Unit read_value_unit(const Node& node, Quantity quantity) {
+  const Unit unit = read_unit(node, "unit", {value_unit_names.begin(), value_unit_names.end()});
   if (unit_fits(unit, quantity)) return unit;
   Words fitting;
-  for (const auto& [name, other] : value_unit_names) {
-    if (unit_fits(other, quantity)) fitting.push_back(name);
+  for (const std::string_view name : value_unit_names) {
+    if (unit_fits(parse_unit(name).value(), quantity)) fitting.push_back(name);
   }
-  node.fail(fitting.empty() ? "this property has no unit"
-                            : node.text() + " does not fit this property; use " + join(fitting));
+  node.fail(fitting.empty()
+                ? "this property has no unit"
+                : fmt::format("{} does not fit this property; use {}", node.text(), join(fitting)));
 }
 
 CurveFormat curve_format(const Node& node, Quantity quantity) {
   CurveFormat format;
-  if (const auto axis = node.find("axis")) format.axis = choose(*axis, "axis", axis_unit_names);
-  if (const auto unit = node.find("unit")) format.unit = value_unit(*unit, quantity);
+  if (const auto axis = node.find("axis")) {
+    format.axis = read_unit(*axis, "axis", {axis_unit_names.begin(), axis_unit_names.end()});
+  }
+  if (const auto unit = node.find("unit")) format.unit = read_value_unit(*unit, quantity);
   if (const auto columns = node.find("columns")) {
     const std::vector<Node> pair = columns->list(2, "two column numbers, as in [0, 1]");
     format.columns = {pair[0].count(0, last_index), pair[1].count(0, last_index)};
@@ -49,7 +54,7 @@ Curve listed_curve(const Node& node, Quantity quantity, Warnings& warnings) {
   try {
     return inline_curve(x, y, node.place(), format, quantity, warnings);
   } catch (const InputError& error) {
-    // Its messages lengthen the pointer, so the remark on --set goes last.
+    // The message extends the pointer to a single point, so the remark on --set goes last.
     throw InputError("", error.what() + node.origin());
   }
 }
@@ -82,21 +87,22 @@ Curve Context::curve(const Node& node, Quantity quantity) {
   const std::string place = node.place(), property = place.substr(place.rfind('/') + 1);
   const auto key = std::make_pair(property + node.text(), quantity);
   const Node file = node.is_string() ? node : node.at("file");
-  const InputCache* known = recall(node);
+  const InputCache* known = previous_cache_for(node);
   if (const Curve* old = known != nullptr ? find_or_null(known->curves, key) : nullptr) {
     input(file);
-    return memory.curves.emplace(key, *old).first->second;
+    return cache.curves.emplace(key, *old).first->second;
   }
-  if (const Curve* same = earlier == nullptr ? find_or_null(memory.curves, key) : nullptr)
+  if (const Curve* same = previous_cache == nullptr ? find_or_null(cache.curves, key) : nullptr)
     return *same;
   CurveFormat format = node.is_string() ? CurveFormat{} : curve_format(node, quantity);
   format.property = property;
-  return memory.curves[key] = table(file, format, quantity);
+  const std::filesystem::path name = input(file);
+  return cache.curves[key] =
+             with_place_of(file, [&] { return read_curve(name, format, quantity, warnings()); });
 }
 
-Curve Context::table(const Node& file, const CurveFormat& format, Quantity quantity) {
-  const std::filesystem::path name = input(file);
-  return with_place_of(file, [&] { return read_curve(name, format, quantity, warnings()); });
+Unit read_unit(const Node& node, std::string_view kind, const Words& names) {
+  return parse_unit(names[node.choice(kind, names)]).value();
 }
 
 std::uint32_t NameIndex::add(const std::string& name) {

@@ -1,4 +1,4 @@
-// What the readers of a config's sections share.
+// The state and the helpers that the readers of a config's sections share.
 #pragma once
 
 #include <filesystem>
@@ -23,6 +23,7 @@ inline constexpr Range coordinate{-limits::coordinate, limits::coordinate};
 inline constexpr Range size{1e-9, limits::coordinate};
 inline constexpr Range size_or_zero{0, limits::coordinate};
 inline constexpr Range angle{-1e6, 1e6};
+inline constexpr Range time{-limits::time, limits::time};
 }  // namespace ranges
 
 class Context {
@@ -39,18 +40,18 @@ class Context {
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
   Warnings& warnings() { return *warnings_; }
 
-  /// Takes a curve in any of its forms.
+  /// Reads a curve: a constant, a list of points or a table file.
   Curve curve(const Node& node, Quantity quantity);
 
-  /// What the earlier reading found, unless a change has touched `node` since; else null.
-  const InputCache* recall(const Node& node) const {
-    return node.origin().empty() ? earlier : nullptr;
+  /// The cache of the previous reading; null if there is none, or if `node` has been overridden.
+  const InputCache* previous_cache_for(const Node& node) const {
+    return node.is_overridden() ? nullptr : previous_cache;
   }
 
-  /// What stands for the file `name`, or null. It is noted among the used supplies.
+  /// The in-memory input that replaces the file `name`, or null. Records it as used.
   template <class T>
-  std::shared_ptr<const T> supply(InMemoryInputs::Named<T> InMemoryInputs::*kind,
-                                  const Node& name) {
+  std::shared_ptr<const T> find_in_memory(InMemoryInputs::Named<T> InMemoryInputs::*kind,
+                                          const Node& name) {
     const auto found = (in_memory.*kind).find(name.name());
     if (found == (in_memory.*kind).end()) return nullptr;
     return (used_in_memory.*kind).insert(*found).first->second;
@@ -58,17 +59,15 @@ class Context {
 
   std::filesystem::path folder;
   InMemoryInputs in_memory, used_in_memory;
-  const InputCache* earlier = nullptr;
-  InputCache memory;
-  bool remembers_import = false;
-  bool makes_solids = true;  ///< else shapes and placements are left out
+  const InputCache* previous_cache = nullptr;  ///< of the reading before a LiveConfig's change
+  InputCache cache;                            ///< filled by this reading
+  bool caches_import = false;
+  bool makes_solids = true;  ///< if false, shapes and placements are left out
   bool keeps_open_solids = false;
   Importer importer;                           ///< may be empty
   std::map<std::uint32_t, double> mesh_units;  ///< as in Config
 
  private:
-  Curve table(const Node& file, const CurveFormat& format, Quantity quantity);
-
   std::vector<std::filesystem::path> inputs_;
   std::map<std::filesystem::path, std::size_t> input_indices_;  ///< by canonical path
   Warnings* warnings_;
@@ -100,6 +99,9 @@ auto choose(const Node& node, std::string_view kind, const Table& table) {
   return table[node.choice(kind, names)].second;
 }
 
+/// The unit that the string at `node` names, which must be one of `names`.
+Unit read_unit(const Node& node, std::string_view kind, const Words& names);
+
 /// Finds the index of a material, a surface or a part by its name.
 class NameIndex {
  public:
@@ -108,7 +110,7 @@ class NameIndex {
   /// Gives `name` the next index, counting from 0.
   std::uint32_t add(const std::string& name);
   bool contains(const std::string& name) const { return indices_.count(name) != 0; }
-  /// A failure's suggestions include `others`.
+  /// For an unknown name, the message also suggests `others`.
   std::uint32_t at(const Node& name, const std::vector<std::string>& others = {}) const;
 
  private:

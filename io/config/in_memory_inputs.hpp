@@ -1,4 +1,4 @@
-// What a program hands to a config in memory, in place of files.
+// Meshes and tables that a program passes in memory, in place of the files that a config names.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@
 
 namespace aktis {
 
-/// Each stands for the file that the config calls by this name, and is checked as that would be.
+/// Each entry replaces the file of its name, and gets the same checks as a file.
 struct InMemoryInputs {
   template <class T>
   using Named = std::map<std::string, std::shared_ptr<const T>>;

@@ -1,4 +1,4 @@
-// What one reading of a config leaves for the next, so that no file is read twice.
+// The contents of a config's files, kept so that a changed config need not read them again.
 #pragma once
 
 #include <filesystem>
@@ -17,15 +17,15 @@ namespace aktis::config {
 struct InputCache {
   struct Rows {
     SourceKind kind;
-    std::weak_ptr<const ColumnFile> supply;  ///< that they came from, if any
+    std::weak_ptr<const ColumnFile> table;  ///< the in-memory table that they came from, if any
   };
   struct Imported {
     ImportRequest request;
     Import import;  ///< without shapes, and before the config's changes
   };
 
-  std::map<std::pair<std::string, Quantity>, Curve> curves;  ///< by their JSON text
-  std::map<std::string, Rows> rows;                          ///< by all that they depend on
+  std::map<std::pair<std::string, Quantity>, Curve> curves;  ///< by their key and JSON text
+  std::map<std::string, Rows> rows;                          ///< steps and photons, by their inputs
   std::shared_ptr<const Imported> imported;
 };
 

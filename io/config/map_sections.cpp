@@ -1,5 +1,7 @@
 #include "io/config/map_sections.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/model/light_map.hpp"
@@ -19,7 +21,7 @@ Binning read_binning(const Node& node) {
   return binning;
 }
 
-VoxelGrid read_grid(const Node& node) {
+VoxelGrid read_voxel_grid(const Node& node) {
   VoxelGrid grid{node.at("lower").vector(ranges::coordinate),
                  node.at("upper").vector(ranges::coordinate)};
   const Node voxels = node.at("voxels");
@@ -30,23 +32,17 @@ VoxelGrid read_grid(const Node& node) {
   grid.counts = {count(0), count(1), count(2)};
   const Vec3d wide = cast<double>(grid.counts);
   if (wide.x * wide.y * wide.z > static_cast<double>(limits::voxels)) {
-    voxels.fail("together they exceed the limit of " + std::to_string(limits::voxels) + " voxels");
+    voxels.fail(fmt::format("together they exceed the limit of {} voxels", limits::voxels));
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (grid.voxel_size()[axis] >= ranges::size.lower) continue;
-    node.fail(std::string(R"("upper" must lie above "lower" on every axis, but does not in )") +
-              "xyz"[axis]);
+    node.fail(fmt::format(R"("upper" must lie above "lower" on every axis, but does not in {})",
+                          "xyz"[axis]));
   }
   return grid;
 }
 
-std::uint32_t read_medium(const Node& node, const Detector& detector) {
-  Words names;
-  for (const Material& material : detector.materials) names.emplace_back(material.name);
-  return static_cast<std::uint32_t>(node.choice("material", names));
-}
-
-/// Of all its components together, by their own fractions.
+/// A material's scintillation spectrum: that of its components, weighted by their fractions.
 Curve spectrum_of(Material material) {
   Scintillation& light = *material.scintillation;
   const Curve& first = light.components.front().spectrum;
@@ -68,7 +64,7 @@ MapSettings read_map(const Node& node, const Detector& detector, Context& contex
   node.allow({"lower", "upper", "voxels", "photons", "wavelength", "medium", "precision", "time"});
   MapSettings map;
   map.where = node.where();
-  map.grid = read_grid(node);
+  map.grid = read_voxel_grid(node);
   map.photons = node.at("photons").count(1, limits::photons_per_voxel);
   if (const auto medium = node.find("medium")) map.medium = read_medium(*medium, detector);
   if (!node.find("wavelength") && map.medium) {
@@ -91,12 +87,10 @@ PdfSettings read_pdf(const Node& node) {
 
 }  // namespace
 
-Words map_keys() { return {"map", "pdf"}; }
-
-std::shared_ptr<const MapSections> read_map_sections(const Node& root, const Config& config,
+std::shared_ptr<const MapSections> read_map_sections(const Node& root, const Detector& detector,
                                                      Context& context) {
   MapSections sections;
-  if (const auto map = root.find("map")) sections.map = read_map(*map, config.detector, context);
+  if (const auto map = root.find("map")) sections.map = read_map(*map, detector, context);
   if (const auto pdf = root.find("pdf")) sections.pdf = read_pdf(*pdf);
   return std::make_shared<const MapSections>(std::move(sections));
 }

@@ -8,11 +8,8 @@
 
 namespace aktis::config {
 
-/// Their keys in the root.
-Words map_keys();
-
-/// `config` has its detector, sources, run and output already.
-std::shared_ptr<const MapSections> read_map_sections(const Node& root, const Config& config,
+/// Reads "map" and "pdf".
+std::shared_ptr<const MapSections> read_map_sections(const Node& root, const Detector& detector,
                                                      Context& context);
 
 }  // namespace aktis::config

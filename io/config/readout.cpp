@@ -1,5 +1,7 @@
 #include "io/config/readout.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -12,32 +14,27 @@
 namespace aktis::config {
 namespace {
 
-constexpr Range time_range{-limits::time, limits::time};
 constexpr Range charge_range{-limits::charge, limits::charge};
 constexpr Range density_range{0, 1e100};
 
-Range range_of(Variable variable) { return variable == Variable::time ? time_range : charge_range; }
+Range range_of(Variable variable) {
+  return variable == Variable::time ? ranges::time : charge_range;
+}
 
 void add_point(Distribution& spread, double point, double density, const std::string& where) {
   if (!spread.points.empty() && point <= spread.points.back()) {
-    throw InputError(where, "the points must rise, but " + format_number(point) + " follows " +
-                                format_number(spread.points.back()));
+    throw InputError(where, fmt::format("the points must rise, but {} follows {}",
+                                        format_number(point), format_number(spread.points.back())));
   }
   spread.points.push_back(point);
   spread.density.push_back(density);
 }
 
-constexpr std::array<std::pair<std::string_view, Unit>, 5> time_units{
-    {{"ps", {Dimension::time, 1, 1e3}},
-     {"ns", units::ns},
-     {"us", {Dimension::time, 1e3}},
-     {"ms", {Dimension::time, 1e6}},
-     {"s", {Dimension::time, 1e9}}}};
-
 void require_within(double value, Range range, const std::string& where) {
   if (value >= range.lower && value <= range.upper) return;
-  throw InputError(where, "expected a number from " + format_number(range.lower) + " to " +
-                              format_number(range.upper) + ", found " + format_number(value));
+  throw InputError(
+      where, fmt::format("expected a number from {} to {}, found {}", format_number(range.lower),
+                         format_number(range.upper), format_number(value)));
 }
 
 Distribution table_in_file(const Node& node, Variable variable, Context& context) {
@@ -46,7 +43,8 @@ Distribution table_in_file(const Node& node, Variable variable, Context& context
     if (variable == Variable::charge)
       node.forbid("unit", "a charge stays in the unit of its table");
     node.allow({"file", "unit"});
-    if (const auto key = node.find("unit")) unit = choose(*key, "unit", time_units);
+    if (const auto key = node.find("unit"))
+      unit = read_unit(*key, "unit", {"ps", "ns", "us", "ms", "s"});
   }
   const Node name = node.is_object() ? node.at("file") : node;
   const std::filesystem::path file = context.input(name);
@@ -62,12 +60,12 @@ Distribution table_in_file(const Node& node, Variable variable, Context& context
   });
 }
 
-Distribution table_in_place(const Node& node, Range range) {
+Distribution table_in_config(const Node& node, Range range) {
   const std::vector<Node> points = node.at("points").list();
   const std::vector<Node> density = node.at("density").list();
   if (points.size() != density.size()) {
-    node.fail("\"points\" has " + std::to_string(points.size()) + " numbers, but \"density\" has " +
-              std::to_string(density.size()));
+    node.fail(fmt::format(R"("points" has {} numbers, but "density" has {})", points.size(),
+                          density.size()));
   }
   Distribution spread;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -103,7 +101,7 @@ Distribution read_spread(const Node& node, Variable variable, Context& context) 
   node.allow({"mean", "stddev", "points", "density"});
   if (node.one_of({"mean", "points"}) == "points") {
     node.forbid("stddev", "a table has no \"stddev\"");
-    return with_moments(table_in_place(node, range), node);
+    return with_moments(table_in_config(node, range), node);
   }
   node.forbid("density", R"("density" goes with "points", in place of "mean")");
   return {node.at("mean").number(range), node.at("stddev").number({0, range.upper})};
@@ -133,8 +131,8 @@ Readout read_readout(const Node& node, Context& context) {
   const auto window = node.find("dark_window");
   if (window) {
     const std::vector<Node> ends = window->list(2, "[start, end]");
-    readout.dark_start = ends[0].number(time_range);
-    readout.dark_end = ends[1].number(time_range);
+    readout.dark_start = ends[0].number(ranges::time);
+    readout.dark_end = ends[1].number(ranges::time);
     if (readout.dark_end <= readout.dark_start) window->fail("it must end after it starts");
   }
   for (const auto& [solid, sensor] : sensors.named_members()) {
@@ -152,8 +150,7 @@ ChannelIds read_channel_ids(const Node& node, Context& context) {
   const auto add = [&](std::uint64_t id, const std::string& where) {
     const auto [earlier, is_new] = channels.try_emplace(id, result.ids.size());
     if (!is_new) {
-      throw InputError(where, "channel " + std::to_string(earlier->second) + " has the id " +
-                                  std::to_string(id) + " already");
+      throw InputError(where, fmt::format("channel {} has the id {} already", earlier->second, id));
     }
     result.ids.push_back(id);
   };

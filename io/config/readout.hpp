@@ -1,4 +1,4 @@
-// The config's sensors and channel ids.
+// Reads the config's "readout" and "channel_ids".
 #pragma once
 
 #include "core/model/readout.hpp"

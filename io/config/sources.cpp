@@ -1,5 +1,7 @@
 #include "io/config/sources.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,14 +15,14 @@ namespace aktis::config {
 namespace {
 
 constexpr Range wavelength_range{limits::min_wavelength, limits::max_wavelength};
-constexpr Range time_range{-limits::time, limits::time};
 
 double read_nanometres(const Node& node, Context& context) {
   const double wavelength = node.number(wavelength_range);
   if (wavelength < 50) {
     context.warnings().push_back(
-        node.where() + ": " + format_number(wavelength) +
-        " nm is far from visible light; if it is in um or eV, convert it to nm");
+        {"wavelength-far-from-visible", node.where(),
+         format_number(wavelength) +
+             " nm is far from visible light; if it is in um or eV, convert it to nm"});
   }
   return wavelength;
 }
@@ -31,8 +33,10 @@ Vec3d read_polarization(const Node& node, const std::optional<Vec3d>& beam) {
   const double cosine = dot(polarization, *beam);
   if (std::abs(cosine) > cosine_rounding) {
     const double degrees = std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / pi;
-    node.fail("must be perpendicular to the source's direction, but the angle between them is " +
-              format_number(std::round(100 * degrees) / 100) + " degrees");
+    node.fail(
+        fmt::format("must be perpendicular to the source's direction, "
+                    "but the angle between them is {} degrees",
+                    format_number(std::round(100 * degrees) / 100)));
   }
   return normalized(fma(-cosine, *beam, polarization));
 }
@@ -41,7 +45,7 @@ Pulse read_pulse_table(const Node& node) {
   Pulse pulse{Pulse::Shape::table};
   const Node times = node.at("time"), values = node.at("value");
   for (const Node& entry : times.list()) {
-    pulse.times.push_back(entry.number(time_range));
+    pulse.times.push_back(entry.number(ranges::time));
     if (pulse.times.size() > 1 && pulse.times.back() <= pulse.times.rbegin()[1]) {
       entry.fail("each time must be later than the one before");
     }
@@ -89,7 +93,7 @@ class SourceReader {
     if (!node_.is_object() || !node_.find("type")) allow_light({"position", "direction"});
     source_.where = node_.where();
     (this->*choose(node_.at("type"), "source type", types))();
-    source_.time = node_.at("time", "0").number(time_range);
+    source_.time = node_.at("time", "0").number(ranges::time);
     return std::move(source_);
   }
 
@@ -130,8 +134,9 @@ class SourceReader {
 
   void beam() { read_aimed_light({"position", "direction"}); }
 
-  /// A key without a default is required.
-  void lamp(const char* radius, const char* half_angle, bool lambertian) {
+  /// Reads a cone, a disc or a Lambertian source. `radius` and `half_angle` are the defaults of
+  /// those keys; null makes the key required.
+  void read_extended(const char* radius, const char* half_angle, bool lambertian) {
     read_aimed_light({"position", "direction", "radius", "half_angle"});
     const auto at = [&](std::string_view key, const char* fallback) {
       return fallback != nullptr ? node_.at(key, fallback) : node_.at(key);
@@ -141,20 +146,16 @@ class SourceReader {
                    at("half_angle", half_angle).number({0, lambertian ? 90.0 : 180.0}), lambertian};
   }
 
-  void cone() { lamp("0", nullptr, false); }
-  void disc() { lamp(nullptr, "0", false); }
-  void lambertian() { lamp("0", "90", true); }
+  void cone() { read_extended("0", nullptr, false); }
+  void disc() { read_extended(nullptr, "0", false); }
+  void lambertian() { read_extended("0", "90", true); }
 
   void volume() {
     allow_light({"solid", "medium"});
     read_light();
     VolumeSource fill;
     if (const auto solid = node_.find("solid")) fill.solid = solid->name();
-    if (const auto medium = node_.find("medium")) {
-      Words names;
-      for (const Material& material : detector_.materials) names.push_back(material.name);
-      fill.medium = static_cast<std::uint32_t>(medium->choice("material", names));
-    }
+    if (const auto medium = node_.find("medium")) fill.medium = read_medium(*medium, detector_);
     if (!fill.solid && !fill.medium) node_.fail(R"(needs one of "solid" and "medium", or both)");
     source_.kind = fill;
   }
@@ -168,19 +169,19 @@ class SourceReader {
     source_.kind = track;
   }
 
-  /// What `read` makes of a file or a supply, which besides depends on `circumstances` alone.
-  SourceKind rows(const Node& file, const std::string& group, const std::string& circumstances,
+  /// Calls `read` on a file or an in-memory table, unless the cache has the result. `dependencies`
+  /// is a text of everything else that the result depends on.
+  SourceKind rows(const Node& file, const std::string& group, const std::string& dependencies,
                   const std::function<SourceKind(const ColumnFile&)>& read) {
-    const auto supply = context_.supply(&InMemoryInputs::tables, file);
-    const std::filesystem::path path = supply ? "" : context_.input(file);
-    const std::string key = group + '\n' + file.name() + circumstances;
-    const InputCache* known = context_.recall(file);
+    const auto table = context_.find_in_memory(&InMemoryInputs::tables, file);
+    const std::filesystem::path path = table ? "" : context_.input(file);
+    const std::string key = fmt::format("{}\n{}{}", group, file.name(), dependencies);
+    const InputCache* known = context_.previous_cache_for(file);
     const InputCache::Rows* old = known != nullptr ? find_or_null(known->rows, key) : nullptr;
+    const auto read_anew = [&] { return table ? read(*table) : read(*open_columns(path, group)); };
     SourceKind kind =
-        old != nullptr && old->supply.lock() == supply ? old->kind : with_place_of(file, [&] {
-          return supply ? read(*supply) : read(*open_columns(path, group));
-        });
-    context_.memory.rows[key] = {kind, supply};
+        old != nullptr && old->table.lock() == table ? old->kind : with_place_of(file, read_anew);
+    context_.cache.rows[key] = {kind, table};
     return kind;
   }
 
@@ -246,8 +247,9 @@ std::uint64_t events_in_files(const Node& run, const std::vector<Source>& source
   for (const Source& source : sources) {
     const std::optional<std::uint64_t> own = own_event_count(source);
     if (own && agreed && own != agreed) {
-      run.fail("the sources' files have " + std::to_string(*agreed) + " and " +
-               std::to_string(*own) + R"( events; set "events" to the number to run)");
+      run.fail(fmt::format(
+          R"(the sources' files have {} and {} events; set "events" to the number to run)", *agreed,
+          *own));
     }
     if (own) agreed = own;
   }
@@ -259,13 +261,13 @@ void check_photons(const Node& list, const std::vector<Source>& sources, std::ui
   for (const Source& source : sources) {
     photons += source.photons;
     if (photons > limits::photons_per_event) {
-      list.fail("together they emit more than the limit of " +
-                std::to_string(limits::photons_per_event) + " photons in one event");
+      list.fail(fmt::format("together they emit more than the limit of {} photons in one event",
+                            limits::photons_per_event));
     }
   }
   if (photons > limits::photons / events) {
-    list.fail(std::to_string(events) + " events of " + std::to_string(photons) +
-              " photons exceed the limit of " + std::to_string(limits::photons) + " in one run");
+    list.fail(fmt::format("{} events of {} photons exceed the limit of {} in one run", events,
+                          photons, limits::photons));
   }
 }
 
@@ -288,6 +290,12 @@ std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context
   return band;
 }
 
+std::uint32_t read_medium(const Node& node, const Detector& detector) {
+  Words names;
+  for (const Material& material : detector.materials) names.emplace_back(material.name);
+  return static_cast<std::uint32_t>(node.choice("material", names));
+}
+
 std::vector<Source> read_sources(const Node& list, const Detector& detector, Context& context) {
   std::vector<Source> sources;
   for (const Node& node : list.list()) {
@@ -308,14 +316,15 @@ std::uint64_t read_events(const Node& root, const std::vector<Source>& sources,
     const std::uint64_t own = own_event_count(source).value_or(0);
     most = std::max(most, own);
     if (own <= events) continue;
-    warnings.push_back(source.where + ": /run/events takes only the first " +
-                       std::to_string(events) + " of the file's " + std::to_string(own) +
-                       " events");
+    warnings.push_back(
+        {"file-events-unused", source.where,
+         fmt::format("/run/events takes only the first {} of the file's {} events", events, own)});
   }
   if (most > 0 && events > most) {
-    node.fail("the sources' files have only " + std::to_string(most) +
-              R"(; leave "events" out to run them all. Only a file without the column "event" is )"
-              "repeated.");
+    node.fail(fmt::format(
+        R"(the sources' files have only {}; leave "events" out to run them all. Only a file )"
+        R"(without the column "event" is repeated.)",
+        most));
   }
   check_photons(root.at("sources"), sources, events);
   return events;

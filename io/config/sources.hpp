@@ -9,6 +9,9 @@ namespace aktis::config {
 
 std::variant<UniformWavelength, Curve> read_wavelength(const Node& node, Context& context);
 
+/// The index of the detector's material that `node` names.
+std::uint32_t read_medium(const Node& node, const Detector& detector);
+
 std::vector<Source> read_sources(const Node& list, const Detector& detector, Context& context);
 
 /// /run/events, or else the number that the sources' files have. Also checks the number of photons

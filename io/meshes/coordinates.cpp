@@ -1,8 +1,11 @@
 #include "io/meshes/coordinates.hpp"
 
+#include <fmt/format.h>
+
 #include <limits>
 
 #include "core/base/error.hpp"
+#include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
 
 namespace aktis {
@@ -29,21 +32,27 @@ double float_rounding(double magnitude) {
   return std::ldexp(1.0, std::ilogb(magnitude) - std::numeric_limits<float>::digits);
 }
 
-double TextCoordinates::read(std::string_view word) {
+std::string_view MeshText::next_word() {
+  std::string_view word = text::take_word(line);
+  while (word.empty() && lines.next(line)) word = text::take_word(line);
+  return word;
+}
+
+void MeshText::fail(const std::string& cause) const {
+  throw InputError(text::at_line(name, lines.number()), cause);
+}
+
+double MeshText::coordinate(std::string_view word) {
   std::optional<double> value = text::to_number(word);
   if (!value && !text::ends_with(word, ","))
     value = text::to_number(text::replaced(word, ",", "."));
-  if (!value) {
-    throw InputError(text::at_line(name_, lines_.number()),
-                     word.empty()
-                         ? "a vertex needs three coordinates"
-                         : "the coordinate " + text::excerpt(word) + " is not a finite number");
-  }
+  if (word.empty()) fail("a vertex needs three coordinates");
+  if (!value) fail(fmt::format("the coordinate {} is not a finite number", quote(word)));
   if (*value != 0) count_digits(word, *value);
   return *value;
 }
 
-void TextCoordinates::count_digits(std::string_view word, double value) {
+void MeshText::count_digits(std::string_view word, double value) {
   int seen = 0;
   int digits = 0;
   for (const char c : word.substr(0, 400)) {
@@ -56,12 +65,12 @@ void TextCoordinates::count_digits(std::string_view word, double value) {
   finest_place_ = std::min(finest_place_, leading_place(value) + 1 - digits);
 }
 
-double TextCoordinates::rounding(const std::vector<Vec3d>& points) const {
+double MeshText::rounding(const std::vector<Vec3d>& points) const {
   const double reach = bounds_of(points).extent();
   if (digits_ < 6 || !(reach > 0)) return 0;
   // The first term fits a fixed number of digits, the second a fixed number of decimals.
   const int place = std::max(leading_place(reach) + 1 - digits_, finest_place_);
-  const double written = 0.5 * text::to_number("1e" + std::to_string(place)).value_or(0);
+  const double written = 0.5 * text::to_number(fmt::format("1e{}", place)).value_or(0);
   const bool from_floats =
       digits_ <= std::numeric_limits<float>::max_digits10 || all_floats(points, 2 * written);
   return from_floats ? std::max(written, float_rounding(reach)) : written;

@@ -1,4 +1,4 @@
-// Coordinates as files store them, and how much they lose there.
+// Reads the coordinates of mesh files, and estimates the rounding error of their storage.
 #pragma once
 
 #include <algorithm>
@@ -33,24 +33,30 @@ inline bool is_finite(const Vec3d& p) {
 /// Half the spacing of float32 at `magnitude`.
 double float_rounding(double magnitude);
 
-/// Reads a text file's coordinates and keeps count of their digits.
-class TextCoordinates {
+/// Reads a text mesh word by word, and keeps count of the digits of its coordinates.
+class MeshText {
  public:
-  /// `lines` tells which line an error is on.
-  TextCoordinates(const std::string& name, const text::Lines& lines) : name_(name), lines_(lines) {}
+  MeshText(std::string_view content, const std::string& file) : name(file), lines(content) {}
+
+  /// The next word, on this line or a later one; empty at the end of the file.
+  std::string_view next_word();
+  /// Throws an InputError at the current line.
+  [[noreturn]] void fail(const std::string& cause) const;
 
   /// Also takes a decimal comma, which exporters write in some locales.
-  double read(std::string_view word);
+  double coordinate(std::string_view word);
 
-  /// How far writing may have moved `points`. A file whose numbers all have five digits or fewer,
+  /// How far rounding may have moved `points`. A file whose numbers all have five digits or fewer,
   /// such as 10 and 2.5, counts as exact.
   double rounding(const std::vector<Vec3d>& points) const;
+
+  const std::string& name;
+  text::Lines lines;
+  std::string_view line;  ///< the unread part of the current line
 
  private:
   void count_digits(std::string_view word, double value);
 
-  const std::string& name_;
-  const text::Lines& lines_;
   int digits_ = 0;          ///< the most significant digits in a number, without trailing zeros
   int finest_place_ = 400;  ///< the power of ten of the finest of them
 };

@@ -1,5 +1,7 @@
 #include "io/meshes/mesh_file.hpp"
 
+#include <fmt/format.h>
+
 #include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
 #include "geometry/detector.hpp"
@@ -12,24 +14,21 @@
 namespace aktis {
 namespace {
 
-/// In lower case, and from before any ".gz" or ".bz2".
 std::string format_ending(const std::filesystem::path& file) {
-  const std::string ending = text::lower_case(file.extension().string());
-  return ending == ".gz" || ending == ".bz2" ? text::lower_case(file.stem().extension().string())
-                                             : ending;
+  return text::lower_case(uncompressed_name(file).extension().string());
 }
 
 bool is_gltf(const std::string& ending) { return ending == ".gltf" || ending == ".glb"; }
 
-/// "near (x, y, z) mm (4 edges, 12 mm long), ..." for the longest few.
-std::string places(const std::vector<EdgeGroup>& groups) {
+/// "at (x, y, z) mm (4 edges, 12 mm long), ..." for the longest few.
+std::string describe_edges(const std::vector<EdgeGroup>& groups) {
   constexpr std::size_t most = 3;
   std::string result;
   for (std::size_t i = 0; i < std::min(most, groups.size()); ++i) {
     const Vec3d& p = groups[i].position;
-    result += (i == 0 ? "at (" : ", at (") + format_number(p.x, 6) + ", " + format_number(p.y, 6) +
-              ", " + format_number(p.z, 6) + ") mm (" + counted(groups[i].edges, "edge") + ", " +
-              format_number(groups[i].length, 6) + " mm long)";
+    result +=
+        fmt::format("{}at ({:g}, {:g}, {:g}) mm ({}, {:g} mm long)", i == 0 ? "" : ", ", p.x + 0.0,
+                    p.y + 0.0, p.z + 0.0, counted(groups[i].edges, "edge"), groups[i].length);
   }
   if (groups.size() > most) result += " and at " + counted(groups.size() - most, "more place");
   return result;
@@ -40,16 +39,18 @@ void scale(Mesh& mesh, double unit_mm, const std::string& name) {
   mesh.rounding *= unit_mm;
   const double reach = bounds_of(mesh.vertices).extent();
   if (reach > limits::coordinate) {
-    throw InputError(name, "it reaches " + format_number(reach, 6) +
-                               " mm from its origin, beyond the limit of " +
-                               format_number(limits::coordinate, 6) + " mm; check its \"unit\"");
+    throw InputError(
+        name,
+        fmt::format(
+            R"(it reaches {:g} mm from its origin, beyond the limit of {:g} mm; check its "unit")",
+            reach, limits::coordinate));
   }
 }
 
 /// Repairs a mesh step by step and notes what it did.
-class Repair {
+class MeshRepair {
  public:
-  explicit Repair(Mesh& mesh) : mesh_(mesh) {}
+  explicit MeshRepair(Mesh& mesh) : mesh_(mesh) {}
 
   /// Narrow cracks close first, so that a thin feature beside one is no longer on an open edge.
   void close_cracks() {
@@ -62,14 +63,14 @@ class Repair {
       moved += count;
       if (count > 0) used = tolerance;
     }
-    note(moved, "closed cracks of up to " + format_number(used, 6) + " mm at ", "point");
+    note(moved, fmt::format("closed cracks of up to {:g} mm at ", used), "point");
   }
 
   void drop_degenerate() {
     note(drop_degenerate_triangles(mesh_), "dropped ", "degenerate triangle");
   }
 
-  /// Leaves them if two bodies need one each, as when they touch and one is inside out.
+  /// Keeps a repeated triangle that two touching bodies both need, as when one is inside out.
   void drop_repeated(MeshUse use) {
     Mesh trial = mesh_;
     const std::size_t count = drop_repeated_triangles(trial);
@@ -100,16 +101,19 @@ void require_solid(const Mesh& mesh, const std::string& name) {
   const std::string advice = "; mend it, or give \"outside\" to use it as a two-sided sheet";
   const Topology facts = topology(mesh);
   if (facts.open_edges > 0) {
-    throw InputError(name, "the mesh is open: it has " + counted(facts.holes.size(), "hole") +
-                               ", " + places(facts.holes) + advice);
+    throw InputError(
+        name, fmt::format("the mesh is open: it has {}, {}{}", counted(facts.holes.size(), "hole"),
+                          describe_edges(facts.holes), advice));
   }
   if (!facts.closed && facts.inconsistent_edges > 0) {
-    throw InputError(name, "the mesh has no inside: no winding is consistent " +
-                               places(facts.inconsistent) + advice);
+    throw InputError(name, fmt::format("the mesh has no inside: no winding is consistent {}{}",
+                                       describe_edges(facts.inconsistent), advice));
   }
   if (!facts.closed) {
-    throw InputError(name, "the mesh has no clear inside: more than two triangles share an edge " +
-                               places(facts.nonmanifold) + advice);
+    throw InputError(
+        name,
+        fmt::format("the mesh has no clear inside: more than two triangles share an edge {}{}",
+                    describe_edges(facts.nonmanifold), advice));
   }
   if (!(signed_volume(mesh) > 1e-14 * area(mesh) * bounds_of(mesh.vertices).diagonal())) {
     throw InputError(name, "the mesh encloses no volume" + advice);
@@ -117,6 +121,11 @@ void require_solid(const Mesh& mesh, const std::string& name) {
 }
 
 }  // namespace
+
+std::filesystem::path uncompressed_name(const std::filesystem::path& file) {
+  return text::is_among(text::lower_case(file.extension().string()), ".gz .bz2") ? file.stem()
+                                                                                 : file.filename();
+}
 
 const char* default_mesh_unit(const std::filesystem::path& file) {
   return is_gltf(format_ending(file)) ? "m" : "mm";
@@ -144,7 +153,7 @@ Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse us
     throw InputError(name, "has more than " + counted(limits::triangles, "triangle"));
   scale(mesh, unit_mm, name);
   weld_equal_vertices(mesh);
-  Repair repair(mesh);
+  MeshRepair repair(mesh);
   Topology facts = topology(mesh);
   if (!facts.closed) repair.close_cracks();
   repair.drop_degenerate();
@@ -153,13 +162,15 @@ Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse us
   if (facts.nonmanifold_edges + facts.inconsistent_edges > 0) repair.drop_repeated(use);
   if (use != MeshUse::sheet) repair.orient();
   if (use == MeshUse::solid) require_solid(mesh, name);
-  if (!repair.summary().empty()) warnings.push_back(name + ": " + repair.summary());
+  if (!repair.summary().empty()) warnings.push_back({"mesh-repaired", name, repair.summary()});
   if (use == MeshUse::sheet && facts.inconsistent_edges > 0) facts = topology(mesh);
   if (use == MeshUse::sheet && facts.inconsistent_edges > 0) {
-    warnings.push_back(name + ": neighbouring triangles face opposite ways " +
-                       places(facts.inconsistent) +
-                       ", so \"inside\" and \"outside\" swap there; mend the winding or, if the "
-                       "mesh is closed, leave out \"outside\"");
+    warnings.push_back(
+        {"mesh-winding-inconsistent", name,
+         fmt::format(R"(neighbouring triangles face opposite ways {}, so "inside" and )"
+                     R"("outside" swap there; mend the winding or, if the mesh is )"
+                     R"(closed, leave out "outside")",
+                     describe_edges(facts.inconsistent))});
   }
   return mesh;
 }

@@ -19,14 +19,16 @@ enum class MeshUse {
 /// of length. Warns of what it repaired. Throws InputError.
 Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings);
 
+/// The file's name without a final ".gz" or ".bz2".
+std::filesystem::path uncompressed_name(const std::filesystem::path& file);
+
 /// "m" for glTF, as its standard has it, and "mm" for the formats that have no unit.
 const char* default_mesh_unit(const std::filesystem::path& file);
 
 /// The file's triangles as they are written, in its own unit, with finite coordinates.
 Mesh read_raw_mesh(const std::filesystem::path& file);
 
-/// The rest of read_mesh: scales, welds and repairs what read_raw_mesh gave. `name` is the
-/// file's.
+/// Scales, welds and repairs a raw mesh, as read_mesh does. `name` is for messages.
 Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse use,
                   Warnings& warnings);
 

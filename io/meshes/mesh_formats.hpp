@@ -9,7 +9,7 @@
 
 namespace aktis {
 
-/// The cause when add_face fails.
+/// The message for a face that add_face rejects.
 inline constexpr const char* face_refusal =
     "the face has fewer than three corners, crosses itself or is too intricate to split; export "
     "the mesh as triangles";

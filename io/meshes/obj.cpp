@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <charconv>
 
 #include "core/base/error.hpp"
+#include "core/base/format.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "io/meshes/coordinates.hpp"
 #include "io/meshes/mesh_formats.hpp"
@@ -10,38 +13,33 @@ namespace aktis {
 namespace {
 
 /// Statements that add nothing to a surface of polygons.
-bool is_ignored(std::string_view keyword) {
-  constexpr std::array known{"vn",       "vt",       "vp",         "o",         "g",
-                             "s",        "l",        "p",          "mg",        "usemtl",
-                             "mtllib",   "usemap",   "maplib",     "lod",       "bevel",
-                             "c_interp", "d_interp", "shadow_obj", "trace_obj", "cstype",
-                             "deg",      "curv",     "curv2",      "parm",      "end"};
-  return std::any_of(known.begin(), known.end(),
-                     [&](const char* word) { return text::is_word(keyword, word); });
+bool is_ignored_statement(std::string_view keyword) {
+  return text::is_among(text::lower_case(keyword),
+                        "vn vt vp o g s l p mg usemtl mtllib usemap maplib lod bevel c_interp "
+                        "d_interp shadow_obj trace_obj cstype deg curv curv2 parm end");
 }
 
 class ObjParser {
  public:
-  ObjParser(std::string_view content, const std::string& name)
-      : name_(name), lines_(content), coordinates_(name, lines_) {}
+  ObjParser(std::string_view content, const std::string& name) : in_(content, name) {}
 
   Mesh parse() {
-    while (lines_.next(line_)) {
+    while (in_.lines.next(in_.line)) {
       const std::string_view keyword = next();
       if (text::is_word(keyword, "v")) {
         mesh_.vertices.push_back(
-            {coordinates_.read(next()), coordinates_.read(next()), coordinates_.read(next())});
+            {in_.coordinate(next()), in_.coordinate(next()), in_.coordinate(next())});
       } else if (text::is_word(keyword, "f")) {
         read_face();
       } else if (text::is_word(keyword, "surf")) {
-        refuse(lines_.number(), "free-form surfaces cannot be read; export the mesh as polygons");
-      } else if (!keyword.empty() && !is_ignored(keyword)) {
-        refuse(lines_.number(), text::excerpt(keyword) + " is not a statement of OBJ");
+        in_.fail("free-form surfaces cannot be read; export the mesh as polygons");
+      } else if (!keyword.empty() && !is_ignored_statement(keyword)) {
+        in_.fail(quote(keyword) + " is not a statement of OBJ");
       }
       while (!next().empty()) continue;
     }
     add_faces();
-    mesh_.rounding = coordinates_.rounding(mesh_.vertices);
+    mesh_.rounding = in_.rounding(mesh_.vertices);
     return std::move(mesh_);
   }
 
@@ -50,22 +48,18 @@ class ObjParser {
     std::size_t line, corners;
   };
 
-  [[noreturn]] void refuse(std::size_t line, const std::string& cause) const {
-    throw InputError(text::at_line(name_, line), cause);
-  }
-
   /// The statement's next word, which follows on the next line after a backslash; empty at its end.
   std::string_view next() {
-    std::string_view word = text::take_word(line_);
-    while (word == "\\" && lines_.next(line_)) word = text::take_word(line_);
+    std::string_view word = text::take_word(in_.line);
+    while (word == "\\" && in_.lines.next(in_.line)) word = text::take_word(in_.line);
     const std::size_t comment = word.find('#');
-    if (comment != std::string_view::npos) line_ = {};
+    if (comment != std::string_view::npos) in_.line = {};
     return word.substr(0, comment);
   }
 
   /// A corner is "v", "v/vt", "v//vn" or "v/vt/vn"; v counts from 1, or back from -1.
   void read_face() {
-    faces_.push_back({lines_.number(), 0});
+    faces_.push_back({in_.lines.number(), 0});
     for (std::string_view word = next(); !word.empty(); word = next()) {
       const std::string_view digits = word.substr(0, word.find('/'));
       std::int32_t index = 0;
@@ -74,32 +68,30 @@ class ObjParser {
       const std::int64_t vertex =
           index < 0 ? static_cast<std::int64_t>(mesh_.vertices.size()) + index : index - 1;
       if (end != digits.data() + digits.size() || vertex < 0) {
-        refuse(lines_.number(), text::excerpt(word) + " names no vertex; they count from 1");
+        in_.fail(quote(word) + " names no vertex; they count from 1");
       }
       corners_.push_back(static_cast<std::uint32_t>(vertex));
       ++faces_.back().corners;
     }
   }
 
-  /// Comes last, because a face may name vertices that follow it.
+  /// Runs after the whole file is read, because a face may name vertices that follow it.
   void add_faces() {
     const std::uint32_t* first = corners_.data();
     for (const Face& face : faces_) {
       std::vector<std::uint32_t> corners(first, first + face.corners);
       first += face.corners;
+      const auto where = [&] { return text::at_line(in_.name, face.line); };
       for (const std::uint32_t corner : corners) {
         if (corner < mesh_.vertices.size()) continue;
-        refuse(face.line, "the face names vertex " + std::to_string(corner + 1) +
-                              ", but the file has only " + std::to_string(mesh_.vertices.size()));
+        throw InputError(where(), fmt::format("the face names vertex {}, but the file has only {}",
+                                              corner + 1, mesh_.vertices.size()));
       }
-      if (!add_face(mesh_, std::move(corners))) refuse(face.line, face_refusal);
+      if (!add_face(mesh_, std::move(corners))) throw InputError(where(), face_refusal);
     }
   }
 
-  const std::string& name_;
-  text::Lines lines_;
-  std::string_view line_;
-  TextCoordinates coordinates_;
+  MeshText in_;
   std::vector<Face> faces_;
   std::vector<std::uint32_t> corners_;
   Mesh mesh_;

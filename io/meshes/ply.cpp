@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/base/error.hpp"
 #include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
@@ -9,96 +11,88 @@
 namespace aktis {
 namespace {
 
-struct Type {
+struct PlyType {
   std::string_view name, sized_name;
   std::size_t size;
   double (*read)(const char*, bool big_endian);
 };
 
 template <class T>
-constexpr Type type_of(std::string_view name, std::string_view sized_name) {
+constexpr PlyType type_of(std::string_view name, std::string_view sized_name) {
   return {name, sized_name, sizeof(T), [](const char* data, bool big_endian) {
             return static_cast<double>(load<T>(data, big_endian));
           }};
 }
 
-constexpr std::array types{
+constexpr std::array ply_types{
     type_of<std::int8_t>("char", "int8"),    type_of<std::uint8_t>("uchar", "uint8"),
     type_of<std::int16_t>("short", "int16"), type_of<std::uint16_t>("ushort", "uint16"),
     type_of<std::int32_t>("int", "int32"),   type_of<std::uint32_t>("uint", "uint32"),
     type_of<float>("float", "float32"),      type_of<double>("double", "float64")};
 
-enum class Role { x, y, z, corners, other };
+enum class PlyRole { x, y, z, corners, other };
 
-struct Property {
-  const Type* type = nullptr;
-  const Type* count = nullptr;  ///< of a list
-  Role role = Role::other;
+struct PlyProperty {
+  const PlyType* type = nullptr;
+  const PlyType* count = nullptr;  ///< the type of a list's length; null for a scalar
+  PlyRole role = PlyRole::other;
 };
 
-struct Element {
+struct PlyElement {
   std::string name;
   std::uint32_t count = 0;
-  std::vector<Property> properties;
+  std::vector<PlyProperty> properties;
 
-  bool has(Role role) const {
+  bool has(PlyRole role) const {
     return std::any_of(properties.begin(), properties.end(),
-                       [role](const Property& p) { return p.role == role; });
+                       [role](const PlyProperty& p) { return p.role == role; });
   }
 };
 
-Role role_of(const std::string& element, const std::string& property, bool is_list) {
+PlyRole role_of(const std::string& element, const std::string& property, bool is_list) {
   if (element == "vertex" && !is_list) {
-    return property == "x"   ? Role::x
-           : property == "y" ? Role::y
-           : property == "z" ? Role::z
-                             : Role::other;
+    return property == "x"   ? PlyRole::x
+           : property == "y" ? PlyRole::y
+           : property == "z" ? PlyRole::z
+                             : PlyRole::other;
   }
   const bool corners = property == "vertex_indices" || property == "vertex_index";
-  return element == "face" && is_list && corners ? Role::corners : Role::other;
+  return element == "face" && is_list && corners ? PlyRole::corners : PlyRole::other;
 }
 
 class PlyParser {
  public:
-  PlyParser(std::string_view content, const std::string& name)
-      : name_(name), lines_(content), coordinates_(name, lines_) {}
+  PlyParser(std::string_view content, const std::string& name) : in_(content, name) {}
 
   Mesh parse() {
     read_header();
-    if (binary_) data_ = lines_.rest();
-    for (const Element& element : elements_) read_element(element);
+    if (binary_) data_ = in_.lines.rest();
+    for (const PlyElement& element : elements_) read_element(element);
     place_.clear();
-    if (!(binary_ ? text::trimmed(data_) : next_word()).empty())
+    if (!(binary_ ? text::trimmed(data_) : in_.next_word()).empty())
       refuse("there is more data than the header declares");
     for (std::size_t i = 0; i < faces_.size(); ++i) add(i);
     const double stored = single_ ? float_rounding(bounds_of(mesh_.vertices).extent()) : 0;
-    mesh_.rounding = binary_ ? stored : coordinates_.rounding(mesh_.vertices);
+    mesh_.rounding = binary_ ? stored : in_.rounding(mesh_.vertices);
     return std::move(mesh_);
   }
 
  private:
   [[noreturn]] void refuse(const std::string& cause) const {
-    const bool in_binary = data_.data() != nullptr;
-    if (!in_binary) throw InputError(text::at_line(name_, lines_.number()), cause);
-    throw InputError(
-        place_.empty() ? name_ : name_ + ": " + place_ + " " + std::to_string(item_ + 1), cause);
+    if (data_.data() == nullptr) in_.fail(cause);
+    if (place_.empty()) throw InputError(in_.name, cause);
+    throw InputError(fmt::format("{}: {} {}", in_.name, place_, item_ + 1), cause);
   }
 
   [[noreturn]] void refuse_truncated() const {
     refuse("the file is truncated: it holds less than its header declares");
   }
 
-  std::string header_word() { return text::lower_case(text::take_word(line_)); }
-
-  std::string_view next_word() {
-    std::string_view word = text::take_word(line_);
-    while (word.empty() && lines_.next(line_)) word = text::take_word(line_);
-    return word;
-  }
+  std::string header_word() { return text::lower_case(text::take_word(in_.line)); }
 
   double to_number(std::string_view word) const {
     const auto value = text::to_number(word);
-    if (!value) refuse(text::excerpt(word) + " is not a number");
+    if (!value) refuse(quote(word) + " is not a number");
     return *value;
   }
 
@@ -108,17 +102,17 @@ class PlyParser {
     return static_cast<std::uint32_t>(value);
   }
 
-  const Type* to_type(const std::string& word) const {
-    for (const Type& type : types) {
+  const PlyType* to_type(const std::string& word) const {
+    for (const PlyType& type : ply_types) {
       if (word == type.name || word == type.sized_name) return &type;
     }
-    refuse(text::excerpt(word) + " is not a type of PLY");
+    refuse(quote(word) + " is not a type of PLY");
   }
 
   void read_header() {
-    if (!text::is_word(next_word(), "ply"))
+    if (!text::is_word(in_.next_word(), "ply"))
       refuse("this is not PLY: it does not begin with \"ply\"");
-    while (lines_.next(line_)) {
+    while (in_.lines.next(in_.line)) {
       const std::string keyword = header_word();
       if (keyword == "end_header") return;
       if (keyword == "format") {
@@ -128,7 +122,7 @@ class PlyParser {
       } else if (keyword == "property" && !elements_.empty()) {
         read_property(elements_.back());
       } else if (!keyword.empty() && keyword != "comment" && keyword != "obj_info") {
-        refuse(text::excerpt(keyword) + " does not belong here in a PLY header");
+        refuse(quote(keyword) + " does not belong here in a PLY header");
       }
     }
     refuse("the file is truncated: it ends before \"end_header\"");
@@ -138,11 +132,11 @@ class PlyParser {
     const std::string format = header_word();
     big_endian_ = format == "binary_big_endian";
     binary_ = big_endian_ || format == "binary_little_endian";
-    if (!binary_ && format != "ascii") refuse(text::excerpt(format) + " is not a format of PLY");
+    if (!binary_ && format != "ascii") refuse(quote(format) + " is not a format of PLY");
   }
 
-  void read_property(Element& element) {
-    Property property;
+  void read_property(PlyElement& element) {
+    PlyProperty property;
     std::string type = header_word();
     if (type == "list") {
       property.count = to_type(header_word());
@@ -150,12 +144,12 @@ class PlyParser {
     }
     property.type = to_type(type);
     property.role = role_of(element.name, header_word(), property.count != nullptr);
-    single_ = single_ || (property.role <= Role::z && property.type->name == "float");
+    single_ = single_ || (property.role <= PlyRole::z && property.type->name == "float");
     element.properties.push_back(property);
   }
 
-  /// The value of a property with Role::other is not looked at.
-  double read_value(const Type& type, Role role) {
+  /// The value of a property with PlyRole::other is not looked at.
+  double read_value(const PlyType& type, PlyRole role) {
     if (binary_) {
       if (data_.size() < type.size) refuse_truncated();
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reads type.size bytes
@@ -163,39 +157,39 @@ class PlyParser {
       data_.remove_prefix(type.size);
       return value;
     }
-    const std::string_view word = next_word();
+    const std::string_view word = in_.next_word();
     if (word.empty()) refuse_truncated();
-    if (role == Role::other) return 0;
-    return role == Role::corners ? to_number(word) : coordinates_.read(word);
+    if (role == PlyRole::other) return 0;
+    return role == PlyRole::corners ? to_number(word) : in_.coordinate(word);
   }
 
-  void read_list(const Property& property) {
-    const bool is_face = property.role == Role::corners;
+  void read_list(const PlyProperty& property) {
+    const bool is_face = property.role == PlyRole::corners;
     if (is_face) faces_.emplace_back();
-    for (std::uint32_t n = to_index(read_value(*property.count, Role::corners)); n > 0; --n) {
+    for (std::uint32_t n = to_index(read_value(*property.count, PlyRole::corners)); n > 0; --n) {
       const double value = read_value(*property.type, property.role);
       if (is_face) faces_.back().push_back(to_index(value));
     }
   }
 
-  void check(const Element& element) const {
+  void check(const PlyElement& element) const {
     if (element.name == "vertex" &&
-        !(element.has(Role::x) && element.has(Role::y) && element.has(Role::z))) {
-      throw InputError(name_, "its vertices lack one of the properties x, y and z");
+        !(element.has(PlyRole::x) && element.has(PlyRole::y) && element.has(PlyRole::z))) {
+      throw InputError(in_.name, "its vertices lack one of the properties x, y and z");
     }
-    if (element.name == "face" && !element.has(Role::corners))
-      throw InputError(name_, "its faces lack the list vertex_indices");
+    if (element.name == "face" && !element.has(PlyRole::corners))
+      throw InputError(in_.name, "its faces lack the list vertex_indices");
     if (element.name == "tristrips")
-      throw InputError(name_, "triangle strips cannot be read; export the mesh with faces");
+      throw InputError(in_.name, "triangle strips cannot be read; export the mesh with faces");
   }
 
-  void read_element(const Element& element) {
+  void read_element(const PlyElement& element) {
     if (element.count == 0) return;
     check(element);
     place_ = element.name == "vertex" || element.name == "face" ? element.name : "element";
     for (item_ = 0; item_ < element.count && !element.properties.empty(); ++item_) {
       std::array<double, 5> values{};  // by role
-      for (const Property& property : element.properties) {
+      for (const PlyProperty& property : element.properties) {
         if (property.count != nullptr) {
           read_list(property);
         } else {
@@ -209,25 +203,22 @@ class PlyParser {
   }
 
   void add(std::size_t face) {
-    const auto where = [&] { return name_ + ": face " + std::to_string(face + 1); };
+    const auto where = [&] { return fmt::format("{}: face {}", in_.name, face + 1); };
     for (const std::uint32_t corner : faces_[face]) {
       if (corner < mesh_.vertices.size()) continue;
-      throw InputError(where(), "it names vertex " + std::to_string(corner) +
-                                    ", but the file has only " +
-                                    std::to_string(mesh_.vertices.size()) + ", counted from 0");
+      throw InputError(where(),
+                       fmt::format("it names vertex {}, but the file has only {}, counted from 0",
+                                   corner, mesh_.vertices.size()));
     }
     if (!add_face(mesh_, std::move(faces_[face]))) throw InputError(where(), face_refusal);
   }
 
-  const std::string& name_;
-  text::Lines lines_;
-  std::string_view line_;
+  MeshText in_;
   std::string_view data_;  ///< what is left of a binary body
-  TextCoordinates coordinates_;
   bool binary_ = false, big_endian_ = false;
   bool single_ = false;  ///< coordinates are float32
-  std::vector<Element> elements_;
-  std::string place_;  ///< the element being read, with item_
+  std::vector<PlyElement> elements_;
+  std::string place_;  ///< the kind of element that is being read; item_ is its index
   std::uint32_t item_ = 0;
   std::vector<std::vector<std::uint32_t>> faces_;
   Mesh mesh_;
@@ -237,8 +228,8 @@ class PlyParser {
 
 Mesh parse_ply(std::string bytes, const std::string& name) {
   const std::string_view header = std::string_view(bytes).substr(0, bytes.find("end_header"));
-  const bool binary = header.find("binary_little_endian") != std::string_view::npos ||
-                      header.find("binary_big_endian") != std::string_view::npos;
+  const bool binary =
+      text::contains(header, "binary_little_endian") || text::contains(header, "binary_big_endian");
   return PlyParser(binary ? std::move(bytes) : as_text(std::move(bytes), name), name).parse();
 }
 

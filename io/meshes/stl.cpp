@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/base/error.hpp"
 #include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
@@ -17,7 +19,7 @@ std::size_t declared_triangles(std::string_view bytes) {
 }
 
 /// A binary header may begin with "solid" too, so size and content decide.
-bool is_binary(std::string_view bytes) {
+bool is_binary_stl(std::string_view bytes) {
   if (bytes.size() >= header_size &&
       bytes.size() == header_size + record_size * declared_triangles(bytes)) {
     return true;
@@ -25,15 +27,15 @@ bool is_binary(std::string_view bytes) {
   return !is_utf16(bytes) && bytes.substr(0, 1024).find('\0') != std::string_view::npos;
 }
 
-Mesh parse_binary(std::string_view bytes, const std::string& name) {
+Mesh parse_binary_stl(std::string_view bytes, const std::string& name) {
   if (bytes.size() < header_size)
     throw InputError(name, "is truncated: it ends within the header of a binary STL file");
   const std::size_t count = declared_triangles(bytes);
   const std::size_t room = (bytes.size() - header_size) / record_size;
   if (count != room) {
-    throw InputError(name, std::string(count > room ? "is truncated" : "is damaged") +
-                               " or not STL: its header declares " + counted(count, "triangle") +
-                               ", but it holds " + std::to_string(room));
+    throw InputError(name, fmt::format("is {} or not STL: its header declares {}, but it holds {}",
+                                       count > room ? "truncated" : "damaged",
+                                       counted(count, "triangle"), room));
   }
   Mesh mesh;
   mesh.vertices.reserve(3 * count);
@@ -43,7 +45,7 @@ Mesh parse_binary(std::string_view bytes, const std::string& name) {
       const char* const at = &bytes[header_size + record_size * i + 12 * corner];
       mesh.vertices.push_back({load<float>(at), load<float>(at + 4), load<float>(at + 8)});
       if (!is_finite(mesh.vertices.back())) {
-        throw InputError(name + ": triangle " + std::to_string(i + 1),
+        throw InputError(fmt::format("{}: triangle {}", name, i + 1),
                          "a coordinate is not a finite number");
       }
     }
@@ -53,92 +55,78 @@ Mesh parse_binary(std::string_view bytes, const std::string& name) {
   return mesh;
 }
 
-class AsciiParser {
+class AsciiStlParser {
  public:
-  AsciiParser(std::string_view content, const std::string& name)
-      : name_(name), lines_(content), coordinates_(name, lines_) {}
+  AsciiStlParser(std::string_view content, const std::string& name) : in_(content, name) {}
 
   Mesh parse() {
     bool within_solid = false;
-    for (std::string_view word = next(); !word.empty(); word = next()) {
+    for (std::string_view word = in_.next_word(); !word.empty(); word = in_.next_word()) {
       if (within_solid && text::is_word(word, "facet")) {
         read_facet();
       } else if (text::is_word(word, within_solid ? "endsolid" : "solid")) {
         within_solid = !within_solid;
         skip_name();
       } else if (within_solid && text::is_word(word, "color")) {
-        line_ = {};
+        in_.line = {};
       } else {
         refuse(word, within_solid ? R"("facet" or "endsolid")"
                                   : R"("solid", with which ASCII STL begins)");
       }
     }
     if (within_solid) refuse("", "\"endsolid\"");
-    mesh_.rounding = coordinates_.rounding(mesh_.vertices);
+    mesh_.rounding = in_.rounding(mesh_.vertices);
     return std::move(mesh_);
   }
 
  private:
-  /// Empty at the end of the file.
-  std::string_view next() {
-    std::string_view word = text::take_word(line_);
-    while (word.empty() && lines_.next(line_)) word = text::take_word(line_);
-    return word;
-  }
-
   /// A name runs to the end of its line, unless the whole file is on one.
   void skip_name() {
-    const std::size_t facet = line_.find("facet normal");
-    line_ = facet == std::string_view::npos ? std::string_view() : line_.substr(facet);
+    const std::size_t facet = in_.line.find("facet normal");
+    in_.line = facet == std::string_view::npos ? std::string_view() : in_.line.substr(facet);
   }
 
   [[noreturn]] void refuse(std::string_view found, const std::string& expected) const {
-    throw InputError(text::at_line(name_, lines_.number()),
-                     found.empty() ? "the file is truncated: it ends before " + expected
-                                   : "found " + text::excerpt(found) + " in place of " + expected);
+    if (found.empty()) in_.fail("the file is truncated: it ends before " + expected);
+    in_.fail(fmt::format("found {} in place of {}", quote(found), expected));
   }
 
   void require(std::string_view found, std::string_view keyword) const {
-    if (!text::is_word(found, keyword)) refuse(found, text::excerpt(keyword));
+    if (!text::is_word(found, keyword)) refuse(found, quote(keyword));
   }
 
   double coordinate() {
-    const std::string_view word = next();
+    const std::string_view word = in_.next_word();
     if (word.empty()) refuse(word, "a coordinate");
-    return coordinates_.read(word);
+    return in_.coordinate(word);
   }
 
   void read_facet() {
-    std::string_view word = next();
+    std::string_view word = in_.next_word();
     if (text::is_word(word, "normal")) {  // the winding counts, so the normal may be anything
-      for (int i = 0; i < 4 && !text::is_word(word, "outer"); ++i) word = next();
+      for (int i = 0; i < 4 && !text::is_word(word, "outer"); ++i) word = in_.next_word();
     }
     require(word, "outer");
-    require(next(), "loop");
+    require(in_.next_word(), "loop");
     std::vector<std::uint32_t> corners;
-    for (word = next(); text::is_word(word, "vertex"); word = next()) {
+    for (word = in_.next_word(); text::is_word(word, "vertex"); word = in_.next_word()) {
       corners.push_back(static_cast<std::uint32_t>(mesh_.vertices.size()));
       mesh_.vertices.push_back({coordinate(), coordinate(), coordinate()});
     }
     require(word, corners.size() < 3 ? "vertex" : "endloop");
-    if (!add_face(mesh_, std::move(corners))) {
-      throw InputError(text::at_line(name_, lines_.number()), face_refusal);
-    }
-    require(next(), "endfacet");
+    if (!add_face(mesh_, std::move(corners))) in_.fail(face_refusal);
+    require(in_.next_word(), "endfacet");
   }
 
-  const std::string& name_;
-  text::Lines lines_;
-  std::string_view line_;
-  TextCoordinates coordinates_;
+  MeshText in_;
   Mesh mesh_;
 };
 
 }  // namespace
 
 Mesh parse_stl(std::string bytes, const std::string& name) {
-  if (is_binary(bytes)) return parse_binary(bytes, name);
-  return AsciiParser(as_text(std::move(bytes), name), name).parse();
+  if (is_binary_stl(bytes)) return parse_binary_stl(bytes, name);
+  return AsciiStlParser(as_text(std::move(bytes), name), name).parse();
 }
 
 }  // namespace aktis

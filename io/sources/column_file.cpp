@@ -1,5 +1,7 @@
 #include "io/sources/column_file.hpp"
 
+#include <fmt/format.h>
+
 #include <fstream>
 
 #include "io/tables/header/header.hpp"
@@ -10,7 +12,7 @@
 namespace aktis {
 namespace {
 
-/// A pipe is left unread.
+/// False for a pipe, which could not be read again.
 bool is_hdf5(const std::filesystem::path& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
@@ -20,6 +22,10 @@ bool is_hdf5(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+std::string ColumnFile::place(std::size_t row) const {
+  return fmt::format("{}: row {} (counted from 0)", name, row);
+}
 
 std::shared_ptr<const Header> header_of(const ColumnFile& file) {
   auto header = std::make_shared<Header>(file.name);

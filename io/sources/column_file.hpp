@@ -1,4 +1,4 @@
-// Files of named columns, whatever their format.
+// One interface to tables of named columns: in HDF5, NumPy or text files, or in memory.
 #pragma once
 
 #include <cstdint>
@@ -29,23 +29,21 @@ class ColumnFile {
   /// is NaN. Text is read once if all columns of some rows are asked for before the next rows.
   virtual std::vector<double> read(std::size_t column, std::size_t width, std::size_t first,
                                    std::size_t count) const = 0;
-  /// For a column that names materials: each row's place in `names`, or NaN.
+  /// For a column of names: fills `names`, and gives each row's index in it, or NaN.
   virtual std::vector<double> read_names(std::size_t column,
                                          std::vector<std::string>& names) const = 0;
-  /// As InputError takes it.
-  virtual std::string place(std::size_t row) const {
-    return name + ": row " + std::to_string(row) + " (counted from 0)";
-  }
+  /// A row's place, for an InputError.
+  virtual std::string place(std::size_t row) const;
 
   std::string name;
   std::vector<Heading> headings;
-  /// All that a file says about its columns, in place of `headings`. Null for a table in memory.
+  /// What a file states about its columns; it replaces `headings`. Null for a table in memory.
   std::shared_ptr<const Header> header;
   std::size_t rows = 0;
   std::optional<std::uint64_t> format, events;  ///< if the file states them
 };
 
-/// What the file's `headings` say.
+/// A Header made of the file's `headings`.
 std::shared_ptr<const Header> header_of(const ColumnFile& file);
 
 /// Tells HDF5, NumPy's format and text apart by their content. In HDF5, the columns are the
@@ -55,7 +53,7 @@ std::unique_ptr<ColumnFile> open_columns(const std::filesystem::path& path,
 
 std::unique_ptr<ColumnFile> hdf5_columns(const std::filesystem::path& path,
                                          const std::string& group);
-/// An array without names of its own is taken to be of photons, if `photons` is set.
+/// An array without field names is accepted only if `photons` is set.
 std::unique_ptr<ColumnFile> npy_columns(std::string bytes, const std::string& name, bool photons);
 std::unique_ptr<ColumnFile> text_columns(std::unique_ptr<ByteStream> bytes);
 

@@ -1,10 +1,14 @@
 #include "io/sources/field_reader.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "core/base/assert.hpp"
 #include "core/base/format.hpp"
 #include "io/tables/header/header.hpp"
 #include "io/text/strings.hpp"
@@ -13,31 +17,81 @@ namespace aktis {
 namespace {
 
 constexpr std::size_t batch_rows = 1 << 16;
-/// From the first event with a row to the last. Each takes some tens of bytes.
+/// The limit on the range of event numbers, since each event in it takes some tens of bytes.
 constexpr std::uint32_t most_span = 1U << 28U;
 
 /// The other names of fields, which count in a file that lacks the field's own.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 7> aliases{
-    {{"event",
-      "event_id eventid evtid evt evt_id evt_no evt_nb evtnb ievt ievent event_number "
-      "eventnumber event_no eventno event_nb event_index"},
+    {{"event", "event_id eventid evtid"},
      {"track", "track_id trackid"},
-     {"particle", "pdg pdg_id pdgid pdg_code pdgcode pdg_encoding"},
+     {"particle", "pdg"},
      {"time", "t t0"},
      {"t0", "t time"},
      {"wavelength", "wl lambda"},
      {"deposit", "edep"}}};
 
+/// A field for which every program has a name of its own, and whose absence is no error, so that an
+/// unrecognised name would silently change the result. Each list is separated by spaces.
+struct IdSpellings {
+  std::string_view field;
+  std::string_view prefixes, stems, suffixes;  ///< a stem, with or without these, is the field
+  std::string_view lookalike_stems, lookalike_names;
+  std::string_view advice;
+};
+
+constexpr std::array<IdSpellings, 2> id_spellings{
+    {{"event", "f i g4 mc id", "event evt evnt", "id ids no nr nb num number idx index",
+      "event evt evnt", "ev evid evno iev eid entry", "the event's number"},
+     {"particle", "f mc g4 true particle", "pdg", "id ids no number code codes encoding",
+      "pdg particle", "pid ptype partid parttype", "PDG codes"}}};
+
+/// Only the letters and digits, in lower case: "evtid" for "Evt-ID".
+std::string compacted(std::string_view label) {
+  std::string name = text::lower_case(label);
+  const auto is_other = [](char c) { return !text::is_digit(c) && (c < 'a' || c > 'z'); };
+  name.erase(std::remove_if(name.begin(), name.end(), is_other), name.end());
+  return name;
+}
+
+/// Whether `name` contains one of `stems`, and `fits` the texts before and after it.
+template <class Test>
+bool has_stem(std::string_view name, std::string_view stems, const Test& fits) {
+  const std::vector<std::string_view> each = text::split_words(stems);
+  return std::any_of(each.begin(), each.end(), [&](std::string_view stem) {
+    const std::size_t at = name.find(stem);
+    return at != name.npos && fits(name.substr(0, at), name.substr(at + stem.size()));
+  });
+}
+
+bool is_spelling(std::string_view label, const IdSpellings& id) {
+  return has_stem(compacted(label), id.stems, [&](std::string_view before, std::string_view after) {
+    return (before.empty() || text::is_among(before, id.prefixes)) &&
+           (after.empty() || text::is_among(after, id.suffixes));
+  });
+}
+
+/// True for "global_event" and "particle_id", but not for "event_weight" or "parent_pdg".
+bool is_lookalike(std::string_view label, const IdSpellings& id) {
+  const std::string name = compacted(label);
+  const auto identifies = [&](std::string_view before, std::string_view after) {
+    return !text::is_among(before, "parent mother primary") &&
+           (after.empty() || text::ends_with(after, "id") || text::is_among(after, id.suffixes) ||
+            text::is_among(after, "s n i key count counter type name species"));
+  };
+  return text::is_among(name, id.lookalike_names) || has_stem(name, id.lookalike_stems, identifies);
+}
+
 bool has_dimension(Measure measure) { return measure >= Measure::length; }
 
 ColumnRole role_of(Measure measure, const char* name, bool has_wavelengths) {
-  const auto role = [name](const Unit& usual, std::vector<Topic> subjects, const char* symbol) {
+  const auto role = [name](const Unit& usual, std::vector<Topic> topics, const char* symbol) {
     return ColumnRole{name,
                       usual,
                       {usual.dimension},
-                      std::move(subjects),
-                      std::string("give it a unit such as ") + symbol + R"(, as in ")" + name +
-                          " (" + symbol + R"x()" or in HDF5's attribute "units")x"};
+                      std::move(topics),
+                      fmt::format(R"x(give it a unit such as {0}, as in "{1} ({0})" or in )x"
+                                  R"(HDF5's attribute "units")",
+                                  symbol, name)};
   };
   if (measure == Measure::time) return role(units::ns, {Topic::time}, "ns");
   if (measure == Measure::energy) return role(units::mev, {Topic::energy}, "MeV");
@@ -48,19 +102,20 @@ ColumnRole role_of(Measure measure, const char* name, bool has_wavelengths) {
   return length;
 }
 
-/// Of a column that has no dimension, and so mostly no unit.
+/// The unit of a dimensionless column. That is 1, unless its label states a ratio such as percent.
 Unit plain_unit(const Header& header, std::size_t column, Measure measure, const char* name) {
   for (const Label& label : header.labels(column)) {
-    if (label.unit_text.empty() || label.weak || measure == Measure::whole) continue;
+    if (!label.has_unit_text() || label.weak || measure == Measure::whole) continue;
     if (label.unit && label.unit->dimension == Dimension::ratio) return *label.unit;
-    const bool fits = measure == Measure::direction
-                          ? !label.unit || label.unit->dimension != Dimension::other
-                          : is_among(text::lower_case(label.unit_text),
-                                     measure == Measure::charge ? "e e+ eplus e0 qe |e|" : "c v/c");
+    const bool fits =
+        measure == Measure::direction
+            ? !label.unit || label.unit->dimension != Dimension::other
+            : text::is_among(text::lower_case(label.unit_text),
+                             measure == Measure::charge ? "e e+ eplus e0 qe |e|" : "c v/c");
     if (fits) continue;
-    throw InputError(header.where(column), name +
-                                               (" cannot be in " + text::excerpt(label.unit_text)) +
-                                               "; convert the column, and remove the unit");
+    throw InputError(header.where(column),
+                     fmt::format("{} cannot be in {}; convert the column, and remove the unit",
+                                 name, quote(label.unit_text)));
   }
   return units::fraction;
 }
@@ -70,11 +125,11 @@ Unit plain_unit(const Header& header, std::size_t column, Measure measure, const
 FieldReader::FieldReader(const ColumnFile& file)
     : file_(&file), header_(file.header ? file.header : header_of(file)) {
   if (file_->format.value_or(1) > source_file_format) {
-    fail("it has format " + std::to_string(*file_->format) +
-         ", but this version of Aktis reads format " + std::to_string(source_file_format) +
-         "; use a newer Aktis");
+    fail(fmt::format(
+        "it has format {}, but this version of Aktis reads format {}; use a newer Aktis",
+        *file_->format, source_file_format));
   }
-  if (rows() > limits::events) fail("it has more than " + std::to_string(limits::events) + " rows");
+  if (rows() > limits::events) fail(fmt::format("it has more than {} rows", limits::events));
   for (std::size_t i = 0; i < header_->width(); ++i) {
     const std::string& name = header_->label(i).name;
     if (name.empty()) continue;
@@ -85,18 +140,23 @@ FieldReader::FieldReader(const ColumnFile& file)
 
 std::string FieldReader::label_of(std::string_view name) const {
   if (columns_.count(name) != 0) return std::string(name);
-  for (auto [field, others] : aliases) {
-    while (field == name && !others.empty()) {
-      const std::string_view other = text::take_word(others);
+  for (const auto& [field, others] : aliases) {
+    for (const std::string_view other : text::split_words(field == name ? others : "")) {
       if (columns_.count(other) != 0) return std::string(other);
     }
   }
-  return "";
+  std::vector<std::string> spellings;
+  for (const IdSpellings& id : id_spellings) {
+    for (const auto& column : columns_) {
+      if (id.field == name && is_spelling(column.first, id)) spellings.push_back(column.first);
+    }
+  }
+  return spellings.size() == 1 ? spellings[0] : "";  // check_others refuses several
 }
 
 FieldReader::Column& FieldReader::use(const char* name) {
   Column& column = columns_.at(label_of(name));
-  if (column.repeated) fail("it has two columns named " + text::excerpt(label_of(name)));
+  if (column.repeated) fail("it has two columns named " + quote(label_of(name)));
   column.used = true;
   return column;
 }
@@ -117,12 +177,12 @@ void FieldReader::fail(std::size_t row, const std::string& cause) const {
 
 void FieldReader::check(const Field& field, const char* name, std::size_t row, double value) const {
   if (std::isnan(value)) {
-    if (!field.may_lack) fail(row, std::string(name) + " is missing, or is not a number");
+    if (!field.may_lack) fail(row, fmt::format("{} is missing, or is not a number", name));
   } else if (value < field.lower || value > field.upper) {
-    fail(row, name + (" must be from " + format_number(field.lower, 6)) + " to " +
-                  format_number(field.upper, 6) + ", but is " + format_number(value, 6));
+    fail(row, fmt::format("{} must be from {:g} to {:g}, but is {:g}", name, field.lower,
+                          field.upper, value));
   } else if (field.measure == Measure::whole && value != std::floor(value)) {
-    fail(row, name + (" must be a whole number, but is " + format_number(value, 6)));
+    fail(row, fmt::format("{} must be a whole number, but is {:g}", name, value));
   }
 }
 
@@ -136,6 +196,7 @@ std::vector<double> FieldReader::values(const Field& field, const char* name, st
   }
   if (!column.unit) column.unit = plain_unit(*header_, column.index, field.measure, name);
   std::vector<double> result = file_->read(column.index, width, begin_, end_ - begin_);
+  AKTIS_ASSERT(result.size() == width * (end_ - begin_));
   const Unit unit = *column.unit;
   if (unit.times != unit.per) {
     for (double& value : result) value = unit.convert(value);
@@ -158,6 +219,7 @@ void FieldReader::settle_axes(const VectorField& field) {
 bool FieldReader::read(const Field& field, const std::function<void(std::size_t, double)>& take) {
   if (!has(field.name)) {
     if (has_dimension(field.measure)) lacking_.emplace(field.name);
+    wants_particle_ |= field.name == id_spellings[1].field;
     return false;
   }
   std::size_t row = begin_;
@@ -175,8 +237,8 @@ bool FieldReader::read(const VectorField& field,
     return false;
   }
   if (given != (whole ? 0 : 3)) {
-    fail(std::string("it needs either all of ") + axes[0] + ", " + axes[1] + " and " + axes[2] +
-         ", or " + field.field.name + " alone");
+    fail(fmt::format("it needs either all of {}, {} and {}, or {} alone", axes[0], axes[1], axes[2],
+                     field.field.name));
   }
   if (whole) {
     const std::vector<double> v = values(field.field, field.field.name, 3);
@@ -194,8 +256,9 @@ bool FieldReader::read(const VectorField& field,
 void FieldReader::require(const VectorField& field,
                           const std::function<void(std::size_t, const Vec3d&)>& take) {
   if (read(field, take)) return;
-  fail(std::string("it lacks the columns ") + field.axes[0] + ", " + field.axes[1] + " and " +
-       field.axes[2] + " (in HDF5 or NumPy, " + field.field.name + " with three numbers a row)");
+  fail(fmt::format(
+      "it lacks the columns {}, {} and {} (in HDF5 or NumPy, {} with three numbers a row)",
+      field.axes[0], field.axes[1], field.axes[2], field.field.name));
 }
 
 bool FieldReader::read_names(const char* name,
@@ -219,13 +282,13 @@ void FieldReader::read_events() {
     events_.of_row.reserve(rows());
   }
   if (events_.count < 1 || events_.count > limits::events) {
-    fail("its number of events must be from 1 to " + std::to_string(limits::events));
+    fail(fmt::format("its number of events must be from 1 to {}", limits::events));
   }
   read(fields::event, [&](std::size_t row, double number) {
     const std::uint32_t event = events_.of_row.emplace_back(static_cast<std::uint32_t>(number));
     if (file_->events && event >= events_.count) {
-      fail(row, "its event is " + std::to_string(event) + ", but the file states " +
-                    counted(events_.count, "event") + ", which are counted from 0");
+      fail(row, fmt::format("its event is {}, but the file states {}, which are counted from 0",
+                            event, counted(events_.count, "event")));
     }
     events_.count = std::max(events_.count, std::uint64_t{event} + 1);
   });
@@ -233,6 +296,7 @@ void FieldReader::read_events() {
 
 std::optional<RowEvents> FieldReader::take_events() {
   if (!has(fields::event.name)) return std::nullopt;
+  AKTIS_EXPECT(events_.of_row.size() == rows());
   RowEvents events = std::move(events_);
   std::vector<std::uint32_t>& of_row = events.of_row;
   if (!std::is_sorted(of_row.begin(), of_row.end())) {
@@ -243,26 +307,41 @@ std::optional<RowEvents> FieldReader::take_events() {
     events.sort(of_row);
   }
   if (!of_row.empty() && events.count - of_row.front() > most_span) {
-    fail("its event numbers lie more than " + std::to_string(most_span) +
-         " apart; number the events in a row");
+    fail(fmt::format("its event numbers lie more than {} apart; number the events in a row",
+                     most_span));
   }
   return events;
 }
 
+void FieldReader::refuse_lookalikes(const Label& label) const {
+  for (const IdSpellings& id : id_spellings) {
+    const bool absent = !has(id.field) && (id.field == "event" || wants_particle_);
+    if (!absent || !is_lookalike(label.text, id)) continue;
+    fail(fmt::format(
+        R"(it has no column "{0}", but {1} may be meant for it; name that column "{0}" )"
+        R"(if it holds {2}, and otherwise give it an unrelated name)",
+        id.field, quote(label.text), id.advice));
+  }
+}
+
 void FieldReader::check_others(Warnings& warnings) const {
-  std::string others;
+  for (std::size_t i = 0; i < header_->width(); ++i) refuse_lookalikes(header_->label(i));
+  std::vector<std::string> others;
   for (const auto& [name, column] : columns_) {
-    if (column.used) continue;
     const Label& label = header_->label(column.index);
-    if (label.has_word("unit units")) continue;
+    if (column.used || label.has_word("unit units")) continue;
     const std::string field = name.substr(0, name.rfind('_'));
     if (lacking_.count(field) != 0) {
-      fail("the column " + text::excerpt(label.text) + " may be " + field +
-           " in a unit that is not known; give it a known unit, or another name");
+      fail(fmt::format(
+          "the column {} may be {} in a unit that is not known; give it a known unit, or "
+          "another name",
+          quote(label.text), field));
     }
-    others += (others.empty() ? "" : ", ") + text::excerpt(label.text);
+    others.push_back(quote(label.text));
   }
-  if (!others.empty()) warnings.push_back(file_->name + ": ignored the unknown columns " + others);
+  if (others.empty()) return;
+  warnings.push_back({"table-columns-ignored", file_->name,
+                      fmt::format("ignored the unknown columns {}", fmt::join(others, ", "))});
 }
 
 }  // namespace aktis

@@ -1,4 +1,5 @@
-// The columns of a file of steps or photons, by what they mean: checked, and in Aktis's units.
+// Finds the fields of steps or photons among a file's columns, checks their values, and converts
+// them to Aktis's units.
 #pragma once
 
 #include <array>
@@ -14,9 +15,12 @@
 
 namespace aktis {
 
+struct Label;
+
 /// The newest version of the files of steps and of photons.
 inline constexpr std::uint64_t source_file_format = 1;
 
+/// What a field measures. Those from `length` on have a dimension.
 enum class Measure { plain, whole, charge, direction, length, time, energy, wavelength };
 
 /// A column of numbers from `lower` to `upper`.
@@ -35,11 +39,11 @@ struct VectorField {
 
 /// The events that a file's rows name.
 struct RowEvents {
-  std::vector<std::uint32_t> of_row;  ///< in the order of `order`, so ascending
+  std::vector<std::uint32_t> of_row;  ///< each row's event, after sorting
   std::vector<std::size_t> order;     ///< the rows by event; empty if they are in order already
-  std::uint64_t count = 0;            ///< of all events
+  std::uint64_t count = 0;            ///< the number of events, including those without rows
 
-  /// Puts a column in that order. An empty one stays so.
+  /// Sorts a column by event, unless it is empty.
   template <class T>
   void sort(std::vector<T>& column) const {
     if (order.empty() || column.empty()) return;
@@ -79,15 +83,15 @@ class FieldReader {
   void require(const VectorField& field,
                const std::function<void(std::size_t, const Vec3d&)>& take);
 
-  /// For all rows of the file that have a name.
+  /// Calls `take` for every row of the whole file that has a name in the column `name`.
   bool read_names(const char* name,
                   const std::function<void(std::size_t, const std::string&)>& take);
-  /// After the last batch. Nothing, if the rows name no events.
+  /// Call this after the last batch. Nothing if the file has no column of events.
   std::optional<RowEvents> take_events();
   /// Whether the file gives a unit for a column that was read.
   bool states_unit(const char* name) const { return columns_.at(label_of(name)).stated; }
 
-  /// Warns of the columns that were not read, and refuses one that may be a lacking field.
+  /// Warns of the columns that were not read, and refuses one that may hold an absent field.
   void check_others(Warnings& warnings) const;
 
  private:
@@ -104,13 +108,14 @@ class FieldReader {
   std::vector<double> values(const Field& field, const char* name, std::size_t width);
   void check(const Field& field, const char* name, std::size_t row, double value) const;
   void read_events();
+  void refuse_lookalikes(const Label& label) const;
 
   const ColumnFile* file_;
   std::shared_ptr<const Header> header_;
   std::map<std::string, Column, std::less<>> columns_;  ///< by the names of their labels
-  std::set<std::string> lacking_;                       ///< fields with a unit that the file lacks
+  std::set<std::string> lacking_;                       ///< absent fields that have a unit
   std::size_t begin_ = 0, end_ = 0;
-  bool started_ = false;
+  bool started_ = false, wants_particle_ = false;
   RowEvents events_;
 };
 

@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 
+#include "core/base/format.hpp"
 #include "core/model/process.hpp"
 #include "io/hdf5/reader.hpp"
 #include "io/sources/column_file.hpp"
@@ -27,13 +30,13 @@ std::optional<std::string> missing_filter(hid_t dataset) {
                        name.size() - 1, name.data(), nullptr);
     if (H5Zfilter_avail(filter) > 0) continue;
     if (filter == 32000) return "LZF (\"lzf\")";
-    return "the filter " + std::to_string(filter) + ", " + text::excerpt(name.data());
+    return fmt::format("the filter {}, {}", filter, quote(name.data()));
   }
   return std::nullopt;
 }
 
 /// "position_unit" and "LengthUnits" give "position" and "length".
-std::string subject_in(const std::string& attribute) {
+std::string attribute_topic(const std::string& attribute) {
   return text::replaced(text::replaced(text::lower_case(attribute), "units", " "), "unit", " ");
 }
 
@@ -66,7 +69,8 @@ class Hdf5Columns final : public ColumnFile {
       add_notes(group);
     }
     add_notes("/");
-    if (columns_.empty()) reader_.fail("it has no datasets in /" + group + ", nor at its root");
+    if (columns_.empty())
+      reader_.fail(fmt::format("it has no datasets in /{}, nor at its root", group));
   }
 
   std::vector<double> read(std::size_t index, std::size_t width, std::size_t first,
@@ -123,8 +127,10 @@ class Hdf5Columns final : public ColumnFile {
 
   void require_filters(const std::string& path) const {
     if (const auto filter = missing_filter(open(path))) {
-      reader_.fail(path + " is compressed with " + *filter +
-                   R"(, which this HDF5 library lacks; write it with compression="gzip")");
+      reader_.fail(
+          fmt::format("{} is compressed with {}, which this HDF5 library lacks; write it with "
+                      R"(compression="gzip")",
+                      path, *filter));
     }
   }
 
@@ -145,7 +151,7 @@ class Hdf5Columns final : public ColumnFile {
       return herr_t{0};
     };
     if (H5Literate(open("/" + prefix), H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &links) < 0) {
-      reader_.fail("cannot list /" + prefix + ": " + hdf5::last_error());
+      reader_.fail(fmt::format("cannot list /{}: {}", prefix, hdf5::last_error()));
     }
     for (const std::string& link : links) {
       const Handle object = open(prefix + link);
@@ -157,8 +163,8 @@ class Hdf5Columns final : public ColumnFile {
   void add(const std::string& path) {
     const std::uint64_t size = reader_.rows(path);
     if (!columns_.empty() && size != rows) {
-      reader_.fail("its columns differ in length: " + path + " has " + std::to_string(size) +
-                   " rows, but " + columns_[0].path + " has " + std::to_string(rows));
+      reader_.fail(fmt::format("its columns differ in length: {} has {} rows, but {} has {}", path,
+                               size, columns_[0].path, rows));
     }
     rows = size;
     const std::size_t first = columns_.size();
@@ -177,15 +183,15 @@ class Hdf5Columns final : public ColumnFile {
     }
     for (const hdf5::UnitAttribute& attribute : hdf5::unit_attributes(open(path))) {
       add_units(attribute, first, records,
-                name + ": the attribute " + attribute.name + " of " + path);
+                fmt::format("{}: the attribute {} of {}", name, attribute.name, path));
     }
   }
 
-  /// For the columns from `first` on, which are those of one dataset.
+  /// Adds a dataset's unit attribute to its columns, which are those from `first` on.
   void add_units(const hdf5::UnitAttribute& attribute, std::size_t first, bool records,
                  const std::string& where) {
     std::vector<std::string> units = attribute.texts;
-    if (records && units.size() == 1 && units[0].find(':') == std::string::npos) {
+    if (records && units.size() == 1 && !text::contains(units[0], ":")) {
       const std::vector<std::string> listed = split_cells(units[0], ',');
       if (listed.size() == columns_.size() - first) units = listed;
     }
@@ -198,12 +204,12 @@ class Hdf5Columns final : public ColumnFile {
 
   void add_notes(const std::string& path) {
     for (const hdf5::UnitAttribute& attribute : hdf5::unit_attributes(open(path))) {
-      add_note(attribute, name + ": the attribute " + attribute.name + " of " + path);
+      add_note(attribute, fmt::format("{}: the attribute {} of {}", name, attribute.name, path));
     }
   }
 
   void add_note(const hdf5::UnitAttribute& attribute, const std::string& where) {
-    const std::string lead = subject_in(attribute.name) + " unit: ";
+    const std::string lead = attribute_topic(attribute.name) + " unit: ";
     if (attribute.texts.empty()) labels_->add_note(lead + "number", where);
     for (const std::string& text : attribute.texts) labels_->add_note(lead + text, where);
   }

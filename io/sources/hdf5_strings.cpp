@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "io/tables/header/label.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis::hdf5 {
@@ -64,8 +63,8 @@ std::vector<UnitAttribute> unit_attributes(hid_t object) {
   for (const std::string& name : names) {
     const std::string lower = text::lower_case(name);
     const bool may_be_number =
-        is_among(lower, "units unitsi scale_factor") || text::ends_with(lower, "unit");
-    if (!may_be_number && lower.find("unit") == std::string::npos) continue;
+        text::is_among(lower, "units unitsi scale_factor") || text::ends_with(lower, "unit");
+    if (!may_be_number && !text::contains(lower, "unit")) continue;
     const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
     const auto read = [&](hid_t type, void* buffer) { return H5Aread(attribute, type, buffer); };
     std::vector<std::string> texts;

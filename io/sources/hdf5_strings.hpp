@@ -1,4 +1,4 @@
-// Texts in HDF5 files that other programs wrote: of fixed or variable length, in ASCII or UTF-8.
+// Reads the strings in other programs' HDF5 files: of fixed or variable length, in ASCII or UTF-8.
 #pragma once
 
 #include <string>
@@ -21,7 +21,7 @@ struct UnitAttribute {
   std::vector<std::string> texts;  ///< empty if it holds something else
 };
 
-/// Those of an object's attributes whose names speak of units or scale.
+/// The attributes of an object whose names refer to units or to a scale factor.
 std::vector<UnitAttribute> unit_attributes(hid_t object);
 
 }  // namespace aktis::hdf5

@@ -1,4 +1,6 @@
 // NumPy's .npy format: a header that is a Python dictionary, and then the array's bytes.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/base/format.hpp"
@@ -10,18 +12,18 @@ namespace aktis {
 namespace {
 
 /// Reads the header's Python literals from left to right.
-class Literals {
+class PythonLiterals {
  public:
-  Literals(std::string_view header, const std::string& file) : rest_(header), file_(&file) {}
+  PythonLiterals(std::string_view header, const std::string& file) : rest_(header), file_(&file) {}
 
-  /// At the value of a key.
-  Literals at(const std::string& key) const {
+  /// A reader that starts at the value of `key`.
+  PythonLiterals at(const std::string& key) const {
     const std::size_t found = rest_.rfind("'" + key + "':");
     if (found == std::string_view::npos) fail();
     return {rest_.substr(found + key.size() + 3), *file_};
   }
 
-  /// Passes `mark` if that comes next, after any commas.
+  /// Skips `mark` if that comes next, after any commas.
   bool takes(std::string_view mark) {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" ,"), rest_.size()));
     if (!text::starts_with(rest_, mark)) return false;
@@ -63,14 +65,14 @@ class Literals {
 };
 
 /// A type such as "<f8".
-struct Scalar {
+struct NpyType {
   std::string code;
   std::size_t bytes = 0;
 
-  Scalar(std::string given, const std::string& file) : code(std::move(given)) {
+  NpyType(std::string given, const std::string& file) : code(std::move(given)) {
     const auto size = code.size() > 2 ? text::to_number(code.substr(2)) : std::nullopt;
     if (!size || *size < 1 || *size > 1e6) {
-      throw InputError(file, "arrays of type " + text::excerpt(code) + " cannot be read");
+      throw InputError(file, "arrays of type " + quote(code) + " cannot be read");
     }
     bytes = static_cast<std::size_t>(*size) * (code[1] == 'U' ? 4 : 1);
   }
@@ -98,8 +100,8 @@ class NpyColumns final : public ColumnFile {
  public:
   NpyColumns(std::string bytes, const std::string& file, bool photons) : bytes_(std::move(bytes)) {
     name = file;
-    const Literals keys(take_header(), name);
-    Literals size = keys.at("shape"), type = keys.at("descr");
+    const PythonLiterals keys(take_header(), name);
+    PythonLiterals size = keys.at("shape"), type = keys.at("descr");
     size.expect("(");
     const std::vector<std::size_t> shape = size.shape();
     if (shape.empty()) throw InputError(name, "it holds one value, not an array");
@@ -114,7 +116,7 @@ class NpyColumns final : public ColumnFile {
       throw InputError(name, "its columns have no names; save a structured array");
     }
     if (row_bytes == 0 || (bytes_.size() - start_) / row_bytes < rows) {
-      throw InputError(name, "it is cut short: its header tells of " + counted(rows, "row"));
+      throw InputError(name, "it is cut short: its header declares " + counted(rows, "row"));
     }
     header = header_of(*this);
   }
@@ -123,9 +125,9 @@ class NpyColumns final : public ColumnFile {
                            std::size_t count) const override {
     const Field& field = fields_[column];
     if (field.width != width || !field.type.is_number()) {
-      throw InputError(name, text::excerpt(headings[column].label) + " must have " +
-                                 counted(width, "number") +
-                                 " in each row: integers, float32 or float64");
+      throw InputError(name,
+                       fmt::format("{} must have {} in each row: integers, float32 or float64",
+                                   quote(headings[column].label), counted(width, "number")));
     }
     std::vector<double> values(width * count);
     const char* row = bytes_.data() + start_ + field.offset + first * stride_;
@@ -142,7 +144,7 @@ class NpyColumns final : public ColumnFile {
 
  private:
   struct Field {
-    Scalar type;
+    NpyType type;
     std::size_t offset, width;
   };
 
@@ -151,7 +153,7 @@ class NpyColumns final : public ColumnFile {
       const bool first_version = bytes_[6] == 1;
       const std::size_t from = first_version ? 10 : 12;
       const auto size =
-          static_cast<std::size_t>(Scalar(first_version ? "<u2" : "<u4", name).at(&bytes_[8]));
+          static_cast<std::size_t>(NpyType(first_version ? "<u2" : "<u4", name).at(&bytes_[8]));
       start_ = from + size;
       if (start_ <= bytes_.size()) return std::string_view(bytes_).substr(from, size);
     }
@@ -159,7 +161,7 @@ class NpyColumns final : public ColumnFile {
   }
 
   /// Returns the size of a record.
-  std::size_t read_records(Literals& list) {
+  std::size_t read_records(PythonLiterals& list) {
     std::size_t offset = 0;
     while (!list.takes("]")) {
       list.expect("(");
@@ -178,7 +180,7 @@ class NpyColumns final : public ColumnFile {
   }
 
   /// Returns the size of a row.
-  std::size_t read_plain(const Scalar& type, const std::vector<std::size_t>& shape,
+  std::size_t read_plain(const NpyType& type, const std::vector<std::size_t>& shape,
                          bool by_column) {
     std::vector<std::string> labels{"x",          "y",    "z",     "dir_x", "dir_y", "dir_z",
                                     "wavelength", "time", "pol_x", "pol_y", "pol_z"};

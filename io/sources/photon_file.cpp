@@ -1,5 +1,7 @@
 #include "io/sources/photon_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -70,19 +72,20 @@ void read_batch(FieldReader& table, PhotonColumns& columns) {
   read_column(table, fields::track, columns.track);
 }
 
-/// Wavelengths that a file gives no unit are not taken for nm if they look like um or eV.
+/// Refuses wavelengths that look like um or eV if a file states no unit, and else warns of them.
 void check_wavelengths(const ColumnFile& file, const FieldReader& table,
                        const std::vector<float>& all, Warnings& warnings) {
   const auto longest = std::max_element(all.begin(), all.end());
   if (longest == all.end() || *longest >= 50) return;
   const std::string cause =
-      "no wavelength is above " + format_number(*longest, 6) + " nm, far from visible light; ";
+      fmt::format("no wavelength is above {:g} nm, far from visible light; ", *longest);
   if (file.header && !table.states_unit(wavelength.name)) {
     table.fail(
         cause +
         R"x(give the column its unit, as in "wavelength (um)" or HDF5's attribute "units")x");
   }
-  warnings.push_back(file.name + ": " + cause + "if they are in um or eV, convert them to nm");
+  warnings.push_back({"wavelength-far-from-visible", file.name,
+                      cause + "if they are in um or eV, convert them to nm"});
 }
 
 PhotonList photons_in(const ColumnFile& file, Warnings& warnings) {

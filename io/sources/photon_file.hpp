@@ -10,7 +10,7 @@ namespace aktis {
 
 class ColumnFile;
 
-/// The cosine between two perpendicular unit vectors that are written to three decimals.
+/// The largest cosine between two perpendicular unit vectors that are rounded to three decimals.
 inline constexpr double cosine_rounding = 0.002;
 
 /// Throws InputError, which names a row that is at fault.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/format.hpp"
 #include "core/physics/emission/scintillation.hpp"
 #include "io/sources/field_reader.hpp"
 #include "io/tables/table.hpp"
@@ -26,7 +27,7 @@ bool read_member(FieldReader& file, const Field& field, T ParticleStep::*member,
       field, [&](std::size_t row, double value) { rows[row].*member = static_cast<T>(value); });
 }
 
-/// A missing value, or -1, leaves it at none.
+/// Reads a count or an index. A missing value, or -1, leaves the member at `none`.
 bool read_optional(FieldReader& file, const char* name, std::uint32_t ParticleStep::*member,
                    Rows& rows) {
   return file.read({name, Measure::whole, -1, none, true}, [&](std::size_t row, double value) {
@@ -74,8 +75,7 @@ void read_materials(FieldReader& file, const std::vector<Material>& materials, R
   for (std::uint32_t i = 0; i < materials.size(); ++i) by_name.emplace(materials[i].name, i);
   file.read_names("material", [&](std::size_t row, const std::string& name) {
     const auto found = by_name.find(name);
-    if (found == by_name.end())
-      file.fail(row, "the detector has no material " + text::excerpt(name));
+    if (found == by_name.end()) file.fail(row, "the detector has no material " + quote(name));
     rows[row].medium = found->second;
   });
 }

@@ -1,6 +1,6 @@
+#include <fmt/format.h>
+
 #include <fstream>
-#include <iomanip>
-#include <limits>
 #include <stdexcept>
 
 #include "io/hdf5/writer.hpp"
@@ -60,7 +60,8 @@ void write_cell(std::ostream& out, const T& value) {
   } else {
     bool lacking = false;
     if constexpr (std::is_same_v<T, std::uint32_t>) lacking = value == none;
-    if (!lacking) out << std::setprecision(std::numeric_limits<T>::max_digits10) << value;
+    constexpr int digits = std::is_same_v<T, float> ? 9 : 17;  // enough to read the same bits
+    if (!lacking) out << fmt::format("{:.{}g}", static_cast<double>(value), digits);
     out << ',';
   }
 }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -10,31 +12,27 @@
 namespace aktis {
 namespace {
 
-bool names_light(const std::vector<Label>& labels) {
+bool is_source_header(const Labels& labels) {
   return labels.size() >= 3 && std::any_of(labels.begin(), labels.end(), [](const Label& label) {
            const std::string first = label.name.substr(0, label.name.find('_'));
            return first == "x" || first == "x0";
          });
 }
 
-/// Goes through the rows of data, as often as it is asked to.
+/// Gives access to a text table's rows of data by their numbers, reading it again where needed.
 class DataRows {
  public:
   explicit DataRows(std::unique_ptr<ByteStream> bytes)
-      : lines_(std::move(bytes)),
-        table(lines_, std::nullopt, "write numbers with decimal points and no grouping"),
-        heading(table, names_light) {
-    const bool has_data = heading.read_until_data(row);
+      : table(std::move(bytes)), preamble(table, is_source_header) {
+    const bool has_data = preamble.read_until_data(row);
     first_line_ = has_data ? row.line : SIZE_MAX;
-    header = std::make_shared<Header>(heading.header(has_data ? &row : nullptr, false));
+    header = std::make_shared<Header>(preamble.header(has_data ? &row : nullptr, false));
   }
 
   /// Reads all rows, and gives the header the comments among them.
   std::size_t count() {
     for (rewind(); table.skim(row);) {
-      if (row.comment && row.line > first_line_) {
-        header->add_late_note(row.content, text::at_line(table.name(), row.line));
-      }
+      if (row.comment && row.line > first_line_) header->add_late_note(row.content, row.line);
       passed_ += is_data() ? 1 : 0;
     }
     return passed_;
@@ -49,23 +47,22 @@ class DataRows {
     }
   }
 
+  Table table;
+  Preamble preamble;
+  std::shared_ptr<Header> header;
+  Row row;
+
  private:
   void rewind() {
     table.rewind();
     passed_ = 0;
   }
   bool is_data() const {
-    return row.line >= first_line_ && !row.comment && !heading.repeats(row, *header);
+    return row.line >= first_line_ && !row.comment && !preamble.repeats(row, *header);
   }
 
-  LineReader lines_;
-  std::size_t first_line_ = 0, passed_ = 0;
-
- public:
-  Table table;
-  Preamble heading;
-  std::shared_ptr<Header> header;
-  Row row;
+  std::size_t first_line_ = 0;
+  std::size_t passed_ = 0;  ///< the rows of data that were read since the last rewind
 };
 
 /// Holds only the rows that were asked for last.
@@ -74,7 +71,7 @@ class TextColumns final : public ColumnFile {
   explicit TextColumns(std::unique_ptr<ByteStream> bytes) : data_(std::move(bytes)) {
     name = data_.table.name();
     header = data_.header;
-    for (const auto& [content, line] : data_.heading.lines()) {
+    for (const auto& [content, line] : data_.preamble.lines()) {
       if (line.comment) read_statement(content, line.number);
     }
     if (header->line == 0) {
@@ -86,15 +83,16 @@ class TextColumns final : public ColumnFile {
 
   std::vector<double> read(std::size_t column, std::size_t width, std::size_t first,
                            std::size_t count) const override {
-    const std::string label = text::excerpt(header->label(column).text);
+    const std::string label = quote(header->label(column).text);
     if (width != 1) throw InputError(name, label + " needs one column for each axis");
-    if (first != first_ || held_.empty() || count != held_[0].values.size()) hold(first, count);
-    const Held& held = held_[column];
-    if (held.bad_line != 0) {
-      throw InputError(text::at_line(name, held.bad_line),
-                       label + " must be a number, but is " + text::excerpt(held.bad_text));
+    if (first != first_ || batch_.empty() || count != batch_[0].values.size())
+      load_batch(first, count);
+    const ColumnBatch& batch = batch_[column];
+    if (batch.bad_line != 0) {
+      throw InputError(text::at_line(name, batch.bad_line),
+                       fmt::format("{} must be a number, but is {}", label, quote(batch.bad_text)));
     }
-    return held.values;
+    return batch.values;
   }
 
   std::vector<double> read_names(std::size_t column,
@@ -120,13 +118,13 @@ class TextColumns final : public ColumnFile {
   }
 
  private:
-  struct Held {
+  struct ColumnBatch {
     std::vector<double> values;
     std::size_t bad_line = 0;  ///< of the first cell that is neither a number nor missing
     std::string bad_text;
   };
 
-  /// A comment such as "# events: 10".
+  /// Reads a comment such as "# events: 10".
   void read_statement(std::string_view comment, std::size_t line) {
     const std::size_t colon = comment.find(':');
     if (colon == std::string_view::npos || line == header->line) return;
@@ -136,47 +134,46 @@ class TextColumns final : public ColumnFile {
     const std::string_view rest = comment.substr(colon + 1);
     const auto value = text::to_number(text::trimmed(rest.substr(0, rest.find_first_of(",;|"))));
     if (!value || *value < 0 || *value > 1e18 || *value != std::floor(*value)) {
-      throw InputError(text::at_line(name, line), std::string(key) + " must be a whole number");
+      throw InputError(text::at_line(name, line), fmt::format("{} must be a whole number", key));
     }
     (is_format ? format : events) = static_cast<std::uint64_t>(*value);
   }
 
-  void hold(std::size_t first, std::size_t count) const {
+  void load_batch(std::size_t first, std::size_t count) const {
     first_ = first;
-    held_.resize(header->width());
-    for (Held& held : held_) {
-      held.values.clear();
-      held.bad_line = 0;
+    batch_.resize(header->width());
+    for (ColumnBatch& batch : batch_) {
+      batch.values.clear();
+      batch.bad_line = 0;
     }
     Row& row = data_.row;
     for (std::size_t i = 0; i < count; ++i) {
       data_.seek(first + i);
       data_.table.split(row);
       check(row);
-      for (std::size_t k = 0; k < held_.size(); ++k) {
+      for (std::size_t k = 0; k < batch_.size(); ++k) {
         const Cell& cell = row.cells[k];
-        Held& held = held_[k];
-        held.values.push_back(cell.is_number() ? cell.value : NAN);
-        if (held.bad_line != 0 || cell.is_missing() || (cell.is_number() && !cell.percent))
+        ColumnBatch& batch = batch_[k];
+        batch.values.push_back(cell.is_number() ? cell.value : NAN);
+        if (batch.bad_line != 0 || cell.is_missing() || (cell.is_number() && !cell.percent))
           continue;
-        held.bad_line = row.line;
-        held.bad_text = cell.text;
+        batch.bad_line = row.line;
+        batch.bad_text = cell.text;
       }
     }
   }
 
   void check(const Row& row) const {
-    if (row.cells.size() < held_.size() || row.width() > held_.size()) {
-      throw InputError(text::at_line(name, row.line),
-                       "the row has " + counted(row.cells.size(), "cell") +
-                           ", but the header has " + std::to_string(held_.size()));
+    if (row.cells.size() < batch_.size() || row.width() > batch_.size()) {
+      data_.table.fail(row, fmt::format("the row has {}, but the header has {}",
+                                        counted(row.cells.size(), "cell"), batch_.size()));
     }
     header->check_row(row);
   }
 
   mutable DataRows data_;
   mutable std::size_t first_ = 0;
-  mutable std::vector<Held> held_;  ///< by column
+  mutable std::vector<ColumnBatch> batch_;  ///< by column
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "io/text/strings.hpp"
 
@@ -23,7 +24,8 @@ bool resembles_number(std::string_view content) {
          text::is_word(content, "inf") || text::is_word(content, "infinity");
 }
 
-/// With ASCII for typographic signs, and "'" for every mark that only groups thousands.
+/// Drops a percent sign, makes a minus sign ASCII, and writes every sign that can only group
+/// thousands as "'".
 std::string simplified(std::string_view content) {
   if (text::ends_with(content, "%")) content = text::trimmed(content.substr(0, content.size() - 1));
   std::string s = text::replaced(content, "\xE2\x88\x92", "-");
@@ -53,7 +55,18 @@ bool ungroup(std::string& s, char mark) {
 
 }  // namespace
 
+std::optional<std::uint64_t> whole_number(std::string_view content) {
+  const bool hexadecimal = text::is_word(content.substr(0, 2), "0x");
+  content.remove_prefix(hexadecimal ? 2 : 0);
+  std::uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(content.data(), content.data() + content.size(), value,
+                                             hexadecimal ? 16 : 10);
+  return error == std::errc{} && stop == content.data() + content.size() ? std::optional(value)
+                                                                         : std::nullopt;
+}
+
 std::optional<double> cell_number(std::string_view content, Decimal decimal) {
+  if (const auto whole = whole_number(content)) return static_cast<double>(*whole);
   std::string s = simplified(content);
   if (!ungroup(s, '\'') || !ungroup(s, decimal == Decimal::point ? ',' : '.')) return std::nullopt;
   std::replace(s.begin(), s.end(), ',', '.');

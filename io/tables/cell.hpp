@@ -5,9 +5,10 @@
 #include <optional>
 #include <string_view>
 
-#include "io/tables/curves/curve_file.hpp"
-
 namespace aktis {
+
+/// A table's decimal mark.
+enum class Decimal { point, comma };
 
 struct Cell {
   enum class Kind : std::uint8_t {
@@ -29,7 +30,11 @@ struct Cell {
 /// Takes a comma for a decimal mark unless it can only group thousands.
 Cell read_cell(std::string_view content);
 
-/// The number if `decimal` is its mark; the other mark, spaces or apostrophes may group thousands.
+/// Reads a number whose decimal mark is `decimal`. The other mark, spaces or apostrophes may group
+/// its thousands.
 std::optional<double> cell_number(std::string_view content, Decimal decimal);
+
+/// A whole number in decimal digits, or in hexadecimal after "0x", exact to 64 bits.
+std::optional<std::uint64_t> whole_number(std::string_view content);
 
 }  // namespace aktis

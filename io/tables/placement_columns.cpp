@@ -1,14 +1,17 @@
 #include "io/tables/placement_columns.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "core/base/format.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
 
 using text::at_line;
-using text::excerpt;
 
 constexpr std::size_t absent = ~std::size_t{0};
 
@@ -17,7 +20,7 @@ std::size_t field_named(std::string_view name) {
   return found == placement_fields.end() ? absent : found - placement_fields.begin();
 }
 
-/// 0 for "pos_x" and "X coordinate".
+/// The axis that a label names, such as 0 for "pos_x" and "X coordinate"; or `absent`.
 std::size_t axis_of(const Label& label) {
   std::string name = text::replaced(label.name, "_", "");
   for (const char* word : {"positions", "position", "pos", "coordinates", "coordinate", "coord",
@@ -34,34 +37,32 @@ bool names_other_columns(const std::string& comment) {
     return false;
   std::string axes;
   std::size_t others = 0;
-  const std::vector<Token> words = tokenize(comment);
+  const Tokens words(comment);
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i].lower;
-    if (words[i].bracket && words[i].lower.find('(') == std::string::npos &&
-        names_other_columns(word))
+    if (words[i].bracket && !text::contains(word, "(") && names_other_columns(word)) return true;
+    if (words[i].is("x y z") && !text::contains(axes, word)) axes += word;
+    const bool is_coordinate = words[i].is(
+        "r rho phi theta radius angle azimuth zenith height lat lon latitude "
+        "longitude u v w id index channel row col ring");
+    if (is_coordinate && !words[i + 1].is_number()) ++others;
+    if (words[i].is("cylindrical spherical polar") &&
+        text::starts_with(words[i + 1].lower, "coord"))
       return true;
-    if (is_among(word, "x y z") && axes.find(word) == std::string::npos) axes += word;
-    const bool measured = i + 1 < words.size() && words[i + 1].is_number();
-    if (!measured && is_among(word,
-                              "r rho phi theta radius angle azimuth zenith height lat lon latitude "
-                              "longitude u v w id index channel row col ring")) {
-      ++others;
-    }
-    const bool is_system = i + 1 < words.size() && text::starts_with(words[i + 1].lower, "coord");
-    if (is_system && is_among(word, "cylindrical spherical polar")) return true;
   }
   if (axes.size() == 3) return axes != "xyz";
   return others > 0 && others + axes.size() >= 3;
 }
 
-PlacementColumns without_header(const Preamble& heading, const Row* first) {
-  const std::string& name = heading.table().name();
+PlacementColumns without_header(const Preamble& preamble, const std::string& name,
+                                const Row* first) {
   const auto refuse = [&name](std::size_t line, std::string_view found) {
-    throw InputError(at_line(name, line),
-                     "found " + excerpt(text::trimmed(found)) +
-                         " in place of the header x,y,z, which r00,...,r22 may follow");
+    throw InputError(
+        at_line(name, line),
+        fmt::format("found {} in place of the header x,y,z, which r00,...,r22 may follow",
+                    quote(text::replaced(text::trimmed(found), "\t", " "))));
   };
-  for (const auto& [content, line] : heading.lines()) {
+  for (const auto& [content, line] : preamble.lines()) {
     if (!line.comment || names_other_columns(content)) refuse(line.number, content);
   }
   if (first == nullptr) throw InputError(name, "the table is empty");
@@ -78,33 +79,31 @@ bool is_orientation(const Label& label) {
   return label.has_word(
              "nx ny nz ux uy uz rx ry rz qw qx qy qz yaw pitch roll angle dir direction "
              "rot rotation normal tilt") ||
-         is_among(label.name, "n_x n_y n_z");
+         label.is("n_x n_y n_z");
 }
 
-/// Warns of columns that do not count, and refuses those that would turn the copies.
+/// Warns of unused columns, and refuses those that seem meant to rotate the copies.
 void check_others(const Header& header, const std::vector<std::size_t>& others, bool has_rotation,
                   const std::string& where, Warnings& warnings) {
-  std::string all, turning, angles;
-  std::size_t count_of_angles = 0;
-  const auto list = [](std::string& labels, const Label& label) {
-    labels += (labels.empty() ? "" : ", ") + excerpt(label.text);
-  };
+  std::vector<std::string> all, turning, angles;
   for (const std::size_t column : others) {
     const Label& label = header.label(column);
-    list(all, label);
-    if (is_orientation(label)) list(turning, label);
-    if (!label.has_word("theta phi psi zenith azimuth alpha beta gamma")) continue;
-    list(angles, label);
-    ++count_of_angles;
+    all.push_back(quote(label.text));
+    if (is_orientation(label)) turning.push_back(all.back());
+    if (label.has_word("theta phi psi zenith azimuth alpha beta gamma"))
+      angles.push_back(all.back());
   }
-  if (turning.empty() && count_of_angles > 1) turning = angles;
+  if (turning.empty() && angles.size() > 1) turning = angles;
   if (!turning.empty() && !has_rotation) {
-    throw InputError(where, "only r00 to r22 can turn a copy, not " + turning +
-                                R"(; write the matrix, or give {"file": ..., "ignore": [)" +
-                                turning + "]}");
+    throw InputError(where,
+                     fmt::format(R"(only r00 to r22 can turn a copy, not {0}; write the matrix, )"
+                                 R"(or give {{"file": ..., "ignore": [{0}]}})",
+                                 fmt::join(turning, ", ")));
   }
-  if (!all.empty())
-    warnings.push_back(where + ": only x, y, z and r00 to r22 count; ignored " + all);
+  if (all.empty()) return;
+  warnings.push_back(
+      {"table-columns-ignored", where,
+       fmt::format("only x, y, z and r00 to r22 count; ignored {}", fmt::join(all, ", "))});
 }
 
 bool is_ignored(const Label& label, const PlacementFormat& format) {
@@ -134,15 +133,15 @@ PlacementColumns by_names(const Header& header, const PlacementFormat& format, W
       continue;
     }
     if (layout.columns[field] != absent) {
-      throw InputError(where, "the header has " + std::string(placement_fields[field]) + " twice");
+      throw InputError(where, fmt::format("the header has {} twice", placement_fields[field]));
     }
     layout.columns[field] = column;
     if (field >= 3) layout.fields = 12;
   }
   for (std::size_t field = 0; field < layout.fields; ++field) {
     if (layout.columns[field] != absent) continue;
-    throw InputError(where, "the header lacks " + std::string(placement_fields[field]) +
-                                (field < 3 ? "" : "; a rotation needs all of r00 to r22"));
+    throw InputError(where, fmt::format("the header lacks {}{}", placement_fields[field],
+                                        field < 3 ? "" : "; a rotation needs all of r00 to r22"));
   }
   check_others(header, others, layout.fields == 12, where, warnings);
   return layout;
@@ -150,7 +149,7 @@ PlacementColumns by_names(const Header& header, const PlacementFormat& format, W
 
 }  // namespace
 
-bool names_placements(const std::vector<Label>& labels) {
+bool is_placement_header(const Labels& labels) {
   std::array<bool, 3> found{};
   for (const Label& label : labels) {
     if (const std::size_t axis = axis_of(label); axis != absent) found[axis] = true;
@@ -158,10 +157,10 @@ bool names_placements(const std::vector<Label>& labels) {
   return found[0] && found[1] && found[2];
 }
 
-PlacementColumns find_placement_columns(const Preamble& heading, const Header& header,
+PlacementColumns find_placement_columns(const Preamble& preamble, const Header& header,
                                         const Row* first, const PlacementFormat& format,
                                         Warnings& warnings) {
-  if (header.line == 0) return without_header(heading, first);
+  if (header.line == 0) return without_header(preamble, header.file(), first);
   const PlacementColumns layout = by_names(header, format, warnings);
   header.refuse_stray_row();
   if (first == nullptr) throw InputError(header.file(), "the table has a header but no placements");

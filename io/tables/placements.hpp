@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -23,12 +22,12 @@ struct PlacementFormat {
 std::vector<Transform> read_placements(const std::filesystem::path& file, Warnings& warnings,
                                        const PlacementFormat& format = {});
 
-/// read_placements for a table's text, as read_text gives it. `name` is for messages.
-std::vector<Transform> parse_placements(std::string_view text, const std::string& name,
+/// read_placements for a table in memory. `name` is for messages.
+std::vector<Transform> parse_placements(std::string text, const std::string& name,
                                         Warnings& warnings, const PlacementFormat& format = {});
 
-/// Replaces each matrix by the nearest rotation. Throws InputError, at the `place` of its index,
-/// for one that is far from any.
+/// Replaces each matrix by the nearest rotation. For a matrix that is far from any, throws
+/// InputError at place(its index).
 void orthonormalize_placements(std::vector<Transform>& placements,
                                const std::function<std::string(std::size_t)>& place,
                                Warnings& warnings);

@@ -1,40 +1,39 @@
 #include "io/tables/readout_tables.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "core/base/format.hpp"
 #include "io/tables/header/preamble.hpp"
-#include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
 
-using text::at_line;
-using text::excerpt;
+/// Whether a cell is like "1A": a faulty id, which must not pass for a title.
+bool is_bare_hexadecimal(const Cell& cell) {
+  return cell.kind == Cell::Kind::malformed && whole_number("0x" + std::string(cell.text));
+}
 
-constexpr const char* decimal_advice = "write its numbers with a decimal point";
-
-/// Calls take(row) for each row of data, which begin at the first with a number.
+/// Calls take(row, header) for each row of data, which begin at the first row with a number.
 template <class Take>
-void read_rows(Table& table, const Recognizer& recognizer, Header& header, const Take& take) {
-  Preamble heading(table, recognizer);
-  Row row;
-  bool more = table.next(row);
-  for (; more && row.numbers() == 0; more = table.next(row)) heading.add(row);
-  header = heading.header(more ? &row : nullptr, true);
-  for (; more; more = table.next(row)) {
-    if (row.comment) header.add_late_note(row.content, at_line(table.name(), row.line));
-    if (row.comment || heading.repeats(row, header)) continue;
-    header.check_row(row);
-    if (!row.remark.empty()) header.add_late_note(row.remark, at_line(table.name(), row.line));
-    take(row);
-  }
+Header read_headed_rows(Table& table, const HeaderTest& is_header, const Take& take) {
+  Preamble preamble(table, is_header);
+  Row first;
+  const auto is_data = [&] {
+    return first.numbers() > 0 || (first.width() == 1 && is_bare_hexadecimal(first.cells[0]));
+  };
+  bool more = table.next(first);
+  for (; more && !is_data(); more = table.next(first)) preamble.add(first);
+  Header header = preamble.header(more ? &first : nullptr, true);
+  if (more) preamble.read_data(first, header, [&](const Row& row) { take(row, header); });
+  return header;
 }
 
 bool is_variable(const Label& label) {
-  return label.subject() == Topic::time || label.has_word("charge q") ||
+  return label.topic() == Topic::time || label.has_word("charge q") ||
          (label.unit && label.unit->dimension == Dimension::time && !label.slashed && !label.weak);
 }
 
@@ -42,16 +41,10 @@ bool is_density(const Label& label) {
   return label.has_word("density pdf p probability counts entries weight frequency");
 }
 
-bool names_density(const std::vector<Label>& labels) {
-  return labels.size() >= 2 && ((is_variable(labels[0]) && labels[1].subject() != Topic::aside &&
+bool is_density_header(const Labels& labels) {
+  return labels.size() >= 2 && ((is_variable(labels[0]) && labels[1].topic() != Topic::auxiliary &&
                                  !labels[1].has_word("spread distribution spectrum")) ||
                                 (is_density(labels[0]) && is_variable(labels[1])));
-}
-
-double number_in(const Row& row, std::size_t column, const std::string& name) {
-  const Cell& cell = row.cell(column);
-  if (cell.is_number()) return cell.value;
-  throw InputError(at_line(name, row.line), "expected a number, found " + excerpt(cell.text));
 }
 
 Unit time_unit(const Header& header, std::size_t column, const std::optional<Unit>& set,
@@ -67,14 +60,13 @@ Unit time_unit(const Header& header, std::size_t column, const std::optional<Uni
   return stated ? stated->unit : units::ns;
 }
 
-std::uint64_t id_in(const Cell& cell, const std::string& where) {
-  const std::string_view digits = text::trimmed(cell.text);
-  const char* const end = digits.data() + digits.size();
-  std::uint64_t id = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), id);
+std::uint64_t id_in(const Table& table, const Row& row, std::size_t column) {
+  const Cell& cell = row.cell(column);
+  const std::string_view digits = cell.text;
   // Spreadsheets write 7 as 7.0.
-  const std::string_view rest(stop, static_cast<std::size_t>(end - stop));
-  if (error == std::errc{} && (rest.empty() || rest == ".0")) return id;
+  if (const auto id =
+          whole_number(digits.substr(0, digits.size() - (text::ends_with(digits, ".0") ? 2 : 0))))
+    return *id;
   // numpy.savetxt writes all digits before an exponent, but a spreadsheet drops some.
   const std::string_view mantissa = digits.substr(0, digits.find_first_of("eE"));
   const auto kept = std::count_if(mantissa.begin(), mantissa.end(), text::is_digit);
@@ -82,86 +74,113 @@ std::uint64_t id_in(const Cell& cell, const std::string& where) {
       cell.value < std::min(0x1p53, std::pow(10.0, static_cast<double>(kept)))) {
     return static_cast<std::uint64_t>(cell.value);
   }
-  throw InputError(where, "expected an id in plain digits, found " + excerpt(cell.text));
+  table.fail(row, "expected an id in plain digits or as 0x1A, found " + quote(cell.text));
 }
 
-bool names_ids(const std::vector<Label>& labels) {
-  return std::any_of(labels.begin(), labels.end(), [](const Label& l) { return l.name == "id"; });
+/// Whether a label is "id", or ends in it as "DAQ ID" and "pmtId" do.
+bool is_id(const Label& label) {
+  const std::string& s = label.text;
+  // A label with a separator in it comes from a wrong way of splitting the header.
+  if (s.find_first_of(",;|\t") != s.npos || text::contains(s, "  ")) return label.is("id");
+  const bool camel_case = s.size() > 2 && s[s.size() - 3] >= 'a' && s[s.size() - 2] == 'I';
+  return text::ends_with("_" + label.name, camel_case ? "id" : "_id");
 }
 
-/// The first whose name is one of `names`, which spaces separate.
+bool is_id_header(const Labels& labels) { return std::any_of(labels.begin(), labels.end(), is_id); }
+
+/// The first column whose name is one of the space-separated `names`.
 std::optional<std::size_t> column_named(const Header& header, std::string_view names) {
   for (std::size_t i = 0; i < header.width(); ++i) {
-    if (is_among(header.label(i).name, names)) return i;
+    if (header.label(i).is(names)) return i;
   }
   return std::nullopt;
 }
 
-/// Whether `numbers` has each of first, first + 1, ... once.
-bool is_permutation(const std::vector<double>& numbers, double first) {
-  std::vector<bool> seen(numbers.size());
-  return std::all_of(numbers.begin(), numbers.end(), [&](double number) {
-    const double place = number - first;
-    if (!(place >= 0 && place < static_cast<double>(seen.size())) || place != std::floor(place))
-      return false;
-    const bool is_new = !seen[static_cast<std::size_t>(place)];
-    seen[static_cast<std::size_t>(place)] = true;
-    return is_new;
-  });
+/// The column that `order` names, or else the one that is named as the channels' numbers.
+std::optional<std::size_t> named_channel_column(const Header& header,
+                                                const std::optional<std::string>& order) {
+  if (order && order != "rows") return column_named(header, parse_label(*order).name);
+  const auto column =
+      column_named(header, "channel chan ch channel_index channel_number channel_no");
+  return column ? column : column_named(header, "channel_id");
 }
 
-/// The column of the channels' numbers; nothing if the rows are in their order. `numbers` has each
-/// column but the ids.
+/// The column "id", or else the only one beside the channels' numbers whose name ends in "id".
+/// Nothing for a table of one column without that name.
+std::optional<std::size_t> id_column(const Header& header, const Row& first,
+                                     const std::optional<std::string>& order) {
+  std::optional<std::size_t> found = column_named(header, "id");
+  if (found || first.width() == 1) return found;
+  for (std::size_t i = 0; i < header.width(); ++i) {
+    if (!is_id(header.label(i)) || i == named_channel_column(header, order)) continue;
+    if (found) {
+      throw InputError(header.where(i),
+                       fmt::format(R"(both {} and {} may hold the ids; name one of them "id")",
+                                   quote(header.label(*found).text), quote(header.label(i).text)));
+    }
+    found = i;
+  }
+  return found;
+}
+
+/// Whether `numbers` has each of 0, 1, ... once, or each of 1, 2, ...
+bool is_numbering(std::vector<double> numbers) {
+  std::sort(numbers.begin(), numbers.end());
+  const auto skips = [](double a, double b) { return b != a + 1; };
+  return !numbers.empty() && (numbers[0] == 0 || numbers[0] == 1) &&
+         std::adjacent_find(numbers.begin(), numbers.end(), skips) == numbers.end();
+}
+
+/// The column of the channels' numbers, or nothing if the rows are in the channels' order.
+/// `numbers` has the values of each column, but none for the ids.
 std::optional<std::size_t> channel_column(const Header& header,
                                           const std::vector<std::vector<double>>& numbers,
                                           const std::optional<std::string>& order) {
   if (order == "rows") return std::nullopt;
   const std::string advice = R"({"file": ..., "order": "rows"} takes the rows as they come)";
-  const std::optional<std::size_t> column = column_named(
-      header, order ? parse_label(*order).name
-                    : "channel chan ch channel_index channel_number channel_no channel_id");
+  const std::optional<std::size_t> column = named_channel_column(header, order);
   if (order && !column) {
-    throw InputError(header.file(), "it has no column " + excerpt(*order) + R"( for "order")");
+    throw InputError(header.file(),
+                     fmt::format(R"(it has no column {} for "order")", quote(*order)));
   }
   if (column) {
-    const std::vector<double>& channels = numbers[*column];
-    if (is_permutation(channels, 0) || is_permutation(channels, 1)) {
-      return channels.empty() ? std::nullopt : column;
-    }
-    throw InputError(header.where(*column),
-                     "the column " + excerpt(header.label(*column).text) +
-                         " must number the channels from 0 or 1, each once; " + advice);
+    if (numbers[*column].empty()) return std::nullopt;
+    if (is_numbering(numbers[*column])) return column;
+    throw InputError(
+        header.where(*column),
+        fmt::format("the column {} must number the channels from 0 or 1, each once; {}",
+                    quote(header.label(*column).text), advice));
   }
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const std::vector<double>& other = numbers[i];
-    if (std::is_sorted(other.begin(), other.end())) continue;
-    if (!is_permutation(other, 0) && !is_permutation(other, 1)) continue;
+    if (std::is_sorted(other.begin(), other.end()) || !is_numbering(other)) continue;
     throw InputError(
         header.where(i),
-        "the column " + excerpt(header.label(i).text) +
-            R"( may number the channels, in another order than the rows; name it "channel" if it does; )" +
-            advice);
+        fmt::format(
+            "the column {} may number the channels, in another order than the rows; name it "
+            R"("channel" if it does; {})",
+            quote(header.label(i).text), advice));
   }
   return std::nullopt;
 }
 
-std::vector<DensityPoint> density_in(Table& table, Variable variable,
+std::vector<DensityPoint> density_in(Table table, Variable variable,
                                      const std::optional<Unit>& unit, Warnings& warnings) {
-  const std::string& name = table.name();
-  Header header(name);
   std::vector<DensityPoint> points;
-  read_rows(table, names_density, header, [&](const Row& row) {
-    if (row.numbers() > 2) {
-      throw InputError(at_line(name, row.line),
-                       "expected two columns, a point and its density, but found more");
-    }
-    points.push_back({number_in(row, 0, name), number_in(row, 1, name), row.line});
-  });
+  const Header header =
+      read_headed_rows(table, is_density_header, [&](const Row& row, const Header&) {
+        if (row.numbers() > 2)
+          table.fail(row, "expected two columns, a point and its density, but found more");
+        for (const Cell& cell : {row.cell(0), row.cell(1)}) {
+          if (!cell.is_number()) table.fail(row, "expected a number, found " + quote(cell.text));
+        }
+        points.push_back({row.cell(0).value, row.cell(1).value, row.line});
+      });
   const bool reversed =
       is_density(header.label(0)) && !is_density(header.label(1)) && is_variable(header.label(1));
   const std::size_t column = reversed ? 1 : 0;
   if (header.label(1 - column).has_word("cdf cumulative log log10 ln")) {
-    throw InputError(header.where(1 - column), excerpt(header.label(1 - column).text) +
+    throw InputError(header.where(1 - column), quote(header.label(1 - column).text) +
                                                    " is not a density; convert the column");
   }
   const Unit used =
@@ -173,26 +192,23 @@ std::vector<DensityPoint> density_in(Table& table, Variable variable,
   return points;
 }
 
-std::vector<ListedId> ids_in(Table& table, const std::optional<std::string>& order) {
-  Header header(table.name());
+std::vector<ListedId> ids_in(Table table, const std::optional<std::string>& order) {
   std::vector<ListedId> rows;
   std::vector<std::vector<double>> numbers;
   std::optional<std::size_t> column;
-  read_rows(table, names_ids, header, [&](const Row& row) {
-    const std::string where = at_line(table.name(), row.line);
-    if (rows.empty()) column = column_named(header, "id");
-    if (!column && !row.cell(1).is_missing()) {
-      throw InputError(where, "a table of several columns needs a header that names one \"id\"");
-    }
-    if (column && row.width() > header.width()) {
-      throw InputError(where, "the row has more cells than the header");
-    }
-    rows.push_back({id_in(row.cell(column.value_or(0)), where), row.line});
-    numbers.resize(header.width());
-    for (std::size_t i = 0; column && i < numbers.size(); ++i) {
-      if (i != column) numbers[i].push_back(row.cell(i).is_number() ? row.cell(i).value : -1);
-    }
-  });
+  const Header header =
+      read_headed_rows(table, is_id_header, [&](const Row& row, const Header& names) {
+        if (rows.empty()) column = id_column(names, row, order);
+        if (!column && !row.cell(1).is_missing())
+          table.fail(row, R"(a table of several columns needs a header that names one "id")");
+        if (column && row.width() > names.width())
+          table.fail(row, "the row has more cells than the header");
+        rows.push_back({id_in(table, row, column.value_or(0)), row.line});
+        numbers.resize(names.width());
+        for (std::size_t i = 0; column && i < numbers.size(); ++i) {
+          if (i != column) numbers[i].push_back(row.cell(i).is_number() ? row.cell(i).value : -1);
+        }
+      });
   const auto channels = column ? channel_column(header, numbers, order) : std::nullopt;
   if (!channels) return rows;
   std::vector<ListedId> by_channel(rows.size());
@@ -204,26 +220,17 @@ std::vector<ListedId> ids_in(Table& table, const std::optional<std::string>& ord
   return by_channel;
 }
 
-template <class Read>
-auto with_table(const std::filesystem::path& file, const Read& read) {
-  return within_memory(file.string(), [&] {
-    LineReader lines(std::make_unique<ByteStream>(file, limits::table_bytes));
-    Table table(lines, std::nullopt, decimal_advice);
-    return read(table);
-  });
-}
-
 }  // namespace
 
 std::vector<DensityPoint> read_density(const std::filesystem::path& file, Variable variable,
                                        const std::optional<Unit>& unit, Warnings& warnings) {
-  return with_table(file,
-                    [&](Table& table) { return density_in(table, variable, unit, warnings); });
+  return within_memory(
+      file.string(), [&] { return density_in(Table(open_table(file)), variable, unit, warnings); });
 }
 
 std::vector<ListedId> read_ids(const std::filesystem::path& file,
                                const std::optional<std::string>& order) {
-  return with_table(file, [&](Table& table) { return ids_in(table, order); });
+  return within_memory(file.string(), [&] { return ids_in(Table(open_table(file)), order); });
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// Tables of a sensor's distributions, and of channel ids.
+// Reads the tables of a readout: a sensor's distributions, and the cable map of channel ids.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,8 @@ struct DensityPoint {
   std::size_t line;
 };
 
-/// In the order of the rows. A time is converted to ns, from `unit` if that is set, and a charge
-/// stays as it is. Throws InputError.
+/// The points in the order of the rows. Times are converted to ns, from `unit` if that is set;
+/// charges are not converted. Throws InputError.
 std::vector<DensityPoint> read_density(const std::filesystem::path& file, Variable variable,
                                        const std::optional<Unit>& unit, Warnings& warnings);
 
@@ -29,8 +29,8 @@ struct ListedId {
   std::size_t line;
 };
 
-/// By channel. `order` is "rows", or the name of the column that holds the channels' numbers.
-/// Throws InputError.
+/// The ids in the order of the channels. `order` is "rows", or the name of the column that holds
+/// the channels' numbers. Throws InputError.
 std::vector<ListedId> read_ids(const std::filesystem::path& file,
                                const std::optional<std::string>& order);
 

@@ -1,12 +1,16 @@
 #include "io/tables/table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <set>
 #include <tuple>
 
-#include "core/base/error.hpp"
+#include "core/base/assert.hpp"
+#include "core/base/format.hpp"
+#include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
@@ -84,13 +88,13 @@ std::string_view split_line(std::string_view line, char separator, std::vector<C
   });
 }
 
-/// Some hundred lines with digits from all over a text, and where its commas stand.
-struct Survey {
+/// A sample of a few hundred lines of data from all over a table, and how all its lines use commas.
+struct DialectSurvey {
   std::vector<std::string> sample;
-  bool comma_in_number = false;  ///< if commas do not separate
+  bool comma_in_number = false;  ///< a comma stands before a digit
   bool quoted_number = false;
 
-  explicit Survey(LineReader& lines) {
+  explicit DialectSurvey(LineReader& lines) {
     constexpr std::size_t first = 20, most = 400;
     std::size_t seen = 0, stride = 1;
     for (std::string_view line; lines.next(line);) {
@@ -115,14 +119,14 @@ struct Survey {
   }
 };
 
-/// How well a separator fits.
-struct Fit {
+/// How well a separator fits a sample of lines.
+struct SeparatorFit {
   int rows = 0;         ///< with two numbers or more
   int single = 0;       ///< rows with one number
   int malformed = 0;    ///< cells
   bool padded = false;  ///< separators are repeated to align the columns
 
-  Fit(const std::vector<std::string>& sample, char separator) {
+  SeparatorFit(const std::vector<std::string>& sample, char separator) {
     std::set<std::size_t> widths;
     std::set<std::size_t> filled_widths;
     std::vector<Cell> cells;
@@ -150,9 +154,9 @@ struct Fit {
 
 char find_separator(const std::vector<std::string>& sample) {
   char best = ',';
-  Fit best_fit(sample, best);
+  SeparatorFit best_fit(sample, best);
   for (const char separator : {';', '\t', '|', ' '}) {
-    const Fit fit(sample, separator);
+    const SeparatorFit fit(sample, separator);
     if (fit.rank() <= best_fit.rank()) continue;
     best = separator;
     best_fit = fit;
@@ -161,7 +165,7 @@ char find_separator(const std::vector<std::string>& sample) {
 }
 
 /// What the numbers of a table say about its decimal mark.
-struct Marks {
+struct DecimalEvidence {
   struct Doubt {
     std::string number;
     std::size_t line = 0;
@@ -203,6 +207,12 @@ std::size_t Row::width() const {
   return count;
 }
 
+std::string Row::quoted() const { return quote(text::replaced(text::trimmed(text), "\t", " ")); }
+
+std::unique_ptr<ByteStream> open_table(const std::filesystem::path& file) {
+  return std::make_unique<ByteStream>(file, limits::table_bytes);
+}
+
 std::vector<std::string> split_cells(std::string_view line, char separator) {
   std::vector<std::string> cells;
   each_cell(line, separator, [&cells](std::string_view cell) {
@@ -212,10 +222,10 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
   return cells;
 }
 
-Table::Table(LineReader& lines, std::optional<Decimal> decimal, const std::string& decimal_advice)
-    : lines_(&lines), decimal_(decimal) {
-  rewind();
-  const Survey survey(lines);
+Table::Table(std::unique_ptr<ByteStream> bytes, std::optional<Decimal> decimal,
+             const char* decimal_advice)
+    : lines_(std::move(bytes)), decimal_(decimal) {
+  const DialectSurvey survey(lines_);
   separator_ = find_separator(survey.sample);
   if (!decimal && survey.comma_in_number && (separator_ != ',' || survey.quoted_number)) {
     rewind();
@@ -225,7 +235,7 @@ Table::Table(LineReader& lines, std::optional<Decimal> decimal, const std::strin
 }
 
 std::optional<Decimal> Table::find_decimal(const std::string& advice) {
-  Marks marks;
+  DecimalEvidence marks;
   for (Row row; next(row);) {
     if (row.numbers() < 2) continue;
     for (const Cell& cell : row.cells) marks.add(cell, row.line);
@@ -233,13 +243,13 @@ std::optional<Decimal> Table::find_decimal(const std::string& advice) {
   if (!marks.any_comma || (marks.doubtful_comma.line == 0 && !marks.comma)) return std::nullopt;
   // A table with semicolons comes from where commas are decimal marks.
   const bool commas = marks.comma || (separator_ == ';' && !marks.point);
-  Marks::Doubt doubt = commas ? marks.doubtful_point : marks.doubtful_comma;
+  DecimalEvidence::Doubt doubt = commas ? marks.doubtful_point : marks.doubtful_comma;
   if (marks.point && !commas) doubt = {};
   if (marks.point && commas && doubt.line == 0) doubt = marks.doubtful_comma;
   if (doubt.line != 0) {
     throw InputError(text::at_line(name(), doubt.line),
-                     "in " + text::excerpt(doubt.number) +
-                         " the mark may be decimal or may group thousands; " + advice);
+                     fmt::format("in {} the mark may be decimal or may group thousands; {}",
+                                 quote(doubt.number), advice));
   }
   return commas ? std::nullopt : std::optional(Decimal::point);
 }
@@ -248,7 +258,7 @@ bool Table::skim(Row& row) {
   const auto is_filler = [this](char c) {
     return c == separator_ || c == '"' || text::is_space(c);
   };
-  for (std::string_view line; lines_->next(line);) {
+  for (std::string_view line; lines_.next(line);) {
     row.text = line;
     row.content = row.text;
     row.comment = strip_comment_mark(row.content);
@@ -256,7 +266,7 @@ bool Table::skim(Row& row) {
     const auto* first = std::find_if_not(filled.begin(), filled.end(), is_filler);
     if (first == filled.end()) continue;
     row.comment = row.comment || begins_comment(filled.substr(first - filled.begin()));
-    row.line = lines_->number();
+    row.line = lines_.number();
     row.cells.clear();
     row.remark = {};
     return true;
@@ -265,6 +275,7 @@ bool Table::skim(Row& row) {
 }
 
 void Table::split(Row& row) const {
+  AKTIS_EXPECT(row.cells.empty());
   if (row.comment) return;
   row.remark = split_line(row.content, separator_, row.cells);
   if (!decimal_) return;

@@ -1,4 +1,4 @@
-// Text tables, read row by row and split into cells. What a row means is for the caller to say.
+// Reads a text table row by row, and splits the rows into cells. The caller interprets them.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/error.hpp"
 #include "io/tables/cell.hpp"
 #include "io/text/line_reader.hpp"
 
@@ -19,11 +20,13 @@ struct Row {
   Row(const Row&) = delete;
   Row& operator=(const Row&) = delete;
 
-  /// An empty cell beyond the end of the row.
+  /// Beyond the end of the row, the cell is empty.
   const Cell& cell(std::size_t column) const;
   std::size_t numbers() const;
   /// The number of cells, without empty ones at the end.
   std::size_t width() const;
+  /// The row's text, for a message.
+  std::string quoted() const;
 
   std::size_t line = 0;
   std::string text;
@@ -35,11 +38,16 @@ struct Row {
 
 class Table {
  public:
-  /// Finds the separator, and the decimal mark unless it is given. `decimal_advice` ends the
-  /// message where that is ambiguous. `lines` must outlive the table. Throws InputError.
-  Table(LineReader& lines, std::optional<Decimal> decimal, const std::string& decimal_advice);
+  /// Finds the separator, and the decimal mark unless it is given. If that is ambiguous, it throws
+  /// an InputError that ends in `decimal_advice`.
+  explicit Table(
+      std::unique_ptr<ByteStream> bytes, std::optional<Decimal> decimal = {},
+      const char* decimal_advice = "write the numbers with decimal points and without grouping");
 
-  const std::string& name() const { return lines_->name(); }
+  const std::string& name() const { return lines_.name(); }
+  [[noreturn]] void fail(const Row& row, const std::string& cause) const {
+    throw InputError(text::at_line(name(), row.line), cause);
+  }
   /// ' ' stands for any run of white space.
   char separator() const { return separator_; }
   /// Whether a comma or space within a number would have split it into two cells.
@@ -52,18 +60,21 @@ class Table {
   void split(Row& row) const;
   /// One cell of a row that need not be split.
   std::string_view cell_text(const Row& row, std::size_t column) const;
-  void rewind() { lines_->rewind(); }
+  void rewind() { lines_.rewind(); }
 
  private:
-  /// Nothing, if read_cell takes the numbers rightly.
+  /// The mark to enforce; nothing if read_cell's own choice is right for every number.
   std::optional<Decimal> find_decimal(const std::string& advice);
 
-  LineReader* lines_;
+  LineReader lines_;
   std::optional<Decimal> decimal_;
   char separator_ = ',';
 };
 
-/// The texts of a line's cells, had it this separator.
+/// Opens a table's file, within the limit on its size.
+std::unique_ptr<ByteStream> open_table(const std::filesystem::path& file);
+
+/// Splits a line at `separator`, whatever the table's own is.
 std::vector<std::string> split_cells(std::string_view line, char separator);
 
 /// Returns read(). If memory runs out, the InputError names the table.

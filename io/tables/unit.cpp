@@ -11,9 +11,9 @@
 namespace aktis {
 namespace {
 
-using Names = std::map<std::string, Unit, std::less<>>;
+using UnitsByName = std::map<std::string, Unit, std::less<>>;
 
-Names make_names() {
+UnitsByName make_names() {
   constexpr Dimension length = Dimension::length, time = Dimension::time;
   constexpr Dimension energy = Dimension::energy;
   const std::initializer_list<std::pair<std::string_view, Unit>> spellings{
@@ -45,9 +45,9 @@ Names make_names() {
       {"deg degree degrees rad radian radians mrad hz khz mhz ghz thz db ppm mil mils mile miles "
        "cm2 cm^2 m2 m^2 barn barns joule joules tick ticks a/w ma/w",
        {Dimension::other}}};
-  Names names;
-  for (auto [words, unit] : spellings) {
-    while (!words.empty()) names.emplace(text::take_word(words), unit);
+  UnitsByName names;
+  for (const auto& [words, unit] : spellings) {
+    for (const std::string_view word : text::split_words(words)) names.emplace(word, unit);
   }
   const std::initializer_list<std::pair<std::string, const char*>> prefixes{
       {"nano", "nm"}, {"micro", "um"}, {"milli", "mm"}, {"centi", "cm"},
@@ -62,7 +62,7 @@ Names make_names() {
 }
 
 std::optional<Unit> named_unit(std::string_view name) {
-  static const Names names = make_names();
+  static const UnitsByName names = make_names();
   const auto found = names.find(text::trimmed(name));
   return found == names.end() ? std::nullopt : std::optional(found->second);
 }
@@ -104,75 +104,30 @@ bool Unit::operator==(const Unit& other) const {
 }
 
 std::string plain_spelling(std::string_view text) {
-  // In this order: the lone byte B5, which is Latin-1's micro sign, also ends UTF-8's.
+  // Pairs of what is found and what replaces it, in the order of their application.
+  // clang-format off
   static const std::initializer_list<std::pair<std::string_view, std::string_view>> signs{
-      {"（", "("},
-      {"）", ")"},
-      {"［", "("},
-      {"］", ")"},
-      {"【", "("},
-      {"】", ")"},
-      {"〔", "("},
-      {"〕", ")"},
-      {"[", "("},
-      {"]", ")"},
-      {"<", "("},
-      {">", ")"},
-      {R"("")", R"(")"},  // as CSV quotes it
-      {"(in.)", "(in)"},
-      {"％", "%"},
-      {"／", "/"},
-      {"，", ","},
-      {"：", ":"},
-      {"ｎ", "n"},
-      {"ｃ", "c"},
-      {"ｍ", "m"},
-      {"ｓ", "s"},
-      {"㎚", "nm"},
-      {"㎛", "um"},
-      {"㎜", "mm"},
-      {"㎝", "cm"},
-      {"\xC2\xB5", "u"},
-      {"\xCE\xBC", "u"},
-      {"\xB5m", "um"},
-      {"\xB5s", "us"},
-      {"\xC3\x85", "angstrom"},
-      {"\xE2\x84\xAB", "angstrom"},
-      {"λ", "lambda"},
-      {"\xCE\x9C", "u"},
-      {"α", "alpha"},
-      {"φ", "phi"},
-      {"θ", "theta"},
-      {"ρ", "rho"},
-      {"‰", "permille"},
-      {"⁻", "^-"},
-      {"^-¹", "^-1"},
-      {"^-²", "^-2"},
-      {"^-³", "^-3"},
-      {"²", "^2"},
-      {"³", "^3"},
-      {"\xE2\x88\x92", "-"},
-      {"\xE2\x80\x93", "-"},
-      {"×", "x"},
-      {"·", " "},
-      {"\xC2\xA0", " "},
+      // Brackets, and an inch sign as CSV quotes it.
+      {"（", "("}, {"）", ")"}, {"［", "("}, {"］", ")"}, {"【", "("}, {"】", ")"}, {"〔", "("}, {"〕", ")"},
+      {"[", "("}, {"]", ")"}, {"<", "("}, {">", ")"}, {R"("")", R"(")"}, {"(in.)", "(in)"},
+      // Full-width forms.
+      {"％", "%"}, {"／", "/"}, {"，", ","}, {"：", ":"}, {"ｎ", "n"}, {"ｃ", "c"}, {"ｍ", "m"}, {"ｓ", "s"},
+      {"㎚", "nm"}, {"㎛", "um"}, {"㎜", "mm"}, {"㎝", "cm"},
+      // Letters. The byte B5, which is Latin-1's micro sign, also ends UTF-8's, so it comes later.
+      {"\xC2\xB5", "u"}, {"\xCE\xBC", "u"}, {"\xB5m", "um"}, {"\xB5s", "us"}, {"\xC3\x85", "angstrom"},
+      {"\xE2\x84\xAB", "angstrom"}, {"λ", "lambda"}, {"\xCE\x9C", "u"}, {"α", "alpha"}, {"φ", "phi"},
+      {"θ", "theta"}, {"ρ", "rho"}, {"‰", "permille"},
+      // Powers, dashes and spaces.
+      {"⁻", "^-"}, {"^-¹", "^-1"}, {"^-²", "^-2"}, {"^-³", "^-3"}, {"²", "^2"}, {"³", "^3"},
+      {"\xE2\x88\x92", "-"}, {"\xE2\x80\x93", "-"}, {"×", "x"}, {"·", " "}, {"\xC2\xA0", " "},
       {"\xE3\x80\x80", " "},
-      {"\\mathrm", ""},
-      {"\\text", ""},
-      {"\\rm", ""},
-      {"$", ""},
-      {"\\mu ", "u"},
-      {"\\mu", "u"},
-      {"#mu", "u"},
-      {"\\AA", "angstrom"},
-      {"\\", ""},
-      {"**", "^"},
-      {"^{", "^"},
-      {"{", " "},
-      {"}", ""}};
+      // LaTeX, ROOT and Python.
+      {"\\mathrm", ""}, {"\\text", ""}, {"\\rm", ""}, {"$", ""}, {"\\mu ", "u"}, {"\\mu", "u"},
+      {"#mu", "u"}, {"\\AA", "angstrom"}, {"\\", ""}, {"**", "^"}, {"^{", "^"}, {"{", " "}, {"}", ""}};
+  // clang-format on
   std::string result(text);
   for (const auto& [from, to] : signs) {
-    if (result.find(from) != std::string::npos) result = text::replaced(result, from, to);
+    if (text::contains(result, from)) result = text::replaced(result, from, to);
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// Units, as users spell them.
+// Physical units, and the ways in which users spell them.
 #pragma once
 
 #include <array>
@@ -17,9 +17,13 @@ struct Unit {
   Dimension dimension;
   double times = 1, per = 1;  ///< it is times / per of Aktis's unit
 
-  /// In Aktis's unit. Division keeps 35 percent equal to 0.35.
+  /// Converts to Aktis's unit. Dividing by `per` makes 35 percent exactly the double 0.35.
   double convert(double value) const { return value * times / per; }
-  /// The same unit, which then converts to `base`.
+  /// Whether it is a length of less than `mm`, as the unit of a wavelength is.
+  bool is_length_below(double mm) const {
+    return dimension == Dimension::length && convert(1) < mm;
+  }
+  /// The same unit, but its convert() gives values in `base`.
   Unit in(const Unit& base) const;
 
   bool operator==(const Unit& other) const;
@@ -41,7 +45,7 @@ inline constexpr Unit percent{Dimension::ratio, 1, 100};
 inline constexpr std::array<std::pair<std::string_view, double>, 5> length_units{
     {{"um", 1e-3}, {"mm", 1}, {"cm", 10}, {"m", 1000}, {"in", 25.4}}};
 
-/// With ASCII for full-width and typographic signs, Greek letters and LaTeX.
+/// Replaces full-width and typographic signs, Greek letters and LaTeX by ASCII.
 std::string plain_spelling(std::string_view text);
 
 /// A unit in plain_spelling that takes up all of `text`: "cm", "metres", "m^-1", "per cm",

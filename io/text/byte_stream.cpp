@@ -1,15 +1,18 @@
 #include "io/text/byte_stream.hpp"
 
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <system_error>
 
 #include "core/base/error.hpp"
+#include "core/base/format.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
 
-constexpr std::size_t piece = 65536;
+constexpr std::size_t chunk_bytes = 65536;
 
 namespace fs = std::filesystem;
 
@@ -21,7 +24,7 @@ std::string case_hint(const fs::path& file) {
   for (; !error && entry != fs::directory_iterator(); entry.increment(error)) {
     const fs::path name = entry->path().filename();
     if (name != file.filename() && text::is_word(name.string(), wanted)) {
-      return "; did you mean \"" + name.string() + "\"?";
+      return "; did you mean " + quote(name.string()) + "?";
     }
   }
   return "";
@@ -30,7 +33,7 @@ std::string case_hint(const fs::path& file) {
 void require_file(const fs::path& file) {
   const std::string name = file.string();
   if (name.find('\0') != std::string::npos) {
-    throw InputError(text::excerpt(name), "a file name cannot hold a null character");
+    throw InputError(quote(name), "a file name cannot hold a null character");
   }
   std::error_code error;
   const fs::file_status status = fs::status(file, error);
@@ -61,8 +64,8 @@ ByteStream::ByteStream(const fs::path& file, std::size_t max_bytes)
   if (text::starts_with(held_, "version https://git-lfs")) {
     throw InputError(name_, "is a Git LFS pointer, not the file itself; run `git lfs pull`");
   }
-  if (is_pipe || make_unpacker(held_, name_)) {
-    held_.reserve(stored_size_ + piece);
+  if (is_pipe || make_decompressor(held_, name_)) {
+    held_.reserve(stored_size_ + chunk_bytes);
     while (append_to(held_)) {
     }
     file_.reset();
@@ -77,21 +80,21 @@ ByteStream::ByteStream(std::string bytes, std::string name, std::size_t max_byte
 
 void ByteStream::check_size(std::size_t size) const {
   if (size <= max_bytes_) return;
-  throw InputError(name_, (unpacker_ ? "unpacks to more" : "is larger") +
-                              (" than the limit of " + std::to_string(max_bytes_)) + " bytes");
+  throw InputError(name_, fmt::format("{} than the limit of {} bytes",
+                                      decompressor_ ? "unpacks to more" : "is larger", max_bytes_));
 }
 
 bool ByteStream::append_to(std::string& out) {
   const std::size_t before = out.size();
   if (file_) {
-    out.resize(before + piece);
-    out.resize(before + std::fread(&out[before], 1, piece, file_.get()));
+    out.resize(before + chunk_bytes);
+    out.resize(before + std::fread(&out[before], 1, chunk_bytes, file_.get()));
     if (std::ferror(file_.get()) != 0) throw read_failure(name_);
-  } else if (unpacker_) {
-    while (out.size() == before && unpacker_->append_to(out)) {
+  } else if (decompressor_) {
+    while (out.size() == before && decompressor_->append_to(out)) {
     }
   } else {
-    out.append(held_, position_, piece);
+    out.append(held_, position_, chunk_bytes);
   }
   check_size(position_ += out.size() - before);
   return out.size() > before;
@@ -100,7 +103,7 @@ bool ByteStream::append_to(std::string& out) {
 void ByteStream::rewind() {
   position_ = 0;
   if (!file_) {
-    unpacker_ = make_unpacker(held_, name_);
+    decompressor_ = make_decompressor(held_, name_);
   } else if (std::fseek(file_.get(), 0, SEEK_SET) != 0) {
     throw read_failure(name_);
   }
@@ -116,7 +119,7 @@ std::string ByteStream::start() {
 
 std::string ByteStream::all() {
   std::string bytes;
-  bytes.reserve(stored_size_ + piece);
+  bytes.reserve(stored_size_ + chunk_bytes);
   for (rewind(); append_to(bytes);) {
   }
   return bytes;

@@ -1,6 +1,7 @@
 #include "io/text/decompressor.hpp"
 
 #include <bzlib.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -57,7 +58,7 @@ struct Bzip2 {
 
 /// Parallel compressors write several streams, one after another.
 template <class Codec>
-class Streams final : public Unpacker {
+class Streams final : public Decompressor {
  public:
   Streams(std::string_view bytes, std::string name) : rest_(bytes), name_(std::move(name)) {}
 
@@ -74,10 +75,11 @@ class Streams final : public Unpacker {
     const Progress progress = codec_->step();
     rest_.remove_prefix(offered - stream.avail_in);
     out.resize(out.size() - stream.avail_out);
-    const std::string data = std::string("its ") + Codec::format + " data";
-    if (progress == Progress::damaged) throw InputError(name_, data + " are damaged");
+    if (progress == Progress::damaged) {
+      throw InputError(name_, fmt::format("its {} data are damaged", Codec::format));
+    }
     if (progress == Progress::more && offered == 0 && stream.avail_out == chunk) {
-      throw InputError(name_, "is truncated: " + data + " end early");
+      throw InputError(name_, fmt::format("is truncated: its {} data end early", Codec::format));
     }
     if (progress == Progress::end) codec_.reset();
     return true;
@@ -91,7 +93,7 @@ class Streams final : public Unpacker {
 
 }  // namespace
 
-std::unique_ptr<Unpacker> make_unpacker(std::string_view bytes, const std::string& name) {
+std::unique_ptr<Decompressor> make_decompressor(std::string_view bytes, const std::string& name) {
   if (Gzip::begins(bytes)) return std::make_unique<Streams<Gzip>>(bytes, name);
   if (Bzip2::begins(bytes)) return std::make_unique<Streams<Bzip2>>(bytes, name);
   return nullptr;

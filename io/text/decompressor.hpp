@@ -1,4 +1,4 @@
-// gzip and bzip2, unpacked piece by piece.
+// Decompresses gzip and bzip2 in chunks.
 #pragma once
 
 #include <memory>
@@ -7,14 +7,14 @@
 
 namespace aktis {
 
-class Unpacker {
+class Decompressor {
  public:
-  virtual ~Unpacker() = default;
-  /// Appends the next piece, which may be empty. False at the end. Throws InputError.
+  virtual ~Decompressor() = default;
+  /// Appends the next chunk, which may be empty. False at the end. Throws InputError.
   virtual bool append_to(std::string& out) = 0;
 };
 
 /// Null unless `bytes` are gzip or bzip2. They must outlive it. `name` is for errors.
-std::unique_ptr<Unpacker> make_unpacker(std::string_view bytes, const std::string& name);
+std::unique_ptr<Decompressor> make_decompressor(std::string_view bytes, const std::string& name);
 
 }  // namespace aktis

@@ -5,17 +5,9 @@
 
 namespace aktis {
 
-LineReader::LineReader(std::unique_ptr<ByteStream> bytes)
-    : name_(bytes->name()), bytes_(std::move(bytes)) {
-  if (!is_utf16(bytes_->start())) return;
-  decoded_ = as_text(bytes_->all(), name_);
-  whole_ = decoded_;
-  bytes_.reset();
-  rewind();
+LineReader::LineReader(std::unique_ptr<ByteStream> bytes) : bytes_(std::move(bytes)) {
+  if (is_utf16(bytes_->start())) bytes_ = stream_of(as_text(bytes_->all(), name()), name());
 }
-
-LineReader::LineReader(std::string_view text, std::string name)
-    : name_(std::move(name)), whole_(text), lines_(text) {}
 
 bool LineReader::next(std::string_view& line) {
   while (!lines_.next(line)) {
@@ -27,20 +19,20 @@ bool LineReader::next(std::string_view& line) {
 }
 
 void LineReader::rewind() {
-  if (bytes_) bytes_->rewind();
+  bytes_->rewind();
   pending_.clear();
-  lines_ = text::Lines(whole_);
+  lines_ = text::Lines("");
   number_ = 0;
 }
 
 void LineReader::check_length(std::size_t length) const {
-  if (length <= longest_line) return;
-  throw InputError(text::at_line(name_, number_ + 1), "the line is longer than the limit of 1 MiB");
+  if (length <= std::size_t{1} << 20U) return;
+  throw InputError(text::at_line(name(), number_ + 1),
+                   "the line is longer than the limit of 1 MiB");
 }
 
-/// Decodes the whole lines of the next piece.
+/// Decodes the whole lines of the next chunk.
 bool LineReader::refill() {
-  if (!bytes_) return false;
   std::size_t end = 0;
   while (end == 0 && bytes_->append_to(pending_)) {
     // The last byte waits, since it may be the CR of a CRLF.
@@ -50,7 +42,7 @@ bool LineReader::refill() {
   }
   if (pending_.empty()) return false;
   if (end == 0) end = pending_.size();
-  decoded_ = as_text(pending_.substr(0, end), name_);
+  decoded_ = as_text(pending_.substr(0, end), name());
   pending_.erase(0, end);
   lines_ = text::Lines(decoded_);
   return true;

@@ -1,4 +1,4 @@
-// A text file's lines, of which only a few are in memory at a time.
+// Reads a text file line by line, with only a few lines in memory at a time.
 #pragma once
 
 #include <memory>
@@ -13,18 +13,14 @@ namespace aktis {
 /// Decodes as as_text does; UTF-16 is decoded whole. Every failure is an InputError.
 class LineReader {
  public:
-  static constexpr std::size_t longest_line = std::size_t{1} << 20U;  ///< bytes
-
   explicit LineReader(std::unique_ptr<ByteStream> bytes);
-  /// Of a text that is decoded already, and outlives this.
-  LineReader(std::string_view text, std::string name);
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
 
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return bytes_->name(); }
   /// False after the last line. `line` is valid until the next call.
   bool next(std::string_view& line);
-  /// Of the line that next() gave last, from 1.
+  /// The number of the line that next() gave last, from 1.
   std::size_t number() const { return number_; }
   void rewind();
 
@@ -32,10 +28,9 @@ class LineReader {
   bool refill();
   void check_length(std::size_t length) const;
 
-  std::string name_;
-  std::unique_ptr<ByteStream> bytes_;  ///< null if `whole_` is the text
-  std::string_view whole_;
-  std::string decoded_, pending_;
+  std::unique_ptr<ByteStream> bytes_;
+  std::string decoded_;  ///< the lines that lines_ goes through
+  std::string pending_;  ///< the start of a line whose end has not been read yet
   text::Lines lines_{{}};
   std::size_t number_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "io/text/strings.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -22,12 +24,10 @@ bool Lines::next(std::string_view& line) {
 
 std::string_view trimmed(std::string_view s) {
   constexpr std::string_view no_break = "\xC2\xA0";
-  while (!s.empty() &&
-         (is_space(s.front()) || (s.front() == no_break[0] && starts_with(s, no_break)))) {
+  while (!s.empty() && (is_space(s.front()) || starts_with(s, no_break))) {
     s.remove_prefix(is_space(s.front()) ? 1 : 2);
   }
-  while (!s.empty() &&
-         (is_space(s.back()) || (s.back() == no_break[1] && ends_with(s, no_break)))) {
+  while (!s.empty() && (is_space(s.back()) || ends_with(s, no_break))) {
     s.remove_suffix(is_space(s.back()) ? 1 : 2);
   }
   return s;
@@ -41,6 +41,23 @@ std::string_view take_word(std::string_view& s) {
   const std::string_view word = s.substr(first, last - first);
   s.remove_prefix(last);
   return word;
+}
+
+std::vector<std::string_view> split_words(std::string_view s, char separator) {
+  std::vector<std::string_view> words;
+  for (std::size_t start = 0, i = 0; i <= s.size(); ++i) {
+    if (i < s.size() && s[i] != separator && !is_space(s[i])) continue;
+    if (i > start) words.push_back(s.substr(start, i - start));
+    start = i + 1;
+  }
+  return words;
+}
+
+bool is_among(std::string_view word, std::string_view words) {
+  while (!word.empty() && !words.empty()) {
+    if (take_word(words) == word) return true;
+  }
+  return false;
 }
 
 std::string lower_case(std::string_view s) {
@@ -73,7 +90,7 @@ std::optional<double> to_number(std::string_view s) {
 }
 
 std::string at_line(const std::string& file, std::size_t line) {
-  return file + ": line " + std::to_string(line);
+  return fmt::format("{}: line {}", file, line);
 }
 
 std::string excerpt(std::string_view s) {

@@ -20,8 +20,9 @@ void check(const Curve& curve, Quantity quantity) {
 /// The input's length picks the keys, so that any table is a valid seed.
 CurveFormat format_for(std::size_t bits) {
   CurveFormat format;
-  if ((bits & 4U) != 0) format.axis = axis_unit_names[bits % 3 + bits / 64 % 2].second;
-  if ((bits & 8U) != 0) format.unit = value_unit_names[bits / 3 % value_unit_names.size()].second;
+  if ((bits & 4U) != 0) format.axis = parse_unit(axis_unit_names[bits % 3 + bits / 64 % 2]);
+  if ((bits & 8U) != 0)
+    format.unit = parse_unit(value_unit_names[bits / 3 % value_unit_names.size()]);
   if ((bits & 16U) != 0) format.block = bits % 7 % 2;
   if (bits % 5 == 0) format.columns = {{bits % 3, 1}};
   if (bits % 7 == 0) format.decimal = decimal_names[bits % 11 % 2].second;

@@ -24,7 +24,7 @@ using ::testing::HasSubstr;
 
 inline std::string joined(const Warnings& warnings) {
   std::string result;
-  for (const std::string& warning : warnings) result += warning + "\n";
+  for (const Diagnostic& warning : warnings) result += warning.text() + "\n";
   return result;
 }
 

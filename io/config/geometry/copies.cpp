@@ -1,10 +1,10 @@
 #include "io/config/geometry/copies.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <sstream>
-#include <utility>
 
 #include "geometry/shapes/layout.hpp"
 #include "io/config/geometry/moves.hpp"
@@ -17,7 +17,7 @@ namespace {
 template <class Layout>
 Copies copies_of(const Node& node, const Layout& layout, double at_least) {
   if (at_least > limits::placed_solids) {
-    node.fail("makes more than the limit of " + std::to_string(limits::placed_solids) + " copies");
+    node.fail(fmt::format("makes more than the limit of {} copies", limits::placed_solids));
   }
   return {static_cast<std::uint64_t>(at_least),
           [node, layout] { return with_place_of(node, [&] { return placements(layout); }); }};
@@ -68,7 +68,8 @@ std::vector<Transform> moved(const Node& item, const Transform& by, std::vector<
     copy = by * copy;
     const Vec3d& p = copy.position;
     if (std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > limits::coordinate) {
-      item.fail("a copy lies beyond the limit of " + format_number(limits::coordinate) + " mm");
+      item.fail(
+          fmt::format("a copy lies beyond the limit of {} mm", format_number(limits::coordinate)));
     }
   }
   return copies;
@@ -84,19 +85,17 @@ PlacementFormat placement_format(const Node& node) {
   return format;
 }
 
-/// As text, they get the checks and the rounding of a file. Line 1 is the first placement.
-std::string table_of(const std::vector<Transform>& placements) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text.precision(17);
+/// In-memory placements are read as a table, so that they get the checks and the orthonormalisation
+/// of a file. Line 1 is the first placement.
+std::string placements_as_text(const std::vector<Transform>& placements) {
+  std::string text;
   for (const auto& [rotation, position] : placements) {
-    const char* separator = "";
     for (const Vec3d& v : {position, rotation.x, rotation.y, rotation.z}) {
-      text << std::exchange(separator, ",") << v.x << ',' << v.y << ',' << v.z;
+      text += fmt::format("{},{},{},", v.x, v.y, v.z);
     }
-    text << '\n';
+    text.back() = '\n';
   }
-  return text.str();
+  return text;
 }
 
 }  // namespace
@@ -125,14 +124,14 @@ Copies CopyReader::read(const Node& item) {
 Copies CopyReader::read_table(const Node& node) {
   const PlacementFormat format = node.is_object() ? placement_format(node) : PlacementFormat{};
   const Node name = node.is_object() ? node.at("file") : node;
-  const auto supply = context_->supply(&InMemoryInputs::placements, name);
-  const auto file = supply != nullptr ? std::filesystem::path(name.name()) : context_->input(name);
+  const auto given = context_->find_in_memory(&InMemoryInputs::placements, name);
+  const auto file = given != nullptr ? std::filesystem::path(name.name()) : context_->input(name);
   std::vector<Transform>& rows = tables_[node.is_object() ? node.text() : file.string()];
   if (rows.empty()) {
     rows = with_place_of(name, [&] {
       Warnings& warnings = context_->warnings();
-      return supply != nullptr
-                 ? parse_placements(table_of(*supply), file.string(), warnings, format)
+      return given != nullptr
+                 ? parse_placements(placements_as_text(*given), file.string(), warnings, format)
                  : read_placements(file, warnings, format);
     });
   }

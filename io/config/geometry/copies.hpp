@@ -1,4 +1,4 @@
-// Where the copies of an item go.
+// Reads the placements of an item's copies: from its own keys, a layout or a table.
 #pragma once
 
 #include <functional>
@@ -12,9 +12,9 @@ namespace aktis::config {
 /// The keys "position" and "rotation" of `owner`.
 Transform read_transform(const Node& owner);
 
-/// Placements that can be counted before they take any memory.
+/// Placements that are made on demand, so that their number can be checked before they take memory.
 struct Copies {
-  std::uint64_t at_least = 1;  ///< exact, but for a cylinder's end caps
+  std::uint64_t at_least = 1;  ///< their number; a lower bound for a cylinder with end caps
   std::function<std::vector<Transform>()> make;
 };
 

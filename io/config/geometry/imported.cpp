@@ -1,5 +1,7 @@
 #include "io/config/geometry/imported.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -24,7 +26,7 @@ int read_segments(const Node& node) {
   return segments;
 }
 
-Import load_anew(const Node& geometry, ImportRequest& request, Context& context) {
+Import import_uncached(const Node& geometry, ImportRequest& request, Context& context) {
   const bool live = context.importer && !geometry.find("gdml") && !geometry.find("converted");
   if (!live && geometry.one_of({"gdml", "converted"}) == "converted") {
     geometry.forbid("segments", "a converted file is meshed already; convert it again");
@@ -47,8 +49,9 @@ Import load_anew(const Node& geometry, ImportRequest& request, Context& context)
   return has_pointer ? with_place_of(geometry.at("gdml"), read) : read();
 }
 
-/// An import lacks the optics that the config had replaced.
-bool serves(const ImportRequest& old, const ImportRequest& request) {
+/// Whether a cached import can be used again. It lacks the materials and surfaces that the config
+/// replaced, so the new config must replace those too.
+bool is_reusable(const ImportRequest& old, const ImportRequest& request) {
   const auto holds = [](const std::set<std::string>& all, const std::set<std::string>& some) {
     return std::includes(all.begin(), all.end(), some.begin(), some.end());
   };
@@ -56,21 +59,21 @@ bool serves(const ImportRequest& old, const ImportRequest& request) {
          (holds(request.materials, old.materials) && holds(request.surfaces, old.surfaces));
 }
 
-Detector load(const Node& geometry, const Detector& own, Context& context) {
+Detector import_geometry(const Node& geometry, const Detector& own, Context& context) {
   ImportRequest request;
   for (const Material& material : own.materials) request.materials.insert(material.name);
   for (const Surface& surface : own.surfaces) request.surfaces.insert(surface.name);
   Import result;
-  const auto old = context.makes_solids ? nullptr : context.earlier->imported;
-  if (old && serves(old->request, request)) {
+  const auto old = context.makes_solids ? nullptr : context.previous_cache->imported;
+  if (old && is_reusable(old->request, request)) {
     if (old->request.gdml) geometry.at("segments", std::to_string(default_segments));
-    context.memory.imported = old;
+    context.cache.imported = old;
     result = old->import;
   } else {
-    result = load_anew(geometry, request, context);
-    if (context.remembers_import) {
+    result = import_uncached(geometry, request, context);
+    if (context.caches_import) {
       std::vector<Shape> shapes = std::exchange(result.detector.shapes, {});
-      context.memory.imported =
+      context.cache.imported =
           std::make_shared<InputCache::Imported>(InputCache::Imported{request, result});
       result.detector.shapes = std::move(shapes);
     }
@@ -99,11 +102,12 @@ bool replace(std::vector<T>& list, const T& own) {
 }
 
 template <class T>
-[[noreturn]] void refuse(const Node& node, const std::string& kind, const std::string& name,
-                         const std::vector<T>& known, const std::string& advice) {
+[[noreturn]] void refuse_unused(const Node& node, const std::string& kind, const std::string& name,
+                                const std::vector<T>& known, const std::string& advice) {
   std::set<std::string_view> names;
   for (const T& entry : known) names.insert(entry.name);
-  node.fail(unknown_word(kind, name, Words(names.begin(), names.end())) + "; " + advice);
+  node.fail(
+      fmt::format("{}; {}", unknown_word(kind, name, Words(names.begin(), names.end())), advice));
 }
 
 void set_birks(const Node& node, std::vector<Material>& materials) {
@@ -121,7 +125,7 @@ void set_birks(const Node& node, std::vector<Material>& materials) {
     }
     material.scintillation->birks = constant;
   }
-  if (!found) refuse(name, "material", name.name(), materials, "the geometry must use it");
+  if (!found) refuse_unused(name, "material", name.name(), materials, "the geometry must use it");
 }
 
 /// Many files leave their optics or their sensors to the code of an application.
@@ -130,16 +134,16 @@ void warn_of_missing_optics(const Node& geometry, const Detector& detector, Warn
     return std::any_of(list.begin(), list.end(), test);
   };
   if (!any(detector.materials, [](const Material& material) { return material.has_index; })) {
-    warnings.push_back(geometry.where() +
-                       ": no material has an index, so light ends at the first "
-                       R"(boundary; define the file's materials under "materials")");
+    warnings.push_back({"no-refractive-index", geometry.where(),
+                        "no material has an index, so light ends at the first boundary; "
+                        R"(define the file's materials under "materials")"});
   }
   if (detector.tree && !any(detector.surfaces, can_detect) &&
       any(detector.tree->logical,
           [](const LogicalVolume& volume) { return volume.tag.has_value(); })) {
-    warnings.push_back(geometry.where() +
-                       ": nothing detects, since a SensDet tag alone does not; "
-                       R"(for that, add "sensors": [{"tag": "*"}])");
+    warnings.push_back({"sensor-tags-unused", geometry.where(),
+                        "nothing detects, since a SensDet tag alone does not; "
+                        R"(for that, add "sensors": [{"tag": "*"}])"});
   }
 }
 
@@ -182,7 +186,7 @@ Detector read_imported(const Node& root, Context& context) {
   }
   Detector own;
   const Optics optics(root, context, own);
-  Detector detector = load(geometry, own, context);
+  Detector detector = import_geometry(geometry, own, context);
   if (const auto delay = geometry.find("wls_delay")) set_delay(*delay, detector.materials);
 
   for (Material& material : own.materials) {
@@ -191,8 +195,8 @@ Detector read_imported(const Node& root, Context& context) {
       if (!material.ranges && imported.name == material.name) material.ranges = imported.ranges;
     }
     if (replace(detector.materials, material)) continue;
-    refuse(root.at("materials").at(material.name), "material", material.name, detector.materials,
-           "here it must replace one that the geometry uses");
+    refuse_unused(root.at("materials").at(material.name), "material", material.name,
+                  detector.materials, "here it must replace one that the geometry uses");
   }
   if (const auto birks = geometry.find("birks")) {
     for (const Node& entry : birks->list()) set_birks(entry, detector.materials);
@@ -201,11 +205,13 @@ Detector read_imported(const Node& root, Context& context) {
   for (const Surface& surface : own.surfaces) {
     if (!replace(detector.surfaces, surface)) added.push_back(surface);
   }
-  const std::vector<Surface> unused = edit_volumes(geometry, std::move(added), context, detector);
+  const std::vector<Surface> unused =
+      apply_volume_surfaces(geometry, std::move(added), context, detector);
   if (!unused.empty()) {
-    refuse(root.at("surfaces").at(unused[0].name), "surface", unused[0].name, detector.surfaces,
-           R"(here it must replace one that the geometry uses, or be named under "skins", )"
-           R"("borders" or "sensors")");
+    refuse_unused(root.at("surfaces").at(unused[0].name), "surface", unused[0].name,
+                  detector.surfaces,
+                  R"(here it must replace one that the geometry uses, or be named under "skins", )"
+                  R"("borders" or "sensors")");
   }
   if (context.makes_solids) apply_named_moves(geometry, detector);
   warn_of_missing_optics(geometry, detector, context.warnings());

@@ -1,4 +1,4 @@
-// A config's geometry that comes from GDML or from a converted file.
+// Reads a geometry that comes from GDML or a converted file, and applies the config's changes.
 #pragma once
 
 #include "io/config/context.hpp"

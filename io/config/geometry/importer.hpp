@@ -1,4 +1,4 @@
-// How a config gets the volumes that Geant4 builds.
+// The interface through which a config gets the volumes that Geant4 builds.
 #pragma once
 
 #include <filesystem>

@@ -1,7 +1,8 @@
 #include "io/config/geometry/items.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cctype>
 #include <tuple>
 #include <unordered_map>
 
@@ -16,20 +17,18 @@ namespace aktis::config {
 namespace {
 
 /// "parts/Lens.STL.gz" gives "Lens".
-std::string bare_name(std::filesystem::path file) {
-  std::string extension = file.extension().string();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (extension == ".gz" || extension == ".bz2") file = file.stem();
-  return file.has_stem() ? file.stem().string() : "mesh";
+std::string mesh_name(const std::filesystem::path& file) {
+  const std::filesystem::path name = uncompressed_name(file);
+  return name.has_stem() ? name.stem().string() : "mesh";
 }
 
 /// An item's place in its list, which names a solid that has no name of its own.
-struct Slot {
+struct ItemPosition {
   std::string part;  ///< empty in the geometry's own list
   std::size_t index;
 
   std::string name(const std::string& kind) const {
-    return (part.empty() ? "" : part + ".") + kind + "_" + std::to_string(index);
+    return fmt::format("{}{}{}_{}", part, part.empty() ? "" : ".", kind, index);
   }
 };
 
@@ -66,7 +65,7 @@ class DetectorReader {
     detector_->items = read_items(geometry.at("items", "[]"), "");
   }
 
-  /// Does the costly work, once the counts are known to be within their limits.
+  /// Makes the placements and shapes, after checking that their numbers are within the limits.
   void finish() {
     std::unordered_map<const Item*, std::uint64_t> counts;
     for (const auto& [item, node, copies] : pending_) counts[item] = copies.at_least;
@@ -95,11 +94,11 @@ class DetectorReader {
     return items;
   }
 
-  std::variant<Solid, PartUse> read_content(const Node& item, const Slot& slot) {
+  std::variant<Solid, PartUse> read_content(const Node& item, const ItemPosition& position) {
     item.allow({"name", "mesh", "unit", "shape", "part", "pmt", "inside", "outside", "surface",
                 "position", "rotation", "placements", "layout", "moves"});
     const std::string_view kind = item.one_of({"mesh", "shape", "part", "pmt"});
-    if (kind == "mesh" || kind == "shape") return read_solid(item, slot);
+    if (kind == "mesh" || kind == "shape") return read_solid(item, position);
     for (const std::string_view key : {"unit", "inside", "outside", "surface"}) {
       item.forbid(
           key, R"(this key belongs to an item with a "mesh" or a "shape", not a )" + quote(kind));
@@ -109,7 +108,7 @@ class DetectorReader {
     return PartUse{parts_.at(item.at("part"))};
   }
 
-  Solid read_solid(const Node& item, const Slot& slot) {
+  Solid read_solid(const Node& item, const ItemPosition& position) {
     Solid solid;
     solid.inside = optics_.material(item.at("inside"));
     if (const auto outside = item.find("outside")) solid.outside = optics_.material(*outside);
@@ -117,12 +116,12 @@ class DetectorReader {
     solid.shape = shapes_.add_item(item, solid.outside ? MeshUse::sheet : MeshUse::solid);
     const auto mesh = item.find("mesh");
     const std::string fallback =
-        mesh ? bare_name(mesh->name()) : slot.name(item.at("shape").at("type").name());
+        mesh ? mesh_name(mesh->name()) : position.name(item.at("shape").at("type").name());
     solid.name = item.at_or_string("name", fallback).name();
     return solid;
   }
 
-  /// Adds a part of its own for the tube.
+  /// Adds the PMT's glass, cathode, mirror and optional cone to the detector as a new part.
   PartUse read_pmt(const Node& pmt, const std::string& name) {
     pmt.allow({"profile", "thickness", "cathode_z", "glass", "vacuum", "cathode", "mirror", "cone",
                "tolerance"});

@@ -1,4 +1,4 @@
-// The config's geometry, parts and items.
+// Reads the config's geometry, parts and items into a Detector.
 #pragma once
 
 #include "io/config/context.hpp"

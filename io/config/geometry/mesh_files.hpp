@@ -14,7 +14,7 @@ struct MeshRequest {
   std::filesystem::path file;
   double unit_mm = 1;
   MeshUse use = MeshUse::solid;
-  std::shared_ptr<const Mesh> supply;  ///< in place of the file
+  std::shared_ptr<const Mesh> in_memory;  ///< replaces the file, if it is set
 };
 
 /// Reads each file once, when its first mesh is made, and keeps it only until its last.
@@ -24,12 +24,12 @@ class MeshFiles {
 
   /// From the keys "mesh" and "unit" of `owner`.
   MeshRequest request(const Node& owner, MeshUse use);
-  /// A function to call at most once, after all other promises have been made.
+  /// A function that makes the mesh. Call it at most once, and only after all calls of defer().
   std::function<Shape()> defer(const Node& owner, const MeshRequest& request);
 
  private:
   struct File {
-    std::size_t promises = 0;
+    std::size_t pending = 0;  ///< deferred meshes that are still to be made
     std::optional<Mesh> raw;
   };
 

@@ -1,10 +1,13 @@
 #include "io/config/geometry/moves.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/base/assert.hpp"
 #include "io/config/context.hpp"
 
 namespace aktis::config {
@@ -18,16 +21,15 @@ constexpr double most_matrix_error = 1e-5;
 Rotation<double> read_matrix(const Node& matrix) {
   const std::vector<Node> rows = matrix.list(3, "three rows of three numbers");
   const Range entry{-2, 2};
-  const Rotation<double> rotation{rows[0].vector(entry), rows[1].vector(entry),
-                                  rows[2].vector(entry)};
-  const double error = orthonormality_error(rotation);
-  if (error > most_matrix_error) {
+  const Rotation<double> rotation = orthonormalized_if_close(
+      {rows[0].vector(entry), rows[1].vector(entry), rows[2].vector(entry)});
+  if (orthonormality_error(rotation) > most_matrix_error) {
     matrix.fail("is not a rotation within " + format_number(most_matrix_error));
   }
-  return error > limits::rotation_error ? orthonormalized(rotation) : rotation;
+  return rotation;
 }
 
-/// `placement(copy)` is a reference to that of one of the `copies`.
+/// Applies a list of moves. `placement(copy)` gives a reference to the placement of a copy.
 template <class Placement>
 void apply_list(const Node& list, std::size_t copies, const Placement& placement) {
   std::set<std::uint64_t> moved;
@@ -35,7 +37,7 @@ void apply_list(const Node& list, std::size_t copies, const Placement& placement
     move.allow({"copy", "position", "rotation"});
     const std::uint64_t copy = move.at("copy").count(0, limits::placed_solids);
     if (copy >= copies) {
-      move.at("copy").fail("copies count from 0, and their number is " + std::to_string(copies));
+      move.at("copy").fail(fmt::format("copies count from 0, and their number is {}", copies));
     }
     if (!moved.insert(copy).second) move.at("copy").fail("this copy is moved twice");
     Transform& transform = placement(copy);
@@ -75,8 +77,8 @@ std::uint32_t index_of(const std::string& name, const std::vector<std::string>& 
     throw InputError("", unknown_word(kind, name, {known.begin(), known.end()}));
   }
   if (count > 1) {
-    throw InputError("", std::to_string(count) + " " + kind + "s are named " + quote(name) +
-                             "; give the one to move a name of its own");
+    throw InputError("", fmt::format("{} are named {}; give the one to move a name of its own",
+                                     counted(count, kind), quote(name)));
   }
   return static_cast<std::uint32_t>(std::find(names.begin(), names.end(), name) - names.begin());
 }
@@ -95,7 +97,7 @@ Json differences(const Transform& placement, const Transform& old) {
   return keys;
 }
 
-/// The list `earlier`, with `moves` worked in.
+/// The JSON text of the config's list of moves `earlier`, updated by `moves`.
 std::string merged(const std::optional<Node>& earlier, const std::vector<Move>& moves,
                    const std::vector<Move>& back) {
   std::map<std::uint64_t, Json> by_copy;
@@ -115,6 +117,12 @@ std::string merged(const std::optional<Node>& earlier, const std::vector<Move>& 
 }
 
 }  // namespace
+
+Rotation<double> orthonormalized_if_close(const Rotation<double>& matrix) {
+  const double error = orthonormality_error(matrix);
+  return error > limits::rotation_error && error <= most_matrix_error ? orthonormalized(matrix)
+                                                                      : matrix;
+}
 
 Rotation<double> read_rotation(const Node& rotation) {
   rotation.allow({"axis", "angle", "matrix"});
@@ -159,6 +167,7 @@ std::uint32_t find_item(const Detector& detector, const Node& geometry, const st
 std::vector<std::string> overrides_for_moves(const std::vector<Move>& moves,
                                              const std::vector<Move>& back,
                                              const Detector& detector, const Node& geometry) {
+  AKTIS_EXPECT(moves.size() == back.size());
   if (moves.empty()) return {};
   const std::uint32_t index = moves.front().item;
   const auto items = geometry.find("items");
@@ -171,14 +180,14 @@ std::vector<std::string> overrides_for_moves(const std::vector<Move>& moves,
     return {"/geometry/moves=" + all.dump()};
   }
   const Node item = items->list().at(index);
-  const std::string pointer = "/geometry/items/" + std::to_string(index) + "/";
+  const std::string pointer = fmt::format("/geometry/items/{}/", index);
   if (item.find("placements") || item.find("layout") || item.find("moves")) {
-    return {pointer + "moves=" + merged(item.find("moves"), moves, back)};
+    return {fmt::format("{}moves={}", pointer, merged(item.find("moves"), moves, back))};
   }
   std::vector<std::string> changes;
   const Json keys = differences(moves.back().placement, back.back().placement);
   for (const auto& key : keys.items()) {
-    changes.push_back(pointer + key.key() + "=" + key.value().dump());
+    changes.push_back(fmt::format("{}{}={}", pointer, key.key(), key.value().dump()));
   }
   return changes;
 }

@@ -1,4 +1,4 @@
-// New places for single copies of an item or of a physical volume, as a config holds them.
+// Reads and writes the config's "moves": new placements for single copies of an item or a volume.
 #pragma once
 
 #include <string>
@@ -9,6 +9,10 @@
 
 namespace aktis::config {
 
+/// The nearest rotation, if `matrix` is off by no more than printing six digits would explain. Any
+/// other matrix, including an exact rotation, is returned as it is.
+Rotation<double> orthonormalized_if_close(const Rotation<double>& matrix);
+
 /// The value of a key "rotation": an axis and an angle, or a matrix.
 Rotation<double> read_rotation(const Node& rotation);
 
@@ -17,12 +21,12 @@ void apply_item_moves(const Node& item, std::vector<Transform>& placements);
 /// Applies the "moves" of a geometry that comes from a file.
 void apply_named_moves(const Node& geometry, Detector& detector);
 
-/// For Move::item: the only item of the geometry's own list, or physical volume, of this name. An
-/// item that places a part and has no name goes by the part's.
+/// The Move::item of the one top-level item, or physical volume, that has this name. An unnamed
+/// item that places a part has the part's name.
 std::uint32_t find_item(const Detector& detector, const Node& geometry, const std::string& name);
 
 /// The changes, each POINTER=JSON, that put `moves` of one item into the config of `detector`.
-/// `back` has the placement that each of their copies has before.
+/// `back` has each copy's placement before its move.
 std::vector<std::string> overrides_for_moves(const std::vector<Move>& moves,
                                              const std::vector<Move>& back,
                                              const Detector& detector, const Node& geometry);

@@ -1,4 +1,4 @@
-// What the parts of a detector would expand to.
+// Checks the nesting and the number of a detector's solids, without expanding its parts.
 #pragma once
 
 #include <functional>
@@ -7,8 +7,8 @@
 
 namespace aktis::config {
 
-/// Throws InputError for a part, used or not, that contains itself, and beyond the limits on depth
-/// and on placed solids. Visits each item once. `copies` tells how often an item is placed.
+/// Throws InputError for a part, used or not, that contains itself, and for too deep a nesting
+/// or too many placed solids. Visits each item once. `copies` tells how often an item is placed.
 void check_part_limits(const Detector& detector,
                        const std::function<std::uint64_t(const Item&)>& copies);
 

@@ -1,30 +1,25 @@
 #include "io/config/geometry/volume_surfaces.hpp"
 
+#include <fmt/format.h>
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "io/config/optics/extrapolation.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis::config {
 namespace {
 
 constexpr std::size_t most_borders = 10'000'000;
 
-/// A "*" in the pattern stands for any text.
-bool matches(std::string_view pattern, std::string_view name) {
-  std::size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == name;
-  if (name.substr(0, star) != pattern.substr(0, star)) return false;
-  for (name.remove_prefix(star);;) {
-    pattern.remove_prefix(star + 1);
-    star = pattern.find('*');
-    if (star == std::string_view::npos) break;
-    const std::size_t at = name.find(pattern.substr(0, star));
-    if (at == std::string_view::npos) return false;
-    name.remove_prefix(at + star);
-  }
-  return name.size() >= pattern.size() && name.substr(name.size() - pattern.size()) == pattern;
+/// A "*" in the pattern stands for any text. No other character is special.
+bool matches(std::string pattern, const std::string& name) {
+  for (const std::string special : {"\\", "?", "["})
+    pattern = text::replaced(pattern, special, '\\' + special);
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
 template <class T>
@@ -37,7 +32,7 @@ std::vector<std::uint32_t> named(const std::vector<T>& list, const std::string& 
 }
 
 template <class... Lists>
-[[noreturn]] void refuse(const Node& name, std::string_view kind, const Lists&... lists) {
+[[noreturn]] void refuse_unknown(const Node& name, std::string_view kind, const Lists&... lists) {
   std::set<std::string_view> names;
   const auto add = [&names](const auto& list) {
     for (const auto& entry : list) names.insert(entry.name);
@@ -46,9 +41,9 @@ template <class... Lists>
   name.fail(unknown_word(kind, name.name(), Words(names.begin(), names.end())));
 }
 
-class Editor {
+class VolumeEditor {
  public:
-  Editor(std::vector<Surface>& spare, Context& context, Detector& detector)
+  VolumeEditor(std::vector<Surface>& spare, Context& context, Detector& detector)
       : spare_(&spare), context_(&context), surfaces_(&detector.surfaces), tree_(&*detector.tree) {}
 
   void add_skin(const Node& node) {
@@ -57,7 +52,7 @@ class Editor {
     const std::vector<std::uint32_t> volumes = named(tree_->logical, name.name());
     if (volumes.empty()) {
       const std::vector<std::uint32_t> placed = named(tree_->physical, name.name());
-      if (placed.empty()) refuse(name, "logical volume", tree_->logical);
+      if (placed.empty()) refuse_unknown(name, "logical volume", tree_->logical);
       const auto& copies = tree_->physical[placed[0]].copies;
       name.fail("a skin belongs to a logical volume, and this is a physical one" +
                 (copies.empty() ? "" : " of " + quote(tree_->logical[copies[0].logical].name)));
@@ -74,7 +69,7 @@ class Editor {
       const std::vector<std::uint32_t> sources = placements(node.at("from"));
       const std::vector<std::uint32_t> targets = placements(node.at("to"));
       if (borders.size() + sources.size() * targets.size() > most_borders) {
-        node.fail("this makes more than " + std::to_string(most_borders) + " borders; use a skin");
+        node.fail(fmt::format("this makes more than {} borders; use a skin", most_borders));
       }
       const std::uint32_t between = surface(node.at("surface"));
       for (const std::uint32_t from : sources) {
@@ -95,7 +90,7 @@ class Editor {
     const auto physical =
         by_tag ? std::vector<std::uint32_t>{} : named(tree_->physical, name.name());
     if (logical.empty() && physical.empty())
-      refuse(name, "volume", tree_->logical, tree_->physical);
+      refuse_unknown(name, "volume", tree_->logical, tree_->physical);
     const std::uint32_t sensor = sensor_surface(node, name.name());
     for (const std::uint32_t volume : logical) tree_->logical[volume].sensor = sensor;
     for (const std::uint32_t volume : physical) tree_->physical[volume].sensor = sensor;
@@ -112,7 +107,7 @@ class Editor {
     const auto used = std::find_if(surfaces_->begin(), surfaces_->end(), is_it);
     if (used != surfaces_->end()) return static_cast<std::uint32_t>(used - surfaces_->begin());
     const auto unused = std::find_if(spare_->begin(), spare_->end(), is_it);
-    if (unused == spare_->end()) refuse(name, "surface", *surfaces_, *spare_);
+    if (unused == spare_->end()) refuse_unknown(name, "surface", *surfaces_, *spare_);
     const std::uint32_t index = adopt(*unused);
     spare_->erase(unused);
     return index;
@@ -148,7 +143,7 @@ class Editor {
         found.push_back(i);
       }
     }
-    if (found.empty()) refuse(name, "volume", tree_->logical, tree_->physical);
+    if (found.empty()) refuse_unknown(name, "volume", tree_->logical, tree_->physical);
     return found;
   }
 
@@ -174,8 +169,9 @@ class Editor {
   VolumeTree* tree_;
 };
 
-/// A surface that others have displaced everywhere must not stop the run.
-void blank_unused(const VolumeTree& tree, std::vector<Surface>& surfaces) {
+/// Clears each unmodelled surface that the config has replaced everywhere, so that it cannot stop
+/// the run.
+void clear_unused_surfaces(const VolumeTree& tree, std::vector<Surface>& surfaces) {
   std::set<std::optional<std::uint32_t>> used;
   for (const LogicalVolume& volume : tree.logical) used.insert({volume.skin, volume.sensor});
   for (const PhysicalVolume& volume : tree.physical) used.insert(volume.sensor);
@@ -189,20 +185,20 @@ void blank_unused(const VolumeTree& tree, std::vector<Surface>& surfaces) {
 
 }  // namespace
 
-std::vector<Surface> edit_volumes(const Node& geometry, std::vector<Surface> spare,
-                                  Context& context, Detector& detector) {
+std::vector<Surface> apply_volume_surfaces(const Node& geometry, std::vector<Surface> spare,
+                                           Context& context, Detector& detector) {
   if (!detector.tree) {
     for (const std::string_view key : {"skins", "borders", "sensors"}) {
       geometry.forbid(key, "this needs Geant4's volumes, and the converted file holds items");
     }
     return spare;
   }
-  Editor editor(spare, context, detector);
+  VolumeEditor editor(spare, context, detector);
   for (const Node& node : geometry.at("skins", "[]").list()) editor.add_skin(node);
   const std::vector<Node> borders = geometry.at("borders", "[]").list();
   if (!borders.empty()) editor.add_borders(borders);
   for (const Node& node : geometry.at("sensors", "[]").list()) editor.add_sensor(node);
-  blank_unused(*detector.tree, detector.surfaces);
+  clear_unused_surfaces(*detector.tree, detector.surfaces);
   return spare;
 }
 

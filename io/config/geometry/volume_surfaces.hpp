@@ -1,4 +1,4 @@
-// The surfaces that a config puts on the volumes of a tree.
+// Puts the config's skins, borders and sensors on the volumes of an imported geometry.
 #pragma once
 
 #include <vector>
@@ -7,9 +7,9 @@
 
 namespace aktis::config {
 
-/// Applies "skins", "borders" and "sensors". Each of the `spare` surfaces joins the detector's when
-/// it is first named; the others are returned.
-std::vector<Surface> edit_volumes(const Node& geometry, std::vector<Surface> spare,
-                                  Context& context, Detector& detector);
+/// Applies "skins", "borders" and "sensors". `spare` has the config's surfaces that the detector
+/// lacks. Each is added to it when it is first named, and the unused ones are returned.
+std::vector<Surface> apply_volume_surfaces(const Node& geometry, std::vector<Surface> spare,
+                                           Context& context, Detector& detector);
 
 }  // namespace aktis::config

@@ -1,5 +1,7 @@
 #include "io/config/json/document.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -9,30 +11,24 @@
 
 #include "core/base/error.hpp"
 #include "core/base/format.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis::config {
 namespace {
 
 using Json = nlohmann::json;
 
-struct Fault {
-  std::string place, cause;
-};
-
 std::string line_and_column(std::string_view text, std::size_t offset) {
   const std::string_view before = text.substr(0, offset);
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   const auto starts_character = [](unsigned char byte) { return (byte & 0xc0U) != 0x80; };
-  return "line " + std::to_string(1 + std::count(before.begin(), before.end(), '\n')) +
-         ", column " +
-         std::to_string(1 + std::count_if(line.begin(), line.end(), starts_character));
+  return fmt::format("line {}, column {}", 1 + std::count(before.begin(), before.end(), '\n'),
+                     1 + std::count_if(line.begin(), line.end(), starts_character));
 }
 
 /// The parser's message without its code and position, and with advice on the usual slips.
 std::string syntax_cause(std::string_view message) {
-  const auto says = [message](std::string_view words) {
-    return message.find(words) != std::string_view::npos;
-  };
+  const auto says = [message](std::string_view words) { return text::contains(message, words); };
   if (says("unexpected end of input")) return "the JSON ends too early: it is empty or cut short";
   if (says("unexpected '}'; expected string") || says("value - unexpected ']'")) {
     return "invalid JSON: nothing follows the last comma; remove it";
@@ -49,10 +45,10 @@ std::string syntax_cause(std::string_view message) {
   return "invalid JSON: " + abridged(message.substr(0, message.find("; last read")), 200);
 }
 
-/// Finds what is wrong with a text before anything is built from it.
-class Checker : public nlohmann::json_sax<Json> {
+/// Finds syntax errors, repeated keys and excessive nesting, before any value is built.
+class JsonChecker : public nlohmann::json_sax<Json> {
  public:
-  Checker(std::string_view text, std::size_t depth) : text_(text), depth_(depth) {}
+  JsonChecker(std::string_view text, std::size_t depth) : text_(text), depth_(depth) {}
 
   bool null() override { return value(); }
   bool boolean(bool) override { return value(); }
@@ -69,7 +65,7 @@ class Checker : public nlohmann::json_sax<Json> {
   bool key(string_t& name) override {
     levels_.back().key = name;
     if (levels_.back().keys.insert(name).second) return true;
-    fault = {pointer(), "the key " + quote(name) + " appears twice in one object"};
+    fault = {pointer(), fmt::format("the key {} appears twice in one object", quote(name))};
     return false;
   }
 
@@ -78,7 +74,7 @@ class Checker : public nlohmann::json_sax<Json> {
     return false;
   }
 
-  Fault fault;
+  std::pair<std::string, std::string> fault;  ///< its place and cause
 
  private:
   struct Level {
@@ -94,8 +90,8 @@ class Checker : public nlohmann::json_sax<Json> {
 
   bool open() {
     if (depth_ + levels_.size() >= limits::config_depth) {
-      fault = {pointer(), "nested deeper than the limit of " +
-                              std::to_string(limits::config_depth) + " levels"};
+      fault = {pointer(),
+               fmt::format("nested deeper than the limit of {} levels", limits::config_depth)};
       return false;
     }
     levels_.emplace_back();
@@ -128,7 +124,7 @@ Json parse(const std::string& origin, std::string_view text, std::size_t depth,
     throw InputError(origin + ": " + line_and_column(text, zero),
                      "a zero byte: this is not JSON text in UTF-8");
   }
-  Checker checker(text, depth);
+  JsonChecker checker(text, depth);
   if (!Json::sax_parse(text, &checker, Json::input_format_t::json, true, true)) {
     const auto& [place, cause] = checker.fault;
     throw InputError(place.empty() ? origin : origin + ": " + place, cause + advice);
@@ -159,15 +155,11 @@ std::size_t list_index(const std::string& origin, const std::string& pointer, co
   const char* const end = key.data() + key.size();
   const auto [stop, error] = std::from_chars(key.data(), end, index);
   if (error != std::errc{} || stop != end || index > list.size()) {
-    throw InputError(origin, abridged(pointer) + " is a list of " + std::to_string(list.size()) +
-                                 ", counted from 0, and has no element " + quote(key));
+    throw InputError(origin,
+                     fmt::format("{} is a list of {}, counted from 0, and has no element {}",
+                                 abridged(pointer), list.size(), quote(key)));
   }
   return index;
-}
-
-bool is_within(const std::string& inner, const std::string& outer) {
-  return inner.compare(0, outer.size(), outer) == 0 &&
-         (inner.size() == outer.size() || inner[outer.size()] == '/');
 }
 
 /// Equal numbers get one spelling, so that 1e6 is 1000000.
@@ -180,7 +172,7 @@ void respell_numbers(Json& value) {
   }
 }
 
-Json essential(const std::string& resolved) {
+Json canonical_json(const std::string& resolved) {
   Json config = parse("a stored config", resolved, 0);
   if (!config.is_object()) return config;
   config.erase("$schema");
@@ -208,15 +200,16 @@ std::string first_difference(const Json& own, const Json& other) {
     return config.contains(place) ? abridged(config.at(place).dump()) : "absent";
   };
   if (value_in(own) == value_in(other)) return "at " + abridged(pointer, 400);
-  return abridged(pointer, 400) + " is " + value_in(own) + ", not " + value_in(other);
+  return fmt::format("{} is {}, not {}", abridged(pointer, 400), value_in(own), value_in(other));
 }
 
 }  // namespace
 
-Document::Document(std::string file, std::string_view text) : file_(std::move(file)) {
+Document::Document(std::string file, std::string_view text, OverrideSource source)
+    : file_(std::move(file)), source_(source) {
   if (text.size() > limits::config_bytes) {
-    throw InputError(file_, "larger than the limit of " +
-                                std::to_string(limits::config_bytes >> 20U) + " MiB for a config");
+    throw InputError(file_, fmt::format("larger than the limit of {} MiB for a config",
+                                        limits::config_bytes >> 20U));
   }
   if (text.substr(0, 3) == "\xef\xbb\xbf") text.remove_prefix(3);
   root_ = std::make_unique<Json>(parse(file_, text, 0));
@@ -226,14 +219,17 @@ Document::Document(std::string file, std::string_view text) : file_(std::move(fi
 Document::~Document() = default;
 
 void Document::set(const std::string& assignment) {
-  const std::string origin = file_ + ": --set " + abridged(assignment, 120);
+  const bool from_shell = source_ == OverrideSource::command_line;
+  const std::string origin = fmt::format("{}: {} {}", file_, from_shell ? "--set" : "the change",
+                                         abridged(assignment, 120));
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos || assignment.front() != '/') {
     throw InputError(origin, "expected POINTER=JSON, as in /sources/0/photons=1000");
   }
   const std::vector<std::string> keys = pointer_keys(origin, assignment.substr(0, equals));
-  Json value = parse(origin + ": in the value", std::string_view(assignment).substr(equals + 1),
-                     keys.size(), R"( (keep the shell off quotes: --set '/run/velocity="phase"'))");
+  Json value =
+      parse(origin + ": in the value", std::string_view(assignment).substr(equals + 1), keys.size(),
+            from_shell ? R"( (keep the shell off quotes: --set '/run/velocity="phase"'))" : "");
   Json* target = root_.get();
   std::string pointer;
   for (std::string key : keys) {
@@ -244,8 +240,8 @@ void Document::set(const std::string& assignment) {
     } else if (target->is_object() || target->is_null()) {
       target = &(*target)[key];
     } else {
-      throw InputError(origin, abridged(pointer) + " is a " + target->type_name() +
-                                   " and has no members; set the whole of it");
+      throw InputError(origin, fmt::format("{} is a {} and has no members; set the whole of it",
+                                           abridged(pointer), target->type_name()));
     }
     pointer += pointer_step(key);
   }
@@ -257,8 +253,14 @@ std::string Document::place(const std::string& pointer) const {
   return pointer.empty() ? file_ : file_ + ": " + abridged(pointer, 400);
 }
 
+bool Document::is_overridden(const std::string& pointer) const {
+  return std::any_of(overridden_.begin(), overridden_.end(), [&](const std::string& set) {
+    return is_within(pointer, set) || is_within(set, pointer);
+  });
+}
+
 std::string Document::origin(const std::string& pointer) const {
-  if (pointer.empty()) return "";
+  if (pointer.empty() || source_ != OverrideSource::command_line) return "";
   for (auto set = overridden_.rbegin(); set != overridden_.rend(); ++set) {
     if (is_within(pointer, *set)) return " (from --set)";
     if (is_within(*set, pointer)) return " (with --set " + abridged(*set, 120) + ")";
@@ -268,26 +270,31 @@ std::string Document::origin(const std::string& pointer) const {
 
 std::string Document::text() const { return root_->dump(); }
 
-std::string canonical_config(const std::string& resolved) { return essential(resolved).dump(); }
+std::string with_seed(const std::string& resolved, std::uint64_t seed) {
+  Document document("a stored config", resolved);
+  document.set(fmt::format("/run/seed={}", seed));
+  return document.text();
+}
+
+std::string canonical_config(const std::string& resolved) {
+  return canonical_json(resolved).dump();
+}
 
 std::string config_difference(const std::string& resolved, const std::string& reference) {
-  return first_difference(essential(resolved), essential(reference));
+  return first_difference(canonical_json(resolved), canonical_json(reference));
 }
 
 std::string detector_difference(const std::string& resolved, const std::string& reference) {
-  return first_difference(detector_in(essential(resolved)), detector_in(essential(reference)));
+  return first_difference(detector_in(canonical_json(resolved)),
+                          detector_in(canonical_json(reference)));
 }
 
 std::string pointer_step(std::string_view key) {
-  std::string result = "/";
-  for (const char c : key) {
-    if (c == '~' || c == '/') {
-      result += c == '~' ? "~0" : "~1";
-    } else {
-      result += c;
-    }
-  }
-  return result;
+  return (Json::json_pointer() / std::string(key)).to_string();
+}
+
+bool is_within(const std::string& inner, const std::string& outer) {
+  return text::starts_with(inner + '/', outer + '/');
 }
 
 }  // namespace aktis::config

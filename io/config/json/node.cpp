@@ -1,5 +1,7 @@
 #include "io/config/json/node.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -12,9 +14,9 @@ namespace {
 
 using Json = nlohmann::json;
 
-std::string describe(const Json& value) {
+std::string describe_value(const Json& value) {
   if (value.is_string()) return "the text " + quote(value.get_ref<const std::string&>());
-  if (value.is_array()) return "a list of " + std::to_string(value.size());
+  if (value.is_array()) return fmt::format("a list of {}", value.size());
   return value.is_object() ? "an object" : value.dump();
 }
 
@@ -28,7 +30,7 @@ bool is_name(const std::string& text) {
 void Node::fail(const std::string& cause) const { throw InputError(where(), cause); }
 
 void Node::expected(const std::string& what) const {
-  fail("expected " + what + ", found " + describe(*value_));
+  fail(fmt::format("expected {}, found {}", what, describe_value(*value_)));
 }
 
 std::string Node::text() const { return value_->dump(); }
@@ -43,13 +45,13 @@ double Node::number(Range range) const {
   const auto value = value_->get<double>();
   if (value < 0 && range.lower == 0) fail("must not be negative, but is " + text());
   if (value <= 0 && range.lower > 0) {
-    fail(std::string("must be positive, but is ") + (value < 0 ? "negative: " : "") + text());
+    fail(fmt::format("must be positive, but is {}{}", value < 0 ? "negative: " : "", text()));
   }
   if (value < range.lower) {
-    fail("must be at least " + format_number(range.lower) + ", but is " + text());
+    fail(fmt::format("must be at least {}, but is {}", format_number(range.lower), text()));
   }
   if (value > range.upper) {
-    fail("must be at most " + format_number(range.upper) + ", but is " + text());
+    fail(fmt::format("must be at most {}, but is {}", format_number(range.upper), text()));
   }
   return value;
 }
@@ -61,13 +63,13 @@ std::uint64_t Node::count(std::uint64_t least, std::uint64_t most) const {
   if (rounded != std::floor(rounded)) expected("a whole number");
   const bool is_float = value_->is_number_float();
   if ((is_float && rounded >= 0x1p64) || value_->get<std::uint64_t>() > most) {
-    fail("must be at most " + std::to_string(most) + ", but is " + text());
+    fail(fmt::format("must be at most {}, but is {}", most, text()));
   }
   if (is_float && rounded >= 0x1p53) {
     fail("a number this large is exact only in plain digits; write it without point or exponent");
   }
   const auto value = value_->get<std::uint64_t>();
-  if (value < least) fail("must be at least " + std::to_string(least) + ", but is " + text());
+  if (value < least) fail(fmt::format("must be at least {}, but is {}", least, text()));
   return value;
 }
 
@@ -139,7 +141,7 @@ std::string_view Node::one_of(const Words& keys) const {
   }
   if (present.empty()) fail("needs one of the keys " + join(keys));
   if (present.size() > 1) {
-    fail("has both " + quote(present[0]) + " and " + quote(present[1]) + "; keep one");
+    fail(fmt::format("has both {} and {}; keep one", quote(present[0]), quote(present[1])));
   }
   return present.front();
 }

@@ -1,4 +1,4 @@
-// A cursor into the config that knows its own place.
+// Typed, checked access to a value of the config, which knows its JSON pointer for messages.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,8 @@ class Node {
 
   std::string place() const { return document_->place(pointer_); }
   std::string origin() const { return document_->origin(pointer_); }
-  /// As InputError takes it.
+  bool is_overridden() const { return document_->is_overridden(pointer_); }
+  /// The place and any remark on `--set`, for an InputError or a Diagnostic.
   std::string where() const { return place() + origin(); }
   [[noreturn]] void fail(const std::string& cause) const;
   /// Fails with "expected WHAT, found ...".
@@ -65,7 +66,7 @@ class Node {
   Node at(std::string_view key) const;
   /// If `key` is missing, first writes the JSON text `fallback` into the document.
   Node at(std::string_view key, std::string_view fallback) const;
-  /// Likewise for any text, as a string.
+  /// As above, but `fallback` is the content of a string and no JSON text.
   Node at_or_string(std::string_view key, const std::string& fallback) const;
   /// The members of an object whose keys are the user's names, sorted by name.
   std::vector<std::pair<std::string, Node>> named_members() const;

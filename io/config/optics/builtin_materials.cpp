@@ -91,8 +91,8 @@ ParticleYield linear_yield(Particle particle, double yield, std::vector<double> 
   return {particle, {0, 1}, {0, yield}, std::move(fractions), {}};
 }
 
-// Both are of the pure liquid without an electric field. docs/reference/materials.md names their
-// sources.
+// Both scintillation models are for the pure liquid without an electric field.
+// docs/reference/materials.md names their sources.
 
 Scintillation argon_scintillation() {
   constexpr double highest_yield = 1e6 / 19.5;

@@ -1,5 +1,7 @@
 #include "io/config/optics/extrapolation.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "io/config/context.hpp"
@@ -7,10 +9,12 @@
 namespace aktis::config {
 namespace {
 
-enum class Rule { refuse, zero, end_value };
+enum class BeyondRule { refuse, zero, end_value };
 
-constexpr std::array<std::pair<std::string_view, Rule>, 3> rules{
-    {{"refuse", Rule::refuse}, {"zero", Rule::zero}, {"end_value", Rule::end_value}}};
+constexpr std::array<std::pair<std::string_view, BeyondRule>, 3> beyond_rules{
+    {{"refuse", BeyondRule::refuse},
+     {"zero", BeyondRule::zero},
+     {"end_value", BeyondRule::end_value}}};
 
 void end_at_zero(Curve& curve) {
   constexpr double step_width = 1e-6;  // relative; kernels hold wavelengths as floats
@@ -30,12 +34,12 @@ void end_at_zero(Curve& curve) {
 Extrapolation read_beyond(const Node& owner, std::string_view table,
                           const std::vector<Curve*>& efficiencies) {
   const std::optional<Node> given = owner.find("beyond");
-  const Rule rule = given ? choose(*given, "rule", rules) : Rule::refuse;
-  if (rule == Rule::zero) {
+  const BeyondRule rule = given ? choose(*given, "rule", beyond_rules) : BeyondRule::refuse;
+  if (rule == BeyondRule::zero) {
     for (Curve* curve : efficiencies) end_at_zero(*curve);
   }
   const std::string place = owner.place();
-  return {rule == Rule::end_value, place + '/' + std::string(table),
+  return {rule == BeyondRule::end_value, fmt::format("{}/{}", place, table),
           place.substr(place.rfind(": /") + 2) + "/beyond"};
 }
 

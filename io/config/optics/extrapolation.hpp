@@ -9,8 +9,8 @@
 
 namespace aktis::config {
 
-/// Reads the key from `owner`, which has the `efficiencies` under the pointer `table`. For "zero",
-/// it adds a point of 0 just beyond each of their ends.
+/// Reads "beyond" from `owner`. `efficiencies` are the curves that it governs, and `table` is their
+/// key, for messages. For "zero", each curve gains a point of 0 just outside each end.
 Extrapolation read_beyond(const Node& owner, std::string_view table,
                           const std::vector<Curve*>& efficiencies);
 

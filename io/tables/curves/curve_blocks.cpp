@@ -1,5 +1,7 @@
 #include "io/tables/curves/curve_blocks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -10,25 +12,23 @@ namespace aktis {
 namespace {
 
 using text::at_line;
-using text::excerpt;
 
-/// Rows of one kind: their number, and the first of them.
-struct Tally {
+/// Counts rows of one kind, and remembers the first.
+struct RowCount {
   std::size_t count = 0, line = 0;
-  std::string text;
+  std::string quoted;
 
   void add(const Row& row) {
     if (count++ > 0) return;
     line = row.line;
-    text = row.text;
+    quoted = row.quoted();
   }
-  std::string quoted() const { return excerpt(text::trimmed(text)); }
 };
 
-/// Points on consecutive lines, with the titles before them; or several such that are one curve.
-struct Run {
+/// Points on consecutive lines, with the titles before them. Runs of one curve merge into a block.
+struct PointRun {
   std::set<std::size_t> titles;  ///< hashes of their text
-  Tally heading, points;
+  RowCount title_rows, points;
   std::size_t last = 0;  ///< line
   std::array<double, 2> first_x{};
   double lowest = 0, highest = 0;
@@ -43,7 +43,7 @@ struct Run {
 };
 
 /// Whether `next` is a block of its own: it has a new title, or covers the same wavelengths again.
-bool stands_apart(const Run& block, const Run& next) {
+bool stands_apart(const PointRun& block, const PointRun& next) {
   const double overlap =
       std::min(block.highest, next.highest) - std::max(block.lowest, next.lowest);
   const double widest = std::max(block.highest - block.lowest, next.highest - next.lowest);
@@ -71,7 +71,7 @@ class BlockFinder {
     } else if (gap) {
       skipped_.add(row);
     } else if (!row.comment) {
-      run_.heading.add(row);
+      run_.title_rows.add(row);
       if (run_.titles.size() < 10000) run_.titles.insert(std::hash<std::string>()(row.text));
     }
   }
@@ -79,11 +79,12 @@ class BlockFinder {
   /// Returns the number of blocks.
   std::size_t finish(Warnings& warnings) {
     end_run();
-    const Tally& first = skipped_.count > 0 ? skipped_ : run_.heading;
+    const RowCount& first = skipped_.count > 0 ? skipped_ : run_.title_rows;
     if (first.count > 0 && blocks_ > 0) {
-      warnings.push_back(at_line(name_, first.line) + ": skipped " +
-                         counted(skipped_.count + run_.heading.count, "row") +
-                         " without two numbers, beginning with " + first.quoted());
+      warnings.push_back(
+          {"table-rows-skipped", at_line(name_, first.line),
+           fmt::format("skipped {} without two numbers, beginning with {}",
+                       counted(skipped_.count + run_.title_rows.count, "row"), first.quoted)});
     }
     found_.ends_table = wanted_ + 1 == blocks_;
     return blocks_;
@@ -91,7 +92,7 @@ class BlockFinder {
 
   const CurveBlock& found() const { return found_; }
   /// Where the second block begins.
-  const Tally& second() const { return second_; }
+  const RowCount& second() const { return second_; }
 
  private:
   const Cell& x(const Row& row) const { return row.cell(columns_[0]); }
@@ -112,9 +113,9 @@ class BlockFinder {
               : cell.kind == Cell::Kind::word && i == 1 && other.is_number() &&
                     (after_data || (before_point && text::is_digit(cell.text.back())));
       if (mistyped)
-        throw InputError(at_line(name_, row.line), excerpt(cell.text) + " in column " +
-                                                       std::to_string(columns_[i]) +
-                                                       " is not a finite number");
+        throw InputError(
+            at_line(name_, row.line),
+            fmt::format("{} in column {} is not a finite number", quote(cell.text), columns_[i]));
     }
     if (x(row).is_number()) return true;
     if (x(row).is_missing()) return y(row).is_number() || (after_data && y(row).is_missing());
@@ -132,8 +133,8 @@ class BlockFinder {
   void end_run() {
     if (run_.points.count == 0) return;
     if (blocks_ == 0 || stands_apart(block_, run_)) {
-      if (blocks_ == 1) second_ = run_.heading.count > 0 ? run_.heading : run_.points;
-      if (blocks_++ == wanted_) found_ = {block_.last, run_.points.line};
+      if (blocks_ == 1) second_ = run_.title_rows.count > 0 ? run_.title_rows : run_.points;
+      if (blocks_++ == wanted_) found_.after = block_.last;
       block_ = std::move(run_);
     } else {
       block_.lowest = std::min(block_.lowest, run_.lowest);
@@ -147,8 +148,8 @@ class BlockFinder {
   const std::string& name_;
   CurveColumns columns_;
   std::size_t wanted_, blocks_ = 0, previous_line_ = 0;
-  Run block_, run_;  ///< the latest of each
-  Tally skipped_, second_;
+  PointRun block_, run_;  ///< the latest block, and the run that is being read
+  RowCount skipped_, second_;
   CurveBlock found_;
 };
 
@@ -166,21 +167,24 @@ CurveBlock find_block(Table& table, const CurveColumns& columns, std::optional<s
   finder.add(*row, nullptr);
   const std::size_t blocks = finder.finish(warnings);
   if (blocks == 0) {
-    throw InputError(at_line(name, row->line),
-                     "neither this row, " + excerpt(text::trimmed(row->text)) +
-                         ", nor any other has numbers in columns " + std::to_string(columns[0]) +
-                         " and " + std::to_string(columns[1]) +
-                         "; \"columns\" chooses others, counted from 0");
+    table.fail(
+        *row,
+        fmt::format(
+            R"(neither this row, {}, nor any other has numbers in columns {} and {}; "columns" )"
+            "chooses others, counted from 0",
+            row->quoted(), columns[0], columns[1]));
   }
   if (!number && blocks > 1) {
-    throw InputError(at_line(name, finder.second().line),
-                     "a second block of data begins at " + finder.second().quoted() +
-                         "; set \"block\" to one of 0 to " + std::to_string(blocks - 1) +
-                         ", or mend the line if this is one curve");
+    throw InputError(
+        at_line(name, finder.second().line),
+        fmt::format(
+            R"(a second block of data begins at {}; set "block" to one of 0 to {}, or mend the )"
+            "line if this is one curve",
+            finder.second().quoted, blocks - 1));
   }
   if (number.value_or(0) >= blocks) {
-    throw InputError(name, "\"block\" is " + std::to_string(*number) + ", but the table has " +
-                               counted(blocks, "block") + ", counted from 0");
+    throw InputError(name, fmt::format(R"("block" is {}, but the table has {}, counted from 0)",
+                                       *number, counted(blocks, "block")));
   }
   return finder.found();
 }

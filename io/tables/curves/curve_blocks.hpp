@@ -1,4 +1,4 @@
-// A table may hold several curves, one below the other.
+// Finds the blocks of a table that holds several curves, one below the other.
 #pragma once
 
 #include <array>
@@ -9,17 +9,17 @@
 
 namespace aktis {
 
-/// Those of the axis and the value.
+/// The columns of the axis and of the value.
 using CurveColumns = std::array<std::size_t, 2>;
 
 inline bool has_point(const Row& row, const CurveColumns& columns) {
   return row.cell(columns[0]).is_number() && row.cell(columns[1]).is_number();
 }
 
-/// By the numbers of their lines.
+/// A block's extent, in line numbers.
 struct CurveBlock {
-  std::size_t after = 0;            ///< the last point of the block before
-  std::size_t first = 0, last = 0;  ///< its own points
+  std::size_t after = 0;  ///< the last point of the block before
+  std::size_t last = 0;   ///< its own last point
   bool ends_table = true;
 };
 

@@ -1,19 +1,18 @@
 #include "io/tables/curves/curve_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/base/format.hpp"
-#include "io/tables/curves/curve_columns.hpp"
-#include "io/tables/curves/curve_units.hpp"
+#include "io/tables/curves/curve_header.hpp"
 #include "io/tables/header/preamble.hpp"
-#include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
 
 using text::at_line;
-using text::excerpt;
 
 /// The first two columns that are not wholly empty.
 CurveColumns default_columns(Table& table) {
@@ -33,7 +32,7 @@ CurveColumns default_columns(Table& table) {
 /// Finds rows such as 400,1,33 among shorter ones: a number may have been split in two.
 class RowSizes {
  public:
-  /// Of the row just above the data.
+  /// `row` is the one just above the data.
   void set_header(const Row& row) { header_ = {row.cells.size(), row.line}; }
 
   void add(const Row& row) {
@@ -41,23 +40,23 @@ class RowSizes {
       shortest_ = {row.cells.size(), row.line};
       has_comma_ = row.text.find(',') != std::string::npos;
     }
-    for (std::size_t i = reach_; i < row.cells.size(); ++i) {
+    for (std::size_t i = used_cells_; i < row.cells.size(); ++i) {
       if (!row.cells[i].is_number()) continue;
-      reach_ = i + 1;
+      used_cells_ = i + 1;
       longest_ = {row.cells.size(), row.line};
-      longest_text_ = text::trimmed(row.text);
+      longest_text_ = row.quoted();
     }
   }
 
   void require_even(const std::string& name) const {
     const bool by_header = has_comma_ && header_.cells >= 2 && header_.cells < shortest_.cells;
     const Size& least = by_header ? header_ : shortest_;
-    if (reach_ <= least.cells) return;
-    throw InputError(at_line(name, longest_.line),
-                     excerpt(longest_text_) + " has " + counted(longest_.cells, "cell") +
-                         ", but line " + std::to_string(least.line) + " has " +
-                         std::to_string(least.cells) +
-                         "; if no comma or space has split a number, set \"columns\"");
+    if (used_cells_ <= least.cells) return;
+    throw InputError(
+        at_line(name, longest_.line),
+        fmt::format(
+            R"({} has {}, but line {} has {}; if no comma or space has split a number, set "columns")",
+            longest_text_, counted(longest_.cells, "cell"), least.line, least.cells));
   }
 
  private:
@@ -66,19 +65,20 @@ class RowSizes {
   };
 
   Size header_, shortest_, longest_;
-  std::size_t reach_ = 0;  ///< cells up to the last number of any row
+  std::size_t used_cells_ = 0;  ///< cells up to the last number of any row
   bool has_comma_ = false;
   std::string longest_text_;
 };
 
 class CurveReader {
  public:
-  CurveReader(LineReader& lines, const CurveFormat& format, Quantity quantity, Warnings& warnings)
-      : name_(lines.name()),
+  CurveReader(std::unique_ptr<ByteStream> bytes, const CurveFormat& format, Quantity quantity,
+              Warnings& warnings)
+      : name_(bytes->name()),
         format_(format),
         quantity_(quantity),
         warnings_(warnings),
-        table_(lines, format.decimal, R"(set "decimal" to "point" or "comma")"),
+        table_(std::move(bytes), format.decimal, R"(set "decimal" to "point" or "comma")"),
         columns_(format.columns ? *format.columns : default_columns(table_)) {
     if (columns_[0] == columns_[1]) throw InputError(name_, "\"columns\" names one column twice");
   }
@@ -87,46 +87,47 @@ class CurveReader {
     const CurveBlock block = find_block(table_, columns_, format_.block, warnings_);
     table_.rewind();
     Row row;
-    std::optional<Header> top;
-    if (block.after > 0) top = read_header(row);
+    std::optional<Header> first_block;
+    if (block.after > 0) first_block = read_header(row);
     while (row.line < block.after && table_.skim(row)) {
     }
     Header header = read_header(row);
     const bool wide = row.numbers() > 2;
     const auto where = [this](std::size_t line) { return at_line(name_, line); };
     CurvePoints input{read_points(block, row, header), name_, where, where, !format_.axis};
-    const CurveUnits units(header, top ? &*top : nullptr, columns_, wide, format_, quantity_);
+    const CurveHeader stated{
+        header, first_block ? &*first_block : nullptr, columns_, wide, format_, quantity_};
     if (!format_.columns && table_.splits_numbers()) sizes_.require_even(name_);
-    if (!format_.columns) units.require_axis_first();
-    if (!format_.columns && wide) require_property_column(header, columns_, format_.property);
-    const std::optional<Unit> axis = units.axis(warnings_);
-    const std::optional<Unit> unit = has_percent_signs() ? units::percent : units.value(warnings_);
-    units.convert_spectrum(input.points, axis, warnings_);
+    if (!format_.columns) stated.check_default_columns();
+    const auto axis = stated.axis_unit(warnings_);
+    const auto unit = has_percent_signs() ? units::percent : stated.value_unit(warnings_);
+    stated.convert_spectrum(input.points, axis, warnings_);
     return make_curve(std::move(input), axis, unit, quantity_, warnings_);
   }
 
  private:
-  /// Leaves the next point in `row`.
+  /// Reads up to the next point, which it leaves in `row`.
   Header read_header(Row& row) {
-    Preamble heading(table_, [this](const auto& labels) { return names_curve(labels, columns_); });
+    Preamble preamble(table_,
+                      [this](const auto& labels) { return is_curve_header(labels, columns_); });
     sizes_ = {};
     while (table_.next(row) && !has_point(row, columns_)) {
-      heading.add(row);
+      preamble.add(row);
       sizes_.set_header(row);
     }
-    return heading.header(&row, true);
+    return preamble.header(&row, true);
   }
 
-  /// From `row` on.
+  /// Reads the block's points, of which `row` holds the first.
   std::vector<CurvePoint> read_points(const CurveBlock& block, Row& row, Header& header) {
     std::vector<CurvePoint> points;
     do {
       if (!has_point(row, columns_)) {
-        if (row.numbers() == 0) header.add_late_note(row.content, at_line(name_, row.line));
+        if (row.numbers() == 0) header.add_late_note(row.content, row.line);
         continue;
       }
       header.check_row(row);
-      if (!row.remark.empty()) header.add_late_note(row.remark, at_line(name_, row.line));
+      header.add_late_note(row.remark, row.line);
       sizes_.add(row);
       const Cell& y = row.cell(columns_[1]);
       std::size_t& first_of_kind = y.percent ? first_percent_ : first_bare_;
@@ -142,8 +143,7 @@ class CurveReader {
   bool has_percent_signs() const {
     const bool has_unit = quantity_ == Quantity::length || quantity_ == Quantity::probability;
     if (first_percent_ == 0 || !has_unit) return false;
-    if (quantity_ == Quantity::length ||
-        format_.unit.value_or(ValueUnit::percent) != ValueUnit::percent) {
+    if (quantity_ == Quantity::length || format_.unit.value_or(units::percent) != units::percent) {
       throw InputError(at_line(name_, first_percent_),
                        "a percent sign does not fit a length or the \"unit\" that is set");
     }
@@ -155,29 +155,27 @@ class CurveReader {
     return true;
   }
 
-  const std::string& name_;
+  std::string name_;
   const CurveFormat& format_;
   Quantity quantity_;
   Warnings& warnings_;
   Table table_;
   CurveColumns columns_;
   RowSizes sizes_;
-  std::size_t first_percent_ = 0, first_bare_ = 0;  ///< lines with such a value
+  std::size_t first_percent_ = 0, first_bare_ = 0;  ///< first lines with and without a percent sign
 };
 
 }  // namespace
 
-Curve parse_curve(std::string_view text, const std::string& name, const CurveFormat& format,
+Curve parse_curve(std::string text, const std::string& name, const CurveFormat& format,
                   Quantity quantity, Warnings& warnings) {
-  LineReader lines(text, name);
-  return CurveReader(lines, format, quantity, warnings).read();
+  return CurveReader(stream_of(std::move(text), name), format, quantity, warnings).read();
 }
 
 Curve read_curve(const std::filesystem::path& file, const CurveFormat& format, Quantity quantity,
                  Warnings& warnings) {
   return within_memory(file.string(), [&] {
-    LineReader lines(std::make_unique<ByteStream>(file, limits::table_bytes));
-    return CurveReader(lines, format, quantity, warnings).read();
+    return CurveReader(open_table(file), format, quantity, warnings).read();
   });
 }
 

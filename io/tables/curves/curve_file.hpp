@@ -1,4 +1,4 @@
-// Curves from tables and from the config, checked alike.
+// Reads curves from table files and from the config, with the same checks for both.
 #pragma once
 
 #include <array>
@@ -12,6 +12,8 @@
 
 #include "core/base/error.hpp"
 #include "core/model/curve.hpp"
+#include "io/tables/cell.hpp"
+#include "io/tables/unit.hpp"
 
 namespace aktis {
 
@@ -19,75 +21,37 @@ namespace aktis {
 /// not negative, without a unit.
 enum class Quantity { index, length, probability, spectrum, amount };
 
-enum class AxisUnit { nm, um, ev, angstrom };
-enum class ValueUnit {
-  nm,
-  um,
-  mm,
-  cm,
-  m,
-  per_mm,
-  per_cm,
-  per_m,
-  fraction,
-  percent,
-  km,
-  inch,
-  per_km,
-  db_per_m,
-  db_per_km
-};
-enum class Decimal { point, comma };
-
-/// The values of the config keys "axis", "unit" and "decimal".
-inline constexpr std::array<std::pair<std::string_view, AxisUnit>, 4> axis_unit_names{
-    {{"nm", AxisUnit::nm},
-     {"um", AxisUnit::um},
-     {"eV", AxisUnit::ev},
-     {"angstrom", AxisUnit::angstrom}}};
-inline constexpr std::array<std::pair<std::string_view, ValueUnit>, 15> value_unit_names{
-    {{"nm", ValueUnit::nm},
-     {"um", ValueUnit::um},
-     {"mm", ValueUnit::mm},
-     {"cm", ValueUnit::cm},
-     {"m", ValueUnit::m},
-     {"km", ValueUnit::km},
-     {"in", ValueUnit::inch},
-     {"1/mm", ValueUnit::per_mm},
-     {"1/cm", ValueUnit::per_cm},
-     {"1/m", ValueUnit::per_m},
-     {"1/km", ValueUnit::per_km},
-     {"dB/m", ValueUnit::db_per_m},
-     {"dB/km", ValueUnit::db_per_km},
-     {"fraction", ValueUnit::fraction},
-     {"percent", ValueUnit::percent}}};
+/// The values of the config keys "axis", "unit" and "decimal". parse_unit reads the units.
+inline constexpr std::array<std::string_view, 4> axis_unit_names{"nm", "um", "eV", "angstrom"};
+inline constexpr std::array<std::string_view, 15> value_unit_names{
+    "nm",   "um",  "mm",   "cm",   "m",     "km",       "in",     "1/mm",
+    "1/cm", "1/m", "1/km", "dB/m", "dB/km", "fraction", "percent"};
 inline constexpr std::array<std::pair<std::string_view, Decimal>, 2> decimal_names{
     {{"point", Decimal::point}, {"comma", Decimal::comma}}};
 
-/// The optional keys of a curve in the config, under the same names, which messages use.
+/// The optional keys of a curve in the config. Messages refer to them by these names.
 struct CurveFormat {
-  std::optional<AxisUnit> axis;
-  std::optional<ValueUnit> unit;
+  std::optional<Unit> axis, unit;
   std::optional<std::array<std::size_t, 2>> columns;  ///< from 0; tables only
   std::optional<std::size_t> block;                   ///< from 0; tables only
   std::optional<Decimal> decimal;                     ///< tables only
-  std::string property{};  ///< the key that the curve is the value of; it tells a wrong column
+  std::string property{};  ///< the curve's key in the config, by which a wrong column is noticed
 };
 
 /// Whether `unit` can measure `quantity`. The functions below refuse a unit that cannot.
-bool unit_fits(ValueUnit unit, Quantity quantity);
+bool unit_fits(const Unit& unit, Quantity quantity);
 
-/// Each function below gives a Curve as core/model/run_settings.hpp wants it for `quantity`:
-/// sorted, in Aktis's units, clipped and in range. They throw InputError.
+/// Each function below gives a Curve that is sorted, in Aktis's units, and within the range of its
+/// `quantity`. They throw InputError.
 Curve read_curve(const std::filesystem::path& file, const CurveFormat& format, Quantity quantity,
                  Warnings& warnings);
 
-/// read_curve for a table's text, as read_text gives it. `name` is for messages.
-Curve parse_curve(std::string_view text, const std::string& name, const CurveFormat& format,
+/// read_curve for a table in memory. `name` is for messages.
+Curve parse_curve(std::string text, const std::string& name, const CurveFormat& format,
                   Quantity quantity, Warnings& warnings);
 
 /// For {"wavelength": x, "value": y} at `where` ("tank.json: /materials/water/rayleigh_length").
-/// Errors name where/wavelength/I or where/value/I. Of `format`, axis and unit count.
+/// Errors name where/wavelength/I or where/value/I. Only the axis and unit of `format` are used.
 Curve inline_curve(const std::vector<double>& x, const std::vector<double>& y,
                    const std::string& where, const CurveFormat& format, Quantity quantity,
                    Warnings& warnings);

@@ -1,8 +1,11 @@
 #include "io/tables/curves/curve_points.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/assert.hpp"
 #include "core/base/format.hpp"
 #include "core/model/run_settings.hpp"
 #include "io/text/strings.hpp"
@@ -12,11 +15,10 @@ namespace {
 
 using Points = std::vector<CurvePoint>;
 
-constexpr double shortest_optical = 50;  // nm
-constexpr double longest_optical = 2500;
-constexpr double rounding = 1e-6;         // of a probability; clipped without a word
-constexpr double most_probability = 1.1;  // clipped up to here, with a warning
-constexpr double most_negative = 0.05;    // likewise: of 1, or of the largest value
+constexpr double shortest_optical = 50, longest_optical = 2500;  // nm
+constexpr double probability_rounding = 1e-6;  // an excess that is clipped without a warning
+constexpr double most_probability = 1.1;       // up to here, an excess is clipped with a warning
+constexpr double most_negative = 0.05;  // likewise below 0, as a share of 1 or of the maximum
 
 bool by_x(const CurvePoint& a, const CurvePoint& b) { return a.x < b.x; }
 bool by_y(const CurvePoint& a, const CurvePoint& b) { return a.y < b.y; }
@@ -59,25 +61,25 @@ void convert_axis(CurvePoints& input, const std::optional<Unit>& axis, Quantity 
     const double nm = is_energy(axis) ? hc / p.x : p.x;
     const double limit = quantity == Quantity::spectrum ? limits::max_wavelength : 1e15;
     if (nm < limits::min_wavelength || nm > limit) {
-      throw InputError(input.where_x(p.place), "a wavelength of " + format_number(nm, 6) +
-                                                   " nm is outside the limits of " +
-                                                   format_number(limits::min_wavelength, 6) +
-                                                   " and " + format_number(limit, 6) + " nm");
+      throw InputError(
+          input.where_x(p.place),
+          fmt::format("a wavelength of {:g} nm is outside the limits of {:g} and {:g} nm", nm,
+                      limits::min_wavelength, limit));
     }
     shortest = std::min(shortest, nm);
     longest = std::max(longest, nm);
   }
   if (longest < shortest_optical || shortest > longest_optical) {
-    const std::string cause = "the curve runs from " + format_number(shortest, 6) + " to " +
-                              format_number(longest, 6) + " nm, far from visible light; ";
+    const std::string cause = fmt::format(
+        "the curve runs from {:g} to {:g} nm, far from visible light; ", shortest, longest);
     if (input.axis_from_header) throw InputError(input.where, cause + R"(set "axis" or "columns")");
-    warnings.push_back(input.where + ": " + cause + "check \"axis\"");
+    warnings.push_back({"wavelength-far-from-visible", input.where, cause + R"(check "axis")"});
   }
 }
 
 /// A table of lengths with no unit is in mm, but one that is opaque throughout the visible is more
 /// likely in metres, or holds coefficients.
-void doubt_millimetres(const CurvePoints& input, const Curve& curve, Warnings& warnings) {
+void warn_of_short_lengths(const CurvePoints& input, const Curve& curve, Warnings& warnings) {
   constexpr std::array visible{400.0, 450.0, 500.0, 550.0, 600.0};
   const auto is_short = [&](double wavelength) { return curve.at(wavelength) < 1; };
   if (curve.at(500) == 0 || !std::all_of(visible.begin(), visible.end(), is_short)) return;
@@ -86,10 +88,12 @@ void doubt_millimetres(const CurvePoints& input, const Curve& curve, Warnings& w
                                               [x](const CurvePoint& a, const CurvePoint& b) {
                                                 return std::abs(a.x - x) < std::abs(b.x - x);
                                               });
-  warnings.push_back(input.where_y(point.place) + ": no unit is given, so " +
-                     format_number(point.y, 6) +
-                     R"( is taken as a length in mm, which is very short; set "unit" to "1/m" or )"
-                     R"("1/cm" for a coefficient, to "m" or "cm", or to "mm" to confirm it)");
+  warnings.push_back(
+      {"curve-unit-missing", input.where_y(point.place),
+       fmt::format(R"(no unit is given, so {:g} is taken as a length in mm, which is )"
+                   R"(very short; set "unit" to "1/m" or "1/cm" for a coefficient, )"
+                   R"(to "m" or "cm", or to "mm" to confirm it)",
+                   point.y)});
 }
 
 /// The lowest value that counts as noise around zero; `largest` is the curve's maximum.
@@ -104,7 +108,7 @@ std::string too_low(Quantity quantity, double value) {
                              "a length or coefficient cannot be negative",
                              "a probability cannot be negative", "a spectrum cannot be negative",
                              "the value cannot be negative"};
-  return rules[static_cast<int>(quantity)] + (", but this is " + format_number(value, 6));
+  return fmt::format("{}, but this is {:g}", rules[static_cast<int>(quantity)], value);
 }
 
 void check_range(const CurvePoints& input, const std::optional<Unit>& unit, Quantity quantity) {
@@ -113,11 +117,10 @@ void check_range(const CurvePoints& input, const std::optional<Unit>& unit, Quan
   const CurvePoint& high = *std::max_element(input.points.begin(), input.points.end(), by_y);
   const double largest = used.convert(high.y);
   if (quantity == Quantity::probability && largest > most_probability) {
+    const char* const excess = unit == units::percent ? "percent is above 100" : "is above 1";
     throw InputError(input.where_y(high.place),
-                     "a probability of " + format_number(high.y, 6) +
-                         (unit == units::percent ? " percent is above 100"
-                          : unit                 ? " is above 1"
-                                 : R"( is above 1; if it is in percent, set "unit" to "percent")"));
+                     fmt::format("a probability of {:g} {}{}", high.y, excess,
+                                 unit ? "" : R"(; if it is in percent, set "unit" to "percent")"));
   }
   if (!std::isfinite(largest))
     throw InputError(input.where_y(high.place), format_number(high.y, 6) + " is too large");
@@ -130,25 +133,25 @@ void check_range(const CurvePoints& input, const std::optional<Unit>& unit, Quan
 
 void convert_values(CurvePoints& input, const Unit& unit, Quantity quantity, Warnings& warnings) {
   const bool probability = quantity == Quantity::probability;
-  Points below;
-  Points above;
+  Points below, above;
   for (CurvePoint& p : input.points) {
     const double value = unit.convert(p.y);
-    if (value < (probability ? -rounding : 0)) below.push_back(p);
-    if (probability && value > 1 + rounding) above.push_back(p);
+    if (value < (probability ? -probability_rounding : 0)) below.push_back(p);
+    if (probability && value > 1 + probability_rounding) above.push_back(p);
     p.y = std::clamp(value, 0.0, probability ? 1 : HUGE_VAL);
   }
   if (!below.empty()) {
     const CurvePoint& p = *std::min_element(below.begin(), below.end(), by_y);
-    warnings.push_back(input.where_y(p.place) + ": clipped " +
-                       counted(below.size(), "negative value") + " to 0; the lowest is " +
-                       format_number(p.y, 6));
+    warnings.push_back({"curve-values-clipped", input.where_y(p.place),
+                        fmt::format("clipped {} to 0; the lowest is {:g}",
+                                    counted(below.size(), "negative value"), p.y)});
   }
   if (!above.empty()) {
     const CurvePoint& p = *std::max_element(above.begin(), above.end(), by_y);
-    warnings.push_back(input.where_y(p.place) + ": clipped " + counted(above.size(), "value") +
-                       " to " + (unit == units::percent ? "100 percent" : "1") +
-                       "; the highest is " + format_number(p.y, 6));
+    warnings.push_back(
+        {"curve-values-clipped", input.where_y(p.place),
+         fmt::format("clipped {} to {}; the highest is {:g}", counted(above.size(), "value"),
+                     unit == units::percent ? "100 percent" : "1", p.y)});
   }
 }
 
@@ -158,8 +161,8 @@ bool sort_points(CurvePoints& input, Warnings& warnings) {
   if (points.front().x > points.back().x) std::reverse(points.begin(), points.end());
   const auto stray = std::is_sorted_until(points.begin(), points.end(), by_x);
   if (stray == points.end()) return true;
-  warnings.push_back(input.where_x(stray->place) +
-                     ": the points are out of order, and were sorted");
+  warnings.push_back({"curve-points-sorted", input.where_x(stray->place),
+                      "the points are out of order, and were sorted"});
   std::stable_sort(points.begin(), points.end(), by_x);
   return false;
 }
@@ -193,48 +196,33 @@ Curve merge_points(CurvePoints& input, bool steps, Warnings& warnings) {
   }
   for (const int step : {0, 1}) {
     if (merged[step].empty()) continue;
-    warnings.push_back(input.where_x(merged[step][0].place) +
-                       ": different values at one wavelength were " +
-                       (step == 1 ? "taken as a step" : "averaged") + " (" +
-                       counted(merged[step].size(), "place") + ")");
+    warnings.push_back({"curve-points-merged", input.where_x(merged[step][0].place),
+                        fmt::format("different values at one wavelength were {} ({})",
+                                    step == 1 ? "taken as a step" : "averaged",
+                                    counted(merged[step].size(), "place"))});
   }
   return curve;
 }
 
-template <class Names, class Key>
-std::optional<Unit> unit_named(const Names& names, const std::optional<Key>& key) {
-  for (const auto& [name, value] : names) {
-    if (value == key) return parse_unit(name);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-bool unit_fits(ValueUnit unit, Quantity quantity) {
-  const bool ratio = unit == ValueUnit::fraction || unit == ValueUnit::percent;
+bool unit_fits(const Unit& unit, Quantity quantity) {
   return quantity != Quantity::index && quantity != Quantity::amount &&
-         ratio != (quantity == Quantity::length);
+         (unit.dimension == Dimension::ratio) != (quantity == Quantity::length);
 }
 
-std::optional<Unit> axis_unit_of(const CurveFormat& format) {
-  return unit_named(axis_unit_names, format.axis);
-}
-
-std::optional<Unit> value_unit_of(const CurveFormat& format, Quantity quantity,
-                                  const std::string& where) {
-  if (format.unit && !unit_fits(*format.unit, quantity)) {
-    constexpr std::array rules{"a refractive index has no \"unit\"",
-                               "\"unit\" must be a length or its reciprocal",
-                               R"("unit" must be "percent" or "fraction")",
-                               "a spectrum needs no \"unit\"", "this property has no \"unit\""};
-    throw InputError(where, rules[static_cast<int>(quantity)]);
-  }
-  return unit_named(value_unit_names, format.unit);
+void check_unit_key(const CurveFormat& format, Quantity quantity, const std::string& where) {
+  if (!format.unit || unit_fits(*format.unit, quantity)) return;
+  constexpr std::array rules{"a refractive index has no \"unit\"",
+                             "\"unit\" must be a length or its reciprocal",
+                             R"("unit" must be "percent" or "fraction")",
+                             "a spectrum needs no \"unit\"", "this property has no \"unit\""};
+  throw InputError(where, rules[static_cast<int>(quantity)]);
 }
 
 Curve make_curve(CurvePoints input, const std::optional<Unit>& axis,
                  const std::optional<Unit>& unit, Quantity quantity, Warnings& warnings) {
+  AKTIS_EXPECT(!input.points.empty());
   convert_axis(input, axis, quantity, warnings);
   check_range(input, unit, quantity);
   convert_values(input, unit.value_or(units::mm), quantity, warnings);
@@ -243,12 +231,13 @@ Curve make_curve(CurvePoints input, const std::optional<Unit>& axis,
   Curve curve = merge_points(input, in_order && quantity != Quantity::index, warnings);
   curve.axis = is_energy(axis) ? Axis::energy : Axis::wavelength;
   curve.coefficient = unit && unit->dimension == Dimension::coefficient;
-  if (quantity == Quantity::length && !unit) doubt_millimetres(input, curve, warnings);
+  if (quantity == Quantity::length && !unit) warn_of_short_lengths(input, curve, warnings);
   if (quantity == Quantity::spectrum &&
       (input.points.front().x == input.points.back().x || curve.maximum() == 0)) {
     throw InputError(input.where,
                      "a spectrum needs at least two wavelengths, and a positive value");
   }
+  AKTIS_ENSURE(curve.x.size() == curve.y.size() && std::is_sorted(curve.x.begin(), curve.x.end()));
   return curve;
 }
 
@@ -256,21 +245,21 @@ Curve inline_curve(const std::vector<double>& x, const std::vector<double>& y,
                    const std::string& where, const CurveFormat& format, Quantity quantity,
                    Warnings& warnings) {
   if (x.empty() || x.size() != y.size()) {
-    throw InputError(where, "a curve needs one value for each wavelength, but this has " +
-                                counted(x.size(), "wavelength") + " and " +
-                                counted(y.size(), "value"));
+    throw InputError(
+        where, fmt::format("a curve needs one value for each wavelength, but this has {} and {}",
+                           counted(x.size(), "wavelength"), counted(y.size(), "value")));
   }
   CurvePoints input{{},
                     where,
-                    [&where](std::size_t i) { return where + "/wavelength/" + std::to_string(i); },
-                    [&where](std::size_t i) { return where + "/value/" + std::to_string(i); }};
+                    [&where](std::size_t i) { return fmt::format("{}/wavelength/{}", where, i); },
+                    [&where](std::size_t i) { return fmt::format("{}/value/{}", where, i); }};
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (!std::isfinite(x[i])) throw InputError(input.where_x(i), "must be a finite number");
     if (!std::isfinite(y[i])) throw InputError(input.where_y(i), "must be a finite number");
     input.points.push_back({x[i], y[i], i});
   }
-  return make_curve(std::move(input), axis_unit_of(format), value_unit_of(format, quantity, where),
-                    quantity, warnings);
+  check_unit_key(format, quantity, where);
+  return make_curve(std::move(input), format.axis, format.unit, quantity, warnings);
 }
 
 Curve constant_curve(double value, const std::string& where, Quantity quantity) {
@@ -278,11 +267,13 @@ Curve constant_curve(double value, const std::string& where, Quantity quantity) 
     throw InputError(where, "a spectrum needs at least two wavelengths, not one number");
   if (!std::isfinite(value)) throw InputError(where, "must be a finite number");
   const bool probability = quantity == Quantity::probability;
-  if (value < (probability ? -rounding : 0) || (quantity == Quantity::index && value == 0))
+  if (value < (probability ? -probability_rounding : 0) ||
+      (quantity == Quantity::index && value == 0))
     throw InputError(where, too_low(quantity, value));
-  if (probability && value > 1 + rounding) {
-    throw InputError(where, "a probability of " + format_number(value, 6) +
-                                " is above 1; write a fraction, not a percentage");
+  if (probability && value > 1 + probability_rounding) {
+    throw InputError(
+        where,
+        fmt::format("a probability of {:g} is above 1; write a fraction, not a percentage", value));
   }
   return Curve::constant(probability ? std::clamp(value, 0.0, 1.0) : value);
 }

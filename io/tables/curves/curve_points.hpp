@@ -1,4 +1,4 @@
-// From points as the user gave them to a checked Curve.
+// Converts, checks and sorts the points that the user gave, and makes a Curve of them.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "io/tables/curves/curve_file.hpp"
-#include "io/tables/unit.hpp"
 
 namespace aktis {
 
@@ -19,15 +18,13 @@ struct CurvePoint {
 struct CurvePoints {
   std::vector<CurvePoint> points;  ///< not empty; finite
   std::string where;
-  /// Where a point's x or y was given, as InputError takes it.
+  /// The place at which a point's x or y was given, for messages.
   std::function<std::string(std::size_t place)> where_x, where_y;
   bool axis_from_header = false;
 };
 
-/// The units that the keys set. The second throws InputError, at `where`, if it does not fit.
-std::optional<Unit> axis_unit_of(const CurveFormat& format);
-std::optional<Unit> value_unit_of(const CurveFormat& format, Quantity quantity,
-                                  const std::string& where);
+/// Throws InputError, at `where`, if the key "unit" does not fit the quantity.
+void check_unit_key(const CurveFormat& format, Quantity quantity, const std::string& where);
 
 Curve make_curve(CurvePoints input, const std::optional<Unit>& axis,
                  const std::optional<Unit>& unit, Quantity quantity, Warnings& warnings);

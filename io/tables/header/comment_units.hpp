@@ -1,25 +1,22 @@
-// Units that a title or a comment names.
+// Finds the units that a title or a comment states, and what each refers to.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "io/tables/unit.hpp"
+#include "io/tables/header/tokens.hpp"
 
 namespace aktis {
 
-struct Mention {
+struct CommentUnit {
   std::string text;
-  std::optional<Unit> unit;  ///< nothing for what follows "unit:" and is not understood
-  /// The nearest word before it that has a subject, or else the nearest that means anything. Empty
-  /// in a statement about the whole table, such as "all values in cm".
+  std::optional<Unit> unit;  ///< nothing if the text after "unit:" is not understood
+  /// What the unit refers to: the nearest earlier word that has a topic, or else the nearest that
+  /// is no filler. Empty in a statement about the whole table, such as "all values in cm".
   std::string word{};
-  bool adjacent = true;  ///< no word that means anything stands between the two
+  bool adjacent = true;  ///< only fillers stand between `word` and the unit
+  std::string where{};   ///< the comment's place, which a Header sets
+  bool late = false;     ///< the comment stands among or after the data
 };
 
-/// The unit of a measured value, as in "a 10 cm cell", is no mention.
-std::vector<Mention> find_mentions(std::string_view line);
+/// Skips the unit of a measured value, as in "a 10 cm cell".
+std::vector<CommentUnit> find_comment_units(std::string_view line);
 
 }  // namespace aktis

@@ -1,11 +1,8 @@
-// All that a table says about its columns, and the one rule for their units: what it says is
-// either understood or refused.
+// Everything that a table states about its columns: labels, rows of units, comments and attributes.
+// A stated unit is either understood or refused, and never ignored.
 #pragma once
 
 #include <array>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "core/base/error.hpp"
 #include "io/tables/header/comment_units.hpp"
@@ -15,16 +12,16 @@ namespace aktis {
 
 struct Row;
 
-/// What a reader takes a column for.
+/// What a reader expects a column to hold.
 struct ColumnRole {
   std::string name;                   ///< in messages: "x0", "a length"
-  Unit usual;                         ///< that of a column that names none
+  Unit usual;                         ///< the unit of a column that states none
   std::vector<Dimension> dimensions;  ///< of the units that fit
-  std::vector<Topic> subjects;        ///< by which a comment may refer to it
-  std::string advice;                 ///< ends a refusal
+  std::vector<Topic> topics;          ///< by which a comment may refer to the column
+  std::string advice;                 ///< the end of an error message about its unit
   /// The table has both wavelengths and other lengths, which "units: um" does not tell apart.
   bool two_lengths = false;
-  /// Other columns may have the same subject, so a comment must use a word of this one's label.
+  /// Other columns may have the same topic, so a comment must use a word of this one's label.
   bool one_of_many = false;
 };
 
@@ -38,64 +35,56 @@ class Header {
  public:
   explicit Header(std::string file) : file_(std::move(file)) {}
 
-  /// A column may have several, such as a name and a unit below it.
-  void add_label(std::size_t column, const Label& label, const std::string& where);
-  /// A title, a comment or an attribute that is about the whole table.
+  /// A column may have several labels, such as a name and a unit below it.
+  void add_label(std::size_t column, Label label, const std::string& where);
+  /// Adds a title, a comment or an attribute that concerns the whole table.
   void add_note(std::string_view text, const std::string& where);
-  /// A comment among or after the data. It can only confirm a unit.
-  void add_late_note(std::string_view text, const std::string& where);
-  /// Takes the units that stand beside its numbers.
+  /// Adds a comment among or after the data. It can confirm a unit, but not set one.
+  void add_late_note(std::string_view text, std::size_t at_line);
+  /// Adds the units that stand beside the numbers of the first row of data.
   void add_first_row(const Row& row);
 
   const std::string& file() const { return file_; }
   std::size_t width() const { return columns_.size(); }
-  /// The first with a name, or an empty one.
+  const Labels& labels(std::size_t column) const;
+  /// The column's first label with a name, or else its first, or else an empty one.
   const Label& label(std::size_t column) const;
-  std::vector<Label> labels(std::size_t column) const;
-  /// Of its first label, as InputError takes it.
+  /// The place of the column's first label, for an InputError.
   const std::string& where(std::size_t column) const;
 
-  /// Nothing if the table names none.
+  /// The column's unit; nothing if the table states none.
   std::optional<StatedUnit> unit(std::size_t column, const ColumnRole& role) const;
-  /// For one of x, y and z. A unit that only the last has, as in "x y z (cm)", is that of all
-  /// three.
+  /// The unit of one of three coordinates. A unit on the last alone, as in "x y z (cm)", holds for
+  /// all three.
   std::optional<StatedUnit> unit(const std::array<std::size_t, 3>& columns, std::size_t axis,
                                  const ColumnRole& role) const;
-  /// For a column whose unit the config's `key` sets: warns if the table names another.
+  /// For a column whose unit the config's `key` sets: warns if the table states another.
   void warn_of_override(std::size_t column, const ColumnRole& role, const Unit& set,
                         const char* key, Warnings& warnings) const;
 
-  /// For a table in which each row counts: refuses text between the names and the data.
+  /// For a table in which every row counts: refuses text between the names and the data.
   void refuse_stray_row() const;
-  /// Refuses a row of totals, and one whose units are not those of the first row.
+  /// Refuses a row of totals, and a row whose units differ from those of the first row.
   void check_row(const Row& row) const;
 
-  std::string coefficient_note;  ///< where a note speaks of a coefficient, and not of a length
-  std::size_t line = 0;          ///< of the names in a text; 0 if it has none
-  std::string stray;  ///< where a row between the names and the data is neither units nor comment
+  std::string coefficient_note;  ///< the place of a note that mentions a coefficient but no length
+  std::size_t line = 0;          ///< of the column names in a text file; 0 if it has none
+  std::string stray;  ///< the place of a row between names and data that is not units or a comment
 
  private:
-  struct Placed {
-    Label label;
-    std::string where;
-  };
-  struct Note {
-    Mention mention;
-    std::string where;
-    bool late = false;
-  };
-  enum class Claim { none, doubtful, certain };
+  /// How surely a unit in a comment is meant for a column.
+  enum class Match { none, doubtful, certain };
 
-  void add_mentions(std::string_view text, const std::string& where, bool late);
+  void add_comment_units(std::string_view text, const std::string& where, bool late);
   std::optional<StatedUnit> labelled_unit(std::size_t column, const ColumnRole& role) const;
-  Claim claim(const Mention& mention, std::size_t column, const ColumnRole& role) const;
-  std::optional<StatedUnit> with_notes(std::optional<StatedUnit> labelled, std::size_t column,
+  Match match(const CommentUnit& note, std::size_t column, const ColumnRole& role) const;
+  std::optional<StatedUnit> with_notes(std::optional<StatedUnit> found, std::size_t column,
                                        const ColumnRole& role) const;
   void refuse_doubts(std::size_t column, const ColumnRole& role) const;
 
   std::string file_;
-  std::vector<std::vector<Placed>> columns_;
-  std::vector<Note> notes_;
+  std::vector<Labels> columns_;
+  std::vector<CommentUnit> notes_;
   std::vector<std::pair<std::size_t, std::string>> unit_cells_;  ///< of the first row, by column
 };
 

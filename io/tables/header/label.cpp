@@ -1,61 +1,56 @@
 #include "io/tables/header/label.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "io/text/strings.hpp"
+#include <algorithm>
 
 namespace aktis {
 namespace {
-
-using Tokens = std::vector<Token>;
 
 /// Whether tokens[i] scales the values: "x1000", "10^3", "* 100".
 bool is_factor(const Tokens& tokens, std::size_t i) {
   std::string_view s = tokens[i].lower;
   if (tokens[i].unit || s.empty()) return false;
-  const bool signed_off = s[0] == 'x' || s[0] == '*' || s[0] == '/';
-  if (signed_off) s = text::trimmed(s.substr(1));
-  if (text::starts_with(s, "10^") || (text::starts_with(s, "1e") && text::to_number(s)))
-    return true;
+  const bool has_operator = s[0] == 'x' || s[0] == '*' || s[0] == '/';
+  if (has_operator) s = text::trimmed(s.substr(1));
   const bool multiplies =
-      signed_off || tokens[i].follows("*/") || (i > 1 && tokens[i - 1].lower == "x");
-  return multiplies && text::starts_with(s, "10") && text::to_number(s);
+      has_operator || tokens[i].follows("*/") || (i > 1 && tokens[i - 1].is("x"));
+  return text::starts_with(s, "10^") ||
+         ((text::starts_with(s, "1e") || (multiplies && text::starts_with(s, "10"))) &&
+          text::to_number(s));
 }
 
-/// Whether brackets hold something other than a unit: "(typ.)", "(Pope 1997)", "(87 K)".
+/// Whether the token is the denominator of a unit, or announces one.
+bool divides(const Token& token) { return token.follows("/") || token.is("per"); }
+
+/// Whether brackets certainly hold a remark and no unit: "(typ.)", "(Pope 1997)", "(87 K)".
 bool is_remark(const Token& bracket) {
-  const Tokens words = tokenize(bracket.text);
-  const auto is_usual = [](const Token& word) {
-    return is_among(
-        word.lower,
-        "lambda wl measured simulated calculated fit fitted data model typ typical "
-        "min max mean avg average total absolute abs corrected smoothed nominal "
-        "specular diffuse real global local world a u au arb arbitrary unit units "
-        "none na n normalized normalised rel relative water air vacuum in the see paper");
-  };
-  const auto may_be_unit = [](const Token& word) {
-    return word.unit || word.follows("/") || word.lower == "per";
-  };
-  const auto has_figures = [](const Token& word) {
-    return std::count_if(word.text.begin(), word.text.end(), text::is_digit) >= 2;
-  };
-  if (bracket.lower == "a" || std::any_of(words.begin(), words.end(), may_be_unit)) return false;
-  return bracket.text == "1" || std::all_of(words.begin(), words.end(), is_usual) ||
-         std::any_of(words.begin(), words.end(), has_figures);
+  bool all_usual = true, has_figures = false;
+  const Tokens words(bracket.text);
+  for (const Token& word : words.list) {
+    if (word.unit || divides(word)) return false;
+    has_figures |= std::count_if(word.text.begin(), word.text.end(), text::is_digit) >= 2;
+    all_usual &= word.is(
+        "lambda wl measured simulated calculated fit fitted data model typ typical min max mean "
+        "avg average total absolute abs corrected smoothed nominal specular diffuse real global "
+        "local world a u au arb arbitrary unit units none na n normalized normalised rel relative "
+        "water air vacuum in the see paper");
+  }
+  return !bracket.is("a") && (bracket.is("1") || all_usual || has_figures);
 }
 
 bool may_be_remark(const Token& bracket) {
-  const Tokens words = tokenize(bracket.text);
+  const Tokens words(bracket.text);
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const bool measured = i > 0 && words[i - 1].is_number();
-    if (words[i].follows("/") || words[i].lower == "per" || is_factor(words, i)) return false;
-    if (words[i].unit && !measured && !words[i].is_weak()) return false;
+    if (divides(words[i]) || is_factor(words, i)) return false;
+    if (words[i].unit && !words[i - 1].is_number() && !words[i].is_weak()) return false;
   }
   return words.size() > 1 || (bracket.text.size() > 3 && bracket.text != bracket.lower);
 }
 
-/// "(m, measured)" has the unit "m".
-void take_unit_beside_remark(Token& bracket) {
+/// Finds the units of "(m, measured)" and "(A)", which count in a label but not in a comment.
+void find_bracket_unit(Token& bracket) {
+  if (bracket.text == "A") bracket.unit = parse_unit("angstrom");
   const std::size_t comma = bracket.text.find_first_of(",;");
   if (bracket.unit || comma == std::string::npos) return;
   const std::optional<Unit> before = parse_unit(bracket.text.substr(0, comma));
@@ -63,83 +58,77 @@ void take_unit_beside_remark(Token& bracket) {
   if (before.has_value() != after.has_value()) bracket.unit = before ? before : after;
 }
 
-/// Whether tokens[i] is a unit only by chance, as in "second run" or "with a power meter".
+/// Whether tokens[i] spells a unit only by chance, as in "second run" or "with a power meter".
 bool is_prose(const Tokens& tokens, std::size_t i) {
-  const Token& token = tokens[i];
+  const Token &token = tokens[i], &before = tokens[i - 1];
   if (token.bracket || !token.is_weak()) return false;
   if (i == 0) return tokens.size() > 1;
-  const std::string& before = tokens[i - 1].lower;
-  const bool spaced = !token.gap.empty() && text::trimmed(token.gap).empty();
-  return spaced && !is_among(token.text, "m s") && !is_among(before, "in of value unit units") &&
-         subject_of(before) == Topic::unknown;
+  return !token.gap.empty() && text::trimmed(token.gap).empty() &&
+         !text::is_among(token.text, "m s") && !before.is("in of value unit units") &&
+         before.topic() == Topic::unknown;
 }
 
-/// The places of the tokens that may be the label's unit, with the clearest kind only.
-std::vector<std::size_t> unit_tokens(const Tokens& tokens) {
-  std::vector<std::size_t> best;
-  int best_rank = 1;
+/// The index of the token that is most clearly the label's unit, or else the number of tokens.
+std::size_t find_known_unit(const Tokens& tokens) {
+  std::pair best{0, tokens.size()};  // rank and index
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
-    const bool last = i + 1 == tokens.size();
-    if (!token.unit || is_prose(tokens, i)) continue;
-    const bool measured = i > 0 && tokens[i - 1].is_number();
-    if (measured && !token.bracket && !token.follows("_/")) continue;
-    const int rank = token.bracket ? 4 : measured ? 1 : token.is_weak() && !last ? 2 : 3;
-    if (rank > best_rank) best.clear();
-    if (rank >= best_rank) best.push_back(i);
-    best_rank = std::max(rank, best_rank);
+    const bool after_number = tokens[i - 1].is_number() && !token.bracket;
+    if (!token.unit || is_prose(tokens, i) || (after_number && !token.follows("_/"))) continue;
+    const int rank = token.bracket                              ? 4
+                     : after_number                             ? 1
+                     : token.is_weak() && i + 1 < tokens.size() ? 2
+                                                                : 3;
+    best = std::max(best, {rank, i});
   }
-  return best;
+  return best.second;
 }
 
-/// Whether anything beside the unit at tokens[at] changes or contradicts it.
-bool is_qualified(const Tokens& tokens, std::size_t at) {
-  const Token& unit = tokens[at];
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const Token& other = tokens[i];
-    if (i == at) continue;
-    if (i == at + 1 && (other.text[0] == '^' || other.text == "-1")) return true;
-    const bool inverts = i == 1 && tokens[0].text == "1" && other.follows("/");
-    if (inverts && unit.unit->dimension != Dimension::coefficient) return true;
-    if (is_factor(tokens, i) || (i == at + 1 && (other.follows("/") || other.lower == "per")))
-      return true;
-    const bool measured = i > 0 && tokens[i - 1].is_number() && !other.bracket;
-    if (!other.unit || measured || other.unit == unit.unit) continue;
-    if (other.bracket || !other.is_weak() || (unit.bracket && other.lower == "m")) return true;
-  }
-  return false;
-}
-
-/// The first token of what looks like a unit that is not known, or else the number of tokens.
-std::size_t unknown_unit(const Tokens& tokens) {
+/// The index of the first token of what looks like an unknown unit, or else the number of tokens.
+std::size_t find_unknown_unit(const Tokens& tokens) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
-    const bool plural = i > 1 && i + 1 == tokens.size() && tokens[i - 1].lower == "in" &&
-                        text::ends_with(token.text, "s") && !is_among(token.lower, "glass gas");
-    const bool leads = plural || (i > 0 && (token.follows("/") || token.lower == "per"));
-    if (leads || is_factor(tokens, i) || (token.bracket && !is_remark(token))) return i;
+    const bool plural = i > 1 && i + 1 == tokens.size() && tokens[i - 1].is("in") &&
+                        text::ends_with(token.text, "s") && !token.is("glass gas");
+    if (plural || (i > 0 && divides(token)) || is_factor(tokens, i)) return i;
+    if (token.bracket && !is_remark(token)) return i;
   }
   return tokens.size();
 }
 
-std::string name_of(const Tokens& tokens, std::size_t skip_from, std::size_t skip_to) {
-  while (skip_from > 1 && skip_from < tokens.size() &&
-         is_among(tokens[skip_from - 1].lower, "in of unit units")) {
-    --skip_from;
+/// Whether a power, a factor or another unit changes or contradicts the unit at tokens[at].
+bool is_modified(const Tokens& tokens, std::size_t at) {
+  const Token &unit = tokens[at], &next = tokens[at + 1];
+  if (next.text[0] == '^' || next.is("-1") || divides(next)) return true;
+  const bool inverted = at != 1 && tokens[0].is("1") && tokens[1].follows("/");
+  if (inverted && unit.unit->dimension != Dimension::coefficient) return true;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& other = tokens[i];
+    if (is_factor(tokens, i)) return true;
+    if (!other.unit || other.unit == unit.unit) continue;
+    const bool clear = !other.is_weak() || (unit.bracket && other.is("m"));
+    if (other.bracket || (clear && !tokens[i - 1].is_number())) return true;
   }
+  const std::size_t unknown = find_unknown_unit(tokens);
+  return !unit.bracket && unknown < at && !tokens[unknown].bracket;
+}
+
+/// Joins the words outside brackets, without the unit at [from, to) and the words that lead to it.
+std::string name_without(const Tokens& tokens, std::size_t from, std::size_t to) {
+  while (from > 1 && from < tokens.size() && tokens[from - 1].is("in of unit units")) --from;
   std::string name;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].bracket || (i >= skip_from && i < skip_to)) continue;
+    if (tokens[i].bracket || (i >= from && i < to)) continue;
     name += (name.empty() ? "" : "_") + tokens[i].lower;
   }
   return name;
 }
 
-/// Words with spaces between them, and none within brackets.
-std::vector<std::string> spaced_words(std::string_view line) {
+/// Splits a line at the spaces that are not within brackets.
+std::vector<std::string> words_and_brackets(std::string_view line) {
   std::vector<std::string> words;
   std::ptrdiff_t depth = 0;
-  for (std::string_view word; !(word = text::take_word(line)).empty();) {
+  for (const std::string_view word : text::split_words(line)) {
     if (depth <= 0) words.emplace_back();
     words.back().append(depth > 0 ? " " : "").append(word);
     depth = std::max<std::ptrdiff_t>(depth, 0) + std::count(word.begin(), word.end(), '(') -
@@ -149,39 +138,35 @@ std::vector<std::string> spaced_words(std::string_view line) {
 }
 
 /// Whether two words name one column, as "absorption length" does.
-bool is_compound(const std::string& first, const std::string& second) {
-  const Label head = parse_label(second), modifier = parse_label(first);
-  if (!modifier.unit_text.empty()) return false;
-  if (head.has_word("position pos coordinate")) return is_among(modifier.name, "x y z");
+bool is_compound(const Label& modifier, const Label& head) {
+  if (modifier.has_unit_text()) return false;
+  if (head.has_word("position pos coordinate")) return modifier.is("x y z");
   return head.has_word("length coefficient coeff coef index efficiency time energy") &&
-         is_among(modifier.name,
-                  "absorption attenuation scattering rayleigh extinction abs att wave photon "
-                  "transit refractive quantum detection kinetic");
+         modifier.is(
+             "absorption attenuation scattering rayleigh extinction abs att wave photon "
+             "transit refractive quantum detection kinetic");
 }
 
-/// Each joins what those before it do.
-enum class Joining { brackets, units, all_before_units };
+/// What joins a label that has no unit yet. Each value includes those before it.
+enum class Joining { brackets, units, all_words };
 
 std::vector<std::string> joined_words(const std::vector<std::string>& words, Joining joining) {
   std::vector<std::string> labels;
-  bool led = false;   // the word before leads to a unit, as "in" does
+  Label previous;
+  bool led = false;   // the previous word leads to a unit, as "in" does
   bool open = false;  // the last label has a name and no unit yet
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const Label label = parse_label(word);
-    const bool leads_unit =
-        is_among(word, "in / per") && i + 1 < words.size() && parse_unit(words[i + 1]).has_value();
-    const bool is_unit = label.name.empty() || leads_unit;
+    const bool leads =
+        text::is_among(word, "in / per") && i + 1 < words.size() && parse_unit(words[i + 1]);
     const bool joins =
-        open && (word[0] == '(' || leads_unit || led || is_compound(words[i - 1], word) ||
-                 (joining == Joining::units && is_unit) || joining == Joining::all_before_units);
-    if (joins) {
-      labels.back() += " " + word;
-    } else {
-      labels.push_back(word);
-    }
-    led = leads_unit;
-    open = leads_unit || (label.unit_text.empty() && (joins || !label.name.empty()));
+        open && (word[0] == '(' || leads || led || is_compound(previous, label) ||
+                 joining >= (label.name.empty() ? Joining::units : Joining::all_words));
+    (joins ? labels.back().append(" ") : labels.emplace_back()) += word;
+    open = leads || (!label.has_unit_text() && (joins || !label.name.empty()));
+    led = leads;
+    previous = label;
   }
   return labels;
 }
@@ -189,72 +174,56 @@ std::vector<std::string> joined_words(const std::vector<std::string>& words, Joi
 }  // namespace
 
 bool Label::has_word(std::string_view words) const {
-  const std::string spaced = text::replaced(name, "_", " ");
-  for (std::string_view rest = spaced; !rest.empty();) {
-    if (is_among(text::take_word(rest), words)) return true;
-  }
-  return false;
+  const std::vector<std::string_view> own = text::split_words(name, '_');
+  return std::any_of(own.begin(), own.end(),
+                     [&](auto word) { return text::is_among(word, words); });
 }
 
-Topic Label::subject() const {
+Topic Label::topic() const {
   if (text::starts_with(name, "wave_len")) return Topic::wavelength;
-  const std::string spaced = text::replaced(name, "_", " ");
   Topic last = Topic::unknown;
-  for (std::string_view rest = spaced; !rest.empty();) {
-    const Topic subject = subject_of(text::take_word(rest));
-    if (subject != Topic::unknown) last = subject;
+  for (const std::string_view word : text::split_words(name, '_')) {
+    if (topic_of(word) != Topic::unknown) last = topic_of(word);
   }
   return last;
 }
 
 Label parse_label(std::string_view text) {
-  Tokens tokens = tokenize(text);
-  for (Token& token : tokens) {
-    if (token.bracket) take_unit_beside_remark(token);
-    if (token.bracket && token.text == "A") token.unit = parse_unit("angstrom");
+  Tokens tokens(text);
+  for (Token& token : tokens.list) {
+    if (token.bracket) find_bracket_unit(token);
   }
-  Label label{std::string(text)};
-  const std::vector<std::size_t> places = unit_tokens(tokens);
-  if (places.empty()) {
-    const std::size_t at = unknown_unit(tokens);
-    label.name = name_of(tokens, at, tokens.size());
-    if (at == tokens.size()) return label;
-    label.unit_text = tokens[at].text;
-    label.remark =
-        at > 0 && at + 1 == tokens.size() && tokens[at].bracket && may_be_remark(tokens[at]);
-    return label;
-  }
-  const std::size_t at = places.back();
-  const Token& token = tokens[at];
-  label.name = name_of(tokens, at, at + 1);
-  if (is_qualified(tokens, at) ||
-      (!token.bracket && unknown_unit(tokens) < at && !tokens[unknown_unit(tokens)].bracket)) {
+  const bool known = find_known_unit(tokens) < tokens.size();
+  const std::size_t at = known ? find_known_unit(tokens) : find_unknown_unit(tokens);
+  const Token &token = tokens[at], &before = tokens[at - 1];
+  Label label{std::string(text), name_without(tokens, at, known ? at + 1 : tokens.size()),
+              token.text};
+  if (!known) {
+    label.remark = at > 0 && at + 1 == tokens.size() && token.bracket && may_be_remark(token);
+  } else if (is_modified(tokens, at)) {
     label.unit_text = text;
-    return label;
-  }
-  label.unit_text = token.text;
-  label.unit = token.unit;
-  label.slashed = token.follows("/");
-  label.doubtful = !token.bracket && !label.slashed && at > 0 && tokens[at - 1].is_number();
-  label.weak = label.doubtful || (!token.bracket && !label.slashed && at > 0 && token.is_weak() &&
-                                  tokens[at - 1].lower != "in");
-  if (label.slashed && at == 0) {
-    label.unit = parse_unit(label.unit_text = "1/" + token.text);
-    label.slashed = false;
+  } else if (token.follows("/") && at == 0) {
+    label.unit = parse_unit(label.unit_text.insert(0, "1/"));
+  } else {
+    label.unit = token.unit;
+    label.slashed = token.follows("/");
+    const bool unmarked = !token.bracket && !label.slashed && at > 0;
+    label.doubtful = unmarked && before.is_number();
+    label.weak = label.doubtful || (unmarked && token.is_weak() && !before.is("in"));
   }
   return label;
 }
 
 Label parse_unit_label(std::string_view text) {
   const Label bare = parse_label(text);
-  Label label = bare.name.empty() ? bare : parse_label("(" + std::string(text) + ")");
+  Label label = bare.name.empty() ? bare : parse_label(fmt::format("({})", text));
   label.text = text;
   return label;
 }
 
-std::vector<std::vector<std::string>> spaced_labels(std::string_view line) {
-  const std::vector<std::string> words = spaced_words(plain_spelling(line));
-  return {joined_words(words, Joining::all_before_units), joined_words(words, Joining::units),
+std::vector<std::vector<std::string>> split_at_spaces(std::string_view line) {
+  const std::vector<std::string> words = words_and_brackets(plain_spelling(line));
+  return {joined_words(words, Joining::all_words), joined_words(words, Joining::units),
           joined_words(words, Joining::brackets)};
 }
 

@@ -1,4 +1,4 @@
-// A column's label, taken apart into a name and a unit.
+// Splits a column's label into a name and a unit.
 #pragma once
 
 #include <optional>
@@ -10,31 +10,38 @@
 
 namespace aktis {
 
-/// Such as "Energy (eV)", "x_cm", "length in metres" or "%R".
+/// A column's label, such as "Energy (eV)", "x_cm", "length in metres" or "%R".
 struct Label {
   std::string text;            ///< as it was given
   std::string name{};          ///< in lower case, without the unit, with "_" between its words
-  std::string unit_text{};     ///< what stands where a unit would; empty if nothing does
-  std::optional<Unit> unit{};  ///< if that is understood
-  /// The unit may as well be part of the name, like the "s" of "R_s", so it counts only if it fits.
+  std::string unit_text{};     ///< the text in the position of a unit; empty if there is none
+  std::optional<Unit> unit{};  ///< what `unit_text` means, if it is understood
+  /// The unit could be part of the name, like the "s" of "R_s", so it counts only if it fits.
   bool weak = false;
-  /// The unit may be that of something else, as in "L_10_cm".
+  /// The unit could belong to a number in the name, as in "L_10_cm".
   bool doubtful = false;
-  /// What is not understood may as well be a remark, as in "QE (Hamamatsu)" or "R (8 deg)".
+  /// `unit_text` is not understood and could be a remark, as in "QE (Hamamatsu)" or "R (8 deg)".
   bool remark = false;
   bool slashed = false;  ///< the unit follows a slash
+  std::string where{};   ///< its place in the file, which a Header sets
 
-  /// Whether its name has one of `words`, which spaces separate.
+  bool has_unit_text() const { return !unit_text.empty(); }
+  bool is_bare_unit() const { return name.empty() && has_unit_text(); }
+  /// Whether the name is one of the space-separated `names`.
+  bool is(std::string_view names) const { return text::is_among(name, names); }
+  /// Whether the name contains one of the space-separated `words`.
   bool has_word(std::string_view words) const;
-  /// That of the last word of its name that has one.
-  Topic subject() const;
+  /// The topic of the last word in the name that has one.
+  Topic topic() const;
 };
+
+using Labels = std::vector<Label>;
 
 Label parse_label(std::string_view text);
 /// For a text that is known to be a unit, such as an attribute or a cell in a row of units.
 Label parse_unit_label(std::string_view text);
 
-/// The ways to read a line as labels with spaces between them, from few labels to many.
-std::vector<std::vector<std::string>> spaced_labels(std::string_view line);
+/// The ways to split a line into labels at its spaces, from the fewest labels to the most.
+std::vector<std::vector<std::string>> split_at_spaces(std::string_view line);
 
 }  // namespace aktis

@@ -1,165 +1,114 @@
 #include "io/tables/header/preamble.hpp"
 
 #include <algorithm>
-#include <tuple>
-
-#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
 
-using Labels = std::vector<Label>;
-
-constexpr std::size_t most_lines = 10000;
-
 /// One way to split a line into labels.
-struct Reading {
+struct LineSplit {
   Labels labels;
-  bool separated;  ///< by a sign; with mere spaces, a label may have been cut in two
+  bool separated;  ///< by punctuation; with mere spaces, a label may have been cut in two
   bool as_data;    ///< it is split as the data are
+  std::size_t names = 0, units = 0, bare_units = 0;  ///< how many labels have these
+
+  LineSplit(const std::vector<std::string>& cells, bool by_punctuation, bool like_data)
+      : separated(by_punctuation), as_data(like_data) {
+    for (const std::string& cell : cells) {
+      const Label& label = labels.emplace_back(parse_label(cell));
+      names += label.name.empty() ? 0 : 1;
+      units += label.has_unit_text() ? 1 : 0;
+      bare_units += label.is_bare_unit() ? 1 : 0;
+    }
+    while (!labels.empty() && labels.back().text.empty()) labels.pop_back();
+  }
+
+  bool is_row_of_units() const { return bare_units > 0 && bare_units >= names; }
 };
 
-Labels labels_of(const std::vector<std::string>& cells) {
-  Labels labels;
-  for (const std::string& cell : cells) labels.push_back(parse_label(cell));
-  while (!labels.empty() && labels.back().text.empty()) labels.pop_back();
-  return labels;
-}
-
-/// "# Columns: x y z" names three columns.
-std::string_view without_lead(std::string_view line) {
+/// The likeliest comes first.
+std::vector<LineSplit> splits_of(std::string_view line, char separator) {
+  // "# Columns: x y z" names three columns.
   const std::size_t colon = line.find_first_of(":=");
-  const std::string lead = text::lower_case(text::trimmed(line.substr(0, colon)));
-  const bool has_lead = is_among(lead, "columns cols fields format header unit units variables");
-  return colon != line.npos && has_lead ? text::trimmed(line.substr(colon + 1)) : line;
-}
-
-/// The likeliest first.
-std::vector<Reading> readings_of(std::string_view line, char separator) {
-  line = without_lead(line);
-  std::vector<Reading> readings;
-  if (separator != ' ') readings.push_back({labels_of(split_cells(line, separator)), true, true});
+  if (colon != line.npos &&
+      text::is_among(text::lower_case(text::trimmed(line.substr(0, colon))),
+                     "columns cols fields format header unit units variables")) {
+    line = text::trimmed(line.substr(colon + 1));
+  }
+  std::vector<LineSplit> splits;
+  if (separator != ' ') splits.emplace_back(split_cells(line, separator), true, true);
   for (const char other : {'\t', ',', ';', '|'}) {
     if (other == separator || line.find(other) == line.npos) continue;
-    readings.push_back({labels_of(split_cells(line, other)), other != '\t', false});
+    splits.emplace_back(split_cells(line, other), other != '\t', false);
   }
-  if (line.find('"') != line.npos)
-    readings.push_back({labels_of(split_cells(line, ' ')), false, separator == ' '});
+  if (text::contains(line, "\""))
+    splits.emplace_back(split_cells(line, ' '), false, separator == ' ');
   std::vector<std::string> apart = split_cells(text::replaced(line, "  ", "\t"), '\t');
   apart.erase(std::remove(apart.begin(), apart.end(), ""), apart.end());
-  readings.push_back({labels_of(apart), false, false});
-  for (const std::vector<std::string>& cells : spaced_labels(line)) {
-    readings.push_back({labels_of(cells), false, false});
-  }
-  return readings;
+  splits.emplace_back(apart, false, false);
+  for (const auto& cells : split_at_spaces(line)) splits.emplace_back(cells, false, false);
+  return splits;
 }
 
-bool is_bare(const Label& label) { return label.name.empty() && !label.unit_text.empty(); }
-
-/// Whether at least half of the labels are units without a name.
-bool is_row_of_units(const Labels& labels) {
-  const auto names = std::count_if(labels.begin(), labels.end(),
-                                   [](const Label& label) { return !label.name.empty(); });
-  const auto units = std::count_if(labels.begin(), labels.end(), is_bare);
-  return units > 0 && units >= names;
-}
-
-bool has_unit(const Label& label) { return !label.unit_text.empty(); }
-
-/// "Reflectance (%) vs wavelength (nm)" does not give the order of the columns.
-bool is_caption(std::string_view line) {
-  return parse_label(line).has_word("vs versus against function");
-}
-
-/// How well a reading does as the header; 0 if not at all.
-int rank_of(const Reading& reading, bool comment, std::size_t width, const Recognizer& recognizer,
-            bool any_header) {
-  const Labels& labels = reading.labels;
-  if (labels.empty() || is_row_of_units(labels)) return 0;
-  const bool fits = labels.size() == width;
-  if (!recognizer(labels)) return any_header && fits && !comment && reading.as_data ? 1 : 0;
+/// How good a header a recognised split makes; 0 if it is none. It `fits` if it has a label for
+/// each column.
+int header_rank(const LineSplit& split, bool comment, bool fits) {
   if (fits) return comment ? 4 : 6;
-  if (reading.separated || std::all_of(labels.begin(), labels.end(), has_unit))
-    return comment ? 3 : 5;
-  return !comment && std::none_of(labels.begin(), labels.end(), has_unit) ? 2 : 0;
+  if (split.separated || split.units == split.labels.size()) return comment ? 3 : 5;
+  return !comment && split.units == 0 ? 2 : 0;
 }
 
 bool is_known_name(const Label& label) {
-  return label.subject() != Topic::unknown || is_among(label.name, "value n");
+  return label.topic() != Topic::unknown || label.is("value n");
 }
 
-/// Whether a line that may as well be a title, such as "by us", gives the columns' units.
-bool lists_units(const Reading& reading) {
-  const Labels& labels = reading.labels;
+/// Whether a line that could also be a title, such as "by us", gives the columns' units.
+bool lists_units(const LineSplit& split) {
+  const Labels& labels = split.labels;
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (has_unit(labels[i]) || labels[i].name.empty()) continue;
-    const bool owns_next = !reading.separated && i + 1 < labels.size() && is_bare(labels[i + 1]);
+    if (labels[i].has_unit_text() || labels[i].name.empty()) continue;
+    const bool owns_next =
+        !split.separated && i + 1 < labels.size() && labels[i + 1].is_bare_unit();
     if (owns_next || !is_known_name(labels[i])) return false;
   }
-  return is_row_of_units(labels);
+  return split.is_row_of_units();
 }
 
-/// A row of cells `in_table`, just above the data, needs only one unit to be a row of units.
-std::optional<Labels> units_in(std::string_view line, char separator, std::size_t width,
-                               bool in_table) {
-  for (Reading& reading : readings_of(line, separator)) {
-    const Labels& labels = reading.labels;
-    const bool cells = in_table && labels.size() > 1 &&
-                       (reading.as_data || (separator == ' ' && labels.size() == width));
-    if (cells ? std::any_of(labels.begin(), labels.end(), is_bare)
-              : labels.size() == width && lists_units(reading)) {
-      return std::move(reading.labels);
-    }
+/// The line's labels if it is a row of units, or else none. One unit is enough for that if the line
+/// is `in_table`: just above the data, and no comment.
+Labels row_of_units(std::string_view line, char separator, std::size_t width, bool in_table) {
+  for (LineSplit& split : splits_of(line, separator)) {
+    const bool fits = split.labels.size() == width;
+    const bool cells =
+        in_table && split.labels.size() > 1 && (split.as_data || (separator == ' ' && fits));
+    if (cells ? split.bare_units > 0 : fits && lists_units(split)) return std::move(split.labels);
   }
-  return std::nullopt;
-}
-
-void add_units(Header& header, const Labels& labels, const std::string& where, bool below_names) {
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    const Label& label = labels[i];
-    const bool is_name = !below_names || has_unit(label) || is_known_name(label);
-    header.add_label(i, is_name ? label : parse_unit_label(label.text), where);
-  }
+  return {};
 }
 
 }  // namespace
 
-Preamble::Preamble(Table& table, Recognizer recognizer)
-    : table_(&table), recognizer_(std::move(recognizer)) {}
-
 void Preamble::add(const Row& row) {
   const std::string_view content = row.content.substr(0, row.content.size() - row.remark.size());
-  const auto may_name = [](char c) {
-    return c == '%' || c > '@' || static_cast<signed char>(c) < 0;
-  };
-  // Data that are commented out say nothing.
+  // A comment without letters or percent signs is only data that were commented out.
+  const auto may_name = [](unsigned char c) { return c == '%' || c > '@'; };
   if (row.comment && std::none_of(content.begin(), content.end(), may_name)) return;
+  if (lines_.size() == 10'000) {
+    table_->fail(row, "the text before the data is longer than the limit of 10,000 lines");
+  }
   const Line line{row.line, row.comment, std::string(row.remark)};
-  if (lines_.size() == most_lines) {
-    throw InputError(text::at_line(table_->name(), row.line),
-                     "the text before the data is longer than the limit of 10,000 lines");
-  }
   if (!lines_.insert_or_assign(std::string(content), line).second || has_header_) return;
-  for (const Reading& reading : readings_of(content, table_->separator())) {
-    has_header_ = has_header_ || recognizer_(reading.labels);
-  }
+  for (const LineSplit& split : splits_of(content, table_->separator()))
+    has_header_ |= is_header_(split.labels);
 }
 
-bool Preamble::read_until_data(Row& row, std::size_t least_numbers) {
+bool Preamble::read_until_data(Row& row) {
   while (table_->next(row)) {
     const std::size_t numbers = row.numbers();
-    const bool mostly = numbers >= least_numbers && 2 * numbers > row.width();
-    if (mostly || (numbers > 0 && has_header_)) return true;
+    if ((numbers >= 3 && 2 * numbers > row.width()) || (numbers > 0 && has_header_)) return true;
     add(row);
   }
   return false;
-}
-
-bool Preamble::repeats(const Row& row, const Header& header) const {
-  const auto may_begin_number = [](char c) { return text::is_digit(c) || c == '-'; };
-  if (header.line == 0 || may_begin_number(row.content[0])) return false;
-  const auto found = lines_.find(std::string(row.content));
-  return found != lines_.end() && found->second.number >= header.line;
 }
 
 Header Preamble::header(const Row* first, bool any_header) const {
@@ -171,38 +120,60 @@ Header Preamble::header(const Row* first, bool any_header) const {
   for (const auto& entry : lines_) {
     const auto& [content, line] = entry;
     in_order.emplace(line.number, &entry);
-    if (is_caption(content)) continue;
-    for (Reading& reading : readings_of(content, separator)) {
-      const std::pair rank{
-          rank_of(reading, line.comment, first != nullptr ? width : reading.labels.size(),
-                  recognizer_, any_header),
-          line.number};
-      if (rank.first == 0 || rank <= best) continue;
-      best = rank;
-      names = std::move(reading.labels);
+    // A caption such as "Reflectance (%) vs wavelength (nm)" does not give the order of columns.
+    if (parse_label(content).has_word("vs versus against function")) continue;
+    for (LineSplit& split : splits_of(content, separator)) {
+      if (split.labels.empty() || split.is_row_of_units()) continue;
+      const bool fits = first == nullptr || split.labels.size() == width;
+      const bool fallback = any_header && fits && !line.comment && split.as_data;
+      const int rank = is_header_(split.labels) ? header_rank(split, line.comment, fits)
+                       : fallback               ? 1
+                                                : 0;
+      if (rank == 0 || std::pair(rank, line.number) <= best) continue;
+      best = {rank, line.number};
+      names = std::move(split.labels);
     }
   }
   Header header(table_->name());
-  const auto where = [this](std::size_t line) { return text::at_line(table_->name(), line); };
-  for (std::size_t i = 0; i < names.size(); ++i) header.add_label(i, names[i], where(best.second));
   header.line = best.second;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    header.add_label(i, names[i], text::at_line(header.file(), header.line));
   for (const auto& [number, entry] : in_order) {
     const auto& [content, line] = *entry;
-    header.add_note(line.remark, where(number));
+    const std::string where = text::at_line(header.file(), number);
+    header.add_note(line.remark, where);
     if (number == header.line) continue;
     const bool below = header.line != 0 && number > header.line && !line.comment;
     const bool in_table = below || (header.line == 0 && !line.comment && separator != ' ' &&
                                     number == in_order.rbegin()->first);
-    if (const auto units =
-            units_in(content, separator, names.empty() ? width : names.size(), in_table)) {
-      add_units(header, *units, where(number), below);
-      continue;
+    const Labels units =
+        row_of_units(content, separator, names.empty() ? width : names.size(), in_table);
+    for (std::size_t i = 0; i < units.size(); ++i) {
+      const bool as_parsed = !below || units[i].has_unit_text() || is_known_name(units[i]);
+      header.add_label(i, as_parsed ? units[i] : parse_unit_label(units[i].text), where);
     }
-    header.add_note(content, where(number));
-    if (below && header.stray.empty()) header.stray = where(number);
+    if (units.empty()) header.add_note(content, where);
+    if (units.empty() && below && header.stray.empty()) header.stray = where;
   }
   if (first != nullptr) header.add_first_row(*first);
   return header;
+}
+
+bool Preamble::repeats(const Row& row, const Header& header) const {
+  if (header.line == 0 || text::is_digit(row.content[0]) || row.content[0] == '-') return false;
+  const auto found = lines_.find(std::string(row.content));
+  return found != lines_.end() && found->second.number >= header.line;
+}
+
+void Preamble::read_data(Row& row, Header& header,
+                         const std::function<void(const Row&)>& take) const {
+  do {
+    if (row.comment) header.add_late_note(row.content, row.line);
+    if (row.comment || repeats(row, header)) continue;
+    header.check_row(row);
+    header.add_late_note(row.remark, row.line);
+    take(row);
+  } while (table_->next(row));
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// A label or a sentence, split into words and brackets, with the units among them.
+// Splits a column's label or a comment into words and bracketed groups, and recognises units.
 #pragma once
 
 #include <optional>
@@ -7,34 +7,42 @@
 #include <vector>
 
 #include "io/tables/unit.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis {
 
+/// The quantity that a word refers to. `auxiliary` covers quantities that a header may mention but
+/// that no reader wants, such as a sample's thickness or an uncertainty.
+enum class Topic { unknown, wavelength, energy, length, position, time, probability, auxiliary };
+
+/// `word` is in lower case.
+Topic topic_of(std::string_view word);
+
 struct Token {
-  std::string text, lower;  ///< in plain spelling, and without brackets
-  std::string gap;          ///< the signs between it and the token before
+  std::string text, lower;  ///< in plain_spelling, and without brackets
+  std::string gap;          ///< the spaces and punctuation between it and the previous token
   bool bracket = false;
   std::optional<Unit> unit{};
 
-  bool follows(std::string_view signs) const {
-    return gap.find_first_of(signs) != std::string::npos;
-  }
-  /// Also for a range, such as "2-4".
+  /// Whether it is one of the space-separated `words`, in any letter case.
+  bool is(std::string_view words) const { return text::is_among(lower, words); }
+  bool follows(std::string_view signs) const { return gap.find_first_of(signs) != gap.npos; }
+  Topic topic() const { return topic_of(lower); }
+  /// True also for a range, such as "2-4".
   bool is_number() const;
-  /// Whether it is an everyday word or a lone letter, as well as a unit.
+  /// Whether it spells a unit, but also an everyday word or a single letter.
   bool is_weak() const;
 };
 
-/// A unit of several words, such as "dB per km", is one token.
-std::vector<Token> tokenize(std::string_view text);
+struct Tokens {
+  /// A unit of several words, such as "dB per km", becomes one token.
+  explicit Tokens(std::string_view text);
 
-/// Whether `word` is one of `words`, which spaces separate.
-bool is_among(std::string_view word, std::string_view words);
+  std::size_t size() const { return list.size(); }
+  /// An empty token lies before the first and after the last, so rules need no range checks.
+  const Token& operator[](std::size_t i) const;
 
-/// What a word of a header speaks of. `aside` is for such as a sample's thickness.
-enum class Topic { unknown, wavelength, energy, length, position, time, probability, aside };
-
-/// `word` is in lower case.
-Topic subject_of(std::string_view word);
+  std::vector<Token> list;
+};
 
 }  // namespace aktis

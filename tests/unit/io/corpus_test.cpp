@@ -45,7 +45,7 @@ class Corpus : public ::testing::Test {
   std::filesystem::path folder_;
 };
 
-/// The index takes tetrahedra from the origin, which matters for an open mesh.
+/// The volume as index.json has it: of tetrahedra from the origin, which matters for an open mesh.
 double volume_from_origin(const Mesh& mesh) {
   double sum = 0;
   for (const TriangleIndices& t : mesh.triangles)
@@ -75,7 +75,8 @@ void check_raw_mesh(const std::filesystem::path& file, const Json& facts) {
   EXPECT_EQ(drop_degenerate_triangles(mesh), facts["degenerate_triangles"].get<std::size_t>());
 }
 
-/// Every mesh is a sheet. As a solid, only one with open edges may be refused, and for its holes.
+/// Every mesh must be accepted as a sheet. As a solid, only one with open edges may be refused, and
+/// for its holes.
 void check_repaired_mesh(const std::filesystem::path& file, const Json& facts) {
   Warnings warnings;
   const Mesh sheet = read_mesh(file, 1, MeshUse::sheet, warnings);
@@ -97,16 +98,16 @@ CurveFormat format_of(const Json& facts) {
   const std::string axis = facts["column_units"][0];
   const std::string unit = facts["column_units"][1];
   CurveFormat format;
-  format.axis = axis == "um" ? AxisUnit::um : axis == "eV" ? AxisUnit::ev : AxisUnit::nm;
-  for (const auto& [name, value] : value_unit_names) {
-    if (unit.substr(0, unit.find(" (")) == name) format.unit = value;
+  format.axis = axis == "um" ? units::um : axis == "eV" ? units::ev : units::nm;
+  for (const std::string_view name : value_unit_names) {
+    if (unit.substr(0, unit.find(" (")) == name) format.unit = parse_unit(name);
   }
   return format;
 }
 
 Quantity quantity_of(const Json& facts) {
-  const std::optional<ValueUnit> unit = format_of(facts).unit;
-  if (unit) return unit == ValueUnit::percent ? Quantity::probability : Quantity::length;
+  const std::optional<Unit> unit = format_of(facts).unit;
+  if (unit) return unit == units::percent ? Quantity::probability : Quantity::length;
   return facts["column_units"][1].get<std::string>()[0] == 'n' ? Quantity::index
                                                                : Quantity::spectrum;
 }
@@ -153,19 +154,19 @@ void expect_facts(const Points& points, const Json& facts) {
 }
 
 /// The mean of the distinct values at one x, each in Aktis's unit and clipped.
-double expected_value(std::vector<double> values, std::optional<ValueUnit> unit) {
-  const double scale = unit == ValueUnit::percent ? 0.01
-                       : unit == ValueUnit::per_m ? 1e-3
-                       : unit == ValueUnit::nm    ? 1e-6
-                                                  : 1;
+double expected_value(std::vector<double> values, std::optional<Unit> unit) {
+  const double scale = unit == units::percent      ? 0.01
+                       : unit == parse_unit("1/m") ? 1e-3
+                       : unit == units::nm         ? 1e-6
+                                                   : 1;
   values.erase(std::unique(values.begin(), values.end()), values.end());
   double sum = 0;
   for (const double y : values)
-    sum += std::clamp(y * scale, 0.0, unit == ValueUnit::percent ? 1 : HUGE_VAL);
+    sum += std::clamp(y * scale, 0.0, unit == units::percent ? 1 : HUGE_VAL);
   return sum / static_cast<double>(values.size());
 }
 
-/// The naive reader must have the index's facts, and read_curve every one of its points.
+/// The naive reader must agree with index.json, and read_curve with each of that reader's points.
 void check_table(const std::filesystem::path& file, const Json& facts) {
   const Points points = scan(file);
   ASSERT_NO_FATAL_FAILURE(expect_facts(points, facts));
@@ -180,7 +181,7 @@ void check_table(const std::filesystem::path& file, const Json& facts) {
     const Curve curve = read();
     for (std::size_t i = 0; i < curve.x.size(); ++i, ++point) {
       ASSERT_TRUE(point != points.end());
-      EXPECT_EQ(curve.x[i], (format.axis == AxisUnit::um ? 1000 : 1) * point->first.second);
+      EXPECT_EQ(curve.x[i], (format.axis == units::um ? 1000 : 1) * point->first.second);
       expect_close(curve.y[i], expected_value(point->second, format.unit), 1e-12);
     }
   }

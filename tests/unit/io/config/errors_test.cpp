@@ -1,4 +1,4 @@
-// What bad configs are told.
+// The error messages for faulty configs.
 #include "io/config/json/document.hpp"
 #include "tests/unit/io/config/support.hpp"
 

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
       std::cout << "error " << error.what() << '\n';
       status = 2;
     }
-    for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
+    for (const auto& warning : warnings) std::cerr << "warning: " << warning.text() << '\n';
   }
   return status;
 }

@@ -1,4 +1,4 @@
-// What good configs turn into.
+// The detectors, sources and warnings that valid configs give.
 #include <cmath>
 
 #include "geometry/mesh/topology.hpp"

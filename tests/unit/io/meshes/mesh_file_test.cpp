@@ -209,9 +209,11 @@ TEST_F(MeshFile, SaysInOneLineWhatItRepaired) {
   mesh.vertices[0].x += 1e-6;
   EXPECT_NEAR(volume("a.stl", ascii_stl(mesh)), 7, 1e-5);
   ASSERT_EQ(warnings.size(), 1U);
-  EXPECT_THAT(warnings[0], HasSubstr("a.stl: closed cracks of up to "));
-  EXPECT_THAT(warnings[0], HasSubstr("at 1 point, dropped 1 degenerate triangle, dropped 1 "
-                                     "repeated triangle, reversed the winding of 12 triangles"));
+  EXPECT_EQ(warnings[0].code, "mesh-repaired");
+  EXPECT_THAT(warnings[0].text(), HasSubstr("a.stl: closed cracks of up to "));
+  EXPECT_THAT(warnings[0].text(),
+              HasSubstr("at 1 point, dropped 1 degenerate triangle, dropped 1 "
+                        "repeated triangle, reversed the winding of 12 triangles"));
 }
 
 TEST_F(MeshFile, KeepsAThinLayerWhoseSeamsNeedWelding) {
@@ -221,7 +223,7 @@ TEST_F(MeshFile, KeepsAThinLayerWhoseSeamsNeedWelding) {
   EXPECT_NEAR(volume("a.stl", ascii_stl(mesh)), 150, 1e-6);
 }
 
-TEST_F(MeshFile, TellsARepeatedBodyFromOneThatTouches) {
+TEST_F(MeshFile, DropsADuplicateBodyButKeepsOneThatTouches) {
   EXPECT_EQ(volume("a.stl", binary_stl(brick + brick)), 7);
   EXPECT_EQ(volume("a.stl", binary_stl(cube({0, 0, 0}, 1) + inside_out(cube({1, 0, 0}, 1)))), 2);
 }

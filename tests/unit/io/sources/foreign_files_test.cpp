@@ -30,7 +30,7 @@ class ForeignFiles : public testing::Test {
   Warnings warnings;
 };
 
-/// In ASCII.
+/// Adds an attribute that is an ASCII string.
 void set_text(hid_t owner, const char* key, const std::string& text, bool fixed_length) {
   const Handle type(H5Tcopy(H5T_C_S1)), space(H5Screate(H5S_SCALAR));
   H5Tset_size(type, fixed_length ? text.size() : H5T_VARIABLE);
@@ -77,6 +77,47 @@ TEST_F(ForeignFiles, TextUnitsAreUnderstoodOrRefused) {
               HasSubstr("wavelength (um)"));
 }
 
+TEST_F(ForeignFiles, UnambiguousSpellingsOfEventAndParticleAreRead) {
+  const auto with = [&](const std::string& label) {
+    return step("x0,y0,z0,deposit," + label + "\n2,4,6,5,11\n");
+  };
+  for (const char* label : {"evtID", "evt_no", "Event No.", "event-nr", "EventNum", "fEventID",
+                            "iEvt", "event_idx", "Event ID"}) {
+    EXPECT_EQ(with(label).event, 11U) << label;
+  }
+  for (const char* label : {"pdg_code", "PDG ID", "PDGEncoding", "particle_pdg", "mcPDG"}) {
+    EXPECT_EQ(with(label).particle, 11) << label;
+  }
+  EXPECT_EQ(joined(warnings), "");
+  for (const char* label : {"event_weight", "particle_mass", "parent_pdg"}) {
+    with(label);
+    EXPECT_THAT(joined(warnings), HasSubstr(label));
+  }
+}
+
+TEST_F(ForeignFiles, AColumnThatMayBeTheAbsentEventOrParticleIsRefused) {
+  const auto refused = [&](const std::string& first, const std::string& second) {
+    return refusal([&] { step("x0,y0,z0,deposit," + first + "," + second + "\n2,4,6,5,11,11\n"); });
+  };
+  for (const std::string label : {"n_event", "eid", "global_event_id", "entry", "subevent"}) {
+    EXPECT_THAT(refused(label, "note"), HasSubstr(R"(no column "event", but ")" + label));
+    EXPECT_EQ(refused(label, "event"), "(accepted)");
+  }
+  for (const std::string label : {"pid", "particle_id", "ParticleName", "particle type"}) {
+    EXPECT_THAT(refused(label, "note"), HasSubstr(R"(no column "particle", but ")" + label));
+    EXPECT_EQ(refused(label, "pdg"), "(accepted)");
+  }
+  EXPECT_THAT(refused("evt_no", "event_index"), HasSubstr(R"(no column "event")"));
+
+  const auto photons = [&](const std::string& label) {
+    folder.write("p.csv", "x,y,z,dir_x,dir_y,dir_z," + label + "\n0,0,0,0,0,1,3\n");
+    return read_photons(folder / "p.csv", warnings).columns->first_event;
+  };
+  EXPECT_EQ(photons("evtNum"), 3U);
+  EXPECT_THAT(refusal([&] { photons("nevt"); }), HasSubstr(R"(no column "event")"));
+  EXPECT_EQ(refusal([&] { photons("pid"); }), "(accepted)");  // photons have no such field
+}
+
 TEST_F(ForeignFiles, Hdf5UnitsMayBeAnyKindOfText) {
   const auto write = [&](const char* key, const char* unit, bool fixed_length, bool at_root) {
     const Handle file = create(), dataset = add_vector(file, "position");
@@ -121,7 +162,7 @@ TEST_F(ForeignFiles, Hdf5RecordsAreColumns) {
   EXPECT_EQ(read_photons(folder / "p.h5", warnings).columns->direction.at(0), (Vec3f{0, 1, 0}));
 }
 
-TEST_F(ForeignFiles, AFilterThatIsLackingIsNamed) {
+TEST_F(ForeignFiles, AMissingHdf5FilterIsNamed) {
   constexpr H5Z_filter_t lzf = 32000;
   if (H5Zfilter_avail(lzf) > 0) GTEST_SKIP() << "this HDF5 has LZF";
   {
@@ -140,7 +181,7 @@ std::size_t peak_bytes() {
   return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
 }
 
-TEST_F(ForeignFiles, ALongTextNeedsLittleMoreThanItsSteps) {
+TEST_F(ForeignFiles, ALongTextFileNeedsLittleMoreMemoryThanItsSteps) {
   constexpr std::size_t count = 400000;
   std::ofstream out(folder / "s.csv");
   out << "event,x0,y0,z0,deposit,material\r\n";

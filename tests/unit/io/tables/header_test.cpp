@@ -156,7 +156,7 @@ TEST(CurveHeader, TitlesAndCommentsDoNoHarm) {
 
 TEST(CurveHeader, WhatIsNotUnderstoodIsRefusedWithItsKey) {
   CurveFormat metres;
-  metres.unit = ValueUnit::m;
+  metres.unit = parse_unit("m");
   for (const std::string& text : Texts{"wl,L (cubits)" + commas,
                                        "wl,L/cubit" + commas,
                                        "wl,L (g/cm2)" + commas,
@@ -353,6 +353,35 @@ TEST_F(ReadoutHeader, IdsGoByTheirChannels) {
     EXPECT_THAT(ids(text, "rows"), ElementsAre(70, 60));
   }
   EXPECT_THAT(ids("tube,id\n1,70\n0,60\n", "tube"), ElementsAre(60, 70));
+}
+
+TEST_F(ReadoutHeader, TheOnlyColumnThatEndsInIdHoldsTheIds) {
+  for (const char* header : {"channel,DAQ ID", "# Channel, DAQ-ID", "ch,daq_id", "channel,pmtId",
+                             "Channel ID,DAQ ID", "channel,channel_id"}) {
+    EXPECT_THAT(ids(header + std::string("\n1,70\n0,60\n")), ElementsAre(60, 70)) << header;
+  }
+  EXPECT_THAT(ids("channel\tDAQ ID\tgrid\n1\t70\t5\n0\t60\t5\n"), ElementsAre(60, 70));
+  EXPECT_THAT(ids("DAQ ID,id\n5,70\n6,60\n"), ElementsAre(70, 60));
+  EXPECT_THAT(ids("# survey, by DAQ ID\n70\n60\n"), ElementsAre(70, 60));
+  const std::string two = "PMT ID,DAQ ID\n1,70\n0,60\n";
+  EXPECT_THAT(refusal([&] { ids(two); }),
+              HasSubstr(R"(both "PMT ID" and "DAQ ID" may hold the ids)"));
+  EXPECT_THAT(ids(two, "PMT ID"), ElementsAre(60, 70));
+}
+
+TEST_F(ReadoutHeader, IdsMayBeHexadecimal) {
+  for (const char* text : {"0x1A\n0X1d\n", "id\n26\n0x001D\n", "channel,id\n0x1,0x1D\n0x0,0x1A\n",
+                           "name;id\na;0x1A\nb;0x1D\n"}) {
+    EXPECT_THAT(ids(text), ElementsAre(26, 29)) << text;
+  }
+  EXPECT_THAT(ids("0xFFFFFFFFFFFFFFFF\n"), ElementsAre(UINT64_MAX));
+  for (const char* id : {"1A", "0x1G", "0x", "0x10000000000000000"}) {
+    EXPECT_THAT(refusal([&] { ids("id\n7\n" + std::string(id)); }),
+                HasSubstr("line 3: expected an id"))
+        << id;
+  }
+  // A mistyped id in the first row is no title.
+  EXPECT_THAT(refusal([&] { ids("id\n1A\n26\n"); }), HasSubstr("line 2: expected an id"));
 }
 
 }  // namespace

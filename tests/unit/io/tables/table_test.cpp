@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "io/config/optics/builtin_materials.hpp"
 #include "io/tables/curves/curve_file.hpp"
 #include "io/tables/placements.hpp"
 #include "tests/support/input_files.hpp"
@@ -37,7 +36,7 @@ class CurveTable : public ::testing::Test {
   Warnings warnings;
 };
 
-TEST_F(CurveTable, EveryDialectGivesTheCleanResultWithoutAWord) {
+TEST_F(CurveTable, EveryDialectGivesTheCleanResultWithoutAWarning) {
   for (const char* text : {
            "wavelength,value\n300,0.25\n400.5,1420.5\n500,3\n",
            "300, .25\n400.5 ,1420.5\n0500, +3.",
@@ -136,7 +135,7 @@ TEST_F(CurveTable, AsksForTheAxisUnlessTheHeaderStatesIt) {
   EXPECT_EQ(read("wl (\xC3\x85),n\n1280,1\n").x, Values{128});
   EXPECT_EQ(read("wl [\xC2\xB5m],n\n0.5,1\n0.25,2\n").x, (Values{250, 500}));
   EXPECT_THAT(joined(warnings), HasSubstr("line 1: took the unit um"));
-  format.axis = AxisUnit::ev;
+  format.axis = units::ev;
   EXPECT_DOUBLE_EQ(read("2,10\n4,30\n").at(hc / 3), 20);
   EXPECT_THAT(warned("wl_nm,n\n300,1\n"),
               HasSubstr("the header says nm, but \"axis\" overrides it"));
@@ -144,19 +143,19 @@ TEST_F(CurveTable, AsksForTheAxisUnlessTheHeaderStatesIt) {
 }
 
 TEST_F(CurveTable, ConvertsLengthsAndCoefficients) {
-  for (const auto& [unit, mm] : {std::pair{ValueUnit::nm, 2e-6},
-                                 {ValueUnit::um, 2e-3},
-                                 {ValueUnit::cm, 20},
-                                 {ValueUnit::m, 2000},
-                                 {ValueUnit::per_mm, 0.5},
-                                 {ValueUnit::per_cm, 5},
-                                 {ValueUnit::per_m, 500}}) {
-    format.unit = unit;
+  for (const auto& [unit, mm] : {std::pair{"nm", 2e-6},
+                                 {"um", 2e-3},
+                                 {"cm", 20},
+                                 {"m", 2000},
+                                 {"1/mm", 0.5},
+                                 {"1/cm", 5},
+                                 {"1/m", 500}}) {
+    format.unit = parse_unit(unit);
     const Curve curve = read("400,2\n");
     EXPECT_DOUBLE_EQ(curve.coefficient ? 1 / curve.y[0] : curve.y[0], mm);
   }
   EXPECT_EQ(read("300,-0.001\n400,2\n").y, (Values{0, 0.002}));
-  format.unit = ValueUnit::percent;
+  format.unit = units::percent;
   EXPECT_THAT(refused("400,2\n"), HasSubstr("must be a length"));
   format.unit.reset();
   for (const std::string label : {"a (1/m)", "a [m^-1]", "a_per_m", "1/m", "a (/m)"}) {
@@ -183,7 +182,7 @@ TEST_F(CurveTable, AsksWhetherAProbabilityIsInPercent) {
 TEST_F(CurveTable, ClipsOnlyWhatIsSlightlyOutOfRange) {
   quantity = Quantity::probability;
   EXPECT_EQ(warned("300,1.0000001\n"), "");
-  format.unit = ValueUnit::percent;
+  format.unit = units::percent;
   EXPECT_EQ(read("300,-0.2\n400,50\n500,107\n").y, (Values{0, 0.5, 1}));
   EXPECT_THAT(joined(warnings), HasSubstr("line 1: clipped 1 negative value to 0"));
   EXPECT_THAT(joined(warnings), HasSubstr("line 3: clipped 1 value to 100 percent"));
@@ -290,41 +289,6 @@ TEST_F(PlacementTable, WarnsOfIgnoredColumnsAndRepeats) {
   EXPECT_EQ(read("x,y,z,theta\n1,2,3,90\n0,0,0,0\n1,2,3,90\n").size(), 3U);
   EXPECT_THAT(joined(warnings), HasSubstr("ignored \"theta\""));
   EXPECT_THAT(joined(warnings), HasSubstr("line 4: this placement repeats line 2"));
-}
-
-double index_of(const char* material, double wavelength) {
-  return builtin_material(material)->refractive_index.at(wavelength);
-}
-
-TEST(BuiltinMaterial, GivesKnownIndices) {
-  EXPECT_NEAR(index_of("water", 589.3), 1.33299 * 1.000272,
-              2e-5);  // the handbook's is relative to air
-  EXPECT_NEAR(index_of("fused_silica", 587.56), 1.45846, 1e-5);
-  EXPECT_NEAR(index_of("borosilicate", 587.56), 1.51680, 1e-5);
-  EXPECT_NEAR(index_of("acrylic", 589.3), 1.491, 1e-3);
-  EXPECT_NEAR(index_of("liquid_argon", 128), 1.35747, 2e-5);  // LArSoft's table
-  // Sinnock and Smith, Phys. Rev. 181, 1297 (1969).
-  EXPECT_NEAR(index_of("liquid_argon", 435.8), 1.2297, 1e-3);
-  EXPECT_NEAR(index_of("liquid_xenon", 435.8), 1.4001, 3e-3);
-  EXPECT_NEAR(index_of("liquid_xenon", 643.9), 1.3876, 1e-3);
-  EXPECT_FALSE(builtin_material("steel"));
-}
-
-TEST(BuiltinMaterial, NobleLiquidsScatterTheirOwnLightAsPublished) {
-  EXPECT_NEAR(builtin_material("liquid_argon")->rayleigh_length->at(128), 1000, 50);
-  EXPECT_NEAR(builtin_material("liquid_xenon")->rayleigh_length->at(178), 411, 5);
-}
-
-TEST(BuiltinMaterial, EachHasNormalDispersionAndDoesNotAbsorb) {
-  ASSERT_EQ(builtin_material_names().size(), 6U);
-  for (const std::string& name : builtin_material_names()) {
-    const Material material = *builtin_material(name);
-    const Curve& index = material.refractive_index;
-    EXPECT_TRUE(std::is_sorted(index.x.begin(), index.x.end())) << name;
-    EXPECT_TRUE(std::is_sorted(index.y.rbegin(), index.y.rend())) << name;
-    EXPECT_GT(index.y.back(), 1.2) << name;
-    EXPECT_FALSE(material.absorption_length) << name;
-  }
 }
 
 }  // namespace
