@@ -37,17 +37,19 @@ constexpr CudaTeam cuda_team(int capability) {
 template <int Capability>
 struct CudaSettings {
   static constexpr CudaTeam team = cuda_team(Capability);
-  static constexpr std::uint32_t lanes = 32, groups = team.warps, pool = team.pool, chunk = 256;
-  static constexpr std::uint32_t ring = pool > 256 ? 512 : 256;
-  static constexpr std::uint32_t quorum = 8, busy = 12;
+  static constexpr std::uint32_t warp_size = 32, warps = team.warps, pool_size = team.pool,
+                                 claim_size = 256;
+  static constexpr std::uint32_t queue_capacity = pool_size > 256 ? 512 : 256;
+  static constexpr std::uint32_t quorum = 8, busy_lanes = 12;
   static constexpr int node_rounds = 3;
   /// CUDA gives a block 48 kB, of which Kokkos keeps a word for each thread and two more.
-  static constexpr std::size_t scratch = (48 << 10) - sizeof(double) * (lanes * groups + 2);
+  static constexpr std::size_t scratch_bytes =
+      (48 << 10) - sizeof(double) * (warp_size * warps + 2);
 
   /// The launch bounds are one block of all resident threads. That limits a thread's registers just
   /// as `resident` blocks of a team would. But Kokkos refuses to launch where fewer blocks fit than
   /// the bounds name, and a build for one GPU may run on a later one with less shared memory.
-  static constexpr unsigned bound_threads = lanes * groups * team.resident, bound_blocks = 1;
+  static constexpr unsigned bound_threads = warp_size * warps * team.resident, bound_blocks = 1;
 };
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// Threads that work beside the one that drives a device. No Kokkos is seen from here.
+// Threads that work beside the one that drives a device.
 #pragma once
 
 #include <sched.h>
@@ -28,7 +28,7 @@ auto in_helper_thread(Work work) {
   return std::async(std::launch::async, std::move(work));
 }
 
-/// One thread cannot copy as fast as a GPU's bus takes data.
+/// A memcpy in several threads, since one cannot copy as fast as a GPU's bus takes data.
 void copy_with_threads(char* to, const char* from, std::size_t bytes);
 
 }  // namespace aktis

@@ -14,7 +14,7 @@
 namespace aktis {
 namespace {
 
-/// None if OpenMP binds no threads.
+/// The cores of all OpenMP's places; none if OpenMP binds no threads.
 std::vector<int> cores_of_openmp() {
   std::vector<int> cores;
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -29,7 +29,7 @@ std::vector<int> cores_of_openmp() {
 
 }  // namespace
 
-/// A failure here costs only speed.
+/// Errors in setting the affinity are ignored, as they cost only speed.
 UnpinnedScope::UnpinnedScope() {
   const std::vector<int> cores = cores_of_openmp();
   cpu_set_t own;

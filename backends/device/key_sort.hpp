@@ -1,4 +1,4 @@
-// Sorts words on the device.
+// Sorts 64-bit keys on the device.
 #pragma once
 
 #include <Kokkos_Sort.hpp>
@@ -11,7 +11,8 @@
 
 namespace aktis {
 
-/// Words that ascend already in their bits below `first`, and have none from `end` on.
+/// Only the bits [first, end) need sorting: the keys ascend already in the bits below, and have
+/// none above.
 struct UnsortedKeys {
   std::uint64_t* words;
   std::uint32_t count;
@@ -48,13 +49,13 @@ class KeySort<Kokkos::Cuda> {
       if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
     };
     sort(nullptr);  // only tells the size
-    if (bytes > room_) room_ = 2 * bytes;
-    sort(scratch_.reserve(room_));
+    if (bytes > scratch_size_) scratch_size_ = 2 * bytes;
+    sort(scratch_.reserve(scratch_size_));
     return words.Current();
   }
 
  private:
-  std::size_t room_ = 0;
+  std::size_t scratch_size_ = 0;
   Buffer<std::uint64_t, Kokkos::Cuda> spare_{"spare keys"};
   Buffer<char, Kokkos::Cuda> scratch_{"sorting scratch"};
 };

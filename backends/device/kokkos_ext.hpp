@@ -23,20 +23,21 @@ inline std::uint64_t batch_within(std::uint64_t free_bytes) {
   return std::clamp<std::uint64_t>(free_bytes / 512, 1 << 16, 1 << 25);
 }
 
-/// On a CPU each thread works alone, on one photon.
+/// The sizes of the transport kernel's teams. On a CPU, each thread works alone on one photon.
 template <class ExecutionSpace>
 struct LaunchSettings {
   using Space = ExecutionSpace;
   using Bounds = Kokkos::LaunchBounds<>;
-  static constexpr std::uint32_t lanes = 1;   ///< threads in a group
-  static constexpr std::uint32_t groups = 1;  ///< in a team
-  static constexpr std::uint32_t pool = 1;    ///< photons that a team has in hand
-  static constexpr std::uint32_t ring = 1;    ///< the same, rounded up to a power of 2
-  static constexpr std::uint32_t chunk = 64;  ///< photons that a team claims at a time
-  /// Threads that must wait for a move other than a node's, while `busy` threads are at nodes.
-  static constexpr std::uint32_t quorum = 1, busy = 1;
-  static constexpr int node_rounds = 1;             ///< between two looks at the other moves
-  static constexpr std::size_t scratch = 32 << 10;  ///< bytes that a team can count on
+  static constexpr std::uint32_t warp_size = 1;
+  static constexpr std::uint32_t warps = 1;           ///< in a team
+  static constexpr std::uint32_t pool_size = 1;       ///< photons that a team has in flight
+  static constexpr std::uint32_t queue_capacity = 1;  ///< pool_size, rounded up to a power of 2
+  static constexpr std::uint32_t claim_size = 64;     ///< photons that a team claims at a time
+  /// While `busy_lanes` of a warp are at inner nodes of a BVH, any other operation of traversal
+  /// waits until `quorum` lanes need it.
+  static constexpr std::uint32_t quorum = 1, busy_lanes = 1;
+  static constexpr int node_rounds = 1;                   ///< inner nodes visited between two votes
+  static constexpr std::size_t scratch_bytes = 32 << 10;  ///< that a team can count on
 
   static std::uint64_t batch(const Space& space) {
     return batch_for_cores(static_cast<std::uint64_t>(space.concurrency()));
@@ -44,7 +45,7 @@ struct LaunchSettings {
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
-/// For the GPU that Kokkos was built for.
+/// The settings for the GPU that Kokkos was built for.
 template <>
 struct LaunchSettings<Kokkos::Cuda> : CudaSettings<AKTIS_CUDA_CAPABILITY> {
   using Space = Kokkos::Cuda;
@@ -63,12 +64,13 @@ struct LaunchSettings<Kokkos::Cuda> : CudaSettings<AKTIS_CUDA_CAPABILITY> {
 template <class ExecutionSpace>
 struct UntunedGpuSettings {
   using Space = ExecutionSpace;
-  static constexpr std::uint32_t lanes = aktis::warp::width, groups = 256 / lanes;
-  static constexpr std::uint32_t pool = 512, ring = 512, chunk = 256;
-  static constexpr std::uint32_t quorum = lanes / 4, busy = 3 * lanes / 8;
+  static constexpr std::uint32_t warp_size = aktis::warp::width, warps = 256 / warp_size;
+  static constexpr std::uint32_t pool_size = 512, queue_capacity = 512, claim_size = 256;
+  static constexpr std::uint32_t quorum = warp_size / 4, busy_lanes = 3 * warp_size / 8;
   static constexpr int node_rounds = 3;
-  static constexpr std::size_t scratch = (64 << 10) - sizeof(double) * (lanes * groups + 2);
-  using Bounds = Kokkos::LaunchBounds<lanes * groups, 1>;
+  static constexpr std::size_t scratch_bytes =
+      (64 << 10) - sizeof(double) * (warp_size * warps + 2);
+  using Bounds = Kokkos::LaunchBounds<warp_size * warps, 1>;
 };
 
 #ifdef KOKKOS_ENABLE_HIP
@@ -100,12 +102,12 @@ Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>, Traits...> range_po
   return {space, 0, static_cast<std::uint32_t>(count)};
 }
 
-/// For kernels that call the navigator. They would take all the registers that a GPU's thread can
-/// have, and leave room for too few threads.
+/// Launch bounds for kernels that call the navigator. Without them, those would take all the
+/// registers that a GPU's thread can have, and leave room for too few threads.
 using NavigationBounds = Kokkos::LaunchBounds<128, 4>;
 
-/// For reductions of many words, which a GPU keeps in shared memory. The bounds leave a thread 128
-/// registers, and let Kokkos choose a block as small as that memory requires.
+/// Launch bounds for reductions of many words, which a GPU keeps in shared memory. The bounds leave
+/// a thread 128 registers, and let Kokkos choose a block as small as that memory requires.
 using WideReductionBounds = Kokkos::LaunchBounds<512, 1>;
 
 /// Host memory that a GPU copies from and to at full speed.
@@ -141,11 +143,25 @@ View allocate(const std::string& label, std::size_t size) {
       [&] { return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size); });
 }
 
+/// Launches `teams` teams of a kernel that states its `scratch_bytes`. Tests specialise this, to
+/// run teams of several warps on a CPU.
+template <class Settings>
+struct TeamLauncher {
+  template <class Kernel>
+  static void launch(const char* label, const typename Settings::Space& space, std::uint32_t teams,
+                     const Kernel& kernel) {
+    Kokkos::TeamPolicy<typename Settings::Space, typename Settings::Bounds> policy(
+        space, teams, Settings::warp_size * Settings::warps);
+    policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
+    allocating([&] { Kokkos::parallel_for(label, policy, kernel); });
+  }
+};
+
 /// Where a reduction of several words puts them.
 using HostWords = Kokkos::View<std::uint64_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 
-/// Returns `make(space)` for the named backend's execution space. Throws InputError for one that is
-/// not built.
+/// Returns `make(space)` for the named backend's execution space. Throws ArgumentError for one that
+/// is not built.
 template <class Make>
 auto with_space(const std::string& backend, const Make& make) {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -161,7 +177,7 @@ auto with_space(const std::string& backend, const Make& make) {
   if (backend == "openmp") return make(Kokkos::OpenMP());
 #endif
   if (backend == "serial") return make(Kokkos::Serial());
-  throw InputError("--backend", "\"" + backend + "\" is not in this build");
+  throw ArgumentError("backend", "\"" + backend + "\" is not in this build");
 }
 
 /// The name by which `with_space` finds this execution space.

@@ -1,4 +1,4 @@
-// Kokkos in a process that is not ours.
+// For a library in a host program that may start and finalise Kokkos itself.
 #pragma once
 
 namespace aktis {

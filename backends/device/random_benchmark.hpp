@@ -1,4 +1,4 @@
-// Draws random numbers and does nothing else, to time the generator. No Kokkos is seen from here.
+// Draws random numbers and does nothing else, to time the generator.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
-// Counts that all threads of a device add to. Atomic additions to one line of memory take turns, so
-// a short list of counts is kept in many copies, and a thread holds back what it adds.
+// Counters that all threads of a device add to. Atomic additions to one cache line are serialised,
+// so a short list of counters is kept in many replicas, and each thread caches its latest
+// additions.
 #pragma once
 
 #include <algorithm>
@@ -11,14 +12,14 @@ namespace aktis {
 
 struct CounterReplicas {
   std::uint64_t* words = nullptr;
-  std::uint32_t copies = 1, stride = 0;
+  std::uint32_t replicas = 1, stride = 0;
 };
 
-/// A thread's latest counts.
+/// A thread's direct-mapped cache of additions that it has not made yet.
 class CounterCache {
  public:
   AKTIS_FUNCTION CounterCache(const CounterReplicas& counts, std::uint32_t thread)
-      : counters_(counts.words + std::size_t{thread % counts.copies} * counts.stride) {}
+      : counters_(counts.words + std::size_t{thread % counts.replicas} * counts.stride) {}
 
   AKTIS_FUNCTION void add(std::uint32_t counter, std::uint64_t amount) {
     Line& line = lines_[counter % size];
@@ -49,11 +50,11 @@ class CounterCache {
 template <class Space>
 class ReplicatedCounters {
  public:
-  /// They start at 0.
+  /// The counters start at 0.
   ReplicatedCounters(const Space& space, std::uint32_t size) : space_(space), size_(size) {
     view_.stride = (size + line - 1) / line * line;
-    view_.copies = std::clamp(most_words / std::max(view_.stride, line), 1U,
-                              static_cast<std::uint32_t>(space.concurrency()));
+    view_.replicas = std::clamp(max_words / std::max(view_.stride, line), 1U,
+                                static_cast<std::uint32_t>(space.concurrency()));
     view_.words = words_.reserve(words());
     clear();
   }
@@ -65,17 +66,17 @@ class ReplicatedCounters {
   std::vector<std::uint64_t> download() {
     const Column<std::uint64_t> all = words_.download(space_, words());
     std::vector<std::uint64_t> counts(all.data, all.data + size_);
-    for (std::size_t copy = 1; copy < view_.copies; ++copy) {
-      for (std::size_t i = 0; i < size_; ++i) counts[i] += all[copy * view_.stride + i];
+    for (std::size_t replica = 1; replica < view_.replicas; ++replica) {
+      for (std::size_t i = 0; i < size_; ++i) counts[i] += all[replica * view_.stride + i];
     }
     return counts;
   }
 
  private:
-  static constexpr std::uint32_t line = 16;          ///< words
-  static constexpr std::uint32_t most_words = 4096;  ///< in all copies, if there are several
+  static constexpr std::uint32_t line = 16;         ///< words
+  static constexpr std::uint32_t max_words = 4096;  ///< in all replicas, if there are several
 
-  std::size_t words() const { return std::size_t{view_.copies} * view_.stride; }
+  std::size_t words() const { return std::size_t{view_.replicas} * view_.stride; }
 
   Space space_;
   std::uint32_t size_;

@@ -29,7 +29,7 @@ std::string kokkos_version();
 class Runtime {
  public:
   /// Starts `backend`, or else the fastest that has a device, and Serial beside it. Throws
-  /// InputError for a backend that is unknown or not built, or a device that does not exist.
+  /// ArgumentError for a backend that is unknown or not built, or a device that does not exist.
   explicit Runtime(const std::optional<std::string>& backend = {}, std::optional<int> device = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;

@@ -7,6 +7,7 @@
 #include "backends/device/kokkos_ext.hpp"
 #include "backends/device/lifetime.hpp"
 #include "core/base/error.hpp"
+#include "core/base/format.hpp"
 
 namespace aktis {
 namespace {
@@ -26,17 +27,19 @@ bool is_gpu(const BackendInfo& backend) {
   return backend.name != "serial" && backend.name != "openmp";
 }
 
-BackendInfo choose(const std::vector<BackendInfo>& built, const std::optional<std::string>& name) {
+BackendInfo choose_backend(const std::vector<BackendInfo>& built,
+                           const std::optional<std::string>& name) {
   const auto chosen = std::find_if(built.begin(), built.end(), [&](const BackendInfo& backend) {
     return name ? backend.name == *name : !backend.devices.empty();
   });
   if (chosen == built.end()) {
-    std::string names;
-    for (const BackendInfo& backend : built) names += (names.empty() ? "" : ", ") + backend.name;
-    throw InputError("--backend", "\"" + *name + "\" is not in this build, which has: " + names);
+    Words names;
+    for (const BackendInfo& backend : built) names.push_back(backend.name);
+    throw ArgumentError("backend",
+                        quote(*name) + " is not in this build, which has: " + join(names));
   }
   if (chosen->devices.empty()) {
-    throw InputError("--backend", *name + " has no device here: " + chosen->problem);
+    throw ArgumentError("backend", *name + " has no device here: " + chosen->problem);
   }
   return *chosen;
 }
@@ -44,7 +47,7 @@ BackendInfo choose(const std::vector<BackendInfo>& built, const std::optional<st
 /// The device with which a Runtime has started Kokkos, while that runs.
 std::optional<int> own_device;
 
-/// Of the running Kokkos, whoever has started it.
+/// The device of the running Kokkos, whoever has started it.
 int running_device() {
 #if KOKKOS_VERSION >= 30700
   return own_device ? *own_device : Kokkos::device_id();
@@ -57,11 +60,11 @@ int running_device() {
 int running_gpu(const BackendInfo& backend, std::optional<int> wanted) {
   const int running = running_device();
   if (running == no_device) {
-    throw InputError("--backend", "Kokkos runs in this process already, without " + backend.name);
+    throw ArgumentError("backend", "Kokkos runs in this process already, without " + backend.name);
   }
   if (wanted.value_or(running) != running) {
-    throw InputError("--device", "Kokkos runs in this process already, on device " +
-                                     std::to_string(running) + ", and cannot take another");
+    throw ArgumentError("device", "Kokkos runs in this process already, on device " +
+                                      std::to_string(running) + ", and cannot take another");
   }
   return running;
 }
@@ -103,11 +106,11 @@ std::string kokkos_version() {
 
 Runtime::Runtime(const std::optional<std::string>& backend, std::optional<int> device) {
   const std::vector<BackendInfo> built = list_backends();
-  const BackendInfo chosen = choose(built, backend);
+  const BackendInfo chosen = choose_backend(built, backend);
   const bool joins = kokkos_is_running();
   if (device && (*device < 0 || *device >= static_cast<int>(chosen.devices.size()))) {
-    throw InputError("--device", chosen.name + " has no device " + std::to_string(*device) +
-                                     "; its last is " + std::to_string(chosen.devices.size() - 1));
+    throw ArgumentError("device", chosen.name + " has no device " + std::to_string(*device) +
+                                      "; its last is " + std::to_string(chosen.devices.size() - 1));
   }
   const int index = joins && is_gpu(chosen) ? running_gpu(chosen, device) : device.value_or(0);
   backend_ = chosen.name;

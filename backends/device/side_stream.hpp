@@ -1,4 +1,4 @@
-// Work on a device that need not hold up the next launch.
+// Runs kernels in a second stream, so that they overlap the next launch of transport.
 #pragma once
 
 #include <future>
@@ -9,7 +9,7 @@
 
 namespace aktis {
 
-/// Where a device has no second queue, the work is done at once.
+/// Where a device has no second stream, the work is done at once.
 template <class Space>
 class SideStream {
  public:

@@ -1,8 +1,8 @@
-// The threads that a GPU runs in lockstep, and what they can ask of each other. Elsewhere a thread
-// is a group of one. Every thread of a group must take part in each call.
+// Warp operations: votes and counters among the threads that a GPU runs in lockstep. Every lane of
+// a warp must take part in each call. On a CPU, a warp is one thread.
 //
-// CUDA's warp is a group. With HIP and SYCL, the threads in lockstep may be any number up to 64: a
-// group is then `width` threads in a row for `index`, and those in lockstep for all else.
+// With HIP and SYCL, the hardware's wavefront or sub-group may have any size up to 64. For `lane`,
+// a warp is then `width` consecutive threads; all other operations act on the hardware's group.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -13,11 +13,12 @@
 
 namespace aktis::warp {
 
-struct Tickets {
+/// What a lane got from the counter that it chose, and from the extra one.
+struct OldValues {
   std::uint32_t chosen, extra;
 };
 
-/// The threads in a group on a GPU.
+/// The lanes of a warp on a GPU.
 #ifdef KOKKOS_ENABLE_HIP
 inline constexpr std::uint32_t width = 64;
 #else
@@ -28,38 +29,38 @@ inline constexpr std::uint32_t width = 32;
 
 inline constexpr unsigned all = 0xffffffffU;
 
-AKTIS_FUNCTION std::uint32_t index() {
-  unsigned lane;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
+AKTIS_FUNCTION std::uint32_t lane() {
+  unsigned id;
+  asm("mov.u32 %0, %%laneid;" : "=r"(id));
+  return id;
 }
 
 AKTIS_FUNCTION std::uint32_t count(bool yes) { return __popc(__ballot_sync(all, yes)); }
 
 AKTIS_FUNCTION std::uint32_t rank_among(unsigned votes) {
-  return __popc(votes & ((1U << index()) - 1));
+  return __popc(votes & ((1U << lane()) - 1));
 }
 
-/// Consecutive numbers from counters in the team's scratch memory, one for each lane. A thread
-/// draws from the one that it `chooses`, if that is among `Choices`, and from `Extra` if it wants
+/// Warp-aggregated atomic increments of counters in the team's scratch memory. Each lane increments
+/// the counter that it `chooses`, if that is among `Choices`, and the counter `Extra` if it wants
 /// to.
 ///
-/// Every lane serves one counter, if only by adding 0: after an atomic under a branch, the compiler
-/// may leave the warp split in two for good.
+/// Lane k does the addition for counter k, even of 0: after an atomic under a branch, the compiler
+/// may never reconverge the warp.
 template <unsigned Extra, unsigned... Choices>
-AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
+AKTIS_FUNCTION OldValues increment(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
   const unsigned extra_votes = __ballot_sync(all, wants_extra);
-  unsigned served = index() == Extra ? extra_votes : 0, own = 0;
+  unsigned served = lane() == Extra ? extra_votes : 0, own = 0;
   [[maybe_unused]] const auto vote = [&](unsigned choice) {
     const unsigned votes = __ballot_sync(all, chooses == choice);
-    served = index() == choice ? votes : served;
+    served = lane() == choice ? votes : served;
     own = chooses == choice ? votes : own;
   };
   (vote(Choices), ...);
   std::uint32_t first;
   asm volatile("atom.shared.add.u32 %0, [%1], %2;"
                : "=r"(first)
-               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(counters)) + 4 * index()),
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(counters)) + 4 * lane()),
                  "r"(__popc(served)));
   return {__shfl_sync(all, first, chooses) + rank_among(own),
           __shfl_sync(all, first, Extra) + rank_among(extra_votes)};
@@ -67,19 +68,19 @@ AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t
 
 #elif defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 
-/// AMD's wavefront, or SYCL's sub-group, which may have fewer threads than it has room for.
+/// AMD's wavefront, or SYCL's sub-group, which may have fewer threads than its capacity.
 namespace wave {
 
 #ifdef __HIP_DEVICE_COMPILE__
 
 AKTIS_FUNCTION std::uint32_t team_rank() { return threadIdx.y * blockDim.x + threadIdx.x; }
-AKTIS_FUNCTION std::uint32_t room() { return warpSize; }
+AKTIS_FUNCTION std::uint32_t capacity() { return warpSize; }
 AKTIS_FUNCTION std::uint32_t size() { return warpSize; }  // a team is whole wavefronts
-AKTIS_FUNCTION std::uint32_t lane() { return __lane_id(); }
+AKTIS_FUNCTION std::uint32_t wave_lane() { return __lane_id(); }
 AKTIS_FUNCTION std::uint32_t votes(bool yes) { return __popcll(__ballot(yes)); }
 
 AKTIS_FUNCTION std::uint32_t votes_before(bool yes) {
-  return __popcll(__ballot(yes) & ((std::uint64_t{1} << lane()) - 1));
+  return __popcll(__ballot(yes) & ((std::uint64_t{1} << wave_lane()) - 1));
 }
 
 AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) { return __shfl(value, 0); }
@@ -104,9 +105,9 @@ AKTIS_FUNCTION std::uint32_t fetch_add(std::uint32_t& counter, std::uint32_t amo
 #if defined(KOKKOS_ARCH_INTEL_GPU) || defined(KOKKOS_IMPL_ARCH_NVIDIA_GPU) || \
     defined(KOKKOS_ARCH_AMD_GPU)
 
-AKTIS_FUNCTION std::uint32_t room() { return item::get_sub_group().get_max_local_range()[0]; }
+AKTIS_FUNCTION std::uint32_t capacity() { return item::get_sub_group().get_max_local_range()[0]; }
 AKTIS_FUNCTION std::uint32_t size() { return item::get_sub_group().get_local_linear_range(); }
-AKTIS_FUNCTION std::uint32_t lane() { return item::get_sub_group().get_local_linear_id(); }
+AKTIS_FUNCTION std::uint32_t wave_lane() { return item::get_sub_group().get_local_linear_id(); }
 
 AKTIS_FUNCTION std::uint32_t votes(bool yes) {
   return sycl::reduce_over_group(item::get_sub_group(), yes ? 1U : 0U, sycl::plus<>());
@@ -124,9 +125,9 @@ AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) {
 
 // The device may be a CPU, where Intel's runtime 2025.3 gives wrong results once it vectorises the
 // transport kernel with votes in sub-groups. Each thread acts alone.
-AKTIS_FUNCTION std::uint32_t room() { return 1; }
+AKTIS_FUNCTION std::uint32_t capacity() { return 1; }
 AKTIS_FUNCTION std::uint32_t size() { return 1; }
-AKTIS_FUNCTION std::uint32_t lane() { return 0; }
+AKTIS_FUNCTION std::uint32_t wave_lane() { return 0; }
 AKTIS_FUNCTION std::uint32_t votes(bool yes) { return yes ? 1 : 0; }
 AKTIS_FUNCTION std::uint32_t votes_before(bool /*yes*/) { return 0; }
 AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) { return value; }
@@ -134,60 +135,60 @@ AKTIS_FUNCTION std::uint32_t from_first(std::uint32_t value) { return value; }
 #endif
 #endif
 
-AKTIS_FUNCTION std::uint32_t ticket(bool wants, std::uint32_t& counter) {
+AKTIS_FUNCTION std::uint32_t increment_one(bool wants, std::uint32_t& counter) {
   const std::uint32_t wanted = votes(wants);
   std::uint32_t first = 0;
-  if (lane() == 0 && wanted > 0) first = fetch_add(counter, wanted);
+  if (wave_lane() == 0 && wanted > 0) first = fetch_add(counter, wanted);
   first = from_first(first);
   return first + votes_before(wants);
 }
 
 }  // namespace wave
 
-AKTIS_FUNCTION std::uint32_t index() { return wave::team_rank() % width; }
+AKTIS_FUNCTION std::uint32_t lane() { return wave::team_rank() % width; }
 
-/// Scaled to `width` threads. It is 0 only for none, and `width` only for all.
+/// The votes, scaled to `width` lanes. It is 0 only for none, and `width` only for all.
 AKTIS_FUNCTION std::uint32_t count(bool yes) {
   const std::uint32_t votes = wave::votes(yes);
-  const std::uint32_t share = (votes * width + wave::room() - 1) / wave::room();
+  const std::uint32_t share = (votes * width + wave::capacity() - 1) / wave::capacity();
   return votes == wave::size() ? width : min(share, width - 1);
 }
 
 template <unsigned Extra, unsigned... Choices>
-AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
-  Tickets own{0, wave::ticket(wants_extra, counters[Extra])};
-  [[maybe_unused]] const auto draw = [&](unsigned choice) {
-    const std::uint32_t ticket = wave::ticket(chooses == choice, counters[choice]);
-    own.chosen = chooses == choice ? ticket : own.chosen;
+AKTIS_FUNCTION OldValues increment(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
+  OldValues own{0, wave::increment_one(wants_extra, counters[Extra])};
+  [[maybe_unused]] const auto increment_choice = [&](unsigned choice) {
+    const std::uint32_t old_value = wave::increment_one(chooses == choice, counters[choice]);
+    own.chosen = chooses == choice ? old_value : own.chosen;
   };
-  (draw(Choices), ...);
+  (increment_choice(Choices), ...);
   return own;
 }
 
 #else
 
-AKTIS_FUNCTION std::uint32_t index() { return 0; }
+AKTIS_FUNCTION std::uint32_t lane() { return 0; }
 
 AKTIS_FUNCTION std::uint32_t count(bool yes) { return yes ? 1 : 0; }
 
 template <unsigned Extra, unsigned... Choices>
-AKTIS_FUNCTION Tickets tickets(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
+AKTIS_FUNCTION OldValues increment(unsigned chooses, bool wants_extra, std::uint32_t* counters) {
   const bool chosen = ((chooses == Choices) || ...);
   return {chosen ? counters[chooses]++ : 0, wants_extra ? counters[Extra]++ : 0};
 }
 
 #endif
 
-/// The threads that are in lockstep where it is made. After an atomic under a branch, CUDA's may
-/// stay apart for good, unless they all call `reconverge`.
+/// Remembers the lanes that are active where it is made. After an atomic under a branch, CUDA may
+/// never reconverge them unless they all call `reconverge`.
 class Reconvergence {
  public:
 #ifdef __CUDA_ARCH__
-  AKTIS_FUNCTION Reconvergence() : members_(__activemask()) {}
-  AKTIS_FUNCTION void reconverge() const { __syncwarp(members_); }
+  AKTIS_FUNCTION Reconvergence() : mask_(__activemask()) {}
+  AKTIS_FUNCTION void reconverge() const { __syncwarp(mask_); }
 
  private:
-  unsigned members_;
+  unsigned mask_;
 #else
   AKTIS_FUNCTION void reconverge() const {}
 #endif

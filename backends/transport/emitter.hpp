@@ -1,4 +1,4 @@
-// Where a run's photons come from. No Kokkos is seen from here.
+// The interface through which the transport kernel gets a run's primary photons.
 #pragma once
 
 #include <cstdint>
@@ -9,17 +9,18 @@
 
 namespace aktis {
 
-/// Consecutive photons of a run, in device memory that their Emitter keeps until its next call.
+/// Consecutive primaries of a run, in device memory that their Emitter keeps until its next call.
+/// They are either listed in `photons`, or described by sources that the transport kernel samples.
 struct PrimaryBatch {
   const Primary* photons = nullptr;
   const std::int32_t* tracks = nullptr;  ///< of each photon's parent particle; null without any
 
-  /// Without `photons`, transport makes them itself from these, which saves a trip through memory.
+  // Points and beams are sampled in the kernel, which saves a trip through memory.
   SourceView sources{};
   const SpectrumPiece* spectra = nullptr;
   PhotonId first{};
   std::uint64_t per_event = 0;
-  /// If there are any, they give the photons their ids and places, and one source gives the rest.
+  /// For a light map. The voxels give the photons their ids and positions, and one source the rest.
   VoxelEmissions bursts{};
 
   AKTIS_FUNCTION bool from_voxels() const { return bursts.records != nullptr; }
@@ -38,7 +39,7 @@ struct PrimaryBatch {
     return {beyond % size, first.event + 1 + beyond / size};
   }
 
-  /// That of one photon of a burst.
+  /// The map's source, moved to where photon `index` starts in its voxel.
   AKTIS_FUNCTION SourceRecord source_in_voxel(std::uint32_t index, std::uint64_t seed,
                                               const PhotonId& id) const {
     SourceRecord source = load(sources.records[0]);
@@ -50,7 +51,7 @@ struct PrimaryBatch {
   }
 };
 
-/// The photons of a run are numbered from 0, in the order of their events and then within each.
+/// A generator of primary photons. It numbers those of a run from 0, event by event.
 class Emitter {
  public:
   virtual ~Emitter() = default;

@@ -1,4 +1,4 @@
-// The Engine, for any Kokkos execution space.
+// The Engine for any Kokkos execution space: the buffers of a batch, and the order of its kernels.
 #pragma once
 
 #include <chrono>
@@ -6,63 +6,63 @@
 
 #include "backends/transport/engine.hpp"
 #include "backends/transport/kernel.hpp"
+#include "backends/transport/scoring/hit_gather.hpp"
+#include "backends/transport/scoring/totals_kernel.hpp"
 
 namespace aktis {
 
-template <class Space>
+/// With `OneKernel`, only the kernel that can do everything is compiled, which is quicker for
+/// tests.
+template <class Settings, class Scorers, bool OneKernel = false>
 class KokkosEngine final : public Engine {
  public:
-  explicit KokkosEngine(const EngineConfig& load)
-      : load_(load),
-        model_{load.geometry, load.optics},
-        layout_{load.channels, load.channels + load.materials,
-                load.channels + load.materials + load.surfaces},
-        room_(Settings::batch(space_)),
-        detected_(space_, load.channels),
-        absorbed_(space_, load.materials + load.surfaces + 1),
-        weights_(space_, load.optics.weighted ? load.channels : 0) {
-    // Loads the kernel and allocates the counters' copy, so that the first batch pays for neither.
-    transport({}, {}, 0, for_generation(prepare({}), 0, 0));
+  explicit KokkosEngine(const EngineConfig& config)
+      : config_(config),
+        capacity_(Settings::batch(space_)),
+        detected_(space_, config.channels),
+        absorbed_(space_, config.materials + config.surfaces + 1),
+        weights_(space_, config.optics.weighted ? config.channels : 0) {
+    // An empty launch loads the kernel and allocates the counters, so the first batch need not.
+    LaunchArguments empty = arguments_for({});
+    reserve_output(empty, 0);
+    transport(empty, nullptr);
     counters_.download(space_, 1);
   }
 
-  std::uint64_t preferred_batch() const override { return load_.multiplies ? room_ / 4 : room_; }
+  std::uint64_t preferred_batch() const override {
+    return config_.secondaries ? capacity_ / 4 : capacity_;
+  }
 
-  Launch launch(Emitter& emitter, const Job& job) override {
-    model_.seed = job.seed;
-    model_.max_steps = job.max_steps;
-    const TransportOutput ledger = prepare(job);
-    for_generation(ledger, 0, job.count);
+  BatchResult run(Emitter& emitter, const BatchRequest& request) override {
+    LaunchArguments first = arguments_for(request);
+    reserve_output(first, 0);
+    Hooks hooks;
+    for (Scorer* scorer : request.scorers) hooks.begin_batch(*scorer, request.count);
 
-    Launch result;
+    BatchResult result;
     const auto start = std::chrono::steady_clock::now();
-    const PrimaryBatch births = emitter.emit(job.first, job.count);
-    std::vector<HitSlots> generations;
-    Counters counters;
-    result.status = run_generations(births, job.count, ledger, generations, counters);
-    if (result.status != Launch::Status::done) return result;
+    first.primaries = emitter.emit(request.first, request.count);
+    std::vector<LaunchArguments> launches{first};
+    run_generations(launches, request.scorers.empty() ? nullptr : &hooks, result);
+    if (result.status != BatchResult::Status::done) return result;
     result.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
-    result.sums = add_up(ledger, generations);
-    result.secondaries = generations.size() > 1 ? family_.secondaries() : 0;
-    result.first_lost = counters.first_lost;
-    result.first_step_limit = counters.first_step_limit;
-
-    Batch& batch = result.batch;
-    batch.first = job.first;
-    batch.count = job.count;
-    if (job.keep.hits || job.device_hits) {
-      const HitSlots slots =
-          generations.size() > 1 ? family_.sort(space_, generations) : generations.front();
-      result.device_hits = hit_columns_.gather(
-          space_, slots, births,
-          result.sums.word[IntegerSums::fates + static_cast<int>(Process::detected)]);
+    std::vector<HitSlots> generations;
+    for (const LaunchArguments& launch : launches) {
+      add_totals(launch, result.sums);
+      generations.push_back(slots_of(launch));
     }
-    if (job.keep.hits) batch.hits = hit_columns_.download(space_);
-    batch.initial = initial_.download(space_, job.keep.states ? job.count : 0);
-    batch.final = final_.download(space_, job.keep.states ? job.count : 0);
-    batch.points = points_.download(space_, job.keep.tracks ? job.first_points.back() : 0);
+    result.secondaries = launches.size() > 1 ? bank_.descendants() : 0;
+    result.batch.first = request.first;
+    result.batch.count = request.count;
+    if (request.host_hits || request.device_hits) {
+      result.device_hits = hit_columns_.gather(
+          space_, launches.size() > 1 ? bank_.merge(space_, generations) : generations.front(),
+          first.primaries, result.sums.count(Process::detected));
+    }
+    if (request.host_hits) result.batch.hits = hit_columns_.download(space_);
+    for (Scorer* scorer : request.scorers) scorer->end_batch(result.batch);
     return result;
   }
 
@@ -70,8 +70,8 @@ class KokkosEngine final : public Engine {
     const std::vector<std::uint64_t> absorbed = absorbed_.download();
     Totals totals;
     totals.detected_by_channel = detected_.download();
-    totals.absorbed_by_material.assign(absorbed.begin(), absorbed.begin() + load_.materials);
-    totals.absorbed_by_surface.assign(absorbed.begin() + load_.materials, absorbed.end());
+    totals.absorbed_by_material.assign(absorbed.begin(), absorbed.begin() + config_.materials);
+    totals.absorbed_by_surface.assign(absorbed.begin() + config_.materials, absorbed.end());
     totals.weight_by_channel = weights_.download();
     clear_counts();
     return totals;
@@ -82,135 +82,140 @@ class KokkosEngine final : public Engine {
   }
 
  private:
-  using Settings = LaunchSettings<Space>;
+  using Space = typename Settings::Space;
+  using Hooks = ScorerHooks<Scorers>;
   using DeviceWord =
       Kokkos::View<std::uint32_t*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
 
-  static constexpr std::uint32_t team_size = Settings::lanes * Settings::groups;
+  static constexpr std::uint32_t team_size = Settings::warp_size * Settings::warps;
+  /// A batch may have this many descendants, however small it is.
+  static constexpr std::uint64_t least_capacity = 1 << 20;
 
   /// What each generation keeps until its batch is done.
   struct GenerationBuffers {
-    Buffer<ThreadTally, Space> tallies{"thread tallies"};
-    Buffer<Hit, Space> hits{"hit slots"};
-    Buffer<FateRecord, Space> endings{"endings"};
-    Buffer<Ancestry, Space> kin{"kin"};
+    Buffer<ThreadSums, Space> thread_sums{"thread sums"};
+    Buffer<HitSlot, Space> hits{"hit slots"};
+    Buffer<FateRecord, Space> fates{"fates"};
+    Buffer<Ancestry, Space> ancestry{"ancestry"};
   };
-
-  std::uint32_t teams(std::uint32_t photons) const {
-    return std::min(static_cast<std::uint32_t>(space_.concurrency()) / team_size,
-                    photons / std::max(Settings::pool, Settings::chunk) + 1);
-  }
-  std::uint32_t threads(std::uint32_t photons) const { return teams(photons) * team_size; }
-
-  TransportOutput prepare(const Job& job) {
-    const Counters fresh;
-    TransportOutput ledger{layout_, counters_.upload(space_, &fresh, 1)};
-    ledger.long_histories = job.long_histories;
-    if (job.keep.states) {
-      ledger.initial = initial_.reserve(job.count);
-      ledger.final = final_.reserve(job.count);
-    }
-    if (job.keep.tracks) {
-      ledger.points = points_.reserve(job.first_points.back());
-      ledger.first_point = first_points_.upload(space_, job.first_points.data(), job.count);
-    }
-    return ledger;
-  }
 
   GenerationBuffers& buffers(std::size_t generation) {
     return generation < buffers_.size() ? buffers_[generation] : buffers_.emplace_back();
   }
 
-  TransportOutput for_generation(TransportOutput ledger, std::size_t generation,
-                                 std::uint32_t count) {
+  std::uint32_t teams(std::uint32_t photons) const {
+    const auto resident = static_cast<std::uint32_t>(space_.concurrency()) / team_size;
+    return std::min(std::max(resident, 1U),
+                    photons / std::max(Settings::pool_size, Settings::claim_size) + 1);
+  }
+
+  LaunchArguments arguments_for(const BatchRequest& request) {
+    const std::uint32_t first_surface = config_.channels + config_.materials;
+    const LaunchCounters fresh;
+    LaunchArguments arguments;
+    arguments.params = {config_.geometry, config_.optics, request.seed, request.max_steps};
+    arguments.count = request.count;
+    arguments.output = {{config_.channels, first_surface, first_surface + config_.surfaces},
+                        counters_.upload(space_, &fresh, 1),
+                        request.long_histories};
+    return arguments;
+  }
+
+  void reserve_output(LaunchArguments& launch, std::size_t generation) {
     GenerationBuffers& own = buffers(generation);
-    ledger.tallies = own.tallies.reserve(threads(count));
-    ledger.hits = own.hits.reserve(count);
-    ledger.endings = own.endings.reserve(count);
-    return ledger;
+    launch.output.thread_sums = own.thread_sums.reserve(teams(launch.count) * team_size);
+    launch.output.hits = own.hits.reserve(launch.count);
+    launch.output.fates = own.fates.reserve(launch.count);
+    if (config_.secondaries) launch.secondary_sources = bank_.source_slots(launch.count);
   }
 
-  Launch::Status run_generations(const PrimaryBatch& births, std::uint32_t count,
-                                 TransportOutput common, std::vector<HitSlots>& done,
-                                 Counters& counters) {
-    if (load_.multiplies) family_.begin(space_, count);
-    Generation generation;
-    for (std::uint64_t descendants = 0;;) {
-      const TransportOutput ledger = for_generation(common, done.size(), count);
-      transport(births, generation, count, ledger);
-      counters = counters_.download(space_, 1)[0];
-      if (counters.abandoned != 0) return Launch::Status::too_many_long_histories;
-      done.push_back({ledger.endings, ledger.hits, generation.kin, count});
-      const std::uint64_t next =
-          load_.multiplies ? family_.count_offspring(space_, done.back()) : 0;
-      if (next == 0) return Launch::Status::done;
-      descendants += next;
-      if (descendants > std::max(room_, least_room)) return Launch::Status::too_many_secondaries;
-      common.long_histories.count += common.long_histories.share * static_cast<float>(count);
-      count = static_cast<std::uint32_t>(next);
-      generation = family_.breed(space_, done.back(), buffers(done.size()).kin.reserve(count));
-      Kokkos::deep_copy(space_, DeviceWord(&common.counters->next_photon, 1), 0U);
+  static HitSlots slots_of(const LaunchArguments& launch) {
+    return {launch.output.fates, launch.output.hits, launch.generation.ancestry, launch.count};
+  }
+
+  /// Runs the launch of primaries in `launches`, and appends one for each generation of
+  /// secondaries.
+  void run_generations(std::vector<LaunchArguments>& launches, const Hooks* hooks,
+                       BatchResult& result) {
+    using Status = BatchResult::Status;
+    if (config_.secondaries) bank_.begin_batch(space_, launches.front().count);
+    for (std::uint64_t all_secondaries = 0;;) {
+      LaunchArguments launch = launches.back();
+      transport(launch, hooks);
+      const LaunchCounters counters = counters_.download(space_, 1)[0];
+      result.first_lost = counters.first_lost;
+      result.first_step_limit = counters.first_step_limit;
+      if (counters.abandoned != 0) result.status = Status::too_many_long_histories;
+      if (counters.abandoned != 0 || !config_.secondaries) return;
+
+      const HitSlots parents = slots_of(launch);
+      const std::uint64_t secondaries = bank_.count_secondaries(space_, parents);
+      all_secondaries += secondaries;
+      if (all_secondaries > std::max(capacity_, least_capacity)) {
+        result.status = Status::too_many_secondaries;
+      }
+      if (secondaries == 0 || result.status != Status::done) return;
+
+      LongHistoryLimit& limit = launch.output.long_histories;
+      limit.count += limit.share * static_cast<float>(launch.count);
+      launch.count = static_cast<std::uint32_t>(secondaries);
+      launch.generation = bank_.next_generation(
+          space_, parents, buffers(launches.size()).ancestry.reserve(launch.count));
+      reserve_output(launch, launches.size());
+      Kokkos::deep_copy(space_, DeviceWord(&launch.output.counters->next_photon, 1), 0U);
+      launches.push_back(launch);
     }
   }
 
-  IntegerSums add_up(const TransportOutput& common, const std::vector<HitSlots>& generations) {
-    IntegerSums sums;
-    for (std::size_t i = 0; i < generations.size(); ++i) {
-      const std::uint32_t count = generations[i].count;
-      IntegerSums own;
-      Kokkos::parallel_reduce(
-          "aktis::add up", range_policy<Space, WideReductionBounds>(space_, threads(count)),
-          AddUp{IntegerSums::size, for_generation(common, i, count), threads(count), count,
-                detected_.view(), absorbed_.view(), weights_.view()},
-          HostWords(own.word, IntegerSums::size));
-      space_.fence();
-      for (int word = 0; word < IntegerSums::size; ++word) sums.word[word] += own.word[word];
+  void add_totals(const LaunchArguments& launch, IntegerSums& sums) {
+    const std::uint32_t threads = teams(launch.count) * team_size;
+    IntegerSums own;
+    Kokkos::parallel_reduce("aktis::sum totals",
+                            range_policy<Space, WideReductionBounds>(space_, threads),
+                            SumTotals{IntegerSums::size, launch.output, threads, launch.count,
+                                      detected_.view(), absorbed_.view(), weights_.view()},
+                            HostWords(own.word, IntegerSums::size));
+    space_.fence();
+    for (int word = 0; word < IntegerSums::size; ++word) sums.word[word] += own.word[word];
+  }
+
+  /// Launches the smallest kernel that can do the work. `hooks` is null without scorers.
+  void transport(const LaunchArguments& arguments, const Hooks* hooks) const {
+    if constexpr (!OneKernel) {
+      if (hooks == nullptr) {
+        if (config_.full_optics) return transport<KernelLevel::full_optics>(arguments);
+        if (config_.primitives) return transport<KernelLevel::primitives>(arguments);
+        return transport<KernelLevel::meshes>(arguments);
+      }
     }
-    return sums;
+    using Scoring = History<KernelLevel::scoring, PrimaryKinds::all, Scorers>;
+    launch(Scoring{arguments, hooks != nullptr ? *hooks : Hooks{}});
   }
 
-  void transport(const PrimaryBatch& births, const Generation& generation, std::uint32_t count,
-                 const TransportOutput& ledger) {
-    SecondarySource* litters = load_.multiplies ? family_.litter_slots(count) : nullptr;
-    const Work work{model_, births, generation, count, ledger, litters};
-    if (ledger.initial != nullptr) return run<Kernel::recording>(work);
-    if (load_.full_optics) return run<Kernel::full_optics>(work);
-    if (load_.primitives) return run<Kernel::primitives>(work);
-    run<Kernel::meshes>(work);
-  }
-
-  template <Kernel Level>
-  void run(const Work& work) const {
-    if constexpr (Settings::lanes == 1 || Level == Kernel::recording) {
-      start<Transport<Settings, Level, Takes::any>>(work);
-    } else if (work.births.from_voxels()) {
-      start<Transport<Settings, Level, Takes::bursts>>(work);
+  template <KernelLevel Level>
+  void transport(const LaunchArguments& arguments) const {
+    if constexpr (Settings::warp_size == 1) {
+      launch(History<Level, PrimaryKinds::all, ScorerList<>>{arguments, {}});
+    } else if (arguments.primaries.from_voxels()) {
+      launch(History<Level, PrimaryKinds::voxels, ScorerList<>>{arguments, {}});
     } else {
-      start<Transport<Settings, Level, Takes::no_bursts>>(work);
+      launch(History<Level, PrimaryKinds::no_voxels, ScorerList<>>{arguments, {}});
     }
   }
 
-  template <class Functor>
-  void start(const Work& work) const {
-    Kokkos::TeamPolicy<Space, typename Settings::Bounds> policy(space_, teams(work.count),
-                                                                team_size);
-    policy.set_scratch_size(0, Kokkos::PerTeam(Functor::scratch_bytes));
-    allocating([&] { Kokkos::parallel_for("aktis::transport", policy, Functor{work}); });
+  template <class Physics>
+  void launch(const Physics& history) const {
+    TeamLauncher<Settings>::launch("aktis::transport", space_, teams(history.count),
+                                   TransportKernel<Settings, Physics>{history});
   }
-
-  static constexpr std::uint64_t least_room = 1 << 20;
 
   Space space_;
-  EngineConfig load_;
-  TransportParams model_;  ///< with the seed and the step limit of the latest job
-  CounterLayout layout_;
-  std::uint64_t room_;  ///< for photons in a batch, and again for their descendants
+  EngineConfig config_;
+  std::uint64_t capacity_;  ///< in photons: for a batch, and again for its descendants
 
-  Buffer<Counters, Space> counters_{"counters"};
+  Buffer<LaunchCounters, Space> counters_{"launch counters"};
   std::deque<GenerationBuffers> buffers_;
-  SecondaryBank<Space> family_;
-  Buffer<PhotonState, Space> initial_{"initial states"}, final_{"final states"}, points_{"points"};
-  Buffer<std::uint32_t, Space> first_points_{"first points"};
+  SecondaryBank<Space> bank_;
   ReplicatedCounters<Space> detected_, absorbed_, weights_;
   HitColumns<Space> hit_columns_;
 };

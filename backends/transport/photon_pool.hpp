@@ -1,5 +1,6 @@
-// The photons that a team of threads has in hand, in a GPU's shared memory. There are more of them
-// than threads, so that some can wait for their physics until there is work for the whole team.
+// The photons that a team of threads has in flight, in a GPU's shared memory, and the queues in
+// which they wait. A pool has more photons than the team has threads, so that some can wait for
+// their physics until there is enough of one kind to fill a warp.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -7,152 +8,148 @@
 #include <algorithm>
 
 #include "backends/device/warp.hpp"
-#include "core/physics/photon.hpp"
-#include "geometry/navigation/navigator.hpp"
+#include "backends/transport/history.hpp"
 
 namespace aktis {
 
-struct alignas(16) Slot {
-  Photon photon;
-  RaySegment segment;
-  std::uint32_t index = none;  ///< of the photon in its batch; none before the slot's first
-};
-
-/// What a slot waits for. Photons that wait for the same thing mostly take the same branches.
-enum class Wait : std::uint32_t {
-  careful_landing,  ///< its flight's end is in doubt
-  face,
-  open,  ///< its flight met no face, or it has no photon yet
-  search,
-  nothing,
-};
-
-/// A thread's part in a round of physics.
-struct Dealt {
+/// The slot that a thread works on in a round of physics.
+struct SlotAssignment {
   std::uint32_t slot = none;
-  bool careful = false;
+  bool robust = false;  ///< it comes from the queue of the robust path
 };
 
+/// Functions marked "collective" must be called by all lanes of a warp together.
 template <class Settings>
-struct Pool {
-  static constexpr std::uint32_t size = Settings::pool;
-  static constexpr std::uint32_t ring = Settings::ring;
-  static constexpr std::uint32_t chunk = Settings::chunk;
-  static constexpr int queues = static_cast<int>(Wait::nothing);
-  static constexpr int searches = static_cast<int>(Wait::search);
+struct PhotonPool {
+  static constexpr std::uint32_t size = Settings::pool_size;
+  static constexpr std::uint32_t capacity = Settings::queue_capacity;
+  static constexpr std::uint32_t claim_size = Settings::claim_size;
+  static constexpr std::uint32_t team_size = Settings::warp_size * Settings::warps;
+  static constexpr int queues = static_cast<int>(Queue::none);
+  static constexpr int traversals = static_cast<int>(Queue::traversal);
   static_assert(size < 1 << 15, "a slot's number must fit in 16 bits, beside none");
-  static_assert(ring >= size && (ring & (ring - 1)) == 0);
+  static_assert(capacity >= size && (capacity & (capacity - 1)) == 0);
+  static_assert(claim_size >= team_size);
 
-  Slot slots[size];
-  /// The queues' tails and heads, the slots for which no photon was left, and the photons taken.
-  static constexpr unsigned heads = queues, retirements = 2 * queues, births = retirements + 1;
-  std::uint32_t counters[std::max(Settings::lanes, births + 1)];
-  /// The team claims a launch's photons in chunks, ahead of need. These begin the latest two.
-  std::uint32_t chunks[2], chunks_claimed;
-  std::uint16_t entries[queues][ring];
+  PhotonSlot slots[size];
+  /// `counters` has each queue's tail, then each queue's head, then the number of slots that are
+  /// retired because no photon was left for them, and the number of photons that the team has
+  /// taken.
+  static constexpr unsigned heads = queues, retirements = 2 * queues, taken = retirements + 1;
+  std::uint32_t counters[std::max(Settings::warp_size, taken + 1)];
+  /// The team claims `claim_size` photons of the launch at a time, ahead of need. These are the
+  /// first indices of the latest two claims.
+  std::uint32_t claims[2], claim_count;
+  /// Each queue is a ring buffer of slot numbers.
+  std::uint16_t entries[queues][capacity];
 
   AKTIS_FUNCTION std::uint32_t tail(int queue) const { return counters[queue]; }
   AKTIS_FUNCTION std::uint32_t head(int queue) const { return counters[heads + queue]; }
   AKTIS_FUNCTION std::uint32_t retired() const { return counters[retirements]; }
 
-  /// Each thread of the team does its share. A barrier must follow.
-  AKTIS_FUNCTION void open(std::uint32_t rank, std::uint32_t threads) {
+  /// Queues all slots as empty. Each thread of the team does its share, and a barrier must follow.
+  AKTIS_FUNCTION void initialize(std::uint32_t rank, std::uint32_t threads) {
     for (std::uint32_t slot = rank; slot < size; slot += threads) {
       slots[slot].index = none;
-      entries[static_cast<int>(Wait::open)][slot] = static_cast<std::uint16_t>(slot);
+      entries[static_cast<int>(Queue::bulk)][slot] = static_cast<std::uint16_t>(slot);
     }
     if (rank != 0) return;
     for (std::uint32_t& counter : counters) counter = 0;
-    counters[static_cast<int>(Wait::open)] = size;
-    chunks_claimed = 0;
+    counters[static_cast<int>(Queue::bulk)] = size;
+    claim_count = 0;
   }
 
-  /// For one thread of the team, before a round of physics: claims the photons that it may need.
-  AKTIS_FUNCTION void stock_up(std::uint32_t* next_photon) {
-    static_assert(chunk >= Settings::lanes * Settings::groups);
-    if (counters[births] + Settings::lanes * Settings::groups <= chunks_claimed * chunk) return;
-    chunks[chunks_claimed++ % 2] = Kokkos::atomic_fetch_add(next_photon, std::uint32_t{chunk});
+  /// Claims the photons that the next round of physics may need. One thread of the team calls it.
+  AKTIS_FUNCTION void claim_photons(std::uint32_t* next_photon) {
+    if (counters[taken] + team_size <= claim_count * claim_size) return;
+    claims[claim_count++ % 2] = Kokkos::atomic_fetch_add(next_photon, std::uint32_t{claim_size});
   }
 
-  /// The index of a new photon, which may lie beyond the launch's last. A call for a whole group.
+  /// The index of a new photon, which may lie beyond the launch's last. Collective.
   AKTIS_FUNCTION std::uint32_t take_photon(bool wants) {
-    const std::uint32_t place = warp::tickets<births>(0, wants, counters).extra;
-    return wants ? chunks[place / chunk % 2] + place % chunk : none;
+    const std::uint32_t place = warp::increment<taken>(0, wants, counters).extra;
+    AKTIS_ASSERT(!wants || place < claim_count * claim_size);
+    return wants ? claims[place / claim_size % 2] + place % claim_size : none;
   }
 
-  /// After physics: queues a slot, or retires it. A call for a whole group, like those in
-  /// lanes.hpp.
-  AKTIS_FUNCTION void file(Wait wait, std::uint32_t slot, bool retires) {
-    push<retirements, Wait::careful_landing, Wait::open, Wait::search>(wait, slot, retires);
+  /// Queues a slot after physics, or retires it. Collective.
+  AKTIS_FUNCTION void push_after_physics(Queue queue, std::uint32_t slot, bool retires) {
+    AKTIS_EXPECT(queue != Queue::boundary && !(retires && queue != Queue::none));
+    push<retirements, Queue::robust, Queue::bulk, Queue::traversal>(queue, slot, retires);
   }
 
-  /// After a search: queues a slot, and takes one to search. None for a thread that `wants` none,
-  /// or finds none. A call for a whole group.
-  AKTIS_FUNCTION std::uint32_t swap(Wait wait, std::uint32_t slot, bool wants) {
-    const std::uint32_t place = push<heads + searches, Wait::face, Wait::open>(wait, slot, wants);
-    const bool found = static_cast<std::int32_t>(tail(searches) - place) > 0;
-    return wants && found ? entries[searches][place % ring] : none;
+  /// Queues a slot after traversal, and pops another to traverse. Returns none to a thread that
+  /// `wants` none, or finds the queue empty. Collective.
+  AKTIS_FUNCTION std::uint32_t push_and_pop(Queue queue, std::uint32_t slot, bool wants) {
+    const std::uint32_t place =
+        push<heads + traversals, Queue::boundary, Queue::bulk>(queue, slot, wants);
+    const bool found = static_cast<std::int32_t>(tail(traversals) - place) > 0;
+    return wants && found ? entries[traversals][place % capacity] : none;
   }
 
-  template <unsigned Extra, Wait... Queues>
-  AKTIS_FUNCTION std::uint32_t push(Wait wait, std::uint32_t slot, bool wants_extra) {
-    const auto queue = static_cast<unsigned>(wait);
-    const warp::Tickets places =
-        warp::tickets<Extra, static_cast<unsigned>(Queues)...>(queue, wants_extra, counters);
-    if (wait != Wait::nothing)
-      entries[queue][places.chosen % ring] = static_cast<std::uint16_t>(slot);
+  /// Appends `slot` to `queue`, which is one of `Queues` or none. If `wants_extra`, it also
+  /// increments the counter `Extra`, and returns its old value. Collective.
+  template <unsigned Extra, Queue... Queues>
+  AKTIS_FUNCTION std::uint32_t push(Queue queue, std::uint32_t slot, bool wants_extra) {
+    AKTIS_EXPECT(queue == Queue::none || slot < size);
+    const auto number = static_cast<unsigned>(queue);
+    const warp::OldValues places =
+        warp::increment<Extra, static_cast<unsigned>(Queues)...>(number, wants_extra, counters);
+    if (queue != Queue::none) {
+      entries[number][places.chosen % capacity] = static_cast<std::uint16_t>(slot);
+    }
     return places.extra;
   }
 
-  /// With most slots retired, a round of physics may have little to do.
-  AKTIS_FUNCTION bool is_draining() const {
-    return retired() + 3 * Settings::lanes * Settings::groups / 2 > size;
-  }
+  /// Whether so many slots are retired that a round of physics may have little to do.
+  AKTIS_FUNCTION bool is_draining() const { return retired() + 3 * team_size / 2 > size; }
 
-  /// One round of physics: a thread's part in it, and what it leaves of the queues.
+  /// A thread's slot in one round of physics, and the queues' heads after that round.
   struct Round {
-    Dealt own;
+    SlotAssignment own;
     std::uint32_t heads[queues];
   };
 
-  /// Gives each group slots from one queue: full sets first, then what is left over. Careful
-  /// landings hold up the whole team, so a few of them wait while there is other work. Barriers
-  /// must stand before this, and between it and `begin`.
-  AKTIS_FUNCTION Round deal(std::uint32_t group) const {
-    constexpr std::uint32_t lanes = Settings::lanes;
+  /// Gives each warp slots from one queue: whole warps' worth first, then what is left over. The
+  /// robust path holds up the whole team, so a part-filled warp of it waits until slots retire.
+  /// Barriers must stand before this call, and between it and `pop_assigned`.
+  AKTIS_FUNCTION Round assign_slots(std::uint32_t own_warp) const {
+    constexpr std::uint32_t lanes = Settings::warp_size;
     Round round;
-    std::uint32_t dealt = 0;
+    std::uint32_t assigned_warps = 0;
     AKTIS_UNROLL
     for (int queue = 0; queue < queues; ++queue) round.heads[queue] = head(queue);
-    const auto deal_from = [&](int queue, std::uint32_t sets) {
-      sets = min(sets, Settings::groups - dealt);
-      const std::uint32_t count = min(sets * lanes, tail(queue) - round.heads[queue]);
-      const std::uint32_t own = (group - dealt) * lanes + warp::index();
-      if (group >= dealt && own < count) {
-        round.own.slot = entries[queue][(round.heads[queue] + own) % ring];
-        round.own.careful = queue == static_cast<int>(Wait::careful_landing);
+    const auto assign = [&](int queue, std::uint32_t warps) {
+      AKTIS_ASSERT(tail(queue) - head(queue) <= size - retired());
+      warps = min(warps, Settings::warps - assigned_warps);
+      const std::uint32_t count = min(warps * lanes, tail(queue) - round.heads[queue]);
+      const std::uint32_t own = (own_warp - assigned_warps) * lanes + warp::lane();
+      if (own_warp >= assigned_warps && own < count) {
+        round.own.slot = entries[queue][(round.heads[queue] + own) % capacity];
+        round.own.robust = queue == static_cast<int>(Queue::robust);
       }
       round.heads[queue] += count;
-      dealt += sets;
+      assigned_warps += warps;
     };
     AKTIS_UNROLL
-    for (int queue = 0; queue < searches; ++queue)
-      deal_from(queue, (tail(queue) - head(queue)) / lanes);
-    AKTIS_UNROLL
-    for (int queue = 1; queue <= searches; ++queue) {
-      const int which = queue % searches;
-      const bool may_wait = queue == searches && retired() == 0;
-      deal_from(which, tail(which) != round.heads[which] && !may_wait ? 1 : 0);
+    for (int queue = 0; queue < traversals; ++queue) {
+      assign(queue, (tail(queue) - head(queue)) / lanes);
     }
-    // Threads that found no search to do have moved its head too far.
-    if (static_cast<std::int32_t>(tail(searches) - head(searches)) < 0) {
-      round.heads[searches] = tail(searches);
+    AKTIS_UNROLL
+    for (int turn = 1; turn <= traversals; ++turn) {
+      const int queue = turn % traversals;  // the robust path comes last
+      const bool may_wait = turn == traversals && retired() == 0;
+      assign(queue, tail(queue) != round.heads[queue] && !may_wait ? 1 : 0);
+    }
+    // Threads that found the traversal queue empty have moved its head past its tail.
+    if (static_cast<std::int32_t>(tail(traversals) - head(traversals)) < 0) {
+      round.heads[traversals] = tail(traversals);
     }
     return round;
   }
 
-  /// For one thread of the team.
-  AKTIS_FUNCTION void begin(const Round& round) {
+  /// Takes the slots of a round out of their queues. One thread of the team calls it.
+  AKTIS_FUNCTION void pop_assigned(const Round& round) {
     AKTIS_UNROLL
     for (int queue = 0; queue < queues; ++queue) counters[heads + queue] = round.heads[queue];
   }
@@ -160,6 +157,7 @@ struct Pool {
 
 /// The scratch memory that a team needs for its pool, wherever that memory starts.
 template <class Settings>
-inline constexpr std::size_t pool_bytes = sizeof(Pool<Settings>) + alignof(Pool<Settings>);
+inline constexpr std::size_t pool_bytes = sizeof(PhotonPool<Settings>) +
+                                          alignof(PhotonPool<Settings>);
 
 }  // namespace aktis

@@ -1,196 +1,195 @@
-// Secondaries. A photon from which several come out ends its launch as a Litter, and its offspring
-// are the next launch, or generation. Scans number them, so their ids do not depend on the order of
-// threads or on the batch. The first of each litter keeps its parent's id.
+// Secondary photons. A photon for which a wavelength shifter emits several ends its launch as a
+// SecondarySource, and all secondaries of that launch are the next launch, or generation. Scans
+// number them, so their ids depend neither on the order of threads nor on the batch. The first
+// secondary of each source keeps its parent's id.
 #pragma once
 
-#include "backends/transport/scoring/hit_gather.hpp"
+#include <vector>
+
+#include "backends/device/buffers.hpp"
+#include "backends/transport/scoring/transport_output.hpp"
+#include "core/base/search.hpp"
 
 namespace aktis {
 
 struct alignas(16) SecondarySource {
-  Photon photon;  ///< as it was absorbed
+  Photon photon;  ///< the parent, as it was absorbed
   float weight;
-  std::uint32_t offspring, shifter;
-  Ancestry kin;
+  std::uint32_t secondaries, shifter;
+  Ancestry ancestry;
 };
 
-/// The photons of a launch, where it is not the first.
+/// The secondaries that a launch transports. All pointers are null in a launch of primaries.
 struct Generation {
-  const SecondarySource* parents = nullptr;
-  const std::uint32_t* parent = nullptr;  ///< of each photon; null in the first generation
-  const Ancestry* kin = nullptr;
+  const SecondarySource* sources = nullptr;
+  const std::uint32_t* source_of_photon = nullptr;
+  const Ancestry* ancestry = nullptr;
 };
 
-/// Packs a launch's litters, and notes where each one's offspring start. The running sum has the
-/// litters in its upper half and the offspring, at most 2^32 - 1 of them, in its lower.
-struct PackLitters {
+/// Compacts a launch's sources, and finds the index of each one's first secondary. The running sum
+/// counts the sources in its upper half, and the secondaries, at most 2^32 - 1, in its lower.
+struct CompactSources {
   using value_type = std::uint64_t;
 
-  const FateRecord* endings;
+  const FateRecord* fates;
   const SecondarySource* slots;
-  SecondarySource* litters;
-  std::uint32_t* starts;
+  SecondarySource* sources;
+  std::uint32_t* offsets;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint64_t& sum, bool final) const {
-    if (!endings[i].is(Process::emitted)) return;
+    if (!fates[i].is(Process::emitted)) return;
     if (final) {
-      litters[sum >> 32U] = slots[i];
-      starts[sum >> 32U] = static_cast<std::uint32_t>(sum);
+      sources[sum >> 32U] = slots[i];
+      offsets[sum >> 32U] = static_cast<std::uint32_t>(sum);
     }
-    sum += (std::uint64_t{1} << 32U) + slots[i].offspring;
+    sum += (std::uint64_t{1} << 32U) + slots[i].secondaries;
   }
 };
 
-struct CountOffspring {
+struct CountSources {
   using value_type = std::uint64_t[];
   using size_type = std::uint32_t;
   size_type value_count = 2;
 
-  const FateRecord* endings;
+  const FateRecord* fates;
   const SecondarySource* slots;
 
-  AKTIS_FUNCTION void operator()(std::uint32_t i, value_type litters_and_offspring) const {
-    if (!endings[i].is(Process::emitted)) return;
-    litters_and_offspring[0] += 1;
-    litters_and_offspring[1] += slots[i].offspring;
+  AKTIS_FUNCTION void operator()(std::uint32_t i, value_type sources_and_secondaries) const {
+    if (!fates[i].is(Process::emitted)) return;
+    sources_and_secondaries[0] += 1;
+    sources_and_secondaries[1] += slots[i].secondaries;
   }
 };
 
-/// Litters are in the order of their primaries. A primary's new secondaries are numbered on from
-/// those that it has.
-struct NameOffspring {
-  const SecondarySource* litters;
-  const std::uint32_t* starts;
-  const std::uint32_t* secondaries;  ///< by primary
-  std::uint32_t* parent;
-  Ancestry* kin;
+/// Gives the secondaries of each source their ancestry. A primary's new descendants are numbered on
+/// from those that it has. The sources are in the order of their primaries.
+struct NumberSecondaries {
+  const SecondarySource* sources;
+  const std::uint32_t* offsets;
+  const std::uint32_t* descendants;  ///< by primary, from earlier generations
+  std::uint32_t* source_of_photon;
+  Ancestry* ancestry;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const SecondarySource& litter = litters[i];
-    std::uint32_t eldest = 0;
-    for (std::uint32_t last = i; eldest < last;) {
-      const std::uint32_t middle = (eldest + last) / 2;
-      if (litters[middle].kin.primary < litter.kin.primary) {
-        eldest = middle + 1;
-      } else {
-        last = middle;
-      }
-    }
+    const Ancestry parent = sources[i].ancestry;
+    AKTIS_EXPECT(i == 0 || sources[i - 1].ancestry.primary <= parent.primary);
+    const std::uint32_t first = partition_index(
+        0U, i, [&](std::uint32_t k) { return sources[k].ancestry.primary < parent.primary; });
     const std::uint32_t before =
-        secondaries[litter.kin.primary] + (starts[i] - starts[eldest]) - (i - eldest);
-    for (std::uint32_t k = 0; k < litter.offspring; ++k) {
-      parent[starts[i] + k] = i;
-      kin[starts[i] + k] = {litter.kin.primary, k == 0 ? litter.kin.secondary : before + k};
+        descendants[parent.primary] + (offsets[i] - offsets[first]) - (i - first);
+    for (std::uint32_t k = 0; k < sources[i].secondaries; ++k) {
+      source_of_photon[offsets[i] + k] = i;
+      ancestry[offsets[i] + k] = {parent.primary, k == 0 ? parent.secondary : before + k};
     }
   }
 };
 
-struct CountSecondaries {
-  const SecondarySource* litters;
-  std::uint32_t* secondaries;
+struct CountDescendants {
+  const SecondarySource* sources;
+  std::uint32_t* descendants;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    Kokkos::atomic_fetch_add(&secondaries[litters[i].kin.primary], litters[i].offspring - 1);
+    Kokkos::atomic_fetch_add(&descendants[sources[i].ancestry.primary], sources[i].secondaries - 1);
   }
 };
 
-/// Gives each primary and its secondaries consecutive slots.
-struct FirstSlots {
+/// Gives each primary and its descendants consecutive slots.
+struct FindFirstSlots {
   using value_type = std::uint32_t;
 
-  const std::uint32_t* secondaries;
+  const std::uint32_t* descendants;
   std::uint32_t* first_slots;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& sum, bool final) const {
     if (final) first_slots[i] = sum;
-    sum += 1 + secondaries[i];
+    sum += 1 + descendants[i];
   }
 };
 
-/// Moves the photons that met their fate in one generation to those slots.
-struct SortHits {
+/// Moves the photons that met their fate in one generation to their slots in the whole batch.
+struct ScatterHits {
   HitSlots from;
   const std::uint32_t* first_slots;
-  FateRecord* endings;
-  Hit* hits;
-  Ancestry* kin;
+  FateRecord* fates;
+  HitSlot* hits;
+  Ancestry* ancestry;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const FateRecord ending = from.endings[i];
-    if (ending.is(Process::emitted)) return;
-    const Ancestry own = from.kin != nullptr ? from.kin[i] : Ancestry{i, 0};
+    const FateRecord fate = from.fates[i];
+    if (fate.is(Process::emitted)) return;
+    const Ancestry own = from.ancestry != nullptr ? from.ancestry[i] : Ancestry{i, 0};
     const std::uint32_t slot = first_slots[own.primary] + own.secondary;
-    endings[slot] = ending;
-    if (!ending.is(Process::detected)) return;
+    fates[slot] = fate;
+    if (!fate.is(Process::detected)) return;
     hits[slot] = from.hits[i];
-    kin[slot] = own;
+    ancestry[slot] = own;
   }
 };
 
 template <class Space>
 class SecondaryBank {
  public:
-  void begin(const Space& space, std::uint32_t primaries) {
+  void begin_batch(const Space& space, std::uint32_t primaries) {
     primaries_ = primaries;
-    secondary_count_ = 0;
-    secondaries_.reserve(primaries);
-    secondaries_.zero(space, primaries);
+    descendant_count_ = 0;
+    descendants_.reserve(primaries);
+    descendants_.zero(space, primaries);
   }
 
-  /// Where a launch writes its litters.
-  SecondarySource* litter_slots(std::uint32_t photons) { return slots_.reserve(photons); }
+  /// Where a launch of `photons` writes its sources, each in the slot of its photon.
+  SecondarySource* source_slots(std::uint32_t photons) { return slots_.reserve(photons); }
 
   /// The size of the generation that follows a launch.
-  std::uint64_t count_offspring(const Space& space, const HitSlots& launch) {
+  std::uint64_t count_secondaries(const Space& space, const HitSlots& launch) {
     std::uint64_t counts[2] = {};
-    Kokkos::parallel_reduce("aktis::count offspring", range_policy(space, launch.count),
-                            CountOffspring{2, launch.endings, slots_.data()}, HostWords(counts, 2));
+    Kokkos::parallel_reduce("aktis::count secondaries", range_policy(space, launch.count),
+                            CountSources{2, launch.fates, slots_.data()}, HostWords(counts, 2));
     space.fence();
-    litter_count_ = static_cast<std::uint32_t>(counts[0]);
-    offspring_ = counts[1];
-    return offspring_;
+    source_count_ = static_cast<std::uint32_t>(counts[0]);
+    return secondary_count_ = counts[1];
   }
 
-  /// That generation. `kin` has room for it.
-  Generation breed(const Space& space, const HitSlots& launch, Ancestry* kin) {
-    const std::uint32_t n = litter_count_;
+  /// The generation that count_secondaries has just counted. `ancestry` has room for it.
+  Generation next_generation(const Space& space, const HitSlots& launch, Ancestry* ancestry) {
+    const std::uint32_t n = source_count_;
     Kokkos::parallel_scan(
-        "aktis::pack litters", range_policy(space, launch.count),
-        PackLitters{launch.endings, slots_.data(), litters_.reserve(n), starts_.reserve(n)});
-    Kokkos::parallel_for("aktis::name offspring", range_policy(space, n),
-                         NameOffspring{litters_.data(), starts_.data(), secondaries_.data(),
-                                       parent_.reserve(offspring_), kin});
-    Kokkos::parallel_for("aktis::count secondaries", range_policy(space, n),
-                         CountSecondaries{litters_.data(), secondaries_.data()});
+        "aktis::compact sources", range_policy(space, launch.count),
+        CompactSources{launch.fates, slots_.data(), sources_.reserve(n), offsets_.reserve(n)});
+    Kokkos::parallel_for("aktis::number secondaries", range_policy(space, n),
+                         NumberSecondaries{sources_.data(), offsets_.data(), descendants_.data(),
+                                           source_of_photon_.reserve(secondary_count_), ancestry});
+    Kokkos::parallel_for("aktis::count descendants", range_policy(space, n),
+                         CountDescendants{sources_.data(), descendants_.data()});
     space.fence();
-    secondary_count_ += static_cast<std::uint32_t>(offspring_) - n;
-    return {litters_.data(), parent_.data(), kin};
+    descendant_count_ += static_cast<std::uint32_t>(secondary_count_) - n;
+    return {sources_.data(), source_of_photon_.data(), ancestry};
   }
 
-  std::uint32_t secondaries() const { return secondary_count_; }
+  /// The photons that the batch has beyond its primaries.
+  std::uint32_t descendants() const { return descendant_count_; }
 
-  /// The slots of all generations, by primary and secondary.
-  HitSlots sort(const Space& space, const std::vector<HitSlots>& generations) {
-    const std::uint32_t all = primaries_ + secondary_count_;
-    Kokkos::parallel_scan("aktis::first slots", range_policy(space, primaries_),
-                          FirstSlots{secondaries_.data(), first_slots_.reserve(primaries_)});
+  /// The slots of all generations, in the order of primary and secondary.
+  HitSlots merge(const Space& space, const std::vector<HitSlots>& generations) {
+    const std::uint32_t all = primaries_ + descendant_count_;
+    Kokkos::parallel_scan("aktis::find first slots", range_policy(space, primaries_),
+                          FindFirstSlots{descendants_.data(), first_slots_.reserve(primaries_)});
     for (const HitSlots& from : generations) {
-      Kokkos::parallel_for("aktis::sort hits", range_policy(space, from.count),
-                           SortHits{from, first_slots_.data(), endings_.reserve(all),
-                                    hits_.reserve(all), kin_.reserve(all)});
+      Kokkos::parallel_for("aktis::scatter hits", range_policy(space, from.count),
+                           ScatterHits{from, first_slots_.data(), fates_.reserve(all),
+                                       hits_.reserve(all), ancestry_.reserve(all)});
     }
-    return {endings_.data(), hits_.data(), kin_.data(), all};
+    return {fates_.data(), hits_.data(), ancestry_.data(), all};
   }
 
  private:
-  std::uint32_t primaries_ = 0, secondary_count_ = 0, litter_count_ = 0;
-  std::uint64_t offspring_ = 0;
-  Buffer<SecondarySource, Space> slots_{"litter slots"}, litters_{"litters"};
-  Buffer<std::uint32_t, Space> starts_{"litter starts"}, parent_{"parents"};
-  Buffer<std::uint32_t, Space> secondaries_{"secondaries"}, first_slots_{"first slots"};
-  Buffer<FateRecord, Space> endings_{"sorted endings"};
-  Buffer<Hit, Space> hits_{"sorted hits"};
-  Buffer<Ancestry, Space> kin_{"sorted kin"};
+  std::uint32_t primaries_ = 0, descendant_count_ = 0, source_count_ = 0;
+  std::uint64_t secondary_count_ = 0;
+  Buffer<SecondarySource, Space> slots_{"source slots"}, sources_{"secondary sources"};
+  Buffer<std::uint32_t, Space> offsets_{"source offsets"}, source_of_photon_{"source of photon"};
+  Buffer<std::uint32_t, Space> descendants_{"descendants"}, first_slots_{"first slots"};
+  Buffer<FateRecord, Space> fates_{"merged fates"};
+  Buffer<HitSlot, Space> hits_{"merged hits"};
+  Buffer<Ancestry, Space> ancestry_{"merged ancestry"};
 };
 
 }  // namespace aktis

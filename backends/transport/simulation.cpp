@@ -5,24 +5,28 @@
 #include "backends/sources/make_emitter.hpp"
 #include "backends/sources/point_emitter.hpp"
 #include "backends/transport/engine.hpp"
+#include "backends/transport/scoring/state_scorer.hpp"
+#include "backends/transport/scoring/track_scorer.hpp"
 #include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
-namespace {
 
-// States and tracks take 80 bytes each, on the device and again on the host.
-constexpr std::uint64_t most_states = 1 << 20;
-constexpr std::uint64_t most_points = 1 << 21;
+/// They are kept between runs, so that their memory is allocated once.
+struct Simulation::StateScorers {
+  // A state takes 80 bytes, on the device and again on the host.
+  static constexpr std::uint64_t max_batch = 1 << 20, max_track_points = 1 << 21;
 
-using Status = Launch::Status;
+  explicit StateScorers(const std::string& backend) : states(backend), tracks(backend) {}
 
-}  // namespace
+  StateScorer states;
+  TrackScorer tracks;
+};
 
 /// The batches of one call of Simulation::run.
-class Simulation::Batches {
+class Simulation::BatchLoop {
  public:
-  Batches(Simulation& simulation, Emitter& emitter, const Keep& keep, const Receiver& receive,
-          Tally* tally)
+  BatchLoop(Simulation& simulation, Emitter& emitter, const Keep& keep, const Receiver& receive,
+            Tally* tally)
       : simulation_(simulation),
         engine_(*simulation.engine_),
         traps_(simulation.traps_),
@@ -30,7 +34,7 @@ class Simulation::Batches {
         keep_(keep),
         receive_(receive),
         tally_(tally) {
-    engine_.clear_counts();  // those of an aborted run
+    engine_.clear_counts();  // an earlier run may have thrown
     if (traps_.found_trap()) traps_ = TrapDetector(simulation_.settings_);
   }
 
@@ -38,9 +42,9 @@ class Simulation::Batches {
     while (totals_.photons < count) {
       const std::uint64_t next = first + totals_.photons;
       const auto size = static_cast<std::uint32_t>(
-          std::min({batch, traps_.most_photons(), count - totals_.photons}));
-      const Status status =
-          keep_.tracks ? run_tracks(next, size) : launch(next, size, {}, traps_.long_histories());
+          std::min({batch, traps_.max_photons(), count - totals_.photons}));
+      const Status status = keep_.tracks ? run_with_tracks(next, size)
+                                         : run_batch(next, size, traps_.long_histories());
       if (status == Status::too_many_long_histories) {
         traps_.after_abandoned_launch();
       } else if (status == Status::too_many_secondaries) {
@@ -52,54 +56,66 @@ class Simulation::Batches {
         batch = size / 2;
       } else if (traps_.found_trap()) {
         throw TrappedLight(simulation_.settings_.max_steps, finish());
-      } else if (const std::string warning = traps_.take_warning(); !warning.empty()) {
-        if (simulation_.warn_) simulation_.warn_(warning);
+      } else if (const auto warning = traps_.take_warning(); warning && simulation_.warn_) {
+        simulation_.warn_(*warning);
       }
     }
     return finish();
   }
 
  private:
+  using Status = BatchResult::Status;
+
   Totals finish() {
     Totals all = engine_.take_counts();  // first, so that its long lists are not copied
     add_totals(all, totals_);
     return all;
   }
 
-  Launch start(Job job) {
-    if (simulation_.before_launch_) simulation_.before_launch_();
-    job.seed = simulation_.settings_.seed;
-    job.max_steps = traps_.max_steps();
-    return engine_.launch(emitter_, job);
+  BatchRequest request_for(std::uint64_t first, std::uint32_t count,
+                           const LongHistoryLimit& limit) const {
+    return {first, count, simulation_.settings_.seed, traps_.max_steps(), limit};
   }
 
-  Status launch(std::uint64_t first, std::uint32_t count, std::vector<std::uint32_t> first_points,
-                const LongHistoryLimit& long_histories) {
-    Launch launch =
-        start({first, count, keep_, tally_ != nullptr, std::move(first_points), long_histories});
-    if (launch.status != Status::done) return launch.status;
-    Totals part = launch.sums.totals();
+  BatchResult transport(const BatchRequest& request) {
+    if (simulation_.before_launch_) simulation_.before_launch_();
+    return engine_.run(emitter_, request);
+  }
+
+  Status run_batch(std::uint64_t first, std::uint32_t count, const LongHistoryLimit& limit) {
+    BatchRequest request = request_for(first, count, limit);
+    request.host_hits = keep_.hits;
+    request.device_hits = tally_ != nullptr;
+    request.scorers = simulation_.scorers_;
+    if (keep_.states) request.scorers.push_back(&simulation_.state_scorers_->states);
+    if (keep_.tracks) request.scorers.push_back(&simulation_.state_scorers_->tracks);
+    BatchResult result = transport(request);
+    if (result.status != Status::done) return result.status;
+
+    Totals part = result.sums.totals();
     part.photons = count;
-    part.secondaries = launch.secondaries;
-    if (launch.first_lost != none) part.first_lost = first + launch.first_lost;
-    if (launch.first_step_limit != none) part.first_step_limit = first + launch.first_step_limit;
-    part.transport_seconds = launch.seconds;
+    part.secondaries = result.secondaries;
+    if (result.first_lost != none) part.first_lost = first + result.first_lost;
+    if (result.first_step_limit != none) part.first_step_limit = first + result.first_step_limit;
+    part.transport_seconds = result.seconds;
     add_totals(totals_, part);
     traps_.after_launch(part);
 
     ids_.resize(keep_.states ? count : 0);
     for (std::size_t i = 0; i < ids_.size(); ++i) ids_[i] = emitter_.id(first + i);
-    launch.batch.ids = {ids_.data(), ids_.size()};
-    if (tally_ != nullptr) tally_->add(first, count, launch.device_hits);
-    if (receive_) receive_(launch.batch);
+    result.batch.ids = view_of(ids_);
+    if (tally_ != nullptr) tally_->add(first, count, result.device_hits);
+    if (receive_) receive_(result.batch);
     return Status::done;
   }
 
-  /// A first pass tells the length of each track.
-  Status run_tracks(std::uint64_t first, std::uint32_t count) {
+  /// A first pass finds the length of each track. The second runs as many photons at a time as
+  /// there is room for their tracks.
+  Status run_with_tracks(std::uint64_t first, std::uint32_t count) {
     add_totals(totals_, engine_.take_counts());
-    const Launch trial =
-        start({first, count, {false, true, false}, false, {}, traps_.long_histories()});
+    BatchRequest request = request_for(first, count, traps_.long_histories());
+    request.scorers = {&simulation_.state_scorers_->states};
+    const BatchResult trial = transport(request);
     if (trial.status != Status::done) return trial.status;
     engine_.clear_counts();
     std::vector<std::uint32_t> lengths;
@@ -108,11 +124,12 @@ class Simulation::Batches {
     Status status = Status::done;
     for (std::uint32_t next = 0; next < count && status == Status::done;) {
       const std::uint32_t begin = next;
-      std::vector<std::uint32_t> first_points{0};
-      while (next < count && first_points.back() < most_points) {
-        first_points.push_back(first_points.back() + lengths[next++]);
+      std::vector<std::uint32_t> offsets{0};
+      while (next < count && offsets.back() < StateScorers::max_track_points) {
+        offsets.push_back(offsets.back() + lengths[next++]);
       }
-      status = launch(first + begin, next - begin, std::move(first_points), {});
+      simulation_.state_scorers_->tracks.set_offsets(std::move(offsets));
+      status = run_batch(first + begin, next - begin, {});
     }
     return status;
   }
@@ -128,24 +145,28 @@ class Simulation::Batches {
   std::vector<PhotonId> ids_;
 };
 
-Simulation::Simulation(const std::string& backend, const Scene& scene, const RunSettings& settings)
-    : settings_(settings), traps_(settings), tables_(backend) {
+Simulation::Simulation(const std::string& backend, const Scene& scene, const RunSettings& settings,
+                       const EngineFactory& engine)
+    : settings_(settings),
+      traps_(settings),
+      tables_(backend),
+      state_scorers_(std::make_unique<StateScorers>(backend)) {
   const Detector& detector = scene.detector();
   const OpticsTables optics(detector.materials, detector.surfaces, settings.velocity,
                             settings.weighted);
-  stage_ = {backend, &scene, settings.seed, scene.data().tables.view(tables_),
-            optics.view(tables_)};
+  device_scene_ = {backend, &scene, settings.seed, scene.data().tables.view(tables_),
+                   optics.view(tables_)};
 
-  EngineConfig load;
-  load.geometry = stage_.geometry;
-  load.optics = stage_.optics;
-  load.channels = static_cast<std::uint32_t>(scene.channels().size());
-  load.materials = static_cast<std::uint32_t>(detector.materials.size());
-  load.surfaces = static_cast<std::uint32_t>(detector.surfaces.size());
-  load.primitives = !scene.data().tables.primitives.empty();
-  load.full_optics = optics.needs_full_optics();
-  load.multiplies = optics.has_secondaries();
-  engine_ = make_engine(backend, load);
+  EngineConfig config;
+  config.geometry = device_scene_.geometry;
+  config.optics = device_scene_.optics;
+  config.channels = static_cast<std::uint32_t>(scene.channels().size());
+  config.materials = static_cast<std::uint32_t>(detector.materials.size());
+  config.surfaces = static_cast<std::uint32_t>(detector.surfaces.size());
+  config.primitives = !scene.data().tables.primitives.empty();
+  config.full_optics = optics.needs_full_optics();
+  config.secondaries = optics.has_secondaries();
+  engine_ = engine ? engine(config) : make_engine(backend, config);
   if (settings_.batch == 0) settings_.batch = engine_->preferred_batch();
 }
 
@@ -159,7 +180,7 @@ Simulation::Simulation(const std::string& backend, const Scene& scene,
 Simulation::~Simulation() = default;
 
 void Simulation::restart(std::uint64_t seed) {
-  settings_.seed = stage_.seed = seed;
+  settings_.seed = device_scene_.seed = seed;
   traps_ = TrapDetector(settings_);
   emitter_.reset();
 }
@@ -167,9 +188,9 @@ void Simulation::restart(std::uint64_t seed) {
 void Simulation::set_sources(const std::vector<Source>& sources, std::uint64_t events,
                              Warnings& warnings) {
   if (std::all_of(sources.begin(), sources.end(), is_prompt_point_or_beam)) {
-    emitter_ = std::make_unique<PointEmitter>(stage_, sources, events, warnings);
+    emitter_ = std::make_unique<PointEmitter>(device_scene_, sources, events, warnings);
   } else {
-    emitter_ = make_emitter(stage_, sources, events, warnings);
+    emitter_ = make_emitter(device_scene_, sources, events, warnings);
   }
 }
 
@@ -179,8 +200,9 @@ Totals Simulation::run(Emitter& emitter, std::uint64_t first, std::uint64_t coun
     throw std::out_of_range("photons beyond the end of the run");
   }
   const Keep kept{keep.hits, keep.states || keep.tracks, keep.tracks};
-  return Batches(*this, emitter, kept, receive, tally)
-      .run(first, count, kept.states ? std::min(settings_.batch, most_states) : settings_.batch);
+  const std::uint64_t batch =
+      kept.states ? std::min(settings_.batch, StateScorers::max_batch) : settings_.batch;
+  return BatchLoop(*this, emitter, kept, receive, tally).run(first, count, batch);
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// Follows photons through a scene on one backend.
+// Transports photons through a scene on one backend, in batches.
 #pragma once
 
 #include <functional>
@@ -17,44 +17,53 @@
 namespace aktis {
 
 class Engine;
+struct EngineConfig;
+class Scorer;
 
-/// Works on hits where they are made, so that they need not reach the host.
+/// Works on hits in device memory, so that they need not reach the host. The readout and light maps
+/// are tallies. To see photons that are not detected, or their steps, use a Scorer.
 class Tally {
  public:
   virtual ~Tally() = default;
 
-  /// All hits of the photons [first, first + count) and their secondaries, in device memory.
-  /// Batches come in order.
+  /// Takes all hits of the photons [first, first + count) and of their secondaries. Batches come in
+  /// order.
   virtual void add(std::uint64_t first, std::uint64_t count, const Hits& hits) = 0;
 };
 
 class Simulation {
  public:
-  /// Called for each batch, in order, after the Tally.
+  /// Called on the host for each batch, in order, after the Tally.
   using Receiver = std::function<void(const Batch&)>;
+  using EngineFactory = std::function<std::unique_ptr<Engine>(const EngineConfig&)>;
 
-  /// Copies the scene to the device. It and a Runtime must outlive this.
-  Simulation(const std::string& backend, const Scene& scene, const RunSettings& settings);
+  /// Copies the scene to the device. The scene and a Runtime must outlive this. `engine` replaces
+  /// the backend's own Engine, so that tests can run other team sizes and scorers.
+  Simulation(const std::string& backend, const Scene& scene, const RunSettings& settings,
+             const EngineFactory& engine = {});
   Simulation(const std::string& backend, const Scene& scene, const std::vector<Source>& sources,
              const RunSettings& settings, Warnings& warnings);
   ~Simulation();
 
-  const DeviceScene& device_scene() const { return stage_; }
-  /// The most photons in one launch.
+  const DeviceScene& device_scene() const { return device_scene_; }
+  /// The most primary photons in one batch.
   std::uint64_t batch() const { return settings_.batch; }
 
-  /// `call` comes before every launch from now on, on the thread that runs. It may throw, which
-  /// ends that run and leaves this fit for others.
+  /// From now on, `call` comes before every batch, on the thread that runs. If it throws, that run
+  /// ends, and the Simulation can still be used for others.
   void before_launch(std::function<void()> call) { before_launch_ = std::move(call); }
 
-  /// `warn` hears at once of what makes a run slow, on the thread that runs.
-  void on_warning(std::function<void(const std::string&)> warn) { warn_ = std::move(warn); }
+  /// `warn` is told at once of what makes a run slow, on the thread that runs.
+  void on_warning(std::function<void(const Diagnostic&)> warn) { warn_ = std::move(warn); }
 
-  /// Makes this as a new Simulation with this seed and without sources would be.
+  /// From now on, `scorer` sees every photon. It must be on this backend, and outlive all runs.
+  void attach(Scorer& scorer) { scorers_.push_back(&scorer); }
+
+  /// Sets a new seed, and drops the sources and what earlier runs found out about trapped light.
   void restart(std::uint64_t seed);
   /// Replaces the sources, which must lie in the scene's world.
   void set_sources(const std::vector<Source>& sources, std::uint64_t events, Warnings& warnings);
-  /// That of the sources.
+  /// The generator of primary photons for the sources that were set last.
   Emitter& emitter() const { return *emitter_; }
   std::uint64_t photons() const { return emitter_->photons(); }
 
@@ -70,16 +79,19 @@ class Simulation {
   }
 
  private:
-  class Batches;
+  class BatchLoop;
+  struct StateScorers;
 
   RunSettings settings_;
   TrapDetector traps_;
   DeviceTables tables_;
-  DeviceScene stage_;
+  DeviceScene device_scene_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Emitter> emitter_;
+  std::unique_ptr<StateScorers> state_scorers_;
+  std::vector<Scorer*> scorers_;
   std::function<void()> before_launch_;
-  std::function<void(const std::string&)> warn_;
+  std::function<void(const Diagnostic&)> warn_;
 };
 
 }  // namespace aktis

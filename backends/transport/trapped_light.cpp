@@ -1,5 +1,7 @@
 #include "backends/transport/trapped_light.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -14,38 +16,39 @@ constexpr std::uint64_t last_launch = 1U << 20U;
 /// A run stops at this many long histories, plus twice the accepted share of its photons so far. A
 /// CPU follows that many to the limit in seconds, and chance does not give so many to a run whose
 /// true share is accepted.
-constexpr double free_histories = 10;
-double most_share(double accepted) { return 2 * accepted; }
+constexpr double allowed_histories = 10;
+double max_share(double accepted) { return 2 * accepted; }
 
 /// Long histories are no trap until they take this many times the steps of all others. The rays
 /// that wind round a fibre have any length, and a few reach any limit.
-constexpr double most_slowdown = 4;
+constexpr double max_slowdown = 4;
 
-const std::string remedy =
+constexpr const char* remedy =
     "Give the medium that holds it an absorption_length, or set /run/max_steps to a low limit such "
     "as 1000, at which it may be cut off.";
 
 }  // namespace
 
 TrappedLight::TrappedLight(std::uint32_t max_steps, Totals so_far)
-    : LostLightError("light is trapped: photons are still going after " +
-                     std::to_string(max_steps) + " steps, so the run was stopped. " + remedy),
+    : LostLightError(fmt::format(
+          "light is trapped: photons are still going after {} steps, so the run was stopped. {}",
+          max_steps, remedy)),
       totals(std::move(so_far)) {}
 
 TrapDetector::TrapDetector(const RunSettings& settings)
-    : stage_(settings.lowers_step_limit() ? Stage::off : Stage::screening),
+    : phase_(settings.lowers_step_limit() ? Phase::off : Phase::screening),
       max_steps_(settings.max_steps),
       accepted_(settings.max_lost_fraction) {}
 
 LongHistoryLimit TrapDetector::long_histories() const {
-  if (stage_ == Stage::screening) {
-    return {screening_steps, free_histories,
-            static_cast<float>(most_share(RunSettings::default_lost_fraction))};
+  if (phase_ == Phase::screening) {
+    return {screening_steps, allowed_histories,
+            static_cast<float>(max_share(RunSettings::default_lost_fraction))};
   }
-  if (stage_ != Stage::confirming) return {};
-  const double share = std::max(most_share(accepted_), affordable_share());
+  if (phase_ != Phase::confirming) return {};
+  const double share = std::max(max_share(accepted_), affordable_share());
   return {max_steps_ - max_steps_ % LongHistoryLimit::interval,
-          static_cast<float>(free_histories + share * static_cast<double>(photons_) -
+          static_cast<float>(allowed_histories + share * static_cast<double>(photons_) -
                              static_cast<double>(stopped_)),
           static_cast<float>(share)};
 }
@@ -58,40 +61,42 @@ void TrapDetector::after_launch(const Totals& totals) {
   photons_ += totals.photons + totals.secondaries;
   stopped_ += totals.fates[static_cast<int>(Process::step_limit)];
   steps_ += totals.steps;
-  most_photons_ = std::min(launch_growth * most_photons_, limits::batch);
+  max_photons_ = std::min(launch_growth * max_photons_, limits::batch);
   // Launches may be too small for any one of them to pass the kernel's count.
-  if (stage_ == Stage::screening && stopped_many()) start_confirming();
+  if (phase_ == Phase::screening && stopped_many()) start_confirming();
 }
 
 void TrapDetector::after_abandoned_launch() {
-  if (stage_ == Stage::screening) return start_confirming();
-  stage_ = Stage::trapped;
-  most_photons_ = last_launch;
+  if (phase_ == Phase::screening) return start_confirming();
+  phase_ = Phase::trapped;
+  max_photons_ = last_launch;
 }
 
-std::string TrapDetector::take_warning() {
-  if (stage_ != Stage::confirming || accepted_ <= RunSettings::default_lost_fraction ||
+std::optional<Diagnostic> TrapDetector::take_warning() {
+  if (phase_ != Phase::confirming || accepted_ <= RunSettings::default_lost_fraction ||
       !stopped_many() || std::exchange(warned_, true)) {
-    return "";
+    return {};
   }
-  return "light is trapped, and the run is slow because it follows each such photon for " +
-         std::to_string(max_steps_) + " steps. " + remedy;
+  return Diagnostic{"trapped-light", "",
+                    fmt::format("light is trapped, and the run is slow because it follows each "
+                                "such photon for {} steps. {}",
+                                max_steps_, remedy)};
 }
 
 double TrapDetector::affordable_share() const {
   if (photons_ == 0) return 0;
   const double others = static_cast<double>(steps_) / max_steps_ - static_cast<double>(stopped_);
-  return most_slowdown * others / static_cast<double>(photons_);
+  return max_slowdown * others / static_cast<double>(photons_);
 }
 
 bool TrapDetector::stopped_many() const {
-  const double share = std::max(most_share(RunSettings::default_lost_fraction), affordable_share());
-  return static_cast<double>(stopped_) > free_histories + share * static_cast<double>(photons_);
+  const double share = std::max(max_share(RunSettings::default_lost_fraction), affordable_share());
+  return static_cast<double>(stopped_) > allowed_histories + share * static_cast<double>(photons_);
 }
 
 void TrapDetector::start_confirming() {
-  stage_ = Stage::confirming;
-  most_photons_ = first_confirming_launch;
+  phase_ = Phase::confirming;
+  max_photons_ = first_confirming_launch;
 }
 
 }  // namespace aktis

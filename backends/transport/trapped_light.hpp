@@ -7,63 +7,54 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 
+#include "backends/transport/long_history_limit.hpp"
 #include "core/base/error.hpp"
 #include "core/model/results.hpp"
 #include "core/model/run_settings.hpp"
 
 namespace aktis {
 
-/// When the transport kernel abandons a launch: once more photons have taken `steps` steps than
-/// `count`, plus `share` of those that have started.
-struct LongHistoryLimit {
-  /// A photon looks at the counts after every so many steps.
-  static constexpr std::uint32_t interval = 1024;
-
-  std::uint32_t steps = 0;  ///< a multiple of `interval`; 0 for never
-  float count = 0, share = 0;
-};
-
 /// Ends a run whose light is trapped.
 class TrappedLight : public LostLightError {
  public:
   TrappedLight(std::uint32_t max_steps, Totals so_far);
 
-  /// Of the photons that were followed. The last batch of them had a low step limit.
+  /// The totals of the photons that were followed. The last batch of them had a low step limit.
   Totals totals;
 };
 
 class TrapDetector {
  public:
-  /// It does nothing for a config that has lowered the step limit.
+  /// The detector stays off for a config that has lowered the step limit.
   explicit TrapDetector(const RunSettings& settings);
 
   // For the next launch:
   LongHistoryLimit long_histories() const;
   std::uint32_t max_steps() const;
-  std::uint64_t most_photons() const { return most_photons_; }
+  std::uint64_t max_photons() const { return max_photons_; }
 
   void after_launch(const Totals& totals);
   void after_abandoned_launch();
 
   /// The run ends after one more launch, whose photons show the user where the light goes.
-  bool found_trap() const { return stage_ == Stage::trapped; }
-  /// Once, a warning that the run will be slow because the config accepts its trapped light.
-  std::string take_warning();
+  bool found_trap() const { return phase_ == Phase::trapped; }
+  /// Gives, once, a warning that the run will be slow because the config accepts its trapped light.
+  std::optional<Diagnostic> take_warning();
 
  private:
-  enum class Stage { off, screening, confirming, trapped };
+  enum class Phase { off, screening, confirming, trapped };
 
-  /// Of photons at the step limit, which would not slow the run down much.
+  /// The share of photons that can reach the step limit without slowing the run down much.
   double affordable_share() const;
   bool stopped_many() const;
   void start_confirming();
 
-  Stage stage_;
+  Phase phase_;
   std::uint32_t max_steps_;
   double accepted_;
-  std::uint64_t most_photons_ = limits::batch;
+  std::uint64_t max_photons_ = limits::batch;
   std::uint64_t photons_ = 0, stopped_ = 0, steps_ = 0;
   bool warned_ = false;
 };

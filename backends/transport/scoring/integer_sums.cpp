@@ -7,15 +7,15 @@ namespace {
 
 using Integer = boost::multiprecision::int512_t;
 
-Integer join(const std::uint64_t* words, int count, unsigned bits) {
+Integer join_words(const std::uint64_t* words, int count, unsigned bits) {
   Integer sum = 0;
   for (int i = count - 1; i >= 0; --i) sum = (sum << bits) + words[i];
   return sum;
 }
 
-Integer integer(const HitSums::Wide& wide) { return join(wide.data(), 4, 64); }
+Integer to_integer(const HitSums::Wide& to_wide) { return join_words(to_wide.data(), 4, 64); }
 
-HitSums::Wide wide(Integer value) {
+HitSums::Wide to_wide(Integer value) {
   HitSums::Wide words{};
   for (std::uint64_t& word : words) {
     word = static_cast<std::uint64_t>(value & UINT64_MAX);
@@ -24,22 +24,22 @@ HitSums::Wide wide(Integer value) {
   return words;
 }
 
-void work_out_means(Totals& totals) {
+void compute_means(Totals& totals) {
   const HitSums& sums = totals.sums;
-  const Integer weight = integer(sums.one), time = integer(sums.time);
+  const Integer weight = to_integer(sums.one), time = to_integer(sums.time);
   if (weight == 0) return;
   const auto mean = [&](const Integer& sum) {
     return sum.convert_to<double>() / weight.convert_to<double>();
   };
   const double unit = IntegerSums::ticks_per_weight;
   totals.weight = weight.convert_to<double>() / unit;
-  totals.weight_squared = integer(sums.weight).convert_to<double>() / (unit * unit);
-  const Integer spread = integer(sums.time_squared) * weight - time * time;
+  totals.weight_squared = to_integer(sums.weight).convert_to<double>() / (unit * unit);
+  const Integer spread = to_integer(sums.time_squared) * weight - time * time;
   totals.time_mean =
       mean(time - Integer(IntegerSums::time_bias) * weight) / IntegerSums::ticks_per_ns;
   totals.time_stddev =
       std::sqrt(mean(spread) / weight.convert_to<double>()) / IntegerSums::ticks_per_ns;
-  totals.wavelength_mean = mean(integer(sums.wavelength)) / IntegerSums::ticks_per_nm;
+  totals.wavelength_mean = mean(to_integer(sums.wavelength)) / IntegerSums::ticks_per_nm;
 }
 
 void add_counts(std::vector<std::uint64_t>& counts, const std::vector<std::uint64_t>& more) {
@@ -58,7 +58,9 @@ Totals IntegerSums::totals() const {
   totals.digest = word[digest];
   totals.steps = word[steps];
   for (int fate = 0; fate < fate_count; ++fate) totals.fates[fate] = word[fates + fate];
-  const auto limbs = [&](int first, int end) { return wide(join(word + first, end - first, 32)); };
+  const auto limbs = [&](int first, int end) {
+    return to_wide(join_words(word + first, end - first, 32));
+  };
   totals.sums = {limbs(one, weight), limbs(weight, wavelength), limbs(wavelength, time),
                  limbs(time, time_squared), limbs(time_squared, size)};
   return totals;
@@ -76,12 +78,12 @@ void add_totals(Totals& totals, const Totals& part) {
   }
   for (const auto sum : {&HitSums::one, &HitSums::weight, &HitSums::wavelength, &HitSums::time,
                          &HitSums::time_squared}) {
-    totals.sums.*sum = wide(integer(totals.sums.*sum) + integer(part.sums.*sum));
+    totals.sums.*sum = to_wide(to_integer(totals.sums.*sum) + to_integer(part.sums.*sum));
   }
   keep_least(totals.first_lost, part.first_lost);
   keep_least(totals.first_step_limit, part.first_step_limit);
   totals.transport_seconds += part.transport_seconds;
-  work_out_means(totals);
+  compute_means(totals);
 }
 
 }  // namespace aktis

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "core/base/assert.hpp"
 #include "core/model/results.hpp"
 
 namespace aktis {
@@ -18,10 +19,12 @@ struct IntegerSums {
   static constexpr float ticks_per_weight = 0x1p24F;
   static constexpr double ticks_per_ns = 1e5;
   static constexpr double ticks_per_nm = 0x1p20;
-  /// Added to each time, in ticks, to make it positive. Times are clamped to within it: 12 hours.
+  /// Added to each time, in ticks, to make it positive. Times are clamped to this magnitude.
   static constexpr std::int64_t time_bias = std::int64_t{1} << 62U;
 
   std::uint64_t word[size] = {};
+
+  std::uint64_t count(Process fate) const { return word[fates + static_cast<int>(fate)]; }
 
   /// Adds value * factor to three limbs.
   AKTIS_FUNCTION static void add_limbs(std::uint64_t* limbs, std::uint64_t value,
@@ -33,8 +36,9 @@ struct IntegerSums {
     limbs[2] += high >> 32U;
   }
 
-  /// A weight is below 256.
+  /// A weight in fixed point.
   AKTIS_FUNCTION static std::uint32_t weight_ticks(float weight) {
+    AKTIS_EXPECT(weight >= 0 && weight < 256);
     return static_cast<std::uint32_t>(std::rint(weight * ticks_per_weight));
   }
 
@@ -55,7 +59,7 @@ struct IntegerSums {
     add_limbs(word + time_squared + 2, high * high, w);
   }
 
-  /// The digest, steps, fates and sums over hits; the rest is left as it is.
+  /// Totals that have only the digest, the steps, the fates and the sums over hits.
   Totals totals() const;
 };
 

@@ -1,76 +1,94 @@
-// Where the transport kernel writes down what became of photons.
+// What the transport kernel writes of every photon, with or without scorers: its fate, its hit, and
+// its terms of the digest and of the count of steps.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 
-#include "backends/transport/trapped_light.hpp"
+#include "backends/transport/long_history_limit.hpp"
+#include "backends/transport/scoring/scorer.hpp"
+#include "core/base/assert.hpp"
 #include "core/physics/photon.hpp"
 
 namespace aktis {
 
-struct alignas(16) Hit {
+/// The part of a hit that is known only when the photon is detected.
+struct alignas(16) HitSlot {
   double time;
   Vec3f position, direction;
   float wavelength;
   std::uint32_t flags, channel;
-  float weight;  ///< also while its photon is in flight
+  float weight;  ///< also holds the weight of a photon in flight
 };
 
 /// How a photon left its launch, and the counter of the channel, material or surface that took it.
 struct FateRecord {
   static constexpr std::uint32_t no_counter = none >> 3U;
 
-  /// A fate, or `emitted` for a photon that goes on as several in the next generation.
+  /// A fate, or `emitted` for a photon that goes on as secondaries in the next generation.
   std::uint32_t process : 3;
   std::uint32_t counter : 29;
+
+  AKTIS_FUNCTION static FateRecord without_fate() {
+    return {static_cast<std::uint32_t>(Process::emitted), 0};
+  }
 
   AKTIS_FUNCTION bool is(Process other) const { return process == static_cast<unsigned>(other); }
 };
 
-/// The counters are those of the channels, the materials, the surfaces and bare faces, in turn.
+/// Numbers the counters: those of the channels, the materials, the surfaces, and bare faces.
 struct CounterLayout {
   std::uint32_t first_material = 0, first_surface = 0, bare_face = 0;
 
-  AKTIS_FUNCTION FateRecord ending(const PhotonState& state, std::uint32_t surface,
+  AKTIS_FUNCTION FateRecord record(const PhotonState& state, std::uint32_t surface,
                                    std::uint32_t channel) const {
+    AKTIS_EXPECT(is_fate(state.process));
+    AKTIS_EXPECT(state.process != Process::detected || channel < first_material);
     std::uint32_t counter = FateRecord::no_counter;
     if (state.process == Process::detected) counter = channel;
     if (state.process == Process::bulk_absorbed) counter = first_material + state.material;
     if (state.process == Process::surface_absorbed) {
       counter = surface == none ? bare_face : first_surface + surface;
     }
+    AKTIS_ENSURE(counter == FateRecord::no_counter || counter <= bare_face);
     return {static_cast<std::uint32_t>(state.process), counter};
   }
 };
 
 /// One thread's share of a launch's totals.
-struct ThreadTally {
+struct ThreadSums {
   std::uint64_t digest, steps;
 };
 
-struct Counters {
+/// The words that all threads of a launch share.
+struct LaunchCounters {
   std::uint32_t next_photon = 0;
   std::uint32_t first_lost = none, first_step_limit = none;
   std::uint32_t long_histories = 0;
   std::uint32_t abandoned = 0;  ///< 1 once there are too many long histories
 };
 
-/// Photons are numbered within their launch. Each has a slot of its own for a hit, so that threads
-/// do not contend for one, and the hits come out in order.
+/// The fates and hits of one launch or of a whole batch, with a slot for each photon.
+struct HitSlots {
+  const FateRecord* fates;
+  const HitSlot* hits;
+  const Ancestry* ancestry;  ///< null if all photons are primaries
+  std::uint32_t count;
+};
+
+/// Each photon of a launch has a slot of its own for a fate and a hit, so that threads do not
+/// contend for one, and the hits come out in order.
 struct TransportOutput {
   CounterLayout layout;
-  Counters* counters = nullptr;
-  ThreadTally* tallies = nullptr;
-  Hit* hits = nullptr;
-  FateRecord* endings = nullptr;
-  PhotonState *initial = nullptr, *final = nullptr;
-  PhotonState* points = nullptr;  ///< null without tracks
-  const std::uint32_t* first_point = nullptr;
+  LaunchCounters* counters = nullptr;
   LongHistoryLimit long_histories{};
+  ThreadSums* thread_sums = nullptr;
+  HitSlot* hits = nullptr;
+  FateRecord* fates = nullptr;
 
-  /// For a photon whose `steps` are a multiple of the limit's interval, in a launch of `photons`.
-  /// An abandoned launch starts no more photons, and its results are not used.
+  /// Counts a long history, and tells whether the launch of `photons` is abandoned. An abandoned
+  /// launch starts no more photons, and its results are not used.
   AKTIS_FUNCTION bool is_abandoned(std::uint32_t steps, std::uint32_t photons) const {
+    AKTIS_EXPECT(steps % LongHistoryLimit::interval == 0);
     if (steps == long_histories.steps) {
       const std::uint32_t count = Kokkos::atomic_fetch_add(&counters->long_histories, 1U) + 1;
       const std::uint32_t started =
@@ -84,26 +102,22 @@ struct TransportOutput {
     return Kokkos::atomic_fetch_add(&counters->abandoned, 0U) != 0;
   }
 
-  AKTIS_FUNCTION void record(std::uint32_t primary, const PhotonState& state) const {
-    if (state.process == Process::emitted) initial[primary] = state;
-    if (is_fate(state.process)) final[primary] = state;
-    if (points != nullptr) points[first_point[primary] + state.steps] = state;
-  }
-
-  AKTIS_FUNCTION void close(std::uint32_t index, std::uint32_t primary, const PhotonId& id,
-                            const PhotonState& state, float weight, const FateRecord& ending,
-                            ThreadTally& tally) const {
-    tally.digest += photon_hash(id, state, weight);
-    tally.steps += state.steps;
-    endings[index] = ending;
+  /// Stores the end of the launch's photon number `index`.
+  AKTIS_FUNCTION void store_fate(std::uint32_t index, const ScoredPhoton& photon,
+                                 const FateRecord& fate, ThreadSums& sums) const {
+    const PhotonState& state = photon.state;
+    sums.digest += photon_hash(photon.id, state, photon.weight);
+    sums.steps += state.steps;
+    fates[index] = fate;
     if (state.process == Process::detected) {
       hits[index] = {state.time,      cast<float>(state.position),
                      state.direction, state.wavelength,
-                     state.flags,     ending.counter,
-                     weight};
+                     state.flags,     fate.counter,
+                     photon.weight};
     } else if (state.process >= Process::step_limit) {
       const bool lost = state.process == Process::lost;
-      Kokkos::atomic_fetch_min(lost ? &counters->first_lost : &counters->first_step_limit, primary);
+      Kokkos::atomic_fetch_min(lost ? &counters->first_lost : &counters->first_step_limit,
+                               photon.ancestry.primary);
     }
   }
 };

@@ -21,18 +21,18 @@ TEST(TrapDetector, LeavesALoweredStepLimitAlone) {
   detector.after_launch(launch_of(1000, 1000));
   EXPECT_EQ(detector.long_histories().steps, 0);
   EXPECT_EQ(detector.max_steps(), 100'000);
-  EXPECT_EQ(detector.take_warning(), "");
+  EXPECT_FALSE(detector.take_warning());
 }
 
 TEST(TrapDetector, LongHistoriesAloneAreNoTrap) {
   TrapDetector detector({});
   detector.after_abandoned_launch();
-  EXPECT_LE(detector.most_photons(), 1000);
+  EXPECT_LE(detector.max_photons(), 1000);
   for (int launch = 0; launch < 8; ++launch) {
-    detector.after_launch(launch_of(detector.most_photons(), 0));
+    detector.after_launch(launch_of(detector.max_photons(), 0));
   }
   EXPECT_FALSE(detector.found_trap());
-  EXPECT_EQ(detector.most_photons(), limits::batch);
+  EXPECT_EQ(detector.max_photons(), limits::batch);
   EXPECT_EQ(detector.max_steps(), RunSettings::default_max_steps);
 }
 
@@ -59,8 +59,8 @@ TEST(TrapDetector, WarnsOnceOfTrappedLightThatIsAccepted) {
   detector.after_abandoned_launch();
   detector.after_launch(launch_of(256, 90));
   EXPECT_GT(detector.long_histories().count, 0);
-  EXPECT_THAT(detector.take_warning(), testing::HasSubstr("light is trapped"));
-  EXPECT_EQ(detector.take_warning(), "");
+  EXPECT_EQ(detector.take_warning().value().code, "trapped-light");
+  EXPECT_FALSE(detector.take_warning());
 }
 
 }  // namespace

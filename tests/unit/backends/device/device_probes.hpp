@@ -25,8 +25,8 @@ std::vector<Outcome<Real>> calculate(const std::string& backend,
                                      const std::vector<Operands<Real>>& operands);
 
 /// What one thread asks of the functions in backends/device/warp.hpp, and what they tell it.
-struct Poll {
-  static constexpr unsigned choices = 2;  ///< a higher choice draws no ticket
+struct WarpProbe {
+  static constexpr unsigned choices = 2;  ///< a higher choice increments no counter
 
   std::uint32_t chooses = 0;
   bool wants_extra = false;
@@ -36,14 +36,14 @@ struct Poll {
 };
 
 struct TeamShape {
-  std::uint32_t lanes, groups;
+  std::uint32_t lanes, warps;
 };
 
-/// That of the transport kernel.
+/// The shape of the transport kernel's teams.
 TeamShape team_shape(const std::string& backend);
 
-/// Runs one team, with a poll for each of its threads. Returns them answered.
-std::vector<Poll> poll_team(const std::string& backend, const std::vector<Poll>& polls);
+/// Runs one team, with a probe for each of its threads. Returns them answered.
+std::vector<WarpProbe> probe_team(const std::string& backend, const std::vector<WarpProbe>& probes);
 
 /// What the transport kernel asks of a GPU, in a CUDA build for one compute capability.
 struct CudaLaunch {

@@ -22,10 +22,10 @@ struct Calculate {
 };
 
 template <class Space>
-struct PollTeam {
+struct ProbeTeam {
   static constexpr std::size_t scratch_bytes = warp::width * sizeof(std::uint32_t);
 
-  Poll* polls;
+  WarpProbe* probes;
 
   AKTIS_FUNCTION void operator()(
       const typename Kokkos::TeamPolicy<Space>::member_type& team) const {
@@ -35,15 +35,16 @@ struct PollTeam {
       for (std::uint32_t i = 0; i < warp::width; ++i) counters[i] = 0;
     }
     team.team_barrier();
-    Poll poll = polls[team.team_rank()];
-    const warp::Tickets tickets = warp::tickets<8, 0, 1>(poll.chooses, poll.wants_extra, counters);
-    poll.index = warp::index();
-    poll.chosen = tickets.chosen;
-    poll.extra = tickets.extra;
-    poll.count_of_none = warp::count(false);
-    poll.count_of_all = warp::count(true);
-    poll.count_of_extras = warp::count(poll.wants_extra);
-    polls[team.team_rank()] = poll;
+    WarpProbe probe = probes[team.team_rank()];
+    const warp::OldValues old_values =
+        warp::increment<8, 0, 1>(probe.chooses, probe.wants_extra, counters);
+    probe.index = warp::lane();
+    probe.chosen = old_values.chosen;
+    probe.extra = old_values.extra;
+    probe.count_of_none = warp::count(false);
+    probe.count_of_all = warp::count(true);
+    probe.count_of_extras = warp::count(probe.wants_extra);
+    probes[team.team_rank()] = probe;
   }
 };
 
@@ -72,27 +73,28 @@ template std::vector<Outcome<double>> calculate(const std::string&,
 TeamShape team_shape(const std::string& backend) {
   return with_space(backend, [](auto space) {
     using Settings = LaunchSettings<decltype(space)>;
-    return TeamShape{Settings::lanes, Settings::groups};
+    return TeamShape{Settings::warp_size, Settings::warps};
   });
 }
 
-std::vector<Poll> poll_team(const std::string& backend, const std::vector<Poll>& polls) {
+std::vector<WarpProbe> probe_team(const std::string& backend,
+                                  const std::vector<WarpProbe>& probes) {
   return with_space(backend, [&](auto space) {
     using Space = decltype(space);
-    Buffer<Poll, Space> buffer("polls");
-    Kokkos::TeamPolicy<Space> policy(space, 1, static_cast<int>(polls.size()));
-    policy.set_scratch_size(0, Kokkos::PerTeam(2 * PollTeam<Space>::scratch_bytes));
-    Kokkos::parallel_for("poll", policy,
-                         PollTeam<Space>{buffer.upload(space, polls.data(), polls.size())});
-    const auto answers = buffer.download(space, polls.size());
-    return std::vector<Poll>(answers.begin(), answers.end());
+    Buffer<WarpProbe, Space> buffer("probes");
+    Kokkos::TeamPolicy<Space> policy(space, 1, static_cast<int>(probes.size()));
+    policy.set_scratch_size(0, Kokkos::PerTeam(2 * ProbeTeam<Space>::scratch_bytes));
+    Kokkos::parallel_for("probe", policy,
+                         ProbeTeam<Space>{buffer.upload(space, probes.data(), probes.size())});
+    const auto answers = buffer.download(space, probes.size());
+    return std::vector<WarpProbe>(answers.begin(), answers.end());
   });
 }
 
 namespace {
 
 template <class Settings>
-constexpr CudaLaunch launch_of{pool_bytes<Settings>, Settings::lanes* Settings::groups,
+constexpr CudaLaunch launch_of{pool_bytes<Settings>, Settings::warp_size* Settings::warps,
                                Settings::bound_threads, Settings::bound_blocks};
 
 template <int... Capabilities>

@@ -64,42 +64,42 @@ TYPED_TEST(Arithmetic, RoundsAsTheHostDoes) {
   }
 }
 
-void expect_each_number_once(std::vector<std::uint32_t> tickets) {
-  std::vector<std::uint32_t> numbers(tickets.size());
+void expect_each_number_once(std::vector<std::uint32_t> old_values) {
+  std::vector<std::uint32_t> numbers(old_values.size());
   std::iota(numbers.begin(), numbers.end(), 0);
-  std::sort(tickets.begin(), tickets.end());
-  EXPECT_EQ(tickets, numbers);
+  std::sort(old_values.begin(), old_values.end());
+  EXPECT_EQ(old_values, numbers);
 }
 
-void expect_counts(const Poll& poll, std::uint32_t lanes) {
-  EXPECT_EQ(poll.count_of_none, 0U);
-  EXPECT_EQ(poll.count_of_all, lanes);
-  EXPECT_GE(poll.count_of_extras, poll.wants_extra ? 1 : 0);
-  EXPECT_LE(poll.count_of_extras, poll.wants_extra ? lanes : lanes - 1);
+void expect_counts(const WarpProbe& probe, std::uint32_t lanes) {
+  EXPECT_EQ(probe.count_of_none, 0U);
+  EXPECT_EQ(probe.count_of_all, lanes);
+  EXPECT_GE(probe.count_of_extras, probe.wants_extra ? 1 : 0);
+  EXPECT_LE(probe.count_of_extras, probe.wants_extra ? lanes : lanes - 1);
 }
 
-TEST(Lanes, NumberAndCountATeamsThreads) {
+TEST(Warps, NumberAndCountATeamsThreads) {
   std::mt19937 random(1);
   for (const std::string& backend : backends()) {
     SCOPED_TRACE(backend);
     const TeamShape shape = team_shape(backend);
     for (const double share : {0., 0.03, 0.5, 0.97, 1.}) {
-      std::vector<Poll> polls(std::size_t{shape.lanes} * shape.groups);
-      for (Poll& poll : polls) {
-        poll.chooses = random() % (Poll::choices + 1);
-        poll.wants_extra = std::bernoulli_distribution(share)(random);
+      std::vector<WarpProbe> probes(std::size_t{shape.lanes} * shape.warps);
+      for (WarpProbe& probe : probes) {
+        probe.chooses = random() % (WarpProbe::choices + 1);
+        probe.wants_extra = std::bernoulli_distribution(share)(random);
       }
-      polls = poll_team(backend, polls);
+      probes = probe_team(backend, probes);
 
-      std::vector<std::vector<std::uint32_t>> tickets(Poll::choices + 1);
-      for (std::size_t rank = 0; rank < polls.size(); ++rank) {
-        const Poll& poll = polls[rank];
-        EXPECT_EQ(poll.index, rank % shape.lanes);
-        expect_counts(poll, shape.lanes);
-        if (poll.chooses < Poll::choices) tickets[poll.chooses].push_back(poll.chosen);
-        if (poll.wants_extra) tickets.back().push_back(poll.extra);
+      std::vector<std::vector<std::uint32_t>> old_values(WarpProbe::choices + 1);
+      for (std::size_t rank = 0; rank < probes.size(); ++rank) {
+        const WarpProbe& probe = probes[rank];
+        EXPECT_EQ(probe.index, rank % shape.lanes);
+        expect_counts(probe, shape.lanes);
+        if (probe.chooses < WarpProbe::choices) old_values[probe.chooses].push_back(probe.chosen);
+        if (probe.wants_extra) old_values.back().push_back(probe.extra);
       }
-      for (const auto& of_one_counter : tickets) expect_each_number_once(of_one_counter);
+      for (const auto& of_one_counter : old_values) expect_each_number_once(of_one_counter);
     }
   }
 }
