@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "backends/device/buffers.hpp"
 #include "backends/device/device_scene.hpp"
 #include "backends/device/kokkos_ext.hpp"
+#include "backends/device/table_buffer.hpp"
 #include "backends/readout/signal_kernels.hpp"
 
 namespace aktis {
@@ -92,8 +92,8 @@ class KokkosDigitizer final : public Digitizer {
     const Signals signals =
         discriminate(sums_.data() + sizes.first_whole, sizes.first_open - sizes.first_whole);
     if (!receive) return;
-    receive({download_photoelectrons(keep_.photoelectrons ? terms.photoelectrons : 0),
-             download_signals(keep_.signals ? signals.event.size : 0), signals});
+    receive({photoelectrons_.download(space_, keep_.photoelectrons ? terms.photoelectrons : 0),
+             signals_.download(space_, keep_.signals ? signals.event.size : 0), signals});
   }
 
   Terms amplify(const HitRows& hits, const EventRange& events) {
@@ -109,10 +109,7 @@ class KokkosDigitizer final : public Digitizer {
     end_.totals.photoelectrons += size;
     end_.totals.dark_counts += sizes.dark_counts;
 
-    const std::size_t n = padded_size(size);
-    const PhotoelectronRows rows{event_of_.reserve(n), secondary_.reserve(n), channel_.reserve(n),
-                                 flags_.reserve(n),    photon_.reserve(n),    time_.reserve(n),
-                                 charge_.reserve(n)};
+    const PhotoelectronRows rows = photoelectrons_.reserve(padded_size(size));
     Kokkos::parallel_for("aktis::amplify", range_policy(space_, hits.size + slices),
                          Amplify{sensors_, events, hits, collected_before, dark_before, rows});
     return {sensors_, rows, carried_.data(), size, size + carried_size_};
@@ -141,10 +138,7 @@ class KokkosDigitizer final : public Digitizer {
 
   Signals discriminate(const SignalSum* sums, std::uint32_t size) {
     if (size == 0) return {};
-    const std::size_t n = padded_size(size);
-    const SignalRows rows{signal_event_.reserve(n),  signal_channel_.reserve(n),
-                          signal_flags_.reserve(n),  signal_time_.reserve(n),
-                          signal_charge_.reserve(n), signal_count_.reserve(n)};
+    const SignalRows rows = signals_.reserve(padded_size(size));
     Kokkos::parallel_scan("aktis::discriminate", range_policy(space_, size + 1),
                           Discriminate{sensors_, sums, size, rows, counts_.data()});
     std::uint64_t digest = 0;
@@ -153,21 +147,7 @@ class KokkosDigitizer final : public Digitizer {
     const std::size_t kept = counts().signals;
     end_.totals.digest += digest;
     end_.totals.signals += kept;
-    return {{rows.event, kept},  {rows.channel, kept}, {rows.time, kept},
-            {rows.charge, kept}, {rows.count, kept},   {rows.flags, kept}};
-  }
-
-  Photoelectrons download_photoelectrons(std::size_t n) {
-    return {event_of_.download(space_, n),  photon_.download(space_, n),
-            secondary_.download(space_, n), channel_.download(space_, n),
-            time_.download(space_, n),      charge_.download(space_, n),
-            flags_.download(space_, n)};
-  }
-
-  Signals download_signals(std::size_t n) {
-    return {signal_event_.download(space_, n), signal_channel_.download(space_, n),
-            signal_time_.download(space_, n),  signal_charge_.download(space_, n),
-            signal_count_.download(space_, n), signal_flags_.download(space_, n)};
+    return signals_.on_device(kept);
   }
 
   /// Keeps the sums of an event that lies partly in another shard, for merging.
@@ -193,18 +173,11 @@ class KokkosDigitizer final : public Digitizer {
 
   Array<Counts> counts_{"readout counts"};
   Array<std::uint32_t> collected_before_{"collected before"}, dark_before_{"dark before"};
-  Array<std::uint32_t> event_of_{"photoelectron event"}, secondary_{"photoelectron secondary"},
-      channel_{"photoelectron channel"}, flags_{"photoelectron flags"};
-  Array<std::uint64_t> photon_{"photoelectron photon"};
-  Array<double> time_{"photoelectron time"};
-  Array<float> charge_{"photoelectron charge"};
-  Array<std::uint64_t> words_{"signal marks"};
+  TableBuffer<PhotoelectronTable, Space> photoelectrons_;
+  Array<std::uint64_t> words_{"signal bitmap"};
   Array<std::uint32_t> rows_before_{"signals before"};
   Array<SignalSum> sums_{"signal sums"}, carried_{"carried signals"};
-  Array<std::uint32_t> signal_event_{"signal event"}, signal_channel_{"signal channel"},
-      signal_flags_{"signal flags"};
-  Array<double> signal_time_{"signal time"}, signal_charge_{"signal charge"};
-  Array<std::uint64_t> signal_count_{"signal count"};
+  TableBuffer<SignalTable, Space> signals_;
 };
 
 }  // namespace readout

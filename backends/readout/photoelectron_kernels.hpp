@@ -23,23 +23,7 @@ struct HitRows {
   }
 };
 
-struct PhotoelectronRows {
-  std::uint32_t *event, *secondary, *channel, *flags;
-  std::uint64_t* photon;
-  double* time;
-  float* charge;
-
-  AKTIS_FUNCTION void set(std::uint32_t row, const PhotonId& id, std::uint32_t secondary_index,
-                          std::uint32_t hit_flags, const Avalanche& avalanche) const {
-    event[row] = id.event;
-    photon[row] = id.photon;
-    secondary[row] = secondary_index;
-    flags[row] = hit_flags;
-    channel[row] = avalanche.channel;
-    time[row] = avalanche.time;
-    charge[row] = avalanche.charge;
-  }
-};
+using PhotoelectronRows = PhotoelectronTable<PointerColumn>;
 
 /// Sizes that kernels find, and that the host reads.
 struct Counts {
@@ -112,12 +96,23 @@ struct Amplify {
     }
   }
 
+  AKTIS_FUNCTION void write(std::uint32_t row, const PhotonId& id, std::uint32_t secondary,
+                            std::uint32_t flags, const Avalanche& avalanche) const {
+    rows.event[row] = id.event;
+    rows.photon[row] = id.photon;
+    rows.secondary[row] = secondary;
+    rows.flags[row] = flags;
+    rows.channel[row] = avalanche.channel;
+    rows.time[row] = avalanche.time;
+    rows.charge[row] = avalanche.charge;
+  }
+
   AKTIS_FUNCTION void from_hit(std::uint32_t i) const {
     if (collected_before[i] == collected_before[i + 1]) return;
     const PhotonId id = hits.id(i);
     const std::uint32_t first_slice = (id.event - events.first) * sensors.dark_slices;
-    rows.set(collected_before[i] + dark_before[first_slice], id, hits.secondary[i], hits.flags[i],
-             sensors.amplify(id, hits.secondary[i], hits.channel[i], hits.time[i]));
+    write(collected_before[i] + dark_before[first_slice], id, hits.secondary[i], hits.flags[i],
+          sensors.amplify(id, hits.secondary[i], hits.channel[i], hits.time[i]));
   }
 
   AKTIS_FUNCTION void from_dark_slice(std::uint32_t i) const {
@@ -126,8 +121,8 @@ struct Amplify {
     const std::uint32_t event = events.first + i / sensors.dark_slices;
     const std::uint32_t row = dark_before[i] + collected_before[hits.count_through(event)];
     for (std::uint32_t k = 0; k < count; ++k) {
-      rows.set(row + k, {no_photon, event}, 0, dark_flag,
-               sensors.dark_count(event, i % sensors.dark_slices, k));
+      write(row + k, {no_photon, event}, 0, dark_flag,
+            sensors.dark_count(event, i % sensors.dark_slices, k));
     }
   }
 };

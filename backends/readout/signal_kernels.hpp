@@ -134,11 +134,7 @@ struct AddTerms {
   }
 };
 
-struct SignalRows {
-  std::uint32_t *event, *channel, *flags;
-  double *time, *charge;
-  std::uint64_t* count;
-};
+using SignalRows = SignalTable<PointerColumn>;
 
 /// Compacts the sums of complete events to those that reach their threshold. It is a scan over the
 /// sums and one more index.

@@ -7,12 +7,10 @@
 #include "backends/sources/locator_layout.hpp"
 #include "core/base/assert.hpp"
 #include "core/math/random.hpp"
+#include "core/model/columns.hpp"
 #include "core/physics/emission/primary.hpp"
 
 namespace aktis {
-
-/// The parent track of a photon that has none, in a run where other photons have one.
-inline constexpr std::int32_t no_track = -1;
 
 /// Stores one generator's photons in a batch, interleaved by event with those of the others.
 struct PrimaryWriter {
@@ -27,7 +25,7 @@ struct PrimaryWriter {
     return {earlier.in(event) + own, event};
   }
 
-  AKTIS_FUNCTION void put(const Primary& primary, std::int32_t track = no_track) const {
+  AKTIS_FUNCTION void put(const Primary& primary, std::int32_t track = no_track_id) const {
     AKTIS_EXPECT(all.before(primary.event) + primary.photon >= first);
     const std::uint64_t slot = all.before(primary.event) + primary.photon - first;
     primaries[slot] = primary;

@@ -61,7 +61,7 @@ struct EmitListed {
     writer.put({at.position, delay + (rows.time != nullptr ? rows.time[row] : 0), light,
                 rows.wavelength != nullptr ? rows.wavelength[row] : spectra.sample(spectrum, u.d),
                 locator_grid.start_volume(geometry, at), at.medium, id.event, id.photon},
-               rows.track != nullptr ? rows.track[row] : no_track);
+               rows.track != nullptr ? rows.track[row] : no_track_id);
   }
 };
 

@@ -1,5 +1,4 @@
-// The likelihood that a flash at one point and time made an event. docs/reference/maps.md has the
-// formulas.
+// The likelihood of an event, given a flash. docs/methods/maps.md has the formulas.
 #pragma once
 
 #include <optional>
