@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "backends/device/device_scene.hpp"
+#include "backends/device/device_table.hpp"
 #include "backends/device/kokkos_ext.hpp"
-#include "backends/device/table_buffer.hpp"
 #include "backends/readout/signal_kernels.hpp"
 
 namespace aktis {
@@ -173,11 +173,11 @@ class KokkosDigitizer final : public Digitizer {
 
   Array<Counts> counts_{"readout counts"};
   Array<std::uint32_t> collected_before_{"collected before"}, dark_before_{"dark before"};
-  TableBuffer<PhotoelectronTable, Space> photoelectrons_;
+  DeviceTable<PhotoelectronTable, Space> photoelectrons_;
   Array<std::uint64_t> words_{"signal bitmap"};
   Array<std::uint32_t> rows_before_{"signals before"};
   Array<SignalSum> sums_{"signal sums"}, carried_{"carried signals"};
-  TableBuffer<SignalTable, Space> signals_;
+  DeviceTable<SignalTable, Space> signals_;
 };
 
 }  // namespace readout

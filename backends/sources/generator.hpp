@@ -72,7 +72,7 @@ class PrimaryGenerator {
   bool has_tracks_ = false;
 
  private:
-  std::vector<std::shared_ptr<const void>> locator_cells_;
+  std::vector<DeviceArray<LocatorCell>> locator_cells_;
 };
 
 }  // namespace aktis

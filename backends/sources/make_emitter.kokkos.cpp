@@ -140,13 +140,12 @@ class SourceEmitter final : public Emitter {
 LocatorGrid PrimaryGenerator::build_locator(const Bounds& box, double queries) {
   LocatorLayout layout = lay_out_locator(*device_.scene, box, queries);
   const std::uint32_t count = layout.locator_grid.cell_count();
-  layout.locator_grid.cells = with_space(device_.backend, [&](auto space) {
-    const auto cells = std::make_shared<Buffer<LocatorCell, decltype(space)>>("locator cells");
-    locator_cells_.push_back(cells);
+  LocatorCell* cells = locator_cells_.emplace_back(device_.backend, "locator cells").reserve(count);
+  with_space(device_.backend, [&](auto space) {
     Kokkos::parallel_for("aktis::locate cells", range_policy(space, count),
-                         LocateCells{device_.geometry, layout, cells->reserve(count)});
-    return cells->data();
+                         LocateCells{device_.geometry, layout, cells});
   });
+  layout.locator_grid.cells = cells;
   return layout.locator_grid;
 }
 

@@ -35,7 +35,7 @@ class VoxelSource {
   /// The region in which photons start, for use on the host.
   virtual StartView start() const = 0;
   /// Prepares the photons [first, first + count), which must all belong to `emissions`.
-  virtual PrimaryBatch emit(Column<VoxelEmission> bursts, std::uint64_t first,
+  virtual PrimaryBatch emit(Column<VoxelEmission> emissions, std::uint64_t first,
                             std::uint32_t count) = 0;
 };
 

@@ -15,7 +15,7 @@
 namespace aktis {
 
 /// A thin voxel is marked as a mixed one whose `medium` is none. Its `slot` indexes the ThinVoxels.
-AKTIS_FUNCTION bool is_thin(const VoxelLocation& site) { return site.medium == none; }
+AKTIS_FUNCTION bool is_thin(const VoxelLocation& location) { return location.medium == none; }
 
 /// Samples the start points of photons in mixed voxels, by rejection. The transport kernel samples
 /// those of all other voxels itself.
@@ -26,19 +26,19 @@ struct StartSampler {
   const ClassifiedBox* subvoxels;
   const VoxelLocation* octants;
   std::uint64_t seed;
-  VoxelEmissions bursts;
-  StartPoint* places;
+  VoxelEmissions emissions;
+  StartPoint* start_points;
 
   /// Without `Navigates`, it gives up and returns false if the photon needs the navigator.
   template <bool Navigates>
   AKTIS_FUNCTION bool place(std::uint32_t index, const VoxelEmission& emission) const {
-    const PhotonId id = bursts.id(index);
+    const PhotonId id = emissions.id(index);
     const ClassifiedBox* own = subvoxels + std::size_t{emission.site.slot} * classifier.subvoxels();
     const auto octant_coordinate = [&](float u) {
       return static_cast<std::uint32_t>(u * static_cast<float>(2 * classifier.per_edge));
     };
     const auto accept = [&](const Location& at) {
-      places[index] = {at.position, at.volume, at.medium};
+      start_points[index] = {at.position, at.volume, at.medium};
       return true;
     };
     AKTIS_NO_UNROLL
@@ -48,13 +48,13 @@ struct StartSampler {
                           z = octant_coordinate(u.c);
       const ClassifiedBox& subvoxel =
           own[(x / 2 * classifier.per_edge + y / 2) * classifier.per_edge + z / 2];
-      VoxelLocation site{subvoxel.kind, subvoxel.anchor.volume, subvoxel.anchor.medium};
+      VoxelLocation location{subvoxel.kind, subvoxel.anchor.volume, subvoxel.anchor.medium};
       if (subvoxel.octant_slot != none)
-        site = octants[8 * subvoxel.octant_slot + x % 2 * 4 + y % 2 * 2 + z % 2];
-      if (site.kind == VoxelLocation::Kind::dark) continue;
+        location = octants[8 * subvoxel.octant_slot + x % 2 * 4 + y % 2 * 2 + z % 2];
+      if (location.kind == VoxelLocation::Kind::dark) continue;
       const Vec3d target = emission.box.point(u);
-      if (site.kind == VoxelLocation::Kind::clear)
-        return accept({target, site.volume, site.medium});
+      if (location.kind == VoxelLocation::Kind::clear)
+        return accept({target, location.volume, location.medium});
       if (!Navigates) return false;
       const Location at = move_towards(classifier.geometry, subvoxel.anchor, target);
       if (classifier.start.holds(at)) return accept(at);
@@ -103,8 +103,8 @@ struct PlaceWithoutNavigation {
 
   AKTIS_FUNCTION void operator()(std::uint32_t thread) const {
     const std::uint32_t first = thread / row * rows * row, end = min(first + rows * row, photons);
-    const VoxelEmission& head = sampler.bursts.of(first);
-    if (head.site.kind != VoxelLocation::Kind::mixed && head.end >= sampler.bursts.first + end)
+    const VoxelEmission& head = sampler.emissions.of(first);
+    if (head.site.kind != VoxelLocation::Kind::mixed && head.end >= sampler.emissions.first + end)
       return;
     const warp::Reconvergence reconvergence;
     AKTIS_NO_UNROLL
@@ -115,7 +115,7 @@ struct PlaceWithoutNavigation {
   }
 
   AKTIS_FUNCTION void place(std::uint32_t i) const {
-    const VoxelEmission emission = load(sampler.bursts.of(i));
+    const VoxelEmission emission = load(sampler.emissions.of(i));
     if (emission.site.kind != VoxelLocation::Kind::mixed || is_thin(emission.site)) return;
     if (!sampler.place<false>(i, emission)) queue.add(i);
   }
@@ -128,7 +128,7 @@ struct PlaceByNavigation {
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
     const std::uint32_t photon = queue.at(i / longest, i % longest);
-    if (photon != none) sampler.place<true>(photon, load(sampler.bursts.of(photon)));
+    if (photon != none) sampler.place<true>(photon, load(sampler.emissions.of(photon)));
   }
 };
 
@@ -138,20 +138,20 @@ struct PlaceInThinVoxels {
   const ThinVoxel* voxels;
   const RegionBox* boxes;
   std::uint64_t seed;
-  VoxelEmissions bursts;
+  VoxelEmissions emissions;
   std::uint32_t first;  ///< of the launch's photons
-  StartPoint* places;
+  StartPoint* start_points;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const VoxelLocation site = bursts.of(first + i).site;
-    if (!is_thin(site)) return;
-    const PhotonId id = bursts.id(first + i);
-    const ThinVoxel& voxel = voxels[site.slot];
+    const VoxelLocation location = emissions.of(first + i).site;
+    if (!is_thin(location)) return;
+    const PhotonId id = emissions.id(first + i);
+    const ThinVoxel& voxel = voxels[location.slot];
     Location at = voxel.region(geometry, boxes, medium).sample([&](std::uint32_t draw) {
       return draw_uniforms(seed, id, 0, 1 + draw);
     });
     if (at.volume == none) at = voxel.fallback;
-    places[first + i] = {at.position, at.volume, at.medium};
+    start_points[first + i] = {at.position, at.volume, at.medium};
   }
 };
 
@@ -183,12 +183,12 @@ class KokkosVoxelSource final : public VoxelSource {
     std::vector<std::uint32_t> mixed;
     const Column<ClassifiedBox> voxels = voxels_.download(space_, count);
     for (const ClassifiedBox& voxel : voxels) {
-      VoxelLocation site{voxel.kind, voxel.anchor.volume, voxel.anchor.medium};
-      if (site.kind == VoxelLocation::Kind::mixed) {
-        site.slot = static_cast<std::uint32_t>(mixed.size());
+      VoxelLocation location{voxel.kind, voxel.anchor.volume, voxel.anchor.medium};
+      if (location.kind == VoxelLocation::Kind::mixed) {
+        location.slot = static_cast<std::uint32_t>(mixed.size());
         mixed.push_back(static_cast<std::uint32_t>(locations.size()));
       }
-      locations.push_back(site);
+      locations.push_back(location);
     }
     const Column<ProbeCounts> counts = classify_subvoxels(first, mixed);
     std::vector<ThinSearch::Candidate> candidates;
@@ -207,15 +207,15 @@ class KokkosVoxelSource final : public VoxelSource {
 
   StartView start() const override { return start_.view(InPlace{}); }
 
-  PrimaryBatch emit(Column<VoxelEmission> bursts, std::uint64_t first,
+  PrimaryBatch emit(Column<VoxelEmission> emissions, std::uint64_t first,
                     std::uint32_t count) override {
-    primaries_.bursts = upload(bursts, first, count);
+    primaries_.bursts = upload(emissions, first, count);
     const auto is_mixed = [](const VoxelEmission& emission) {
       return emission.site.kind == VoxelLocation::Kind::mixed;
     };
-    if (std::any_of(bursts.begin(), bursts.end(), is_mixed)) {
+    if (std::any_of(emissions.begin(), emissions.end(), is_mixed)) {
       primaries_.bursts.places = place(count);
-      place_in_thin(bursts, first, count);
+      place_in_thin(emissions, first, count);
     }
     return primaries_;
   }
@@ -260,9 +260,9 @@ class KokkosVoxelSource final : public VoxelSource {
 
   /// Places the photons of thin voxels, with one kernel from the launch's first such voxel to its
   /// last.
-  void place_in_thin(Column<VoxelEmission> bursts, std::uint64_t first, std::uint32_t count) {
+  void place_in_thin(Column<VoxelEmission> emissions, std::uint64_t first, std::uint32_t count) {
     std::uint64_t from = first + count, to = first, start = first;
-    for (const VoxelEmission& emission : bursts) {
+    for (const VoxelEmission& emission : emissions) {
       const std::uint64_t end = std::min(emission.end, first + count);
       if (is_thin(emission.site)) {
         from = std::min(from, start);
@@ -275,26 +275,27 @@ class KokkosVoxelSource final : public VoxelSource {
         "aktis::place in thin voxels", range_policy<Space, NavigationBounds>(space_, to - from),
         PlaceInThinVoxels{classifier_.geometry, classifier_.start.medium, thin_voxels_.data(),
                           thin_boxes_.data(), seed_, primaries_.bursts,
-                          static_cast<std::uint32_t>(from - first), places_.data()});
+                          static_cast<std::uint32_t>(from - first), start_points_.data()});
   }
 
   /// Uploads the emissions with their guide table, which has two to four entries for each.
-  VoxelEmissions upload(Column<VoxelEmission> bursts, std::uint64_t first, std::uint32_t count) {
+  VoxelEmissions upload(Column<VoxelEmission> emissions, std::uint64_t first, std::uint32_t count) {
     std::uint32_t shift = 0;
-    while (count >> shift > 4 * bursts.size) ++shift;
+    while (count >> shift > 4 * emissions.size) ++shift;
     std::vector<std::uint32_t> guide(((count - 1) >> shift) + 2);
     std::uint32_t emission = 0;
     for (std::uint64_t k = 0; k < guide.size(); ++k) {
-      while (emission + 1 < bursts.size && bursts[emission].end <= first + (k << shift)) ++emission;
+      while (emission + 1 < emissions.size && emissions[emission].end <= first + (k << shift))
+        ++emission;
       guide[k] = emission;
     }
-    return {emissions_.upload(space_, bursts.data, bursts.size),
+    return {emissions_.upload(space_, emissions.data, emissions.size),
             guide_.upload(space_, guide.data(), guide.size()), nullptr, first, shift};
   }
 
   const StartPoint* place(std::uint32_t count) {
     const StartSampler sampler{classifier_, subvoxels_.data(), octants_.data(),
-                               seed_,       primaries_.bursts, places_.reserve(count)};
+                               seed_,       primaries_.bursts, start_points_.reserve(count)};
     constexpr std::size_t counters = std::size_t{NavigationQueue::lists} * NavigationQueue::stride;
     const std::uint32_t capacity = NavigationQueue::capacity_for(count);
     const NavigationQueue queue{queued_.reserve(std::size_t{capacity} * NavigationQueue::lists),
@@ -309,7 +310,7 @@ class KokkosVoxelSource final : public VoxelSource {
                          range_policy<Space, NavigationBounds>(
                              space_, std::size_t{longest} * NavigationQueue::lists),
                          PlaceByNavigation{sampler, queue, longest});
-    return sampler.places;
+    return sampler.start_points;
   }
 
   Space space_;
@@ -333,7 +334,7 @@ class KokkosVoxelSource final : public VoxelSource {
   Buffer<VoxelEmission, Space> emissions_{"voxel emissions"};
   Buffer<std::uint32_t, Space> guide_{"emission guide"};
   Buffer<std::uint32_t, Space> queued_{"photons to locate"}, queue_lengths_{"queue lengths"};
-  Buffer<StartPoint, Space> places_{"start points"};
+  Buffer<StartPoint, Space> start_points_{"start points"};
 };
 
 }  // namespace aktis

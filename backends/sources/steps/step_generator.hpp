@@ -36,12 +36,11 @@ class StepGenerator final : public PrimaryGenerator {
     steps_.rows = on_host ? rows_->data() : device_rows_.upload(space_, rows_->data(), plan.rows);
     steps_.locator_grid = build_locator(plan.bounds, static_cast<double>(plan.rows));
     const std::uint64_t substeps = divide_into_chunks(plan);
-    Buffer<MaterialUsage, Space> device_usages("material usage");
-    device_usages.reserve(materials.size());
-    device_usages.zero(space_, materials.size());
+    DeviceArray<MaterialUsage> device_usages(device.backend, "material usage");
+    MaterialUsage* const zeros = device_usages.zeros(materials.size());
     const StepProblems problems =
-        substeps > 0 ? draw_counts(plan, number, substeps, device_usages.data()) : StepProblems{};
-    const Column<MaterialUsage> downloaded = device_usages.download(space_, materials.size());
+        substeps > 0 ? draw_counts(plan, number, substeps, zeros) : StepProblems{};
+    const Column<MaterialUsage> downloaded = device_usages.download(materials.size());
     const std::vector<MaterialUsage> usages(downloaded.begin(), downloaded.end());
     check_materials(source, detector, usages, warnings);
     plan.report(problems.too_many_photons, problems.without_light, warnings);
@@ -116,9 +115,8 @@ class StepGenerator final : public PrimaryGenerator {
     entries_ = light_kinds * substeps * plan.repeats;
     rows_by_event_ = plan.rows_by_event.view(tables_);
     Buffer<double, Space> means("mean photons");
-    Buffer<StepProblems, Space> problems("step problems");
-    const StepProblems no_problems;
-    problems.upload(space_, &no_problems, 1);
+    DeviceArray<StepProblems> problems(device_.backend, "step problems");
+    StepProblems* const first_problems = problems.upload({StepProblems{}});
     const StepPhysics& physics = steps_.physics;
     // Backwards, so that the chunk that stays in memory is the one that is needed first.
     for (auto chunk = chunks_.rbegin(); chunk != chunks_.rend(); ++chunk) {
@@ -138,10 +136,10 @@ class StepGenerator final : public PrimaryGenerator {
                      number,
                      std::min(limits::photons / entries_, limits::photons_per_event),
                      first_photons_.reserve(entries_ + 1),
-                     problems.data()});
+                     first_problems});
       space_.fence();
     }
-    return problems.download(space_, 1)[0];
+    return problems.download(1)[0];
   }
 
   /// Turns the counts in first_photons_ into prefix sums, and finds those of chunks and events.
