@@ -10,6 +10,7 @@
 
 #include "core/math/transform.hpp"
 #include "core/model/run_settings.hpp"
+#include "core/physics/surfaces/surface.hpp"
 #include "geometry/shapes/shape.hpp"
 
 namespace aktis {

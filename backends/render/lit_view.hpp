@@ -24,8 +24,8 @@ AKTIS_COLD_FUNCTION Process step_photon(const TransportParams& model, const Phot
                                         Photon& photon, const BoundaryCrossing& crossing,
                                         float length, const Uniforms& u) {
   StepEffects effects;
-  const Process process = take_step<true>(model, id, photon, crossing, length, u, effects);
-  if (effects.secondaries > 1) emit_offspring(model, id, effects.shifter, photon);
+  const Process process = take_step<FullOptics>(model, id, photon, crossing, length, u, effects);
+  if (effects.secondaries > 1) emit_secondary(model, id, effects.shifter, photon);
   return process;
 }
 
@@ -52,7 +52,7 @@ struct LightPass {
     AKTIS_NO_UNROLL
     for (Process process = Process::emitted; !is_fate(process);) {
       const Uniforms u = draw_uniforms(model.seed, id, ++photon.steps, 0);
-      const float length = free_path<true>(model.optics, photon, u.open);
+      const float length = free_path<FullOptics>(model.optics, photon, u.open);
       const BoundaryCrossing crossing = fly_photon(model.geometry, photon, length, face);
       const Vec3f colour = spectral_colour(photon.wavelength.nm);
       process = step_photon(model, id, photon, crossing, length, u);

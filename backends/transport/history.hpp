@@ -49,6 +49,7 @@ template <KernelLevel Level, PrimaryKinds Kinds, class Scorers>
 struct History : LaunchArguments {
   static constexpr bool primitives = Level >= KernelLevel::primitives;
   static constexpr bool full = Level >= KernelLevel::full_optics;
+  using Features = std::conditional_t<full, FullOptics, BasicOptics>;
   static constexpr bool scoring = !ScorerHooks<Scorers>::empty;
 
   ScorerHooks<Scorers> scorers;
@@ -66,7 +67,7 @@ struct History : LaunchArguments {
     if (full && generation.sources != nullptr) {
       const SecondarySource& source = generation.sources[generation.source_of_photon[index]];
       photon = source.photon;
-      emit_offspring(params, id, source.shifter, photon);
+      emit_secondary(params, id, source.shifter, photon);
       output.hits[index].weight = source.weight;
       sums.steps -= photon.steps;  // its parent has counted them
       u_path = draw_uniforms(params.seed, id, photon.steps, 0).open;
@@ -100,7 +101,7 @@ struct History : LaunchArguments {
   /// Draws the free path, which limits the ray segment. A segment that is shorter than the safety
   /// distance can hit no face, and skips traversal.
   AKTIS_FUNCTION Queue begin_step(PhotonSlot& slot, float u_path) const {
-    const float length = free_path<full>(params.optics, slot.photon, u_path);
+    const float length = free_path<Features>(params.optics, slot.photon, u_path);
     const SafetyDistances safety =
         safety_distances(load(params.geometry.volumes[slot.photon.volume]), ray_of(slot.photon));
     const bool clear = safety.is_clear(length);
@@ -131,7 +132,7 @@ struct History : LaunchArguments {
                                            effects.weight, photon.medium};
     Process process = Process::escaped;
     if (!is_outside_world(photon)) {
-      process = take_step<full>(params, id, photon, crossing, slot.segment.length, u, effects);
+      process = take_step<Features>(params, id, photon, crossing, slot.segment.length, u, effects);
     } else {
       photon.flags = flag(process);
     }

@@ -1,13 +1,13 @@
-// One step of a photon: a straight flight, and what ends it.
+// One step of a photon: a straight segment, and the interaction at its end. `Features` is one of
+// the types in core/physics/optics_features.hpp.
 #pragma once
 
-#include "core/physics/any_bulk.hpp"
 #include "core/physics/boundary.hpp"
 #include "geometry/navigation/boundary/crossing.hpp"
 
 namespace aktis {
 
-/// All that a photon's history depends on, beside its identity.
+/// Everything that a photon's history depends on, apart from its identity.
 struct TransportParams {
   GeometryView geometry;
   OpticsView optics;
@@ -19,11 +19,12 @@ AKTIS_FUNCTION Ray ray_of(const Photon& photon) {
   return {photon.position, photon.light.direction};
 }
 
-/// The distance to the next interaction in the medium. Drawn first, it limits the ray.
-template <bool Full>
+/// The distance to the next interaction in the medium. It is drawn before the BVH is traversed, and
+/// limits the ray.
+template <class Features>
 AKTIS_FUNCTION float free_path(const OpticsView& optics, const Photon& photon, float u) {
-  MediumRecord medium = load(optics.media[photon.medium]);
-  if constexpr (Full) medium = as_sampled(optics, medium);
+  const MediumRecord medium =
+      discrete_processes<Features>(optics, load(optics.media[photon.medium]));
   return exponential(u) / max(total_attenuation(optics, medium, photon.wavelength), 1e-28F);
 }
 
@@ -43,93 +44,123 @@ AKTIS_FUNCTION float distance_out_of_box(const Volume& volume, const Ray& ray) {
   return max(distance, 0.F);
 }
 
-/// How far a photon flies before it meets what `crossing` holds, or leaves the world.
-AKTIS_FUNCTION float flight_length(const TransportParams& model, const Photon& photon,
-                                   const BoundaryCrossing& crossing, float length) {
-  if (crossing.kind != BoundaryCrossing::Kind::none) return static_cast<float>(crossing.before);
-  return min(length,
-             distance_out_of_box(load(model.geometry.volumes[photon.volume]), ray_of(photon)));
-}
+/// How a step ends.
+struct StepEnd {
+  Process process;
+  double distance;                 ///< along the ray, for a photon that stays in its volume
+  bool reemitted_forward = false;  ///< a shifting surface has sent it into the next volume
+};
 
-/// Takes a photon to the end of a flight of at most `length`, on which it found `crossing`. Without
-/// `Full` it knows only the basic models, and leaves `effects` alone.
-template <bool Full>
-AKTIS_FUNCTION Process take_step(const TransportParams& model, const PhotonId& id, Photon& photon,
-                                 const BoundaryCrossing& crossing, float length, const Uniforms& u,
-                                 [[maybe_unused]] StepEffects& effects) {
-  const OpticsView& optics = model.optics;
-  const MediumRecord medium = load(optics.media[photon.medium]);
-  const float inverse_speed = optics.inverse_speed(medium, photon.wavelength);
-  const Ray ray = ray_of(photon);
-  [[maybe_unused]] const RandomStream draws{model.seed, id, photon.steps};
+/// A step in progress. It holds the ray and the speed from before the interaction, which may change
+/// the photon's direction and wavelength.
+template <class Features>
+class PhotonStep {
+ public:
+  AKTIS_FUNCTION PhotonStep(const TransportParams& params, const PhotonId& id, Photon& photon,
+                            const BoundaryCrossing& crossing, StepEffects& effects)
+      : params_(params),
+        photon_(photon),
+        crossing_(crossing),
+        effects_(effects),
+        medium_(load(params.optics.media[photon.medium])),
+        inverse_speed_(params.optics.inverse_speed(medium_, photon.wavelength)),
+        ray_(ray_of(photon)),
+        draws_{params.seed, id, photon.steps} {}
 
-  Process process = Process::lost;
-  double distance = crossing.before;
-  float faded_at = -1;
-  if constexpr (Full) {
-    effects.secondaries = 0;
-    if (optics.weighted) {
-      faded_at =
-          implicit_capture(optics.attenuation(medium.absorption, photon.wavelength),
-                           flight_length(model, photon, crossing, length), draws, effects.weight);
-    }
+  /// Lowers a weighted photon's weight along the segment. Returns the distance at which Russian
+  /// roulette ends it, or -1 if it survives.
+  AKTIS_FUNCTION float attenuate(float path) {
+    const OpticsView& optics = params_.optics;
+    if (!(Features::weights && optics.weighted)) return -1;
+    const float length =
+        crossing_.kind != BoundaryCrossing::Kind::none
+            ? static_cast<float>(crossing_.before)
+            : min(path, distance_out_of_box(load(params_.geometry.volumes[photon_.volume]), ray_));
+    return implicit_capture(optics.attenuation(medium_.absorption, photon_.wavelength), length,
+                            draws_, effects_.weight);
   }
-  bool through = false;  // with a process that does not tell the side
-  if (Full && faded_at >= 0) {
-    distance = faded_at;
-    process = Process::bulk_absorbed;
-  } else if (crossing.kind == BoundaryCrossing::Kind::boundary) {
-    if constexpr (Full) {
-      process = interact_at_any_boundary(optics, medium, photon, crossing.surface, crossing.medium,
-                                         crossing.normal, u, draws, effects.weight);
-      through = process == Process::reemitted && dot(photon.light.direction, crossing.normal) < 0;
-    } else {
-      const Interaction outcome = interact_at_boundary(
-          optics, crossing.surface, medium.index, optics.media[crossing.medium].index,
-          photon.wavelength, photon.light, crossing.normal, u);
-      process = outcome.process;
-      photon.light = outcome.light;
-    }
-  } else if (crossing.kind == BoundaryCrossing::Kind::graze) {
-    process = Process::crossed;
-  } else if (crossing.kind == BoundaryCrossing::Kind::escape) {
-    process = Process::escaped;
-  } else if (crossing.kind == BoundaryCrossing::Kind::none) {
-    const Volume volume = load(model.geometry.volumes[photon.volume]);
-    if (in_box_of(volume, cast<float>(ray.at(length)))) {
-      distance = length;
-      if constexpr (Full) {
-        process = interact_in_any_bulk(optics, medium, photon, u, draws, effects);
-      } else {
-        process = interact_in_bulk(optics, medium, photon, u,
-                                   [&] { return draw_uniforms(model.seed, id, photon.steps, 1); });
-      }
-    } else if (photon.volume == world_volume) {
-      distance = distance_out_of_box(volume, ray);
-      process = Process::escaped;
-    }
-  }
-  if (is_transmitted(process) || through) {
-    distance = crossing.after;
-    photon.medium = crossing.medium;
-    photon.volume = crossing.volume;
-  }
-  photon.position = ray.at(distance);
-  photon.time += static_cast<float>(distance) * inverse_speed;
 
-  photon.flags |= flag(process);
-  if (is_fate(process) || photon.steps < model.max_steps) return process;
-  if constexpr (Full) effects.secondaries = 0;
+  AKTIS_FUNCTION StepEnd cross_boundary(const Uniforms& u) {
+    const Process process = interact_at_boundary<Features>(
+        params_.optics, medium_, photon_, crossing_.surface, crossing_.medium, crossing_.normal, u,
+        draws_, effects_.weight);
+    return {process, crossing_.before,
+            is_reemitted_forward<Features>(process, photon_, crossing_.normal)};
+  }
+
+  /// For a free path that ends before any face. If it ends outside the volume's bounding box, the
+  /// photon has left the world, or else has slipped through its volume's boundary and is lost.
+  AKTIS_FUNCTION StepEnd interact_in_medium(float path, const Uniforms& u) {
+    const Volume volume = load(params_.geometry.volumes[photon_.volume]);
+    if (in_box_of(volume, cast<float>(ray_.at(path)))) {
+      return {interact_in_bulk<Features>(params_.optics, medium_, photon_, u, draws_, effects_),
+              path};
+    }
+    if (photon_.volume != world_volume) return {Process::lost, crossing_.before};
+    return {Process::escaped, distance_out_of_box(volume, ray_)};
+  }
+
+  /// Moves the photon to the end of the step, and into the next volume if it has passed a face.
+  AKTIS_FUNCTION void advance(const StepEnd& end) {
+    double distance = end.distance;
+    if (is_transmitted(end.process) || end.reemitted_forward) {
+      distance = crossing_.after;
+      photon_.medium = crossing_.medium;
+      photon_.volume = crossing_.volume;
+    }
+    photon_.position = ray_.at(distance);
+    photon_.time += static_cast<float>(distance) * inverse_speed_;
+    photon_.flags |= flag(end.process);
+  }
+
+ private:
+  const TransportParams& params_;
+  Photon& photon_;
+  const BoundaryCrossing& crossing_;
+  StepEffects& effects_;
+  MediumRecord medium_;
+  float inverse_speed_;
+  Ray ray_;
+  RandomStream draws_;
+};
+
+/// Takes one step, and returns the process that ends it. `path` is the free path, `crossing` is
+/// what navigation found within it, and `u` is block 0 of the step's random numbers. The photon is
+/// moved last, because the interaction decides on which side of a face it is put down.
+template <class Features>
+AKTIS_FUNCTION Process take_step(const TransportParams& params, const PhotonId& id, Photon& photon,
+                                 const BoundaryCrossing& crossing, float path, const Uniforms& u,
+                                 StepEffects& effects) {
+  using Kind = BoundaryCrossing::Kind;
+  PhotonStep<Features> step(params, id, photon, crossing, effects);
+  if constexpr (Features::shifter_options) effects.secondaries = 0;
+
+  StepEnd end{Process::lost, crossing.before};
+  if (const float absorbed_at = step.attenuate(path); absorbed_at >= 0) {
+    end = {Process::bulk_absorbed, absorbed_at};
+  } else if (crossing.kind == Kind::boundary) {
+    end = step.cross_boundary(u);
+  } else if (crossing.kind == Kind::graze) {
+    end.process = Process::crossed;
+  } else if (crossing.kind == Kind::escape) {
+    end.process = Process::escaped;
+  } else if (crossing.kind == Kind::none) {
+    end = step.interact_in_medium(path, u);
+  }
+  step.advance(end);
+
+  if (is_fate(end.process) || photon.steps < params.max_steps) return end.process;
+  if constexpr (Features::shifter_options) effects.secondaries = 0;
   photon.flags |= flag(Process::step_limit);
   return Process::step_limit;
 }
 
-/// Makes one of a shifter's offspring out of the photon that it absorbed. It takes block 1 of the
-/// photon's step under the new `id`.
-AKTIS_FUNCTION void emit_offspring(const TransportParams& model, const PhotonId& id,
+/// Turns a copy of the photon that `shifter` absorbed into one of its secondaries. It draws the
+/// emission block of the photon's step under the secondary's own `id`.
+AKTIS_FUNCTION void emit_secondary(const TransportParams& params, const PhotonId& id,
                                    std::uint32_t shifter, Photon& photon) {
-  shift(model.optics, shifter, photon,
-        RandomStream{model.seed, id, photon.steps}.block(RandomStream::emission));
+  reemit<FullOptics>(params.optics, params.optics.components[shifter], photon,
+                     RandomStream{params.seed, id, photon.steps}.block(RandomStream::emission));
 }
 
 }  // namespace aktis

@@ -1,5 +1,5 @@
-// The few operations that a GPU does in one instruction, each with a portable twin. None changes a
-// result: the approximate ones serve only tests that are conservative by a wider margin.
+// The few operations that a GPU does in one instruction, each with a portable fallback. None
+// changes a result: the approximate ones serve only culling tests whose margin exceeds their error.
 #pragma once
 
 #include <cmath>
@@ -46,7 +46,7 @@ AKTIS_FUNCTION T load(const T& record) {
 #endif
 }
 
-/// Asks a CPU for memory that may be read soon; an offset beyond the array does no harm. A GPU
+/// Prefetches memory on a CPU; an offset beyond the array does no harm. A GPU
 /// gains nothing from that, since it runs other threads while one waits.
 AKTIS_FUNCTION void prefetch([[maybe_unused]] const void* array,
                              [[maybe_unused]] std::size_t offset) {
@@ -78,7 +78,7 @@ AKTIS_FUNCTION float approximate_sqrt(float x) {
 }
 
 #ifdef __CUDACC__
-/// The bits of 32768. Were it a literal, each use below would cost a move for its selector.
+/// The bits of 32768. As a literal, it would cost each __byte_perm an extra move instruction.
 static __constant__ std::uint32_t byte_bias = 0x47000000U;
 #endif
 
@@ -91,7 +91,7 @@ AKTIS_FUNCTION float biased_byte(std::uint32_t word, unsigned index) {
 #endif
 }
 
-/// Puts `value` on a stack if `wanted`. A CPU writes it either way, to spare itself a branch.
+/// Puts `value` on a stack if `wanted`. A CPU writes it either way, to avoid a branch.
 template <class T>
 AKTIS_FUNCTION void push_if(bool wanted, T value, T* stack, int& size) {
 #ifdef __CUDA_ARCH__
@@ -102,14 +102,14 @@ AKTIS_FUNCTION void push_if(bool wanted, T value, T* stack, int& size) {
 #endif
 }
 
-/// The object at an address that is aligned for it. Told so, a compiler reads it in wider pieces.
+/// The object at `address`, with a promise of alignment that lets the compiler use wider loads.
 template <class T>
 AKTIS_FUNCTION T& aligned(void* address) {
   return *static_cast<T*>(__builtin_assume_aligned(address, alignof(T)));
 }
 
-/// Hides from a GPU's compiler that `x` stays the same in a loop. It would otherwise work out in
-/// advance what every branch needs, and run out of registers.
+/// Hides from a GPU's compiler that `x` stays the same in a loop. It would otherwise hoist the
+/// calculations of every branch out of the loop, and run out of registers.
 AKTIS_FUNCTION double hide_from_optimizer(double x) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : "+d"(x));
@@ -117,8 +117,8 @@ AKTIS_FUNCTION double hide_from_optimizer(double x) {
   return x;
 }
 
-/// Keeps `state` in memory during `work`, which needs all of a GPU thread's registers. Left to
-/// itself, the compiler would keep it there always.
+/// Spills `state` to local memory during `work`, which needs all of a GPU thread's registers. Left
+/// to itself, the compiler would keep the state in local memory throughout the kernel.
 template <class State, class Work>
 AKTIS_FUNCTION void spill_during([[maybe_unused]] State& state, const Work& work) {
 #ifdef __CUDA_ARCH__

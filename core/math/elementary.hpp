@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/base/assert.hpp"
 #include "core/base/intrinsics.hpp"
 
 namespace aktis {
@@ -36,6 +37,7 @@ AKTIS_FUNCTION float natural_exp(float x) {
 /// The angle in [0, pi / 2] with the given cosine in [0, 1], within 5e-7. Halving it three times
 /// leaves a tangent below 0.2, for which a short series is enough.
 AKTIS_FUNCTION float arc_cosine(float cosine) {
+  AKTIS_EXPECT(cosine >= 0 && cosine <= 1);
   float t = std::sqrt((1 - cosine) / (1 + cosine));
   t /= 1 + std::sqrt(std::fma(t, t, 1.F));
   t /= 1 + std::sqrt(std::fma(t, t, 1.F));
@@ -44,12 +46,14 @@ AKTIS_FUNCTION float arc_cosine(float cosine) {
   return 8 * std::fma(t * z, series, t);
 }
 
+/// The cosine and sine of an angle.
 struct Azimuth {
   float cos, sin;
 };
 
 /// The cosine and sine of 2 pi `turn`, for turn in [0, 1], within 1.5e-7.
 AKTIS_FUNCTION Azimuth azimuth(float turn) {
+  AKTIS_EXPECT(turn >= 0 && turn <= 1);
   const int quadrant = static_cast<int>(std::fma(turn, 4.F, 0.5F));
   const float x = 6.2831853F * std::fma(static_cast<float>(quadrant), -0.25F, turn);
   const float z = x * x;

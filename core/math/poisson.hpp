@@ -36,7 +36,8 @@ template <class Draw>
 AKTIS_FUNCTION std::uint64_t poisson_number(double mean, const Draw& draw) {
   if (mean <= 0) return 0;
   if (mean < 10) {
-    // The sum of the terms is not taken for 1, which would spoil the chances of the least means.
+    // The terms are normalised by their own sum. A rounded exp(-mean) would spoil the probabilities
+    // of very small means.
     double sum = 1, term = 1;
     for (int k = 1; k < 64 && term > 1e-13; ++k) sum += term *= mean / k;
     const Uniforms u = draw(0U);

@@ -1,9 +1,10 @@
-// Counter-based random numbers: a draw is a pure function of the seed and of who asks, and when.
+// Counter-based random numbers: a draw is a pure function of the seed, the photon and the step.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
+#include "core/base/assert.hpp"
 #include "core/base/intrinsics.hpp"
 
 namespace aktis {
@@ -49,13 +50,14 @@ AKTIS_FUNCTION Uniforms uniforms(const PhiloxWords& w) {
 struct PhotonId {
   std::uint64_t photon = 0;  ///< within its event; below 2^48
   std::uint32_t event = 0;
-  std::uint32_t secondary = 0;  ///< among the photons that descend from it; 0 for itself
+  std::uint32_t secondary = 0;  ///< 0 for the primary photon, else a number among its descendants
 };
 
-/// Block `draw` (below 2^16) of a photon's step; step 0 is its birth. Secondaries have keys of
-/// their own.
+/// Block `draw` (below 2^16) of a photon's step; step 0 is its emission. Each secondary has
+/// a Philox key of its own.
 AKTIS_FUNCTION Uniforms draw_uniforms(std::uint64_t seed, const PhotonId& id, std::uint32_t step,
                                       std::uint32_t draw) {
+  AKTIS_EXPECT(draw < 1U << 16U);
   const auto high = static_cast<std::uint32_t>(id.photon >> 32U);
   const PhiloxWords counter{static_cast<std::uint32_t>(id.photon), id.event, step,
                             high << 16U | draw};

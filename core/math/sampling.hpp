@@ -1,4 +1,4 @@
-// Distributions, as functions of uniform numbers.
+// Sampling of distributions, as functions of uniform random numbers.
 #pragma once
 
 #include "core/math/elementary.hpp"
@@ -6,7 +6,7 @@
 
 namespace aktis {
 
-/// Where light goes, and its linear polarisation: two perpendicular unit vectors.
+/// A photon's direction and its linear polarisation: two perpendicular unit vectors.
 struct Light {
   Vec3f direction, polarization;
 };
@@ -41,27 +41,29 @@ AKTIS_FUNCTION Light isotropic(float u_polar, float u_azimuth, float u_polarizat
   return unpolarised_about({0, 0, 1}, cosine, u_azimuth, u_polarization);
 }
 
-/// Density proportional to the cosine with `normal`, which is never 0.
+/// Lambert's law: the density is proportional to the cosine with `normal`. That cosine is never 0.
 AKTIS_FUNCTION Light lambertian(const Vec3f& normal, float u_polar, float u_azimuth,
                                 float u_polarization) {
   return unpolarised_about(normal, std::sqrt(1 - u_polar), u_azimuth, u_polarization);
 }
 
-/// In [0, 1], with a density that runs linearly from `start` to 1 - `start`.
+/// A number in [0, 1], whose density is linear and proportional to the line that runs
+/// from `start` to 1 - `start`.
 AKTIS_FUNCTION float linear_density(float start, float u) {
   const float end = 1 - start;
   const float root = std::sqrt(std::fma(u, end * end, (1 - u) * (start * start)));
   return u > 0 ? min(u / (start + root), 1.F) : 0;
 }
 
-/// Unit vectors from any two that are not 0. The polarisation is projected across the direction.
+/// Makes Light from any two vectors that are not 0, by projecting the polarisation across the
+/// direction and normalising both.
 AKTIS_FUNCTION Light transverse(const Vec3f& direction, const Vec3f& polarization) {
   const Vec3f unit = normalized(direction);
   const Vec3f rest = fma(-dot(polarization, unit), unit, polarization);
   return {unit, dot(rest, rest) > 1e-8F ? normalized(rest) : tangents(unit).u};
 }
 
-/// Takes out the rounding that builds up over many reflections.
+/// Removes, to first order, the errors of length and angle that build up over many reflections.
 AKTIS_FUNCTION Light renormalized(const Light& light) {
   const auto unit = [](const Vec3f& a) { return std::fma(-0.5F, dot(a, a), 1.5F) * a; };
   const Vec3f direction = unit(light.direction);

@@ -75,6 +75,12 @@ AKTIS_FUNCTION Vec3<T> normalized(const Vec3<T>& a) {
   return (T{1} / norm(a)) * a;
 }
 
+/// For contracts, so with ample room for rounding.
+template <class T>
+AKTIS_FUNCTION bool is_unit_vector(const Vec3<T>& a) {
+  return std::abs(dot(a, a) - 1) < T{1} / 1000;
+}
+
 /// Two unit vectors that make a right-handed frame (u, v, axis) with the unit vector `axis`.
 template <class T>
 struct Tangents {

@@ -1,4 +1,4 @@
-// Equal cells in space and along one axis.
+// Regular grids: voxels in space, and the bins of a histogram.
 #pragma once
 
 #include <cstdint>
@@ -46,7 +46,7 @@ struct VoxelGrid {
   }
 };
 
-/// Without bins, nothing is histogrammed.
+/// Equal bins over [lower, upper). With 0 bins, no histogram is filled.
 struct Binning {
   double lower = 0, upper = 1;
   std::uint32_t bins = 0;
@@ -54,7 +54,7 @@ struct Binning {
   AKTIS_FUNCTION double width() const { return (upper - lower) / bins; }
   AKTIS_FUNCTION double centre(std::uint32_t bin) const { return lower + (bin + 0.5) * width(); }
 
-  /// `bins` for a value outside [lower, upper).
+  /// The bin of a value, or `bins` if it lies outside.
   AKTIS_FUNCTION std::uint32_t bin(double value) const {
     const bool within = value >= lower && value < upper;
     if (!within || bins == 0) return bins;

@@ -7,10 +7,10 @@
 
 namespace aktis {
 
-/// The constant in mm/MeV that Geant4 gives a material of this name which has none; mostly 0.
+/// Birks' constant in mm/MeV that Geant4 assumes for a material of this name; 0 for most names.
 double builtin_birks_constant(std::string_view material);
 
-/// What gdml::ranges_in gives for polystyrene of 1.06 g/cm^3.
+/// The ranges that gdml::ranges_in calculates for polystyrene of 1.06 g/cm^3.
 const ParticleRanges& polystyrene_ranges();
 
 }  // namespace aktis

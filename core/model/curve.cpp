@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "core/base/assert.hpp"
+
 namespace aktis {
 
 double Curve::at(double wavelength) const {
+  AKTIS_EXPECT(y.size() == std::max<std::size_t>(x.size(), 1));
   const double position = axis == Axis::energy ? hc / wavelength : wavelength;
   if (x.empty() || position <= x.front()) return y.front();
   if (position >= x.back()) return y.back();

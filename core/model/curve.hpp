@@ -1,4 +1,4 @@
-// A property of wavelength, as the user gave it.
+// A property as a function of wavelength, on the points that the user gave.
 #pragma once
 
 #include <vector>
@@ -12,8 +12,8 @@ inline constexpr double speed_of_light = 299.792458;
 
 enum class Axis { wavelength, energy };
 
-/// Linear between its points along its own axis, and constant beyond its ends. As a spectrum it is
-/// a density along that axis, and zero beyond its ends.
+/// A curve is linear between its points along its own axis, and constant beyond its ends. As a
+/// spectrum it is a density along that axis, and zero beyond its ends.
 struct Curve {
   std::vector<double> x;     ///< nm or eV: positive, strictly ascending; empty for a constant
   std::vector<double> y{0};  ///< finite; one for each x, or the constant alone
@@ -22,7 +22,7 @@ struct Curve {
 
   static Curve constant(double value) { return {{}, {value}}; }
 
-  /// y at a wavelength in nm.
+  /// The value at a wavelength in nm.
   double at(double wavelength) const;
   /// The points' wavelengths in nm, ascending.
   std::vector<double> wavelengths() const;

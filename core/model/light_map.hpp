@@ -1,4 +1,4 @@
-// Light maps: what is asked for, as checked input, and what comes out.
+// Light maps and channel PDFs: their settings, as checked input, and their results.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ inline constexpr std::uint32_t bins = 4000;
 struct MapSettings {
   std::string where;
   VoxelGrid grid;
-  std::uint64_t photons = 1;  ///< in each voxel; the most, if there is a precision
+  std::uint64_t photons = 1;  ///< in each voxel; an upper limit if `precision` is set
   std::variant<UniformWavelength, Curve> wavelength;
   std::optional<std::uint32_t> medium;  ///< photons start only in this material
   /// A voxel stops once the relative error of its visibility, over all channels, is this or less.
@@ -29,7 +29,7 @@ struct MapSettings {
   Binning time;
 };
 
-/// A matrix in compressed rows, with ascending indices in each.
+/// A matrix in compressed sparse row (CSR) form, with ascending indices in each row.
 template <class T>
 struct SparseRows {
   std::vector<std::uint64_t> indptr{0};
@@ -47,10 +47,10 @@ struct SparseRows {
 
 /// Consecutive voxels of a map.
 struct MapRows {
-  std::vector<std::uint64_t> photons;  ///< emitted in each
+  std::vector<std::uint64_t> photons;  ///< emitted in each voxel
   SparseRows<float> visibility;        ///< by voxel and channel
   std::vector<float> error;            ///< for each entry of `visibility`
-  /// By entry of `visibility` and bin, the share of its light; no rows without bins.
+  /// For each entry of `visibility`, the fraction of its light in each time bin, if there are bins.
   SparseRows<float> times;
 };
 
@@ -78,7 +78,7 @@ struct MapSections {
   std::optional<PdfSettings> pdf;
 };
 
-/// Counts of events, in which each channel fired.
+/// Histograms for each channel, which count the events in which it fired.
 struct ChannelPdfs {
   PdfSettings settings;
   std::uint64_t events = 0;
@@ -86,7 +86,7 @@ struct ChannelPdfs {
   std::vector<std::uint64_t> time, charge;  ///< by channel and bin
 };
 
-/// What one channel saw.
+/// One channel's measured signal, as input to a fit.
 struct Observation {
   std::uint32_t channel = 0;
   double time = 0, charge = 0;

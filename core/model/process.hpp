@@ -1,4 +1,5 @@
-// What can happen to a photon. The numbers are part of the output format.
+// The processes that can end a step, and a photon's state after one.
+// The processes' numbers are part of the output format.
 #pragma once
 
 #include <cstdint>
@@ -41,7 +42,12 @@ inline constexpr const char* process_names[process_count] = {
 
 AKTIS_FUNCTION bool is_fate(Process process) { return process < Process::emitted; }
 
-/// A photon's history flags hold this bit for each process that it has met, but for `emitted`.
+/// Whether the photon has gone through a face into the next volume.
+AKTIS_FUNCTION bool is_transmitted(Process process) {
+  return process == Process::refracted || process == Process::crossed;
+}
+
+/// A photon's history flags hold this bit for each process that it has met, except `emitted`.
 AKTIS_FUNCTION std::uint32_t flag(Process process) {
   return 1U << static_cast<std::uint32_t>(process);
 }

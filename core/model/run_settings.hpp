@@ -1,6 +1,8 @@
-// The checked host description of optics, light and a run, in mm, ns and nm. Whoever fills these
-// has checked what the comments state; nothing downstream checks it again. Each `where` is the
-// place in the user's input, as InputError takes it.
+// The settings of a run, and the limits on input.
+//
+// The types in core/model describe input on the host, in mm, ns and nm. Whoever fills them has
+// checked what their comments state, and no later code checks it again. A member `where` is the
+// place in the user's input, in the form that InputError takes.
 #pragma once
 
 #include <cstdint>
@@ -23,11 +25,11 @@ struct RunSettings {
   /// config has not lowered.
   double max_lost_fraction = default_lost_fraction;
   Velocity velocity = Velocity::group;
-  /// Absorption lowers a photon's weight, and roulette ends it, in place of absorption by chance.
+  /// Implicit capture: absorption lowers a photon's weight, and Russian roulette ends it.
   bool weighted = false;
   std::uint64_t batch = 0;  ///< photons in one launch; 0 lets the backend choose
 
-  /// The config then means to cut light off.
+  /// If so, the config means to cut long histories off, and they do not count as lost.
   bool lowers_step_limit() const { return max_steps < default_max_steps; }
 };
 
@@ -37,7 +39,7 @@ inline constexpr std::uint64_t photons_per_event = 1ULL << 48U;
 inline constexpr std::uint64_t photons = 1ULL << 62U;  ///< over all events
 inline constexpr std::uint64_t batch = 1ULL << 30U;
 inline constexpr std::uint32_t steps = 10'000'000;
-inline constexpr double time = 1e12;            ///< of a source, in magnitude, and of a decay
+inline constexpr double time = 1e12;  ///< the magnitude of a source's time, or a decay time
 inline constexpr double min_wavelength = 1e-3;  ///< of emitted light
 inline constexpr double max_wavelength = 1e7;
 }  // namespace limits

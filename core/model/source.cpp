@@ -6,8 +6,8 @@
 namespace aktis {
 namespace {
 
-/// Keeps the two extreme corners of the box around the points so far.
-void widen(std::vector<Vec3d>& box, const Vec3d& p) {
+/// `box` holds the lower and upper corner of the points so far, or nothing.
+void extend_box(std::vector<Vec3d>& box, const Vec3d& p) {
   if (box.empty()) box = {p, p};
   box[0] = {std::min(box[0].x, p.x), std::min(box[0].y, p.y), std::min(box[0].z, p.z)};
   box[1] = {std::max(box[1].x, p.x), std::max(box[1].y, p.y), std::max(box[1].z, p.z)};
@@ -28,8 +28,8 @@ bool is_prompt_point_or_beam(const Source& source) {
 }
 
 bool has_one_position(const Source& source) {
-  const auto* lamp = std::get_if<DiscOrCone>(&source.kind);
-  return lamp != nullptr ? lamp->radius == 0 : std::holds_alternative<PointOrBeam>(source.kind);
+  const auto* disc = std::get_if<DiscOrCone>(&source.kind);
+  return disc != nullptr ? disc->radius == 0 : std::holds_alternative<PointOrBeam>(source.kind);
 }
 
 bool has_spectrum(const Source& source) {
@@ -61,19 +61,19 @@ std::vector<Vec3d> bounding_points(const Source& source) {
   std::vector<Vec3d> box;
   if (const auto* steps = std::get_if<Steps>(&source.kind)) {
     for (const ParticleStep& step : *steps->rows) {
-      widen(box, step.start);
-      widen(box, step.end);
+      extend_box(box, step.start);
+      extend_box(box, step.end);
     }
   } else if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
-    for (const Vec3d& position : list->columns->position) widen(box, position);
+    for (const Vec3d& position : list->columns->position) extend_box(box, position);
   } else if (const auto* track = std::get_if<CherenkovTrack>(&source.kind)) {
     box = {source.position, track->end};
-  } else if (const auto* lamp = std::get_if<DiscOrCone>(&source.kind)) {
-    const auto reach = [&](double cosine) {
-      return lamp->radius * std::sqrt(std::max(0.0, 1 - cosine * cosine));
+  } else if (const auto* disc = std::get_if<DiscOrCone>(&source.kind)) {
+    const auto extent = [&](double cosine) {
+      return disc->radius * std::sqrt(std::max(0.0, 1 - cosine * cosine));
     };
     const Vec3d axis = source.direction.value_or(Vec3d{});
-    const Vec3d half{reach(axis.x), reach(axis.y), reach(axis.z)};
+    const Vec3d half{extent(axis.x), extent(axis.y), extent(axis.z)};
     box = {source.position - half, source.position + half};
   } else if (!std::holds_alternative<VolumeSource>(source.kind)) {
     box = {source.position};

@@ -18,7 +18,7 @@ struct UniformWavelength {
   double lower = 0, upper = 0;
 };
 
-/// The spread of a source's photons about its time.
+/// The distribution of a source's emission times about its `time`.
 struct Pulse {
   enum class Shape : std::uint32_t { instant, gaussian, uniform, exponential, table };
 
@@ -38,8 +38,9 @@ struct DiscOrCone {
   bool lambertian = false;  ///< the intensity goes as the cosine; else it is uniform
 };
 
-/// Isotropic light, uniform in the space that is in a solid of this name and in none within it, or
-/// in this medium, or in both. At least one is given.
+/// Isotropic light from uniformly distributed points: those within the solids of this name but not
+/// within their daughters, or those in this medium, or those that meet both conditions. At least
+/// one condition is given.
 struct VolumeSource {
   std::optional<std::string> solid;
   std::optional<std::uint32_t> medium;
@@ -58,30 +59,31 @@ struct ParticleStep {
   float start_beta = 0, end_beta = 0;   ///< in [0, 1]
   float charge = 0;                     ///< in units of e
   float energy = 0;                     ///< deposited, in MeV; not negative
-  /// Of the path, which scattering makes longer than the line between its ends; 0 for that line's.
+  /// The path length, which scattering makes longer than the chord; 0 to use the chord's length.
   float length = 0;
   std::uint32_t event = 0;
   std::int32_t track = 0;
   std::int32_t particle = 0;  ///< its PDG code; 0 if unknown, which scintillates as an electron
-  /// The material that gives the whole step its light. With none, the geometry tells, piece by
-  /// piece. Either way, photons start in the medium that the geometry has at their positions.
+  /// The material that gives the whole step its light. With none, the step is cut at the
+  /// geometry's faces. Either way, photons start in the medium that the geometry has at their
+  /// positions.
   std::uint32_t medium = none;
   /// The numbers of photons, if they have been drawn already; else none.
   std::uint32_t cherenkov_photons = none, scintillation_photons = none;
-  std::uint32_t component = none;  ///< of the scintillator, if all its light is of one
-  /// At the start, in MeV, for yields by particle. If below `energy`, the particle stops.
+  std::uint32_t component = none;  ///< if all light is from one decay component, its index
+  /// At the step's start, in MeV, for yields by particle. If below `energy`, the particle stops.
   float kinetic_energy = 0;
 };
 
 /// Cherenkov and scintillation light of particles.
 struct Steps {
   std::shared_ptr<const std::vector<ParticleStep>> rows;  ///< by ascending event
-  /// Above every row's event. Without it, all rows have event 0 and are repeated in every event.
+  /// The number of events. Without it, all rows have event 0 and are repeated in every event.
   std::optional<std::uint64_t> events{};
   bool cherenkov = true, scintillation = true;
 };
 
-/// Each column is as long as `position`, or else empty where that is allowed. All is finite.
+/// Each column is as long as `position`, or empty where that is allowed. All numbers are finite.
 struct PhotonColumns {
   std::vector<Vec3d> position;
   std::vector<Vec3f> direction;     ///< not zero; of any length
@@ -91,7 +93,7 @@ struct PhotonColumns {
   std::vector<std::int32_t> track;  ///< or empty
   /// Each event's first row, and then the number of rows. If empty, every event has all rows.
   std::vector<std::uint64_t> first_of_event;
-  std::uint64_t first_event = 0;  ///< that `first_of_event` starts with; earlier ones are empty
+  std::uint64_t first_event = 0;  ///< the event of `first_of_event[0]`; earlier ones are empty
 };
 
 /// Photons that are given one by one.
@@ -105,7 +107,7 @@ struct ParticleGun {
   std::string particle;     ///< by Geant4's name
   double energy = 0;        ///< kinetic, in MeV; positive
   std::uint32_t count = 1;  ///< in each event
-  std::string material{};   ///< that the particles cross, by Geant4's name; empty if not given
+  std::string material{};   ///< Geant4's name of what they cross; empty if not given
   bool cherenkov = true, scintillation = true;  ///< as in Steps
 };
 
@@ -114,11 +116,11 @@ using SourceKind = std::variant<PointOrBeam, DiscOrCone, VolumeSource, Cherenkov
 
 struct Source {
   std::string where;
-  std::uint64_t photons = 0;       ///< in each event, for a point, a beam, a Lamp or a Fill; else 0
-  Vec3d position;                  ///< means nothing for a Fill, Steps or a PhotonList
-  std::optional<Vec3d> direction;  ///< a unit vector; isotropic without
-  /// A unit vector, perpendicular to a beam's direction; random without. Where the direction
-  /// varies, a photon has its projection across that.
+  std::uint64_t photons = 0;       ///< in each event; 0 for kinds that set their own number
+  Vec3d position;                  ///< unused by a VolumeSource, Steps or a PhotonList
+  std::optional<Vec3d> direction;  ///< a unit vector; if left out, light is isotropic
+  /// A unit vector, perpendicular to a beam's direction; random if left out. Where directions
+  /// vary, each photon gets this vector's projection across its own direction.
   std::optional<Vec3d> polarization;
   std::variant<UniformWavelength, Curve> wavelength;  ///< see has_spectrum; a Curve is a spectrum
   double time = 0;                                    ///< added to the times of rows
@@ -126,21 +128,21 @@ struct Source {
   SourceKind kind{};
 };
 
-/// A source of a kind that needs no more.
+/// A source with defaults for all other members, for kinds such as Steps that use none of them.
 Source make_source(std::string where, SourceKind kind);
 
-/// A point or a beam without a pulse, whose photons transport can make by itself.
+/// A point or a beam without a pulse, whose photons the transport kernel can generate itself.
 bool is_prompt_point_or_beam(const Source& source);
-/// All its photons start at `position`.
+/// Whether all photons start at `position`.
 bool has_one_position(const Source& source);
-/// `wavelength` describes its light, which otherwise comes from materials or from rows.
+/// Whether `wavelength` describes the light, which otherwise comes from materials or from rows.
 bool has_spectrum(const Source& source);
-/// False if it has no photons, whatever the detector.
+/// False if the source has no photons, whatever the detector.
 bool may_emit(const Source& source);
-/// The number of events, for a source whose rows name theirs.
+/// The number of events, for a source whose rows have event numbers.
 std::optional<std::uint64_t> own_event_count(const Source& source);
 
-/// Points whose bounding box holds all of a source. A Fill has none.
+/// Points whose bounding box holds all of a source. A VolumeSource has none.
 std::vector<Vec3d> bounding_points(const Source& source);
 
 }  // namespace aktis

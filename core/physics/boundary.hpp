@@ -1,190 +1,158 @@
-// The full set of models at a face: core/physics/fresnel.hpp, and Geant4's surfaces, thin films,
-// tables by angle, wavelength shifters and weights.
+// Interactions at a boundary between volumes: the surface, if there is one, and then Fresnel
+// reflection or refraction. `Features` is one of the types in optics_features.hpp.
 #pragma once
 
-#include "core/physics/any_bulk.hpp"
-#include "core/physics/surfaces/geant4_surface.hpp"
+#include "core/physics/bulk.hpp"
+#include "core/physics/surfaces/surface.hpp"
 
 namespace aktis {
 
-/// What a surface did.
+/// What a surface model did. It is returned by value, which keeps the photon in registers.
 struct SurfaceInteraction {
   Process process;
   Light light;
   float weight;
-  bool meets_boundary;  ///< the light goes on to the bare boundary
+  bool reaches_boundary;  ///< the light goes on, unchanged, to the bare boundary
 };
 
-/// Probabilities that add up to 1.
-struct Shares {
-  float detect, absorb, diffuse, specular, reemit, onward;
+template <class Model>
+struct SurfaceModelTag {
+  using Type = Model;
 };
 
-/// Returns `crossed` for light that goes on to the bare boundary.
-AKTIS_FUNCTION Process pick_share(const Shares& shares, BoundaryState& at, Uniforms u) {
-  const float diffuse = shares.diffuse;
-  const float specular = diffuse + shares.specular;
-  const float reemit = specular + shares.reemit;
-  const float left = reemit + shares.onward;
-  const float taken = shares.detect + shares.absorb;
-  const Process fate =
-      take_share(taken / (taken + left), taken > 0 ? shares.detect / taken : 0, at.weight, u.a);
-  if (is_fate(fate)) return fate;
-  const float pick = min(u.a * (taken + left), (1 - 0x1p-23F) * left);
-  if (pick >= specular) return pick < reemit ? Process::reemitted : Process::crossed;
-  at.light = renormalized(pick < diffuse ? lambertian(at.normal, u.b, u.c, u.d)
-                                         : mirror(at.light, at.normal));
-  return pick < diffuse ? Process::diffuse : Process::specular;
-}
-
-/// What the others leave of 1. As for the default surface, rounding leaves nothing.
-AKTIS_FUNCTION float rest_of(float sum) { return sum > 1 - 1e-5F ? 0 : 1 - sum; }
-
-AKTIS_FUNCTION Shares default_shares(const OpticsView& optics, std::uint32_t surface,
-                                     const SurfaceModel& model, const WavelengthBin& colour) {
-  const SurfaceRecord record = load(optics.surfaces[surface]);
-  const float detect = optics.value(record.detect, colour);
-  const float absorb = optics.value(record.absorb, colour);
-  const float diffuse = optics.value(record.diffuse, colour);
-  const float specular = optics.value(record.specular, colour);
-  float again = 0;
-  if (model.kind == SurfaceModel::Kind::shifter &&
-      can_shift(optics.details[model.record], colour)) {
-    again = optics.value(optics.components[model.record].probability, colour);
-  }
-  return {detect,   absorb * (1 - again), diffuse,
-          specular, absorb * again,       rest_of(detect + absorb + diffuse + specular)};
-}
-
-AKTIS_FUNCTION Shares angle_shares(const OpticsView& optics, std::uint32_t first_row,
-                                   const BoundaryState& at) {
-  const BetweenRows rows = find_rows(optics.rows + first_row, incidence_degrees(at));
-  const float detect = rows.value(optics, &AngleRecord::detect, at.wavelength);
-  const float diffuse = rows.value(optics, &AngleRecord::diffuse, at.wavelength);
-  const float specular = rows.value(optics, &AngleRecord::specular, at.wavelength);
-  const float transmit = rows.value(optics, &AngleRecord::transmit, at.wavelength);
-  return {detect, rest_of(detect + diffuse + specular + transmit), diffuse, specular, 0, transmit};
-}
-
-/// Light along `direction` whose components have been scaled by the two factors.
-AKTIS_FUNCTION Light scaled_field(const Incidence& plane, const Vec3f& direction, float for_s,
-                                  float for_p) {
-  const Vec3f field =
-      fma(for_s * plane.e_s, plane.s, for_p * plane.e_p * cross(direction, plane.s));
-  return renormalized(transverse(direction, (1 / max(norm(field), 1e-15F)) * field));
-}
-
-/// Polarisation stays linear: the phase between s and p is rounded to 0 or pi.
-AKTIS_FUNCTION Process thin_film(const OpticsView& optics, const FilmRecord& film,
-                                 BoundaryState& at, Uniforms u) {
-  const Responses r = film_response(
-      at.n1, incidence_cosine(at.light, at.normal),
-      {optics.value(film.real, at.wavelength), optics.value(film.imaginary, at.wavelength)},
-      film.thickness / at.wavelength.nm, at.n2);
-  const Incidence plane = incidence(at.light, at.normal);
-  const Interaction bare = fresnel(at.light, at.normal, at.n1, at.n2, surely_refracts);
-  const float reflected = plane.mean(r.s.reflectance(), r.p.reflectance());
-  const float passed = film.transmissive && at.index_beyond && is_transmitted(bare.process)
-                           ? plane.mean(r.s.transmittance, r.p.transmittance)
-                           : 0;
-  const float taken = rest_of(reflected + passed);
-  const Process fate =
-      take_share(taken, optics.value(film.efficiency, at.wavelength), at.weight, u.a);
-  if (is_fate(fate)) return fate;
-  if (passed > 0 && u.a >= reflected) {
-    at.light = scaled_field(plane, bare.light.direction, std::sqrt(r.s.transmittance),
-                            std::sqrt(r.p.transmittance));
-    return Process::refracted;
-  }
-  if (u.a < reflected * optics.value(film.diffuse, at.wavelength)) {
-    at.light = renormalized(lambertian(at.normal, u.b, u.c, u.d));
-    return Process::diffuse;
-  }
-  const float in_phase =
-      std::fma(r.s.amplitude.re, r.p.amplitude.re, r.s.amplitude.im * r.p.amplitude.im);
-  const float for_p = std::sqrt(r.p.reflectance());
-  at.light = scaled_field(plane, mirror(at.light, at.normal).direction,
-                          std::sqrt(r.s.reflectance()), in_phase < 0 ? -for_p : for_p);
-  return Process::specular;
-}
-
-AKTIS_COLD_FUNCTION SurfaceInteraction meet_geant4_surface(OpticsView optics, std::uint32_t record,
-                                                           BoundaryState at, Uniforms u,
-                                                           RandomStream draws) {
-  const Process process = Geant4Boundary(optics, optics.geant4[record], at, draws).interact(u);
-  return {process, at.light, at.weight.value, false};
-}
-
-/// Any surface that is not Geant4's.
-AKTIS_COLD_FUNCTION SurfaceInteraction meet_own_surface(OpticsView optics, std::uint32_t surface,
-                                                        BoundaryState at, Uniforms u) {
-  const SurfaceModel model = optics.models[surface];
-  const Process process =
-      model.kind == SurfaceModel::Kind::film
-          ? thin_film(optics, optics.films[model.record], at, u)
-          : pick_share(model.kind == SurfaceModel::Kind::angles
-                           ? angle_shares(optics, model.record, at)
-                           : default_shares(optics, surface, model, at.wavelength),
-                       at, u);
-  return {process, at.light, at.weight.value, process == Process::crossed};
-}
-
-AKTIS_FUNCTION SurfaceInteraction meet_surface(const OpticsView& optics, std::uint32_t surface,
-                                               const BoundaryState& at, const Uniforms& u,
-                                               const RandomStream& draws) {
-  const SurfaceModel model = optics.models[surface];
-  if (model.kind == SurfaceModel::Kind::geant4) {
-    return meet_geant4_surface(optics, model.record, at, u, draws);
-  }
-  if (model.kind != SurfaceModel::Kind::plain || optics.weighted) {
-    return meet_own_surface(optics, surface, at, u);
-  }
-  const Interaction outcome = default_surface(optics, load(optics.surfaces[surface]), at.wavelength,
-                                              at.light, at.normal, u);
-  const bool onward = outcome.process == Process::crossed;
-  return {outcome.process,
-          onward || is_fate(outcome.process) ? at.light : renormalized(outcome.light), 1, onward};
-}
-
-AKTIS_FUNCTION Interaction bare_boundary(const BoundaryState& at, bool geant4_rules, float u) {
-  if (!at.index_beyond) return {Process::surface_absorbed, at.light};
-  if (at.same_medium || (at.n1 == at.n2 && !geant4_rules)) return {Process::crossed, at.light};
-  const Interaction outcome = geant4_rules ? unsigned_fresnel(at.light, at.normal, at.n1, at.n2, u)
-                                           : fresnel(at.light, at.normal, at.n1, at.n2, u);
-  return {outcome.process, renormalized(outcome.light)};
-}
-
-/// As `interact_at_boundary`, and with the same bits at a face that needs no more. Light that is
-/// `reemitted` goes to the side that its direction tells.
-AKTIS_FUNCTION Process interact_at_any_boundary(const OpticsView& optics,
-                                                const MediumRecord& medium, Photon& photon,
-                                                std::uint32_t surface, std::uint32_t medium_beyond,
-                                                const Vec3f& normal, const Uniforms& u,
-                                                const RandomStream& draws, float& weight) {
-  if ((medium.flags & MediumRecord::no_index) != 0) return Process::surface_absorbed;
-  const MediumRecord& beyond = optics.media[medium_beyond];
-  const BoundaryState at{photon.light,
-                         normal,
-                         photon.wavelength,
-                         optics.value(medium.index, photon.wavelength),
-                         optics.value(beyond.index, photon.wavelength),
-                         Weight::of(optics.weighted, weight),
-                         medium_beyond == photon.medium,
-                         (beyond.flags & MediumRecord::no_index) == 0};
-  if (surface != none) {
-    const SurfaceInteraction verdict = meet_surface(optics, surface, at, u, draws);
-    if (optics.weighted) weight = verdict.weight;
-    photon.light = verdict.light;
-    if (verdict.process == Process::reemitted) {
-      shift(optics, optics.models[surface].record, photon, draws.block(RandomStream::emission));
-      photon.light = off_the_face(photon.light, normal);
+/// Calls `action` with the tag of alternative `model` of SurfaceModel, if `Features` enables it and
+/// it is sampled in the way `Kind`. Returns whether it did.
+template <class Features, SurfaceSampling Kind, std::uint32_t I = 0, class Action>
+AKTIS_FUNCTION bool with_surface_model([[maybe_unused]] std::uint32_t model,
+                                       [[maybe_unused]] const Action& action) {
+  using Model = std::variant_alternative_t<I, SurfaceModel>;
+  constexpr bool enabled = (Features::surface_models >> I & 1U) != 0 || I == 0;
+  if constexpr (enabled && Model::sampling == Kind) {
+    if (model == I) {
+      action(SurfaceModelTag<Model>{});
+      return true;
     }
-    if (!verdict.meets_boundary) return verdict.process;
   }
-  const Interaction outcome =
-      bare_boundary(at, (medium.flags & MediumRecord::geant4_rules) != 0, u.b);
-  photon.light = outcome.light;
-  return outcome.process;
+  bool found = false;
+  if constexpr (I + 1 < std::variant_size_v<SurfaceModel>) {
+    found = with_surface_model<Features, Kind, I + 1>(model, action);
+  }
+  return found;
+}
+
+template <class Model>
+AKTIS_COLD_FUNCTION SurfaceInteraction sample_iterative_surface(OpticsView optics,
+                                                                std::uint32_t surface,
+                                                                BoundaryState state, Uniforms u,
+                                                                RandomStream draws) {
+  const Process process = Model::interact(optics, surface, state, u, draws);
+  return {process, state.light, state.weight.value, false};
+}
+
+/// All models that need no more than the step's first random numbers share this function.
+template <class Features>
+AKTIS_COLD_FUNCTION SurfaceInteraction sample_simple_surface(OpticsView optics,
+                                                             std::uint32_t surface,
+                                                             BoundaryState state, Uniforms u) {
+  const std::uint32_t model = optics.surfaces[surface].model;
+  Process process = Process::crossed;
+  const bool direct = with_surface_model<Features, SurfaceSampling::direct>(
+      model, [&](auto tag) { process = decltype(tag)::Type::interact(optics, surface, state, u); });
+  if (!direct) {
+    OutcomeProbabilities p{};
+    [[maybe_unused]] const bool found =
+        with_surface_model<Features, SurfaceSampling::probabilities>(model, [&](auto tag) {
+          p = decltype(tag)::Type::probabilities(optics, surface, state);
+        });
+    AKTIS_ASSERT(found);
+    process = sample_outcome(p, state, u);
+  }
+  return {process, state.light, state.weight.value, !direct && process == Process::crossed};
+}
+
+template <class Features>
+AKTIS_FUNCTION SurfaceInteraction sample_surface(const OpticsView& optics, std::uint32_t surface,
+                                                 const BoundaryState& state, const Uniforms& u,
+                                                 const RandomStream& draws) {
+  SurfaceInteraction result{};
+  const bool iterative = with_surface_model<Features, SurfaceSampling::iterative>(
+      optics.surfaces[surface].model, [&](auto tag) {
+        using Model = typename decltype(tag)::Type;
+        result = sample_iterative_surface<Model>(optics, surface, state, u, draws);
+      });
+  if (!iterative) result = sample_simple_surface<Features>(optics, surface, state, u);
+  return result;
+}
+
+/// Applies a face with this `surface` (or none) to a photon in `medium`, and returns the process.
+/// `normal` is a unit vector that points against the light, and `u` is block 0 of the step.
+template <class Features>
+AKTIS_FUNCTION Process interact_at_boundary(const OpticsView& optics, const MediumRecord& medium,
+                                            Photon& photon, std::uint32_t surface,
+                                            std::uint32_t next_medium, const Vec3f& normal,
+                                            const Uniforms& u,
+                                            [[maybe_unused]] const RandomStream& draws,
+                                            [[maybe_unused]] float& weight) {
+  AKTIS_EXPECT(is_unit_vector(normal) && is_unit_vector(photon.light.direction));
+  const auto has = [](const MediumRecord& record, std::uint32_t flag) {
+    return Features::medium_flags && (record.flags & flag) != 0;
+  };
+  if (has(medium, MediumRecord::no_index)) return Process::surface_absorbed;
+  const CurveRef next_index = optics.media[next_medium].index;
+  const bool next_has_index = !has(optics.media[next_medium], MediumRecord::no_index);
+  const bool same_medium = next_medium == photon.medium;
+  const bool weighted = Features::weights && optics.weighted;
+
+  Interaction result{Process::crossed, photon.light};
+  if (surface != none) {
+    if (!weighted && (Features::surface_models == 0 || optics.surfaces[surface].record == none)) {
+      result = DefaultSurface::interact_inline(optics, surface, photon.wavelength, photon.light,
+                                               normal, u);
+    } else if constexpr (Features::weights || Features::surface_models != 0) {
+      const BoundaryState state{photon.light,
+                                normal,
+                                photon.wavelength,
+                                optics.value(medium.index, photon.wavelength),
+                                optics.value(next_index, photon.wavelength),
+                                PhotonWeight::of(weighted, weight),
+                                same_medium,
+                                next_has_index};
+      const SurfaceInteraction out = sample_surface<Features>(optics, surface, state, u, draws);
+      if (weighted) weight = out.weight;
+      if (!out.reaches_boundary) {
+        photon.light = out.light;
+        if (out.process == Process::reemitted) {
+          reemit<Features>(optics, optics.components[optics.surfaces[surface].record], photon,
+                           draws.block(RandomStream::emission));
+          photon.light = tilted_off_face(photon.light, normal);
+        }
+        return out.process;
+      }
+    }
+  }
+
+  // Geant4 drops the sign of the p component even between two media of equal index.
+  const bool drops_sign = has(medium, MediumRecord::geant4_rules) && !same_medium;
+  if (result.process == Process::crossed) {
+    if (!next_has_index) return Process::surface_absorbed;
+    const float n1 = optics.value(medium.index, photon.wavelength);
+    const float n2 = optics.value(next_index, photon.wavelength);
+    result = drops_sign ? unsigned_fresnel(photon.light, normal, n1, n2, u.b)
+                        : fresnel(photon.light, normal, n1, n2, u.b);
+  }
+  const bool unchanged =
+      (result.process == Process::crossed && !drops_sign) || is_fate(result.process);
+  photon.light = unchanged ? result.light : renormalized(result.light);
+  return result.process;
+}
+
+/// Whether a shifting surface has re-emitted the photon into the next volume, which only its new
+/// direction tells.
+template <class Features>
+AKTIS_FUNCTION bool is_reemitted_forward(Process process, const Photon& photon,
+                                         const Vec3f& normal) {
+  return (Features::surface_models & 1U) != 0 && process == Process::reemitted &&
+         dot(photon.light.direction, normal) < 0;
 }
 
 }  // namespace aktis

@@ -1,12 +1,13 @@
-// What happens to light at a face. Each `normal` is a unit vector that points against the light.
+// Reflection and refraction at a bare boundary. Each `normal` is a unit vector that points against
+// the incoming light.
 #pragma once
 
-#include "core/math/random.hpp"
+#include "core/math/sampling.hpp"
 #include "core/model/process.hpp"
-#include "core/physics/optics_view.hpp"
 
 namespace aktis {
 
+/// What happened to light at a face, and how it leaves.
 struct Interaction {
   Process process;
   Light light;
@@ -23,6 +24,23 @@ AKTIS_FUNCTION Light mirror(const Light& light, const Vec3f& normal) {
           fma(2 * dot(light.polarization, normal), normal, -light.polarization)};
 }
 
+/// The unit vector s across the plane of incidence, and the field's s and p components.
+struct PlaneOfIncidence {
+  Vec3f s;
+  float e_s, e_p;
+
+  /// A coefficient of power for this polarisation, from its values for pure s and p.
+  AKTIS_FUNCTION float mean(float for_s, float for_p) const {
+    return std::fma(min(e_s * e_s, 1.F), for_s - for_p, for_p);
+  }
+};
+
+AKTIS_FUNCTION PlaneOfIncidence plane_of_incidence(const Light& light, const Vec3f& normal) {
+  const Vec3f side = cross(light.direction, normal);
+  const Vec3f s = dot(side, side) > 1e-8F ? normalized(side) : light.polarization;
+  return {s, dot(light.polarization, s), dot(light.polarization, cross(light.direction, s))};
+}
+
 /// The bare boundary from index n1 to n2, by Fresnel's amplitudes
 ///   r_s = (n1 c1 - n2 c2) / (n1 c1 + n2 c2),   t_s = 1 + r_s,
 ///   r_p = (n2 c1 - n1 c2) / (n2 c1 + n1 c2),   t_p = (1 + r_p) n1 / n2,
@@ -37,58 +55,33 @@ AKTIS_FUNCTION Interaction fresnel(const Light& light, const Vec3f& normal, floa
   if (c2_squared <= 0) return {Process::total_internal, mirror(light, normal)};
   const float c2 = std::sqrt(c2_squared);
 
-  const Vec3f side = cross(light.direction, normal);
-  const Vec3f s = dot(side, side) > 1e-8F ? normalized(side) : light.polarization;
-  const float e_s = dot(light.polarization, s);
-  const float e_p = dot(light.polarization, cross(light.direction, s));
-  const float reflected_s = e_s * std::fma(ratio, c1, -c2) / std::fma(ratio, c1, c2);
-  const float reflected_p = e_p * std::fma(-ratio, c2, c1) / std::fma(ratio, c2, c1);
+  const PlaneOfIncidence plane = plane_of_incidence(light, normal);
+  const float reflected_s = plane.e_s * std::fma(ratio, c1, -c2) / std::fma(ratio, c1, c2);
+  const float reflected_p = plane.e_p * std::fma(-ratio, c2, c1) / std::fma(ratio, c2, c1);
   const bool reflects = u < std::fma(reflected_s, reflected_s, reflected_p * reflected_p);
 
   const Vec3f direction = reflects ? fma(2 * c1, normal, light.direction)
                                    : fma(std::fma(ratio, c1, -c2), normal, ratio * light.direction);
-  const float out_s = reflects ? reflected_s : e_s + reflected_s;
-  const float out_p = reflects ? reflected_p : (e_p + reflected_p) * ratio;
+  const float out_s = reflects ? reflected_s : plane.e_s + reflected_s;
+  const float out_p = reflects ? reflected_p : (plane.e_p + reflected_p) * ratio;
   return {reflects ? Process::fresnel_reflected : Process::refracted,
-          {direction, normalized(fma(out_s, s, out_p * cross(direction, s)))}};
+          {direction, normalized(fma(out_s, plane.s, out_p * cross(direction, plane.s)))}};
 }
 
-/// The default surface. It returns `crossed` for light that goes on to the bare boundary.
-AKTIS_FUNCTION Interaction default_surface(const OpticsView& optics, const SurfaceRecord& surface,
-                                           const WavelengthBin& colour, const Light& light,
-                                           const Vec3f& normal, const Uniforms& u) {
-  const float detect = optics.value(surface.detect, colour);
-  const float absorb = detect + optics.value(surface.absorb, colour);
-  const float diffuse = absorb + optics.value(surface.diffuse, colour);
-  const float specular = diffuse + optics.value(surface.specular, colour);
-  // Probabilities that add up to 1 but for rounding leave nothing to pass.
-  const float pick = specular > 1 - 1e-5F ? u.a * specular : u.a;
-  if (pick < detect) return {Process::detected, light};
-  if (pick < absorb) return {Process::surface_absorbed, light};
-  if (pick < diffuse) return {Process::diffuse, lambertian(normal, u.b, u.c, u.d)};
-  if (pick < specular) return {Process::specular, mirror(light, normal)};
-  return {Process::crossed, light};
-}
+/// In place of a uniform number, these make `fresnel` reflect or refract if it can.
+inline constexpr float force_reflection = 1e-30F, force_refraction = 2;
 
-AKTIS_FUNCTION bool is_transmitted(Process process) {
-  return process == Process::refracted || process == Process::crossed;
-}
-
-/// The surface first, if there is one, and then the boundary between the two media.
-AKTIS_FUNCTION Interaction interact_at_boundary(const OpticsView& optics, std::uint32_t surface,
-                                                CurveRef index_before, CurveRef index_beyond,
-                                                const WavelengthBin& colour, const Light& light,
-                                                const Vec3f& normal, const Uniforms& u) {
-  Interaction outcome{Process::crossed, light};
-  if (surface != none) {
-    outcome = default_surface(optics, load(optics.surfaces[surface]), colour, light, normal, u);
-  }
-  if (outcome.process == Process::crossed) {
-    outcome = fresnel(light, normal, optics.value(index_before, colour),
-                      optics.value(index_beyond, colour), u.b);
-  }
-  if (outcome.process == Process::crossed || is_fate(outcome.process)) return outcome;
-  return {outcome.process, renormalized(outcome.light)};
+/// Fresnel's boundary as Geant4 has it: all of the field that is not s counts as p, with a positive
+/// sign. Only total internal reflection keeps the sign.
+AKTIS_FUNCTION Interaction unsigned_fresnel(const Light& light, const Vec3f& normal, float n1,
+                                            float n2, float u) {
+  const PlaneOfIncidence plane = plane_of_incidence(light, normal);
+  const float e_p = norm(fma(-plane.e_s, plane.s, light.polarization));
+  const Light positive_p{light.direction,
+                         fma(plane.e_s, plane.s, e_p * cross(light.direction, plane.s))};
+  const Interaction result = fresnel(positive_p, normal, n1, n2, u);
+  if (result.process != Process::total_internal) return result;
+  return {Process::total_internal, mirror(light, normal)};
 }
 
 }  // namespace aktis

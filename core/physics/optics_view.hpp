@@ -1,43 +1,46 @@
-// Materials, surfaces and spectra as kernels read them.
+// Materials, surfaces and spectra as kernels read them. OpticsTables builds these arrays.
 //
-// All curves share one grid: the union of their own points. Each is therefore exact on it, and a
-// photon looks up its place on the grid only when its wavelength changes.
+// All curves share one wavelength grid, the union of their own points. Each curve is therefore
+// exact on the grid, and a photon looks up its bin only when its wavelength changes.
 #pragma once
 
 #include <cstdint>
 
+#include "core/base/search.hpp"
 #include "core/math/sampling.hpp"
 #include "core/model/curve.hpp"
+#include "core/model/process.hpp"
 
 namespace aktis {
 
-/// A wavelength and its place on the grid.
+/// A wavelength with its place on the grid.
 struct WavelengthBin {
   float nm = 0;
   std::uint32_t bin = 0;
-  float along_wavelength = 0;  ///< how far through the bin it is, on either axis
-  float along_energy = 0;
+  float along_wavelength = 0;  ///< the fraction of the bin below it, measured in wavelength
+  float along_energy = 0;      ///< the same, measured in energy
 };
 
-/// The values at the two ends of a bin.
-struct alignas(8) Span {
+/// The values at the two ends of an interval.
+struct alignas(8) Endpoints {
   float first, last;
 };
 
-/// Where a curve's spans start, above three flags.
+/// A curve: the index of its first entry in `values`, shifted left to make room for three flags.
 struct CurveRef {
   static constexpr std::uint32_t tabulated = 1, by_energy = 2, coefficient = 4, shift = 3;
   std::uint32_t bits = 0;
 };
 
+/// A spectrum: a range of `pieces`.
 struct SpectrumRef {
   std::uint32_t first = 0, count = 0;
 };
 
-/// A piece of a spectrum over which the density is linear.
+/// An interval of a spectrum over which the density is linear.
 struct alignas(16) SpectrumPiece {
-  float lower, upper;  ///< nm, or minus eV
-  float start;         ///< the density at `lower`, over the sum of those at both ends
+  float lower, upper;  ///< in nm, or negated and in eV
+  float start;         ///< the density at `lower`, divided by the sum of the densities at both ends
   float cumulative;    ///< the probability of this piece and all before it
 };
 
@@ -49,94 +52,69 @@ struct alignas(16) MediumRecord {
   std::uint32_t flags = 0;
 };
 
+/// A wavelength shifter, or a medium's Mie scattering, whose length is then in `absorption`.
 struct ComponentRecord {
   CurveRef absorption, probability;
   SpectrumRef spectrum;
   float decay_time = 0;
 };
 
-struct alignas(16) SurfaceRecord {
-  CurveRef detect, absorb, diffuse, specular;
-};
-
-/// What only the full set of models reads of a component. Mie scattering is a component too.
-struct ComponentDetail {
+/// The members of a component that BasicOptics never reads.
+struct ComponentOptions {
   static constexpr std::uint32_t fixed_delay = 1, cut_off = 2, poisson = 4, mie = 8;
 
   std::uint32_t flags = 0;
   float mean_photons = 1;
   float longest = 0;  ///< the end of the spectrum's table, in nm
   float forward = 0, backward = 0, forward_ratio = 1;
+
+  /// False if the spectrum is cut off at the absorbed wavelength, and lies wholly below it.
+  AKTIS_FUNCTION bool can_emit(const WavelengthBin& absorbed) const {
+    return (flags & cut_off) == 0 || absorbed.nm <= longest;
+  }
 };
 
-/// Which model a surface has, and the place of its record. That of a shifter is a component.
-struct alignas(8) SurfaceModel {
-  enum class Kind : std::uint32_t { plain, shifter, geant4, film, angles };
-
-  Kind kind = Kind::plain;
-  std::uint32_t record = 0;
+/// The probabilities of a default surface. Unlike the records of other models they are found
+/// directly by the surface's index, since the basic kernel reads them at most boundaries.
+struct alignas(16) DefaultSurfaceRecord {
+  CurveRef detect, absorb, diffuse, specular;
 };
 
-/// A row of an AngleTable. Each tells how many follow it.
-struct AngleRecord {
-  float angle = 0;
-  std::uint32_t following = 0;
-  CurveRef detect, diffuse, specular, transmit;
-};
-
-struct FilmRecord {
-  CurveRef real, imaginary, efficiency, diffuse;
-  float thickness = 0;  ///< nm
-  bool transmissive = true;
-};
-
-/// A Geant4Surface, with its type, model and finish resolved into what they do.
-struct Geant4Record {
-  enum class Kind : std::uint8_t {
-    dielectric,
-    front_painted,
-    back_painted,
-    metal,
-    dichroic,
-    coated,
-    black,
-  };
-
-  Kind kind = Kind::dielectric;
-  bool ground = false;             ///< the finish is `ground` itself
-  bool ground_paint = false;       ///< the paint follows Lambert's law
-  bool needs_two_media = false;    ///< it does nothing within one material
-  bool gaussian_facets = false;    ///< `spread` is sigma_alpha, not 1 - polish
-  bool unified = false;            ///< a reflection picks its kind by the three constants
-  bool complex = false;            ///< it has `real` and `imaginary`
-  bool given_reflectivity = true;  ///< else the complex index tells it
-  bool frustrated = true;
-  float spread = 0, roughness = 0, thickness = 0;
-  std::uint32_t first_row = 0;
-  CurveRef reflectivity, transmittance, efficiency, lobe, spike, backscatter, real, imaginary;
-  CurveRef layer;  ///< the index of the gap or the coating
+struct alignas(8) SurfaceRef {
+  std::uint32_t model = 0;  ///< the index of its alternative in SurfaceModel
+  /// What the model's `add_to` returned. Only a default surface that does not re-emit has none.
+  std::uint32_t record = none;
 };
 
 struct OpticsView {
   static constexpr std::uint32_t guide_cells = 2048;
 
-  const Span* bins = nullptr;            ///< in nm
+  const Endpoints* bins = nullptr;       ///< in nm
   const std::uint32_t* guide = nullptr;  ///< for equal cells of wavelength, the first bin to try
-  const Span* values = nullptr;
+  const Endpoints* values = nullptr;     ///< one for a constant curve, else one for each bin
   const SpectrumPiece* pieces = nullptr;
   const MediumRecord* media = nullptr;
   const ComponentRecord* components = nullptr;
-  const SurfaceRecord* surfaces = nullptr;
-  const ComponentDetail* details = nullptr;  ///< for each component
-  const SurfaceModel* models = nullptr;      ///< for each surface
-  const Geant4Record* geant4 = nullptr;
-  const FilmRecord* films = nullptr;
-  const AngleRecord* rows = nullptr;
-  Span range{};  ///< of the grid
+  const DefaultSurfaceRecord* default_surfaces = nullptr;  ///< by surface
+  const ComponentOptions* options = nullptr;               ///< by component
+  const SurfaceRef* surfaces = nullptr;
+  const unsigned char* records = nullptr;  ///< the surface models' records, of any type
+  Endpoints range{};                       ///< of the grid, in nm
   float cells_per_nm = 0;
   CurveRef transparent;  ///< an infinite length
   bool group_velocity = true;
   bool weighted = false;
+
+  /// The record for which OpticsTables::add_record returned `offset`.
+  template <class Record>
+  AKTIS_FUNCTION const Record& record(std::uint32_t offset) const {
+    AKTIS_EXPECT(offset % alignof(Record) == 0);
+    return *reinterpret_cast<const Record*>(records + offset);
+  }
+
+  AKTIS_FUNCTION std::uint32_t index_of(const ComponentRecord& component) const {
+    return static_cast<std::uint32_t>(&component - components);
+  }
 
   AKTIS_FUNCTION std::uint32_t guide_cell(float wavelength) const {
     return min(static_cast<std::uint32_t>((wavelength - range.first) * cells_per_nm),
@@ -146,75 +124,69 @@ struct OpticsView {
   AKTIS_FUNCTION WavelengthBin find_bin(float wavelength) const {
     const float x = min(max(wavelength, range.first), range.last);
     std::uint32_t bin = guide[guide_cell(x)];
-    Span ends = bins[bin];
+    Endpoints ends = bins[bin];
     while (x > ends.last) ends = bins[++bin];
+    AKTIS_ENSURE(x >= ends.first);
     const float along = (x - ends.first) / (ends.last - ends.first);
     return {wavelength, bin, along, min(along * ends.last / x, 1.F)};
   }
 
-  AKTIS_FUNCTION float value(CurveRef curve, const WavelengthBin& colour) const {
+  AKTIS_FUNCTION float value(CurveRef curve, const WavelengthBin& wavelength) const {
     const bool tabulated = (curve.bits & CurveRef::tabulated) != 0;
-    const Span span = values[(curve.bits >> CurveRef::shift) + (tabulated ? colour.bin : 0)];
-    const float f =
-        (curve.bits & CurveRef::by_energy) != 0 ? colour.along_energy : colour.along_wavelength;
-    return std::fma(f, span.last, std::fma(-f, span.first, span.first));
+    const Endpoints y = values[(curve.bits >> CurveRef::shift) + (tabulated ? wavelength.bin : 0)];
+    const float f = (curve.bits & CurveRef::by_energy) != 0 ? wavelength.along_energy
+                                                            : wavelength.along_wavelength;
+    return std::fma(f, y.last, std::fma(-f, y.first, y.first));
   }
 
   /// The reciprocal of a length, in 1/mm.
-  AKTIS_FUNCTION float attenuation(CurveRef length, const WavelengthBin& colour) const {
-    const float y = value(length, colour);
+  AKTIS_FUNCTION float attenuation(CurveRef length, const WavelengthBin& wavelength) const {
+    const float y = value(length, wavelength);
     return (length.bits & CurveRef::coefficient) != 0 ? y : 1 / y;
   }
 
-  /// The reciprocal of the speed, in ns/mm.
+  /// In ns/mm.
   AKTIS_FUNCTION float inverse_speed(const MediumRecord& medium,
-                                     const WavelengthBin& colour) const {
-    return group_velocity ? 1 / value(medium.group_velocity, colour)
-                          : value(medium.index, colour) * static_cast<float>(1 / speed_of_light);
+                                     const WavelengthBin& wavelength) const {
+    return group_velocity
+               ? 1 / value(medium.group_velocity, wavelength)
+               : value(medium.index, wavelength) * static_cast<float>(1 / speed_of_light);
   }
 
   /// A wavelength drawn from a spectrum, by inverting its cumulative distribution.
   AKTIS_FUNCTION float sample(SpectrumRef spectrum, float u) const {
-    std::uint32_t first = spectrum.first;
-    float below = 0;
-    AKTIS_NO_UNROLL
-    for (std::uint32_t count = spectrum.count; count > 1;) {
-      const std::uint32_t half = count / 2;
-      const float cumulative = pieces[first + half - 1].cumulative;
-      const bool later = u >= cumulative;
-      below = later ? cumulative : below;
-      first += later ? half : 0;
-      count = later ? count - half : half;
-    }
-    const SpectrumPiece piece = load(pieces[first]);
+    AKTIS_EXPECT(spectrum.count > 0);
+    float below = 0;  // the cumulative probability before the piece that is found
+    const std::uint32_t found =
+        partition_index(spectrum.first, spectrum.first + spectrum.count - 1, [&](std::uint32_t i) {
+          const float cumulative = pieces[i].cumulative;
+          below = u >= cumulative ? cumulative : below;
+          return u >= cumulative;
+        });
+    const SpectrumPiece piece = load(pieces[found]);
     const float f = linear_density(piece.start, (u - below) / (piece.cumulative - below));
     const float x = std::fma(f, piece.upper - piece.lower, piece.lower);
     return x > 0 ? x : static_cast<float>(-hc) / x;
   }
 
   /// The range of `u` for which `sample` gives at least this wavelength.
-  AKTIS_FUNCTION Span beyond(SpectrumRef spectrum, float wavelength) const {
+  AKTIS_FUNCTION Endpoints quantiles_above(SpectrumRef spectrum, float wavelength) const {
     const bool by_energy = pieces[spectrum.first].lower < 0;
     const float x = by_energy ? static_cast<float>(hc) / wavelength : wavelength;
-    std::uint32_t first = spectrum.first;
-    AKTIS_NO_UNROLL
-    for (std::uint32_t count = spectrum.count; count > 1;) {
-      const std::uint32_t half = count / 2;
-      const bool later = x >= std::fabs(pieces[first + half].lower);
-      first += later ? half : 0;
-      count = later ? count - half : half;
-    }
-    const SpectrumPiece piece = load(pieces[first]);
+    const std::uint32_t found =
+        partition_index(spectrum.first, spectrum.first + spectrum.count - 1,
+                        [&](std::uint32_t i) { return x >= std::fabs(pieces[i + 1].lower); });
+    const SpectrumPiece piece = load(pieces[found]);
     const float lower = std::fabs(piece.lower);
     const float upper = std::fabs(piece.upper);
     float split = piece.cumulative;
     if (x < upper) {
-      const float below = first > spectrum.first ? pieces[first - 1].cumulative : 0;
+      const float below = found > spectrum.first ? pieces[found - 1].cumulative : 0;
       const float f = x > lower ? (x - lower) / (upper - lower) : 0;
       const float part = f * std::fma(1 - 2 * piece.start, f, 2 * piece.start);
       split = std::fma(part, piece.cumulative - below, below);
     }
-    return by_energy ? Span{0, split} : Span{split, 1};
+    return by_energy ? Endpoints{0, split} : Endpoints{split, 1};
   }
 };
 

@@ -1,4 +1,4 @@
-// A photon in flight.
+// A photon during transport.
 #pragma once
 
 #include "core/math/random.hpp"

@@ -1,67 +1,41 @@
-// Further random numbers of a step, and absorption by chance or by weight.
+// Weighted photons: implicit capture with Russian roulette.
 #pragma once
 
-#include "core/math/poisson.hpp"
+#include "core/math/elementary.hpp"
+#include "core/physics/random_stream.hpp"
 
 namespace aktis {
 
-/// One copy of the generator for all the rare models.
-AKTIS_COLD_FUNCTION Uniforms draw_rarely(std::uint64_t seed, PhotonId id, std::uint32_t step,
-                                         std::uint32_t block) {
-  return draw_uniforms(seed, id, step, block);
-}
-
-/// The blocks of one step, after block 0. Two have fixed uses, and loops take the rest in turn.
-struct RandomStream {
-  static constexpr std::uint32_t emission = 1, roulette = 2, budget = 2000;
-
-  std::uint64_t seed = 0;
-  PhotonId id;
-  std::uint32_t step = 0;
-  std::uint32_t last = roulette;
-
-  AKTIS_FUNCTION Uniforms block(std::uint32_t number) const {
-    return draw_rarely(seed, id, step, number);
-  }
-  AKTIS_FUNCTION Uniforms next() { return block(++last); }
-  /// Ends every rejection loop.
-  AKTIS_FUNCTION bool spent() const { return last >= budget; }
-};
-
-/// Absorption lowers a weight as far as `floor`, and beyond that acts by chance, as a roulette.
-/// Photons without weights are the case in which both are 1.
-struct Weight {
+/// Absorption lowers a weight down to `floor`, and below that acts by chance (Russian roulette).
+/// A photon of an unweighted run is the case in which both are 1.
+struct PhotonWeight {
   static constexpr float roulette = 0.01F;
 
   float value = 1, floor = 1;
 
-  static AKTIS_FUNCTION Weight of(bool weighted, float value) {
-    return weighted ? Weight{value, roulette} : Weight{};
+  static AKTIS_FUNCTION PhotonWeight of(bool weighted, float value) {
+    return weighted ? PhotonWeight{value, roulette} : PhotonWeight{};
   }
 
-  /// Leaves the share `kept` of the light. Returns the chance that the photon goes on.
-  AKTIS_FUNCTION float keep(float kept) {
+  /// Scales the weight by the fraction `kept`, and returns the probability of survival.
+  AKTIS_FUNCTION float attenuate(float kept) {
     const float lowered = value * kept;
     value = max(lowered, floor);
     return lowered / value;
   }
 };
 
-/// Lowers `weight` along a flight. Returns the distance at which roulette ends it, or else -1.
+/// Lowers `weight` by the absorption along a segment of this `length`. Returns the distance at
+/// which Russian roulette ends the photon, or -1 if it survives.
 AKTIS_FUNCTION float implicit_capture(float attenuation, float length, const RandomStream& draws,
                                       float& weight) {
-  Weight faded = Weight::of(true, weight);
-  const float chance = faded.keep(natural_exp(-attenuation * length));
-  const float u = chance < 1 ? draws.block(RandomStream::roulette).open : 0;
+  PhotonWeight lowered = PhotonWeight::of(true, weight);
+  const float survival = lowered.attenuate(natural_exp(-attenuation * length));
+  const float u = survival < 1 ? draws.block(RandomStream::roulette).open : 0;
   const float before = weight;
-  weight = faded.value;
-  if (u < chance) return -1;
-  return min(max(logarithm(before / (faded.floor * u)) / attenuation, 0.F), length);
-}
-
-AKTIS_COLD_FUNCTION std::uint32_t poisson(float mean, RandomStream draws) {
-  return static_cast<std::uint32_t>(
-      poisson_number(mean, [&](std::uint32_t i) { return draws.block(draws.last + 1 + i); }));
+  weight = lowered.value;
+  if (u < survival) return -1;
+  return min(max(logarithm(before / (lowered.floor * u)) / attenuation, 0.F), length);
 }
 
 }  // namespace aktis

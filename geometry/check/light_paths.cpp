@@ -115,7 +115,8 @@ class Explorer {
         crossing.surface == none ? bare : scene_.detector.surfaces[crossing.surface];
     const double w = walker.wavelength;
     if (detects(surface, w)) paths_.detecting.insert(subject_.item(crossing.solid));
-    if (surface.reemission && tracer_.uniform() < 0.5 && shifts(*surface.reemission, walker)) {
+    const Reemission* shifter = reemission_of(surface);
+    if (shifter != nullptr && tracer_.uniform() < 0.5 && shifts(*shifter, walker)) {
       walker.direction = steer(flight.before().position);
       walker.place = dot(walker.direction, crossing.normal) < 0 ? flight.beyond() : flight.before();
       return true;

@@ -144,7 +144,8 @@ void check_sensor(const Subject& subject, const Copies& copies, const Reach& rea
   }
   if (!blind.empty()) {
     const Surface& detector = scene.detector.surfaces[surface];
-    const std::string range = sensitive_range(detector.detect);
+    const auto* model = std::get_if<DefaultSurface>(&detector.model);
+    const std::string range = sensitive_range(model != nullptr ? model->detect : Curve{});
     add(blind, Severity::fault,
         "detects none of the light that can reach it, which is at " +
             range_text(subject.palette.wavelengths(reach.on_solid[blind[0]])) +

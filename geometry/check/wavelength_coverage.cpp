@@ -112,9 +112,10 @@ std::vector<Shifter> shifters_of(const Detector& detector, const Placed& placed)
   }
   for (const std::uint32_t index : placed.surfaces) {
     const Surface& surface = detector.surfaces[index];
-    if (!surface.reemission) continue;
+    const auto* model = std::get_if<DefaultSurface>(&surface.model);
+    if (model == nullptr || !model->reemission) continue;
     shifters.push_back(
-        {"/surfaces/" + surface.name + "/reemission", &*surface.reemission, &surface.absorb});
+        {"/surfaces/" + surface.name + "/reemission", &*model->reemission, &model->absorb});
   }
   return shifters;
 }
@@ -164,7 +165,7 @@ bool has_open_table(const Detector& detector) {
     }
   }
   for (const Surface& surface : detector.surfaces) {
-    const std::optional<Reemission>& shifter = surface.reemission;
+    const Reemission* shifter = reemission_of(surface);
     if (shifter && is_open(shifter->probability, shifter->beyond)) return true;
     for (const Curve* efficiency : efficiencies(surface)) {
       if (is_open(*efficiency, surface.beyond)) return true;
@@ -217,7 +218,7 @@ std::vector<WavelengthBand> other_tables(const Detector& detector) {
   for (const std::uint32_t index : placed.surfaces) {
     const Surface& surface = detector.surfaces[index];
     std::vector<const Curve*> left_out = efficiencies(surface);
-    if (surface.reemission) left_out.push_back(&surface.reemission->probability);
+    if (const auto* shifter = reemission_of(surface)) left_out.push_back(&shifter->probability);
     add(surface, left_out);
   }
   return bands;

@@ -43,18 +43,11 @@ bool is_emitted(const Detector& detector, const std::vector<Source>& sources, do
     }
   }
   for (const Surface& surface : detector.surfaces) {
-    if (surface.reemission && emits(surface.reemission->spectrum, wavelength)) return true;
+    const Reemission* shifter = reemission_of(surface);
+    if (shifter != nullptr && emits(shifter->spectrum, wavelength)) return true;
   }
   return std::any_of(sources.begin(), sources.end(),
                      [&](const Source& source) { return emits(source, wavelength); });
-}
-
-/// Of a surface that is tabulated by angle.
-bool any_row(const Surface& surface, const std::function<bool(const AngleRow&)>& test) {
-  const auto* geant4 = std::get_if<Geant4Surface>(&surface.model);
-  const auto* table =
-      geant4 != nullptr ? &geant4->dichroic : std::get_if<AngleTable>(&surface.model);
-  return table != nullptr && std::any_of(table->rows.begin(), table->rows.end(), test);
 }
 
 }  // namespace
@@ -72,17 +65,11 @@ bool emits(const Source& source, double wavelength) {
 }
 
 bool detects(const Surface& surface, double wavelength) {
-  return any_row(surface, [&](const AngleRow& row) { return row.detect.at(wavelength) > 0; }) ||
-         approximate_probabilities(surface, wavelength).detect > 0;
+  return approximate_probabilities(surface, wavelength).may_detect();
 }
 
 bool transmits(const Surface& surface, double wavelength) {
-  const auto* geant4 = std::get_if<Geant4Surface>(&surface.model);
-  if (geant4 != nullptr && geant4->type == Geant4Surface::Type::coated) return true;
-  const SurfaceProbabilities shares = approximate_probabilities(surface, wavelength);
-  // The same allowance for rounding as in default_surface.
-  return shares.detect + shares.absorb + shares.diffuse + shares.specular <= 1 - 1e-5 ||
-         any_row(surface, [&](const AngleRow& row) { return row.transmit.at(wavelength) > 0; });
+  return approximate_probabilities(surface, wavelength).may_transmit();
 }
 
 double attenuation(const Curve& length, double wavelength) {
@@ -115,7 +102,8 @@ Palette::Palette(const Detector& detector, const std::vector<Source>& sources) {
   for (const Surface& surface : detector.surfaces) {
     transmitted_.push_back(where([&](double w) { return transmits(surface, w); }));
     detected_.push_back(where([&](double w) { return detects(surface, w); }));
-    surface_shifts_.push_back(surface.reemission ? shift_of(*surface.reemission) : Shift{});
+    const Reemission* shifter = reemission_of(surface);
+    surface_shifts_.push_back(shifter != nullptr ? shift_of(*shifter) : Shift{});
   }
   for (const Material& material : detector.materials) {
     std::vector<Shift>& shifts = shifts_.emplace_back();

@@ -146,7 +146,9 @@ Surface stored_surface(const converted::Definition& definition, bool from_geant4
   surface.name = definition.name;
   const std::string owner = "the surface " + quote(surface.name);
   name_table(surface.beyond, owner, file);
-  if (surface.reemission) name_table(surface.reemission->beyond, "the shifter of " + owner, file);
+  if (auto* model = std::get_if<DefaultSurface>(&surface.model); model && model->reemission) {
+    name_table(model->reemission->beyond, "the shifter of " + owner, file);
+  }
   // Geant4's surfaces have Geant4's rule, unless the file states one.
   if (from_geant4 && std::holds_alternative<Geant4Surface>(surface.model) &&
       definition.json.find(R"("beyond")") == std::string::npos) {

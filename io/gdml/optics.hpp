@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/model/material.hpp"
+#include "core/physics/surfaces/surface.hpp"
 #include "io/gdml/convert.hpp"
 #include "io/gdml/warning_groups.hpp"
 

@@ -1,3 +1,4 @@
+// Converts a G4OpticalSurface into a Surface.
 #include <G4OpticalSurface.hh>
 #include <G4Physics2DVector.hh>
 #include <array>
@@ -42,7 +43,7 @@ AngleTable dichroic_table(const G4Physics2DVector& table, Properties& properties
   return result;
 }
 
-void read_shares(Properties& properties, Geant4Surface& surface) {
+void read_probabilities(Properties& properties, Geant4Surface& surface) {
   const auto share = [&](const char* name) {
     return properties.curve(name, bounds::share).value_or(Curve{});
   };
@@ -56,10 +57,7 @@ void read_shares(Properties& properties, Geant4Surface& surface) {
 }
 
 void read_layers(Properties& properties, Geant4Surface& surface) {
-  if (surface.finish == Finish::polished_back_painted ||
-      surface.finish == Finish::ground_back_painted) {
-    surface.gap_index = properties.curve("RINDEX", bounds::index);
-  }
+  if (surface.is_back_painted()) surface.gap_index = properties.curve("RINDEX", bounds::index);
   if (properties.has_curve("RINDEX")) properties.skip("GROUPVEL");  // Geant4 adds it to any index
   if (properties.has_curve("REALRINDEX") && properties.has_curve("IMAGINARYRINDEX")) {
     surface.complex_index = {*properties.curve("REALRINDEX", bounds::index),
@@ -83,13 +81,13 @@ Geant4Surface analytic_surface(const G4OpticalSurface& source, Type type, Proper
   surface.sigma_alpha = properties.bounded("sigma_alpha", source.GetSigmaAlpha(), {0, 1e3});
   surface.polish = properties.bounded("polish", source.GetPolish(), bounds::share);
   surface.roughness_nm = properties.number("SURFACEROUGHNESS", {0, 1e3}).value_or(0) / nanometre;
-  read_shares(properties, surface);
+  read_probabilities(properties, surface);
   read_layers(properties, surface);
   properties.warn_of_unread("surfaces");
   return surface;
 }
 
-decltype(Surface::model) model_of(const G4OpticalSurface& source, Properties& properties) {
+SurfaceModel model_of(const G4OpticalSurface& source, Properties& properties) {
   switch (source.GetType()) {
     case dielectric_dielectric:
       return analytic_surface(source, Type::dielectric_dielectric, properties);

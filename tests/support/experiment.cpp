@@ -45,8 +45,8 @@ Material clear(double index) {
 }
 
 Surface coating(double detect, double absorb, double diffuse, double specular) {
-  return {"", Curve::constant(detect), Curve::constant(absorb), Curve::constant(diffuse),
-          Curve::constant(specular)};
+  return {"", DefaultSurface{Curve::constant(detect), Curve::constant(absorb),
+                             Curve::constant(diffuse), Curve::constant(specular)}};
 }
 
 Transform at(const Vec3d& position, const Rotation<double>& rotation) {

@@ -8,6 +8,7 @@
 
 #include <cmath>
 
+#include "core/base/search.hpp"
 #include "core/math/random.hpp"
 #include "core/math/sampling.hpp"
 #include "core/model/curve.hpp"
@@ -20,8 +21,8 @@ inline constexpr double frank_tamm = 7.2973525693e-3 / 197.3269804e-6;
 /// A range of energy over which m is linear. A medium's bins are sorted by `least`, so those that
 /// radiate at any speed come first.
 struct alignas(16) CherenkovBin {
-  float energy, width;  ///< at the end where m is least; signed, towards the other end
-  float least, rise;    ///< of m
+  float energy, width;  ///< eV: of the end where m is least, and the signed way to the other
+  float least, rise;    ///< m at that end, above the threshold, and its rise over the bin
 };
 
 /// The sums of |width| and of |width| * least over a bin and those before it.
@@ -29,14 +30,15 @@ struct alignas(8) CherenkovSums {
   float width, moment;
 };
 
+/// A medium's Cherenkov table.
 struct alignas(16) Radiator {
-  std::uint32_t first = 0, bins = 0;  ///< none for a medium whose index is not a table
+  std::uint32_t first = 0, bins = 0;  ///< no bins if the medium's index is not a table
   double threshold = 0;               ///< the least m, which is beta^2 at the threshold
-  double spread = 0;                  ///< from there to the greatest m
+  double spread = 0;                  ///< the greatest m, less the threshold
   double width = 0, moment = 0;       ///< the integrals of 1 and of m over the energy
 };
 
-/// Speeds that run linearly along a path, from `first` to `last`.
+/// A particle's beta, which changes linearly along a path from `first` to `last`.
 struct SpeedRamp {
   float first, last;
 
@@ -66,7 +68,7 @@ struct CherenkovView {
     if (slow >= full) return above_full(slow);
     if (slow == fast) return yield_at(medium, fast);
 
-    constexpr int panels = 8;  // each with Gauss's two points
+    constexpr int panels = 8;  // of two-point Gauss quadrature
     const double from = max(slow, std::sqrt(medium.threshold));
     const double panel = (min(fast, full) - from) / panels;
     double sum = fast > full ? (fast - full) * above_full(full) : 0;
@@ -78,8 +80,8 @@ struct CherenkovView {
     return sum / (fast - slow);
   }
 
-  /// For a path along `axis` whose yield is positive. `draw(i)` gives independent Uniforms; `open`
-  /// is not used, and `u_azimuth` stands for it.
+  /// Draws a photon from a path along `axis`, whose yield must be positive. `draw(i)` gives
+  /// independent Uniforms. Their `open` is left to the caller, who may pass one as `u_azimuth`.
   ///
   /// A bin is drawn by its bound at the greatest speed, and a place along the part of the path that
   /// is above the threshold. Rejection then makes their joint density exact.
@@ -88,6 +90,7 @@ struct CherenkovView {
                                         const Vec3f& axis, float u_azimuth,
                                         const Draw& draw) const {
     constexpr std::uint32_t most_tries = 4096;
+    AKTIS_EXPECT(medium.bins > 0);
     const auto threshold = static_cast<float>(medium.threshold);
     const float fast = max(beta.first, beta.last), drop = std::abs(beta.last - beta.first);
     const auto excess = static_cast<float>(double{fast} * fast - medium.threshold);
@@ -126,36 +129,26 @@ struct CherenkovView {
     return frank_tamm * sum / (beta * beta);
   }
 
-  /// At least 1.
+  /// The number of bins, at least 1, that radiate at a speed with beta^2 = threshold + `excess`.
   AKTIS_FUNCTION std::uint32_t radiating_bins(const Radiator& medium, float excess) const {
-    std::uint32_t low = 1, high = medium.bins;
-    if (excess > static_cast<float>(medium.spread)) return high;
-    AKTIS_NO_UNROLL
-    while (low < high) {
-      const std::uint32_t middle = (low + high) / 2;
-      const bool radiates = bins[medium.first + middle].least < excess;
-      low = radiates ? middle + 1 : low;
-      high = radiates ? high : middle;
-    }
-    return low;
+    if (excess > static_cast<float>(medium.spread)) return medium.bins;
+    return partition_index(1U, medium.bins,
+                           [&](std::uint32_t i) { return bins[medium.first + i].least < excess; });
   }
 
-  /// In proportion to |width| * (excess - least).
+  /// Draws one of `count` bins in proportion to |width| * (excess - least). Rounding can make the
+  /// cumulative sums fall slightly, so results depend on searching from the last bin.
   AKTIS_FUNCTION std::uint32_t pick_bin(std::uint32_t first, std::uint32_t count, float excess,
                                         float u) const {
-    const auto through = [&](std::uint32_t bin) {
+    const auto cumulative = [&](std::uint32_t bin) {
       const CherenkovSums sum = sums[bin];
       return std::fma(excess, sum.width, -sum.moment);
     };
-    const float wanted = u * through(first + count - 1);
-    AKTIS_NO_UNROLL
-    while (count > 1) {
-      const std::uint32_t half = count / 2;
-      const bool later = wanted >= through(first + half - 1);
-      first += later ? half : 0;
-      count = later ? count - half : half;
-    }
-    return first;
+    const std::uint32_t last = first + count - 1;
+    const float wanted = u * cumulative(last);
+    return last - partition_index(0U, count - 1, [&](std::uint32_t back) {
+             return wanted < cumulative(last - 1 - back);
+           });
   }
 };
 

@@ -1,4 +1,4 @@
-// Cones, discs and pulses of light.
+// A source's distributions in time, direction and position: pulses, cones and discs.
 #pragma once
 
 #include "core/model/source.hpp"
@@ -8,7 +8,7 @@ namespace aktis {
 
 struct PulseRecord {
   Pulse::Shape shape = Pulse::Shape::instant;
-  SpectrumRef table;  ///< over [1, 2], which stands for `width` from `start`
+  SpectrumRef table;  ///< stored as a spectrum over [1, 2], which maps to `width` from `start`
   double start = 0, width = 0;
 
   AKTIS_FUNCTION double sample(const OpticsView& spectra, float open, float u) const {
@@ -28,12 +28,12 @@ struct PulseRecord {
 };
 
 struct EmissionCone {
-  /// 1 - cos of the half angle, or its sin^2 if Lambertian. Either is uniform below this, and stays
-  /// exact in a narrow cone.
+  /// 1 - cos of the half angle, or its sin^2 if Lambertian. That function of the polar angle is
+  /// uniformly distributed, and keeps its precision in a narrow cone.
   float opening = 0;
   bool lambertian = false;
 
-  /// With random polarisation.
+  /// Light within the cone about `axis`, with random polarisation.
   AKTIS_FUNCTION Light sample(const Vec3f& axis, const Uniforms& u) const {
     const float x = opening * u.a;
     const float cos = lambertian ? std::sqrt(1 - x) : 1 - x;
@@ -43,7 +43,7 @@ struct EmissionCone {
   }
 };
 
-/// Uniform in a disc about the origin.
+/// A uniform point in a disc about the origin, across `axis`.
 AKTIS_FUNCTION Vec3d point_in_disc(const Vec3d& axis, double radius, float u_radius, float u_turn) {
   const Tangents<double> frame = tangents(axis);
   const Azimuth phi = azimuth(u_turn);

@@ -9,16 +9,16 @@
 namespace aktis {
 namespace {
 
-struct Knot {
+struct IndexKnot {
   double energy, m;  ///< m = 1 / n^2
 };
 
 /// The table's points, and as many between them as keep m linear in the energy to about 1e-5.
-std::vector<Knot> knots_of(const Curve& index) {
+std::vector<IndexKnot> index_knots(const Curve& index) {
   const auto knot = [&](double x, double n) {
-    return Knot{index.axis == Axis::energy ? x : hc / x, 1 / (n * n)};
+    return IndexKnot{index.axis == Axis::energy ? x : hc / x, 1 / (n * n)};
   };
-  std::vector<Knot> knots{knot(index.x[0], index.y[0])};
+  std::vector<IndexKnot> knots{knot(index.x[0], index.y[0])};
   for (std::size_t i = 1; i < index.x.size(); ++i) {
     const double x = index.x[i - 1], dx = index.x[i] - x;
     const double n = index.y[i - 1], dn = index.y[i] - n;
@@ -29,8 +29,8 @@ std::vector<Knot> knots_of(const Curve& index) {
   return knots;
 }
 
-/// A kind without a table of its own takes that of electrons, if there is one.
-const ParticleYield* yield_of(const Scintillation& scintillation, Particle particle) {
+/// A kind of particle without a yield table takes the electrons' table, if there is one.
+const ParticleYield* particle_yield(const Scintillation& scintillation, Particle particle) {
   for (const Particle wanted : {particle, Particle::electron}) {
     for (const ParticleYield& table : scintillation.by_particle) {
       if (table.particle == wanted) return &table;
@@ -39,9 +39,9 @@ const ParticleYield* yield_of(const Scintillation& scintillation, Particle parti
   return nullptr;
 }
 
-/// The light against the deposit, at energies so close that it is linear between them to 0.2%.
+/// Tabulates Birks' law by deposit, so densely that linear interpolation is good to 0.2%.
 void add_quenched_light(const Scintillation& given, const std::vector<double>& energy,
-                        const std::vector<double>& range, std::vector<LightPoint>& points) {
+                        const std::vector<double>& range, std::vector<YieldPoint>& points) {
   const auto add = [&](double deposit, double length) {
     points.push_back({deposit, given.yield * deposit / (1 + given.birks * deposit / length)});
   };
@@ -67,10 +67,10 @@ Radiator CherenkovTables::add(const Material& material) {
   Radiator radiator{static_cast<std::uint32_t>(bins_.size()), 0,
                     1 / (index.maximum() * index.maximum())};
   if (index.x.size() < 2) return radiator;
-  const std::vector<Knot> knots = knots_of(index);
+  const std::vector<IndexKnot> knots = index_knots(index);
   for (std::size_t i = 1; i < knots.size(); ++i) {
-    const auto [low, high] =
-        std::minmax(knots[i - 1], knots[i], [](const Knot& a, const Knot& b) { return a.m < b.m; });
+    const auto [low, high] = std::minmax(
+        knots[i - 1], knots[i], [](const IndexKnot& a, const IndexKnot& b) { return a.m < b.m; });
     const double width = high.energy - low.energy;
     bins_.push_back({static_cast<float>(low.energy), static_cast<float>(width),
                      static_cast<float>(std::max(low.m - radiator.threshold, 0.0)),
@@ -113,7 +113,7 @@ ScintillationTables::ScintillationTables(const std::vector<Material>& materials,
     const auto neutral_points = static_cast<std::uint32_t>(points_.size() - first_neutral) / 2;
     for (std::uint32_t kind = 0; kind < particle_kinds; ++kind) {
       Scintillator& added = scintillators_.emplace_back(
-          add(given, yield_of(given, static_cast<Particle>(kind)), refs));
+          add(given, particle_yield(given, static_cast<Particle>(kind)), refs));
       added.first_neutral = first_neutral;
       added.neutral_points = neutral_points;
     }

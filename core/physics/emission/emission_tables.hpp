@@ -1,4 +1,4 @@
-// Flattens what materials need to give light into the arrays that kernels read.
+// Flattens the materials' Cherenkov and scintillation properties into the arrays that kernels read.
 #pragma once
 
 #include "core/physics/emission/cherenkov.hpp"
@@ -34,7 +34,7 @@ class ScintillationTables {
   template <class Place>
   ScintillationView view(Place&& place) const {
     return {place("scintillators", scintillators_), place("light by energy", points_),
-            place("fluors", fluors_)};
+            place("decay components", fluors_)};
   }
 
  private:
@@ -42,7 +42,7 @@ class ScintillationTables {
                    const std::vector<SpectrumRef>& spectra);
 
   std::vector<Scintillator> scintillators_;
-  std::vector<LightPoint> points_;
+  std::vector<YieldPoint> points_;
   std::vector<DecayComponent> fluors_;
 };
 

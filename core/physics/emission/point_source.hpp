@@ -1,4 +1,4 @@
-// Sources: where photons begin.
+// Points and beams, whose photons the transport kernel generates itself.
 #pragma once
 
 #include "core/physics/photon.hpp"
@@ -20,21 +20,15 @@ struct SourceView {
   const SourceRecord* records = nullptr;
   std::uint32_t count = 0;
 
+  /// The source of a photon, by the photon's number within its event.
   AKTIS_FUNCTION const SourceRecord& of(std::uint64_t photon) const {
-    std::uint32_t first = 0;
-    for (std::uint32_t last = count - 1; first < last;) {
-      const std::uint32_t middle = (first + last) / 2;
-      if (photon < records[middle].end) {
-        last = middle;
-      } else {
-        first = middle + 1;
-      }
-    }
-    return records[first];
+    AKTIS_EXPECT(count > 0);
+    return records[partition_index(0U, count - 1,
+                                   [&](std::uint32_t i) { return photon >= records[i].end; })];
   }
 };
 
-/// With the part of `field` that is across its direction as its polarisation, if there is any.
+/// Polarises `light` along the part of `field` that is across its direction, unless that part is 0.
 AKTIS_FUNCTION Light with_polarization(Light light, const Vec3f& field) {
   if (dot(field, field) > 0) {
     const Vec3f side = cross(field, light.direction);

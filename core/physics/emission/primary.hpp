@@ -1,4 +1,4 @@
-// A photon as its source hands it to transport.
+// A primary photon, as its source hands it to transport.
 #pragma once
 
 #include "core/math/sampling.hpp"
@@ -6,10 +6,10 @@
 
 namespace aktis {
 
-/// A source may use all random numbers of the photon's step 0 but `open` of block 0, which is for
-/// the first free path.
+/// A source may use all random numbers of the photon's step 0 except `open` of block 0, which
+/// gives the first free path.
 struct alignas(16) Primary {
-  Vec3d position;  ///< clear of all faces
+  Vec3d position;  ///< not on any face
   double time = 0;
   Light light;
   float wavelength = 0;

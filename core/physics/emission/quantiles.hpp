@@ -1,4 +1,4 @@
-// Spectra in one form, in which those of sources, scintillators and maps can be compared.
+// Spectra as quantiles, a common form in which sources, scintillators and maps can be compared.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ using Quantiles = std::vector<double>;
 
 inline constexpr std::uint32_t quantile_steps = 2048;
 
-/// Of the light of `count` consecutive components of one scintillator.
+/// The quantiles of the summed spectra of `count` consecutive components of one scintillator.
 inline Quantiles quantiles_of(const OpticsView& spectra, const DecayComponent* components,
                               std::uint32_t count) {
   std::vector<std::pair<double, double>> points;  // a wavelength and its share of the light
@@ -48,7 +48,7 @@ inline Quantiles quantiles_of(const std::variant<UniformWavelength, Curve>& wave
   return quantiles_of(tables.view(InPlace{}), &light, 1);
 }
 
-/// A density that is constant between neighbouring quantiles.
+/// The spectrum whose density is constant between neighbouring quantiles.
 inline Curve spectrum_of(const Quantiles& quantiles) {
   constexpr double edge = 1e-6;  // relative to the wavelength; floats must tell its ends apart
   Curve density{{}, {}};

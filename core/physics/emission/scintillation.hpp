@@ -50,9 +50,10 @@ AKTIS_FUNCTION bool is_neutral(const ParticleStep& step) {
 /// A material's response to one kind of particle.
 struct Scintillator {
   double yield = 0, birks = 0, resolution_scale = 1;
-  std::uint32_t first_component = 0, components = 0;  ///< none if it does not scintillate
-  std::uint32_t first_point = 0, points = 0;          ///< of its light against the kinetic energy
-  /// With Birks' law: the light against a gamma's deposit, and as many points for a recoil's.
+  std::uint32_t first_component = 0, components = 0;  ///< 0 if it does not scintillate
+  std::uint32_t first_point = 0, points = 0;          ///< its photons by kinetic energy, if given
+  /// With Birks' law: the table of photons by a gamma's deposit, followed by one of the same length
+  /// for a nuclear recoil's.
   std::uint32_t first_neutral = 0, neutral_points = 0;
 
   AKTIS_FUNCTION bool quenches_by_range(const ParticleStep& step) const {
@@ -60,16 +61,17 @@ struct Scintillator {
   }
 };
 
-struct LightPoint {
+struct YieldPoint {
   double energy, photons;
 };
 
-/// The delay is the sum of two exponential ones, with the means `decay` and `onset`. With 1 / onset
-/// = 1 / rise + 1 / decay, its density goes as exp(-t / decay) (1 - exp(-t / rise)).
+/// One component of a scintillator's light. Its delay is the sum of two exponential ones, with the
+/// means `decay` and `onset`. With 1 / onset = 1 / rise + 1 / decay, the delay's density goes as
+/// exp(-t / decay) (1 - exp(-t / rise)).
 struct alignas(16) DecayComponent {
   SpectrumRef spectrum;
   float decay = 0, onset = 0;
-  float cumulative = 1;  ///< the share of this component and those before it
+  float cumulative = 1;  ///< the probability of this component and those before it
 };
 
 AKTIS_FUNCTION double path_length(const ParticleStep& step) {
@@ -78,7 +80,7 @@ AKTIS_FUNCTION double path_length(const ParticleStep& step) {
 
 struct ScintillationView {
   const Scintillator* scintillators = nullptr;
-  const LightPoint* points = nullptr;
+  const YieldPoint* points = nullptr;
   const DecayComponent* components = nullptr;
 
   AKTIS_FUNCTION const Scintillator& of(std::uint32_t material, std::int32_t particle) const {
@@ -91,14 +93,15 @@ struct ScintillationView {
   AKTIS_FUNCTION double mean_photons(const Scintillator& medium, const ParticleStep& step) const {
     if (medium.points > 0) {
       const double kinetic = max(step.kinetic_energy, step.energy);
-      const LightPoint* table = points + medium.first_point;
-      return max(light_at(table, medium.points, kinetic) -
-                     light_at(table, medium.points, kinetic - step.energy),
+      const YieldPoint* table = points + medium.first_point;
+      return max(photons_at(table, medium.points, kinetic) -
+                     photons_at(table, medium.points, kinetic - step.energy),
                  0.0);
     }
     if (medium.quenches_by_range(step)) {
       const std::uint32_t skipped = step.particle == gamma_code ? 0 : medium.neutral_points;
-      return light_at(points + medium.first_neutral + skipped, medium.neutral_points, step.energy);
+      return photons_at(points + medium.first_neutral + skipped, medium.neutral_points,
+                        step.energy);
     }
     const double length = step.charge != 0 ? path_length(step) : 0;
     return medium.yield * step.energy / (length > 0 ? 1 + medium.birks * step.energy / length : 1);
@@ -112,22 +115,21 @@ struct ScintillationView {
   }
 
  private:
-  /// Linear between the points, from the origin to the first, and beyond the last two.
-  AKTIS_FUNCTION static double light_at(const LightPoint* table, std::uint32_t count,
-                                        double energy) {
+  /// Interpolates linearly: from the origin to the first point, between the points, and beyond the
+  /// last along the last interval.
+  AKTIS_FUNCTION static double photons_at(const YieldPoint* table, std::uint32_t count,
+                                          double energy) {
     if (energy < table[0].energy) return table[0].photons * energy / table[0].energy;
-    std::uint32_t low = 0;
-    for (std::uint32_t high = count - 1; high - low > 1;) {
-      const std::uint32_t middle = (low + high) / 2;
-      (table[middle].energy <= energy ? low : high) = middle;
-    }
-    const LightPoint a = table[low], b = table[low + 1];
+    AKTIS_EXPECT(count >= 2);
+    const std::uint32_t low = partition_index(
+        0U, count - 2, [&](std::uint32_t i) { return table[i + 1].energy <= energy; });
+    const YieldPoint a = table[low], b = table[low + 1];
     return a.photons + (b.photons - a.photons) * (energy - a.energy) / (b.energy - a.energy);
   }
 };
 
-/// Poisson up to a mean of 10. Above, it is the nearest whole number to a Gaussian one with the
-/// width `resolution_scale` sqrt(mean), and at least 0.
+/// Draws a number of photons: Poisson up to a mean of 10, and above that a Gaussian number with the
+/// width `resolution_scale` sqrt(mean), rounded and at least 0.
 template <class Draw>
 AKTIS_FUNCTION std::uint64_t scintillation_number(double mean, double resolution_scale,
                                                   const Draw& draw) {

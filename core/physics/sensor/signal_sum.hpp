@@ -1,4 +1,4 @@
-// Adding up photoelectrons in integers, so that their order does not matter.
+// Sums of photoelectrons. They are kept in integers, so that the order of addition does not matter.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace aktis {
 
-/// A number that sorts as `time` does.
+/// An unsigned integer that sorts in the same order as `time`.
 AKTIS_FUNCTION std::uint64_t time_key(double time) {
   const auto bits = bit_cast<std::uint64_t>(time);
   return bits >> 63U != 0 ? ~bits : bits | std::uint64_t{1} << 63U;
@@ -17,11 +17,11 @@ AKTIS_FUNCTION double time_of_key(std::uint64_t key) {
   return bit_cast<double>(key >> 63U != 0 ? key & ~(std::uint64_t{1} << 63U) : ~key);
 }
 
-/// Photoelectrons of one channel in one event.
+/// The sum of one channel's photoelectrons in one event.
 struct SignalSum {
   std::uint32_t event = 0, channel = 0;
   std::uint64_t earliest = ~std::uint64_t{0};  ///< a time_key
-  std::uint64_t quanta = 0;                    ///< of charge, in two's complement
+  std::uint64_t quanta = 0;                    ///< the charge in quanta, in two's complement
   std::uint64_t count = 0;
   std::uint32_t flags = 0;
 
@@ -32,7 +32,7 @@ struct SignalSum {
     flags |= other.flags;
   }
 
-  /// Its term in the readout's digest.
+  /// This signal's term in the readout's digest.
   AKTIS_FUNCTION std::uint64_t hash() const {
     const auto low = [](std::uint64_t x) { return static_cast<std::uint32_t>(x); };
     const PhiloxWords first = philox({event, channel, flags, low(count)}, earliest);
@@ -41,7 +41,7 @@ struct SignalSum {
   }
 };
 
-/// How a sensor's charge is counted and judged.
+/// A sensor's unit of charge, and its threshold in that unit.
 struct Discriminator {
   double quantum = 1;  ///< a power of 2
   std::int64_t threshold = 0;
@@ -54,7 +54,7 @@ struct Discriminator {
   }
 };
 
-/// Of an event that other pieces of the run have a share in.
+/// A signal of an event that is split among chunks of a run, before the threshold is applied.
 struct PartialSignal {
   SignalSum sum;
   Discriminator discriminator;

@@ -1,11 +1,203 @@
-// Geant4's analytic surfaces. docs/methods/physics.md states their rules.
+// Geant4's analytic surfaces, as G4OpBoundaryProcess has them. docs/methods/physics.md states their
+// rules. Names in capitals are those of Geant4's properties.
 #pragma once
 
+#include "core/physics/surfaces/angle_table.hpp"
 #include "core/physics/surfaces/complex_index.hpp"
 #include "core/physics/surfaces/microfacets.hpp"
-#include "core/physics/surfaces/surface_model.hpp"
 
 namespace aktis {
+
+/// A Geant4Surface on the device, with its type, model and finish resolved into what they do.
+struct Geant4SurfaceRecord {
+  enum class Kind : std::uint8_t {
+    dielectric,
+    front_painted,
+    back_painted,
+    metal,
+    dichroic,
+    coated,
+    black,  ///< back-painted without a gap index, which absorbs everything
+  };
+
+  Kind kind = Kind::dielectric;
+  bool ground = false;             ///< the finish is `ground` itself, without paint
+  bool ground_paint = false;       ///< the paint follows Lambert's law
+  bool needs_two_media = false;    ///< it does nothing within one material
+  bool gaussian_facets = false;    ///< `spread` is sigma_alpha, not 1 - polish
+  bool unified = false;            ///< `lobe`, `spike` and `backscatter` pick each reflection
+  bool complex = false;            ///< it has `real` and `imaginary`
+  bool given_reflectivity = true;  ///< else the complex index sets the reflectivity
+  bool frustrated = true;          ///< light can tunnel through the coating
+  float spread = 0, roughness = 0, thickness = 0;
+  std::uint32_t first_row = none;  ///< the offset of a dichroic filter's AngleRecords
+  CurveRef reflectivity, transmittance, efficiency, lobe, spike, backscatter, real, imaginary;
+  CurveRef layer;  ///< the index of the gap or the coating
+};
+
+/// A G4OpticalSurface with its properties, each as it was given: what Geant4 ignores for a type,
+/// model or finish is ignored here too.
+struct Geant4Surface {
+  enum class Type { dielectric_dielectric, dielectric_metal, dielectric_dichroic, coated };
+  /// Geant4 uses a look-up table only if the type asks for one, whatever the model.
+  enum class Model { glisur, unified, lut, davis, dichroic };
+  enum class Finish {
+    polished,
+    polished_front_painted,
+    polished_back_painted,
+    ground,
+    ground_front_painted,
+    ground_back_painted,
+    other,  ///< any finish of the look-up tables
+  };
+
+  Type type = Type::dielectric_dielectric;
+  Model model = Model::glisur;
+  Finish finish = Finish::polished;
+  double sigma_alpha = 0;   ///< radians; GetSigmaAlpha()
+  double polish = 1;        ///< GetPolish()
+  double roughness_nm = 0;  ///< SURFACEROUGHNESS
+
+  std::optional<Curve> reflectivity;  ///< if left out, it follows from `complex_index`, or is 1
+  Curve transmittance, efficiency;
+  Curve lobe, spike, backscatter;             ///< SPECULARLOBECONSTANT and so on
+  std::optional<Curve> gap_index;             ///< the surface's own RINDEX
+  std::optional<ComplexIndex> complex_index;  ///< if it has both REALRINDEX and IMAGINARYRINDEX
+
+  Curve coating_index = Curve::constant(1);  ///< COATEDRINDEX
+  double coating_thickness_nm = 0;           ///< COATEDTHICKNESS
+  bool frustrated_transmission = true;       ///< COATEDFRUSTRATEDTRANSMISSION
+
+  AngleTable dichroic;  ///< only for that type; of its rows, only `transmit` counts
+
+  bool is_front_painted() const {
+    return finish == Finish::polished_front_painted || finish == Finish::ground_front_painted;
+  }
+  bool is_back_painted() const {
+    return finish == Finish::polished_back_painted || finish == Finish::ground_back_painted;
+  }
+  /// Such a surface does nothing within one material, and needs an index on both sides.
+  bool is_bare_dielectric() const {
+    return type == Type::dielectric_dielectric &&
+           (finish == Finish::polished || finish == Finish::ground);
+  }
+
+  void fields(FieldVisitor& surface) {
+    surface.object("geant4", [this](FieldVisitor& f) {
+      f.choice({"type", Presence::required}, "type of surface", type,
+               {{"dielectric_dielectric", Type::dielectric_dielectric},
+                {"dielectric_metal", Type::dielectric_metal},
+                {"dielectric_dichroic", Type::dielectric_dichroic},
+                {"coated", Type::coated}});
+      f.choice("model", "model", model,
+               {{"glisur", Model::glisur},
+                {"unified", Model::unified},
+                {"LUT", Model::lut},
+                {"DAVIS", Model::davis},
+                {"dichroic", Model::dichroic}});
+      f.choice("finish", "finish", finish,
+               {{"polished", Finish::polished},
+                {"polishedfrontpainted", Finish::polished_front_painted},
+                {"polishedbackpainted", Finish::polished_back_painted},
+                {"ground", Finish::ground},
+                {"groundfrontpainted", Finish::ground_front_painted},
+                {"groundbackpainted", Finish::ground_back_painted},
+                {"other", Finish::other}});
+      f.number("sigma_alpha", sigma_alpha, 0, 1e6);
+      f.number("polish", polish, 0, 1);
+      f.number("roughness_nm", roughness_nm, 0, limits::thickness_nm);
+      f.optional_curve("reflectivity", reflectivity, CurveKind::probability);
+      f.curve({"transmittance", Presence::omit_zero}, transmittance, CurveKind::probability);
+      f.curve({"efficiency", Presence::omit_zero}, efficiency, CurveKind::efficiency);
+      f.curve({"lobe", Presence::omit_zero}, lobe, CurveKind::probability);
+      f.curve({"spike", Presence::omit_zero}, spike, CurveKind::probability);
+      f.curve({"backscatter", Presence::omit_zero}, backscatter, CurveKind::probability);
+      f.optional_curve("gap_index", gap_index, CurveKind::index);
+      f.optional_object("complex_index", complex_index);
+      f.curve("coating_index", coating_index, CurveKind::layer_index);
+      f.number("coating_thickness_nm", coating_thickness_nm, 0, limits::thickness_nm);
+      f.flag("frustrated_transmission", frustrated_transmission);
+      if (type == Type::dielectric_dichroic) {
+        dichroic.row_fields(f, "dichroic", [](FieldVisitor& columns, AngleRow& row) {
+          columns.curve({"transmit", Presence::required}, row.transmit, CurveKind::probability);
+        });
+      } else {
+        f.require(!f.has("dichroic", false), "dichroic",
+                  R"(this is for the type "dielectric_dichroic")");
+      }
+    });
+  }
+
+  bool can_detect() const { return type != Type::dielectric_dichroic && efficiency.maximum() > 0; }
+
+  SurfaceProbabilities approximate(double wavelength) const {
+    if (type == Type::dielectric_dichroic) {
+      const double reflected = 1 - dichroic.rows.front().transmit.at(wavelength);
+      return {0, 0, 0, reflected, false, dichroic.approximate(wavelength).transmits_otherwise};
+    }
+    const double detected = efficiency.at(wavelength);
+    if (type == Type::coated) return {detected, detected > 0 ? 1 - detected : 0, 0, 0, false, true};
+    double reflected = complex_index ? complex_index->reflectance(wavelength) : 1;
+    if (reflectivity) reflected = reflectivity->at(wavelength);
+    const double absorbed = std::max(1 - reflected - transmittance.at(wavelength), 0.0);
+    SurfaceProbabilities p{absorbed * detected, absorbed * (1 - detected), 0, 0};
+    if (type == Type::dielectric_metal || is_front_painted() || is_back_painted()) {
+      (finish < Finish::ground ? p.specular : p.diffuse) = reflected;
+    }
+    return p;
+  }
+
+  Geant4SurfaceRecord::Kind kind() const {
+    using Kind = Geant4SurfaceRecord::Kind;
+    if (is_back_painted() && !gap_index) return Kind::black;
+    if (type == Type::dielectric_metal) return Kind::metal;
+    if (type == Type::dielectric_dichroic) return Kind::dichroic;
+    if (type == Type::coated) return Kind::coated;
+    if (is_back_painted()) return Kind::back_painted;
+    return is_front_painted() ? Kind::front_painted : Kind::dielectric;
+  }
+
+  template <class Tables>
+  std::uint32_t add_to(Tables& tables) const {
+    const bool polished = finish == Finish::polished;
+    const auto if_unified = [&](const Curve& curve) {
+      return tables.add_curve(model == Model::unified ? curve : Curve{});
+    };
+    const ComplexIndex index = complex_index.value_or(ComplexIndex{});
+    Geant4SurfaceRecord r;
+    r.kind = kind();
+    r.ground = finish == Finish::ground;
+    r.ground_paint =
+        finish == Finish::ground_front_painted || finish == Finish::ground_back_painted;
+    r.needs_two_media = is_bare_dielectric();
+    r.gaussian_facets = model != Model::glisur && model != Model::dichroic;
+    r.unified = !polished && (type == Type::dielectric_dielectric ? model == Model::unified
+                                                                  : model != Model::glisur);
+    r.complex = complex_index.has_value();
+    r.given_reflectivity = reflectivity || !complex_index;
+    r.frustrated = frustrated_transmission;
+    if (!polished) r.spread = static_cast<float>(r.gaussian_facets ? sigma_alpha : 1 - polish);
+    r.roughness = static_cast<float>(roughness_nm);
+    r.thickness = static_cast<float>(coating_thickness_nm);
+    r.first_row = dichroic.add_to(tables);
+    r.reflectivity = tables.add_curve(reflectivity.value_or(Curve::constant(1)));
+    r.transmittance = tables.add_curve(transmittance);
+    r.efficiency = tables.add_curve(efficiency);
+    r.lobe = if_unified(lobe);
+    r.spike = if_unified(spike);
+    r.backscatter = if_unified(backscatter);
+    r.real = tables.add_curve(index.real);
+    r.imaginary = tables.add_curve(index.imaginary);
+    r.layer = tables.add_curve(type == Type::coated ? coating_index : gap_index.value_or(Curve{}));
+    return tables.add_record(r);
+  }
+
+  static constexpr SurfaceSampling sampling = SurfaceSampling::iterative;
+
+  AKTIS_FUNCTION static Process interact(const OpticsView& optics, std::uint32_t surface,
+                                         BoundaryState& state, const Uniforms& u,
+                                         const RandomStream& draws);
+};
 
 /// Lambert's law, with the field mirrored in the facet that would turn the light that way.
 AKTIS_COLD_FUNCTION Light lambertian_facet(Light light, Vec3f normal, float u_polar,
@@ -16,78 +208,84 @@ AKTIS_COLD_FUNCTION Light lambertian_facet(Light light, Vec3f normal, float u_po
   return {direction, fma(along, facet, -light.polarization)};
 }
 
+/// An out-of-line copy, for the several uses below.
 AKTIS_COLD_FUNCTION Interaction fresnel_at_facet(Light light, Vec3f facet, float n1, float n2,
                                                  float u) {
   return unsigned_fresnel(light, facet, n1, n2, u);
 }
 
 /// Follows one photon through one surface, on which it may meet many facets. Meanwhile the
-/// encounter's normal and indices turn with the side that the photon is on.
+/// state's normal and indices are kept as seen from the side that the photon is on.
 class Geant4Boundary {
  public:
-  AKTIS_FUNCTION Geant4Boundary(const OpticsView& optics, const Geant4Record& surface,
-                                BoundaryState& at, const RandomStream& draws)
-      : optics_(optics), surface_(surface), at_(at), draws_(draws), facet_(at.normal) {}
+  AKTIS_FUNCTION Geant4Boundary(const OpticsView& optics, const Geant4SurfaceRecord& surface,
+                                BoundaryState& state, const RandomStream& draws)
+      : optics_(optics), surface_(surface), state_(state), draws_(draws), facet_(state.normal) {}
 
   /// As in Geant4, the last direction tells the side on which the photon leaves.
   AKTIS_FUNCTION Process interact(const Uniforms& u) {
-    const Vec3f normal = at_.normal;
+    const Vec3f normal = state_.normal;
     if (surface_.kind == Kind::black) return Process::surface_absorbed;
-    if (surface_.needs_two_media && at_.same_medium) return Process::crossed;
+    if (surface_.needs_two_media && state_.same_medium) return Process::crossed;
     const bool refracts = surface_.kind == Kind::dielectric || surface_.kind == Kind::coated;
-    if (refracts && !at_.index_beyond) return Process::surface_absorbed;
+    if (refracts && !state_.next_has_index) return Process::surface_absorbed;
 
     const Process process = by_kind(u);
     if (is_fate(process)) return process;
-    at_.light = off_the_face(at_.light, normal);
-    const bool through = dot(at_.light.direction, normal) < 0;
+    state_.light = tilted_off_face(state_.light, normal);
+    const bool through = dot(state_.light.direction, normal) < 0;
     if (through == is_transmitted(process)) return process;
-    return through ? Process::refracted : turned_back_;
+    return through ? Process::refracted : returning_process_;
   }
 
  private:
-  using Kind = Geant4Record::Kind;
+  using Kind = Geant4SurfaceRecord::Kind;
   enum class Reflection { spike, lobe, backscatter, lambertian };
 
-  AKTIS_FUNCTION float value(CurveRef curve) const { return optics_.value(curve, at_.wavelength); }
-  AKTIS_FUNCTION float height() const { return dot(at_.light.direction, at_.normal); }
+  AKTIS_FUNCTION float value(CurveRef curve) const {
+    return optics_.value(curve, state_.wavelength);
+  }
+  /// Positive while the light heads away from the mean surface.
+  AKTIS_FUNCTION float height() const { return dot(state_.light.direction, state_.normal); }
 
   AKTIS_FUNCTION Vec3f new_facet() {
-    if (surface_.spread == 0) return at_.normal;
-    return draw_facet(at_.light.direction, at_.normal, surface_.gaussian_facets, surface_.spread,
-                      draws_);
+    if (surface_.spread == 0) return state_.normal;
+    return draw_facet(state_.light.direction, state_.normal, surface_.gaussian_facets,
+                      surface_.spread, draws_);
   }
 
   AKTIS_FUNCTION Process by_kind(const Uniforms& u) {
     if (surface_.kind == Kind::dichroic) return dichroic(u);
     if (surface_.kind == Kind::coated) return coated(u);
-    reflectivity_ = surface_.given_reflectivity ? value(surface_.reflectivity) : by_index();
+    reflectivity_ =
+        surface_.given_reflectivity ? value(surface_.reflectivity) : facet_reflectivity();
     if (surface_.kind != Kind::back_painted) {
-      const Process process = meet_layer(u.a);
+      const Process process = sample_reflectivity(u.a);
       if (process != Process::specular) return process;
     }
     if (surface_.kind == Kind::metal) return metal(u);
-    if (surface_.kind == Kind::front_painted) return off_paint(surface_.ground_paint, u);
+    if (surface_.kind == Kind::front_painted) return reflect_off_paint(surface_.ground_paint, u);
     return dielectric(u);
   }
 
-  /// The choice by reflectivity and transmittance. Light that is left to the model is `specular`.
-  AKTIS_FUNCTION Process meet_layer(float u) {
+  /// Chooses among reflection, transmission and absorption. Returns `specular` for the
+  /// reflectivity's share, which the caller then treats according to the type and finish.
+  AKTIS_FUNCTION Process sample_reflectivity(float u) {
     const float transmittance = value(surface_.transmittance);
-    const Process fate =
-        take_share(1 - reflectivity_ - transmittance, value(surface_.efficiency), at_.weight, u);
+    const Process fate = sample_absorption(1 - reflectivity_ - transmittance,
+                                           value(surface_.efficiency), state_.weight, u);
     if (is_fate(fate)) return fate;
     return transmittance > 0 && u >= reflectivity_ ? Process::crossed : Process::specular;
   }
 
-  /// The reflectivity of a new facet, from the complex index.
-  AKTIS_FUNCTION float by_index() {
-    facet_ = surface_.ground ? new_facet() : at_.normal;
-    const Responses r = thick_response(at_.n1, incidence_cosine(at_.light, facet_),
-                                       {value(surface_.real), value(surface_.imaginary)});
-    const Incidence plane = incidence(at_.light, facet_);
+  /// Draws a new facet, and returns its reflectivity from the complex index.
+  AKTIS_FUNCTION float facet_reflectivity() {
+    facet_ = surface_.ground ? new_facet() : state_.normal;
+    const PolarizedResponse r = opaque_response(state_.n1, incidence_cosine(state_.light, facet_),
+                                                {value(surface_.real), value(surface_.imaginary)});
+    const PlaneOfIncidence plane = plane_of_incidence(state_.light, facet_);
     const float total = plane.mean(r.s.reflectance(), r.p.reflectance());
-    s_share_ = total > 0 ? plane.mean(r.s.reflectance(), 0) / total : 0;
+    s_fraction_ = total > 0 ? plane.mean(r.s.reflectance(), 0) / total : 0;
     return total;
   }
 
@@ -99,108 +297,111 @@ class Geant4Boundary {
     return u < sum + value(surface_.backscatter) ? Reflection::backscatter : Reflection::lambertian;
   }
 
-  /// For metals and dichroic filters.
+  /// The kind of reflection off a metal or a dichroic filter.
   AKTIS_FUNCTION Reflection opaque_reflection(float u) const {
     if (surface_.unified) return pick_reflection(u);
     return surface_.ground ? Reflection::lobe : Reflection::spike;
   }
 
-  /// Any reflection but the lobe, which needs a facet. It takes u.c and u.d.
+  /// Applies any reflection but the lobe, which needs a facet. It uses u.c and u.d.
   AKTIS_FUNCTION Process reflect(Reflection kind, const Uniforms& u) {
     if (kind == Reflection::lambertian) {
-      at_.light = lambertian_facet(at_.light, at_.normal, u.c, u.d);
+      state_.light = lambertian_facet(state_.light, state_.normal, u.c, u.d);
       return Process::diffuse;
     }
-    at_.light = kind == Reflection::backscatter
-                    ? Light{-at_.light.direction, -at_.light.polarization}
-                    : mirror(at_.light, at_.normal);
+    state_.light = kind == Reflection::backscatter
+                       ? Light{-state_.light.direction, -state_.light.polarization}
+                       : mirror(state_.light, state_.normal);
     return Process::specular;
   }
 
-  AKTIS_FUNCTION Process off_paint(bool diffuse, const Uniforms& u) {
+  AKTIS_FUNCTION Process reflect_off_paint(bool diffuse, const Uniforms& u) {
     return reflect(diffuse ? Reflection::lambertian : Reflection::spike, u);
   }
 
-  /// With a complex index, UNIFIED admits s by its share of the reflected light and p by the rest,
-  /// until it has one of them. The light is purely s or p unless it has both.
-  AKTIS_FUNCTION Light off_metal(const Vec3f& facet, float u) const {
-    const Light light = mirror(at_.light, facet);
-    if (!surface_.unified || s_share_ < 0) return light;
-    const float only_s = s_share_ * s_share_;
-    const float only_p = (1 - s_share_) * (1 - s_share_);
-    const float pick = u * std::fma(s_share_, 1 - s_share_, only_s + only_p);
+  /// With a complex index, UNIFIED accepts the s component with its fraction of the reflected
+  /// light and the p component with the rest, and repeats until it has one. The light is purely s
+  /// or purely p unless both were accepted.
+  AKTIS_FUNCTION Light reflect_off_metal(const Vec3f& facet, float u) const {
+    const Light light = mirror(state_.light, facet);
+    if (!surface_.unified || s_fraction_ < 0) return light;
+    const float only_s = s_fraction_ * s_fraction_;
+    const float only_p = (1 - s_fraction_) * (1 - s_fraction_);
+    const float pick = u * std::fma(s_fraction_, 1 - s_fraction_, only_s + only_p);
     if (pick >= only_s + only_p) return light;
-    const Vec3f s = incidence(at_.light, facet).s;
+    const Vec3f s = plane_of_incidence(state_.light, facet).s;
     return {light.direction, pick < only_s ? -s : cross(s, light.direction)};
   }
 
-  /// Light that a facet sends into the metal meets another.
+  /// Light that one facet reflects into the metal meets another facet.
   AKTIS_FUNCTION Process metal(Uniforms u) {
     const Reflection kind = opaque_reflection(u.b);
     if (kind == Reflection::backscatter || kind == Reflection::lambertian) return reflect(kind, u);
-    if (kind == Reflection::spike) facet_ = at_.normal;
+    if (kind == Reflection::spike) facet_ = state_.normal;
     bool has_facet = kind == Reflection::spike || !surface_.given_reflectivity;
     AKTIS_NO_UNROLL
     for (;;) {
-      at_.light = off_metal(has_facet ? facet_ : new_facet(), u.c);
-      if (height() >= 0 || draws_.spent()) return turned_back();
+      state_.light = reflect_off_metal(has_facet ? facet_ : new_facet(), u.c);
+      if (height() >= 0 || draws_.exhausted()) return leave_metal();
       has_facet = surface_.complex;
       u = draws_.next();
       if (surface_.complex) {
-        const Process fate =
-            take_share(1 - by_index(), value(surface_.efficiency), at_.weight, u.a);
+        const Process fate = sample_absorption(1 - facet_reflectivity(), value(surface_.efficiency),
+                                               state_.weight, u.a);
         if (is_fate(fate)) return fate;
       }
     }
   }
 
-  /// Even if the budget of draws ran out.
-  AKTIS_FUNCTION Process turned_back() {
-    if (height() < 0) at_.light = mirror(at_.light, at_.normal);
+  /// Makes sure that the light leaves, even if the random numbers ran out.
+  AKTIS_FUNCTION Process leave_metal() {
+    if (height() < 0) state_.light = mirror(state_.light, state_.normal);
     return Process::specular;
   }
 
   AKTIS_FUNCTION Process dichroic(const Uniforms& u) {
-    const BetweenRows rows =
-        find_rows(optics_.rows + surface_.first_row, std::floor(incidence_degrees(at_) + 0.5F));
-    if (u.a < rows.value(optics_, &AngleRecord::transmit, at_.wavelength)) return Process::crossed;
+    const AngleInterval rows = AngleInterval::find(optics_.record<AngleRecord>(surface_.first_row),
+                                                   std::floor(state_.incidence_degrees() + 0.5F));
+    if (u.a < rows.value(optics_, &AngleRecord::transmit, state_.wavelength))
+      return Process::crossed;
     const Reflection kind = opaque_reflection(u.b);
     if (kind != Reflection::lobe) return reflect(kind, u);
     Light light;
     AKTIS_NO_UNROLL
     do {
-      light = mirror(at_.light, new_facet());
-    } while (surface_.unified && surface_.spread > 0 && dot(light.direction, at_.normal) <= 0 &&
-             !draws_.spent());
-    at_.light = light;
+      light = mirror(state_.light, new_facet());
+    } while (surface_.unified && surface_.spread > 0 && dot(light.direction, state_.normal) <= 0 &&
+             !draws_.exhausted());
+    state_.light = light;
     return Process::specular;
   }
 
   /// Looks at the boundary from its other side.
   AKTIS_FUNCTION void change_sides() {
-    at_.normal = -at_.normal;
-    const float n1 = at_.n1;
-    at_.n1 = at_.n2;
-    at_.n2 = n1;
+    state_.normal = -state_.normal;
+    const float n1 = state_.n1;
+    state_.n1 = state_.n2;
+    state_.n2 = n1;
   }
 
-  /// Whether light that has just met a facet gets away from the surface.
-  AKTIS_FUNCTION bool gets_away(Process process) const {
-    if (surface_.spread == 0 || draws_.spent()) return true;
+  /// Whether light that has just met a facet heads away from the mean surface.
+  AKTIS_FUNCTION bool leaves_surface(Process process) const {
+    if (surface_.spread == 0 || draws_.exhausted()) return true;
     return is_transmitted(process) ? height() <= 0 : height() >= 0;
   }
 
   /// Whether a roughness below the wavelength makes this photon's reflections diffuse.
   AKTIS_FUNCTION bool is_scattered() {
-    if (surface_.roughness == 0 || at_.n1 <= at_.n2) return false;
-    const float phase = 12.566371F * surface_.roughness * at_.n1 *
-                        incidence_cosine(at_.light, new_facet()) / at_.wavelength.nm;
+    if (surface_.roughness == 0 || state_.n1 <= state_.n2) return false;
+    const float phase = 12.566371F * surface_.roughness * state_.n1 *
+                        incidence_cosine(state_.light, new_facet()) / state_.wavelength.nm;
     return draws_.next().a >= natural_exp(-phase * phase);
   }
 
-  /// Fresnel's choice at one facet. It takes u.b, u.c and u.d.
-  AKTIS_FUNCTION Process meet_facet(bool scattered, const Uniforms& u) {
-    const Interaction outcome = fresnel_at_facet(at_.light, new_facet(), at_.n1, at_.n2, u.b);
+  /// Reflects or refracts the light at one new facet. It uses u.b, u.c and u.d.
+  AKTIS_FUNCTION Process sample_fresnel(bool scattered, const Uniforms& u) {
+    const Interaction outcome =
+        fresnel_at_facet(state_.light, new_facet(), state_.n1, state_.n2, u.b);
     Reflection kind = Reflection::lobe;
     if (!is_transmitted(outcome.process) && surface_.unified) {
       kind = pick_reflection(draws_.next().a);
@@ -208,35 +409,35 @@ class Geant4Boundary {
       kind = Reflection::lambertian;
     }
     if (kind == Reflection::lobe) {
-      at_.light = outcome.light;
+      state_.light = outcome.light;
       return outcome.process;
     }
     const Process process = reflect(kind, u);
     if (kind != Reflection::spike) return process;
     if (outcome.process != Process::total_internal) {
-      at_.light = transverse(at_.light.direction, outcome.light.polarization);
+      state_.light = transverse(state_.light.direction, outcome.light.polarization);
     }
     return outcome.process;
   }
 
-  /// Facets, until the light gets away. If it does so into the gap before a back paint, the paint
-  /// may send it to the facets again.
+  /// The light meets facets until it leaves the surface. If it leaves into the gap before a back
+  /// paint, the paint may reflect it onto the facets again.
   AKTIS_FUNCTION Process dielectric(Uniforms u) {
-    constexpr int most_returns = 100;
+    constexpr int max_paint_reflections = 100;
     const bool painted = surface_.kind == Kind::back_painted;
-    if (painted) at_.n2 = value(surface_.layer);
+    if (painted) state_.n2 = value(surface_.layer);
     const bool scattered = is_scattered();
     bool in_gap = false;
     // Geant4 counts changes of side since the last reflection at a facet, and takes an odd count to
-    // mean that the light is leaving. The few photons in the gap with one slip past the paint.
+    // mean that the light is leaving. The few that enter the gap with an odd count miss the paint.
     bool odd = false;
     AKTIS_NO_UNROLL
-    for (int returns = 0; returns < most_returns; u = draws_.next()) {
-      const Process process = meet_facet(scattered, u);
+    for (int paint_reflections = 0; paint_reflections < max_paint_reflections; u = draws_.next()) {
+      const Process process = sample_fresnel(scattered, u);
       const bool crossed = is_transmitted(process);
       in_gap = in_gap != crossed;
       odd = odd && crossed;
-      const bool away = gets_away(process);
+      const bool away = leaves_surface(process);
       if (away && !(painted && in_gap && !odd)) return process;
       if (crossed) {
         change_sides();
@@ -245,35 +446,36 @@ class Geant4Boundary {
       if (!away) continue;
 
       const Uniforms v = draws_.next();
-      const Process at_paint = meet_layer(v.a);
+      const Process at_paint = sample_reflectivity(v.a);
       if (at_paint != Process::specular) return is_fate(at_paint) ? at_paint : Process::refracted;
-      turned_back_ = off_back_paint(surface_.ground_paint || process == Process::diffuse, v);
-      ++returns;
+      returning_process_ =
+          reflect_off_back_paint(surface_.ground_paint || process == Process::diffuse, v);
+      ++paint_reflections;
     }
-    return turned_back_;
+    return returning_process_;
   }
 
   /// Geant4 keeps the field that the light had before the paint.
-  AKTIS_FUNCTION Process off_back_paint(bool diffuse, const Uniforms& u) {
-    const Vec3f polarization = at_.light.polarization;
-    at_.normal = -at_.normal;
-    const Process process = off_paint(diffuse, u);
-    at_.normal = -at_.normal;
-    at_.light.polarization = polarization;
+  AKTIS_FUNCTION Process reflect_off_back_paint(bool diffuse, const Uniforms& u) {
+    const Vec3f polarization = state_.light.polarization;
+    state_.normal = -state_.normal;
+    const Process process = reflect_off_paint(diffuse, u);
+    state_.normal = -state_.normal;
+    state_.light.polarization = polarization;
     return process;
   }
 
   AKTIS_FUNCTION float coating_transmittance(const Vec3f& facet) const {
-    const float c1 = incidence_cosine(at_.light, facet);
+    const float c1 = incidence_cosine(state_.light, facet);
     const float index = value(surface_.layer);
-    if (!surface_.frustrated && wave_in({index}, at_.n1, c1).s.re == 0) return 0;
-    const Responses r =
-        film_response(at_.n1, c1, {index}, surface_.thickness / at_.wavelength.nm, at_.n2);
-    return incidence(at_.light, facet).mean(r.s.transmittance, r.p.transmittance);
+    if (!surface_.frustrated && admittances_in({index}, state_.n1, c1).s.re == 0) return 0;
+    const PolarizedResponse r =
+        film_response(state_.n1, c1, {index}, surface_.thickness / state_.wavelength.nm, state_.n2);
+    return plane_of_incidence(state_.light, facet).mean(r.s.transmittance, r.p.transmittance);
   }
 
-  /// The coating sets the chances, and the bare boundary the light that leaves. With any
-  /// efficiency, all that would pass is taken.
+  /// The coating sets the probabilities, and the bare boundary the direction and polarisation. With
+  /// any efficiency, all light that would pass is absorbed or detected.
   AKTIS_FUNCTION Process coated(Uniforms u) {
     const float efficiency = value(surface_.efficiency);
     AKTIS_NO_UNROLL
@@ -281,29 +483,37 @@ class Geant4Boundary {
       const Vec3f facet = new_facet();
       const float transmittance = coating_transmittance(facet);
       if (efficiency > 0) {
-        const Process fate = take_share(transmittance, efficiency, at_.weight, u.a);
+        const Process fate = sample_absorption(transmittance, efficiency, state_.weight, u.a);
         if (is_fate(fate)) return fate;
       }
       const bool reflects = efficiency > 0 || u.a >= transmittance;
-      Interaction outcome = fresnel_at_facet(at_.light, facet, at_.n1, at_.n2,
-                                             reflects ? surely_reflects : surely_refracts);
+      Interaction outcome = fresnel_at_facet(state_.light, facet, state_.n1, state_.n2,
+                                             reflects ? force_reflection : force_refraction);
       if (reflects && is_transmitted(outcome.process)) {
-        outcome = {Process::fresnel_reflected, mirror(at_.light, facet)};
+        outcome = {Process::fresnel_reflected, mirror(state_.light, facet)};
       }
-      at_.light = outcome.light;
-      if (gets_away(outcome.process)) return outcome.process;
+      state_.light = outcome.light;
+      if (leaves_surface(outcome.process)) return outcome.process;
       if (is_transmitted(outcome.process)) change_sides();
     }
   }
 
   const OpticsView& optics_;
-  const Geant4Record& surface_;
-  BoundaryState& at_;
+  const Geant4SurfaceRecord& surface_;
+  BoundaryState& state_;
   RandomStream draws_;
-  Vec3f facet_;         ///< at which the complex index gave the reflectivity
-  float s_share_ = -1;  ///< of the light reflected there; negative if there was no such facet
+  Vec3f facet_;            ///< the facet whose reflectivity the complex index gave
+  float s_fraction_ = -1;  ///< of the light reflected at `facet_`; negative without one
   float reflectivity_ = 1;
-  Process turned_back_ = Process::fresnel_reflected;  ///< for light that came back by refraction
+  /// What is reported for light that a refraction brings back into the first medium.
+  Process returning_process_ = Process::fresnel_reflected;
 };
+
+AKTIS_FUNCTION Process Geant4Surface::interact(const OpticsView& optics, std::uint32_t surface,
+                                               BoundaryState& state, const Uniforms& u,
+                                               const RandomStream& draws) {
+  const auto& record = optics.record<Geant4SurfaceRecord>(optics.surfaces[surface].record);
+  return Geant4Boundary(optics, record, state, draws).interact(u);
+}
 
 }  // namespace aktis

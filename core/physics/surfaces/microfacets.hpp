@@ -1,8 +1,8 @@
-// The normals of a rough surface's facets, as Geant4's two models draw them.
+// The normals of a rough surface's microfacets, as Geant4's UNIFIED and GLISUR models draw them.
 #pragma once
 
 #include "core/math/sampling.hpp"
-#include "core/physics/weight.hpp"
+#include "core/physics/random_stream.hpp"
 
 namespace aktis {
 
@@ -19,16 +19,17 @@ AKTIS_FUNCTION Vec3f gaussian_facet(const Vec3f& normal, float sigma, const Unif
   return fma(tilt.cos, normal, tilt.sin * random_perpendicular(normal, u.c));
 }
 
-/// The normal plus a point in a ball. The largest of three uniform numbers has the density 3 r^2.
+/// GLISUR's facet: the normal plus a uniform point in a ball.
+/// The largest of three uniform numbers has the density 3 r^2.
 AKTIS_FUNCTION Vec3f glisur_facet(const Vec3f& normal, float radius, const Uniforms& u) {
   return fma(radius * max(u.a, max(u.b, u.c)), isotropic(u.d, u.open, 0).direction, normal);
 }
 
-/// A facet that faces `direction`. `spread` is sigma_alpha if `gaussian`, and else 1 - polish.
+/// A facet normal that faces `direction`. `spread` is sigma_alpha if `gaussian`, else 1 - polish.
 AKTIS_COLD_FUNCTION Vec3f draw_facet(Vec3f direction, Vec3f normal, bool gaussian, float spread,
                                      RandomStream& draws) {
   AKTIS_NO_UNROLL
-  while (spread > 0 && !draws.spent()) {
+  while (spread > 0 && !draws.exhausted()) {
     const Uniforms u = draws.next();
     const Vec3f facet =
         gaussian ? gaussian_facet(normal, spread, u) : glisur_facet(normal, spread, u);

@@ -1,98 +1,110 @@
-// What the models of surfaces beyond the default one share.
+// What a surface model is, and the parts that the models share.
+//
+// A model is one type in one file of this folder, with an entry in SurfaceModel (surface.hpp). Its
+// data members are the description, as checked input. It also has:
+//
+//   void fields(FieldVisitor&);          its config keys, with their defaults and checks
+//   bool can_detect() const;             whether it detects any light, at any wavelength or angle
+//   SurfaceProbabilities approximate(double wavelength) const;
+//   template <class Tables>              adds its device record to the OpticsTables, and returns
+//   std::uint32_t add_to(Tables&) const; what kernels then find in optics.surfaces[surface].record
+//   static constexpr SurfaceSampling sampling;   with the device function that this names
 #pragma once
 
+#include "core/model/fields.hpp"
 #include "core/physics/fresnel.hpp"
+#include "core/physics/optics_view.hpp"
 #include "core/physics/weight.hpp"
 
 namespace aktis {
 
-/// A photon at a face. A model changes it into the photon that leaves.
-struct BoundaryState {
-  Light light;
-  Vec3f normal;  ///< against the light that arrives
-  WavelengthBin wavelength;
-  float n1 = 1, n2 = 1;
-  Weight weight;
-  bool same_medium = false;
-  bool index_beyond = true;
+/// How a model is sampled, and so which static device function it has.
+enum class SurfaceSampling {
+  /// `OutcomeProbabilities probabilities(optics, surface, const BoundaryState&)`. The model only
+  /// gives the probabilities of the standard outcomes.
+  probabilities,
+  /// `Process interact(optics, surface, BoundaryState&, Uniforms)`. The model does everything,
+  /// refraction included, with one block of random numbers.
+  direct,
+  /// `Process interact(optics, surface, BoundaryState&, Uniforms, RandomStream)`. As `direct`, with
+  /// further blocks. Its loops get an out-of-line function of their own.
+  iterative,
+  /// No run starts with it.
+  refused,
 };
 
-/// The plane of incidence, and the field's components across it and in it.
-struct Incidence {
-  Vec3f s;
-  float e_s, e_p;
+/// A summary of a surface at one wavelength, for checks and pictures. The probabilities are those
+/// at normal incidence between indices of 1, and the rest of the light goes on.
+struct SurfaceProbabilities {
+  double detect = 0, absorb = 0, diffuse = 0, specular = 0;
+  /// A model sets these if it can detect or transmit where the numbers above say that it does not.
+  bool detects_otherwise = false, transmits_otherwise = false;
 
-  AKTIS_FUNCTION float mean(float for_s, float for_p) const {
-    return std::fma(min(e_s * e_s, 1.F), for_s - for_p, for_p);
+  bool may_detect() const { return detects_otherwise || detect > 0; }
+  /// With the same allowance for rounding as in transport.
+  bool may_transmit() const {
+    return transmits_otherwise || detect + absorb + diffuse + specular <= 1 - 1e-5;
   }
 };
 
-AKTIS_FUNCTION Incidence incidence(const Light& light, const Vec3f& normal) {
-  const Vec3f side = cross(light.direction, normal);
-  const Vec3f s = dot(side, side) > 1e-8F ? normalized(side) : light.polarization;
-  return {s, dot(light.polarization, s), dot(light.polarization, cross(light.direction, s))};
-}
+/// A photon at a face. A model turns it into the photon that leaves.
+struct BoundaryState {
+  Light light;
+  Vec3f normal;  ///< a unit vector, against the incoming light
+  WavelengthBin wavelength;
+  float n1 = 1, n2 = 1;  ///< the refractive indices before and beyond the face
+  PhotonWeight weight;
+  bool same_medium = false;    ///< both sides are of one material
+  bool next_has_index = true;  ///< if not, no light can enter the next medium
 
-/// Fresnel's boundary as Geant4 has it: all of the field that is not s counts as p, and as
-/// positive. Only total internal reflection keeps the sign.
-AKTIS_FUNCTION Interaction unsigned_fresnel(const Light& light, const Vec3f& normal, float n1,
-                                            float n2, float u) {
-  const Incidence plane = incidence(light, normal);
-  const float e_p = norm(fma(-plane.e_s, plane.s, light.polarization));
-  const Light folded{light.direction,
-                     fma(plane.e_s, plane.s, e_p * cross(light.direction, plane.s))};
-  const Interaction outcome = fresnel(folded, normal, n1, n2, u);
-  if (outcome.process != Process::total_internal) return outcome;
-  return {Process::total_internal, mirror(light, normal)};
-}
+  AKTIS_FUNCTION float incidence_degrees() const {
+    return 57.29578F * arc_cosine(incidence_cosine(light, normal));
+  }
+};
 
-/// In place of a uniform number, these make `fresnel` reflect or refract if it can.
-inline constexpr float surely_reflects = 1e-30F, surely_refracts = 2;
-
-/// A surface takes the share `taken` of the light, and detects `efficiency` of that. Returns the
-/// fate, or else `crossed`, with `u` made uniform in [0, 1 - taken].
-AKTIS_FUNCTION Process take_share(float taken, float efficiency, Weight& weight, float& u) {
+/// A surface absorbs the fraction `taken` of the light, and detects `efficiency` of that. Returns
+/// the photon's fate, or else `crossed`, with `u` rescaled to be uniform in [0, 1 - taken].
+AKTIS_FUNCTION Process sample_absorption(float taken, float efficiency, PhotonWeight& weight,
+                                         float& u) {
   taken = min(max(taken, 0.F), 1.F);
   const float kept = std::fma(taken, efficiency, 1 - taken);
-  const float chance = weight.keep(kept);
-  if (u >= chance) return Process::surface_absorbed;
-  u *= kept / chance;
+  const float survival = weight.attenuate(kept);
+  if (u >= survival) return Process::surface_absorbed;
+  u *= kept / survival;
   return efficiency > 0 && taken > 0 && u >= 1 - taken ? Process::detected : Process::crossed;
 }
 
-/// Turns light that leaves along a face, to within rounding, a little to its side of it.
-AKTIS_FUNCTION Light off_the_face(const Light& light, const Vec3f& normal) {
+/// 1 - sum, or 0 if probabilities add up to 1 but for rounding.
+AKTIS_FUNCTION float remaining_probability(float sum) { return sum > 1 - 1e-5F ? 0 : 1 - sum; }
+
+/// These add up to 1. Light that is transmitted goes on to the bare boundary. Only the default
+/// model can re-emit, since its record is the shifter.
+struct OutcomeProbabilities {
+  float detect, absorb, diffuse, specular, reemit, transmit;
+};
+
+/// Picks an outcome, and applies it if it is a reflection. Returns `crossed` for transmission.
+AKTIS_FUNCTION Process sample_outcome(const OutcomeProbabilities& p, BoundaryState& state,
+                                      Uniforms u) {
+  const float specular = p.diffuse + p.specular;
+  const float reemit = specular + p.reemit;
+  const float left = reemit + p.transmit;
+  const float taken = p.detect + p.absorb;
+  const Process fate = sample_absorption(taken / (taken + left), taken > 0 ? p.detect / taken : 0,
+                                         state.weight, u.a);
+  if (is_fate(fate)) return fate;
+  const float pick = min(u.a * (taken + left), (1 - 0x1p-23F) * left);
+  if (pick >= specular) return pick < reemit ? Process::reemitted : Process::crossed;
+  state.light = renormalized(pick < p.diffuse ? lambertian(state.normal, u.b, u.c, u.d)
+                                              : mirror(state.light, state.normal));
+  return pick < p.diffuse ? Process::diffuse : Process::specular;
+}
+
+/// Tilts light that leaves along a face, to within rounding, a little away from it.
+AKTIS_FUNCTION Light tilted_off_face(const Light& light, const Vec3f& normal) {
   const float height = dot(light.direction, normal);
   const float lift = std::fabs(height) >= 1e-6F ? 0 : height < 0 ? -1e-6F : 1e-6F;
   return renormalized(transverse(fma(lift, normal, light.direction), light.polarization));
-}
-
-/// Two neighbouring rows of an angle table, and a place between them.
-struct BetweenRows {
-  const AngleRecord *lower, *upper;
-  float along;
-
-  AKTIS_FUNCTION float value(const OpticsView& optics, CurveRef AngleRecord::*curve,
-                             const WavelengthBin& colour) const {
-    const float first = optics.value(lower->*curve, colour);
-    return std::fma(along, optics.value(upper->*curve, colour) - first, first);
-  }
-};
-
-AKTIS_FUNCTION float incidence_degrees(const BoundaryState& at) {
-  return 57.29578F * arc_cosine(incidence_cosine(at.light, at.normal));
-}
-
-AKTIS_FUNCTION BetweenRows find_rows(const AngleRecord* row, float degrees) {
-  AKTIS_NO_UNROLL
-  for (std::uint32_t count = row->following + 1; count > 1;) {
-    const std::uint32_t half = count / 2;
-    const bool later = degrees >= row[half].angle;
-    row += later ? half : 0;
-    count = later ? count - half : half;
-  }
-  if (row->following == 0 || degrees <= row->angle) return {row, row, 0};
-  return {row, row + 1, (degrees - row->angle) / (row[1].angle - row->angle)};
 }
 
 }  // namespace aktis

@@ -121,13 +121,12 @@ class VolumeEditor {
       if (!can_detect((*surfaces_)[index])) name->fail("this surface detects no light");
       return index;
     }
-    Surface sensor;
-    sensor.name = "sensor " + label;
+    DefaultSurface sensor;
     sensor.detect = context_->curve(node.at("efficiency", "1"), Quantity::probability);
-    sensor.beyond = read_beyond(node, "efficiency", {&sensor.detect});
+    const Extrapolation beyond = read_beyond(node, "efficiency", {&sensor.detect});
     sensor.absorb = sensor.detect;
     for (double& share : sensor.absorb.y) share = 1 - share;
-    return adopt(sensor);
+    return adopt({"sensor " + label, sensor, beyond});
   }
 
   /// The physical volumes of this name, and those that place a logical volume of this name.

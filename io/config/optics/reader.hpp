@@ -1,15 +1,12 @@
-// The config's materials and surfaces.
+// Reads the config's materials and surfaces.
 #pragma once
 
 #include "io/config/context.hpp"
 
 namespace aktis::config {
 
-/// A curve that light can be drawn from.
+/// Reads a curve from which wavelengths can be drawn.
 Curve read_spectrum(const Node& node, Context& context);
-
-/// The keys that shifters in materials and on surfaces share.
-Reemission read_reemission(const Node& node, Context& context);
 
 /// Fills a detector's materials and surfaces, and finds them by name.
 class Optics {

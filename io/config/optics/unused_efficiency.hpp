@@ -1,4 +1,4 @@
-// Geant4's surfaces whose EFFICIENCY can never apply.
+// Warns of Geant4 surfaces whose EFFICIENCY can never apply, a common mistake in GDML files.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace aktis::config {
 
-/// Adds a warning, at `file`, for each cause.
+/// Adds one warning for each cause, with `file` as its place.
 void warn_of_unused_efficiencies(const std::string& file, const Detector& detector,
                                  Warnings& warnings);
 

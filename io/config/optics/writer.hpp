@@ -1,9 +1,10 @@
-// Materials and surfaces as the config has them.
+// Writes materials and surfaces in the config's form. Converted files store this text, and light
+// maps store hashes of it, so it must not change for a description that can already be written.
 #pragma once
 
 #include <string>
 
-#include "core/model/material.hpp"
+#include "core/physics/surfaces/surface.hpp"
 
 namespace aktis::config {
 

@@ -117,7 +117,8 @@ TEST(Converted, TakesTheConfigsSurfacesAndSensors) {
   EXPECT_EQ(logical("Room").skin, index_of(detector.surfaces, "black"));
   EXPECT_EQ(logical("Ring").skin, logical("Room").skin);
   EXPECT_FALSE(logical("Cell").skin);
-  EXPECT_EQ(detector.surfaces[*logical("Sensor").sensor].absorb.at(400), 0.5);
+  EXPECT_EQ(approximate_probabilities(detector.surfaces[*logical("Sensor").sensor], 400).absorb,
+            0.5);
   EXPECT_EQ(tree.physical[index_of(tree.physical, "sensor")].sensor,
             index_of(detector.surfaces, "cathode"));
   ASSERT_EQ(tree.borders.size(), 2U);

@@ -29,7 +29,7 @@ constexpr double wavelength = 400;
 /// Light from the index n1 down onto the plane z = 0.
 struct Beam {
   double n1, n2;
-  double angle, twist;  ///< in degrees; a twist of 0 is p
+  double angle, twist;  ///< in degrees; `twist` is the polarisation's angle from p
 
   Vec3d direction() const { return {std::sin(angle * deg), 0, -std::cos(angle * deg)}; }
   Vec3d field() const {
@@ -47,7 +47,7 @@ class Moments {
     for (std::size_t i = 0; i < each_side; ++i) add(2 + i + (d.z > 0 ? 0 : each_side), values[i]);
   }
 
-  /// To five standard errors, beyond the rounding of floats.
+  /// Expects agreement within five standard errors, plus the rounding of floats.
   void expect_like(const Moments& other, bool with_field) const {
     for (std::size_t i = 0; i < sums_.size(); ++i) {
       if (!with_field && i >= 2 && (i - 2) % each_side >= before_field) continue;
@@ -75,9 +75,7 @@ Moments in_aktis(const Geant4Surface& model, const Beam& beam) {
   std::vector<Material> materials(2);
   materials[0].refractive_index = Curve::constant(beam.n1);
   materials[1].refractive_index = Curve::constant(beam.n2);
-  Surface surface;
-  surface.model = model;
-  const OpticsTables tables(materials, {surface}, Velocity::phase);
+  const OpticsTables tables(materials, {Surface{"", model}}, Velocity::phase);
   const OpticsView optics = tables.view(InPlace{});
   static std::uint64_t seed = 0;
   ++seed;
@@ -88,8 +86,8 @@ Moments in_aktis(const Geant4Surface& model, const Beam& beam) {
     photon.wavelength = optics.find_bin(wavelength);
     const RandomStream draws{seed, {i}, 1};
     float weight = 1;
-    const Process process = interact_at_any_boundary(optics, optics.media[0], photon, 0, 1,
-                                                     {0, 0, 1}, draws.block(0), draws, weight);
+    const Process process = interact_at_boundary<FullOptics>(
+        optics, optics.media[0], photon, 0, 1, {0, 0, 1}, draws.block(0), draws, weight);
     moments.add(process, cast<double>(photon.light.direction),
                 cast<double>(photon.light.polarization));
   }
@@ -121,15 +119,15 @@ void fill(G4MaterialPropertiesTable& table, const Geant4Surface& s) {
   table.AddConstProperty("COATEDFRUSTRATEDTRANSMISSION", s.frustrated_transmission ? 1 : 0);
 }
 
-/// A block below z = 0, with a skin. Geant4's stores own its parts.
-struct Bench {
+/// A block below z = 0 with a skin surface. Geant4's stores own its parts.
+struct Geant4Face {
   G4Material* above = new G4Material("above", 1, 1 * g / mole, 1 * g / cm3);
   G4Material* below = new G4Material("below", 1, 1 * g / mole, 1 * g / cm3);
   G4OpticalSurface* skin = new G4OpticalSurface("skin");
   G4Navigator* navigator =
       G4TransportationManager::GetTransportationManager()->GetNavigatorForTracking();
 
-  Bench() {
+  Geant4Face() {
     above->SetMaterialPropertiesTable(new G4MaterialPropertiesTable);
     below->SetMaterialPropertiesTable(new G4MaterialPropertiesTable);
     skin->SetMaterialPropertiesTable(new G4MaterialPropertiesTable);
@@ -154,7 +152,7 @@ struct Bench {
   }
 
   /// Leaves the navigator and `step` as they are when a photon has reached the face.
-  void fly(const G4ThreeVector& direction, G4Step& step) const {
+  void move_to_face(const G4ThreeVector& direction, G4Step& step) const {
     const auto locate = [&](const G4ThreeVector& at, G4StepPoint& point, G4Material* material) {
       navigator->LocateGlobalPointAndSetup(at, &direction, material == below);
       point.SetPosition(at);
@@ -171,14 +169,14 @@ struct Bench {
 };
 
 Moments in_geant4(const Geant4Surface& model, const Beam& beam) {
-  static const Bench bench;
-  set(*bench.above->GetMaterialPropertiesTable(), "RINDEX", Curve::constant(beam.n1));
-  set(*bench.below->GetMaterialPropertiesTable(), "RINDEX", Curve::constant(beam.n2));
-  fill(*bench.skin->GetMaterialPropertiesTable(), model);
-  bench.choose(model);
+  static const Geant4Face face;
+  set(*face.above->GetMaterialPropertiesTable(), "RINDEX", Curve::constant(beam.n1));
+  set(*face.below->GetMaterialPropertiesTable(), "RINDEX", Curve::constant(beam.n2));
+  fill(*face.skin->GetMaterialPropertiesTable(), model);
+  face.choose(model);
 
   G4Step step;
-  bench.fly(geant4_vector(beam.direction()), step);
+  face.move_to_face(geant4_vector(beam.direction()), step);
   G4Track track(new G4DynamicParticle(G4OpticalPhoton::Definition(),
                                       geant4_vector(beam.direction()), hc / wavelength * eV),
                 0, {});

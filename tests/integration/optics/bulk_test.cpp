@@ -27,7 +27,7 @@ std::vector<PhotonState> first_steps(const Material& material) {
   return e.run().final;
 }
 
-/// It takes light below 440 nm at once, and lets the rest through.
+/// A wavelength shifter that absorbs light below 440 nm at once, and is clear for the rest.
 Material shifter(const Curve& spectrum) {
   Material material = clear(1);
   material.reemission = {
@@ -87,7 +87,7 @@ TEST(Shifter, WithNoLightBeyondTheCutTakesTheTablesEndOrAbsorbs) {
   EXPECT_EQ(first_steps(material).at(0).process, Process::bulk_absorbed);
 }
 
-TEST(Shifter, ASecondOneHasItsOwnDelay) {
+TEST(Shifter, ASecondShifterHasItsOwnDelay) {
   Material material = shifter({{450, 460}, {1, 1}});
   material.reemission[0].decay_time = 5;
   material.reemission[0].delay = Delay::fixed;
@@ -106,19 +106,19 @@ TEST(Shifter, GivesAPoissonNumberOfIndependentPhotons) {
   Material material = shifter({{450, 550}, {1, 1}});
   material.reemission[0].mean_photons = mean;
   const Result result = ball_of(material).run(keep_hits);
-  std::vector<int> family(many);
-  Samples older, younger;
+  std::vector<int> descendants(many);
+  Samples first, second;
   for (std::size_t i = 0; i < result.hits.size(); ++i) {
-    if (++family.at(result.hits[i].photon) != 2) continue;
-    older.push_back((result.hits[i - 1].wavelength - 450) / 100);
-    younger.push_back((result.hits[i].wavelength - 450) / 100);
+    if (++descendants.at(result.hits[i].photon) != 2) continue;
+    first.push_back((result.hits[i - 1].wavelength - 450) / 100);
+    second.push_back((result.hits[i].wavelength - 450) / 100);
   }
   for (int n = 0; n < 8; ++n) {
-    EXPECT_TRUE(binomial(std::count(family.begin(), family.end(), n), many,
+    EXPECT_TRUE(binomial(std::count(descendants.begin(), descendants.end(), n), many,
                          std::exp(-mean) * std::pow(mean, n) / std::tgamma(n + 1)))
         << n;
   }
-  EXPECT_TRUE(uniform({older, younger}));
+  EXPECT_TRUE(uniform({first, second}));
   EXPECT_EQ(result.count(Process::detected) + result.count(Process::bulk_absorbed),
             many + result.totals.secondaries);
 }
@@ -159,7 +159,7 @@ TEST(Weights, AreUnbiasedThroughScatteringAndMultiplication) {
   EXPECT_TRUE(has_mean(difference, 0));
 }
 
-TEST(FullModels, GiveTheBitsOfTheBasicOnes) {
+TEST(FullOptics, GivesTheBitsOfBasicOptics) {
   Material liquid = shifter({{420, 550}, {1, 2}});
   liquid.refractive_index = {{300, 600}, {1.6, 1.4}};
   liquid.reemission[0].probability = Curve::constant(0.8);
@@ -171,7 +171,7 @@ TEST(FullModels, GiveTheBitsOfTheBasicOnes) {
   e.place(Sphere{30}, 1, at({-50, 0, 0}));
   e.sources = {point(many)};
   const Totals basic = e.run({}).totals;
-  Material unused;
+  Material unused;  // selects the kernel with FullOptics
   unused.has_index = false;
   e.add(unused);
   EXPECT_EQ(e.run({}).totals.digest, basic.digest);

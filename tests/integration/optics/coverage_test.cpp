@@ -138,7 +138,7 @@ TEST_F(Coverage, LightThatIsNeverMadeOrLookedUpIsAccepted) {
     EXPECT_EQ(outcome(changes), "(accepted)") << changes.back();
 }
 
-TEST_F(Coverage, OtherTablesAreWarnedOf) {
+TEST_F(Coverage, OtherTablesGiveAWarning) {
   const Result result =
       run({track, R"(/surfaces/wall/beyond="zero")",
            R"(/materials/oil/absorption_length={"wavelength": [300, 700], "value": [9, 90]})"});

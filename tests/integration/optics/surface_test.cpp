@@ -18,12 +18,7 @@ using Number = std::complex<double>;
 constexpr double degree = pi / 180;
 constexpr std::uint64_t many = 40'000;
 
-template <class Kind>
-Surface with(const Kind& model) {
-  Surface surface;
-  surface.model = model;
-  return surface;
-}
+Surface with(const SurfaceModel& model) { return {"", model}; }
 
 Geant4Surface unified(Type type, Finish finish) {
   Geant4Surface s;
@@ -34,9 +29,9 @@ Geant4Surface unified(Type type, Finish finish) {
 }
 
 /// A beam of 400 nm down onto the plane z = 0, of which only the first step is taken.
-struct Face {
+struct FaceExperiment {
   Surface surface;
-  double angle = 0, twist = 0;  ///< in degrees; a twist of 0 is p
+  double angle = 0, twist = 0;  ///< in degrees; `twist` is the polarisation's angle from p
   Material above = clear(1);
   std::optional<Material> below = clear(1.5);  ///< none for the same material
 
@@ -57,8 +52,9 @@ std::uint64_t count_if(const Result& result, const Test& test) {
   return std::count_if(result.final.begin(), result.final.end(), test);
 }
 
-/// Also checks that each photon is in the medium that it heads into.
-void expect_shares(const Result& result, double detected, double absorbed, double back) {
+/// Checks the fractions that are detected, absorbed and sent back, and that each photon is in the
+/// medium that it heads into.
+void expect_fractions(const Result& result, double detected, double absorbed, double back) {
   EXPECT_TRUE(binomial(result.count(Process::detected), many, detected));
   EXPECT_TRUE(binomial(result.count(Process::surface_absorbed), many, absorbed));
   EXPECT_TRUE(binomial(count_if(result, [](auto& s) { return s.direction.z > 0; }), many, back));
@@ -71,7 +67,7 @@ struct Powers {
   double reflected, passed;
 };
 
-/// By the layer's characteristic matrix, at 400 nm.
+/// A layer's reflectance and transmittance at 400 nm, from its characteristic matrix.
 Powers layer(double n1, Number n, double thickness, Number n2, double angle, bool s) {
   const double along = n1 * std::sin(angle * degree);
   const auto normal = [&](Number index) { return std::sqrt(index * index - along * along); };
@@ -98,27 +94,28 @@ TEST(Geant4Surface, OneDrawPicksReflectionTransmissionOrAbsorption) {
     s.reflectivity = Curve::constant(0.5);
     s.transmittance = Curve::constant(0.2);
     s.efficiency = Curve::constant(0.4);
-    const Result result = Face{with(s)}.run();
-    expect_shares(result, 0.12, 0.18, 0.5 * back);
+    const Result result = FaceExperiment{with(s)}.run();
+    expect_fractions(result, 0.12, 0.18, 0.5 * back);
     EXPECT_TRUE(binomial(result.flagged(Process::crossed), many, 0.2));
     EXPECT_TRUE(
         binomial(result.flagged(Process::diffuse), many, finish < Finish::ground ? 0 : 0.5));
   }
 }
 
-TEST(Geant4Surface, OnlyAClearOneDependsOnWhatLiesBeyond) {
+TEST(Geant4Surface, OnlyABareDielectricDependsOnTheNextMedium) {
   Material steel;
   steel.has_index = false;
   Geant4Surface s = unified(Type::dielectric_dielectric, Finish::ground);
   s.reflectivity = Curve::constant(0.3);
   s.efficiency = Curve::constant(1);
-  expect_shares(Face{with(s), 20, 0, clear(1), std::nullopt}.run(), 0, 0, 0);
-  expect_shares(Face{with(s), 20, 0, clear(1), steel}.run(), 0, 1, 0);
+  expect_fractions(FaceExperiment{with(s), 20, 0, clear(1), std::nullopt}.run(), 0, 0, 0);
+  expect_fractions(FaceExperiment{with(s), 20, 0, clear(1), steel}.run(), 0, 1, 0);
   s.finish = Finish::ground_front_painted;
-  expect_shares(Face{with(s), 20, 0, clear(1), std::nullopt}.run(), 0.7, 0, 0.3);
-  expect_shares(Face{with(s), 20, 0, clear(1), steel}.run(), 0.7, 0, 0.3);
-  expect_shares(Face{with(s), 20, 0, steel}.run(), 0, 1, 0);
-  expect_shares(Face{coating(0.2, 0, 0, 0.3), 20, 0, clear(1), steel}.run(), 0.2, 0.5, 0.3);
+  expect_fractions(FaceExperiment{with(s), 20, 0, clear(1), std::nullopt}.run(), 0.7, 0, 0.3);
+  expect_fractions(FaceExperiment{with(s), 20, 0, clear(1), steel}.run(), 0.7, 0, 0.3);
+  expect_fractions(FaceExperiment{with(s), 20, 0, steel}.run(), 0, 1, 0);
+  expect_fractions(FaceExperiment{coating(0.2, 0, 0, 0.3), 20, 0, clear(1), steel}.run(), 0.2, 0.5,
+                   0.3);
 }
 
 TEST(Geant4Surface, AMetalReflectsByItsComplexIndex) {
@@ -126,23 +123,23 @@ TEST(Geant4Surface, AMetalReflectsByItsComplexIndex) {
   s.complex_index = {Curve::constant(1.4), Curve::constant(2.1)};
   const auto power = [](bool is_s) { return layer(1.3, 1, 0, {1.4, 2.1}, 70, is_s).reflected; };
   const double back = 0.25 * power(true) + 0.75 * power(false);
-  expect_shares(Face{with(s), 70, 30, clear(1.3)}.run(), 0, 1 - back, back);
+  expect_fractions(FaceExperiment{with(s), 70, 30, clear(1.3)}.run(), 0, 1 - back, back);
 }
 
-TEST(Geant4Surface, UnifiedSharesOutMetallicAndTotalReflection) {
+TEST(Geant4Surface, UnifiedConstantsApplyToMetallicAndTotalReflection) {
   for (const Type type : {Type::dielectric_metal, Type::dielectric_dielectric}) {
     Geant4Surface s = unified(type, Finish::ground);
     s.sigma_alpha = 0.03;
     s.spike = Curve::constant(0.1);
     s.lobe = Curve::constant(0.2);
     s.backscatter = Curve::constant(0.3);
-    const Result result = Face{with(s), 50, 45, clear(2), clear(1)}.run();
+    const Result result = FaceExperiment{with(s), 50, 45, clear(2), clear(1)}.run();
     const auto along = [&](double side) {
       const Vec3d direction{side * std::sin(50 * degree), 0, std::cos(50 * degree)};
       return count_if(result,
                       [&](auto& p) { return norm(cast<double>(p.direction) - direction) < 1e-5; });
     };
-    expect_shares(result, 0, 0, 1);
+    expect_fractions(result, 0, 0, 1);
     EXPECT_TRUE(binomial(along(1), many, 0.1));
     EXPECT_TRUE(binomial(along(-1), many, 0.3));
     EXPECT_TRUE(binomial(result.flagged(Process::diffuse), many, 0.4));
@@ -153,7 +150,7 @@ TEST(Geant4Surface, RoughnessScattersByItsPhase) {
   Geant4Surface s;
   s.roughness_nm = 30;
   const double smooth = std::exp(-std::pow(4 * pi * 30 * 1.5 * 0.5 / 400, 2));
-  const Result result = Face{with(s), 60, 0, clear(1.5), clear(1)}.run();
+  const Result result = FaceExperiment{with(s), 60, 0, clear(1.5), clear(1)}.run();
   EXPECT_TRUE(binomial(result.flagged(Process::diffuse), many, 1 - smooth));
 }
 
@@ -188,7 +185,7 @@ TEST(Facets, UnifiedSlopesFollowAGaussianTimesTheSine) {
   }
 }
 
-// The share of a ball that lies within a cone from outside it.
+// The reference is the fraction of a ball that lies within a cone whose apex is outside it.
 TEST(Facets, GlisurSlopesFillABall) {
   EXPECT_TRUE(uniform({each(facet_slopes(false, 0.6F), [](double slope) {
     return 1 -
@@ -201,7 +198,7 @@ TEST(Geant4Surface, RoughFacesLoseNoLightEvenAtAGrazingAngle) {
     Geant4Surface s = unified(type, Finish::ground);
     s.sigma_alpha = 0.5;
     s.lobe = Curve::constant(1);
-    const Result result = Face{with(s), 89.9, 30, clear(1.5), clear(1.2)}.run();
+    const Result result = FaceExperiment{with(s), 89.9, 30, clear(1.5), clear(1.2)}.run();
     EXPECT_EQ(many, count_if(result, [](const PhotonState& p) {
                 return p.process == Process::step_limit && p.direction.z * p.position.z > 0 &&
                        std::abs(dot(p.direction, p.polarization)) < 1e-6 &&
@@ -216,26 +213,26 @@ TEST(Geant4Surface, ABackPaintSumsTheReflectionsInItsGap) {
   s.reflectivity = Curve::constant(0.6);
   s.transmittance = Curve::constant(0.1);
   s.efficiency = Curve::constant(0.5);
-  expect_shares(Face{with(s)}.run(), 0, 1, 0);
+  expect_fractions(FaceExperiment{with(s)}.run(), 0, 1, 0);
   s.gap_index = Curve::constant(1);
   const double visits = 0.75 / (1 - 0.6 * 0.25);  // Fresnel reflects a quarter
-  expect_shares(Face{with(s), 0, 0, clear(3)}.run(), 0.15 * visits, 0.15 * visits,
-                1 - 0.4 * visits);
+  expect_fractions(FaceExperiment{with(s), 0, 0, clear(3)}.run(), 0.15 * visits, 0.15 * visits,
+                   1 - 0.4 * visits);
 }
 
 TEST(Geant4Surface, ACoatingInterferesAndTunnels) {
   Geant4Surface s = unified(Type::coated, Finish::polished);
   s.coating_index = Curve::constant(1.5);
   s.coating_thickness_nm = 400 / 1.5 / 4;
-  expect_shares(Face{with(s), 0, 0, clear(1), clear(2.25)}.run(), 0, 0, 0);
+  expect_fractions(FaceExperiment{with(s), 0, 0, clear(1), clear(2.25)}.run(), 0, 0, 0);
 
-  const auto at_the_gap = [&] { return Face{with(s), 60, 0, clear(2), clear(2)}.run(); };
+  const auto at_the_gap = [&] { return FaceExperiment{with(s), 60, 0, clear(2), clear(2)}.run(); };
   const double back = layer(2, 1.5, s.coating_thickness_nm, 2, 60, false).reflected;
-  expect_shares(at_the_gap(), 0, 0, back);
+  expect_fractions(at_the_gap(), 0, 0, back);
   s.efficiency = Curve::constant(0.25);
-  expect_shares(at_the_gap(), 0.25 * (1 - back), 0.75 * (1 - back), back);
+  expect_fractions(at_the_gap(), 0.25 * (1 - back), 0.75 * (1 - back), back);
   s.frustrated_transmission = false;
-  expect_shares(at_the_gap(), 0, 0, 1);
+  expect_fractions(at_the_gap(), 0, 0, 1);
 }
 
 TEST(ThinFilm, FollowsItsCharacteristicMatrix) {
@@ -244,22 +241,23 @@ TEST(ThinFilm, FollowsItsCharacteristicMatrix) {
     for (const double twist : {0, 90}) {
       const auto [back, passed] = layer(1.5, {2.7, 1.5}, 20, 1, angle, twist > 0);
       const double taken = 1 - back - passed;
-      expect_shares(Face{with(film), angle, twist, clear(1.5), clear(1)}.run(), 0.3 * taken,
-                    0.7 * taken, back);
+      expect_fractions(FaceExperiment{with(film), angle, twist, clear(1.5), clear(1)}.run(),
+                       0.3 * taken, 0.7 * taken, back);
     }
   }
   film.transmissive = false;
   film.diffuse = Curve::constant(0.5);
   const double back = layer(1, {2.7, 1.5}, 20, 1.5, 0, true).reflected;
-  const Result result = Face{with(film)}.run();
-  expect_shares(result, 0.3 * (1 - back), 0.7 * (1 - back), back);
+  const Result result = FaceExperiment{with(film)}.run();
+  expect_fractions(result, 0.3 * (1 - back), 0.7 * (1 - back), back);
   EXPECT_TRUE(binomial(result.flagged(Process::diffuse), many, back / 2));
 }
 
 TEST(ThinFilm, OfNoThicknessIsTheBareBoundary) {
   const ThinFilm film{{Curve::constant(2), Curve::constant(1)}, 0, {}, {}};
   for (const double angle : {30, 75}) {
-    const Result thin = Face{with(film), angle, 40}.run(), bare = Face{{}, angle, 40}.run();
+    const Result thin = FaceExperiment{with(film), angle, 40}.run(),
+                 bare = FaceExperiment{{}, angle, 40}.run();
     for (const float side : {-1.F, 1.F}) {
       const auto field = [side](const Result& result) {
         return std::find_if(result.final.begin(), result.final.end(),
@@ -276,31 +274,32 @@ TEST(AngleTable, IsLinearInAngleAndWavelength) {
                           {50, {}, Curve::constant(0.2), Curve::constant(0.6), {}},
                           {70, {}, {}, Curve::constant(0.9), {}}}};
   const auto at_angle = [](const Surface& s, double angle) {
-    return Face{s, angle, 0, clear(1.5)}.run();
+    return FaceExperiment{s, angle, 0, clear(1.5)}.run();
   };
-  expect_shares(at_angle(with(table), 0), 0.4, 0.2, 0);
-  expect_shares(at_angle(with(table), 20), 0.3, 0.2, 0.2);
-  expect_shares(at_angle(with(table), 80), 0, 0.1, 0.9);
+  expect_fractions(at_angle(with(table), 0), 0.4, 0.2, 0);
+  expect_fractions(at_angle(with(table), 20), 0.3, 0.2, 0.2);
+  expect_fractions(at_angle(with(table), 80), 0, 0.1, 0.9);
 
   Geant4Surface s = unified(Type::dielectric_dichroic, Finish::polished);
   s.dichroic = {{{20, {}, {}, {}, Curve::constant(1)}, {22, {}, {}, {}, {}}}};
-  expect_shares(at_angle(with(s), 21.4), 0, 0, 0.5);
+  expect_fractions(at_angle(with(s), 21.4), 0, 0, 0.5);
 }
 
 TEST(ShiftingSurface, EmitsToBothSides) {
   Surface surface = coating(0.1, 0.6, 0, 0.3);
-  surface.reemission = {{}, Curve::constant(0.5), {{450, 550}, {1, 1}}, 3, Delay::fixed};
-  const Result result = Face{surface, 30}.run();
-  expect_shares(result, 0.1, 0.3, 0.45);
-  Samples colours, heights;
+  std::get<DefaultSurface>(surface.model).reemission = {
+      {}, Curve::constant(0.5), {{450, 550}, {1, 1}}, 3, Delay::fixed};
+  const Result result = FaceExperiment{surface, 30}.run();
+  expect_fractions(result, 0.1, 0.3, 0.45);
+  Samples wavelengths, heights;
   for (const PhotonState& s : result.final) {
     if ((s.flags & flag(Process::reemitted)) == 0) continue;
-    colours.push_back((s.wavelength - 450) / 100);
+    wavelengths.push_back((s.wavelength - 450) / 100);
     heights.push_back((s.direction.z + 1) / 2);
     ASSERT_NEAR(s.time, 3 + 5 / speed_of_light, 1e-4);
     ASSERT_EQ(s.material, s.direction.z < 0 ? 1U : 0U);
   }
-  EXPECT_TRUE(uniform({colours, heights}));
+  EXPECT_TRUE(uniform({wavelengths, heights}));
 }
 
 TEST(BoundaryRules, Geant4DropsTheSignOfP) {
@@ -308,7 +307,8 @@ TEST(BoundaryRules, Geant4DropsTheSignOfP) {
     Material air = clear(1);
     air.rules = rules;
     const auto product = [&](double twist) {
-      const Vec3f field = Face{{}, 40, twist, air, clear(1)}.run().final.at(0).polarization;
+      const Vec3f field =
+          FaceExperiment{{}, 40, twist, air, clear(1)}.run().final.at(0).polarization;
       return field.y * field.z;
     };
     EXPECT_NEAR(product(135) / product(45), rules == BoundaryRules::geant4 ? 1 : -1, 1e-5);
@@ -320,7 +320,7 @@ TEST(Weights, LeaveEverySurfacesDetectionsUnbiased) {
   metal.reflectivity = Curve::constant(0.6);
   metal.efficiency = Curve::constant(0.25);
   Surface shifter = coating(0.1, 0.6, 0.3);
-  shifter.reemission = {{}, {}, {{450, 550}, {1, 1}}};
+  std::get<DefaultSurface>(shifter.model).reemission = {{}, {}, {{450, 550}, {1, 1}}};
   const AngleTable table{{{0, Curve::constant(0.1), Curve::constant(0.6), {}, {}}}};
   ThinFilm film;
   film.index.real = Curve::constant(4);
@@ -348,7 +348,7 @@ TEST(Weights, LeaveEverySurfacesDetectionsUnbiased) {
 TEST(UnmodelledSurface, IsRefusedByName) {
   Surface surface = with(UnmodelledSurface{"dielectric_LUT"});
   surface.name = "tape";
-  EXPECT_THAT([&] { Face{surface}.run(); },
+  EXPECT_THAT([&] { FaceExperiment{surface}.run(); },
               testing::ThrowsMessage<InputError>(testing::ContainsRegex("tape.*dielectric_LUT")));
 }
 

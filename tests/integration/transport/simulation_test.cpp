@@ -414,7 +414,7 @@ TEST(Detectors, MayHaveMoreMaterialsAndSurfacesThanAByteCounts) {
     // Each surface detects only the wavelength of its own source.
     const double nm = 200 + i;
     Surface surface = coating(0);
-    surface.detect = {{nm - 1, nm, nm + 1}, {0, 1, 0}};
+    std::get<DefaultSurface>(surface.model).detect = {{nm - 1, nm, nm + 1}, {0, 1, 0}};
     e.place(Sphere{10}, e.add(clear(1 + 0.01 * i)), at({30.0 * i, 0, 0}), e.add(surface));
     e.sources.push_back(point(photons, {30.0 * i, 0, 0}));
     e.sources.back().wavelength = UniformWavelength{nm, nm};

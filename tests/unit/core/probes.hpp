@@ -1,11 +1,12 @@
-// Calls of core's device functions. A probe holds the arguments, and its Answer has no padding.
+// Probes call core's device functions in a kernel on each backend. A probe holds the arguments of
+// one call. Its Answer has no padding, so that backends can be compared byte by byte.
 #pragma once
 
 #include <vector>
 
+#include "core/physics/boundary.hpp"
+
 #include "core/math/transform.hpp"
-#include "core/physics/bulk.hpp"
-#include "core/physics/fresnel.hpp"
 #include "core/physics/optics_tables.hpp"
 
 namespace aktis::test {
@@ -124,9 +125,9 @@ struct MediumProbe {
   };
   AKTIS_FUNCTION Answer operator()(const OpticsView& optics) const {
     const MediumRecord medium = load(optics.media[material]);
-    const WavelengthBin colour = optics.find_bin(wavelength);
-    return {optics.value(medium.index, colour), optics.attenuation(medium.absorption, colour),
-            total_attenuation(optics, medium, colour), optics.inverse_speed(medium, colour)};
+    const WavelengthBin bin = optics.find_bin(wavelength);
+    return {optics.value(medium.index, bin), optics.attenuation(medium.absorption, bin),
+            total_attenuation(optics, medium, bin), optics.inverse_speed(medium, bin)};
   }
 };
 
@@ -150,12 +151,15 @@ struct BoundaryProbe {
 
   using Answer = Interaction;
   AKTIS_FUNCTION Answer operator()(const OpticsView& optics) const {
-    return interact_at_boundary(optics, 0, optics.media[0].index, optics.media[1].index,
-                                optics.find_bin(wavelength), light, normal, u);
+    Photon photon{{}, 0, light, optics.find_bin(wavelength)};
+    float weight = 1;
+    const Process process = interact_at_boundary<BasicOptics>(optics, optics.media[0], photon, 0, 1,
+                                                              normal, u, {}, weight);
+    return {process, photon.light};
   }
 };
 
-/// The first block of each of `count` photons.
+/// The first block of random numbers of each of `count` photons.
 std::vector<Uniforms> draw(std::size_t count, std::uint64_t seed = 1);
 
 }  // namespace aktis::test

@@ -11,7 +11,7 @@ namespace {
 
 using Wide = Vec3<long double>;
 
-// Written out, so that they share nothing with core/math/vec.hpp.
+// Reference operations, written out so that they share nothing with core/math/vec.hpp.
 long double inner(const Wide& a, const Wide& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 long double length(const Wide& a) { return std::sqrt(inner(a, a)); }
 Wide outer(const Wide& a, const Wide& b) {
@@ -152,7 +152,7 @@ TEST(Rotations, TransformsComposeInnerFirstAndInvert) {
   EXPECT_EQ(inverse(second * first).to_outer({-1, -3, 11}), (Vec3d{1, 2, 3}));
 }
 
-TEST(Rotations, OrthonormalizingTakesOutAStretch) {
+TEST(Rotations, OrthonormalizingRemovesAStretch) {
   const Rotation<double> exact = rotation_about({2, -1, 4}, 33);
   const Rotation<double> symmetric{{1.02, 0.01, 0}, {0.01, 0.97, -0.02}, {0, -0.02, 1.01}};
   EXPECT_GT(orthonormality_error(exact * symmetric), 0.01);

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t many = 400'000;
 constexpr float last_uniform = 1 - 0x1p-24F;
-constexpr float Uniforms::*five[] = {&Uniforms::a, &Uniforms::b, &Uniforms::c, &Uniforms::d,
-                                     &Uniforms::open};
+constexpr float Uniforms::*uniform_members[] = {&Uniforms::a, &Uniforms::b, &Uniforms::c,
+                                                &Uniforms::d, &Uniforms::open};
 
 Samples column(const std::vector<Uniforms>& blocks, float Uniforms::*member) {
   return each(blocks, [&](const Uniforms& u) { return u.*member; });
@@ -34,7 +34,7 @@ TEST(Philox, GivesItsPublishedAnswers) {
 TEST(Uniforms, StayWithinTheirRanges) {
   const std::vector<Uniforms> ends =
       evaluate<UniformsProbe>({{{0, 0, 0, 0}}, {{~0U, ~0U, ~0U, ~0U}}});
-  for (const auto member : five) {
+  for (const auto member : uniform_members) {
     EXPECT_EQ(ends[0].*member, member == &Uniforms::open ? 0x1p-33F : 0);
     EXPECT_EQ(ends[1].*member, last_uniform);
   }
@@ -51,16 +51,17 @@ TEST(Uniforms, EachBitOfABlockFeedsOneNumber) {
   for (const Uniforms& u : evaluate(probes)) {
     int changed = 0;
     for (int i = 0; i < 5; ++i) {
-      if (u.*five[i] > 0x1p-33F) changed += changes.insert({i, u.*five[i]}).second ? 1 : 2;
+      if (u.*uniform_members[i] > 0x1p-33F)
+        changed += changes.insert({i, u.*uniform_members[i]}).second ? 1 : 2;
     }
     EXPECT_EQ(changed, 1);
   }
 }
 
-TEST(Uniforms, TheFiveOfABlockAreUniformAndIndependent) {
+TEST(Uniforms, TheFiveNumbersOfABlockAreUniformAndIndependent) {
   const std::vector<Uniforms> blocks = draw(many);
   std::vector<Samples> columns;
-  for (const auto member : five) {
+  for (const auto member : uniform_members) {
     const Samples next = column(blocks, member);
     EXPECT_TRUE(uniform({next}));
     for (const Samples& earlier : columns) EXPECT_TRUE(uniform({earlier, next}));

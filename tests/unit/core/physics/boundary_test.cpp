@@ -12,12 +12,13 @@ namespace {
 
 constexpr double degree = pi / 180;
 
-/// Its magnetic field is index * direction x field.
+/// A plane wave. Its magnetic field is index * direction x field.
 struct Wave {
   Vec3d direction, field;
 };
 
-/// Light comes down on the plane z = 0, within the plane y = 0. With a `twist` of 0 it is p.
+/// Light comes down on the plane z = 0, within the plane y = 0. `twist` is the angle of its
+/// polarisation from p.
 struct Incidence {
   double n1, n2, angle, twist;
 
@@ -48,7 +49,7 @@ struct Incidence {
   }
 };
 
-std::vector<Rotation<double>> frames() {
+std::vector<Rotation<double>> test_frames() {
   return {{}, rotation_about({1, 0, 0}, 180), rotation_about({1, -2, 3}, 125)};
 }
 
@@ -70,7 +71,7 @@ void expect_fresnel(const Incidence& incidence, double error = 1e-5) {
                                -refracted.direction.z / (incidence.n1 * reflected.direction.z);
   ASSERT_NEAR(reflectance + transmittance, 1, 1e-12);
   const double margin = 1e-5 * std::sqrt(reflectance) + 1e-10;
-  for (const Rotation<double>& frame : frames()) {
+  for (const Rotation<double>& frame : test_frames()) {
     const std::vector<Interaction> found =
         evaluate<FresnelProbe>({incidence.probe(frame, reflectance + margin),
                                 incidence.probe(frame, reflectance - margin)});
@@ -108,15 +109,15 @@ TEST(Fresnel, KeepsThePolarisationAtNormalIncidence) {
   }
 }
 
-/// What a face between two constant indices does.
-std::vector<Interaction> meet(const Surface& surface, double n1, double n2,
-                              const std::vector<BoundaryProbe>& probes) {
+/// Runs the probes on a face between two media of constant index.
+std::vector<Interaction> interact(const Surface& surface, double n1, double n2,
+                                  const std::vector<BoundaryProbe>& probes) {
   return evaluate(probes, {{clear(n1), clear(n2)}, {surface}, Velocity::group});
 }
 
 // Here the plane of incidence is lost in rounding.
 TEST(Fresnel, IsContinuousNearNormalIncidence) {
-  for (const Rotation<double>& frame : frames()) {
+  for (const Rotation<double>& frame : test_frames()) {
     for (const double angle : {1e-8, 1e-6, 0.9e-4, 1.1e-4, 3e-4, 1e-3, 1e-2}) {
       SCOPED_TRACE(angle);
       const Incidence incidence{1, 1.5, angle, 30 * degree};
@@ -124,7 +125,7 @@ TEST(Fresnel, IsContinuousNearNormalIncidence) {
       const auto with = [&](float u) {
         return BoundaryProbe{p.light, p.normal, 400, {u, u, u, u, u}};
       };
-      const auto found = meet(coating(0), 1, 1.5, {with(0.03999F), with(0.04001F)});
+      const auto found = interact(coating(0), 1, 1.5, {with(0.03999F), with(0.04001F)});
       const auto [reflected, refracted] = incidence.reflected_and_refracted();
       expect_wave(found[0].light, reflected, frame, 1e-5);
       expect_wave(found[1].light, refracted, frame, 1e-5);
@@ -132,14 +133,14 @@ TEST(Fresnel, IsContinuousNearNormalIncidence) {
   }
 }
 
-/// Off a perfect conductor.
+/// The wave that a perfect conductor reflects.
 Wave mirrored(const Wave& wave) {
   return {{wave.direction.x, wave.direction.y, -wave.direction.z},
           {-wave.field.x, -wave.field.y, wave.field.z}};
 }
 
 TEST(Fresnel, BeyondTheCriticalAngleIsAMirror) {
-  for (const Rotation<double>& frame : frames()) {
+  for (const Rotation<double>& frame : test_frames()) {
     for (const double angle : {std::asin(1 / 1.5) + 1e-5, 60 * degree, 89.99 * degree}) {
       const Incidence incidence{1.5, 1, angle, 45 * degree};
       const Interaction found = evaluate<FresnelProbe>({incidence.probe(frame, 1 - 0x1p-24)})[0];
@@ -150,7 +151,7 @@ TEST(Fresnel, BeyondTheCriticalAngleIsAMirror) {
 }
 
 TEST(Fresnel, GrazingLightTurnsAwayFromTheFace) {
-  for (const Rotation<double>& frame : frames()) {
+  for (const Rotation<double>& frame : test_frames()) {
     for (const double slope : {0.0, 1e-9, 1e-7, 1e-5}) {
       for (const double n2 : {1, 2}) {
         const FresnelProbe probe = Incidence{1.5, n2, pi / 2 - slope, 1}.probe(frame, 0.5);
@@ -163,25 +164,25 @@ TEST(Fresnel, GrazingLightTurnsAwayFromTheFace) {
 }
 
 TEST(Fresnel, EqualIndicesChangeNothing) {
-  const FresnelProbe probe = Incidence{1.33, 1.33, 1.5, 1}.probe(frames().back(), 0);
+  const FresnelProbe probe = Incidence{1.33, 1.33, 1.5, 1}.probe(test_frames().back(), 0);
   const Interaction found = evaluate<FresnelProbe>({probe})[0];
   EXPECT_EQ(found.process, Process::crossed);
   EXPECT_EQ(found.light.direction, probe.light.direction);
   EXPECT_EQ(found.light.polarization, probe.light.polarization);
 }
 
-TEST(DefaultSurface, SharesOutLightAndLeavesTheRestToFresnel) {
+TEST(DefaultSurface, FollowsItsProbabilitiesAndLeavesTheRestToFresnel) {
   const Incidence incidence{1, 1.5, 75 * degree, 45 * degree};
-  const Rotation<double> frame = frames().back();
+  const Rotation<double> frame = test_frames().back();
   const FresnelProbe p = incidence.probe(frame, 0);
   Surface surface = coating(0, 0.15, 0.2, 0.25);
-  surface.detect = {{300, 700}, {0, 0.4}};
+  std::get<DefaultSurface>(surface.model).detect = {{300, 700}, {0, 0.4}};
   std::vector<BoundaryProbe> probes;
   for (const Uniforms& u : draw(200'000)) probes.push_back({p.light, p.normal, 400, u});
 
   std::array<std::uint64_t, process_count> counts{};
   Samples diffuse;
-  for (const Interaction& found : meet(surface, 1, 1.5, probes)) {
+  for (const Interaction& found : interact(surface, 1, 1.5, probes)) {
     const bool is_first = counts.at(static_cast<int>(found.process))++ == 0;
     if (found.process == Process::diffuse) {
       diffuse.push_back(std::pow(std::max(dot(found.light.direction, p.normal), 0.F), 2));
@@ -204,21 +205,51 @@ TEST(DefaultSurface, SharesOutLightAndLeavesTheRestToFresnel) {
   EXPECT_TRUE(uniform({diffuse}));
 }
 
-TEST(DefaultSurface, PassesNothingIfItsSharesAddUpToOne) {
+TEST(DefaultSurface, PassesNothingIfItsProbabilitiesAddUpToOne) {
   const float last = 1 - 0x1p-24F;
   std::vector<BoundaryProbe> probes;
   for (int nm = 290; nm < 710; ++nm) {
     probes.push_back(
         {{{0, 0, -1}, {1, 0, 0}}, {0, 0, 1}, static_cast<float>(nm), {last, 0, 0, 0, last}});
   }
-  Surface sloping = coating(0, 0, 0.3);
-  sloping.detect = {{300, 700}, {0.1, 0.6}};
-  sloping.absorb = {{300, 700}, {0.6, 0.1}};
+  const Surface sloping{
+      "", DefaultSurface{{{300, 700}, {0.1, 0.6}}, {{300, 700}, {0.6, 0.1}}, Curve::constant(0.3)}};
   for (const Surface& surface : {sloping, coating(0.333333, 0.333333, 0.333333)}) {
-    for (const Interaction& found : meet(surface, 1, 1, probes)) {
+    for (const Interaction& found : interact(surface, 1, 1, probes)) {
       ASSERT_EQ(found.process, Process::diffuse);
     }
   }
+}
+
+struct FilmOptics : BasicOptics {
+  static constexpr std::uint32_t surface_models = 1U << 2U;
+  static_assert(std::is_same_v<std::variant_alternative_t<2, SurfaceModel>, ThinFilm>);
+};
+
+struct WeightedOptics : BasicOptics {
+  static constexpr bool weights = true;
+};
+
+template <class Features>
+void expect_bits_of_full_optics(const Surface& surface) {
+  const OpticsTables tables({clear(1), clear(1.5)}, {surface}, Velocity::phase, Features::weights);
+  const OpticsView optics = tables.view(InPlace{});
+  const FresnelProbe p = Incidence{1, 1.5, 50 * degree, 30 * degree}.probe({}, 0);
+  const auto hash = [&](auto features, const Uniforms& u) {
+    Photon photon{{}, 0, p.light, optics.find_bin(400)};
+    float weight = 1;
+    const Process process = interact_at_boundary<decltype(features)>(
+        optics, optics.media[0], photon, 0, 1, p.normal, u, {}, weight);
+    return photon_hash({}, state_of(photon, process, none), weight);
+  };
+  for (const Uniforms& u : draw(1000)) ASSERT_EQ(hash(Features{}, u), hash(FullOptics{}, u));
+}
+
+TEST(OpticsFeatures, EachCanBeEnabledAlone) {
+  const Curve half = Curve::constant(0.5);
+  expect_bits_of_full_optics<FilmOptics>(
+      {"", ThinFilm{{Curve::constant(2), half}, 20, half, half}});
+  expect_bits_of_full_optics<WeightedOptics>(coating(0.1, 0.2, 0.2, 0.2));
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ Found look_up(const Material& material, double wavelength, Velocity velocity = V
                                {{material}, {}, velocity})[0];
 }
 
-/// Each material, from far below every table to far above, and at and beside each of its points.
+/// Probes each material from far below every table to far above, and at and beside each point.
 std::vector<MediumProbe> sweep(const std::vector<Curve>& curves) {
   std::vector<float> places{1e-3F, 1e7F};
   for (int i = 0; i < 4000; ++i) places.push_back(50 * std::pow(1.0015F, static_cast<float>(i)));
@@ -50,7 +50,7 @@ testing::AssertionResult on_curve(double found, const Curve& curve, double wavel
          << found << " for " << curve.at(wavelength) << " at " << wavelength << " nm";
 }
 
-/// The curves share a grid, each as an index, as a length and as a coefficient.
+/// Puts the curves on one grid, and checks each as an index, as a length and as a coefficient.
 void expect_faithful(const std::vector<Curve>& curves) {
   const std::vector<MediumProbe> probes = sweep(curves);
   for (const bool coefficient : {false, true}) {
@@ -110,7 +110,7 @@ TEST(Curves, KeepANarrowStep) {
                    {{2, 2.5, 2.50001, 4}, {1, 1, 5, 5}, Axis::energy}});
 }
 
-TEST(Curves, KeepAStepNarrowerThanAFloatCanTell) {
+TEST(Curves, KeepAStepBelowFloatResolution) {
   expect_faithful({{{300, 400, 400.000001, 600}, {1, 1, 5, 5}}});
   expect_faithful({{{300, 300.000001, 600, 600.000001}, {1, 2, 3, 4}}});
   expect_faithful({{{400, 400.000001}, {1, 5}}});

@@ -1,5 +1,8 @@
-// Reading and writing the models of materials and surfaces.
-#include "core/physics/surfaces/surface.hpp"
+// Reading and writing materials and surfaces, and the agreement of their keys with the schema.
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
 #include "io/config/optics/writer.hpp"
 #include "tests/unit/io/config/support.hpp"
 
@@ -69,7 +72,7 @@ TEST(OpticsConfig, WhatIsWrittenIsReadBackExactly) {
   }
 }
 
-TEST(OpticsConfig, FaultsAreNamed) {
+TEST(OpticsConfig, ErrorsNameTheirPlace) {
   const std::string lit = R"("yield": 1, "components": [{"spectrum": "table.csv"}])";
   const std::pair<std::string, std::string> cases[] = {
       {R"(/surfaces/black/unmodelled="LUT")",
@@ -87,6 +90,112 @@ TEST(OpticsConfig, FaultsAreNamed) {
            R"(, "by_particle": [{"particle": "ion", "energy": [0, 1], "photons": [0, 1, 2]}]})",
        "/photons (from --set): this needs one number for each energy"}};
   for (const auto& [change, message] : cases) EXPECT_THAT(error_of({change}), HasSubstr(message));
+}
+
+using Json = nlohmann::json;
+
+/// Compares the keys that an object declares with the schema for that object: their names, whether
+/// they are required, their defaults, their ranges and their choices.
+class SchemaComparison : public FieldVisitor {
+ public:
+  /// `schema` with the members of the definition in optics.schema.json that it refers to, if any.
+  static Json resolve(Json schema) {
+    static const Json file =
+        Json::parse(std::ifstream(AKTIS_SOURCE_DIR "/schema/optics.schema.json"));
+    const std::string target = schema.value("$ref", "");
+    if (target.rfind('#', 0) == 0) schema.update(file.at(Json::json_pointer(target.substr(1))));
+    return schema;
+  }
+
+  static void compare(const Json& schema, const FieldList& fields) {
+    SchemaComparison comparison(resolve(schema));
+    fields(comparison);
+    std::set<std::string> offered;
+    for (const auto& entry : comparison.schema_.at("properties").items())
+      offered.insert(entry.key());
+    EXPECT_EQ(comparison.keys_, offered);
+  }
+
+  void number(FieldKey key, double& value, double lower, double upper) override {
+    const Json schema = member(key, value);
+    EXPECT_EQ(schema.value("minimum", Json()), lower) << key.name;
+    EXPECT_EQ(schema.value("maximum", Json()), upper) << key.name;
+  }
+
+  void flag(FieldKey key, bool& value) override { member(key, value); }
+  void name(std::string_view key, std::string&) override { member(key); }
+  void extrapolation(Extrapolation&, std::string_view, Curve&) override { member("beyond"); }
+
+  void word(FieldKey key, std::string_view, const std::vector<std::string_view>& words,
+            std::size_t& index) override {
+    const std::vector<std::string> choices(words.begin(), words.end());
+    EXPECT_EQ(member(key, choices[index]).value("enum", Json()), Json(choices)) << key.name;
+  }
+
+  void curve(FieldKey key, Curve& value, CurveKind) override { member(key, value.y.front()); }
+
+  void object(std::string_view key, const FieldList& members) override {
+    SCOPED_TRACE(key);
+    compare(member(key), members);
+  }
+
+  void rows(std::string_view key, std::size_t, const RowFields& row) override {
+    SCOPED_TRACE(key);
+    compare(member(key).at("items"), [&](FieldVisitor& visitor) { row(visitor, 0); });
+  }
+
+  bool has(std::string_view key, bool) override {
+    without_default_.emplace(key);
+    member(key);
+    return true;
+  }
+
+ private:
+  explicit SchemaComparison(Json schema) : schema_(std::move(schema)) {}
+
+  Json member(std::string_view key) {
+    keys_.emplace(key);
+    return resolve(schema_.at("properties").at(std::string(key)));
+  }
+
+  Json member(FieldKey key, const Json& initial) {
+    const std::string text(key.name);
+    const Json required = schema_.value("required", Json::array());
+    const bool is_required = key.presence == Presence::required;
+    EXPECT_EQ(std::count(required.begin(), required.end(), text) != 0, is_required) << text;
+    Json schema = member(key.name);
+    const bool has_default = !is_required && without_default_.count(text) == 0;
+    EXPECT_EQ(schema.value("default", Json()), has_default ? initial : Json()) << text;
+    return schema;
+  }
+
+  Json schema_;
+  std::set<std::string> keys_, without_default_;
+};
+
+TEST(OpticsConfig, TheSchemaAgreesWithEachSurfaceModel) {
+  std::vector<SurfaceModel> models = all_surface_models();
+  Geant4Surface filter;  // only this type has rows
+  filter.type = Geant4Surface::Type::dielectric_dichroic;
+  models.emplace_back(filter);
+  SchemaComparison::compare({{"$ref", "#/$defs/surface"}}, [&](FieldVisitor& visitor) {
+    for (const SurfaceModel& model : models) fields_of(model)(visitor);
+    visitor.has("beyond", false);
+  });
+
+  const Json exclusive =
+      SchemaComparison::resolve({{"$ref", "#/$defs/surface"}}).at("dependentSchemas");
+  for (std::size_t i = 1; i < models.size(); ++i) {
+    const std::string key = list_fields(fields_of(models[i])).front().path;
+    EXPECT_TRUE(exclusive.contains(key)) << "the schema allows other keys beside " << key;
+  }
+}
+
+TEST(OpticsConfig, TheSchemaAgreesWithShiftersAndMieScattering) {
+  const Json keys = SchemaComparison::resolve({{"$ref", "#/$defs/material"}}).at("properties");
+  SchemaComparison::compare(keys.at("mie"), [](FieldVisitor& visitor) { Mie().fields(visitor); });
+  SchemaComparison::compare(keys.at("reemission").at("items"),
+                            [](FieldVisitor& visitor) { Reemission().fields(visitor, true); });
 }
 
 }  // namespace

@@ -41,8 +41,10 @@ TEST(ConfigSample, Optics) {
   EXPECT_EQ(dye.probability.at(400), 0.8);
   EXPECT_THAT(dye.spectrum.x, ElementsAre(350, 550));
   EXPECT_EQ(dye.decay_time, 3);
-  EXPECT_EQ(detector.surfaces.at(*solid(detector.items[0]).surface).diffuse.at(400), 0.5);
-  EXPECT_DOUBLE_EQ(detector.surfaces.at(1).detect.at(450), 0.3);
+  EXPECT_EQ(approximate_probabilities(detector.surfaces.at(*solid(detector.items[0]).surface), 400)
+                .diffuse,
+            0.5);
+  EXPECT_DOUBLE_EQ(approximate_probabilities(detector.surfaces.at(1), 450).detect, 0.3);
   EXPECT_EQ(detector.materials.at(solid(detector.items[5]).inside).name, "acrylic");
   EXPECT_EQ(detector.materials.size(), 4U);
 }

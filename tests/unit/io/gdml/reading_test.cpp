@@ -221,7 +221,7 @@ TEST_F(Reading, KeepsGeant4sRuleBeyondItsOwnTablesAlone) {
   }
   const Detector zero =
       read({R"(/geometry/sensors=[{"volume": "Cube", "beyond": "zero", )" + table + "}]"});
-  EXPECT_EQ(named(zero.surfaces, "sensor Cube").absorb.at(128), 1);
+  EXPECT_EQ(approximate_probabilities(named(zero.surfaces, "sensor Cube"), 128).absorb, 1);
 }
 
 TEST_F(Reading, NamesAnEfficiencyThatCanNeverApply) {
