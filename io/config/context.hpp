@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -97,6 +98,17 @@ auto choose(const Node& node, std::string_view kind, const Table& table) {
   names.reserve(std::size(table));
   for (const auto& entry : table) names.push_back(entry.first);
   return table[node.choice(kind, names)].second;
+}
+
+/// The names of the entries of some lists, sorted and each once, for unknown_word.
+template <class... Lists>
+Words names_in(const Lists&... lists) {
+  std::set<std::string_view> names;
+  const auto add = [&names](const auto& list) {
+    for (const auto& entry : list) names.insert(entry.name);
+  };
+  (add(lists), ...);
+  return {names.begin(), names.end()};
 }
 
 /// The unit that the string at `node` names, which must be one of `names`.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <unordered_map>
 
@@ -32,9 +31,8 @@ void add_point(Distribution& spread, double point, double density, const std::st
 
 void require_within(double value, Range range, const std::string& where) {
   if (value >= range.lower && value <= range.upper) return;
-  throw InputError(
-      where, fmt::format("expected a number from {} to {}, found {}", format_number(range.lower),
-                         format_number(range.upper), format_number(value)));
+  throw InputError(where, fmt::format("expected a number from {:g} to {:g}, found {}", range.lower,
+                                      range.upper, format_number(value)));
 }
 
 Distribution table_in_file(const Node& node, Variable variable, Context& context) {

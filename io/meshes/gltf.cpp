@@ -49,8 +49,7 @@ class LocalFiles : public Assimp::IOSystem {
       return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes_.data()),
                                         bytes_.size());
     }
-    // assimp puts the folder before a buffer's name, which is a URI. Some exporters do not escape
-    // it.
+    // assimp puts the folder before a buffer's URI, which some exporters do not escape.
     const std::string folder = path_.substr(0, path_.find_last_of("/\\") + 1);
     const std::string_view whole = file;
     const std::size_t start = text::starts_with(whole, folder) ? folder.size() : 0;

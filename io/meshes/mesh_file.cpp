@@ -38,13 +38,10 @@ void scale(Mesh& mesh, double unit_mm, const std::string& name) {
   for (Vec3d& p : mesh.vertices) p = unit_mm * p;
   mesh.rounding *= unit_mm;
   const double reach = bounds_of(mesh.vertices).extent();
-  if (reach > limits::coordinate) {
-    throw InputError(
-        name,
-        fmt::format(
-            R"(it reaches {:g} mm from its origin, beyond the limit of {:g} mm; check its "unit")",
-            reach, limits::coordinate));
-  }
+  if (!(reach > limits::coordinate)) return;
+  throw InputError(name, fmt::format("it reaches {:g} mm from its origin, beyond the limit of "
+                                     R"({:g} mm; check its "unit")",
+                                     reach, limits::coordinate));
 }
 
 /// Repairs a mesh step by step and notes what it did.
@@ -98,25 +95,25 @@ class MeshRepair {
 };
 
 void require_solid(const Mesh& mesh, const std::string& name) {
-  const std::string advice = "; mend it, or give \"outside\" to use it as a two-sided sheet";
+  const auto refuse = [&](const std::string& fault) {
+    throw InputError(name,
+                     fault + R"(; mend it, or give "outside" to use it as a two-sided sheet)");
+  };
   const Topology facts = topology(mesh);
   if (facts.open_edges > 0) {
-    throw InputError(
-        name, fmt::format("the mesh is open: it has {}, {}{}", counted(facts.holes.size(), "hole"),
-                          describe_edges(facts.holes), advice));
+    refuse(fmt::format("the mesh is open: it has {}, {}", counted(facts.holes.size(), "hole"),
+                       describe_edges(facts.holes)));
   }
   if (!facts.closed && facts.inconsistent_edges > 0) {
-    throw InputError(name, fmt::format("the mesh has no inside: no winding is consistent {}{}",
-                                       describe_edges(facts.inconsistent), advice));
+    refuse("the mesh has no inside: no winding is consistent " +
+           describe_edges(facts.inconsistent));
   }
   if (!facts.closed) {
-    throw InputError(
-        name,
-        fmt::format("the mesh has no clear inside: more than two triangles share an edge {}{}",
-                    describe_edges(facts.nonmanifold), advice));
+    refuse("the mesh has no clear inside: more than two triangles share an edge " +
+           describe_edges(facts.nonmanifold));
   }
   if (!(signed_volume(mesh) > 1e-14 * area(mesh) * bounds_of(mesh.vertices).diagonal())) {
-    throw InputError(name, "the mesh encloses no volume" + advice);
+    refuse("the mesh encloses no volume");
   }
 }
 
@@ -173,10 +170,6 @@ Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse us
                      describe_edges(facts.inconsistent))});
   }
   return mesh;
-}
-
-Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings) {
-  return prepare_mesh(read_raw_mesh(file), file.string(), unit_mm, use, warnings);
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// Mesh files: STL, OBJ, PLY and glTF, plain, .gz or .bz2.
+// Reads STL, OBJ, PLY and glTF files, which may be compressed. Every failure is an InputError.
 #pragma once
 
 #include <filesystem>
@@ -15,10 +15,6 @@ enum class MeshUse {
   sheet,         ///< has `outside`: may be open, and keeps its winding
 };
 
-/// A welded mesh in mm, not empty and free of degenerate triangles. `unit_mm` is the file's unit
-/// of length. Warns of what it repaired. Throws InputError.
-Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use, Warnings& warnings);
-
 /// The file's name without a final ".gz" or ".bz2".
 std::filesystem::path uncompressed_name(const std::filesystem::path& file);
 
@@ -28,7 +24,8 @@ const char* default_mesh_unit(const std::filesystem::path& file);
 /// The file's triangles as they are written, in its own unit, with finite coordinates.
 Mesh read_raw_mesh(const std::filesystem::path& file);
 
-/// Scales, welds and repairs a raw mesh, as read_mesh does. `name` is for messages.
+/// Scales, welds and repairs a raw mesh, and warns of the repairs. The result is in mm, not empty
+/// and free of degenerate triangles. `unit_mm` is the raw mesh's unit, and `name` is for messages.
 Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse use,
                   Warnings& warnings);
 

@@ -182,8 +182,7 @@ class Hdf5Columns final : public ColumnFile {
           i, parse_label(records ? columns_[i].member : path.substr(path.rfind('/') + 1)), name);
     }
     for (const hdf5::UnitAttribute& attribute : hdf5::unit_attributes(open(path))) {
-      add_units(attribute, first, records,
-                fmt::format("{}: the attribute {} of {}", name, attribute.name, path));
+      add_units(attribute, first, records, place_of(attribute, path));
     }
   }
 
@@ -202,9 +201,13 @@ class Hdf5Columns final : public ColumnFile {
     }
   }
 
+  std::string place_of(const hdf5::UnitAttribute& attribute, const std::string& path) const {
+    return fmt::format("{}: the attribute {} of {}", name, attribute.name, path);
+  }
+
   void add_notes(const std::string& path) {
     for (const hdf5::UnitAttribute& attribute : hdf5::unit_attributes(open(path))) {
-      add_note(attribute, fmt::format("{}: the attribute {} of {}", name, attribute.name, path));
+      add_note(attribute, place_of(attribute, path));
     }
   }
 

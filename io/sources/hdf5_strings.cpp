@@ -1,7 +1,5 @@
 #include "io/sources/hdf5_strings.hpp"
 
-#include <algorithm>
-
 #include "io/text/strings.hpp"
 
 namespace aktis::hdf5 {

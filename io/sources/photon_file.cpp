@@ -8,7 +8,6 @@
 #include "core/base/format.hpp"
 #include "io/sources/field_reader.hpp"
 #include "io/tables/table.hpp"
-#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -101,10 +100,6 @@ PhotonList photons_in(const ColumnFile& file, Warnings& warnings) {
 }
 
 }  // namespace
-
-PhotonList read_photons(const std::filesystem::path& file, Warnings& warnings) {
-  return read_photons(*open_columns(file, "photons"), warnings);
-}
 
 PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
   return within_memory(file.name, [&] { return photons_in(file, warnings); });

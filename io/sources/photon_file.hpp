@@ -1,8 +1,6 @@
 // Photons from an HDF5, NumPy or text file. docs/reference/sources.md has the columns.
 #pragma once
 
-#include <filesystem>
-
 #include "core/base/error.hpp"
 #include "core/model/source.hpp"
 
@@ -15,6 +13,5 @@ inline constexpr double cosine_rounding = 0.002;
 
 /// Throws InputError, which names a row that is at fault.
 PhotonList read_photons(const ColumnFile& file, Warnings& warnings);
-PhotonList read_photons(const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace aktis

@@ -1,14 +1,11 @@
 #include "io/sources/step_file.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "core/base/format.hpp"
 #include "core/physics/emission/scintillation.hpp"
 #include "io/sources/field_reader.hpp"
 #include "io/tables/table.hpp"
-#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -118,11 +115,6 @@ Steps steps_in(FieldReader table, const std::vector<Material>& materials, Warnin
 }
 
 }  // namespace
-
-Steps read_steps(const std::filesystem::path& file, const std::vector<Material>& materials,
-                 Warnings& warnings) {
-  return read_steps(*open_columns(file, "steps"), materials, warnings);
-}
 
 Steps read_steps(const ColumnFile& file, const std::vector<Material>& materials,
                  Warnings& warnings) {

@@ -15,8 +15,6 @@ class ColumnFile;
 /// Throws InputError, which names a row that is at fault.
 Steps read_steps(const ColumnFile& file, const std::vector<Material>& materials,
                  Warnings& warnings);
-Steps read_steps(const std::filesystem::path& file, const std::vector<Material>& materials,
-                 Warnings& warnings);
 
 /// Writes text if the name ends in ".csv", and else HDF5. Reading gives the same bits again. The
 /// file appears only once it is complete.

@@ -30,8 +30,7 @@ struct Cell {
 /// Takes a comma for a decimal mark unless it can only group thousands.
 Cell read_cell(std::string_view content);
 
-/// Reads a number whose decimal mark is `decimal`. The other mark, spaces or apostrophes may group
-/// its thousands.
+/// Reads a number with this decimal mark. The other mark, " " or "'" may group its thousands.
 std::optional<double> cell_number(std::string_view content, Decimal decimal);
 
 /// A whole number in decimal digits, or in hexadecimal after "0x", exact to 64 bits.

@@ -14,7 +14,7 @@
 
 namespace aktis {
 
-/// Its views refer to its own text, so it cannot be copied.
+/// One line of a table. Its views refer to its own text, so it cannot be copied.
 struct Row {
   Row() = default;
   Row(const Row&) = delete;

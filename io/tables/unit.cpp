@@ -1,7 +1,6 @@
 #include "io/tables/unit.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -114,16 +113,17 @@ std::string plain_spelling(std::string_view text) {
       {"％", "%"}, {"／", "/"}, {"，", ","}, {"：", ":"}, {"ｎ", "n"}, {"ｃ", "c"}, {"ｍ", "m"}, {"ｓ", "s"},
       {"㎚", "nm"}, {"㎛", "um"}, {"㎜", "mm"}, {"㎝", "cm"},
       // Letters. The byte B5, which is Latin-1's micro sign, also ends UTF-8's, so it comes later.
-      {"\xC2\xB5", "u"}, {"\xCE\xBC", "u"}, {"\xB5m", "um"}, {"\xB5s", "us"}, {"\xC3\x85", "angstrom"},
-      {"\xE2\x84\xAB", "angstrom"}, {"λ", "lambda"}, {"\xCE\x9C", "u"}, {"α", "alpha"}, {"φ", "phi"},
-      {"θ", "theta"}, {"ρ", "rho"}, {"‰", "permille"},
+      {"\xC2\xB5", "u"}, {"\xCE\xBC", "u"}, {"\xB5m", "um"}, {"\xB5s", "us"},
+      {"\xC3\x85", "angstrom"}, {"\xE2\x84\xAB", "angstrom"}, {"λ", "lambda"}, {"\xCE\x9C", "u"},
+      {"α", "alpha"}, {"φ", "phi"}, {"θ", "theta"}, {"ρ", "rho"}, {"‰", "permille"},
       // Powers, dashes and spaces.
       {"⁻", "^-"}, {"^-¹", "^-1"}, {"^-²", "^-2"}, {"^-³", "^-3"}, {"²", "^2"}, {"³", "^3"},
       {"\xE2\x88\x92", "-"}, {"\xE2\x80\x93", "-"}, {"×", "x"}, {"·", " "}, {"\xC2\xA0", " "},
       {"\xE3\x80\x80", " "},
       // LaTeX, ROOT and Python.
       {"\\mathrm", ""}, {"\\text", ""}, {"\\rm", ""}, {"$", ""}, {"\\mu ", "u"}, {"\\mu", "u"},
-      {"#mu", "u"}, {"\\AA", "angstrom"}, {"\\", ""}, {"**", "^"}, {"^{", "^"}, {"{", " "}, {"}", ""}};
+      {"#mu", "u"}, {"\\AA", "angstrom"}, {"\\", ""}, {"**", "^"}, {"^{", "^"}, {"{", " "},
+      {"}", ""}};
   // clang-format on
   std::string result(text);
   for (const auto& [from, to] : signs) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/base/error.hpp"
+#include "io/meshes/mesh_file.hpp"
 
 namespace aktis::test {
 
@@ -21,6 +22,11 @@ std::string refusal(const Action& action) {
 }
 
 using ::testing::HasSubstr;
+
+inline Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use,
+                      Warnings& warnings) {
+  return prepare_mesh(read_raw_mesh(file), file.string(), unit_mm, use, warnings);
+}
 
 inline std::string joined(const Warnings& warnings) {
   std::string result;

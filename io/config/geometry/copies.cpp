@@ -100,8 +100,7 @@ std::string placements_as_text(const std::vector<Transform>& placements) {
 
 }  // namespace
 
-Transform read_transform(const Node& owner) {
-  Transform transform;
+Transform read_transform(const Node& owner, Transform transform) {
   if (const auto position = owner.find("position")) {
     transform.position = position->vector(ranges::coordinate);
   }

@@ -9,8 +9,8 @@
 
 namespace aktis::config {
 
-/// The keys "position" and "rotation" of `owner`.
-Transform read_transform(const Node& owner);
+/// `transform`, with whichever of the keys "position" and "rotation" `owner` has.
+Transform read_transform(const Node& owner, Transform transform = {});
 
 /// Placements that are made on demand, so that their number can be checked before they take memory.
 struct Copies {

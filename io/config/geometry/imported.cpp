@@ -1,7 +1,5 @@
 #include "io/config/geometry/imported.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -101,15 +99,6 @@ bool replace(std::vector<T>& list, const T& own) {
   return found;
 }
 
-template <class T>
-[[noreturn]] void refuse_unused(const Node& node, const std::string& kind, const std::string& name,
-                                const std::vector<T>& known, const std::string& advice) {
-  std::set<std::string_view> names;
-  for (const T& entry : known) names.insert(entry.name);
-  node.fail(
-      fmt::format("{}; {}", unknown_word(kind, name, Words(names.begin(), names.end())), advice));
-}
-
 void set_birks(const Node& node, std::vector<Material>& materials) {
   node.allow({"material", "constant"});
   const Node name = node.at("material");
@@ -125,7 +114,9 @@ void set_birks(const Node& node, std::vector<Material>& materials) {
     }
     material.scintillation->birks = constant;
   }
-  if (!found) refuse_unused(name, "material", name.name(), materials, "the geometry must use it");
+  if (found) return;
+  name.fail(unknown_word("material", name.name(), names_in(materials)) +
+            "; the geometry must use it");
 }
 
 /// Many files leave their optics or their sensors to the code of an application.
@@ -195,8 +186,9 @@ Detector read_imported(const Node& root, Context& context) {
       if (!material.ranges && imported.name == material.name) material.ranges = imported.ranges;
     }
     if (replace(detector.materials, material)) continue;
-    refuse_unused(root.at("materials").at(material.name), "material", material.name,
-                  detector.materials, "here it must replace one that the geometry uses");
+    const Node node = root.at("materials").at(material.name);
+    node.fail(unknown_word("material", material.name, names_in(detector.materials)) +
+              "; here it must replace one that the geometry uses");
   }
   if (const auto birks = geometry.find("birks")) {
     for (const Node& entry : birks->list()) set_birks(entry, detector.materials);
@@ -208,10 +200,10 @@ Detector read_imported(const Node& root, Context& context) {
   const std::vector<Surface> unused =
       apply_volume_surfaces(geometry, std::move(added), context, detector);
   if (!unused.empty()) {
-    refuse_unused(root.at("surfaces").at(unused[0].name), "surface", unused[0].name,
-                  detector.surfaces,
-                  R"(here it must replace one that the geometry uses, or be named under "skins", )"
-                  R"("borders" or "sensors")");
+    const Node node = root.at("surfaces").at(unused[0].name);
+    node.fail(unknown_word("surface", unused[0].name, names_in(detector.surfaces)) +
+              "; here it must replace one that the geometry uses, or be named under "
+              R"("skins", "borders" or "sensors")");
   }
   if (context.makes_solids) apply_named_moves(geometry, detector);
   warn_of_missing_optics(geometry, detector, context.warnings());

@@ -22,7 +22,7 @@ class MeshFiles {
  public:
   explicit MeshFiles(Context& context) : context_(&context) {}
 
-  /// From the keys "mesh" and "unit" of `owner`.
+  /// Reads the keys "mesh" and "unit" of `owner`.
   MeshRequest request(const Node& owner, MeshUse use);
   /// A function that makes the mesh. Call it at most once, and only after all calls of defer().
   std::function<Shape()> defer(const Node& owner, const MeshRequest& request);

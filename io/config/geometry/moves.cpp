@@ -8,7 +8,7 @@
 #include <set>
 
 #include "core/base/assert.hpp"
-#include "io/config/context.hpp"
+#include "io/config/geometry/copies.hpp"
 
 namespace aktis::config {
 namespace {
@@ -40,11 +40,7 @@ void apply_list(const Node& list, std::size_t copies, const Placement& placement
       move.at("copy").fail(fmt::format("copies count from 0, and their number is {}", copies));
     }
     if (!moved.insert(copy).second) move.at("copy").fail("this copy is moved twice");
-    Transform& transform = placement(copy);
-    if (const auto position = move.find("position")) {
-      transform.position = position->vector(ranges::coordinate);
-    }
-    if (const auto rotation = move.find("rotation")) transform.rotation = read_rotation(*rotation);
+    placement(copy) = read_transform(move, placement(copy));
   }
 }
 

@@ -33,12 +33,7 @@ std::vector<std::uint32_t> named(const std::vector<T>& list, const std::string& 
 
 template <class... Lists>
 [[noreturn]] void refuse_unknown(const Node& name, std::string_view kind, const Lists&... lists) {
-  std::set<std::string_view> names;
-  const auto add = [&names](const auto& list) {
-    for (const auto& entry : list) names.insert(entry.name);
-  };
-  (add(lists), ...);
-  name.fail(unknown_word(kind, name.name(), Words(names.begin(), names.end())));
+  name.fail(unknown_word(kind, name.name(), names_in(lists...)));
 }
 
 class VolumeEditor {
@@ -168,8 +163,7 @@ class VolumeEditor {
   VolumeTree* tree_;
 };
 
-/// Clears each unmodelled surface that the config has replaced everywhere, so that it cannot stop
-/// the run.
+/// Clears each unmodelled surface that no volume uses any more, so that it cannot stop the run.
 void clear_unused_surfaces(const VolumeTree& tree, std::vector<Surface>& surfaces) {
   std::set<std::optional<std::uint32_t>> used;
   for (const LogicalVolume& volume : tree.logical) used.insert({volume.skin, volume.sensor});

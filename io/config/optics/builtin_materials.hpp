@@ -13,7 +13,7 @@ namespace aktis {
 /// water, liquid_argon, liquid_xenon, fused_silica, borosilicate, acrylic.
 std::vector<std::string> builtin_material_names();
 
-/// Each has a refractive index over its formula's range of validity. The two noble liquids
+/// Each material has a refractive index over its formula's range of validity. The two noble liquids
 /// scatter and scintillate; none absorbs.
 std::optional<Material> builtin_material(std::string_view name);
 

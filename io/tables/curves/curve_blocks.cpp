@@ -98,8 +98,7 @@ class BlockFinder {
   const Cell& x(const Row& row) const { return row.cell(columns_[0]); }
   const Cell& y(const Row& row) const { return row.cell(columns_[1]); }
 
-  /// Whether a row without two numbers is a gap in the data, not a title. Refuses a mistyped
-  /// number.
+  /// Whether a row without two numbers is a gap in the data, not a title. Refuses a typing error.
   bool is_gap(const Row& row, const Row* next) const {
     if (row.comment) return false;
     const bool after_data = blocks_ > 0 || run_.points.count > 0;
@@ -167,20 +166,15 @@ CurveBlock find_block(Table& table, const CurveColumns& columns, std::optional<s
   finder.add(*row, nullptr);
   const std::size_t blocks = finder.finish(warnings);
   if (blocks == 0) {
-    table.fail(
-        *row,
-        fmt::format(
-            R"(neither this row, {}, nor any other has numbers in columns {} and {}; "columns" )"
-            "chooses others, counted from 0",
-            row->quoted(), columns[0], columns[1]));
+    table.fail(*row, fmt::format("neither this row, {}, nor any other has numbers in columns {} "
+                                 R"(and {}; "columns" chooses others, counted from 0)",
+                                 row->quoted(), columns[0], columns[1]));
   }
   if (!number && blocks > 1) {
-    throw InputError(
-        at_line(name, finder.second().line),
-        fmt::format(
-            R"(a second block of data begins at {}; set "block" to one of 0 to {}, or mend the )"
-            "line if this is one curve",
-            finder.second().quoted, blocks - 1));
+    throw InputError(at_line(name, finder.second().line),
+                     fmt::format(R"(a second block of data begins at {}; set "block" to one of 0 )"
+                                 "to {}, or mend the line if this is one curve",
+                                 finder.second().quoted, blocks - 1));
   }
   if (number.value_or(0) >= blocks) {
     throw InputError(name, fmt::format(R"("block" is {}, but the table has {}, counted from 0)",

@@ -54,9 +54,9 @@ class RowSizes {
     if (used_cells_ <= least.cells) return;
     throw InputError(
         at_line(name, longest_.line),
-        fmt::format(
-            R"({} has {}, but line {} has {}; if no comma or space has split a number, set "columns")",
-            longest_text_, counted(longest_.cells, "cell"), least.line, least.cells));
+        fmt::format("{} has {}, but line {} has {}; if no comma or space has split a "
+                    R"(number, set "columns")",
+                    longest_text_, counted(longest_.cells, "cell"), least.line, least.cells));
   }
 
  private:

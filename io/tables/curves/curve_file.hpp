@@ -50,13 +50,13 @@ Curve read_curve(const std::filesystem::path& file, const CurveFormat& format, Q
 Curve parse_curve(std::string text, const std::string& name, const CurveFormat& format,
                   Quantity quantity, Warnings& warnings);
 
-/// For {"wavelength": x, "value": y} at `where` ("tank.json: /materials/water/rayleigh_length").
+/// The curve {"wavelength": x, "value": y}, whose place in the config is `where`.
 /// Errors name where/wavelength/I or where/value/I. Only the axis and unit of `format` are used.
 Curve inline_curve(const std::vector<double>& x, const std::vector<double>& y,
                    const std::string& where, const CurveFormat& format, Quantity quantity,
                    Warnings& warnings);
 
-/// For a plain number at `where`. It is clipped only within rounding; a spectrum is refused.
+/// The curve of a plain number. It is clipped only within rounding; a spectrum is refused.
 Curve constant_curve(double value, const std::string& where, Quantity quantity);
 
 }  // namespace aktis

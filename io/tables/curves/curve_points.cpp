@@ -8,7 +8,6 @@
 #include "core/base/assert.hpp"
 #include "core/base/format.hpp"
 #include "core/model/run_settings.hpp"
-#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -23,7 +22,7 @@ constexpr double most_negative = 0.05;  // likewise below 0, as a share of 1 or 
 bool by_x(const CurvePoint& a, const CurvePoint& b) { return a.x < b.x; }
 bool by_y(const CurvePoint& a, const CurvePoint& b) { return a.y < b.y; }
 
-/// Refuses to take for nm what looks like another unit.
+/// For an axis without a unit: refuses values that look like another unit than nm.
 void require_nanometres(const CurvePoints& input) {
   const Points& points = input.points;
   const CurvePoint& least = *std::min_element(points.begin(), points.end(), by_x);
@@ -54,8 +53,7 @@ void convert_axis(CurvePoints& input, const std::optional<Unit>& axis, Quantity 
   }
   if (!axis) require_nanometres(input);
   const Unit unit = axis.value_or(units::nm).in(is_energy(axis) ? units::ev : units::nm);
-  double shortest = HUGE_VAL;
-  double longest = 0;
+  double shortest = HUGE_VAL, longest = 0;
   for (CurvePoint& p : input.points) {
     p.x = unit.convert(p.x);
     const double nm = is_energy(axis) ? hc / p.x : p.x;

@@ -54,8 +54,7 @@ class Header {
 
   /// The column's unit; nothing if the table states none.
   std::optional<StatedUnit> unit(std::size_t column, const ColumnRole& role) const;
-  /// The unit of one of three coordinates. A unit on the last alone, as in "x y z (cm)", holds for
-  /// all three.
+  /// The unit of x, y or z. A unit on the last alone, as in "x y z (cm)", holds for all three.
   std::optional<StatedUnit> unit(const std::array<std::size_t, 3>& columns, std::size_t axis,
                                  const ColumnRole& role) const;
   /// For a column whose unit the config's `key` sets: warns if the table states another.

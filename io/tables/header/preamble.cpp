@@ -50,8 +50,7 @@ std::vector<LineSplit> splits_of(std::string_view line, char separator) {
   return splits;
 }
 
-/// How good a header a recognised split makes; 0 if it is none. It `fits` if it has a label for
-/// each column.
+/// How good a header a recognised split makes, or 0. It `fits` if it has a label for each column.
 int header_rank(const LineSplit& split, bool comment, bool fits) {
   if (fits) return comment ? 4 : 6;
   if (split.separated || split.units == split.labels.size()) return comment ? 3 : 5;

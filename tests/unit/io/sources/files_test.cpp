@@ -1,10 +1,9 @@
 // Files of steps and photons, and the config's keys for sources.
 #include "tests/support/files.hpp"
 #include "io/hdf5/writer.hpp"
-#include "io/sources/photon_file.hpp"
-#include "io/sources/step_file.hpp"
 #include "tests/support/input_files.hpp"
 #include "tests/unit/io/config/support.hpp"
+#include "tests/unit/io/sources/support.hpp"
 
 namespace aktis::test {
 namespace {
@@ -20,9 +19,9 @@ auto members(const ParticleStep& s) {
                     s.scintillation_photons, s.component, s.kinetic_energy);
 }
 
-class LightFiles : public testing::Test {
+class SourceFiles : public testing::Test {
  protected:
-  LightFiles() {
+  SourceFiles() {
     materials[0].name = "air";
     materials[1].name = "oil, heavy";
   }
@@ -41,7 +40,7 @@ class LightFiles : public testing::Test {
   Warnings warnings;
 };
 
-TEST_F(LightFiles, StepsComeBackAsTheyWereWritten) {
+TEST_F(SourceFiles, StepsComeBackAsTheyWereWritten) {
   const std::vector<ParticleStep> rows{{{0.1, -2, 3e5},
                                         {1.0 / 3, 5, 6},
                                         3e9 + 1e-3,
@@ -74,7 +73,7 @@ TEST_F(LightFiles, StepsComeBackAsTheyWereWritten) {
   EXPECT_EQ(joined(warnings), "");
 }
 
-TEST_F(LightFiles, StoredSamplesOfFormat1AreRead) {
+TEST_F(SourceFiles, StoredSamplesOfFormat1AreRead) {
   const Steps text = read_steps(config_test::folder / "steps.csv", materials, warnings);
   ASSERT_EQ(text.rows->size(), 3U);
   EXPECT_EQ(text.rows->back().start_time, 2500000000.001);
@@ -96,7 +95,7 @@ TEST_F(LightFiles, StoredSamplesOfFormat1AreRead) {
   EXPECT_EQ(joined(warnings), "");
 }
 
-TEST_F(LightFiles, ColumnsGoByNameWithUnitsAndEventsAreSorted) {
+TEST_F(SourceFiles, ColumnsGoByNameWithUnitsAndEventsAreSorted) {
   const Steps read = steps(
       "Deposit [keV];x0_cm;y0 (m);Z0 mm;event;t0/us;note\n"
       "500;1,5;2;3;7;2;a\n250;0;0;0;5;0;b\n125;0;0;0;7;0;c\n");
@@ -119,7 +118,7 @@ TEST_F(LightFiles, ColumnsGoByNameWithUnitsAndEventsAreSorted) {
                    10 / speed_of_light);
 }
 
-TEST_F(LightFiles, ABadRowIsNamed) {
+TEST_F(SourceFiles, ABadRowIsNamed) {
   const std::string head =
       "# events: 2\nevent,x0,y0,z0,x1,y1,z1,t0,t1,beta0,charge,material\n"
       "0,0,0,0,1,1,1,0,1,1,1,air\n";
@@ -149,7 +148,7 @@ TEST_F(LightFiles, ABadRowIsNamed) {
               HasSubstr("s.h5: row 2 (counted from 0): deposit must be from 0"));
 }
 
-TEST_F(LightFiles, ABadFileIsRefused) {
+TEST_F(SourceFiles, ABadFileIsRefused) {
   for (const auto& [given, cause] : std::vector<std::pair<std::string, std::string>>{
            {"1,2,3,4", "needs a header"},
            {"x0,y0,z0\n1,2,3", "needs the column beta0 for Cherenkov light, or deposit"},
@@ -168,7 +167,7 @@ TEST_F(LightFiles, ABadFileIsRefused) {
   }
 }
 
-TEST_F(LightFiles, KeysSettleWhatAHeaderLeavesOpen) {
+TEST_F(SourceFiles, KeysSettleWhatAHeaderLeavesOpen) {
   folder.write("t.csv", "t (ticks),pdf\n1000,1\n3000,1\n");
   folder.write("i.csv", "tube,id\n1,70\n0,60\n");
   folder.write("p.csv", "x (cubit),y,z,yaw\n1,2,3,90\n");
@@ -185,7 +184,7 @@ TEST_F(LightFiles, KeysSettleWhatAHeaderLeavesOpen) {
 }
 
 #ifdef AKTIS_ENABLE_ASSIMP
-TEST_F(LightFiles, GltfIsInMetres) {
+TEST_F(SourceFiles, GltfIsInMetres) {
   // One triangle: (0, 0, 0), (1, 0, 0) and (0, 1, 0).
   folder.write("a.gltf", R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
     "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],

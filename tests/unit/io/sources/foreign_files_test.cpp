@@ -4,10 +4,9 @@
 #include <fstream>
 
 #include "io/hdf5/writer.hpp"
-#include "io/sources/photon_file.hpp"
-#include "io/sources/step_file.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/input_files.hpp"
+#include "tests/unit/io/sources/support.hpp"
 
 namespace aktis::test {
 namespace {
