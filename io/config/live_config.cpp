@@ -37,7 +37,7 @@ ChangeScope scope_of(const std::vector<std::string>& changes, const InMemoryInpu
   return scope;
 }
 
-LiveConfig::LiveConfig(std::string_view text, std::filesystem::path file,
+LiveConfig::LiveConfig(std::string_view text, const std::filesystem::path& file,
                        const std::vector<std::string>& overrides, const InMemoryInputs& in_memory,
                        OpenSolids open_solids)
     : LiveConfig({file, std::filesystem::current_path() / file.parent_path(), open_solids,

@@ -32,7 +32,7 @@ ChangeScope scope_of(const std::vector<std::string>& changes, const InMemoryInpu
 class LiveConfig {
  public:
   /// Reads `text` as parse_config does.
-  LiveConfig(std::string_view text, std::filesystem::path file,
+  LiveConfig(std::string_view text, const std::filesystem::path& file,
              const std::vector<std::string>& overrides, const InMemoryInputs& in_memory,
              OpenSolids open_solids = OpenSolids::refuse);
 
