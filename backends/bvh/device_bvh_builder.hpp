@@ -1,4 +1,4 @@
-// Builds large trees in kernels. No Kokkos is seen from here.
+// Builds large BVHs in kernels. This header does not include Kokkos.
 #pragma once
 
 #include <string>
@@ -7,23 +7,23 @@
 
 namespace aktis {
 
-/// Its trees are the same on every backend. They are in host memory, and may outlive the Runtime.
+/// Its BVHs are the same on every backend. They are in host memory, and may outlive the Runtime.
 class DeviceBvhBuilder final : public BvhBuilder {
  public:
-  static constexpr std::uint32_t usual_least = 1U << 17U;
+  static constexpr std::uint32_t default_min_leaves = 1U << 17U;
 
-  /// Trees of fewer than `least` leaves are left to the host. A Runtime must be running.
-  explicit DeviceBvhBuilder(std::string backend, std::uint32_t least = usual_least)
-      : backend_(std::move(backend)), least_(std::max(least, 1U)) {}
+  /// BVHs of fewer than `min_leaves` leaves are left to the host. A Runtime must be running.
+  explicit DeviceBvhBuilder(std::string backend, std::uint32_t min_leaves = default_min_leaves)
+      : backend_(std::move(backend)), min_leaves_(std::max(min_leaves, 1U)) {}
 
   BinaryBvh build(const std::vector<Bounds>& items) const override;
-  BinaryBvh refit(const BinaryBvh& tree, const std::vector<Bounds>& items) const override;
-  WideBvh collapse(const BinaryBvh& tree, const WideBvhFrame& frame,
+  BinaryBvh refit(const BinaryBvh& bvh, const std::vector<Bounds>& items) const override;
+  WideBvh collapse(const BinaryBvh& bvh, const WideBvhFrame& frame,
                    const std::vector<BvhLink>& leaves, std::vector<BvhNode>& nodes) const override;
 
  private:
   std::string backend_;
-  std::uint32_t least_;
+  std::uint32_t min_leaves_;
 };
 
 }  // namespace aktis

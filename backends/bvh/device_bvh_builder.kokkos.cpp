@@ -11,37 +11,38 @@ namespace {
 constexpr int reinsertion_rounds = 3;
 
 template <class Work>
-auto with_machine(const std::string& backend, std::size_t leaves, const Work& work) {
+auto with_executor(const std::string& backend, std::size_t leaves, const Work& work) {
   return with_space(backend, [&](auto space) {
-    KokkosMachine<decltype(space)> machine(space, 2 * leaves * sizeof(BinaryBvh::Node));
-    return work(machine);
+    KokkosExecutor<decltype(space)> executor(space, 2 * leaves * sizeof(BinaryBvh::Node));
+    return work(executor);
   });
 }
 
 }  // namespace
 
 BinaryBvh DeviceBvhBuilder::build(const std::vector<Bounds>& items) const {
-  if (items.size() < least_) return BvhBuilder::build(items);
-  return with_machine(backend_, items.size(), [&](auto& machine) {
-    const Array<const Bounds> boxes = machine.lend(items.data(), items.size());
-    Draft draft = cluster(machine, boxes.get(), static_cast<std::uint32_t>(items.size()));
-    reinsert(machine, draft, reinsertion_rounds);
-    return finish(machine, std::move(draft), boxes.get());
+  if (items.size() < min_leaves_) return BvhBuilder::build(items);
+  return with_executor(backend_, items.size(), [&](auto& executor) {
+    const ExecutorArray<const Bounds> boxes = executor.upload(items.data(), items.size());
+    EditableBvh editable =
+        build_ploc(executor, boxes.get(), static_cast<std::uint32_t>(items.size()));
+    reinsert(executor, editable, reinsertion_rounds);
+    return finalise(executor, std::move(editable), boxes.get());
   });
 }
 
-BinaryBvh DeviceBvhBuilder::refit(const BinaryBvh& tree, const std::vector<Bounds>& items) const {
-  if (tree.leaves() < least_) return BvhBuilder::refit(tree, items);
-  return with_machine(backend_, tree.leaves(),
-                      [&](auto& machine) { return refit_tree(machine, tree, items); });
+BinaryBvh DeviceBvhBuilder::refit(const BinaryBvh& bvh, const std::vector<Bounds>& items) const {
+  if (bvh.leaves() < min_leaves_) return BvhBuilder::refit(bvh, items);
+  return with_executor(backend_, bvh.leaves(),
+                       [&](auto& executor) { return refit_bvh(executor, bvh, items); });
 }
 
-WideBvh DeviceBvhBuilder::collapse(const BinaryBvh& tree, const WideBvhFrame& frame,
+WideBvh DeviceBvhBuilder::collapse(const BinaryBvh& bvh, const WideBvhFrame& frame,
                                    const std::vector<BvhLink>& leaves,
                                    std::vector<BvhNode>& nodes) const {
-  if (tree.leaves() < least_) return BvhBuilder::collapse(tree, frame, leaves, nodes);
-  return with_machine(backend_, tree.leaves(), [&](auto& machine) {
-    return collapse_tree(machine, tree, frame, leaves, nodes);
+  if (bvh.leaves() < min_leaves_) return BvhBuilder::collapse(bvh, frame, leaves, nodes);
+  return with_executor(backend_, bvh.leaves(), [&](auto& executor) {
+    return collapse_bvh(executor, bvh, frame, leaves, nodes);
   });
 }
 

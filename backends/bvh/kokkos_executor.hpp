@@ -1,4 +1,4 @@
-// The Machine of geometry/bvh/executor.hpp on a Kokkos execution space.
+// The Executor of geometry/bvh/executor.hpp on a Kokkos execution space.
 #pragma once
 
 #include "backends/device/helper_thread.hpp"
@@ -9,80 +9,81 @@
 namespace aktis {
 
 template <class Pass>
-struct PackingScan {
+struct BvhScan {
   using value_type = std::uint32_t;
 
   Pass pass;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i, std::uint32_t& offset, bool final) const {
     const std::uint32_t size = pass.size(i);
-    if (final) pass.put(i, offset);
+    if (final) pass.write(i, offset);
     offset += size;
   }
 };
 
 template <class Space>
-class KokkosMachine {
+class KokkosExecutor {
  public:
-  /// No array that it copies has many more than `bytes`.
-  KokkosMachine(const Space& space, std::size_t bytes) : space_(space), feeder_(bytes) {}
+  /// `bytes` is about the size of the largest upload.
+  KokkosExecutor(const Space& space, std::size_t bytes) : space_(space), uploader_(bytes) {}
 
   template <class T>
-  Array<T> make(std::size_t size) const {
+  ExecutorArray<T> make_array(std::size_t size) const {
     if constexpr (on_host) {
-      return HostMachine::make<T>(size);
+      return HostExecutor::make_array<T>(size);
     } else {
-      const auto buffer = std::make_shared<Buffer<char, Space>>("tree");
+      const auto buffer = std::make_shared<Buffer<char, Space>>("bvh");
       return {buffer, reinterpret_cast<T*>(buffer->reserve(size * sizeof(T)))};
     }
   }
 
   template <class T>
-  Array<const T> lend(const T* values, std::size_t size) {
-    const auto buffer = std::make_shared<Buffer<char, Space>>("tree's input");
+  ExecutorArray<const T> upload(const T* values, std::size_t size) {
+    const auto buffer = std::make_shared<Buffer<char, Space>>("bvh input");
     const char* bytes =
-        feeder_.send(space_, reinterpret_cast<const char*>(values), size * sizeof(T), *buffer);
+        uploader_.send(space_, reinterpret_cast<const char*>(values), size * sizeof(T), *buffer);
     space_.fence();
     return {buffer, reinterpret_cast<const T*>(bytes)};
   }
 
   template <class T>
-  void fetch(const T* values, std::size_t size, T* host) {
+  void copy_to_host(const T* values, std::size_t size, T* host) {
     if constexpr (on_host) {
-      HostMachine::fetch(values, size, host);
+      HostExecutor::copy_to_host(values, size, host);
     } else {
-      drain(reinterpret_cast<const char*>(values), size * sizeof(T), reinterpret_cast<char*>(host));
+      copy_from_device(reinterpret_cast<const char*>(values), size * sizeof(T),
+                       reinterpret_cast<char*>(host));
     }
   }
 
   template <class T>
-  Array<T> bring(Array<T> values, std::size_t size) {
+  ExecutorArray<T> download(ExecutorArray<T> values, std::size_t size) {
     if constexpr (on_host) {
       return values;
     } else {
-      Array<T> host = HostMachine::make<T>(size);
-      fetch(values.get(), size, host.get());
+      ExecutorArray<T> host = HostExecutor::make_array<T>(size);
+      copy_to_host(values.get(), size, host.get());
       return host;
     }
   }
 
-  /// It waits, since the pass's arrays may be freed at once.
+  /// Waits for the kernel, since the pass's arrays may be freed at once.
   template <class Pass>
-  void each(std::uint32_t count, const Pass& pass) const {
-    Kokkos::parallel_for("aktis::tree pass", range_policy(space_, count), pass);
+  void for_each(std::uint32_t count, const Pass& pass) const {
+    Kokkos::parallel_for("aktis::bvh pass", range_policy(space_, count), pass);
     space_.fence();
   }
 
   template <class Pass>
-  std::uint32_t pack(std::uint32_t count, const Pass& pass) const {
+  std::uint32_t scan(std::uint32_t count, const Pass& pass) const {
     std::uint32_t total = 0;
-    Kokkos::parallel_scan("aktis::tree scan", range_policy(space_, count), PackingScan<Pass>{pass},
+    Kokkos::parallel_scan("aktis::bvh scan", range_policy(space_, count), BvhScan<Pass>{pass},
                           total);
     space_.fence();
     return total;
   }
 
-  AKTIS_FUNCTION static void raise(std::uint64_t& word, std::uint64_t value) {
+  AKTIS_FUNCTION static void atomic_max(std::uint64_t& word, std::uint64_t value) {
     Kokkos::atomic_fetch_max(&word, value);
   }
 
@@ -93,7 +94,7 @@ class KokkosMachine {
   using Bytes = Kokkos::View<char*, Memory, Kokkos::MemoryUnmanaged>;
 
   /// Fresh host memory is slower to fill than the bus is to cross, so several threads fill it.
-  void drain(const char* from, std::size_t bytes, char* to) const {
+  void copy_from_device(const char* from, std::size_t bytes, char* to) const {
     const std::size_t chunk = std::min(bytes, std::size_t{1} << 26U);
     const auto pinned = allocate<Kokkos::View<char*, PinnedSpace>>("pinned buffer", chunk);
     for (std::size_t at = 0; at < bytes; at += chunk) {
@@ -106,7 +107,7 @@ class KokkosMachine {
   }
 
   Space space_;
-  StagingUploader<Space> feeder_;
+  StagingUploader<Space> uploader_;
 };
 
 }  // namespace aktis

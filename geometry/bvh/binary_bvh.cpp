@@ -10,16 +10,16 @@ namespace {
 
 constexpr int max_bins = 32;
 
-struct Entry {
+struct BuildItem {
   Bounds bounds;
   std::uint32_t item;
 };
 
-struct Range {
-  Entry *first, *last;
+struct BuildRange {
+  BuildItem *first, *last;
 
-  Entry* begin() const { return first; }
-  Entry* end() const { return last; }
+  BuildItem* begin() const { return first; }
+  BuildItem* end() const { return last; }
   std::ptrdiff_t size() const { return last - first; }
 };
 
@@ -29,21 +29,21 @@ struct Binning {
   int bins = 0;
   double origin = 0, scale = 0;
 
-  int operator()(const Entry& entry) const {
+  int operator()(const BuildItem& entry) const {
     return std::min(bins - 1, static_cast<int>((entry.bounds.centre()[axis] - origin) * scale));
   }
 };
 
-struct Split {
+struct SahSplit {
   Binning binning;
   int first_right_bin = 0;
   double cost = Bounds::huge;
 };
 
-void improve(Split& best, const Range& range, const Binning& binning) {
+void try_binned_splits(SahSplit& best, const BuildRange& range, const Binning& binning) {
   std::array<Bounds, max_bins> boxes;
   std::array<double, max_bins> counts{};
-  for (const Entry& entry : range) {
+  for (const BuildItem& entry : range) {
     const int bin = binning(entry);
     boxes[bin].add(entry.bounds);
     ++counts[bin];
@@ -67,44 +67,47 @@ void improve(Split& best, const Range& range, const Binning& binning) {
 }
 
 /// Reorders the entries into two groups, neither empty, and returns the start of the second.
-/// Where the tree would grow too high, it splits at the median.
-Entry* split(const Range& range, std::uint32_t depth, BinaryBvh::SplitMethod method) {
+/// If the SAH finds no split, or one that would make the BVH too deep, the median is used.
+BuildItem* split_range(const BuildRange& range, std::uint32_t depth,
+                       BinaryBvh::SplitMethod method) {
   const bool use_sah = method == BinaryBvh::SplitMethod::sah;
   if (use_sah && range.size() == 2) return range.first + 1;
   Bounds centres;
-  for (const Entry& entry : range) centres.add(entry.bounds.centre());
+  for (const BuildItem& entry : range) centres.add(entry.bounds.centre());
   const Vec3d size = centres.size();
   const int bins = static_cast<int>(std::min<std::ptrdiff_t>(max_bins, 2 * range.size()));
-  Split best;
+  SahSplit best;
   for (int axis = 0; axis < 3; ++axis) {
     if (use_sah && size[axis] > 1e-100)
-      improve(best, range, {axis, bins, centres.lower[axis], bins / size[axis]});
+      try_binned_splits(best, range, {axis, bins, centres.lower[axis], bins / size[axis]});
   }
   if (best.cost < Bounds::huge) {
-    Entry* middle = std::partition(range.first, range.last, [&](const Entry& entry) {
+    BuildItem* middle = std::partition(range.first, range.last, [&](const BuildItem& entry) {
       return best.binning(entry) < best.first_right_bin;
     });
     if (BinaryBvh::fits(std::max(middle - range.first, range.last - middle), depth + 1))
       return middle;
   }
   const int axis = size.x > std::max(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
-  Entry* middle = range.first + range.size() / 2;
-  std::nth_element(range.first, middle, range.last, [axis](const Entry& a, const Entry& b) {
+  BuildItem* middle = range.first + range.size() / 2;
+  std::nth_element(range.first, middle, range.last, [axis](const BuildItem& a, const BuildItem& b) {
     return a.bounds.centre()[axis] < b.bounds.centre()[axis];
   });
   return middle;
 }
 
-void build(BinaryBvh::Node* nodes, std::uint32_t node, std::uint32_t children, const Range& range,
-           std::uint32_t depth, BinaryBvh::SplitMethod method) {
+/// Writes a subtree's root to `node`, and its other nodes depth first from `children` on.
+void build_subtree(BinaryBvh::Node* nodes, std::uint32_t node, std::uint32_t children,
+                   const BuildRange& range, std::uint32_t depth, BinaryBvh::SplitMethod method) {
   if (range.size() == 1) {
     nodes[node] = {range.first->bounds, 0, range.first->item};
     return;
   }
-  Entry* middle = split(range, depth, method);
+  BuildItem* middle = split_range(range, depth, method);
   const auto left_leaves = static_cast<std::uint32_t>(middle - range.first);
-  build(nodes, children, children + 2, {range.first, middle}, depth + 1, method);
-  build(nodes, children + 1, children + 2 * left_leaves, {middle, range.last}, depth + 1, method);
+  build_subtree(nodes, children, children + 2, {range.first, middle}, depth + 1, method);
+  build_subtree(nodes, children + 1, children + 2 * left_leaves, {middle, range.last}, depth + 1,
+                method);
   nodes[node] = {nodes[children].bounds, children};
   nodes[node].bounds.add(nodes[children + 1].bounds);
 }
@@ -114,14 +117,34 @@ void build(BinaryBvh::Node* nodes, std::uint32_t node, std::uint32_t children, c
 BinaryBvh::BinaryBvh(const std::vector<Bounds>& items, SplitMethod method)
     : leaves_(static_cast<std::uint32_t>(items.size())) {
   if (items.empty()) return;
-  std::vector<Entry> entries;
+  std::vector<BuildItem> entries;
   entries.reserve(items.size());
   for (const Bounds& item : items) {
     entries.push_back({item, static_cast<std::uint32_t>(entries.size())});
   }
-  const Array<Node> nodes = HostMachine::make<Node>(size());
-  build(nodes.get(), 0, 1, {entries.data(), entries.data() + entries.size()}, 0, method);
+  const ExecutorArray<Node> nodes = HostExecutor::make_array<Node>(size());
+  build_subtree(nodes.get(), 0, 1, {entries.data(), entries.data() + entries.size()}, 0, method);
   nodes_ = nodes;
+  AKTIS_ENSURE(is_valid());
+}
+
+bool BinaryBvh::is_valid() const {
+  std::vector<std::uint32_t> depths(size());
+  std::vector<bool> seen(leaves_);
+  for (std::uint32_t i = 0; i < size(); ++i) {
+    const Node& node = nodes_[i];
+    if (node.is_leaf()) {
+      if (node.item >= leaves_ || seen[node.item] || depths[i] > max_height) return false;
+      seen[node.item] = true;
+      continue;
+    }
+    for (const std::uint32_t child : {node.child(0), node.child(1)}) {
+      if (child <= i || child >= size() || !node.bounds.contains(nodes_[child].bounds))
+        return false;
+      depths[child] = depths[i] + 1;
+    }
+  }
+  return true;
 }
 
 std::vector<Bounds> BinaryBvh::items() const {

@@ -1,11 +1,13 @@
-// A binary tree of boxes with one item a leaf. The host queries it at set-up, and it is collapsed
-// into the tree that kernels walk. It never changes, and its copies share their nodes.
+// A binary bounding volume hierarchy (BVH) with one item in each leaf. Set-up queries it on the
+// host, and collapses it into the wide BVH that kernels traverse. It is immutable, and its copies
+// share their nodes.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <vector>
 
+#include "core/base/assert.hpp"
 #include "geometry/bvh/bounds.hpp"
 
 namespace aktis {
@@ -14,28 +16,32 @@ class BinaryBvh {
  public:
   struct Node {
     Bounds bounds;
-    std::uint32_t children = 0;  ///< the first of two neighbours; 0 for a leaf
+    std::uint32_t children = 0;  ///< the index of the first of two adjacent nodes; 0 for a leaf
     std::uint32_t item = 0;
 
     AKTIS_FUNCTION bool is_leaf() const { return children == 0; }
+    AKTIS_FUNCTION std::uint32_t child(std::uint32_t side) const { return children + side; }
   };
 
-  /// No leaf lies more steps than this below the root.
+  /// No leaf lies more levels than this below the root.
   static constexpr std::uint32_t max_height = 47;
 
-  /// A subtree of this many leaves fits under a node that lies `depth` steps below the root.
+  /// Whether a balanced subtree of this many leaves, rooted at `depth`, ends within max_height.
   AKTIS_FUNCTION static bool fits(std::uint64_t leaves, std::uint32_t depth) {
+    AKTIS_EXPECT(depth <= max_height);
     return leaves <= std::uint64_t{1} << (max_height - depth);
   }
 
-  /// The surface-area heuristic gives the faster queries, and the median the faster build.
+  /// The surface-area heuristic (SAH) gives faster queries, and the median a faster build.
   enum class SplitMethod { sah, median };
 
   BinaryBvh() = default;
   explicit BinaryBvh(const std::vector<Bounds>& items, SplitMethod method = SplitMethod::sah);
   /// `nodes` has 2 * leaves - 1 entries.
   BinaryBvh(std::shared_ptr<const Node[]> nodes, std::uint32_t leaves)
-      : nodes_(std::move(nodes)), leaves_(leaves) {}
+      : nodes_(std::move(nodes)), leaves_(leaves) {
+    AKTIS_EXPECT(is_valid());
+  }
 
   bool empty() const { return leaves_ == 0; }
   std::uint32_t leaves() const { return leaves_; }
@@ -44,8 +50,9 @@ class BinaryBvh {
   const Node* data() const { return nodes_.get(); }
   /// The root is node 0.
   const Node& operator[](std::uint32_t node) const { return nodes_[node]; }
+  /// The box of each item.
   std::vector<Bounds> items() const;
-  /// The inner nodes that a random line through the root's box meets.
+  /// The SAH cost: the mean number of inner nodes that a random line through the root's box meets.
   double cost() const;
 
   /// Calls `visit(item)` for each leaf for which `enter(bounds)` holds all the way down.
@@ -61,7 +68,14 @@ class BinaryBvh {
     }
   }
 
-  /// The least `measure(item)` below `limit`, where `bound(bounds)` is never above it.
+  /// Calls `visit(item)` for each item whose box overlaps `box`.
+  template <class Visit>
+  void for_overlapping(const Bounds& box, Visit&& visit) const {
+    search([&box](const Bounds& bounds) { return bounds.overlaps(box); }, visit);
+  }
+
+  /// The least `measure(item)`, or `limit` if that is less, by branch and bound. `bound(bounds)`
+  /// must be a lower bound on the measure of every item in that box.
   template <class Bound, class Measure>
   double minimise(double limit, Bound&& bound, Measure&& measure, std::uint32_t from = 0) const {
     if (empty()) return limit;
@@ -77,6 +91,9 @@ class BinaryBvh {
   }
 
  private:
+  /// Whether parents precede and contain their children, no leaf is too deep, and each item has
+  /// one leaf.
+  bool is_valid() const;
   std::shared_ptr<const Node[]> nodes_;
   std::uint32_t leaves_ = 0;
 };

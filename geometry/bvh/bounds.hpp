@@ -1,4 +1,4 @@
-// Axis-aligned boxes in double, for set-up.
+// The axis-aligned bounding box of set-up code, in double precision.
 #pragma once
 
 #include <algorithm>
@@ -16,6 +16,11 @@ inline double largest_magnitude(const Vec3d& a) {
   return std::max({std::abs(a.x), std::abs(a.y), std::abs(a.z)});
 }
 
+/// The axis of the largest component; the first among equals.
+inline int largest_axis(const Vec3d& a) {
+  return a.x >= std::max(a.y, a.z) ? 0 : a.y >= a.z ? 1 : 2;
+}
+
 template <class T>
 AKTIS_FUNCTION Vec3<T> lowest(const Vec3<T>& a, const Vec3<T>& b) {
   return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)};
@@ -26,6 +31,7 @@ AKTIS_FUNCTION Vec3<T> highest(const Vec3<T>& a, const Vec3<T>& b) {
   return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
 }
 
+/// A default box is empty.
 struct Bounds {
   static constexpr double huge = std::numeric_limits<double>::max();
   Vec3d lower{huge, huge, huge};
@@ -40,12 +46,12 @@ struct Bounds {
   bool empty() const { return lower.x > upper.x; }
   AKTIS_FUNCTION Vec3d size() const { return upper - lower; }
   AKTIS_FUNCTION Vec3d centre() const { return 0.5 * (lower + upper); }
-  /// The largest magnitude of any coordinate.
+  /// The largest magnitude of any coordinate; negative for an empty box.
   double extent() const {
     return std::max({-lower.x, -lower.y, -lower.z, upper.x, upper.y, upper.z});
   }
   double diagonal() const { return norm(size()); }
-  /// Half of the surface area.
+  /// Half of the surface area, to which the chance that a random ray meets the box is proportional.
   AKTIS_FUNCTION double area() const {
     const Vec3d s = size();
     return s.x * s.y + s.y * s.z + s.z * s.x;
@@ -58,6 +64,7 @@ struct Bounds {
   AKTIS_FUNCTION Bounds shifted(const Vec3d& offset) const {
     return {lower + offset, upper + offset};
   }
+  /// The axis-aligned box around this one, once `t` has placed it.
   Bounds transformed(const Transform& t) const {
     const Vec3d half = 0.5 * size();
     const Vec3d reach{dot(absolute(t.rotation.x), half), dot(absolute(t.rotation.y), half),
@@ -70,8 +77,20 @@ struct Bounds {
     return lower.x <= other.upper.x && other.lower.x <= upper.x && lower.y <= other.upper.y &&
            other.lower.y <= upper.y && lower.z <= other.upper.z && other.lower.z <= upper.z;
   }
+  bool contains(const Bounds& other) const {
+    return lowest(lower, other.lower) == lower && highest(upper, other.upper) == upper;
+  }
   bool contains(const Vec3d& p, double margin) const { return padded(margin).overlaps({p, p}); }
-  /// 0 for a point inside.
+  /// How far a ray from a point in the box goes before it leaves.
+  double exit_distance(const Vec3d& point, const Vec3d& direction) const {
+    double least = huge;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double wall = direction[axis] > 0 ? upper[axis] : lower[axis];
+      if (direction[axis] != 0) least = std::min(least, (wall - point[axis]) / direction[axis]);
+    }
+    return least;
+  }
+  /// The distance from a point to the box; 0 for a point inside.
   double distance(const Vec3d& p) const {
     return norm(Vec3d{std::max({lower.x - p.x, p.x - upper.x, 0.0}),
                       std::max({lower.y - p.y, p.y - upper.y, 0.0}),

@@ -6,16 +6,16 @@ namespace aktis {
 
 BinaryBvh BvhBuilder::build(const std::vector<Bounds>& items) const { return BinaryBvh(items); }
 
-BinaryBvh BvhBuilder::refit(const BinaryBvh& tree, const std::vector<Bounds>& items) const {
-  HostMachine machine;
-  return tree.empty() ? tree : refit_tree(machine, tree, items);
+BinaryBvh BvhBuilder::refit(const BinaryBvh& bvh, const std::vector<Bounds>& items) const {
+  HostExecutor executor;
+  return bvh.empty() ? bvh : refit_bvh(executor, bvh, items);
 }
 
-WideBvh BvhBuilder::collapse(const BinaryBvh& tree, const WideBvhFrame& frame,
+WideBvh BvhBuilder::collapse(const BinaryBvh& bvh, const WideBvhFrame& frame,
                              const std::vector<BvhLink>& leaves,
                              std::vector<BvhNode>& nodes) const {
-  HostMachine machine;
-  return collapse_tree(machine, tree, frame, leaves, nodes);
+  HostExecutor executor;
+  return collapse_bvh(executor, bvh, frame, leaves, nodes);
 }
 
 }  // namespace aktis

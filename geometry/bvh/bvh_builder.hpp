@@ -1,5 +1,5 @@
-// Makes the trees of a Scene. This one works on the host; backends/trees has one that uses a
-// device. What a ray meets does not depend on which made its trees.
+// Builds the BVHs of a Scene on the host. DeviceBvhBuilder (backends/bvh) overrides it to build
+// large ones in kernels. What a ray hits does not depend on the builder.
 #pragma once
 
 #include <vector>
@@ -9,15 +9,17 @@
 
 namespace aktis {
 
+/// The root and the statistics of a BVH that kernels traverse.
 struct WideBvh {
   BvhLink root = BvhLink::to(LinkTarget::nothing);
   std::uint32_t nodes = 0, leaves = 0, depth = 0;
   double cost = 0;  ///< nodes and leaves met by a random line through the root's box
 };
 
+/// The coordinates in which a wide BVH stores its boxes.
 struct WideBvhFrame {
-  LinkTarget nodes = LinkTarget::world_node;
-  Vec3d origin;       ///< subtracted from every box
+  LinkTarget nodes = LinkTarget::world_node;  ///< the kind of the links to its inner nodes
+  Vec3d origin;                               ///< subtracted from every box
   double margin = 0;  ///< added around every box, for the rounding of rays; above 0
 };
 
@@ -26,10 +28,10 @@ class BvhBuilder {
   virtual ~BvhBuilder() = default;
 
   virtual BinaryBvh build(const std::vector<Bounds>& items) const;
-  /// A tree of the same shape around new boxes, one for each of its leaves.
-  virtual BinaryBvh refit(const BinaryBvh& tree, const std::vector<Bounds>& items) const;
-  /// Appends the nodes that kernels walk. `leaves` has each item's link.
-  virtual WideBvh collapse(const BinaryBvh& tree, const WideBvhFrame& frame,
+  /// A BVH of the same structure around new boxes, one for each of its leaves.
+  virtual BinaryBvh refit(const BinaryBvh& bvh, const std::vector<Bounds>& items) const;
+  /// Appends the wide nodes that kernels traverse to `nodes`. `leaves` has each item's link.
+  virtual WideBvh collapse(const BinaryBvh& bvh, const WideBvhFrame& frame,
                            const std::vector<BvhLink>& leaves, std::vector<BvhNode>& nodes) const;
 };
 

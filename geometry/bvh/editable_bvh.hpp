@@ -1,19 +1,21 @@
-// A tree in the making: float boxes that only guide its shape, and links that may be changed.
+// The BVH that the parallel builder works on, and its conversion to a BinaryBvh. Its links may be
+// changed freely, and its float boxes only guide the choice of structure.
 #pragma once
 
+#include "core/model/process.hpp"
 #include "geometry/bvh/binary_bvh.hpp"
 #include "geometry/bvh/executor.hpp"
 
 namespace aktis {
 
-struct DraftBox {
+struct FloatBounds {
   Vec3f lower, upper;
 
-  /// Relative to a point of the tree, so that a far tree loses no digits.
-  AKTIS_FUNCTION static DraftBox of(const Bounds& bounds, const Vec3d& origin) {
+  /// Relative to a point among the items, so that a BVH far from the origin loses no digits.
+  AKTIS_FUNCTION static FloatBounds of(const Bounds& bounds, const Vec3d& origin) {
     return {cast<float>(bounds.lower - origin), cast<float>(bounds.upper - origin)};
   }
-  AKTIS_FUNCTION DraftBox with(const DraftBox& other) const {
+  AKTIS_FUNCTION FloatBounds merged(const FloatBounds& other) const {
     return {lowest(lower, other.lower), highest(upper, other.upper)};
   }
   AKTIS_FUNCTION float area() const {
@@ -22,39 +24,22 @@ struct DraftBox {
   }
 };
 
-struct alignas(32) DraftNode {
-  DraftBox box;
-  std::uint32_t children[2];  ///< of a leaf: none, and its item
+struct alignas(32) EditableNode {
+  FloatBounds box;
+  std::uint32_t children[2];  ///< a leaf has `none` and its item
 
   AKTIS_FUNCTION bool is_leaf() const { return children[0] == none; }
+  AKTIS_FUNCTION std::uint32_t child(std::uint32_t side) const { return children[side]; }
 };
 
-template <class AnyNode>
-struct NodeLinks {
-  const AnyNode* nodes;
-
-  AKTIS_FUNCTION bool is_leaf(std::uint32_t node) const { return nodes[node].is_leaf(); }
-  AKTIS_FUNCTION std::uint32_t child(std::uint32_t node, std::uint32_t side) const {
-    if constexpr (std::is_same_v<AnyNode, DraftNode>) {
-      return nodes[node].children[side];
-    } else {
-      return nodes[node].children + side;
-    }
-  }
-};
-
-struct Draft {
-  Array<DraftNode> nodes;
+struct EditableBvh {
+  ExecutorArray<EditableNode> nodes;
   std::uint32_t leaves = 0, root = 0;
 
   std::uint32_t size() const { return 2 * leaves - 1; }
-  template <class Machine>
-  Levels levels(Machine& machine) const {
-    return list_levels(machine, NodeLinks<DraftNode>{nodes.get()}, root, leaves);
-  }
 };
 
-struct FitInner {
+struct FitInnerNode {
   BinaryBvh::Node* nodes;
 
   AKTIS_FUNCTION void operator()(std::uint32_t node) const {
@@ -64,15 +49,15 @@ struct FitInner {
   }
 };
 
-/// Gives the inner nodes their boxes, and the tree to the host.
-template <class Machine>
-BinaryBvh fit(Machine& machine, Array<BinaryBvh::Node> nodes, std::uint32_t leaves) {
-  upwards(machine, list_levels(machine, NodeLinks<BinaryBvh::Node>{nodes.get()}, 0, leaves),
-          FitInner{nodes.get()});
-  return {machine.bring(std::move(nodes), 2 * leaves - 1), leaves};
+/// Computes the boxes of the inner nodes from those of the leaves, and downloads the BVH.
+template <class Executor>
+BinaryBvh fit_inner_nodes(Executor& executor, ExecutorArray<BinaryBvh::Node> nodes,
+                          std::uint32_t leaves) {
+  bottom_up(executor, nodes.get(), 0, leaves, FitInnerNode{nodes.get()});
+  return {executor.download(std::move(nodes), 2 * leaves - 1), leaves};
 }
 
-struct MoveLeaves {
+struct ReplaceLeafBounds {
   const BinaryBvh::Node* from;
   const Bounds* items;
   BinaryBvh::Node* to;
@@ -83,22 +68,23 @@ struct MoveLeaves {
   }
 };
 
-template <class Machine>
-BinaryBvh refit_tree(Machine& machine, const BinaryBvh& tree, const std::vector<Bounds>& items) {
-  auto nodes = machine.template make<BinaryBvh::Node>(tree.size());
-  machine.each(tree.size(),
-               MoveLeaves{machine.lend(tree.data(), tree.size()).get(),
-                          machine.lend(items.data(), items.size()).get(), nodes.get()});
-  return fit(machine, std::move(nodes), tree.leaves());
+template <class Executor>
+BinaryBvh refit_bvh(Executor& executor, const BinaryBvh& bvh, const std::vector<Bounds>& items) {
+  AKTIS_EXPECT(items.size() == bvh.leaves());
+  auto nodes = executor.template make_array<BinaryBvh::Node>(bvh.size());
+  executor.for_each(bvh.size(), ReplaceLeafBounds{executor.upload(bvh.data(), bvh.size()).get(),
+                                                  executor.upload(items.data(), items.size()).get(),
+                                                  nodes.get()});
+  return fit_inner_nodes(executor, std::move(nodes), bvh.leaves());
 }
 
-/// The leaves on the left and on the right of each inner node of a draft.
+/// Counts the leaves to the left and to the right of each inner node.
 struct CountLeaves {
   struct Counts {
     std::uint32_t left, right;
   };
 
-  const DraftNode* nodes;
+  const EditableNode* nodes;
   Counts* counts;
 
   AKTIS_FUNCTION std::uint32_t under(std::uint32_t node) const {
@@ -109,10 +95,11 @@ struct CountLeaves {
   }
 };
 
-/// Each leaf, counted from the left, finds its own way down the finished tree, which is stored
-/// depth first. It is the draft, but for subtrees that would end too deep: those are balanced.
+/// One thread for each leaf, counted from the left, descends to its place in the final BVH, which
+/// is stored depth first. That has the editable BVH's structure, except that subtrees which would
+/// end too deep are balanced. An inner node is written by its leftmost leaf.
 struct PlaceLeaf {
-  const DraftNode* draft;
+  const EditableNode* editable;
   const CountLeaves::Counts* counts;
   const Bounds* items;
   BinaryBvh::Node* nodes;
@@ -121,11 +108,12 @@ struct PlaceLeaf {
   AKTIS_FUNCTION void operator()(std::uint32_t rank) const {
     std::uint32_t source = root, source_rank = rank;
     std::uint32_t node = 0, children = 1, count = leaves;
-    bool follows = true;
+    bool keeps_structure = true;
     for (std::uint32_t depth = 1; count > 1; ++depth) {
-      follows = follows && BinaryBvh::fits(max(counts[source].left, counts[source].right), depth);
-      const std::uint32_t left = follows ? counts[source].left : count / 2;
-      if (follows) descend(source, source_rank);
+      keeps_structure =
+          keeps_structure && BinaryBvh::fits(max(counts[source].left, counts[source].right), depth);
+      const std::uint32_t left = keeps_structure ? counts[source].left : count / 2;
+      if (keeps_structure) descend(source, source_rank);
       if (rank == 0) nodes[node] = {{}, children, 0};
       const bool goes_left = rank < left;
       node = goes_left ? children : children + 1;
@@ -133,29 +121,30 @@ struct PlaceLeaf {
       count = goes_left ? left : count - left;
       rank -= goes_left ? 0 : left;
     }
-    while (!draft[source].is_leaf()) descend(source, source_rank);
-    const std::uint32_t item = draft[source].children[1];
+    while (!editable[source].is_leaf()) descend(source, source_rank);
+    const std::uint32_t item = editable[source].children[1];
     nodes[node] = {items[item], 0, item};
   }
 
   AKTIS_FUNCTION void descend(std::uint32_t& source, std::uint32_t& rank) const {
     const std::uint32_t left = counts[source].left;
-    source = draft[source].children[rank < left ? 0 : 1];
+    source = editable[source].children[rank < left ? 0 : 1];
     rank -= rank < left ? 0 : left;
   }
 };
 
-/// `items` is in the machine's memory.
-template <class Machine>
-BinaryBvh finish(Machine& machine, Draft draft, const Bounds* items) {
-  auto counts = machine.template make<CountLeaves::Counts>(draft.size());
-  upwards(machine, draft.levels(machine), CountLeaves{draft.nodes.get(), counts.get()});
-  auto nodes = machine.template make<BinaryBvh::Node>(draft.size());
-  machine.each(draft.leaves, PlaceLeaf{draft.nodes.get(), counts.get(), items, nodes.get(),
-                                       draft.root, draft.leaves});
+/// Converts to a BinaryBvh with exact boxes. `items` is in the executor's memory.
+template <class Executor>
+BinaryBvh finalise(Executor& executor, EditableBvh editable, const Bounds* items) {
+  auto counts = executor.template make_array<CountLeaves::Counts>(editable.size());
+  bottom_up(executor, editable.nodes.get(), editable.root, editable.leaves,
+            CountLeaves{editable.nodes.get(), counts.get()});
+  auto nodes = executor.template make_array<BinaryBvh::Node>(editable.size());
+  executor.for_each(editable.leaves, PlaceLeaf{editable.nodes.get(), counts.get(), items,
+                                               nodes.get(), editable.root, editable.leaves});
   counts.reset();
-  draft.nodes.reset();
-  return fit(machine, std::move(nodes), draft.leaves);
+  editable.nodes.reset();
+  return fit_inner_nodes(executor, std::move(nodes), editable.leaves);
 }
 
 }  // namespace aktis

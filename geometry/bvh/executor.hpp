@@ -1,6 +1,6 @@
-// Trees are built in passes over arrays, written once for any Machine: the plain loops here, or
-// the kernels of backends/trees. No pass depends on the order of its threads, so every Machine
-// makes the same tree.
+// The parallel BVH algorithms are sequences of passes over arrays, written once for any Executor:
+// HostExecutor runs a pass as a plain loop, and KokkosExecutor (backends/bvh) as a kernel. No pass
+// depends on the order of its threads, so every Executor builds the same BVH.
 #pragma once
 
 #include <algorithm>
@@ -9,107 +9,90 @@
 #include <new>
 #include <vector>
 
-#include "core/model/process.hpp"
+#include "core/base/assert.hpp"
+#include "core/base/portability.hpp"
 
 namespace aktis {
 
-/// In a Machine's memory.
+/// An array in an Executor's memory.
 template <class T>
-using Array = std::shared_ptr<T[]>;
+using ExecutorArray = std::shared_ptr<T[]>;
 
-struct HostMachine {
-  /// Its values are not set.
+struct HostExecutor {
+  /// The values are not initialised.
   template <class T>
-  static Array<T> make(std::size_t size) {
-    const auto release = [](T* values) {
-      ::operator delete (values, std::align_val_t{alignof(T)});
-    };
-    return {static_cast<T*>(::operator new (size * sizeof(T), std::align_val_t{alignof(T)})),
-            release};
+  static ExecutorArray<T> make_array(std::size_t size) {
+    constexpr std::align_val_t alignment{alignof(T)};
+    return {static_cast<T*>(::operator new(size * sizeof(T), alignment)),
+            [](T* values) { ::operator delete (values, std::align_val_t{alignof(T)}); }};
   }
 
-  /// The host's values, as passes can read them. They must outlive the result.
+  /// Makes the host's values readable by passes. They must outlive the result.
   template <class T>
-  static Array<const T> lend(const T* values, std::size_t /*size*/) {
-    return {Array<const T>(), values};
+  static ExecutorArray<const T> upload(const T* values, std::size_t /*size*/) {
+    return {ExecutorArray<const T>(), values};
   }
 
-  /// Copies to the host.
   template <class T>
-  static void fetch(const T* values, std::size_t size, T* host) {
+  static void copy_to_host(const T* values, std::size_t size, T* host) {
     std::copy_n(values, size, host);
   }
 
-  /// Hands an array over to the host.
+  /// The array itself if the host can read it, and otherwise a copy.
   template <class T>
-  static Array<T> bring(Array<T> values, std::size_t /*size*/) {
+  static ExecutorArray<T> download(ExecutorArray<T> values, std::size_t /*size*/) {
     return values;
   }
 
   template <class Pass>
-  static void each(std::uint32_t count, const Pass& pass) {
+  static void for_each(std::uint32_t count, const Pass& pass) {
     for (std::uint32_t i = 0; i < count; ++i) pass(i);
   }
 
-  /// Calls `pass.put(i, offset)` with the sum of `pass.size` before i, and returns the whole sum.
+  /// An exclusive prefix sum: calls `pass.write(i, offset)` with the sum of `pass.size` before i,
+  /// and returns the total.
   template <class Pass>
-  static std::uint32_t pack(std::uint32_t count, const Pass& pass) {
+  static std::uint32_t scan(std::uint32_t count, const Pass& pass) {
     std::uint32_t offset = 0;
     for (std::uint32_t i = 0; i < count; ++i) {
       const std::uint32_t size = pass.size(i);
-      pass.put(i, offset);
+      pass.write(i, offset);
       offset += size;
     }
     return offset;
   }
 
-  /// For passes: an atomic maximum.
-  static void raise(std::uint64_t& word, std::uint64_t value) { word = std::max(word, value); }
+  /// For use within a pass.
+  static void atomic_max(std::uint64_t& word, std::uint64_t value) { word = std::max(word, value); }
 };
 
-/// The inner nodes of a tree, by their depth. A `Tree` tells `is_leaf(node)` and
-/// `child(node, side)`.
-struct Levels {
-  Array<std::uint32_t> nodes;
-  std::vector<std::uint32_t> starts{0};  ///< of each level, and then the end of the last
+/// A pass of one thread that writes a value to the Executor's memory.
+template <class T>
+struct StoreValue {
+  T* target;
+  T value;
+
+  AKTIS_FUNCTION void operator()(std::uint32_t /*i*/) const { *target = value; }
 };
 
-struct SetWord {
-  std::uint32_t* word;
-  std::uint32_t value;
-
-  AKTIS_FUNCTION void operator()(std::uint32_t /*i*/) const { *word = value; }
-};
-
-template <class Tree>
-struct ListChildren {
-  Tree tree;
+/// A scan that lists the inner nodes one level below those of `level`.
+template <class Node>
+struct ListInnerChildren {
+  const Node* nodes;
   const std::uint32_t* level;
   std::uint32_t* next;
 
   AKTIS_FUNCTION std::uint32_t size(std::uint32_t i) const {
-    return (tree.is_leaf(tree.child(level[i], 0)) ? 0 : 1) +
-           (tree.is_leaf(tree.child(level[i], 1)) ? 0 : 1);
+    const Node& node = nodes[level[i]];
+    return (nodes[node.child(0)].is_leaf() ? 0 : 1) + (nodes[node.child(1)].is_leaf() ? 0 : 1);
   }
-  AKTIS_FUNCTION void put(std::uint32_t i, std::uint32_t offset) const {
+  AKTIS_FUNCTION void write(std::uint32_t i, std::uint32_t offset) const {
     for (std::uint32_t side = 0; side < 2; ++side) {
-      const std::uint32_t child = tree.child(level[i], side);
-      if (!tree.is_leaf(child)) next[offset++] = child;
+      const std::uint32_t child = nodes[level[i]].child(side);
+      if (!nodes[child].is_leaf()) next[offset++] = child;
     }
   }
 };
-
-template <class Machine, class Tree>
-Levels list_levels(Machine& machine, const Tree& tree, std::uint32_t root, std::uint32_t leaves) {
-  Levels levels{machine.template make<std::uint32_t>(leaves)};
-  machine.each(1, SetWord{levels.nodes.get(), root});
-  for (std::uint32_t size = leaves > 1 ? 1 : 0; size > 0;) {
-    std::uint32_t* level = levels.nodes.get() + levels.starts.back();
-    levels.starts.push_back(levels.starts.back() + size);
-    size = machine.pack(size, ListChildren<Tree>{tree, level, level + size});
-  }
-  return levels;
-}
 
 template <class Pass>
 struct OnLevel {
@@ -119,12 +102,22 @@ struct OnLevel {
   AKTIS_FUNCTION void operator()(std::uint32_t i) const { pass(level[i]); }
 };
 
-/// Calls `pass(node)` for each inner node, after those below it.
-template <class Machine, class Pass>
-void upwards(Machine& machine, const Levels& levels, const Pass& pass) {
-  for (std::size_t level = levels.starts.size() - 1; level-- > 0;) {
-    const std::uint32_t start = levels.starts[level];
-    machine.each(levels.starts[level + 1] - start, OnLevel<Pass>{levels.nodes.get() + start, pass});
+/// Calls `pass(node)` for each inner node of a binary tree, level by level from the deepest. A Node
+/// has `is_leaf()` and `child(side)`.
+template <class Executor, class Node, class Pass>
+void bottom_up(Executor& executor, const Node* nodes, std::uint32_t root, std::uint32_t leaves,
+               const Pass& pass) {
+  const auto inner = executor.template make_array<std::uint32_t>(leaves);
+  executor.for_each(1, StoreValue<std::uint32_t>{inner.get(), root});
+  std::vector<std::uint32_t> starts{0};  // of each level in `inner`, and then the end of the last
+  for (std::uint32_t size = leaves > 1 ? 1 : 0; size > 0;) {
+    std::uint32_t* level = inner.get() + starts.back();
+    starts.push_back(starts.back() + size);
+    size = executor.scan(size, ListInnerChildren<Node>{nodes, level, level + size});
+  }
+  AKTIS_ASSERT(starts.back() == leaves - 1);  // every inner node hangs from the root
+  for (std::size_t i = starts.size() - 1; i-- > 0;) {
+    executor.for_each(starts[i + 1] - starts[i], OnLevel<Pass>{inner.get() + starts[i], pass});
   }
 }
 

@@ -1,4 +1,5 @@
-// Sorts boxes along a space-filling curve through their centres.
+// Sorts boxes by the Morton codes of their centres, so that neighbours in the list are near in
+// space.
 #pragma once
 
 #include "geometry/bvh/bounds.hpp"
@@ -6,7 +7,7 @@
 
 namespace aktis {
 
-/// Consecutive entries, each run of which one thread takes.
+/// Divides an array into runs of consecutive entries, one run for each thread.
 struct Chunks {
   static constexpr std::uint32_t length = 512;
   std::uint32_t entries;
@@ -31,12 +32,12 @@ struct BoundCentres {
   }
 };
 
-template <class Machine>
-Bounds bound_centres(Machine& machine, const Bounds* items, std::uint32_t count) {
+template <class Executor>
+Bounds bound_centres(Executor& executor, const Bounds* items, std::uint32_t count) {
   const Chunks chunks{count};
-  const auto parts = machine.template make<Bounds>(chunks.count());
-  machine.each(chunks.count(), BoundCentres{chunks, items, parts.get()});
-  const auto on_host = machine.bring(parts, chunks.count());
+  const auto parts = executor.template make_array<Bounds>(chunks.count());
+  executor.for_each(chunks.count(), BoundCentres{chunks, items, parts.get()});
+  const auto on_host = executor.download(parts, chunks.count());
   Bounds all;
   for (std::uint32_t i = 0; i < chunks.count(); ++i) all.add(on_host[i]);
   return all;
@@ -67,59 +68,59 @@ struct MortonKey {
 };
 
 /// One digit of a stable radix sort. Kokkos 3.4 has only a bin sort, which slows to quadratic time
-/// on crowded keys. The threads first count, and then `scatter`.
+/// on crowded keys. The pass runs twice: first to count, and then to `scatter`.
 struct SortDigit {
   static constexpr unsigned bits = 7, values = 1U << bits;
 
   Chunks chunks;
   const KeyedItem* from;
   KeyedItem* to;
-  std::uint32_t* table;  ///< by digit and chunk: counts, and then first places
+  std::uint32_t* table;  ///< by digit and chunk: the counts or, to scatter, their prefix sums
   unsigned shift;
   bool scatter;
 
   AKTIS_FUNCTION void operator()(std::uint32_t chunk) const {
-    std::uint32_t places[values];
+    std::uint32_t offsets[values];
     for (unsigned digit = 0; digit < values; ++digit) {
-      places[digit] = scatter ? table[digit * chunks.count() + chunk] : 0;
+      offsets[digit] = scatter ? table[digit * chunks.count() + chunk] : 0;
     }
     for (std::uint32_t i = chunk * Chunks::length; i < chunks.end(chunk); ++i) {
-      const std::uint32_t place = places[from[i].key >> shift & (values - 1)]++;
-      if (scatter) to[place] = from[i];
+      const std::uint32_t offset = offsets[from[i].key >> shift & (values - 1)]++;
+      if (scatter) to[offset] = from[i];
     }
     for (unsigned digit = 0; digit < values && !scatter; ++digit) {
-      table[digit * chunks.count() + chunk] = places[digit];
+      table[digit * chunks.count() + chunk] = offsets[digit];
     }
   }
 };
 
-struct SumBefore {
+struct ExclusiveSum {
   const std::uint32_t* counts;
   std::uint32_t* sums;
 
   AKTIS_FUNCTION std::uint32_t size(std::uint32_t i) const { return counts[i]; }
-  AKTIS_FUNCTION void put(std::uint32_t i, std::uint32_t offset) const { sums[i] = offset; }
+  AKTIS_FUNCTION void write(std::uint32_t i, std::uint32_t offset) const { sums[i] = offset; }
 };
 
-template <class Machine>
-Array<KeyedItem> morton_order(Machine& machine, const Bounds* items, std::uint32_t count,
-                              const Bounds& centres) {
-  auto keyed = machine.template make<KeyedItem>(count);
-  auto other = machine.template make<KeyedItem>(count);
+template <class Executor>
+ExecutorArray<KeyedItem> morton_order(Executor& executor, const Bounds* items, std::uint32_t count,
+                                      const Bounds& centres) {
+  auto keyed = executor.template make_array<KeyedItem>(count);
+  auto other = executor.template make_array<KeyedItem>(count);
   const double scale =
       ((1U << MortonKey::bits) - 1) / std::max(largest_magnitude(centres.size()), 1e-100);
-  machine.each(count, MortonKey{items, keyed.get(), centres.lower, scale});
+  executor.for_each(count, MortonKey{items, keyed.get(), centres.lower, scale});
 
   const Chunks chunks{count};
   const std::uint32_t cells = SortDigit::values * chunks.count();
-  const auto counts = machine.template make<std::uint32_t>(cells);
-  const auto places = machine.template make<std::uint32_t>(cells);
+  const auto counts = executor.template make_array<std::uint32_t>(cells);
+  const auto offsets = executor.template make_array<std::uint32_t>(cells);
   for (unsigned shift = 0; shift < 3 * MortonKey::bits; shift += SortDigit::bits) {
-    machine.each(chunks.count(),
-                 SortDigit{chunks, keyed.get(), nullptr, counts.get(), shift, false});
-    machine.pack(cells, SumBefore{counts.get(), places.get()});
-    machine.each(chunks.count(),
-                 SortDigit{chunks, keyed.get(), other.get(), places.get(), shift, true});
+    executor.for_each(chunks.count(),
+                      SortDigit{chunks, keyed.get(), nullptr, counts.get(), shift, false});
+    executor.scan(cells, ExclusiveSum{counts.get(), offsets.get()});
+    executor.for_each(chunks.count(),
+                      SortDigit{chunks, keyed.get(), other.get(), offsets.get(), shift, true});
     std::swap(keyed, other);
   }
   return keyed;

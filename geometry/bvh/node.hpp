@@ -1,37 +1,41 @@
-// The node that kernels walk: four children's boxes at 8 bits a plane, in 64 bytes. After Ylitie,
-// Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs",
-// 2017.
+// The wide BVH node that kernels traverse: four children's boxes at 8 bits a plane, in 64 bytes.
+// After Ylitie, Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed
+// wide BVHs", 2017.
 #pragma once
 
 #include <cstdint>
 
+#include "core/base/assert.hpp"
 #include "core/base/intrinsics.hpp"
 #include "core/math/vec.hpp"
 
 namespace aktis {
 
-/// What a link leads to. A volume's tree is in the world's frame and ends in instances; an
-/// instance's tree is in its own frame and ends in quads, or is one primitive.
-/// Trees hold only the first five. Neighbours in this list are alike in what a walk does there.
+/// What a link leads to. A volume's top-level BVH is in the world's frame, and its leaves are
+/// instances. An instance is one primitive, or has a bottom-level BVH in its own frame, whose
+/// leaves are triangle pairs. Nodes hold only the first five values. The order puts those that a
+/// traversal treats alike next to each other, for BvhLink::is_either.
 enum class LinkTarget : std::uint32_t {
   world_node,
   local_node,
   triangle_pair,
   primitive,
   instance,
-  resumed_world_node,  ///< a world node that a walk returns to from an instance
+  resumed_world_node,  ///< a world node that a traversal returns to from an instance
   nothing,
 };
 
+/// A LinkTarget in the top three bits, and below them an index into that target's table.
 struct BvhLink {
   static constexpr std::uint32_t shift = 29;
   std::uint32_t bits;
 
   AKTIS_FUNCTION static BvhLink to(LinkTarget target, std::uint32_t index = 0) {
+    AKTIS_EXPECT(index >> shift == 0);
     return {static_cast<std::uint32_t>(target) << shift | index};
   }
   AKTIS_FUNCTION LinkTarget target() const { return static_cast<LinkTarget>(bits >> shift); }
-  /// It leads to `first`, or to the Target after that.
+  /// Whether it leads to `first` or to the next LinkTarget in the list.
   AKTIS_FUNCTION bool is_either(LinkTarget first) const {
     return bits - to(first).bits < 2U << shift;
   }
@@ -40,7 +44,7 @@ struct BvhLink {
 
 struct alignas(64) BvhNode {
   static constexpr unsigned width = 4;
-  /// A walk of one tree never has more than this many links put aside.
+  /// The traversal of one BVH never has more than this many links on its stack.
   static constexpr int max_stack_size = 47;
 
   /// Child i's plane on an axis lies at origin + scale * biased_byte(lower or upper, i).
@@ -49,7 +53,7 @@ struct alignas(64) BvhNode {
   BvhLink children[width];
 };
 
-/// A ray, as the box test wants it: it meets the plane at x at the distance x * slope + offset.
+/// A ray prepared for the slab test: it meets the plane at x at the distance x * slope + offset.
 struct SlabRay {
   Vec3f slope, offset;
 

@@ -26,19 +26,21 @@ AKTIS_FUNCTION QuantisedAxis quantise(const Bounds& all, const Bounds* boxes, un
       lower = std::floor((boxes[i].lower[axis] - origin) / scale - bias - slack);
       upper = std::ceil((boxes[i].upper[axis] - origin) / scale - bias + slack);
     }
+    AKTIS_ASSERT(lower >= 0 && upper <= 255);
     result.lower |= static_cast<std::uint32_t>(lower) << 8 * i;
     result.upper |= static_cast<std::uint32_t>(upper) << 8 * i;
   }
   return result;
 }
 
-/// The children of a node in the making.
+/// Collects the children of a node, and quantises their boxes.
 struct BvhNodeBuilder {
   BvhLink links[BvhNode::width];
   Bounds boxes[BvhNode::width];
   unsigned count;
 
   AKTIS_FUNCTION void add(BvhLink link, const Bounds& box) {
+    AKTIS_EXPECT(count < BvhNode::width);
     links[count] = link;
     boxes[count++] = box;
   }
@@ -59,7 +61,7 @@ struct BvhNodeBuilder {
   }
 };
 
-/// Empty for a slot with no child.
+/// A child's quantised box; empty for a slot with no child.
 inline Bounds child_bounds(const BvhNode& node, unsigned child) {
   const auto corner = [&](const Vec3<std::uint32_t>& planes) {
     const auto plane = [&](int axis) {

@@ -1,4 +1,4 @@
-// Lowers a tree's surface-area cost by moving subtrees to where they add the least area. Meister
+// Lowers a BVH's surface-area cost by moving subtrees to where they add the least area. Meister
 // and Bittner, "Parallel reinsertion for bounding volume hierarchy optimization", 2018.
 #pragma once
 
@@ -6,107 +6,109 @@
 
 namespace aktis {
 
-/// A subtree and its parent leave their place to the sibling, and go in above `target`.
+/// The move of a subtree: its sibling replaces its parent, which is inserted above `target`.
 struct Reinsertion {
-  float gain = 0;  ///< in area; 0 to stay
+  float gain = 0;  ///< the area saved; 0 to stay
   std::uint32_t target = none;
-  std::uint32_t fork = none;  ///< the lowest node that holds both places
-  bool won = false;           ///< it has all the links that it changes
+  std::uint32_t ancestor = none;  ///< the lowest common ancestor of the old and the new place
+  bool won = false;               ///< it has won the claims on all the links that it changes
 };
 
-/// The links of a draft, both ways.
-struct Linkage {
-  DraftNode* nodes;
-  std::uint32_t* slots;  ///< twice a node's parent, plus its side there; not of the root
+/// The nodes of an EditableBvh, with links from each to its parent.
+struct ParentLinks {
+  EditableNode* nodes;
+  std::uint32_t* slots;  ///< twice a node's parent, plus its side there; unset for the root
   std::uint32_t root;
 
-  AKTIS_FUNCTION std::uint32_t& held(std::uint32_t slot) const {
+  AKTIS_FUNCTION std::uint32_t& node_in(std::uint32_t slot) const {
     return nodes[slot / 2].children[slot % 2];
   }
   AKTIS_FUNCTION std::uint32_t parent(std::uint32_t node) const { return slots[node] / 2; }
-  AKTIS_FUNCTION std::uint32_t sibling(std::uint32_t node) const { return held(slots[node] ^ 1U); }
+  AKTIS_FUNCTION std::uint32_t sibling(std::uint32_t node) const {
+    return node_in(slots[node] ^ 1U);
+  }
 
   /// As a pass: brings an inner node's box and its children's slots up to date.
   AKTIS_FUNCTION void operator()(std::uint32_t node) const {
     const std::uint32_t left = nodes[node].children[0], right = nodes[node].children[1];
-    nodes[node].box = nodes[left].box.with(nodes[right].box);
+    nodes[node].box = nodes[left].box.merged(nodes[right].box);
     slots[left] = 2 * node;
     slots[right] = 2 * node + 1;
   }
 };
 
 struct FindBetterPlace {
-  static constexpr int most_pending = 32, most_visits = 256;
+  static constexpr int max_stack_size = 32, max_visits = 256;
 
-  Linkage tree;
+  ParentLinks bvh;
   Reinsertion* moves;
   std::uint64_t* claims;
 
   AKTIS_FUNCTION void operator()(std::uint32_t node) const {
     claims[node] = 0;
-    moves[node] = node == tree.root || tree.parent(node) == tree.root ? Reinsertion{} : climb(node);
+    moves[node] = node == bvh.root || bvh.parent(node) == bvh.root ? Reinsertion{} : climb(node);
   }
 
-  /// `saved` is the area by which the tree below `fork` shrinks without the node.
+  /// `saved` is the area by which the BVH below `ancestor` shrinks without the node.
   AKTIS_FUNCTION Reinsertion climb(std::uint32_t node) const {
-    const DraftBox box = tree.nodes[node].box;
-    const std::uint32_t parent = tree.parent(node);
-    float saved = tree.nodes[parent].box.area();
-    DraftBox rest = tree.nodes[tree.sibling(node)].box;
+    const FloatBounds box = bvh.nodes[node].box;
+    const std::uint32_t parent = bvh.parent(node);
+    float saved = bvh.nodes[parent].box.area();
+    FloatBounds rest = bvh.nodes[bvh.sibling(node)].box;
     Reinsertion best;
     int visits = 0;
-    for (std::uint32_t from = node; from != tree.root; from = tree.parent(from)) {
-      const std::uint32_t fork = tree.parent(from), other = tree.sibling(from);
-      descend(box, {other, saved}, fork, best, visits);
-      if (fork == parent) continue;
-      rest = rest.with(tree.nodes[other].box);
+    for (std::uint32_t from = node; from != bvh.root; from = bvh.parent(from)) {
+      const std::uint32_t ancestor = bvh.parent(from), other = bvh.sibling(from);
+      descend(box, {other, saved}, ancestor, best, visits);
+      if (ancestor == parent) continue;
+      rest = rest.merged(bvh.nodes[other].box);
       const float above_fork = saved - rest.area();
-      if (above_fork > best.gain && fork != tree.root) best = {above_fork, fork, fork};
-      saved += tree.nodes[fork].box.area() - rest.area();
+      if (above_fork > best.gain && ancestor != bvh.root) best = {above_fork, ancestor, ancestor};
+      saved += bvh.nodes[ancestor].box.area() - rest.area();
     }
     return best;
   }
 
-  struct Pending {
+  struct Candidate {
     std::uint32_t node;
-    float saved;  ///< less what the nodes above it grow
+    float saved;  ///< the area saved by the removal, less the growth of the nodes above this one
   };
 
-  AKTIS_FUNCTION void descend(const DraftBox& box, const Pending& top, std::uint32_t fork,
+  AKTIS_FUNCTION void descend(const FloatBounds& box, const Candidate& top, std::uint32_t ancestor,
                               Reinsertion& best, int& visits) const {
     const float least = box.area();
-    Pending stack[most_pending];
+    Candidate stack[max_stack_size];
     stack[0] = top;
-    for (int size = 1; size > 0 && visits < most_visits; ++visits) {
-      const Pending place = stack[--size];
-      const DraftNode there = tree.nodes[place.node];
-      const float gain = place.saved - there.box.with(box).area();
-      if (gain > best.gain) best = {gain, place.node, fork};
+    for (int size = 1; size > 0 && visits < max_visits; ++visits) {
+      const Candidate candidate = stack[--size];
+      const EditableNode there = bvh.nodes[candidate.node];
+      const float gain = candidate.saved - there.box.merged(box).area();
+      if (gain > best.gain) best = {gain, candidate.node, ancestor};
       const float below = gain + there.box.area();
-      if (there.is_leaf() || below - least <= best.gain || size + 2 > most_pending) continue;
+      if (there.is_leaf() || below - least <= best.gain || size + 2 > max_stack_size) continue;
       stack[size++] = {there.children[0], below};
       stack[size++] = {there.children[1], below};
     }
   }
 };
 
-/// A move changes the links to four nodes. Each link goes to the move that gains most.
-template <class Machine>
+/// A move changes the links to four nodes. Of the moves that claim a link, the one that gains most
+/// wins it.
+template <class Executor>
 struct ClaimLinks {
-  Linkage tree;
+  ParentLinks bvh;
   Reinsertion* moves;
   std::uint64_t* claims;
-  bool settle;  ///< the second of two passes
+  bool check_claims;  ///< false in the first pass, which makes the claims, and true in the second
 
   AKTIS_FUNCTION void operator()(std::uint32_t node) const {
     if (moves[node].target == none) return;
     const std::uint64_t claim =
         std::uint64_t{bit_cast<std::uint32_t>(moves[node].gain)} << 32U | node;
-    const std::uint32_t needed[] = {node, tree.parent(node), tree.sibling(node),
-                                    moves[node].target};
-    bool won = settle;
+    const std::uint32_t needed[] = {node, bvh.parent(node), bvh.sibling(node), moves[node].target};
+    bool won = check_claims;
     for (const std::uint32_t link : needed) {
-      if (!settle) Machine::raise(claims[link], claim);
+      if (!check_claims) Executor::atomic_max(claims[link], claim);
       won = won && claims[link] == claim;
     }
     moves[node].won = won;
@@ -114,37 +116,37 @@ struct ClaimLinks {
 };
 
 struct MoveSubtree {
-  Linkage tree;
+  ParentLinks bvh;
   const Reinsertion* moves;
 
   AKTIS_FUNCTION void operator()(std::uint32_t node) const {
     const Reinsertion move = moves[node];
     if (!move.won) return;
-    // Two subtrees that moved into each other would leave the tree.
-    for (std::uint32_t above = move.target; above != move.fork; above = tree.parent(above)) {
+    // Two subtrees that moved into each other would form a cycle, cut off from the root.
+    for (std::uint32_t above = move.target; above != move.ancestor; above = bvh.parent(above)) {
       if (moves[above].won) return;
     }
-    const std::uint32_t parent = tree.parent(node);
-    tree.held(tree.slots[parent]) = tree.sibling(node);
-    tree.held(tree.slots[move.target]) = parent;
-    tree.held(tree.slots[node] ^ 1U) = move.target;
+    const std::uint32_t parent = bvh.parent(node);
+    bvh.node_in(bvh.slots[parent]) = bvh.sibling(node);
+    bvh.node_in(bvh.slots[move.target]) = parent;
+    bvh.node_in(bvh.slots[node] ^ 1U) = move.target;
   }
 };
 
 /// The boxes of inner nodes are out of date afterwards.
-template <class Machine>
-void reinsert(Machine& machine, Draft& draft, int rounds) {
-  const std::uint32_t size = draft.size();
-  const auto slots = machine.template make<std::uint32_t>(size);
-  const auto moves = machine.template make<Reinsertion>(size);
-  const auto claims = machine.template make<std::uint64_t>(size);
-  const Linkage tree{draft.nodes.get(), slots.get(), draft.root};
+template <class Executor>
+void reinsert(Executor& executor, EditableBvh& editable, int rounds) {
+  const std::uint32_t size = editable.size();
+  const auto slots = executor.template make_array<std::uint32_t>(size);
+  const auto moves = executor.template make_array<Reinsertion>(size);
+  const auto claims = executor.template make_array<std::uint64_t>(size);
+  const ParentLinks bvh{editable.nodes.get(), slots.get(), editable.root};
   for (int round = 0; round < rounds; ++round) {
-    upwards(machine, draft.levels(machine), tree);
-    machine.each(size, FindBetterPlace{tree, moves.get(), claims.get()});
-    machine.each(size, ClaimLinks<Machine>{tree, moves.get(), claims.get(), false});
-    machine.each(size, ClaimLinks<Machine>{tree, moves.get(), claims.get(), true});
-    machine.each(size, MoveSubtree{tree, moves.get()});
+    bottom_up(executor, editable.nodes.get(), editable.root, editable.leaves, bvh);
+    executor.for_each(size, FindBetterPlace{bvh, moves.get(), claims.get()});
+    executor.for_each(size, ClaimLinks<Executor>{bvh, moves.get(), claims.get(), false});
+    executor.for_each(size, ClaimLinks<Executor>{bvh, moves.get(), claims.get(), true});
+    executor.for_each(size, MoveSubtree{bvh, moves.get()});
   }
 }
 

@@ -12,7 +12,7 @@ std::vector<Copies> copies_by_item(const Expansion& expansion) {
   std::vector<Copies> items;
   std::unordered_map<const Item*, std::size_t> indices;
   for (std::uint32_t placed = 0; placed < expansion.solids.size(); ++placed) {
-    const auto [entry, added] = indices.try_emplace(expansion.kind(placed), items.size());
+    const auto [entry, added] = indices.try_emplace(expansion.prototype(placed), items.size());
     if (added) items.emplace_back();
     items[entry->second].push_back(placed);
   }

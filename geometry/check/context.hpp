@@ -33,7 +33,7 @@ struct Subject {
   Palette palette;
   bool has_other_light = false;  ///< which may start anywhere, for all that the checks know
 
-  const Item* item(std::uint32_t placed) const { return scene.expansion.kind(placed); }
+  const Item* item(std::uint32_t placed) const { return scene.expansion.prototype(placed); }
   const Mesh* mesh(std::uint32_t placed) const {
     return std::get_if<Mesh>(&scene.detector.shapes[scene.solid(placed).shape]);
   }

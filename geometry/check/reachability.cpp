@@ -49,7 +49,7 @@ class Graph {
     const GeometryView geometry = scene_.host_view();
     ways_[world_volume].push_back({sides(0).volume, 0, none});
     for (std::uint32_t from = 0; from < scene_.tables.sides.size(); ++from) {
-      for (const std::uint32_t to : solids_beside(scene_, from)) {
+      for (const std::uint32_t to : adjacent_solids(scene_, from)) {
         ways_[sides(from).volume].push_back(
             {sides(to).volume, to, interface_between(geometry, from, to).surface});
       }

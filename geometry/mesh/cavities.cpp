@@ -1,64 +1,57 @@
+// Tells the shells of a mesh that are cavities from those that are bodies, by their nesting.
 #include <algorithm>
 #include <numeric>
 #include <optional>
 
 #include "geometry/bvh/binary_bvh.hpp"
 #include "geometry/mesh/shells.hpp"
+#include "geometry/mesh/triangle.hpp"
 
 namespace aktis {
 namespace {
 
-using Corners = std::array<Vec3d, 3>;
-
-Corners corners_of(const Mesh& mesh, std::uint32_t triangle) {
-  const TriangleIndices& t = mesh.triangles[triangle];
-  return {mesh.vertices[t[0]], mesh.vertices[t[1]], mesh.vertices[t[2]]};
-}
-
-Vec3d normal_of(const Corners& c) { return cross(c[1] - c[0], c[2] - c[0]); }
-
-/// 1 if the ray from p along +x leaves through the triangle, -1 if it enters, else 0. Each side is
-/// judged from its lower end, so neighbours agree and a ray through an edge or a corner counts
+/// 1 if the ray from p along +x leaves through the triangle, -1 if it enters, else 0. Each edge is
+/// tested from its lower end, so neighbours agree and a ray through an edge or a corner counts
 /// once.
-int crossing(const Vec3d& p, const Corners& c) {
+int crossing_sign(const Vec3d& p, const Triangle& t) {
   bool within = false;
   for (int k = 0; k < 3; ++k) {
-    Vec3d a = c[k];
-    Vec3d b = c[(k + 1) % 3];
+    Vec3d a = t.corner[k];
+    Vec3d b = t.corner[(k + 1) % 3];
     if (a.z > b.z) std::swap(a, b);
     if (a.z <= p.z && p.z < b.z && (p.y - a.y) * (b.z - a.z) < (b.y - a.y) * (p.z - a.z)) {
       within = !within;
     }
   }
   if (!within) return 0;
-  const Vec3d normal = normal_of(c);
-  if (!(dot(normal, c[0] - p) * normal.x > 0)) return 0;
+  const Vec3d normal = t.normal();
+  if (!(dot(normal, t.corner[0] - p) * normal.x > 0)) return 0;
   return normal.x > 0 ? 1 : -1;
 }
 
 /// Whether test(point, unit normal) holds near the corners of triangles all over the shell.
 template <class Test>
 bool holds_all_over(const Mesh& mesh, const Shell& shell, const Test& test) {
-  constexpr std::size_t most_triangles = 4096;
-  for (std::size_t i = 0; i < shell.size(); i += shell.size() / most_triangles + 1) {
-    const Corners c = corners_of(mesh, shell[i]);
-    const Vec3d centre = (1.0 / 3) * (c[0] + c[1] + c[2]);
-    for (const Vec3d& corner : c) {
-      if (!test(fma(0.9, corner - centre, centre), normalized(normal_of(c)))) return false;
+  constexpr std::size_t max_triangles = 4096;
+  for (std::size_t i = 0; i < shell.size(); i += shell.size() / max_triangles + 1) {
+    const Triangle t = triangle_of(mesh, shell[i]);
+    const Vec3d centre = t.centroid();
+    for (const Vec3d& corner : t.corner) {
+      if (!test(fma(0.9, corner - centre, centre), normalized(t.normal()))) return false;
     }
   }
   return true;
 }
 
-/// What a shell encloses.
-class Interior {
+/// The region that a shell encloses.
+class ShellInterior {
  public:
-  Interior(const Mesh& mesh, const Shell& shell) : mesh_(mesh), shell_(shell) {
-    const Vec3d apex = corners_of(mesh, shell.front())[0];
+  ShellInterior(const Mesh& mesh, const Shell& shell) : mesh_(mesh), shell_(shell) {
+    const Vec3d apex = triangle_of(mesh, shell.front()).corner[0];
     for (const std::uint32_t i : shell) {
-      const Corners c = corners_of(mesh, i);
-      volume_ += dot(c[0] - apex, normal_of(c)) / 6;
-      for (const Vec3d& corner : c) bounds_.add(corner);
+      const Triangle t = triangle_of(mesh, i);
+      volume_ += dot(t.corner[0] - apex, t.normal()) / 6;
+      bounds_.add(t.bounds());
     }
   }
 
@@ -67,7 +60,7 @@ class Interior {
 
   /// Tries points `depth` below the other's surface, so that touching from the outside differs from
   /// touching from the inside.
-  bool encloses(const Interior& other, double depth) {
+  bool encloses(const ShellInterior& other, double depth) {
     const double inwards = other.volume_ < 0 ? depth : -depth;
     return holds_all_over(mesh_, other.shell_, [&](const Vec3d& p, const Vec3d& normal) {
       return winding_number(fma(inwards, normal, p)) != 0;
@@ -75,19 +68,19 @@ class Interior {
   }
 
   int winding_number(const Vec3d& p) {
-    if (!tree_) {
+    if (!bvh_) {
       std::vector<Bounds> boxes(shell_.size());
       for (std::size_t i = 0; i < shell_.size(); ++i) {
-        for (const Vec3d& corner : corners_of(mesh_, shell_[i])) boxes[i].add(corner);
+        boxes[i] = triangle_of(mesh_, shell_[i]).bounds();
       }
-      tree_.emplace(boxes, BinaryBvh::SplitMethod::median);
+      bvh_.emplace(boxes, BinaryBvh::SplitMethod::median);
     }
     int sum = 0;
-    tree_->search(
+    bvh_->search(
         [&p](const Bounds& box) {
           return p.x <= box.upper.x && box.contains({box.upper.x, p.y, p.z}, 0);
         },
-        [&](std::uint32_t i) { sum += crossing(p, corners_of(mesh_, shell_[i])); });
+        [&](std::uint32_t i) { sum += crossing_sign(p, triangle_of(mesh_, shell_[i])); });
     return sum;
   }
 
@@ -96,7 +89,7 @@ class Interior {
   const Shell& shell_;
   Bounds bounds_;
   double volume_ = 0;
-  std::optional<BinaryBvh> tree_;
+  std::optional<BinaryBvh> bvh_;
 };
 
 /// Whether the whole mesh, as it is, has matter behind each suspect shell. Among bodies that share
@@ -106,7 +99,7 @@ bool only_seem_wrong(const Mesh& mesh, const std::vector<Shell>& shells,
   if (shells.size() < 2) return false;
   Shell all(mesh.triangles.size());
   std::iota(all.begin(), all.end(), 0U);
-  Interior whole(mesh, all);
+  ShellInterior whole(mesh, all);
   const auto bounds_matter = [&](const Vec3d& p, const Vec3d& normal) {
     return whole.winding_number(fma(-depth, normal, p)) == 1 &&
            whole.winding_number(fma(depth, normal, p)) >= 0;
@@ -120,7 +113,7 @@ bool only_seem_wrong(const Mesh& mesh, const std::vector<Shell>& shells,
 }  // namespace
 
 std::vector<bool> misdirected_shells(const Mesh& mesh, const std::vector<Shell>& shells) {
-  std::vector<Interior> interiors;
+  std::vector<ShellInterior> interiors;
   interiors.reserve(shells.size());
   for (const Shell& shell : shells) interiors.emplace_back(mesh, shell);
   std::vector<std::uint32_t> order(shells.size());  // largest first
@@ -131,16 +124,16 @@ std::vector<bool> misdirected_shells(const Mesh& mesh, const std::vector<Shell>&
   std::vector<Bounds> boxes;
   boxes.reserve(order.size());
   for (const std::uint32_t s : order) boxes.push_back(interiors[s].bounds());
-  const BinaryBvh tree(boxes, BinaryBvh::SplitMethod::median);
+  const BinaryBvh bvh(boxes, BinaryBvh::SplitMethod::median);
   const double margin = std::max(4 * mesh.rounding, 1e-10 * bounds_of(mesh.vertices).extent());
 
   std::vector<bool> cavity(shells.size());  // by rank
   std::vector<bool> misdirected(shells.size());
   std::vector<std::uint32_t> around;
   for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
-    const Interior& self = interiors[order[rank]];
+    const ShellInterior& self = interiors[order[rank]];
     around.clear();
-    tree.search(
+    bvh.search(
         [&](const Bounds& box) {
           return box.contains(boxes[rank].lower, margin) && box.contains(boxes[rank].upper, margin);
         },

@@ -1,3 +1,4 @@
+// Removes triangles that have no area, and repeated ones.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -13,7 +14,8 @@ TriangleIndices starting_at(const TriangleIndices& t, std::ptrdiff_t k) {
   return {t[k], t[(k + 1) % 3], t[(k + 2) % 3]};
 }
 
-/// If the corners lie on a line, to the precision of double: the triangle from its longest side on.
+/// If the corners lie on a line, to the precision of double, returns the triangle rotated to start
+/// with its longest side.
 std::optional<TriangleIndices> as_flat(const Mesh& mesh, const TriangleIndices& t) {
   const Vec3d& a = mesh.vertices[t[0]];
   const Vec3d ab = mesh.vertices[t[1]] - a;
@@ -30,10 +32,10 @@ std::optional<TriangleIndices> as_flat(const Mesh& mesh, const TriangleIndices& 
 
 /// Dropping a flat triangle (a, c, b) leaves a slit, which closes once every other triangle on the
 /// side a-c is split at b.
-class Splitter {
+class SlitCloser {
  public:
   /// `budget` bounds the work on a mesh that is nothing but overlapping flat triangles.
-  Splitter(const Mesh& mesh, std::size_t budget) : mesh_(mesh), budget_(budget) {}
+  SlitCloser(const Mesh& mesh, std::size_t budget) : mesh_(mesh), budget_(budget) {}
 
   /// Appends those pieces of `triangle` that have an area.
   void add(const TriangleIndices& triangle, std::vector<TriangleIndices>& kept) {
@@ -75,21 +77,21 @@ class Splitter {
 }  // namespace
 
 std::size_t drop_degenerate_triangles(Mesh& mesh) {
-  Splitter splitter(mesh, 4 * mesh.triangles.size() + 1000);
+  SlitCloser closer(mesh, 4 * mesh.triangles.size() + 1000);
   std::vector<TriangleIndices> kept;
   kept.reserve(mesh.triangles.size());
   std::size_t dropped = 0;
   for (const TriangleIndices& t : mesh.triangles) {
     if (as_flat(mesh, t)) {
       ++dropped;
-      splitter.add(t, kept);
+      closer.add(t, kept);
     } else {
       kept.push_back(t);
     }
   }
-  for (std::size_t closed = 0; closed < splitter.slits();) {
-    closed = splitter.slits();
-    for (const TriangleIndices& t : std::exchange(kept, {})) splitter.add(t, kept);
+  for (std::size_t closed = 0; closed < closer.slits();) {
+    closed = closer.slits();
+    for (const TriangleIndices& t : std::exchange(kept, {})) closer.add(t, kept);
   }
   mesh.triangles = std::move(kept);
   if (dropped > 0) weld_equal_vertices(mesh);

@@ -25,11 +25,11 @@ struct Edge {
   const HalfEdge* begin() const { return first; }
   const HalfEdge* end() const { return last; }
   std::size_t size() const { return static_cast<std::size_t>(last - first); }
-  /// Forward uses less backward uses.
+  /// The number of forward half-edges less that of backward ones; 0 in a closed mesh.
   int balance() const;
 };
 
-/// Leaves out triangles that name a vertex twice.
+/// All the edges of a mesh. It leaves out triangles that name a vertex twice.
 class EdgeTable {
  public:
   explicit EdgeTable(const Mesh& mesh);

@@ -7,12 +7,12 @@ namespace aktis {
 namespace {
 
 /// Two triangles that share an edge, each given as 3 * triangle + the edge's first corner.
-struct Pairing {
+struct PairCandidate {
   float waste;  ///< the area of their common box over the sum of their own
   std::uint32_t first, second;
 };
 
-std::vector<Pairing> pairings(const Mesh& mesh) {
+std::vector<PairCandidate> pair_candidates(const Mesh& mesh) {
   const auto vertex = [&](std::uint32_t edge, std::uint32_t step) {
     return mesh.triangles[edge / 3][(edge + step) % 3];
   };
@@ -24,22 +24,20 @@ std::vector<Pairing> pairings(const Mesh& mesh) {
   }
   std::sort(sorted.begin(), sorted.end());
 
-  std::vector<Pairing> result;
+  std::vector<PairCandidate> result;
   for (std::uint32_t i = 1; i < edges; ++i) {
     const std::uint32_t a = sorted[i - 1].second, b = sorted[i].second;
     if (sorted[i - 1].first != sorted[i].first || vertex(a, 0) != vertex(b, 1)) continue;
-    Bounds of_a, of_b;
-    for (std::uint32_t step = 0; step < 3; ++step) {
-      of_a.add(mesh.vertices[vertex(a, step)]);
-      of_b.add(mesh.vertices[vertex(b, step)]);
-    }
+    Bounds of_a = triangle_of(mesh, a / 3).bounds();
+    const Bounds of_b = triangle_of(mesh, b / 3).bounds();
     const double apart = of_a.area() + of_b.area();
     of_a.add(of_b);
     if (of_a.area() < 1.25 * apart)
       result.push_back({static_cast<float>(of_a.area() / apart), a, b});
   }
-  std::stable_sort(result.begin(), result.end(),
-                   [](const Pairing& a, const Pairing& b) { return a.waste < b.waste; });
+  std::stable_sort(
+      result.begin(), result.end(),
+      [](const PairCandidate& a, const PairCandidate& b) { return a.waste < b.waste; });
   return result;
 }
 
@@ -47,14 +45,14 @@ std::vector<Pairing> pairings(const Mesh& mesh) {
 std::vector<Facets::Corners> pair_up(const Mesh& mesh) {
   std::vector<Facets::Corners> triangle_pairs;
   std::vector<bool> used(mesh.triangles.size());
-  for (const Pairing& pairing : pairings(mesh)) {
-    const std::uint32_t a = pairing.first / 3, b = pairing.second / 3;
+  for (const PairCandidate& candidate : pair_candidates(mesh)) {
+    const std::uint32_t a = candidate.first / 3, b = candidate.second / 3;
     if (used[a] || used[b]) continue;
     used[a] = used[b] = true;
     const TriangleIndices& first = mesh.triangles[a];
-    triangle_pairs.push_back({first[(pairing.first + 1) % 3], first[(pairing.first + 2) % 3],
-                              first[pairing.first % 3],
-                              mesh.triangles[b][(pairing.second + 2) % 3]});
+    triangle_pairs.push_back({first[(candidate.first + 1) % 3], first[(candidate.first + 2) % 3],
+                              first[candidate.first % 3],
+                              mesh.triangles[b][(candidate.second + 2) % 3]});
   }
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     const TriangleIndices& t = mesh.triangles[i];
@@ -76,7 +74,7 @@ bool ray_meets(const Bounds& box, const Vec3d& origin, const Vec3d& slope) {
 
 }  // namespace
 
-Facets::Facets(const Mesh& mesh, bool flip, const BvhBuilder& trees)
+Facets::Facets(const Mesh& mesh, bool flip, const BvhBuilder& builder)
     : vertices_(mesh.vertices), triangle_pairs_(pair_up(mesh)) {
   std::vector<Bounds> boxes;
   boxes.reserve(triangle_pairs_.size());
@@ -88,8 +86,8 @@ Facets::Facets(const Mesh& mesh, bool flip, const BvhBuilder& trees)
     }
     boxes.push_back(bounds(static_cast<std::uint32_t>(boxes.size())));
   }
-  tree_ = trees.build(boxes);
-  find_pieces();
+  bvh_ = builder.build(boxes);
+  find_components();
 }
 
 Bounds Facets::bounds(std::uint32_t pair) const {
@@ -98,7 +96,7 @@ Bounds Facets::bounds(std::uint32_t pair) const {
   return result;
 }
 
-void Facets::find_pieces() {
+void Facets::find_components() {
   DisjointSets joined(vertices_.size());
   for (const Corners& pair : triangle_pairs_) {
     for (const std::uint32_t vertex : pair) joined.join(vertex, pair[0]);
@@ -109,12 +107,12 @@ void Facets::find_pieces() {
     std::uint32_t& best = largest[joined.root(triangle_pairs_[pair][0])];
     if (best == none || size_of(pair) > size_of(best)) best = pair;
   }
-  std::copy_if(largest.begin(), largest.end(), std::back_inserter(pieces_),
+  std::copy_if(largest.begin(), largest.end(), std::back_inserter(components_),
                [](std::uint32_t pair) { return pair != none; });
 }
 
 double Facets::distance(const Vec3d& point, double limit) const {
-  return tree_.minimise(
+  return bvh_.minimise(
       limit, [&](const Bounds& box) { return box.distance(point); },
       [&](std::uint32_t pair) {
         return std::min(aktis::distance(triangle(pair), point),
@@ -125,24 +123,24 @@ double Facets::distance(const Vec3d& point, double limit) const {
 // Counts the signed crossings of a ray, and tries another if that one comes too near an edge.
 int Facets::winding(const Vec3d& point) const {
   int sum = 0;
-  bool sure = false;
-  for (int attempt = 0; attempt < 16 && !sure; ++attempt) {
+  bool certain = false;
+  for (int attempt = 0; attempt < 16 && !certain; ++attempt) {
     const Vec3d d = rotation_about({1, 2.1, 3.3}, 41.3 + 137.5 * attempt) * Vec3d{0.83, -0.52, 0.2};
     const Vec3d slope{1 / d.x, 1 / d.y, 1 / d.z};
     sum = 0;
-    sure = true;
-    tree_.search([&](const Bounds& box) { return ray_meets(box, point, slope); },
-                 [&](std::uint32_t pair) {
-                   for (int half = 0; half < triangle_count(pair); ++half) {
-                     const Triangle t = triangle(pair, half);
-                     const double facing = dot(t.normal(), d);
-                     const double along = dot(t.normal(), t.corner[0] - point) / facing;
-                     if (facing == 0 || along <= 0) continue;
-                     const double inside = inset(t, fma(along, d, point));
-                     sure = sure && std::abs(inside) > 1e-10 * tree_[0].bounds.extent();
-                     if (inside > 0) sum += facing > 0 ? 1 : -1;
-                   }
-                 });
+    certain = true;
+    bvh_.search([&](const Bounds& box) { return ray_meets(box, point, slope); },
+                [&](std::uint32_t pair) {
+                  for (int half = 0; half < triangle_count(pair); ++half) {
+                    const Triangle t = triangle(pair, half);
+                    const double facing = dot(t.normal(), d);
+                    const double along = dot(t.normal(), t.corner[0] - point) / facing;
+                    if (facing == 0 || along <= 0) continue;
+                    const double inside = inset(t, fma(along, d, point));
+                    certain = certain && std::abs(inside) > 1e-10 * bvh_[0].bounds.extent();
+                    if (inside > 0) sum += facing > 0 ? 1 : -1;
+                  }
+                });
   }
   return sum;
 }
@@ -162,51 +160,50 @@ std::optional<Vec3d> Facets::edge_through(std::uint32_t edges, std::uint32_t fac
   return {};
 }
 
-// Layers that face one way belong to bodies that overlap, or to a pleat: the windings beside them
-// tell which.
-void Facets::sort_layers(const std::vector<Layers>& all, double margin,
-                         SelfIntersections& result) const {
-  const bool any_alike =
-      std::any_of(all.begin(), all.end(), [](const Layers& l) { return l.alike; });
+// Coincident faces with the same normal belong to bodies that overlap, or to a fold. The winding
+// numbers on either side tell which.
+void Facets::classify_coincident(const std::vector<CoincidentPairs>& all, double margin,
+                                 SelfIntersections& result) const {
+  const bool any_same_facing =
+      std::any_of(all.begin(), all.end(), [](const CoincidentPairs& l) { return l.same_facing; });
   std::vector<bool> walls(size());
-  std::vector<std::pair<std::uint32_t, Vec3d>> pleats;  // with the way out of the solid
+  std::vector<std::pair<std::uint32_t, Vec3d>> folds;  // each with the solid's outward normal
   result.touching.resize(size());
-  for (const Layers& layers : all) {
-    result.touching[layers.first] = result.touching[layers.second] = true;
+  for (const CoincidentPairs& pairs : all) {
+    result.touching[pairs.first] = result.touching[pairs.second] = true;
     if (result.crossing || result.doubled) continue;
-    const auto turns = [&](double side) {
-      return any_alike ? winding(fma(4 * margin * side, layers.normal, layers.point)) : 0;
+    const auto winding_at = [&](double side) {
+      return any_same_facing ? winding(fma(4 * margin * side, pairs.normal, pairs.point)) : 0;
     };
-    const int before = turns(1), behind = turns(-1);
-    const bool is_pleat = std::min(before, behind) == 0 && std::max(before, behind) == 1;
-    result.doubled = layers.alike && !is_pleat;
-    for (const std::uint32_t pair : {layers.first, layers.second}) {
-      if (is_pleat) pleats.emplace_back(pair, before == 0 ? layers.normal : -layers.normal);
-      if (!is_pleat) walls[pair] = true;
+    const int before = winding_at(1), behind = winding_at(-1);
+    const bool is_fold = std::min(before, behind) == 0 && std::max(before, behind) == 1;
+    result.doubled = pairs.same_facing && !is_fold;
+    for (const std::uint32_t pair : {pairs.first, pairs.second}) {
+      if (is_fold) folds.emplace_back(pair, before == 0 ? pairs.normal : -pairs.normal);
+      if (!is_fold) walls[pair] = true;
     }
   }
-  // A tangled solid is handled with care all over; a sheet needs it only where layers meet.
+  // A solid of overlapping bodies takes the robust path on all its faces, and a sheet needs it only
+  // on the coincident ones. Neither needs their neighbours flagged.
   if (result.crossing || result.doubled) return;
 
   const auto flag_near = [&](std::uint32_t pair, const auto& matters) {
-    const Bounds reach = bounds(pair).padded(margin);
-    tree_.search([&](const Bounds& box) { return box.overlaps(reach); },
-                 [&](std::uint32_t other) {
-                   if (matters(other)) result.touching[other] = true;
-                 });
+    bvh_.for_overlapping(bounds(pair).padded(margin), [&](std::uint32_t other) {
+      if (matters(other)) result.touching[other] = true;
+    });
   };
   for (std::uint32_t pair = 0; pair < size(); ++pair) {
     if (walls[pair]) flag_near(pair, [](std::uint32_t) { return true; });
   }
-  // Beside a pleat, only a face that is folded back can lead a ray the wrong way.
-  for (const auto& pleat : pleats) {
+  // Beside a fold, only a face that is folded back can lead a ray the wrong way.
+  for (const auto& fold : folds) {
     result.folded.resize(size());
-    result.folded[pleat.first] = true;
-    flag_near(pleat.first, [&](std::uint32_t other) {
+    result.folded[fold.first] = true;
+    flag_near(fold.first, [&](std::uint32_t other) {
       for (int i = 0; i < triangle_count(other) * 2; ++i) {
         const Triangle face = triangle(other, i / 2);
-        if (dot(face.normal(), pleat.second) < -0.5 * norm(face.normal()) &&
-            are_near(face, triangle(pleat.first, i % triangle_count(pleat.first)), margin)) {
+        if (dot(face.normal(), fold.second) < -0.5 * norm(face.normal()) &&
+            are_near(face, triangle(fold.first, i % triangle_count(fold.first)), margin)) {
           return true;
         }
       }
@@ -217,27 +214,25 @@ void Facets::sort_layers(const std::vector<Layers>& all, double margin,
 
 SelfIntersections Facets::self_intersections(double margin) const {
   SelfIntersections result;
-  std::vector<Layers> layers;
-  const auto meet = [&](std::uint32_t a, std::uint32_t b) {
+  std::vector<CoincidentPairs> coincident;
+  const auto intersect = [&](std::uint32_t a, std::uint32_t b) {
     if (!result.crossing) result.crossing = edge_through(a, b, margin);
     if (!result.crossing) result.crossing = edge_through(b, a, margin);
     for (int i = 0; i < triangle_count(a) && !result.crossing; ++i) {
       for (int j = 0; j < triangle_count(b); ++j) {
         const Triangle of_a = triangle(a, i), of_b = triangle(b, j);
         if (!coincide(of_a, of_b, margin)) continue;
-        layers.push_back({a, b, shared_point(of_a, of_b), normalized(of_a.normal()),
-                          dot(of_a.normal(), of_b.normal()) > 0});
+        coincident.push_back({a, b, shared_point(of_a, of_b), normalized(of_a.normal()),
+                              dot(of_a.normal(), of_b.normal()) > 0});
       }
     }
   };
   for (std::uint32_t a = 0; a < size() && !result.crossing; ++a) {
-    const Bounds reach = bounds(a).padded(margin);
-    tree_.search([&](const Bounds& box) { return box.overlaps(reach); },
-                 [&](std::uint32_t b) {
-                   if (a < b) meet(a, b);
-                 });
+    bvh_.for_overlapping(bounds(a).padded(margin), [&](std::uint32_t b) {
+      if (a < b) intersect(a, b);
+    });
   }
-  if (!layers.empty()) sort_layers(layers, margin, result);
+  if (!coincident.empty()) classify_coincident(coincident, margin, result);
   return result;
 }
 

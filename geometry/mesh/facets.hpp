@@ -1,4 +1,4 @@
-// A mesh as pairs of neighbouring triangles, with a tree over them.
+// A mesh as pairs of neighbouring triangles, with a BVH over them.
 #pragma once
 
 #include <optional>
@@ -10,28 +10,30 @@
 
 namespace aktis {
 
-/// Where a closed mesh meets itself, as one of several bodies does.
+/// Where a closed mesh touches or crosses itself, as a mesh of several bodies may.
 struct SelfIntersections {
   std::optional<Vec3d> crossing;  ///< a point where an edge passes through a triangle
   bool doubled = false;           ///< two walls coincide, with two bodies on one side of them
-  /// By quad: it is a layer of a pleat, where the surface folds back and forth on itself and still
-  /// parts inside from outside. Empty if there is none.
+  /// By triangle pair: it is a layer of a fold, where the surface doubles back on itself and still
+  /// separates inside from outside. Empty if there is no fold.
   std::vector<bool> folded;
-  /// By quad: it is on walls that coincide or, in an untangled mesh, beside any but a pleat's.
-  /// Empty if none do.
+  /// By triangle pair: it coincides with another. Unless the mesh is `crossing` or `doubled`, the
+  /// pairs beside coincident walls are flagged too. Empty if none coincide.
   std::vector<bool> touching;
 };
 
 class Facets {
  public:
-  /// The triangles (0, 1, 2) and (0, 2, 3) of its vertices; only the first if the last two are one.
+  /// A triangle pair: the triangles (0, 1, 2) and (0, 2, 3) of these vertices. A single triangle
+  /// repeats its last vertex.
   using Corners = std::array<std::uint32_t, 4>;
 
-  /// `flip` turns every triangle over.
-  Facets(const Mesh& mesh, bool flip, const BvhBuilder& trees = {});
+  /// `flip` reverses the winding of every triangle.
+  Facets(const Mesh& mesh, bool flip, const BvhBuilder& builder = {});
 
+  /// The number of triangle pairs.
   std::uint32_t size() const { return static_cast<std::uint32_t>(triangle_pairs_.size()); }
-  const BinaryBvh& bvh() const { return tree_; }
+  const BinaryBvh& bvh() const { return bvh_; }
   const Vec3d& corner(std::uint32_t pair, int i) const {
     return vertices_[triangle_pairs_[pair][i]];
   }
@@ -41,32 +43,32 @@ class Facets {
   Triangle triangle(std::uint32_t pair, int half = 0) const {
     return {{corner(pair, 0), corner(pair, 1 + half), corner(pair, 2 + half)}};
   }
-  /// The largest quad of each connected piece.
-  const std::vector<std::uint32_t>& components() const { return pieces_; }
+  /// The largest triangle pair of each connected component.
+  const std::vector<std::uint32_t>& components() const { return components_; }
 
-  /// To the nearest triangle, or `limit` if that is less.
+  /// The distance to the nearest triangle, or `limit` if that is less.
   double distance(const Vec3d& point, double limit) const;
-  /// For a closed mesh: how many times it wraps a point that is not on it.
+  /// The winding number of a closed mesh about a point that is not on it.
   int winding(const Vec3d& point) const;
   SelfIntersections self_intersections(double margin) const;
 
  private:
-  /// Two quads that coincide.
-  struct Layers {
+  struct CoincidentPairs {
     std::uint32_t first, second;
-    Vec3d point, normal;  ///< a point of both; the first's unit normal
-    bool alike;           ///< they face the same way
+    Vec3d point, normal;  ///< a point on both, and the unit normal of the first
+    bool same_facing;
   };
 
   Bounds bounds(std::uint32_t pair) const;
-  void find_pieces();
+  void find_components();
   std::optional<Vec3d> edge_through(std::uint32_t edges, std::uint32_t faces, double margin) const;
-  void sort_layers(const std::vector<Layers>& all, double margin, SelfIntersections& result) const;
+  void classify_coincident(const std::vector<CoincidentPairs>& all, double margin,
+                           SelfIntersections& result) const;
 
   std::vector<Vec3d> vertices_;
   std::vector<Corners> triangle_pairs_;
-  std::vector<std::uint32_t> pieces_;
-  BinaryBvh tree_;
+  std::vector<std::uint32_t> components_;
+  BinaryBvh bvh_;
 };
 
 }  // namespace aktis

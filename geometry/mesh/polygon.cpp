@@ -5,10 +5,10 @@
 namespace aktis {
 namespace {
 
-/// A face seen along its mean normal.
-class Outline {
+/// Triangulates a face, as seen along its mean normal.
+class EarClipper {
  public:
-  Outline(const std::vector<Vec3d>& vertices, std::vector<std::uint32_t> corners)
+  EarClipper(const std::vector<Vec3d>& vertices, std::vector<std::uint32_t> corners)
       : vertices_(vertices), corners_(std::move(corners)) {
     const Vec3d& first = vertices_[corners_[0]];
     for (std::size_t i = 1; i + 1 < size(); ++i) {
@@ -69,17 +69,32 @@ class Outline {
 
 }  // namespace
 
+ConvexPolygon clipped(const ConvexPolygon& polygon, const Vec3d& normal, double least) {
+  const auto is_kept = [&](const Vec3d& corner) { return dot(normal, corner) >= least; };
+  if (std::none_of(polygon.begin(), polygon.end(), is_kept)) return {};
+  if (std::all_of(polygon.begin(), polygon.end(), is_kept)) return polygon;
+  ConvexPolygon kept;
+  kept.reserve(polygon.size() + 1);
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const Vec3d &from = polygon[i], &to = polygon[(i + 1) % polygon.size()];
+    const double a = dot(normal, from) - least, b = dot(normal, to) - least;
+    if (a >= 0) kept.push_back(from);
+    if ((a < 0) != (b < 0)) kept.push_back(fma(a / (a - b), to - from, from));
+  }
+  return kept;
+}
+
 bool add_face(Mesh& mesh, std::vector<std::uint32_t> corners) {
   if (corners.size() < 3) return false;
-  Outline outline(mesh.vertices, std::move(corners));
-  if (outline.size() > 3 && !outline.convex()) {
-    if (outline.size() > limits::concave_corners) return false;
-    for (std::size_t i = 0, misses = 0; outline.size() > 3; i = (i + 1) % outline.size()) {
-      misses = outline.clip(i, mesh.triangles) ? 0 : misses + 1;
-      if (misses > outline.size()) return false;
+  EarClipper clipper(mesh.vertices, std::move(corners));
+  if (clipper.size() > 3 && !clipper.convex()) {
+    if (clipper.size() > limits::concave_corners) return false;
+    for (std::size_t i = 0, misses = 0; clipper.size() > 3; i = (i + 1) % clipper.size()) {
+      misses = clipper.clip(i, mesh.triangles) ? 0 : misses + 1;
+      if (misses > clipper.size()) return false;
     }
   }
-  outline.fan(mesh.triangles);
+  clipper.fan(mesh.triangles);
   return true;
 }
 

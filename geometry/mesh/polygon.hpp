@@ -1,4 +1,4 @@
-// Faces of more than three corners.
+// Flat polygons: triangulation and clipping.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +9,14 @@
 namespace aktis {
 
 namespace limits {
-inline constexpr std::size_t concave_corners = 10'000;  ///< of one face
+inline constexpr std::size_t concave_corners = 10'000;  ///< the most that a concave face may have
 }
+
+/// The corners of a flat, convex polygon, in order.
+using ConvexPolygon = std::vector<Vec3d>;
+
+/// The part of `polygon` in which dot(normal, point) is at least `least`.
+ConvexPolygon clipped(const ConvexPolygon& polygon, const Vec3d& normal, double least);
 
 /// Adds the face with these vertices to `mesh` as triangles of the same winding: a fan if it is
 /// convex, else by clipping ears. False if it has fewer than three corners, crosses itself so that

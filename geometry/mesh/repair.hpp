@@ -22,7 +22,7 @@ std::size_t drop_degenerate_triangles(Mesh& mesh);
 std::size_t drop_repeated_triangles(Mesh& mesh);
 
 /// Winds each shell of a welded mesh consistently and outwards, but a cavity inwards. Bodies that
-/// touch or overlap stay outward. Returns how many triangles were turned.
+/// touch or overlap stay outward. Returns how many triangles were flipped.
 std::size_t orient_outwards(Mesh& mesh);
 
 }  // namespace aktis

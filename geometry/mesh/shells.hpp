@@ -8,10 +8,10 @@
 
 namespace aktis {
 
-/// Indices of triangles.
+/// The indices of the triangles of one connected surface.
 using Shell = std::vector<std::uint32_t>;
 
-/// Splits a welded mesh into shells, and turns triangles so that each is wound consistently.
+/// Splits a welded mesh into shells, and flips triangles so that each is wound consistently.
 std::vector<Shell> wind_shells(Mesh& mesh);
 
 /// For each consistently wound shell, whether it faces the wrong way. One that lies wholly inside a

@@ -24,7 +24,7 @@ struct Topology {
   std::vector<EdgeGroup> holes, inconsistent, nonmanifold;  ///< longest first
 };
 
-/// Goes by vertex indices, so the mesh must be welded.
+/// Edges are matched by their vertex indices, so the mesh must be welded.
 Topology topology(const Mesh& mesh);
 
 double area(const Mesh& mesh);

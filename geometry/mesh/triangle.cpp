@@ -64,12 +64,6 @@ std::optional<Vec3d> middle_over(const Triangle& triangle, const std::array<Vec3
 
 }  // namespace
 
-Bounds Triangle::bounds() const {
-  Bounds result;
-  for (const Vec3d& point : corner) result.add(point);
-  return result;
-}
-
 double inset(const Triangle& triangle, const Vec3d& point) {
   const Vec3d normal = triangle.normal();
   double least = Bounds::huge;

@@ -1,26 +1,25 @@
-#include <cstring>
+// Merges the vertices of a mesh that coincide.
 #include <unordered_map>
 
+#include "core/base/intrinsics.hpp"
+#include "core/model/process.hpp"
 #include "geometry/mesh/edges.hpp"
 #include "geometry/mesh/repair.hpp"
 
 namespace aktis {
 namespace {
 
-constexpr std::uint32_t none = ~0U;
-
 std::uint64_t hash_of(const Vec3d& p) {
   std::uint64_t hash = 0;
   for (const double coordinate : {p.x + 0.0, p.y + 0.0, p.z + 0.0}) {  // -0 + 0 is +0
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &coordinate, sizeof bits);
+    const auto bits = bit_cast<std::uint64_t>(coordinate);
     hash = (hash ^ bits ^ (bits >> 32U)) * 0x9e3779b97f4a7c15ULL;
     hash ^= hash >> 32U;
   }
   return hash;
 }
 
-/// Points that lie more than a tolerance apart, in cells of twice that size.
+/// A set of points that lie more than a tolerance apart, in a hash grid with cells of twice that.
 class SparsePoints {
  public:
   SparsePoints(const std::vector<Vec3d>& points, double tolerance)

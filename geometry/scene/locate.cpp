@@ -10,29 +10,30 @@ namespace aktis {
 namespace {
 
 /// True for an open sheet between two media, unless it lies wholly in a solid within the volume.
-bool parts_media(const Sides& sides, std::uint32_t volume) {
+bool is_dividing_sheet(const Sides& sides, std::uint32_t volume) {
   return sides.volume == none && sides.inside != sides.outside && sides.mother <= volume;
 }
 
-bool has_parting_sheets(const SceneData& scene, std::uint32_t volume) {
+bool has_dividing_sheets(const SceneData& scene, std::uint32_t volume) {
   const std::vector<std::uint32_t>& contents = scene.nesting.volumes[volume].contents;
   return std::any_of(contents.begin(), contents.end(), [&](std::uint32_t placed) {
-    return parts_media(scene.tables.sides[placed], volume);
+    return is_dividing_sheet(scene.tables.sides[placed], volume);
   });
 }
 
-/// Rays that first meet an open sheet between two media vote for the one on their side.
-class Poll {
+/// Finds the medium at a point among open sheets. Each ray that first meets a dividing sheet votes
+/// for the medium on its side of that sheet.
+class MediumVote {
  public:
-  Poll(const SceneData& scene, std::uint32_t volume)
+  MediumVote(const SceneData& scene, std::uint32_t volume)
       : geometry_(scene.host_view()), volume_(volume) {}
 
-  void ask(const Ray& ray) {
+  void cast_ray(const Ray& ray) {
     const Volume& record = geometry_.volumes[volume_];
     const FaceHit face = nearest_face(
         geometry_, record.contents, record.boundary, ray, 0, 1e30,
         [&](const FaceHit& candidate, const Instance& instance) {
-          return candidate.two_sided ? parts_media(geometry_.sides[candidate.solid], volume_)
+          return candidate.two_sided ? is_dividing_sheet(geometry_.sides[candidate.solid], volume_)
                                      : candidate.visible_from(instance);
         });
     if (!face.found() || face.solid == record.solid) {
@@ -44,12 +45,12 @@ class Poll {
     }
   }
 
-  /// Every ray met a closed solid, so the point shares the medium around those.
-  bool hemmed_in() const { return votes_.empty() && !saw_beyond_sheets_; }
+  /// Whether every ray met a closed solid. The point then has the medium around those solids.
+  bool all_blocked() const { return votes_.empty() && !saw_beyond_sheets_; }
   const std::vector<std::uint32_t>& blockers() const { return blockers_; }
 
   std::uint32_t medium() const {
-    if (hemmed_in() && !blockers_.empty()) return geometry_.sides[blockers_.front()].outside;
+    if (all_blocked() && !blockers_.empty()) return geometry_.sides[blockers_.front()].outside;
     if (votes_.empty()) return geometry_.volumes[volume_].medium;
     return std::max_element(votes_.begin(), votes_.end(),
                             [](const auto& a, const auto& b) { return a.second < b.second; })
@@ -69,34 +70,35 @@ class Poll {
   bool saw_beyond_sheets_ = false;
 };
 
-/// From just inside the solid, whose own exits the mother does not see.
-Poll poll_around(const SceneData& scene, std::uint32_t placed) {
+/// Casts rays from just inside a solid. In its mother's volume, they do not hit its own exits.
+MediumVote vote_around(const SceneData& scene, std::uint32_t placed) {
   constexpr int rays = 16;
   const Body& body = scene.body(placed);
   const Sides& sides = scene.tables.sides[placed];
   const SurfacePoint on = body.point_on(body.facets().components().front());
   const Vec3d start = scene.expansion.to_world(placed).to_outer(
       fma(-4 * (sides.tolerance + scene.least_tolerance), on.normal, on.position));
-  Poll poll(scene, sides.mother);
-  for (int i = 0; i < rays; ++i) poll.ask({start, fibonacci_direction(i, rays)});
-  return poll;
+  MediumVote vote(scene, sides.mother);
+  for (int i = 0; i < rays; ++i) vote.cast_ray({start, fibonacci_direction(i, rays)});
+  return vote;
 }
 
-/// Solids that see only other solids take the medium around the first of those that is known.
-void look_around_daughters(SceneData& scene, std::uint32_t volume) {
+/// A solid from which all rays meet other solids takes the medium around the first of those whose
+/// medium becomes known.
+void infer_outside_media_in(SceneData& scene, std::uint32_t volume) {
   std::vector<Sides>& sides = scene.tables.sides;
   std::vector<std::uint32_t> known;
   std::unordered_set<std::uint32_t> unknown;
   std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> seen_by;
   for (const std::uint32_t placed : scene.nesting.volumes[volume].contents) {
     if (!scene.solid(placed).outside && sides[placed].mother == volume) {
-      const Poll poll = poll_around(scene, placed);
-      if (poll.hemmed_in()) {
+      const MediumVote vote = vote_around(scene, placed);
+      if (vote.all_blocked()) {
         unknown.insert(placed);
-        for (const std::uint32_t blocker : poll.blockers()) seen_by[blocker].push_back(placed);
+        for (const std::uint32_t blocker : vote.blockers()) seen_by[blocker].push_back(placed);
         continue;
       }
-      sides[placed].outside = poll.medium();
+      sides[placed].outside = vote.medium();
     }
     known.push_back(placed);
   }
@@ -110,18 +112,14 @@ void look_around_daughters(SceneData& scene, std::uint32_t volume) {
 }
 
 /// Comes in from outside the world along `direction`, crossing every face on the way.
-PointLocation walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& direction) {
+PointLocation trace_to(const SceneData& scene, const Vec3d& point, const Vec3f& direction) {
   const GeometryView geometry = scene.host_view();
   const Vec3d along = cast<double>(direction);
-  double remaining = Bounds::huge;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double wall = along[axis] > 0 ? scene.world.lower[axis] : scene.world.upper[axis];
-    if (along[axis] != 0) remaining = std::min(remaining, (point[axis] - wall) / along[axis]);
-  }
+  double remaining = scene.world.exit_distance(point, -along);
   PointLocation location{point};
   for (;;) {
     const Ray ray{fma(-remaining, along, location.position), direction};
-    // A face that the ray grazes counts from where a photon would be put down before it.
+    // A face that the ray grazes counts from where a photon would stop before it.
     const double reach = remaining + scene.least_tolerance;
     const BoundaryCrossing crossing = find_crossing_robustly(
         geometry, ray, location.volume, 0, FaceHit::farthest_behind(geometry.bump_distance),
@@ -139,8 +137,9 @@ PointLocation walk_to(const SceneData& scene, const Vec3d& point, const Vec3f& d
   }
 }
 
-/// Where volumes of a given tree overlap, a walk's answer depends on its way there.
-void locate_from_above(const SceneData& scene, PointLocation& location) {
+/// Where the volumes of an explicit hierarchy overlap, the result of trace_to depends on the
+/// direction. A search from the world volume down does not.
+void locate_top_down(const SceneData& scene, PointLocation& location) {
   constexpr int rays = 8;
   for (int i = 0; i < rays; ++i) {
     bool doubtful = false;
@@ -165,21 +164,21 @@ PointLocation locate(const SceneData& scene, const Vec3d& point,
                      const std::optional<Vec3d>& heading) {
   constexpr int rays = 64;
   PointLocation location =
-      walk_to(scene, point, heading ? cast<float>(*heading) : fibonacci_direction(0, 3));
-  if (scene.detector.tree && location.on_solid == none) locate_from_above(scene, location);
-  Poll poll(scene, location.volume);
-  if (has_parting_sheets(scene, location.volume)) {
-    if (heading) poll.ask({location.position, cast<float>(*heading)});
-    for (int i = 0; i < rays; ++i) poll.ask({location.position, fibonacci_direction(i, rays)});
+      trace_to(scene, point, heading ? cast<float>(*heading) : fibonacci_direction(0, 3));
+  if (scene.detector.tree && location.on_solid == none) locate_top_down(scene, location);
+  MediumVote vote(scene, location.volume);
+  if (has_dividing_sheets(scene, location.volume)) {
+    if (heading) vote.cast_ray({location.position, cast<float>(*heading)});
+    for (int i = 0; i < rays; ++i) vote.cast_ray({location.position, fibonacci_direction(i, rays)});
   }
-  location.medium = poll.medium();
-  location.unambiguous = poll.unambiguous();
+  location.medium = vote.medium();
+  location.unambiguous = vote.unambiguous();
   return location;
 }
 
 void infer_outside_media(SceneData& scene) {
   for (std::uint32_t volume = 0; volume < scene.nesting.volumes.size(); ++volume) {
-    if (has_parting_sheets(scene, volume)) look_around_daughters(scene, volume);
+    if (has_dividing_sheets(scene, volume)) infer_outside_media_in(scene, volume);
   }
 }
 

@@ -11,7 +11,7 @@ struct PointLocation {
   std::uint32_t volume = world_volume;
   std::uint32_t medium = 0;
   std::uint32_t on_solid = none;  ///< the placed solid on whose face the point lay
-  /// False if sheets around the point, or they and the enclosing solid, name different media.
+  /// False if sheets around the point, or they and the enclosing solid, declare different media.
   bool unambiguous = true;
 };
 
@@ -19,7 +19,8 @@ struct PointLocation {
 PointLocation locate(const SceneData& scene, const Vec3d& point,
                      const std::optional<Vec3d>& heading);
 
-/// Gives each solid that has no `outside` the medium that the open sheets around it name.
+/// Gives each solid that has no `outside` the medium that the open sheets around it declare on its
+/// side.
 void infer_outside_media(SceneData& scene);
 
 /// Direction i of `count` that are spread evenly over the sphere, none along an axis.

@@ -1,8 +1,11 @@
 #include "geometry/scene/scene.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <utility>
 
+#include "core/base/assert.hpp"
 #include "geometry/scene/acceleration/safety_bounds.hpp"
 #include "geometry/scene/acceleration/top_level.hpp"
 #include "geometry/scene/contact/neighbour_maps.hpp"
@@ -14,19 +17,19 @@
 namespace aktis {
 namespace {
 
-/// Rounded outwards, by more than a float position can be off.
+/// Stores the box in float, padded by more than the rounding error of a float position.
 void set_bounds(Volume& volume, const Bounds& bounds, double world_extent) {
   const Bounds padded = bounds.padded(0x1p-21 * world_extent);
   volume.lower = cast<float>(padded.lower);
   volume.upper = cast<float>(padded.upper);
 }
 
-void prepare_bodies(SceneData& scene, const BvhBuilder& trees) {
-  // Stand-ins are made only where closed forms cannot tell an overlap from a touch.
+void prepare_bodies(SceneData& scene, const BvhBuilder& builder) {
+  // A primitive gets a proxy mesh only if closed forms cannot tell an overlap from a contact.
   const int segments = scene.detector.shapes.size() <= 1000 ? 96 : 16;
   scene.bodies.reserve(scene.detector.shapes.size());
   for (const Shape& shape : scene.detector.shapes)
-    scene.bodies.emplace_back(shape, segments, trees);
+    scene.bodies.emplace_back(shape, segments, builder);
 }
 
 void bound_world(SceneData& scene) {
@@ -47,6 +50,7 @@ void bound_world(SceneData& scene) {
       std::max(scene.detector.tree ? 1e-9 : 1e-6, 4.0 * scene.tables.bump_distance);
 }
 
+/// The media on the two sides of a solid; `around` is the medium of its mother.
 std::pair<std::uint32_t, std::uint32_t> inside_and_outside(const SceneData& scene,
                                                            std::uint32_t placed,
                                                            std::uint32_t around) {
@@ -56,7 +60,7 @@ std::pair<std::uint32_t, std::uint32_t> inside_and_outside(const SceneData& scen
   return {solid.inside, *solid.outside};
 }
 
-void describe_volumes(SceneData& scene) {
+void fill_volume_table(SceneData& scene) {
   GeometryTables& tables = scene.tables;
   for (const Nesting::VolumeInfo& volume : scene.nesting.volumes) {
     const bool is_world = volume.solid == none;
@@ -76,10 +80,11 @@ void describe_volumes(SceneData& scene) {
   }
 }
 
-void describe_sides(SceneData& scene) {
+void fill_sides_table(SceneData& scene) {
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     const Solid& solid = scene.solid(i);
     const Nesting::SolidInfo& nested = scene.nesting.solids[i];
+    AKTIS_ASSERT(nested.mother < nested.volume);  // mothers are numbered before their daughters
     const auto [inside, outside] =
         inside_and_outside(scene, i, scene.tables.volumes[nested.mother].medium);
     const bool bodies = nested.volume != none && scene.body(i).has_bodies();
@@ -97,11 +102,9 @@ void describe_sides(SceneData& scene) {
   }
 }
 
-/// Each solid has one surface, for both ways.
-void describe_surfaces(SceneData& scene) {
-  std::vector<bool> detects;
-  detects.reserve(scene.detector.surfaces.size());
-  for (const Surface& surface : scene.detector.surfaces) detects.push_back(can_detect(surface));
+/// Without an explicit hierarchy, a solid has one surface for light from either side. `detects` is
+/// by surface.
+void assign_surfaces(SceneData& scene, const std::vector<bool>& detects) {
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     Sides& sides = scene.tables.sides[i];
     sides.surface = scene.solid(i).surface.value_or(none);
@@ -111,16 +114,16 @@ void describe_surfaces(SceneData& scene) {
   }
 }
 
-void count(SceneData& scene) {
+void collect_statistics(SceneData& scene) {
   SceneStatistics& statistics = scene.statistics;
   statistics.placed_solids = scene.expansion.solids.size();
-  std::vector<bool> counted(scene.detector.shapes.size());
+  std::vector<bool> seen(scene.detector.shapes.size());
   for (const PlacedSolid& placed : scene.expansion.solids) {
     const auto* mesh = std::get_if<Mesh>(&scene.detector.shapes[placed.solid->shape]);
     if (mesh == nullptr) continue;
     statistics.placed_triangles += mesh->triangles.size();
-    if (!counted[placed.solid->shape]) statistics.triangles += mesh->triangles.size();
-    counted[placed.solid->shape] = true;
+    if (!seen[placed.solid->shape]) statistics.triangles += mesh->triangles.size();
+    seen[placed.solid->shape] = true;
   }
   scene.tables.view([&](const char* /*label*/, const auto& values) {
     statistics.bytes += values.size() * sizeof(values[0]);
@@ -133,27 +136,19 @@ void warn_of_self_crossings(const SceneData& scene, Warnings& warnings) {
     const PlacedSolid& placed = scene.expansion.solids[i];
     const std::optional<Vec3d>& point = scene.body(i).self_crossing();
     if (placed.copy > 0 || placed.solid->outside || !point) continue;
-    warnings.push_back(placed.item->where + ": the mesh of " + scene.expansion.label(i) +
-                       " crosses itself near " +
-                       position_text(scene.expansion.to_world(i).to_outer(*point)) +
-                       "; it is taken as the union of its pieces, which is slow. Unite them, and "
-                       "mend any face that is folded through another.");
+    warnings.push_back(
+        {"mesh-self-crossing", placed.item->where,
+         fmt::format(
+             "the mesh of {} crosses itself near {}; it is taken as the union of its pieces, which "
+             "is slow. Unite them, and mend any face that is folded through another.",
+             scene.expansion.label(i),
+             position_text(scene.expansion.to_world(i).to_outer(*point)))});
   }
-}
-
-std::string overlap_text(const SceneData& scene, const Overlap& overlap, std::size_t copies) {
-  const std::string smaller = scene.expansion.label(overlap.smaller);
-  return scene.expansion.solids[overlap.smaller].item->where + ": " + smaller +
-         (overlap.identical ? " fills the same space as " : " overlaps ") +
-         scene.expansion.label(overlap.larger) + " at " + position_text(overlap.where) +
-         (copies > 1 ? ", one of " + std::to_string(copies) + " such pairs" : "") +
-         "; the space that they share is taken as " + smaller +
-         ". Move or resize one of them if that is not meant.";
 }
 
 /// One warning for each pair of items, however many of their copies overlap.
 void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
-  constexpr std::size_t most = 10;
+  constexpr std::size_t max_warnings = 10;
   const auto items = [&](const Overlap& overlap) {
     return std::pair(scene.expansion.solids[overlap.smaller].item,
                      scene.expansion.solids[overlap.larger].item);
@@ -163,19 +158,27 @@ void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
   for (const Overlap& overlap : scene.nesting.overlaps) {
     if (counts[items(overlap)]++ == 0) firsts.push_back(overlap);
   }
-  for (std::size_t i = 0; i < std::min(most, firsts.size()); ++i) {
+  for (std::size_t i = 0; i < std::min(max_warnings, firsts.size()); ++i) {
     const Overlap& overlap = firsts[i];
     const std::size_t copies = counts[items(overlap)];
-    warnings.push_back(overlap_text(scene, overlap, copies));
+    warnings.push_back(
+        {"solids-overlap", items(overlap).first->where,
+         fmt::format("{0} {1} {2} at {3}{4}; the space that they share is taken as {0}. Move or "
+                     "resize one of them if that is not meant.",
+                     scene.expansion.label(overlap.smaller), overlap.verb(),
+                     scene.expansion.label(overlap.larger), position_text(overlap.where),
+                     copies > 1 ? fmt::format(", one of {} such pairs", copies) : "")});
   }
-  if (firsts.size() > most) {
-    warnings.push_back(std::to_string(firsts.size() - most) +
-                       " more pairs of items overlap; `aktis check` lists them.");
+  if (firsts.size() > max_warnings) {
+    warnings.push_back(
+        {"more-overlaps", "",
+         fmt::format("{} more pairs of items overlap.", firsts.size() - max_warnings)});
   }
 }
 
-/// Real files have many of these, so there is one warning for each kind.
-void warn_of_given_overlaps(const SceneData& scene, Warnings& warnings) {
+/// Real GDML files have many overlaps, so there is one warning for all siblings that overlap, and
+/// one for all daughters that protrude.
+void warn_of_explicit_overlaps(const SceneData& scene, Warnings& warnings) {
   const std::vector<Overlap>& overlaps = scene.nesting.overlaps;
   for (const bool protrudes : {false, true}) {
     const auto is_kind = [&](const Overlap& overlap) { return overlap.protrudes == protrudes; };
@@ -183,39 +186,44 @@ void warn_of_given_overlaps(const SceneData& scene, Warnings& warnings) {
     if (first == overlaps.end()) continue;
     const auto more = std::count_if(first + 1, overlaps.end(), is_kind);
     warnings.push_back(
-        scene.detector.tree->where + ": " + scene.expansion.label(first->smaller) +
-        (protrudes ? " juts out of its mother " : " overlaps ") +
-        scene.expansion.label(first->larger) + " at " + position_text(first->where) +
-        (more > 0 ? ", and `aktis check` lists " + std::to_string(more) + " more" : "") +
-        (protrudes ? "; as in Geant4, light enters a daughter only within its mother."
-                   : "; as in Geant4, light stays in the one that it entered first."));
+        {protrudes ? "daughter-protrudes" : "siblings-overlap", scene.detector.tree->where,
+         fmt::format("{} {} {} at {}{}; as in Geant4, light {}.",
+                     scene.expansion.label(first->smaller), first->verb(),
+                     scene.expansion.label(first->larger), position_text(first->where),
+                     more > 0 ? fmt::format(", one of {} such pairs", more + 1) : "",
+                     protrudes ? "enters a daughter only within its mother"
+                               : "stays in the one that it entered first")});
   }
 }
 
-Nesting nesting_of(const SceneData& scene) {
+Nesting find_nesting(const SceneData& scene) {
   const std::optional<VolumeTree>& tree = scene.detector.tree;
   return tree ? nest_explicit(*tree, scene.expansion, scene.bodies, scene.least_tolerance)
               : nest(scene.expansion, scene.bodies, scene.least_tolerance);
 }
 
-/// All that follows from where the solids are, and from their nesting.
-void arrange(SceneData& scene, const BvhBuilder& trees, Warnings& warnings) {
-  const std::optional<VolumeTree>& tree = scene.detector.tree;
+/// Builds everything that kernels read, from the placed solids and their nesting.
+void build_tables(SceneData& scene, const BvhBuilder& builder, Warnings& warnings) {
+  AKTIS_EXPECT(scene.nesting.solids.size() == scene.expansion.solids.size());
+  const bool is_explicit = scene.detector.tree.has_value();
+  std::vector<bool> detects;
+  detects.reserve(scene.detector.surfaces.size());
+  for (const Surface& surface : scene.detector.surfaces) detects.push_back(can_detect(surface));
   for (const Transform& frame : scene.expansion.frames) scene.tables.frames.push_back({frame});
-  describe_volumes(scene);
-  describe_sides(scene);
-  (tree ? describe_interfaces : describe_surfaces)(scene);
-  build_bvhs(scene, trees);
+  fill_volume_table(scene);
+  fill_sides_table(scene);
+  (is_explicit ? assign_explicit_surfaces : assign_surfaces)(scene, detects);
+  build_bvhs(scene, builder);
   infer_outside_media(scene);
   build_neighbour_maps(scene);
   compute_safety_bounds(scene);
-  count(scene);
+  collect_statistics(scene);
   warn_of_self_crossings(scene, warnings);
-  (tree ? warn_of_given_overlaps : warn_of_overlaps)(scene, warnings);
+  (is_explicit ? warn_of_explicit_overlaps : warn_of_overlaps)(scene, warnings);
 }
 
-/// Forgets what `arrange` made, but for what the trees may use again.
-void disarrange(SceneData& scene) {
+/// Undoes build_tables, except for the tables that the bottom-level BVHs may reuse.
+void clear_tables(SceneData& scene) {
   GeometryTables old = std::exchange(scene.tables, {});
   scene.tables.nodes = std::move(old.nodes);
   scene.tables.entry_cells = std::move(old.entry_cells);
@@ -230,7 +238,7 @@ void disarrange(SceneData& scene) {
 }  // namespace
 
 Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& warnings,
-             const BvhBuilder& trees)
+             const BvhBuilder& builder)
     : data_(std::make_unique<SceneData>()) {
   SceneData& scene = *data_;
   scene.detector = std::move(detector);
@@ -239,27 +247,27 @@ Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& wa
   for (const Source& source : sources) {
     for (const Vec3d& corner : bounding_points(source)) scene.light.add(corner);
   }
-  prepare_bodies(scene, trees);
+  prepare_bodies(scene, builder);
   bound_world(scene);
-  scene.nesting = nesting_of(scene);
-  arrange(scene, trees, warnings);
+  scene.nesting = find_nesting(scene);
+  build_tables(scene, builder, warnings);
 }
 
-void Scene::move(const std::vector<Move>& moves, Warnings& warnings, const BvhBuilder& trees) {
+void Scene::move(const std::vector<Move>& moves, Warnings& warnings, const BvhBuilder& builder) {
   SceneData& scene = *data_;
   const std::vector<Move> back = apply_moves(moves, scene.detector);
   try {
     scene.expansion = expand(scene.detector);
     bound_world(scene);
-    scene.nesting = nesting_of(scene);
+    scene.nesting = find_nesting(scene);
   } catch (const InputError&) {
     apply_moves(back, scene.detector);
     scene.expansion = expand(scene.detector);
     bound_world(scene);
     throw;
   }
-  disarrange(scene);
-  arrange(scene, trees, warnings);
+  clear_tables(scene);
+  build_tables(scene, builder, warnings);
 }
 
 Scene::Scene(Scene&&) noexcept = default;
@@ -275,7 +283,7 @@ std::vector<PathStep> Scene::path(std::uint32_t placed) const {
   std::vector<PathStep> steps;
   const std::optional<VolumeTree>& tree = data_->detector.tree;
   while (tree && placed != none) {
-    const Origin& origin = data_->expansion.origins[placed];
+    const VolumeOrigin& origin = data_->expansion.origins[placed];
     steps.push_back({origin.physical, origin.copy, origin.in(*tree).number});
     placed = origin.mother;
   }

@@ -1,5 +1,7 @@
 #include "tests/support/audited_scene.hpp"
 
+#include <fmt/format.h>
+
 #include <gtest/gtest.h>
 
 #include "geometry/mesh/repair.hpp"
@@ -120,7 +122,7 @@ std::uint32_t AuditedScene::place(Shape shape, const Transform& placement, Form 
     to_world = {};
   }
   if (const auto* mesh = std::get_if<Mesh>(&shape)) {
-    region.doubt += 32 * mesh->rounding + 8 * mesh->facet_error;
+    region.uncertainty += 32 * mesh->rounding + 8 * mesh->facet_error;
   }
   region.material = experiment.add(glass_);
   experiment.place(std::move(shape), region.material, to_world);
@@ -175,7 +177,7 @@ std::pair<std::uint32_t, bool> AuditedScene::material_at(const Vec3d& point) con
   bool sure = true;
   for (const Region& region : regions_) {
     const double d = region.depth(point);
-    sure = sure && std::abs(d) > region.doubt;
+    sure = sure && std::abs(d) > region.uncertainty;
     if (d > 0 && (smallest == nullptr || region.volume <= smallest->volume)) smallest = &region;
   }
   return {smallest != nullptr ? smallest->material : 0, sure};
@@ -185,42 +187,42 @@ bool AuditedScene::index_changes_near(const PhotonState& from, const Vec3d& poin
   const auto differs = [&](const Vec3d& p) {
     return (material_at(p).first == 0) != (from.material == 0);
   };
-  double doubt = 0;
+  double uncertainty = 0;
   for (const Region& region : regions_) {
-    if (std::abs(region.depth(point)) < region.doubt) doubt = std::max(doubt, region.doubt);
+    if (std::abs(region.depth(point)) < region.uncertainty)
+      uncertainty = std::max(uncertainty, region.uncertainty);
   }
   // Ahead, until clear of all faces; then all round, for a ray that only clips a corner. A grazing
-  // photon is put down up to 2^-20 of the scene's extent before its face.
-  const double standing_off = 0x1p-19 * norm(point);
+  // photon stops up to 2^-20 of the scene's extent before its face.
+  const double stopping_distance = 0x1p-19 * norm(point);
   for (int doubling = 0; doubling < 32; ++doubling) {
     const double distance = std::ldexp(1e-9, doubling);
     const Vec3d ahead = fma(distance, cast<double>(from.direction), point);
     if (differs(ahead)) return true;
-    if (distance > standing_off && material_at(ahead).second) break;
+    if (distance > stopping_distance && material_at(ahead).second) break;
   }
   Rng rng(1);
   for (int i = 0; i < 200; ++i) {
-    if (differs(point + rng.within(doubt))) return true;
+    if (differs(point + rng.within(uncertainty))) return true;
   }
   return false;
 }
 
-void AuditedScene::audit_flight(const PhotonState& from, const PhotonState& to,
-                                Audit& audit) const {
+void AuditedScene::audit_segment(const PhotonState& from, const PhotonState& to,
+                                 Audit& audit) const {
   const auto fault = [&](std::uint64_t& count, const std::string& what) {
     ++count;
     if (!audit.first_fault.empty()) return;
-    audit.first_fault = what + " in material " + std::to_string(from.material) + " from " +
-                        position_text(pose_.to_local(from.position)) + " to " +
-                        position_text(pose_.to_local(to.position)) + ", step " +
-                        std::to_string(to.steps);
+    audit.first_fault = fmt::format("{} in material {} from {} to {}, step {}", what, from.material,
+                                    position_text(pose_.to_local(from.position)),
+                                    position_text(pose_.to_local(to.position)), to.steps);
   };
   ++audit.flights[from.material];
   for (const double part : {0.03, 0.5, 0.97}) {
     const auto [material, sure] =
         material_at(fma(part, to.position - from.position, from.position));
     if (sure && material != from.material) {
-      fault(audit.wrong_medium, "a flight through " + std::to_string(material));
+      fault(audit.wrong_medium, fmt::format("a segment through {}", material));
       break;
     }
   }
@@ -237,7 +239,7 @@ Audit AuditedScene::audit() const {
   audit.warnings = result.warnings;
   audit.flights.resize(experiment.detector.materials.size());
   for (std::size_t i = 1; i < result.points.size(); ++i) {
-    if (result.points[i].steps > 0) audit_flight(result.points[i - 1], result.points[i], audit);
+    if (result.points[i].steps > 0) audit_segment(result.points[i - 1], result.points[i], audit);
   }
   return audit;
 }

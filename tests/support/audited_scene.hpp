@@ -1,4 +1,4 @@
-// Scenes that know, by formulas of their own, which medium belongs at each point.
+// Test scenes that check every photon's track against closed formulas for the medium at each point.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 namespace aktis::test {
 
-/// The same numbers with any standard library.
+/// Random numbers that are the same with any standard library.
 class Rng {
  public:
   explicit Rng(std::uint64_t seed) : engine_(seed) {}
@@ -49,7 +49,7 @@ Mesh inverted(Mesh mesh);
 /// What the tracks of a run did wrong.
 struct Audit {
   std::uint64_t lost = 0, stuck = 0;
-  std::uint64_t wrong_medium = 0;      ///< flights that pass through a medium other than their own
+  std::uint64_t wrong_medium = 0;      ///< segments that pass through a medium other than their own
   std::uint64_t phantom = 0;           ///< reflections and refractions where no index changes
   std::vector<std::uint64_t> flights;  ///< by material
   Warnings warnings;
@@ -80,14 +80,14 @@ class AuditedScene {
   struct Region {
     std::function<double(const Vec3d&)> depth;  ///< positive inside
     double volume;
-    double doubt;  ///< how far its real faces may lie from the formula
+    double uncertainty;  ///< how far its real faces may lie from the formula
     std::uint32_t material;
   };
 
   /// The material of the smallest region around a point, and whether that is beyond doubt.
   std::pair<std::uint32_t, bool> material_at(const Vec3d& point) const;
   bool index_changes_near(const PhotonState& from, const Vec3d& point) const;
-  void audit_flight(const PhotonState& from, const PhotonState& to, Audit& audit) const;
+  void audit_segment(const PhotonState& from, const PhotonState& to, Audit& audit) const;
   std::uint32_t place(Shape shape, const Transform& placement, Form form, Region region);
 
   Transform pose_;

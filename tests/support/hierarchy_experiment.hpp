@@ -1,4 +1,4 @@
-// Scenes of a given tree of volumes, built by hand.
+// Builds scenes with an explicit hierarchy of volumes.
 #pragma once
 
 #include "geometry/scene/scene_data.hpp"
@@ -6,7 +6,7 @@
 
 namespace aktis::test {
 
-/// Each volume has a physical volume, a logical volume and a material of one number.
+/// A volume's physical volume, logical volume and material all have the same index.
 struct HierarchyExperiment : Experiment {
   explicit HierarchyExperiment(const Shape& world) {
     detector.materials.clear();
@@ -31,7 +31,7 @@ struct HierarchyExperiment : Experiment {
   Scene scene(Warnings& warnings) const { return {detector, sources, warnings}; }
 };
 
-/// A scene's geometry without its charts, so that each contact takes the careful path.
+/// A scene's geometry without its face-neighbour maps, so that each contact takes the robust path.
 class Uncharted {
  public:
   explicit Uncharted(const Scene& scene)

@@ -1,5 +1,6 @@
 #include "geometry/scene/acceleration/bottom_level.hpp"
 
+#include "core/base/assert.hpp"
 #include "geometry/scene/acceleration/entry_grids.hpp"
 #include "geometry/scene/acceleration/safety_bounds.hpp"
 #include "geometry/scene/acceleration/spatial_splits.hpp"
@@ -28,11 +29,12 @@ FloatPrimitive sketch_of(const Primitive& p, double rounding) {
           kinds[static_cast<int>(p.kind)]};
 }
 
-/// Makes the tree of one set.
-class SetBuilder {
+/// Builds the BVH of one set of solids, and stores it in the scene's tables.
+class BottomLevelBuilder {
  public:
-  SetBuilder(SceneData& scene, const BvhBuilder& trees, const std::vector<BvhMember>& members)
-      : scene_(scene), tables_(scene.tables), trees_(trees), members_(members) {
+  BottomLevelBuilder(SceneData& scene, const BvhBuilder& builder,
+                     const std::vector<BvhMember>& members)
+      : scene_(scene), tables_(scene.tables), builder_(builder), members_(members) {
     for (std::size_t i = 0; i + 1 < members.size(); ++i) {
       firsts_.push_back(firsts_.back() + facets(members[i]).size());
     }
@@ -41,42 +43,43 @@ class SetBuilder {
   BottomLevelBvh build() const {
     const Body& first = scene_.bodies[members_[0].shape];
     if (first.primitive()) return {{}, first.bounds(), {}, 0.5 * norm(first.bounds().size())};
-    BottomLevelBvh shared =
+    BottomLevelBvh result =
         members_.size() == 1 ? BottomLevelBvh{first.facets().bvh(), first.bounds()} : merged();
-    find_balls(shared);
-    split(shared);
-    return shared;
+    find_spheres(result);
+    split(result);
+    return result;
   }
 
-  void store(BottomLevelBvh& shared, BvhStatistics& tally) {
+  void store(BottomLevelBvh& result, BvhStatistics& statistics) {
     const double rounding =
-        local_rounding * 0.5 * norm(shared.bounds.size()) + 2 * tables_.bump_distance;
+        local_rounding * 0.5 * norm(result.bounds.size()) + 2 * tables_.bump_distance;
     const double margin = world_margin(scene_) + rounding;
-    shared.padded_radius = static_cast<float>(shared.radius + 4 * margin);
-    shared.padded_inscribed_radius =
-        static_cast<float>(std::max(shared.inscribed_radius - 4 * margin, 0.0));
-    if (shared.tree.empty()) {
-      shared.root = shared.split_root = add_primitive(members_[0], rounding);
+    result.padded_radius = static_cast<float>(result.radius + 4 * margin);
+    result.padded_inscribed_radius =
+        static_cast<float>(std::max(result.inscribed_radius - 4 * margin, 0.0));
+    if (result.bvh.empty()) {
+      result.root = result.split_root = add_primitive(members_[0], rounding);
       return;
     }
-    const WideBvhFrame frame{LinkTarget::local_node, shared.bounds.centre(), margin};
-    const std::vector<BvhLink> triangle_pairs = add_quads(shared, rounding);
-    WideBvh walked = trees_.collapse(shared.tree, frame, triangle_pairs, tables_.nodes);
-    shared.root = walked.root;
-    if (!shared.split_tree.empty()) {
+    const WideBvhFrame frame{LinkTarget::local_node, result.bounds.centre(), margin};
+    const std::vector<BvhLink> triangle_pairs = add_triangle_pairs(result, rounding);
+    WideBvh traversed = builder_.collapse(result.bvh, frame, triangle_pairs, tables_.nodes);
+    result.root = traversed.root;
+    if (!result.split_bvh.empty()) {
       std::vector<BvhLink> pieces;
-      pieces.reserve(shared.quad_of_piece.size());
-      for (const std::uint32_t item : shared.quad_of_piece) {
+      pieces.reserve(result.pair_of_piece.size());
+      for (const std::uint32_t item : result.pair_of_piece) {
         const BvhLink pair = triangle_pairs[item];
         const bool again = !pieces.empty() && pieces.back().bits == pair.bits;
         if (again) tables_.triangle_pairs[pair.index()].tag.bits |= TrianglePairTag::split;
         pieces.push_back(pair);
       }
-      walked = trees_.collapse(shared.split_tree, frame, pieces, tables_.nodes);
+      traversed = builder_.collapse(result.split_bvh, frame, pieces, tables_.nodes);
     }
-    shared.split_root = tally.add(walked);
-    shared.entry_grid = add_entry_grid(tables_, {walked.root, walked.leaves, shared.padded_radius,
-                                                 shared.padded_inscribed_radius, margin});
+    result.split_root = statistics.add(traversed);
+    result.entry_grid =
+        add_entry_grid(tables_, {traversed.root, traversed.leaves, result.padded_radius,
+                                 result.padded_inscribed_radius, margin});
   }
 
  private:
@@ -89,8 +92,8 @@ class SetBuilder {
     return {all.corner(pair, 0), all.corner(pair, 1), all.corner(pair, 2), all.corner(pair, 3)};
   }
 
-  /// The member that has an item of the tree, and the quad's number there.
-  std::pair<BvhMember, std::uint32_t> quad_of(std::uint32_t item) const {
+  /// The member that has an item of the BVH, and the triangle pair's number in that member's mesh.
+  std::pair<BvhMember, std::uint32_t> pair_of(std::uint32_t item) const {
     const auto first = std::upper_bound(firsts_.begin(), firsts_.end(), item) - 1;
     return {members_[first - firsts_.begin()], item - *first};
   }
@@ -101,28 +104,28 @@ class SetBuilder {
       const std::vector<Bounds> own = facets(member).bvh().items();
       boxes.insert(boxes.end(), own.begin(), own.end());
     }
-    const BinaryBvh tree = trees_.build(boxes);
-    return {tree, tree[0].bounds};
+    const BinaryBvh bvh = builder_.build(boxes);
+    return {bvh, bvh[0].bounds};
   }
 
-  void find_balls(BottomLevelBvh& shared) const {
-    const Vec3d centre = shared.bounds.centre();
+  void find_spheres(BottomLevelBvh& result) const {
+    const Vec3d centre = result.bounds.centre();
     for (const BvhMember& member : members_) {
-      shared.radius = std::max(shared.radius, outer_radius(facets(member), centre));
+      result.radius = std::max(result.radius, outer_radius(facets(member), centre));
     }
     if (members_.size() == 1 && !members_[0].two_sided) {
-      shared.inscribed_radius = inscribed_radius(facets(members_[0]), centre);
+      result.inscribed_radius = inscribed_radius(facets(members_[0]), centre);
     }
   }
 
-  void split(BottomLevelBvh& shared) const {
-    QuadPieces pieces = split_quads(shared.tree, [&](std::uint32_t item) {
-      const auto [member, pair] = quad_of(item);
+  void split(BottomLevelBvh& result) const {
+    SplitPieces pieces = split_triangle_pairs(result.bvh, [&](std::uint32_t item) {
+      const auto [member, pair] = pair_of(item);
       return corners(member, pair);
     });
     if (pieces.boxes.empty()) return;
-    shared.split_tree = trees_.build(pieces.boxes);
-    shared.quad_of_piece = std::move(pieces.triangle_pairs);
+    result.split_bvh = builder_.build(pieces.boxes);
+    result.pair_of_piece = std::move(pieces.triangle_pairs);
   }
 
   BvhLink add_primitive(const BvhMember& member, double rounding) {
@@ -132,14 +135,14 @@ class SetBuilder {
     return add_leaf(LinkTarget::primitive, tables_.primitives, primitive);
   }
 
-  /// Stores the quads in the tree's order, and returns each item's link.
-  std::vector<BvhLink> add_quads(const BottomLevelBvh& shared, double rounding) {
-    std::vector<BvhLink> links(shared.tree.leaves());
-    shared.tree.search([](const Bounds&) { return true; },
-                       [&](std::uint32_t item) {
-                         const auto [member, pair] = quad_of(item);
-                         links[item] = add(member, pair, shared.bounds.centre(), rounding);
-                       });
+  /// Stores the triangle pairs in the order of the BVH's leaves, and returns each item's link.
+  std::vector<BvhLink> add_triangle_pairs(const BottomLevelBvh& result, double rounding) {
+    std::vector<BvhLink> links(result.bvh.leaves());
+    result.bvh.search([](const Bounds&) { return true; },
+                      [&](std::uint32_t item) {
+                        const auto [member, pair] = pair_of(item);
+                        links[item] = add(member, pair, result.bounds.centre(), rounding);
+                      });
     return links;
   }
 
@@ -152,6 +155,7 @@ class SetBuilder {
         (facets(member).triangle_count(pair) == 1 ? TrianglePairTag::single : 0) |
         (member.two_sided ? TrianglePairTag::two_sided : 0) |
         (scene_.nesting.contact[member.shape][pair] ? TrianglePairTag::contact : 0);
+    AKTIS_ASSERT(tables_.exact_triangle_pairs.size() == tables_.triangle_pairs.size());
     tables_.exact_triangle_pairs.push_back(q);
     return add_leaf(LinkTarget::triangle_pair, tables_.triangle_pairs,
                     {cast<float>(q.a - centre),
@@ -163,22 +167,22 @@ class SetBuilder {
 
   const SceneData& scene_;
   GeometryTables& tables_;
-  const BvhBuilder& trees_;
+  const BvhBuilder& builder_;
   const std::vector<BvhMember>& members_;
   std::vector<std::uint32_t> firsts_{0};  ///< each member's first item
 };
 
 }  // namespace
 
-BvhLink BvhStatistics::add(const WideBvh& tree) {
-  if (tree.nodes > 0) {
+BvhLink BvhStatistics::add(const WideBvh& bvh) {
+  if (bvh.nodes > 0) {
     ++bvhs;
-    nodes += tree.nodes;
-    leaves += tree.leaves;
-    depth = std::max(depth, tree.depth);
-    cost += tree.cost * tree.leaves;
+    nodes += bvh.nodes;
+    leaves += bvh.leaves;
+    depth = std::max(depth, bvh.depth);
+    cost += bvh.cost * bvh.leaves;
   }
-  return tree.root;
+  return bvh.root;
 }
 
 void BottomLevelCache::drop_stale(SceneData& scene) {
@@ -186,9 +190,9 @@ void BottomLevelCache::drop_stale(SceneData& scene) {
   if (margin_ != world_margin(scene) || contact_ != scene.nesting.contact) {
     margin_ = world_margin(scene);
     contact_ = scene.nesting.contact;
-    tally_ = {};
+    statistics_ = {};
     nodes_ = 0;
-    for (auto& entry : trees_) entry.second.root.reset();
+    for (auto& entry : bvhs_) entry.second.root.reset();
     tables.entry_cells.clear();
     tables.triangle_pairs.clear();
     tables.exact_triangle_pairs.clear();
@@ -197,16 +201,17 @@ void BottomLevelCache::drop_stale(SceneData& scene) {
   tables.nodes.resize(nodes_);
 }
 
-BottomLevelBvh& BottomLevelCache::get(SceneData& scene, const BvhBuilder& trees,
+BottomLevelBvh& BottomLevelCache::get(SceneData& scene, const BvhBuilder& builder,
                                       const std::vector<BvhMember>& members) {
-  auto [known, is_new] = trees_.try_emplace(members);
-  BottomLevelBvh& shared = known->second;
-  if (shared.root) return shared;
-  SetBuilder builder(scene, trees, members);
-  if (is_new) shared = builder.build();
-  builder.store(shared, tally_);
+  auto [known, is_new] = bvhs_.try_emplace(members);
+  BottomLevelBvh& result = known->second;
+  if (result.root) return result;
+  AKTIS_EXPECT(scene.tables.nodes.size() == nodes_);
+  BottomLevelBuilder set(scene, builder, members);
+  if (is_new) result = set.build();
+  set.store(result, statistics_);
   nodes_ = scene.tables.nodes.size();
-  return shared;
+  return result;
 }
 
 }  // namespace aktis

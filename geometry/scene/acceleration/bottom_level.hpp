@@ -1,4 +1,4 @@
-// The trees in solids' own frames, which all their copies share.
+// The bottom-level BVHs: those in the solids' own frames, which all their copies share.
 #pragma once
 
 #include <map>
@@ -15,26 +15,26 @@ inline double world_margin(const SceneData& scene) { return 0x1p-20 * scene.worl
 template <class Leaf>
 BvhLink add_leaf(LinkTarget target, std::vector<Leaf>& table, const Leaf& leaf) {
   if (table.size() >> BvhLink::shift != 0) {
-    throw InputError("", "the geometry is too large: its trees would have over 2^29 leaves");
+    throw InputError("", "the geometry is too large: its BVHs would have over 2^29 leaves");
   }
   table.push_back(leaf);
   return BvhLink::to(target, static_cast<std::uint32_t>(table.size() - 1));
 }
 
-/// Of the trees that transport walks.
+/// Sums over the BVHs that transport traverses.
 struct BvhStatistics {
   std::uint64_t bvhs = 0, nodes = 0, leaves = 0;
   std::uint32_t depth = 0;
-  double cost = 0;  ///< times the leaves
+  double cost = 0;  ///< the sum of each BVH's cost times its number of leaves
 
-  /// Returns its root.
-  BvhLink add(const WideBvh& tree);
+  /// Counts a BVH, and returns its root.
+  BvhLink add(const WideBvh& bvh);
 };
 
-/// One of a set of solids that share a tree.
+/// One of a set of solids that share a bottom-level BVH.
 struct BvhMember {
   std::uint32_t shape;
-  std::uint32_t offset;  ///< from the first placed solid of the set
+  std::uint32_t offset;  ///< its number as a placed solid, less that of the set's first
   bool two_sided;
 
   bool operator<(const BvhMember& other) const {
@@ -44,35 +44,36 @@ struct BvhMember {
 };
 
 struct BottomLevelBvh {
-  BinaryBvh tree;  ///< over the members' quads, one member after another; empty for a primitive
-  Bounds bounds;   ///< in the solids' frame
+  BinaryBvh bvh;  ///< over the triangle pairs of each member in turn; empty for a primitive
+  Bounds bounds;  ///< in the solids' frame
   SupportBounds hull{};
-  double radius = 0, inscribed_radius = 0;  ///< about the centre of the bounds
-  BinaryBvh split_tree{};                   ///< over pieces of the quads; empty if none is split
-  std::vector<std::uint32_t> quad_of_piece{};
+  double radius = 0, inscribed_radius = 0;  ///< of spheres about the centre of the bounds
+  BinaryBvh split_bvh{};                    ///< with spatial splits; empty if there are none
+  std::vector<std::uint32_t> pair_of_piece{};
 
-  /// Once it is in the tables: what an Instance has of it.
+  /// What an Instance needs. These are set once the BVH is in the scene's tables.
   std::optional<BvhLink> root{};
   BvhLink split_root{};
   float padded_radius = 0, padded_inscribed_radius = 0;
   EntryGrid entry_grid{};
 };
 
-/// The tables hold these first, and they stay there while the margins and the contacts are the
-/// same.
+/// Keeps the bottom-level BVHs when solids move. Their nodes come first in the scene's table, and
+/// stay valid while the world's margin and the faces in contact are unchanged.
 class BottomLevelCache {
  public:
-  /// Drops all other nodes from the tables, and these too if they no longer hold.
+  /// Drops the top-level nodes from the tables, and the bottom-level ones if they are not valid.
   void drop_stale(SceneData& scene);
-  /// Builds it and puts it in the tables, unless that is done. No other nodes may be there yet.
-  BottomLevelBvh& get(SceneData& scene, const BvhBuilder& trees,
+  /// The BVH of a set of solids, which is built and stored in the tables if need be. No top-level
+  /// nodes may be in the tables yet.
+  BottomLevelBvh& get(SceneData& scene, const BvhBuilder& builder,
                       const std::vector<BvhMember>& members);
-  const BvhStatistics& tally() const { return tally_; }
+  const BvhStatistics& tally() const { return statistics_; }
 
  private:
-  std::map<std::vector<BvhMember>, BottomLevelBvh> trees_;
-  BvhStatistics tally_;
-  std::size_t nodes_ = 0;  ///< with those that the tally leaves out
+  std::map<std::vector<BvhMember>, BottomLevelBvh> bvhs_;
+  BvhStatistics statistics_;
+  std::size_t nodes_ = 0;  ///< all bottom-level nodes, even those that the statistics leave out
   double margin_ = 0;
   std::vector<std::vector<bool>> contact_;
 };

@@ -3,14 +3,13 @@
 namespace aktis {
 namespace {
 
-constexpr std::size_t most_of_a_solid = 64, most_of_a_scene = 1 << 21;
+constexpr std::size_t max_slices_per_solid = 64, max_slices_per_scene = 1 << 21;
 
 /// Slice i of `count` across the box's longest side.
 Bounds slice(const Bounds& box, std::size_t i, std::size_t count) {
   const Vec3d size = box.size();
-  const Vec3d length = size.x >= std::max(size.y, size.z) ? Vec3d{size.x, 0, 0}
-                       : size.y >= size.z                 ? Vec3d{0, size.y, 0}
-                                                          : Vec3d{0, 0, size.z};
+  const int axis = largest_axis(size);
+  const Vec3d length{axis == 0 ? size.x : 0, axis == 1 ? size.y : 0, axis == 2 ? size.z : 0};
   const auto share = [&](std::size_t n) {
     return static_cast<double>(n) / static_cast<double>(count);
   };
@@ -25,8 +24,8 @@ std::vector<Bounds> sliced_bounds(const SceneData& scene, std::uint32_t placed, 
   if (!body.primitive()) return {whole};
   const Transform& to_world = scene.expansion.to_world(placed);
   const std::size_t most =
-      std::min(most_of_a_solid, most_of_a_scene / scene.expansion.solids.size());
-  // The chance that a ray meets a box goes with its area.
+      std::min(max_slices_per_solid, max_slices_per_scene / scene.expansion.solids.size());
+  // Double the number of slices while that cuts their summed area by 30%.
   std::size_t count = 1;
   for (double area = whole.padded(margin).area(); 2 * count <= most; count *= 2) {
     const Bounds one = slice(body.bounds(), 0, 2 * count).transformed(to_world);

@@ -1,4 +1,5 @@
-// Boxes in the world that together hold a long, slanted solid, such as a wire or a fibre.
+// Boxes in the world that together cover a long, slanted primitive, such as a wire or a fibre, more
+// tightly than one box does.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,7 @@
 namespace aktis {
 
 /// `whole` is one box around the placed solid; it alone is returned where more would gain little.
-/// A tree pads each box by `margin`.
+/// The BVH pads each box by `margin`.
 std::vector<Bounds> sliced_bounds(const SceneData& scene, std::uint32_t placed, const Bounds& whole,
                                   double margin);
 

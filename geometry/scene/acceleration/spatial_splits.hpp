@@ -1,5 +1,5 @@
-// Spatial splits: several boxes for a large or long quad that lies aslant in its own. After Ernst
-// and Greiner, "Early split clipping for bounding volume hierarchies", 2007.
+// Spatial splits: several boxes for a large or long triangle pair that lies diagonally in its own
+// box. After Ernst and Greiner, "Early split clipping for bounding volume hierarchies", 2007.
 #pragma once
 
 #include <functional>
@@ -10,15 +10,14 @@
 
 namespace aktis {
 
-struct QuadPieces {
+struct SplitPieces {
   std::vector<Bounds> boxes;
-  std::vector<std::uint32_t>
-      triangle_pairs;  ///< the one that each box holds a part of; they ascend
+  std::vector<std::uint32_t> triangle_pairs;  ///< by box: the pair that it covers; ascending
 };
 
-/// Fewer than twice as many as `tree` has leaves, or none if that would gain little. `corners`
-/// gives those of the tree's items.
-QuadPieces split_quads(const BinaryBvh& tree,
-                       const std::function<ExactTrianglePair(std::uint32_t)>& corners);
+/// Returns fewer than twice as many boxes as `bvh` has leaves, or none if splits would gain little.
+/// `corners` gives the triangle pair of each of the BVH's items.
+SplitPieces split_triangle_pairs(const BinaryBvh& bvh,
+                                 const std::function<ExactTrianglePair(std::uint32_t)>& corners);
 
 }  // namespace aktis

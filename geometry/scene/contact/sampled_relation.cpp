@@ -3,14 +3,14 @@
 namespace aktis {
 namespace {
 
-constexpr std::size_t samples = 48;
+constexpr std::size_t spread_samples = 48;
 
-/// What is known of one party's surface, as the other sees it.
-struct Evidence {
-  const ContactBody& party;
+/// Tests points of one body's surface, and records whether any lies inside the other or outside it.
+struct SurfaceSamples {
+  const ContactBody& own;
   const ContactBody& other;
   Transform to_other;
-  std::vector<std::uint32_t> near_quads{};
+  std::vector<std::uint32_t> near_facets{};
   bool inside = false, outside = false;
   Vec3d point_inside{};
 
@@ -20,33 +20,34 @@ struct Evidence {
   void test(const Vec3d& point, double tolerance) {
     if (complete()) return;
     const Side side = other.body.side(to_other.to_outer(point), tolerance);
-    if (side == Side::inside && !inside && !party.body.is_interior_point(point)) {
+    if (side == Side::inside && !inside && !own.body.is_interior_point(point)) {
       inside = true;
       point_inside = point;
     }
     outside = outside || side == Side::outside;
   }
 
-  /// One point of each connected piece.
-  void test_pieces(double tolerance) {
+  /// Tests one point of each connected component.
+  void test_components(double tolerance) {
     if (!other.closed) return;
-    const Body& body = party.body;
+    const Body& body = own.body;
     const Bounds reach = other.body.bounds().padded(tolerance).transformed(inverse(to_other));
     const std::vector<Vec3d> points = body.component_points(reach);
     outside = outside || points.size() < body.components();
     for (const Vec3d& point : points) test(point, tolerance);
   }
 
-  /// Both sides of the line along which `face` cuts `own`; both are in this party's frame.
-  void test_cut(const Triangle& own, const Triangle& face, double margin) {
+  /// Tests both sides of the line in which the other's `face` cuts one of this body's triangles.
+  /// Both are in this body's frame.
+  void test_cut(const Triangle& triangle, const Triangle& face, double margin) {
     if (complete()) return;
-    for (const Vec3d& point : beside_cut(own, face, margin)) test(point, margin);
+    for (const Vec3d& point : beside_cut(triangle, face, margin)) test(point, margin);
   }
 
-  /// A curved surface can dip into the other between its samples: climb to its deepest point on the
-  /// side where it has not been seen.
-  void climb(double tolerance) {
-    const Body& body = party.body;
+  /// A curved surface can dip into the other between its samples. This is a pattern search for its
+  /// deepest point on the side where no sample has been found.
+  void search_deepest(double tolerance) {
+    const Body& body = own.body;
     const double sign = inside ? -1 : 1;
     const auto height = [&](const Vec3d& point) {
       const Vec3d there = to_other.to_outer(point);
@@ -64,8 +65,9 @@ struct Evidence {
       best_height = h;
       return true;
     };
-    for (std::size_t i = 0; i < near_quads.size(); i += 1 + near_quads.size() / (4 * samples)) {
-      improves(body.point_on(near_quads[i]).position);
+    for (std::size_t i = 0; i < near_facets.size();
+         i += 1 + near_facets.size() / (4 * spread_samples)) {
+      improves(body.point_on(near_facets[i]).position);
     }
     if (best_height == -Bounds::huge) return;
     double step = 0.05 * body.bounds().extent();
@@ -80,49 +82,49 @@ struct Evidence {
     test(best, tolerance);
   }
 
-  /// Points all over the surface, which settle most overlaps.
+  /// Tests points all over the surface, which settle most overlaps.
   void test_spread(double tolerance) {
-    const std::uint32_t triangle_pairs = party.body.facets().size();
+    const std::uint32_t triangle_pairs = own.body.facets().size();
     for (std::uint32_t pair = 0; pair < triangle_pairs && !complete();
-         pair += 1 + triangle_pairs / samples) {
-      test(party.body.point_on(pair).position, tolerance);
+         pair += 1 + triangle_pairs / spread_samples) {
+      test(own.body.point_on(pair).position, tolerance);
     }
   }
 
-  void sample(double tolerance) {
+  void test_near_facets(double tolerance) {
     if (complete()) return;
-    const Body& body = party.body;
-    std::sort(near_quads.begin(), near_quads.end());
-    near_quads.erase(std::unique(near_quads.begin(), near_quads.end()), near_quads.end());
-    test_pieces(tolerance);
-    for (const std::uint32_t pair : near_quads) test(body.point_on(pair).position, tolerance);
-    if (inside != outside && body.is_curved_primitive()) climb(tolerance);
-    if (inside || outside || !party.closed) return;
-    // All of it lies on the other: is it filling the other, or a hollow in it?
+    const Body& body = own.body;
+    std::sort(near_facets.begin(), near_facets.end());
+    near_facets.erase(std::unique(near_facets.begin(), near_facets.end()), near_facets.end());
+    test_components(tolerance);
+    for (const std::uint32_t pair : near_facets) test(body.point_on(pair).position, tolerance);
+    if (inside != outside && body.is_curved_primitive()) search_deepest(tolerance);
+    if (inside || outside || !own.closed) return;
+    // The whole surface lies on the other's, so the body fills either the other or a cavity in it.
     const SurfacePoint point = body.point_on(body.facets().components().front());
     test(fma(-4 * tolerance, point.normal, point.position), tolerance);
   }
 };
 
-/// It stops at the proof of an overlap.
-void test_where_they_meet(Evidence& a, Evidence& b, double tolerance) {
-  const double margin = tolerance + a.party.body.proxy_error() + b.party.body.proxy_error();
+/// Tests where the two surfaces come near each other, until an overlap is proven.
+void test_near_triangles(SurfaceSamples& a, SurfaceSamples& b, double tolerance) {
+  const double margin = tolerance + a.own.body.proxy_error() + b.own.body.proxy_error();
   const auto undecided = [&] { return !a.crosses() && !b.crosses(); };
   for_near_triangles(
-      a.party.body, b.party.body, b.to_other, margin,
+      a.own.body, b.own.body, b.to_other, margin,
       [&](std::uint32_t, std::uint32_t) { return undecided(); },
       [&](const PairTriangle& of_a, const PairTriangle& of_b) {
-        a.near_quads.push_back(of_a.pair);
-        b.near_quads.push_back(of_b.pair);
+        a.near_facets.push_back(of_a.pair);
+        b.near_facets.push_back(of_b.pair);
         a.test_cut(of_a.triangle, of_b.triangle, margin);
         b.test_cut(of_b.triangle.transformed(a.to_other), of_a.triangle.transformed(a.to_other),
                    margin);
       });
-  if (undecided()) a.sample(tolerance);
-  if (undecided()) b.sample(tolerance);
+  if (undecided()) a.test_near_facets(tolerance);
+  if (undecided()) b.test_near_facets(tolerance);
 }
 
-Relation::Kind verdict(const Evidence& first, const Evidence& second) {
+Relation::Kind relation_kind(const SurfaceSamples& first, const SurfaceSamples& second) {
   using Kind = Relation::Kind;
   if (first.crosses() || second.crosses()) return Kind::overlap;
   if (first.inside && second.inside) return Kind::identical;
@@ -133,18 +135,18 @@ Relation::Kind verdict(const Evidence& first, const Evidence& second) {
 
 Relation weigh_evidence(const ContactBody& first, const ContactBody& second,
                         const Transform& second_to_first, double tolerance, bool near) {
-  Evidence a{first, second, inverse(second_to_first)};
-  Evidence b{second, first, second_to_first};
+  SurfaceSamples a{first, second, inverse(second_to_first)};
+  SurfaceSamples b{second, first, second_to_first};
   if (near) {
     a.test_spread(tolerance);
     if (!a.crosses()) b.test_spread(tolerance);
-    if (!a.crosses() && !b.crosses()) test_where_they_meet(a, b, tolerance);
+    if (!a.crosses() && !b.crosses()) test_near_triangles(a, b, tolerance);
   } else {
-    a.test_pieces(0);
-    b.test_pieces(0);
+    a.test_components(0);
+    b.test_components(0);
   }
   Relation relation;
-  relation.kind = verdict(a, b);
+  relation.kind = relation_kind(a, b);
   relation.where = a.inside ? a.point_inside : second_to_first.to_outer(b.point_inside);
   return relation;
 }

@@ -1,11 +1,12 @@
-// Tells how two shapes lie to each other from points of their surfaces.
+// Finds the relation of two shapes that closed forms cannot decide, by testing points on the
+// surface of each against the other.
 #pragma once
 
 #include "geometry/scene/contact/relation.hpp"
 
 namespace aktis {
 
-/// Gives `kind` and `where`. Without `near`, the surfaces are known not to meet.
+/// Sets `kind` and `where` of the result. If `near` is false, the surfaces are known not to meet.
 Relation weigh_evidence(const ContactBody& first, const ContactBody& second,
                         const Transform& second_to_first, double tolerance, bool near);
 

@@ -1,14 +1,16 @@
-// The surfaces and channels of a given tree.
+// The surfaces and channels of an explicit hierarchy.
 #pragma once
 
 #include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
 
-/// Fills in the surfaces and channels of `tables.sides`, and the tables that decide other pairs.
-void describe_interfaces(SceneData& scene);
+/// Fills in the surfaces and channels of `tables.sides`, which apply between a daughter and its
+/// mother, and the tables that give the surface between any other two volumes. `detects` is by
+/// surface.
+void assign_explicit_surfaces(SceneData& scene, const std::vector<bool>& detects);
 
-/// The placed solids that a photon may enter straight from `placed`, and perhaps a few more.
-std::vector<std::uint32_t> solids_beside(const SceneData& scene, std::uint32_t placed);
+/// The placed solids that a photon may enter directly from `placed`. It may list a few too many.
+std::vector<std::uint32_t> adjacent_solids(const SceneData& scene, std::uint32_t placed);
 
 }  // namespace aktis

@@ -2,26 +2,27 @@
 
 #include <cmath>
 
+#include "core/base/assert.hpp"
+
 namespace aktis {
 namespace {
 
 using Kind = Relation::Kind;
 
-/// Of two closed solids that cross, one that has both its sides given is left as a sheet.
+/// Of two closed solids that cross, one that has an `outside` is treated as an open sheet.
 void open_crossing_sheets(const Expansion& expansion, const std::vector<NearPair>& near_pairs,
                           std::vector<bool>& closed) {
-  for (const NearPair& meeting : near_pairs) {
-    if (meeting.relation.kind != Kind::overlap && meeting.relation.kind != Kind::identical)
-      continue;
-    for (const std::uint32_t placed : {meeting.first, meeting.second}) {
-      const bool both = closed[meeting.first] && closed[meeting.second];
+  for (const NearPair& pair : near_pairs) {
+    if (pair.relation.kind != Kind::overlap && pair.relation.kind != Kind::identical) continue;
+    for (const std::uint32_t placed : {pair.first, pair.second}) {
+      const bool both = closed[pair.first] && closed[pair.second];
       if (both && expansion.solids[placed].solid->outside) closed[placed] = false;
     }
   }
 }
 
 /// The volumes of the solids, rounded so that near ties go by order. A solid counts as larger than
-/// any that it holds, however thin the layer or coarse the facets.
+/// any that it contains, however thin the layer or coarse the facets.
 std::vector<double> ranking_sizes(const Expansion& expansion, const std::vector<Body>& bodies,
                                   const std::vector<Containment>& containments) {
   std::vector<double> sizes;
@@ -29,10 +30,10 @@ std::vector<double> ranking_sizes(const Expansion& expansion, const std::vector<
   for (const PlacedSolid& placed : expansion.solids) {
     sizes.push_back(static_cast<float>(bodies[placed.solid->shape].volume()));
   }
-  // The bound only matters if solids, within their tolerances, hold each other in a ring.
-  constexpr int most_rounds = 1000;
+  // The bound only matters if solids, within their tolerances, contain each other in a cycle.
+  constexpr int max_rounds = 1000;
   bool changed = true;
-  for (int round = 0; changed && round < most_rounds; ++round) {
+  for (int round = 0; changed && round < max_rounds; ++round) {
     changed = false;
     for (const auto& [inner, outer] : containments) {
       if (sizes[outer] > sizes[inner]) continue;
@@ -57,7 +58,8 @@ void number_volumes(const std::vector<double>& sizes, const std::vector<bool>& c
   }
 }
 
-/// Smaller volumes have higher numbers, and a sheet, as none, has the highest.
+/// Makes `outer` the mother of `inner`, unless that has a smaller one already. Smaller volumes have
+/// higher numbers, and a sheet, whose volume is `none`, has the highest.
 void offer_mother(Nesting& nesting, std::uint32_t inner, std::uint32_t outer) {
   const std::uint32_t volume = nesting.solids[outer].volume;
   Nesting::SolidInfo& daughter = nesting.solids[inner];
@@ -65,33 +67,34 @@ void offer_mother(Nesting& nesting, std::uint32_t inner, std::uint32_t outer) {
 }
 
 /// Puts the larger of the two first.
-void order_by_volume(const Nesting& nesting, NearPair& meeting) {
-  if (nesting.solids[meeting.first].volume > nesting.solids[meeting.second].volume) {
-    std::swap(meeting.first, meeting.second);
-    std::swap(meeting.relation.first_faces, meeting.relation.second_faces);
+void order_by_volume(const Nesting& nesting, NearPair& pair) {
+  if (nesting.solids[pair.first].volume > nesting.solids[pair.second].volume) {
+    std::swap(pair.first, pair.second);
+    std::swap(pair.relation.first_faces, pair.relation.second_faces);
   }
 }
 
-void apply(const NearPair& meeting, double least_tolerance, Nesting& nesting) {
-  Nesting::SolidInfo& larger = nesting.solids[meeting.first];
-  Nesting::SolidInfo& smaller = nesting.solids[meeting.second];
-  const Relation& relation = meeting.relation;
+void record_contact(const NearPair& pair, double least_tolerance, Nesting& nesting) {
+  Nesting::SolidInfo& larger = nesting.solids[pair.first];
+  Nesting::SolidInfo& smaller = nesting.solids[pair.second];
+  AKTIS_EXPECT(larger.volume <= smaller.volume);
+  const Relation& relation = pair.relation;
   larger.tolerance = std::max(larger.tolerance, relation.tolerance);
   smaller.tolerance = std::max(smaller.tolerance, relation.tolerance);
   larger.faces |= relation.first_faces;
   smaller.faces |= relation.second_faces;
   if (larger.volume == none) return;
   if (smaller.volume == none) {
-    nesting.volumes[larger.volume].contents.push_back(meeting.second);
-    nesting.volumes[larger.mother].contents.push_back(meeting.second);
+    nesting.volumes[larger.volume].contents.push_back(pair.second);
+    nesting.volumes[larger.mother].contents.push_back(pair.second);
     return;
   }
   if (relation.kind == Kind::overlap || relation.kind == Kind::identical) {
     nesting.overlaps.push_back(
-        {meeting.second, meeting.first, relation.where, relation.kind == Kind::identical});
+        {pair.second, pair.first, relation.where, relation.kind == Kind::identical});
   }
   if (relation.kind == Kind::overlap && larger.volume > smaller.mother) {
-    nesting.volumes[larger.volume].contents.push_back(meeting.second);
+    nesting.volumes[larger.volume].contents.push_back(pair.second);
     nesting.volumes[smaller.volume].overlapping_volumes.push_back(larger.volume);
     smaller.all_faces_in_contact = true;
     smaller.tolerance = std::max(smaller.tolerance, least_tolerance);
@@ -129,12 +132,11 @@ Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double
   for (const Containment& pair : neighbours.containments) {
     offer_mother(nesting, pair.inner, pair.outer);
   }
-  for (NearPair& meeting : neighbours.near_pairs) {
-    order_by_volume(nesting, meeting);
-    if (meeting.relation.kind == Kind::identical)
-      offer_mother(nesting, meeting.second, meeting.first);
+  for (NearPair& pair : neighbours.near_pairs) {
+    order_by_volume(nesting, pair);
+    if (pair.relation.kind == Kind::identical) offer_mother(nesting, pair.second, pair.first);
   }
-  for (const NearPair& meeting : neighbours.near_pairs) apply(meeting, least_tolerance, nesting);
+  for (const NearPair& pair : neighbours.near_pairs) record_contact(pair, least_tolerance, nesting);
   for (std::uint32_t i = 0; i < closed.size(); ++i) {
     Nesting::SolidInfo& solid = nesting.solids[i];
     nesting.volumes[solid.mother].contents.push_back(i);

@@ -6,23 +6,29 @@
 namespace aktis {
 
 struct Overlap {
-  /// Placed solids. In a given tree: two siblings, or a daughter and the mother that it juts out
-  /// of.
+  /// Placed solids. In an explicit hierarchy, they are two siblings, or a daughter and the mother
+  /// from which it protrudes.
   std::uint32_t smaller, larger;
   Vec3d where;
   bool identical;  ///< both fill the same space
   bool protrudes = false;
+
+  /// For messages: what `smaller` does to `larger`.
+  const char* verb() const {
+    if (protrudes) return "protrudes from its mother";
+    return identical ? "fills the same space as" : "overlaps";
+  }
 };
 
 struct Nesting {
   struct SolidInfo {
-    std::uint32_t volume = none;  ///< none for a sheet
+    std::uint32_t volume = none;  ///< the volume that it encloses; none for a sheet
     std::uint32_t mother = world_volume;
     double tolerance = 0;               ///< above 0 if it is in contact with another
     std::uint32_t faces = 0;            ///< of a primitive: the mask of those in contact
     bool all_faces_in_contact = false;  ///< any of its faces may lie within another
-    /// In a given tree: its faces in contact may lie in a sibling or a daughter; outside its
-    /// mother; or on its mother's surface.
+    /// In an explicit hierarchy, where its faces in contact may lie: inside a sibling or a
+    /// daughter, outside its mother, or on its mother's surface.
     bool shares_space = false, protrudes = false, touches_mother = false;
   };
 
@@ -34,16 +40,20 @@ struct Nesting {
   };
 
   std::vector<SolidInfo> solids;
-  std::vector<VolumeInfo> volumes;         ///< the world, then the largest first if derived
-  std::vector<std::vector<bool>> contact;  ///< by shape and quad
-  std::vector<Overlap> overlaps;  ///< of a given tree, those in each logical volume's first copy
-  std::vector<std::vector<std::uint32_t>> siblings;  ///< by solid of a given tree: those it meets
+  std::vector<VolumeInfo> volumes;         ///< the world first, and mothers before daughters
+  std::vector<std::vector<bool>> contact;  ///< by shape and triangle pair
+  /// In an explicit hierarchy, only the overlaps in the first copy of each logical volume.
+  std::vector<Overlap> overlaps;
+  /// By placed solid of an explicit hierarchy: the siblings that it touches or overlaps.
+  std::vector<std::vector<std::uint32_t>> siblings;
 };
 
 void sort_overlaps(Nesting& nesting);
 
-/// A closed sheet that crosses nothing gets a volume like any closed solid, which shortens the rays
-/// within it. Every other sheet is listed in each volume that it may reach.
+/// Derives the nesting of a detector without an explicit hierarchy. Volumes are numbered from the
+/// largest to the smallest. A closed sheet that crosses nothing gets a volume like any closed
+/// solid, which shortens the rays within it. Every other sheet is listed in each volume that it may
+/// reach.
 Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double least_tolerance);
 
 }  // namespace aktis

@@ -7,17 +7,16 @@
 namespace aktis {
 namespace {
 
-int largest_axis(const Vec3d& a) { return a.x >= std::max(a.y, a.z) ? 0 : a.y >= a.z ? 1 : 2; }
 Vec3d row(const Rotation<double>& r, int i) { return i == 0 ? r.x : i == 1 ? r.y : r.z; }
 double volume(const Vec3d& size) { return size.x * size.y * size.z; }
 
-double reach(const OrientedBox& box, const Vec3d& axis) {
+double half_width(const OrientedBox& box, const Vec3d& axis) {
   return dot(absolute(box.axes * axis), box.half);
 }
 
-Bounds seen_along(const OrientedBox& box, const Rotation<double>& axes) {
+Bounds bounds_along(const OrientedBox& box, const Rotation<double>& axes) {
   const Vec3d middle = axes * box.centre;
-  const Vec3d half{reach(box, axes.x), reach(box, axes.y), reach(box, axes.z)};
+  const Vec3d half{half_width(box, axes.x), half_width(box, axes.y), half_width(box, axes.z)};
   return {middle - half, middle + half};
 }
 
@@ -26,17 +25,17 @@ bool may_overlap(const OrientedBox& a, const OrientedBox& b) {
   const Vec3d between = b.centre - a.centre;
   for (int i = 0; i < 3; ++i) {
     const Vec3d of_a = row(a.axes, i), of_b = row(b.axes, i);
-    if (std::abs(dot(between, of_a)) > a.half[i] + reach(b, of_a)) return false;
-    if (std::abs(dot(between, of_b)) > b.half[i] + reach(a, of_b)) return false;
+    if (std::abs(dot(between, of_a)) > a.half[i] + half_width(b, of_a)) return false;
+    if (std::abs(dot(between, of_b)) > b.half[i] + half_width(a, of_b)) return false;
   }
   const Vec3d across = cross(row(a.axes, largest_axis(a.half)), row(b.axes, largest_axis(b.half)));
   return norm(across) < 1e-6 ||
-         std::abs(dot(between, across)) <= reach(a, across) + reach(b, across);
+         std::abs(dot(between, across)) <= half_width(a, across) + half_width(b, across);
 }
 
-class Tree {
+class ObbTree {
  public:
-  explicit Tree(const std::vector<OrientedBox>& boxes) : boxes_(boxes), entries_(boxes.size()) {
+  explicit ObbTree(const std::vector<OrientedBox>& boxes) : boxes_(boxes), entries_(boxes.size()) {
     for (std::uint32_t i = 0; i < entries_.size(); ++i) entries_[i].item = i;
     nodes_.reserve(boxes.size());
     build(entries_.data(), entries_.data() + entries_.size(), 0);
@@ -44,7 +43,7 @@ class Tree {
 
   template <class Visit>
   void pairs(const Visit& visit) const {
-    for (const Node& node : nodes_) between(node.left, node.right, visit);
+    for (const Node& node : nodes_) visit_pairs(node.left, node.right, visit);
   }
 
  private:
@@ -69,20 +68,21 @@ class Tree {
   }
 
   template <class Visit>
-  void between(Index a, Index b, const Visit& visit) const {
+  void visit_pairs(Index a, Index b, const Visit& visit) const {
     if (!may_overlap(box(a), box(b))) return;
     if (is_item(a) && is_item(b)) return visit(std::min(a, b), std::max(a, b));
     const auto size = [&](Index index) {
       return is_item(index) ? -1 : Bounds{{}, box(index).half}.area();
     };
     if (size(b) > size(a)) std::swap(a, b);
-    between(node(a).left, b, visit);
-    between(node(a).right, b, visit);
+    visit_pairs(node(a).left, b, visit);
+    visit_pairs(node(a).right, b, visit);
   }
 
-  /// Keeps the sample's longest axis, and turns about it towards the farthest box, so that a flat
+  /// Keeps the sample's longest axis, and rotates about it towards the farthest box, so that a flat
   /// layer of fibres gets a flat box.
-  Rotation<double> turned(const OrientedBox& sample, const Entry* first, const Entry* last) const {
+  Rotation<double> fitted_axes(const OrientedBox& sample, const Entry* first,
+                               const Entry* last) const {
     const Vec3d x = row(sample.axes, largest_axis(sample.half));
     Vec3d z;
     for (const Entry* entry = first; entry != last; ++entry) {
@@ -96,10 +96,10 @@ class Tree {
 
   OrientedBox fit(Entry* first, Entry* last) const {
     const OrientedBox& sample = boxes_[first[(last - first) / 2].item];
-    const Rotation<double> choices[2] = {sample.axes, turned(sample, first, last)};
+    const Rotation<double> choices[2] = {sample.axes, fitted_axes(sample, first, last)};
     Bounds all[2];
     for (const Entry* entry = first; entry != last; ++entry) {
-      for (int i = 0; i < 2; ++i) all[i].add(seen_along(boxes_[entry->item], choices[i]));
+      for (int i = 0; i < 2; ++i) all[i].add(bounds_along(boxes_[entry->item], choices[i]));
     }
     const int best = volume(all[1].size()) < 0.9 * volume(all[0].size()) ? 1 : 0;
     const Rotation<double>& axes = choices[best];
@@ -108,7 +108,7 @@ class Tree {
       const OrientedBox& item = boxes_[entry->item];
       const int axis = largest_axis(item.half);
       const Vec3d tip = item.half[axis] * row(item.axes, axis);
-      entry->bounds = seen_along(item, axes);
+      entry->bounds = bounds_along(item, axes);
       entry->tip = axes * (dot(tip, lead) < 0 ? -tip : tip);
     }
     const Bounds padded = all[best].padded(1e-14 * all[best].extent());
@@ -135,7 +135,7 @@ class Tree {
     return best;
   }
 
-  /// By direction and length where the boxes differ more in those than in place.
+  /// Splits by position or, where the boxes differ more in those, by direction and length.
   static Entry* split(Entry* first, Entry* last, bool evenly) {
     Bounds centres, tips;
     for (const Entry* entry = first; entry != last; ++entry) {
@@ -180,7 +180,7 @@ OrientedBox oriented(const Bounds& bounds, const Transform& placement) {
 
 void for_overlapping_pairs(const std::vector<OrientedBox>& boxes,
                            const std::function<void(std::uint32_t, std::uint32_t)>& visit) {
-  if (!boxes.empty()) Tree(boxes).pairs(visit);
+  if (!boxes.empty()) ObbTree(boxes).pairs(visit);
 }
 
 }  // namespace aktis

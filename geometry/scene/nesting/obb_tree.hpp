@@ -1,4 +1,5 @@
-// A tree of turned boxes, which stays tight around long, slanted solids such as fibres and wires.
+// Finds the overlapping pairs among oriented bounding boxes (OBBs). Axis-aligned boxes, and so a
+// BinaryBvh, would not do: those of parallel, slanted fibres or wires nearly all overlap.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ namespace aktis {
 
 struct OrientedBox {
   Vec3d centre, half;
-  Rotation<double> axes;  ///< by rows
+  Rotation<double> axes;  ///< each row is one of the box's axes
 };
 
 OrientedBox oriented(const Bounds& bounds, const Transform& placement);

@@ -1,10 +1,13 @@
 #include "geometry/scene/placement/expansion.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
-#include <sstream>
 #include <unordered_map>
 
+#include "core/base/assert.hpp"
 #include "core/base/error.hpp"
+#include "core/base/format.hpp"
 
 namespace aktis {
 namespace {
@@ -15,7 +18,7 @@ bool is_identity(const Transform& t) {
          t.rotation.y == identity.rotation.y && t.rotation.z == identity.rotation.z;
 }
 
-struct Expander {
+struct ItemExpander {
   const Detector& detector;
   Expansion result{};
   std::unordered_map<const Item*, std::uint32_t> copies{};
@@ -38,7 +41,8 @@ struct Expander {
   }
 };
 
-/// The placed solids that one copy of an item makes. `known` is by part, and 0 until then.
+/// The number of placed solids in one copy of an item. `known` caches it by part, with 0 for
+/// unknown.
 std::uint64_t solids_in(const Item& item, const Detector& detector,
                         std::vector<std::uint64_t>& known) {
   const auto* use = std::get_if<PartUse>(&item.content);
@@ -51,18 +55,21 @@ std::uint64_t solids_in(const Item& item, const Detector& detector,
   return known[use->part] = sum;
 }
 
-class TreeExpander {
+class HierarchyExpander {
  public:
-  explicit TreeExpander(const Detector& detector)
-      : tree_(*detector.tree), sizes_(tree_.logical.size()), entrances_(tree_.physical.size()) {
-    for (const Border& border : tree_.borders) {
-      if (can_detect(detector.surfaces[border.surface])) entrances_[border.to] = border.surface;
+  explicit HierarchyExpander(const Detector& detector)
+      : hierarchy_(*detector.tree),
+        sizes_(hierarchy_.logical.size()),
+        detecting_borders_(hierarchy_.physical.size()) {
+    for (const Border& border : hierarchy_.borders) {
+      if (can_detect(detector.surfaces[border.surface]))
+        detecting_borders_[border.to] = border.surface;
     }
   }
 
   Expansion run() && {
-    result_.solids.reserve(size_of(tree_.physical[tree_.world].copies[0].logical, 0));
-    add(tree_.world, none, {}, 0);
+    result_.solids.reserve(size_of(hierarchy_.physical[hierarchy_.world].copies[0].logical, 0));
+    add(hierarchy_.world, none, {}, 0);
     return std::move(result_);
   }
 
@@ -74,64 +81,66 @@ class TreeExpander {
 
   void check_depth(int depth) const {
     if (depth <= limits::part_depth) return;
-    throw InputError(tree_.where, "its volumes are nested more than " +
-                                      std::to_string(limits::part_depth) + " deep");
+    throw InputError(hierarchy_.where,
+                     fmt::format("its volumes are nested more than {} deep", limits::part_depth));
   }
 
-  /// The placed solids that one copy of a logical volume makes.
+  /// The number of placed solids in one copy of a logical volume.
   std::uint64_t size_of(std::uint32_t logical, int depth) {
-    if (!tree_.logical[logical].shape || sizes_[logical] > 0) return sizes_[logical];
+    if (!hierarchy_.logical[logical].shape || sizes_[logical] > 0) return sizes_[logical];
     check_depth(depth);
     std::uint64_t size = 1;
-    for (const std::uint32_t daughter : tree_.logical[logical].daughters) {
-      for (const auto& copy : tree_.physical[daughter].copies)
+    for (const std::uint32_t daughter : hierarchy_.logical[logical].daughters) {
+      for (const auto& copy : hierarchy_.physical[daughter].copies)
         size += size_of(copy.logical, depth + 1);
       if (size > limits::placed_solids) {
-        throw InputError(tree_.where, "it places more than " +
-                                          std::to_string(limits::placed_solids) + " volumes");
+        throw InputError(hierarchy_.where,
+                         fmt::format("it places more than {} volumes", limits::placed_solids));
       }
     }
     return sizes_[logical] = size;
   }
 
   const Item* make_item(std::uint32_t index, const LogicalVolume& logical) {
-    const PhysicalVolume& physical = tree_.physical[index];
+    const PhysicalVolume& physical = hierarchy_.physical[index];
     std::optional<std::uint32_t> surface = logical.skin;
-    for (const auto& rather : {entrances_[index], logical.sensor, physical.sensor}) {
-      if (rather) surface = rather;
+    for (const auto& preferred : {detecting_borders_[index], logical.sensor, physical.sensor}) {
+      if (preferred) surface = preferred;
     }
     const Solid solid{physical.name, logical.shape.value_or(0), logical.material, {}, surface};
-    return result_.items.emplace_back(std::make_unique<Item>(Item{tree_.where, solid, {}})).get();
+    return result_.items.emplace_back(std::make_unique<Item>(Item{hierarchy_.where, solid, {}}))
+        .get();
   }
 
   void add(std::uint32_t physical, std::uint32_t mother, const Transform& outer, int depth) {
-    const std::vector<PhysicalVolume::Copy>& all = tree_.physical[physical].copies;
+    const std::vector<PhysicalVolume::Copy>& all = hierarchy_.physical[physical].copies;
     for (std::uint32_t copy = 0; copy < all.size(); ++copy) {
-      const LogicalVolume& logical = tree_.logical[all[copy].logical];
+      const LogicalVolume& logical = hierarchy_.logical[all[copy].logical];
       if (!logical.shape) continue;
       check_depth(depth);
       Copies& copies = copies_[{physical, all[copy].logical}];
       if (copies.item == nullptr) copies.item = make_item(physical, logical);
       const auto placed = static_cast<std::uint32_t>(result_.solids.size());
+      AKTIS_ASSERT(mother == none ? placed == 0 : mother < placed);
       const Transform to_world = outer * all[copy].placement;
       result_.solids.push_back({copies.item, &std::get<Solid>(copies.item->content),
                                 static_cast<std::uint32_t>(result_.frames.size()), copies.count++});
       result_.frames.push_back(to_world * logical.shape_placement);
       const std::pair kind(all[copy].logical, result_.solids.back().solid->surface.value_or(none));
       result_.origins.push_back(
-          {mother, physical, copy, kinds_.try_emplace(kind, copies.item).first->second});
+          {mother, physical, copy, prototypes_.try_emplace(kind, copies.item).first->second});
       for (const std::uint32_t daughter : logical.daughters) {
         add(daughter, placed, to_world, depth + 1);
       }
     }
   }
 
-  const VolumeTree& tree_;
-  std::vector<std::uint64_t> sizes_;                     ///< by logical volume; 0 until known
-  std::vector<std::optional<std::uint32_t>> entrances_;  ///< by physical: a border that detects
+  const VolumeTree& hierarchy_;
+  std::vector<std::uint64_t> sizes_;  ///< by logical volume; 0 until known
+  std::vector<std::optional<std::uint32_t>> detecting_borders_;  ///< by physical volume entered
   std::map<std::pair<std::uint32_t, std::uint32_t>, Copies> copies_;  ///< by physical and logical
   std::map<std::pair<std::uint32_t, std::uint32_t>, const Item*>
-      kinds_;  ///< by logical and surface
+      prototypes_;  ///< by logical and surface
   Expansion result_;
 };
 
@@ -144,8 +153,8 @@ Transform volume_to_world(const VolumeTree& tree, const Expansion& expansion,
 }
 
 Expansion expand(const Detector& detector) {
-  if (detector.tree) return TreeExpander(detector).run();
-  Expander expander{detector};
+  if (detector.tree) return HierarchyExpander(detector).run();
+  ItemExpander expander{detector};
   expander.result.detector = &detector;
   expander.add(detector.items, Expansion::world_frame);
   return std::move(expander.result);
@@ -153,11 +162,13 @@ Expansion expand(const Detector& detector) {
 
 std::string Expansion::label(std::uint32_t placed) const {
   const PlacedSolid& which = solids[placed];
-  const std::string name = '"' + which.solid->name + '"';
-  return which.copy == 0 ? name : name + " (copy " + std::to_string(which.copy) + ")";
+  // The name is never abridged, since long ones often differ only at their ends.
+  return fmt::format(R"("{}"{})", which.solid->name,
+                     which.copy == 0 ? "" : fmt::format(" (copy {})", which.copy));
 }
 
-const Item& Expansion::item_that_separates(std::uint32_t first, std::uint32_t second) const {
+const Item& Expansion::separating_item(std::uint32_t first, std::uint32_t second) const {
+  AKTIS_EXPECT(first < second && second < solids.size());
   if (detector == nullptr) return *solids[second].item;
   std::vector<std::uint64_t> known(detector->parts.size());
   std::uint64_t start = 0;  // the first solid of `item`
@@ -175,10 +186,8 @@ const Item& Expansion::item_that_separates(std::uint32_t first, std::uint32_t se
 }
 
 std::string position_text(const Vec3d& position) {
-  const auto tidy = [](double x) { return std::abs(x) < 1e-9 ? 0 : x; };
-  std::ostringstream text;
-  text << '(' << tidy(position.x) << ", " << tidy(position.y) << ", " << tidy(position.z) << ") mm";
-  return text.str();
+  const auto text = [](double x) { return format_number(std::abs(x) < 1e-9 ? 0 : x, 6); };
+  return fmt::format("({}, {}, {}) mm", text(position.x), text(position.y), text(position.z));
 }
 
 }  // namespace aktis

@@ -1,44 +1,45 @@
 #include "geometry/scene/placement/moves.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 namespace aktis {
 namespace {
 
-[[noreturn]] void refuse(const Move& move, const std::string& cause) {
-  throw InputError("", "cannot move copy " + std::to_string(move.copy) + " of item " +
-                           std::to_string(move.item) + ": " + cause);
+[[noreturn]] void refuse_move(const Move& move, const std::string& cause) {
+  throw InputError("",
+                   fmt::format("cannot move copy {} of item {}: {}", move.copy, move.item, cause));
 }
 
 template <class List>
-auto& entry(List& list, std::uint32_t index, const Move& move, const char* name) {
-  if (index >= list.size()) {
-    refuse(move, std::string("the number of ") + name + " is " + std::to_string(list.size()));
-  }
+auto& moved_entry(List& list, std::uint32_t index, const Move& move, const char* name) {
+  if (index >= list.size())
+    refuse_move(move, fmt::format("the number of {} is {}", name, list.size()));
   return list[index];
 }
 
 template <class AnyDetector>
 auto& placement_of(const Move& move, AnyDetector& detector) {
   if (detector.tree) {
-    auto& volume = entry(detector.tree->physical, move.item, move, "physical volumes");
-    return entry(volume.copies, move.copy, move, "its copies").placement;
+    auto& volume = moved_entry(detector.tree->physical, move.item, move, "physical volumes");
+    return moved_entry(volume.copies, move.copy, move, "its copies").placement;
   }
-  auto& item = entry(detector.items, move.item, move, "items");
-  return entry(item.placements, move.copy, move, "its copies");
+  auto& item = moved_entry(detector.items, move.item, move, "items");
+  return moved_entry(item.placements, move.copy, move, "its copies");
 }
 
 void check_placement(const Move& move) {
   const Transform& placement = move.placement;
   for (int axis = 0; axis < 3; ++axis) {
     if (!(std::abs(placement.position[axis]) <= limits::coordinate)) {
-      refuse(move, "its position must be finite, and within 1e9 mm of the origin");
+      refuse_move(move, "its position must be finite, and within 1e9 mm of the origin");
     }
   }
   const Rotation<double>& r = placement.rotation;
   if (!std::isfinite(norm(r.x) + norm(r.y) + norm(r.z)) ||
       orthonormality_error(r) > limits::rotation_error) {
-    refuse(move, "its matrix is not a rotation within 1e-12");
+    refuse_move(move, "its matrix is not a rotation within 1e-12");
   }
 }
 

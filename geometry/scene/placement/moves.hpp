@@ -9,7 +9,7 @@ namespace aktis {
 /// that is not valid.
 std::vector<Move> reverse_moves(const std::vector<Move>& moves, const Detector& detector);
 
-/// Returns their reverse_moves, and changes nothing if that throws.
+/// Applies the moves, and returns those that undo them. If it throws, it has changed nothing.
 std::vector<Move> apply_moves(const std::vector<Move>& moves, Detector& detector);
 
 }  // namespace aktis

@@ -1,9 +1,9 @@
 // Each test plants a fault in a small detector, and expects that finding and no other.
+#include <fmt/format.h>
+
 #include "geometry/check/check.hpp"
 
 #include <gmock/gmock.h>
-
-#include <sstream>
 
 #include "io/config/config.hpp"
 #include "tests/support/files.hpp"
@@ -44,21 +44,21 @@ Strings inward() {
 
 /// OBJ text of a cube about (centre, centre, centre), which can follow other such text.
 std::string cube(double side, const Strings& faces = outward, double centre = 0) {
-  std::ostringstream text;
+  std::string text;
   for (const double z : {-0.5, 0.5}) {
     for (const double y : {-0.5, 0.5}) {
       for (const double x : {-0.5, 0.5}) {
-        text << "v " << centre + x * side << ' ' << centre + y * side << ' ' << centre + z * side
-             << '\n';
+        text += fmt::format("v {:g} {:g} {:g}\n", centre + x * side, centre + y * side,
+                            centre + z * side);
       }
     }
   }
   for (const std::string& face : faces) {
-    text << 'f';
-    for (const int i : {0, 2, 4, 6}) text << ' ' << face[i] - '9';
-    text << '\n';
+    text += 'f';
+    for (const int i : {0, 2, 4, 6}) text += fmt::format(" {}", face[i] - '9');
+    text += '\n';
   }
-  return text.str();
+  return text;
 }
 
 class Check : public testing::Test {
@@ -115,7 +115,7 @@ TEST_F(Check, FindsNothingInTheRoomOrTheExamples) {
   }
 }
 
-TEST_F(Check, FollowsTheOneWaySurfacesOfAGivenTree) {
+TEST_F(Check, FollowsTheOneWaySurfacesOfAnExplicitHierarchy) {
   Detector detector;
   detector.materials.resize(1);
   detector.surfaces = {{"eye", Curve::constant(1), {}, {}, {}},

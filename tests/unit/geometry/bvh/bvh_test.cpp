@@ -1,4 +1,4 @@
-// The builders of trees, and moving solids.
+// The BVH builders, and the reuse of BVHs when solids move.
 #include <gmock/gmock.h>
 
 #include <utility>
@@ -30,7 +30,7 @@ Boxes scattered(std::size_t count, std::uint64_t seed = 1) {
   return boxes;
 }
 
-/// Among them, some whose best tree is a chain far too long to walk, and some that are all ties.
+/// Sets of boxes. The best BVH of some is a chain far too deep to traverse, and some are all ties.
 std::vector<Boxes> awkward_sets() {
   Boxes nested = scattered(500), growing, row;
   for (int i = 0; i < 80; ++i) nested.push_back(cube({}, 200 * std::pow(1.22, i)));
@@ -52,32 +52,33 @@ std::vector<Boxes> awkward_sets() {
 
 struct Collapsed {
   std::vector<BvhNode> nodes;
-  WideBvh tree;
+  WideBvh bvh;
 
   Collapsed(const BvhBuilder& builder, const BinaryBvh& binary) : nodes(3) {
     std::vector<BvhLink> links(binary.leaves());
     for (std::uint32_t i = 0; i < links.size(); ++i)
       links[i] = BvhLink::to(LinkTarget::triangle_pair, i);
-    tree = builder.collapse(binary, {LinkTarget::local_node, {}, 1e-3}, links, nodes);
+    bvh = builder.collapse(binary, {LinkTarget::local_node, {}, 1e-3}, links, nodes);
   }
 
   bool operator==(const Collapsed& other) const {
     const auto bytes = [](const std::vector<BvhNode>& all) {
       return std::string(reinterpret_cast<const char*>(all.data()), all.size() * sizeof(BvhNode));
     };
-    return bytes(nodes) == bytes(other.nodes) && tree.cost == other.tree.cost;
+    return bytes(nodes) == bytes(other.nodes) && bvh.cost == other.bvh.cost;
   }
 };
 
-/// Each item is met once, within every box on the way, with few enough links put aside.
+/// Visits a whole BVH. It counts the visits to each item, the boxes that do not contain what is
+/// below them, and the greatest size of a traversal's stack.
 struct Inspection {
   const Boxes& items;
   const std::vector<BvhNode>& nodes;
   std::vector<int> met = std::vector<int>(items.size());
-  int most_pending = 0, outside = 0;
+  int max_stack = 0, outside = 0;
 
-  Bounds visit(BvhLink link, int pending) {
-    most_pending = std::max(most_pending, pending);
+  Bounds visit(BvhLink link, int stack_size) {
+    max_stack = std::max(max_stack, stack_size);
     if (link.target() == LinkTarget::triangle_pair) {
       ++met.at(link.index());
       return items[link.index()];
@@ -87,7 +88,7 @@ struct Inspection {
     for (unsigned i = 0; i < BvhNode::width; ++i) count += child_bounds(node, i).empty() ? 0 : 1;
     Bounds all;
     for (int i = 0; i < count; ++i) {
-      const Bounds below = visit(node.children[i], pending + count - 1),
+      const Bounds below = visit(node.children[i], stack_size + count - 1),
                    box = child_bounds(node, i);
       outside += box.distance(below.lower) > 0 || box.distance(below.upper) > 0 ? 1 : 0;
       all.add(below);
@@ -96,31 +97,44 @@ struct Inspection {
   }
 };
 
-void expect_no_faults(const BvhBuilder& builder, const BinaryBvh& binary, const Boxes& items) {
+void expect_valid(const BvhBuilder& builder, const BinaryBvh& binary, const Boxes& items) {
   const Collapsed wide(builder, binary);
   Inspection inspection{items, wide.nodes};
-  const Bounds all = inspection.visit(wide.tree.root, 0);
+  const Bounds all = inspection.visit(wide.bvh.root, 0);
   EXPECT_EQ(inspection.met, std::vector<int>(items.size(), 1));
   EXPECT_EQ(inspection.outside, 0);
-  EXPECT_LE(inspection.most_pending, BvhNode::max_stack_size);
+  EXPECT_LE(inspection.max_stack, BvhNode::max_stack_size);
   EXPECT_TRUE(binary[0].bounds.lower == all.lower && binary[0].bounds.upper == all.upper);
 }
 
-TEST(Trees, HoldEveryItemAndCanBeWalked) {
+TEST(Bvhs, ContainEveryItemAndFitTheTraversalStack) {
   const BvhBuilder host;
   const DeviceBvhBuilder device(backends().front(), 1);
   for (const Boxes& items : awkward_sets()) {
     SCOPED_TRACE(items.size());
     for (const BvhBuilder* builder : {&host, static_cast<const BvhBuilder*>(&device)}) {
-      const BinaryBvh tree = builder->build(items);
-      expect_no_faults(*builder, tree, items);
+      const BinaryBvh bvh = builder->build(items);
+      expect_valid(*builder, bvh, items);
       const Boxes moved = scattered(items.size(), 2);
-      expect_no_faults(*builder, builder->refit(tree, moved), moved);
+      expect_valid(*builder, builder->refit(bvh, moved), moved);
     }
   }
 }
 
-TEST(Trees, AreTheSameOnEveryBackend) {
+TEST(Bvhs, FindTheSameOverlapsWithEitherSplitMethod) {
+  for (const Boxes& items : awkward_sets()) {
+    const Bounds query = items.back().padded(10);
+    std::vector<int> expected;
+    for (const Bounds& item : items) expected.push_back(item.overlaps(query) ? 1 : 0);
+    for (const auto method : {BinaryBvh::SplitMethod::sah, BinaryBvh::SplitMethod::median}) {
+      std::vector<int> found(items.size());
+      BinaryBvh(items, method).for_overlapping(query, [&](std::uint32_t item) { ++found[item]; });
+      EXPECT_EQ(found, expected);
+    }
+  }
+}
+
+TEST(Bvhs, AreTheSameOnEveryBackend) {
   std::vector<Boxes> sets = awkward_sets();
   // With a GPU, enough to be copied in pieces.
   if (backends().size() > 2) sets.push_back(scattered(700'000));
@@ -128,41 +142,41 @@ TEST(Trees, AreTheSameOnEveryBackend) {
     const BinaryBvh serial = DeviceBvhBuilder("serial", 1).build(items);
     const Collapsed expected(BvhBuilder(), serial);
     for (const std::string& backend : backends()) {
-      const DeviceBvhBuilder trees(backend, 1);
-      EXPECT_TRUE(Collapsed(trees, trees.build(items)) == expected) << backend << items.size();
-      EXPECT_TRUE(Collapsed(trees, trees.refit(serial, items)) == expected)
+      const DeviceBvhBuilder builder(backend, 1);
+      EXPECT_TRUE(Collapsed(builder, builder.build(items)) == expected) << backend << items.size();
+      EXPECT_TRUE(Collapsed(builder, builder.refit(serial, items)) == expected)
           << backend << items.size();
     }
   }
 }
 
-TEST(Trees, GetCheaperWithEachRoundOfReinsertion) {
+TEST(Bvhs, GetCheaperWithEachRoundOfReinsertion) {
   const Boxes items = scattered(5000);
-  HostMachine machine;
-  Draft draft = cluster(machine, items.data(), 5000);
-  double cost = finish(machine, draft, items.data()).cost();
+  HostExecutor executor;
+  EditableBvh editable = build_ploc(executor, items.data(), 5000);
+  double cost = finalise(executor, editable, items.data()).cost();
   for (int round = 0; round < 8; ++round) {
-    reinsert(machine, draft, 1);
-    const double before = std::exchange(cost, finish(machine, draft, items.data()).cost());
+    reinsert(executor, editable, 1);
+    const double before = std::exchange(cost, finalise(executor, editable, items.data()).cost());
     EXPECT_LT(cost, before);
   }
   EXPECT_LT(cost, BinaryBvh(items).cost());
 }
 
-TEST(SupportBounds, HoldsEachTurnedCopyClosely) {
+TEST(SupportBounds, ContainEachRotatedCopyTightly) {
   const Mesh ring = make_mesh(Torus{25, 8, {}});
   const auto reach = [&](const Vec3d& direction) {
     double most = -Bounds::huge;
     for (const Vec3d& vertex : ring.vertices) most = std::max(most, dot(vertex, direction));
     return most;
   };
-  SupportBounds hull;
+  SupportBounds support;
   Rng rng(4);
   for (int i = 0; i < 100; ++i) {
     const Transform placement = at({5, 6, 7}, i == 0 ? Rotation<double>{} : rng.rotation());
     Bounds exact;
     for (const Vec3d& vertex : ring.vertices) exact.add(placement.to_outer(vertex));
-    const Bounds box = hull.placed(placement, reach);
+    const Bounds box = support.placed(placement, reach);
     EXPECT_LT(std::max(box.distance(exact.lower), box.distance(exact.upper)), 1e-12);
     // Directions of the grid are 1/8 apart, and the ring reaches 33 from its centre.
     EXPECT_LT(std::max(largest_magnitude(box.lower - exact.lower),
@@ -193,7 +207,7 @@ Totals run(const Scene& scene, const Experiment& e) {
   return Simulation(backends().front(), scene, e.sources, e.settings, warnings).run();
 }
 
-TEST(Trees, DoNotChangeWhatPhotonsMeet) {
+TEST(Bvhs, DoNotChangeWhatPhotonsMeet) {
   const Experiment e = room();
   Warnings warnings;
   const Scene split(e.detector, e.sources, warnings);
@@ -209,18 +223,18 @@ struct CountingBuilder : BvhBuilder {
     built += items.size();
     return BvhBuilder::build(items);
   }
-  BinaryBvh refit(const BinaryBvh& tree, const Boxes& items) const override {
+  BinaryBvh refit(const BinaryBvh& bvh, const Boxes& items) const override {
     refitted += items.size();
-    return BvhBuilder::refit(tree, items);
+    return BvhBuilder::refit(bvh, items);
   }
-  WideBvh collapse(const BinaryBvh& tree, const WideBvhFrame& frame,
+  WideBvh collapse(const BinaryBvh& bvh, const WideBvhFrame& frame,
                    const std::vector<BvhLink>& leaves, std::vector<BvhNode>& nodes) const override {
     collapsed += leaves.size();
-    return BvhBuilder::collapse(tree, frame, leaves, nodes);
+    return BvhBuilder::collapse(bvh, frame, leaves, nodes);
   }
 };
 
-TEST(Moves, KeepTheMeshesTreesAndRefitTheRest) {
+TEST(Moves, KeepBottomLevelBvhsAndRefitTheRest) {
   const Experiment e = room();
   Warnings warnings;
   Scene scene(e.detector, e.sources, warnings);
@@ -258,7 +272,7 @@ void expect_moves_to_give_new_scenes(Experiment e) {
 
 TEST(Moves, GiveWhatANewSceneGives) { expect_moves_to_give_new_scenes(room()); }
 
-TEST(Moves, GiveWhatANewSceneGivesWithADirectory) {
+TEST(Moves, GiveWhatANewSceneGivesWithAnEntryGrid) {
   const Experiment e = room(tessellate(Sphere{20}, 64));
   Warnings warnings;
   Scene scene(e.detector, e.sources, warnings);
@@ -267,21 +281,21 @@ TEST(Moves, GiveWhatANewSceneGivesWithADirectory) {
   expect_moves_to_give_new_scenes(e);
 }
 
-TEST(Moves, CarryTheDaughtersOfAGivenTree) {
+TEST(Moves, CarryTheDaughtersOfAnExplicitHierarchy) {
   Experiment e = room();
-  VolumeTree& tree = e.detector.tree.emplace();
+  VolumeTree& hierarchy = e.detector.tree.emplace();
   e.detector.items.clear();
   e.detector.shapes.emplace_back(Box{{500, 500, 500}});
-  tree.logical = {{"world", 4, {}, 0, {}, {}, {1}},
-                  {"block", 2, {}, 2, {}, {}, {2}},
-                  {"bead", 3, {}, 1, 1, {}, {}}};
-  tree.physical = {{"world", {{0, {}, 0}}, {}},
-                   {"block", {{1, at({0, 0, 120}), 0}}, {}},
-                   {"bead", {{2, at({5, 0, 0}), 0}}, {}}};
+  hierarchy.logical = {{"world", 4, {}, 0, {}, {}, {1}},
+                       {"block", 2, {}, 2, {}, {}, {2}},
+                       {"bead", 3, {}, 1, 1, {}, {}}};
+  hierarchy.physical = {{"world", {{0, {}, 0}}, {}},
+                        {"block", {{1, at({0, 0, 120}), 0}}, {}},
+                        {"bead", {{2, at({5, 0, 0}), 0}}, {}}};
   Warnings warnings;
   Scene scene(e.detector, e.sources, warnings);
   scene.move({{1, 0, at({0, 70, 0})}}, warnings);
-  tree.physical[1].copies[0].placement = at({0, 70, 0});
+  hierarchy.physical[1].copies[0].placement = at({0, 70, 0});
   EXPECT_EQ(scene.channels().back().placement.position, (Vec3d{5, 70, 0}));
   expect_same(run(scene, e), run(Scene(e.detector, e.sources, warnings), e));
 }

@@ -1,4 +1,4 @@
-// Scenes of a given tree of volumes, against Geant4's rules written out for boxes and balls.
+// Scenes with an explicit hierarchy, against Geant4's rules written out for boxes and spheres.
 #include <gtest/gtest.h>
 
 #include "geometry/navigation/navigator.hpp"
@@ -10,34 +10,33 @@
 namespace aktis::test {
 namespace {
 
-/// By the fast path where it is sure, as in transport.
+/// Finds the next crossing as transport does: by the fast path, or else by the robust one.
 BoundaryCrossing trace_segment(const GeometryView& geometry, Ray& ray, std::uint32_t volume,
-                               bool& careful) {
+                               bool& robust) {
   const std::uint32_t medium = geometry.volumes[volume].medium;
   TraversalStack stack;
   const RaySegment segment = search_segment<true>(geometry, ray, volume, 1e9F, {}, stack);
   BoundaryCrossing crossing;
-  careful = !resolve_hit<true>(geometry, segment, ray, volume, medium, crossing);
-  return careful
-             ? resolve_hit_robustly(geometry, segment, ray.origin, ray.direction, volume, medium)
-             : crossing;
+  robust = !resolve_hit<true>(geometry, segment, ray, volume, medium, crossing);
+  return robust ? resolve_hit_robustly(geometry, segment, ray.origin, ray.direction, volume, medium)
+                : crossing;
 }
 
 struct Step {
   BoundaryCrossing crossing;
-  bool careful = false;  ///< if there were no charts
+  bool robust = false;  ///< it takes the robust path if there are no face-neighbour maps
 };
 
 /// All that a straight line meets on its way out of the world.
 std::vector<Step> cross(const Scene& scene, const Vec3d& from, const Vec3d& direction) {
   Ray ray{from, cast<float>(normalized(direction))};
-  const Uncharted uncharted(scene);
+  const Uncharted without_maps(scene);
   std::vector<Step> steps;
   for (std::uint32_t volume = locate(scene.data(), from, direction).volume; steps.size() < 100;) {
     Step& step = steps.emplace_back();
     Ray same = ray;
-    step.crossing = trace_segment(scene.data().host_view(), ray, volume, step.careful);
-    EXPECT_EQ(trace_segment(uncharted.view(), same, volume, step.careful).volume,
+    step.crossing = trace_segment(scene.data().host_view(), ray, volume, step.robust);
+    EXPECT_EQ(trace_segment(without_maps.view(), same, volume, step.robust).volume,
               step.crossing.volume);
     if (step.crossing.kind != BoundaryCrossing::Kind::boundary) break;
     ray.origin = ray.at(step.crossing.after);
@@ -59,7 +58,7 @@ Numbers each(const std::vector<Step>& steps, std::uint32_t BoundaryCrossing::*me
 const Box world_box{{100, 100, 100}};
 const Vec3d below{0.3, 0.4, -45}, above{0.3, 0.4, 45}, up{0, 0, 1};
 
-TEST(GivenTree, TakesABorderOneWayAndThenSkinsInGeant4sOrder) {
+TEST(ExplicitHierarchy, TakesABorderOneWayAndThenSkinsInGeant4sOrder) {
   HierarchyExperiment t(world_box);
   const auto outer = t.add_volume(0, Box{{20, 20, 20}}, {});
   const auto inner = t.add_volume(outer, Box{{10, 10, 10}}, {});
@@ -77,10 +76,10 @@ TEST(GivenTree, TakesABorderOneWayAndThenSkinsInGeant4sOrder) {
   EXPECT_EQ(each(cross(scene, above, -up), &BoundaryCrossing::surface), (Numbers{2, 2, 1, 1, 0}));
   EXPECT_TRUE(warnings.empty());
   EXPECT_TRUE(scene.channels().empty());
-  for (std::size_t i = 0; i < upwards.size(); ++i) EXPECT_EQ(upwards[i].careful, i == 3) << i;
+  for (std::size_t i = 0; i < upwards.size(); ++i) EXPECT_EQ(upwards[i].robust, i == 3) << i;
 }
 
-TEST(GivenTree, StepsBetweenTheDeepestVolumesWhereFacesCoincide) {
+TEST(ExplicitHierarchy, StepsBetweenTheDeepestVolumesWhereFacesCoincide) {
   HierarchyExperiment t(world_box);
   const auto left = t.add_volume(0, Box{{20, 20, 20}}, at({0, 0, -10}));
   const auto filling = t.add_volume(left, box_mesh({20, 20, 20}, 3), {});
@@ -99,7 +98,7 @@ TEST(GivenTree, StepsBetweenTheDeepestVolumesWhereFacesCoincide) {
   EXPECT_TRUE(warnings.empty());
 }
 
-TEST(GivenTree, KeepsCopiesPathsAndDisplacedShapesAndSkipsEmptySolids) {
+TEST(ExplicitHierarchy, KeepsCopiesPathsAndDisplacedShapesAndSkipsEmptySolids) {
   HierarchyExperiment t(world_box);
   const auto row = t.add_volume(0, Tube{10, 30}, at({0, 0, 5}));
   const auto cell = t.add_volume(row, Box{{4, 4, 2}}, {});
@@ -125,26 +124,29 @@ TEST(GivenTree, KeepsCopiesPathsAndDisplacedShapesAndSkipsEmptySolids) {
   EXPECT_EQ(path[2].number, 8);
 }
 
-TEST(GivenTree, WarnsOfOverlapsAndTakesCareOnlyAtTheFacesInThem) {
+TEST(ExplicitHierarchy, WarnsOfOverlapsAndTakesTheRobustPathOnlyAtTheirFaces) {
   HierarchyExperiment t(world_box);
   const auto mother = t.add_volume(0, Box{{20, 20, 20}}, {});
-  const auto jutting = t.add_volume(mother, Box{{4, 4, 10}}, at({0, 0, 10}));
+  const auto protruding = t.add_volume(mother, Box{{4, 4, 10}}, at({0, 0, 10}));
   const auto a = t.add_volume(0, Box{{8, 8, 8}}, at({0, 0, -30}));
   const auto b = t.add_volume(0, Box{{6, 6, 8}}, at({0, 0, -25}));
   Warnings warnings;
   const Scene scene = t.scene(warnings);
   const std::vector<Step> steps = cross(scene, below, up);
-  ASSERT_EQ(each(steps, &BoundaryCrossing::medium), (Numbers{a, b, 0, mother, jutting, 0}));
-  for (std::size_t i = 0; i < steps.size(); ++i) EXPECT_EQ(steps[i].careful, i == 1 || i == 5) << i;
+  ASSERT_EQ(each(steps, &BoundaryCrossing::medium), (Numbers{a, b, 0, mother, protruding, 0}));
+  for (std::size_t i = 0; i < steps.size(); ++i) EXPECT_EQ(steps[i].robust, i == 1 || i == 5) << i;
   const std::vector<Step> back = cross(scene, above, -up);
-  EXPECT_EQ(each(back, &BoundaryCrossing::medium), (Numbers{jutting, mother, 0, b, a, 0}));
+  EXPECT_EQ(each(back, &BoundaryCrossing::medium), (Numbers{protruding, mother, 0, b, a, 0}));
   EXPECT_NEAR(back[0].crossing.before, 35, 1e-6);
   ASSERT_EQ(warnings.size(), 2U);
-  EXPECT_NE(warnings[0].find(R"("v4" overlaps "v3")"), std::string::npos) << warnings[0];
-  EXPECT_NE(warnings[1].find(R"("v2" juts out of its mother "v1")"), std::string::npos);
+  EXPECT_EQ(warnings[0].code, "siblings-overlap");
+  EXPECT_EQ(warnings[1].code, "daughter-protrudes");
+  EXPECT_NE(warnings[0].message.find(R"("v4" overlaps "v3")"), std::string::npos)
+      << warnings[0].text();
+  EXPECT_NE(warnings[1].message.find(R"("v2" protrudes from its mother "v1")"), std::string::npos);
 }
 
-TEST(GivenTree, TakesNoFarSolidIntoAContactThatARayGrazes) {
+TEST(ExplicitHierarchy, TakesNoFarSolidIntoAContactThatARayGrazes) {
   HierarchyExperiment t(Box{{200, 200, 200}});
   const auto can = t.add_volume(0, Tube{10, 30}, {});
   t.add_volume(can, tessellate(Tube{10, 30}, 16), at({}, rotation_about(up, 180.0 / 16)));
@@ -158,7 +160,7 @@ TEST(GivenTree, TakesNoFarSolidIntoAContactThatARayGrazes) {
   EXPECT_NEAR(crossing.before, std::sqrt(100 - x * x), 1e-6);
 }
 
-TEST(GivenTree, BoundsASlantedWireByManyBoxesAndAnUprightOneByOne) {
+TEST(ExplicitHierarchy, BoundsASlantedWireByManyBoxesAndAnUprightOneByOne) {
   HierarchyExperiment t(world_box);
   const Transform slant = at({1, 2, 3}, rotation_about({1, 0, 0}, 60));
   const auto slanted = t.add_volume(0, Tube{0.1, 80}, slant);
@@ -180,7 +182,7 @@ TEST(GivenTree, BoundsASlantedWireByManyBoxesAndAnUprightOneByOne) {
   }
 }
 
-TEST(GivenTree, RefusesATreeThatIsTooLarge) {
+TEST(ExplicitHierarchy, RefusesAHierarchyThatIsTooLarge) {
   HierarchyExperiment t(world_box);
   for (std::uint32_t level = 0; level < 4; ++level) {
     const auto daughter = t.add_volume(level, world_box, {});
@@ -190,7 +192,7 @@ TEST(GivenTree, RefusesATreeThatIsTooLarge) {
   EXPECT_THROW(t.scene(warnings), InputError);
 }
 
-TEST(GivenTree, EndsAtTheWorldVolumeAndCreditsTheVolumeEntered) {
+TEST(ExplicitHierarchy, EndsAtTheWorldVolumeAndCreditsTheVolumeEntered) {
   HierarchyExperiment t(Sphere{50});
   const auto lamp = t.add_volume(0, Sphere{10}, {});
   t.hierarchy().logical[lamp].skin = t.add(coating(0.25));
@@ -206,7 +208,7 @@ TEST(GivenTree, EndsAtTheWorldVolumeAndCreditsTheVolumeEntered) {
   }
 }
 
-/// Boxes on a grid, which often touch, fill, overlap and jut out of each other.
+/// Boxes on a grid, which often touch, fill, overlap and protrude from each other.
 class Blocks : public HierarchyExperiment {
  public:
   Blocks(Rng& rng, bool tidy)
@@ -281,11 +283,11 @@ class Blocks : public HierarchyExperiment {
         const auto notch = [&] { return tidy ? rng.below(5) : rng.below(6) - corner; };
         box.add(room.lower + Vec3d{cell.x * notch(), cell.y * notch(), cell.z * notch()});
       }
-      const auto clashes = [&](const Block& other) {
+      const auto collides = [&](const Block& other) {
         return tidy && other.mother == mother && other.box.overlaps(box.padded(-1e-6));
       };
       const Vec3d size = box.size();
-      if (size.x * size.y * size.z == 0 || std::any_of(blocks_.begin(), blocks_.end(), clashes)) {
+      if (size.x * size.y * size.z == 0 || std::any_of(blocks_.begin(), blocks_.end(), collides)) {
         continue;
       }
       const Shape shape = rng.below(2) == 0 ? Shape(Box{size}) : box_mesh(size, 1 + rng.below(3));
@@ -309,9 +311,9 @@ int follow(Blocks& blocks, const Scene& scene, Rng& rng) {
     const Numbers expected =
         blocks.next(block, blocks.pose.to_local(ray.origin),
                     unrotate(blocks.pose.rotation, cast<double>(ray.direction)), t);
-    bool careful = false;
+    bool robust = false;
     const BoundaryCrossing crossing =
-        trace_segment(scene.data().host_view(), ray, block + 1, careful);
+        trace_segment(scene.data().host_view(), ray, block + 1, robust);
     const bool escapes = crossing.kind == BoundaryCrossing::Kind::escape;
     EXPECT_TRUE(escapes || crossing.kind == BoundaryCrossing::Kind::boundary);
     EXPECT_NE(std::find(expected.begin(), expected.end(), escapes ? none : crossing.solid),
@@ -330,7 +332,7 @@ int follow(Blocks& blocks, const Scene& scene, Rng& rng) {
   }
 }
 
-TEST(GivenTree, FollowsGeant4sRulesAmongRandomBlocks) {
+TEST(ExplicitHierarchy, FollowsGeant4sRulesAmongRandomBlocks) {
   int interfaces = 0;
   for (int seed = 0; seed < 200 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -345,7 +347,7 @@ TEST(GivenTree, FollowsGeant4sRulesAmongRandomBlocks) {
   EXPECT_GT(interfaces, 20'000);
 }
 
-TEST(GivenTree, LosesNoLightWhereFacetsFollowOrLeaveACurvedMother) {
+TEST(ExplicitHierarchy, LosesNoLightWhereFacetsFollowOrLeaveACurvedMother) {
   for (const double excess : {0.0, 0.01, 0.5}) {
     for (const bool exact_mother : {true, false}) {
       SCOPED_TRACE(std::to_string(excess) + (exact_mother ? " exact" : " meshed"));

@@ -1,4 +1,4 @@
-// Quads that have several boxes in a tree.
+// Triangle pairs that have several boxes in a BVH.
 #include "geometry/scene/acceleration/spatial_splits.hpp"
 
 #include <gtest/gtest.h>
@@ -11,26 +11,26 @@
 namespace aktis::test {
 namespace {
 
-const Transform aslant = at({}, rotation_about({1, -1, 0.3}, 50));
+const Transform slanted = at({}, rotation_about({1, -1, 0.3}, 50));
 
-/// A rod of long quads that lies aslant in its mesh, beside many small ones.
+/// A rod of long triangle pairs that lies diagonally in its mesh, beside many small ones.
 Mesh rod_and_bead() {
   Mesh mesh;
-  append(mesh, tessellate(Tube{5, 400}, 12), aslant);
+  append(mesh, tessellate(Tube{5, 400}, 12), slanted);
   append(mesh, tessellate(Sphere{5}, 32), at({0, 0, 300}));
   return mesh;
 }
 
-QuadPieces pieces_of(const Facets& facets) {
-  return split_quads(facets.bvh(), [&](std::uint32_t pair) {
+SplitPieces pieces_of(const Facets& facets) {
+  return split_triangle_pairs(facets.bvh(), [&](std::uint32_t pair) {
     return ExactTrianglePair{facets.corner(pair, 0), facets.corner(pair, 1), facets.corner(pair, 2),
                              facets.corner(pair, 3)};
   });
 }
 
-TEST(Splits, CoverEachQuadWithFewBoxes) {
+TEST(SpatialSplits, CoverEachTrianglePairWithFewBoxes) {
   const Facets facets(rod_and_bead(), false);
-  const QuadPieces pieces = pieces_of(facets);
+  const SplitPieces pieces = pieces_of(facets);
   ASSERT_GT(pieces.boxes.size(), facets.size());
   EXPECT_LT(pieces.boxes.size(), 2 * facets.size());
   Rng rng(1);
@@ -49,7 +49,7 @@ TEST(Splits, CoverEachQuadWithFewBoxes) {
   }
 }
 
-TEST(Splits, LeaveAnEvenMeshAlone) {
+TEST(SpatialSplits, LeaveAnEvenMeshAlone) {
   EXPECT_TRUE(pieces_of(Facets(tessellate(Sphere{5}, 32), false)).boxes.empty());
   EXPECT_TRUE(pieces_of(Facets(box_mesh({1, 20, 400}), false)).boxes.empty());
 }
@@ -61,18 +61,19 @@ Scene scene_of_rod() {
   return {experiment.detector, {}, warnings};
 }
 
-/// It runs nearly along the rod, and so passes through several boxes of the quads that it meets.
+/// It runs nearly along the rod, and so passes through several boxes of the triangle pairs that it
+/// meets.
 Ray towards_rod(Rng& rng) {
-  const Vec3d origin = aslant.to_outer(Vec3d{12, 0, -150} + rng.within(2));
-  const Vec3d way = aslant.to_outer({0, 0, rng.between(0, 150)}) - origin;
+  const Vec3d origin = slanted.to_outer(Vec3d{12, 0, -150} + rng.within(2));
+  const Vec3d way = slanted.to_outer({0, 0, rng.between(0, 150)}) - origin;
   return {origin, cast<float>(normalized(way))};
 }
 
-TEST(Splits, DoNotMakeAQuadItsOwnRival) {
+TEST(SpatialSplits, DoNotMakeATrianglePairCompeteWithItself) {
   const Scene scene = scene_of_rod();
   const GeometryView geometry = scene.data().host_view();
   Rng rng(2);
-  int doubts = 0;
+  int unresolved = 0;
   for (int i = 0; i < 1000; ++i) {
     const Ray ray = towards_rod(rng);
     TraversalStack stack;
@@ -80,16 +81,16 @@ TEST(Splits, DoNotMakeAQuadItsOwnRival) {
     BoundaryCrossing crossing;
     if (resolve_hit<false>(geometry, segment, ray, world_volume, 0, crossing)) {
       // It stops between the rod's inscribed and circumscribed cylinders.
-      const Vec3d local = aslant.to_local(ray.at(crossing.before));
+      const Vec3d local = slanted.to_local(ray.at(crossing.before));
       EXPECT_NEAR(std::hypot(local.x, local.y), 4.915, 0.086) << i;
     } else {
-      ++doubts;
+      ++unresolved;
     }
   }
-  EXPECT_LT(doubts, 20);
+  EXPECT_LT(unresolved, 20);
 }
 
-TEST(Splits, DoNotMakeACrossingCountTwice) {
+TEST(SpatialSplits, DoNotMakeACrossingCountTwice) {
   const Scene scene = scene_of_rod();
   Rng rng(3);
   for (int i = 0; i < 1000; ++i) {

@@ -32,7 +32,7 @@ Warnings warnings_of(const Experiment& experiment) {
   return warnings;
 }
 
-TEST(Piles, OfALayoutInMetresAreRefusedForAnyShapeAndCount) {
+TEST(StackedSolids, OfALayoutInMetresAreRefusedForAnyShapeAndCount) {
   const std::vector<Shape> shapes = {Sphere{80}, Box{{60, 60, 1}}, Tube{30, 200},
                                      tessellate(Sphere{80}, 24), square(60)};
   for (std::size_t i = 0; i < shapes.size(); ++i) {
@@ -49,19 +49,19 @@ TEST(Piles, OfALayoutInMetresAreRefusedForAnyShapeAndCount) {
   }
 }
 
-TEST(Piles, NameTheItemWhosePlacementsAreAtFault) {
+TEST(StackedSolids, NameTheItemWhosePlacementsAreAtFault) {
   Experiment experiment;
   experiment.place(Box{{5, 5, 5}}, 0).placements = {at({}), at({10, 0, 0})};
   Detector& detector = experiment.detector;
   detector.parts = {{"pair", detector.items}};
   detector.items = {{"apart", PartUse{0}, {at({0, 50, 0}), at({0, 90, 0})}},
-                    {"piled", PartUse{0}, {at({}), at({0, 0.04, 0}), at({0, 0.08, 0})}}};
+                    {"stacked", PartUse{0}, {at({}), at({0, 0.04, 0}), at({0, 0.08, 0})}}};
   EXPECT_THAT([&] { warnings_of(experiment); },
               ThrowsMessage<InputError>(
-                  AllOf(StartsWith("piled: "), HasSubstr("5 mm long, but only 0.0"))));
+                  AllOf(StartsWith("stacked: "), HasSubstr("5 mm long, but only 0.0"))));
 }
 
-TEST(Piles, OfSeparateItemsAreRefusedAboveSixteen) {
+TEST(StackedSolids, OfSeparateItemsAreRefusedAboveSixteen) {
   Experiment experiment;
   for (const Transform& placement : rings(16, 0.9, 0)) experiment.place(Sphere{80}, 0, placement);
   EXPECT_THAT(warnings_of(experiment), testing::Contains(HasSubstr(" overlaps ")));
@@ -70,7 +70,7 @@ TEST(Piles, OfSeparateItemsAreRefusedAboveSixteen) {
               ThrowsMessage<InputError>(HasSubstr("more than 16 solids lie on top")));
 }
 
-TEST(Piles, AreNotSpokesLatticesOrAStrayCopy) {
+TEST(StackedSolids, AreNotSpokesLatticesOrAStrayCopy) {
   std::vector<Transform> lattice;
   for (int i = 0; i < 30; ++i) {
     lattice.push_back(at({0, 3.0 * i - 45, 0}, rotation_about({0, 1, 0}, 90)));
@@ -86,7 +86,7 @@ TEST(Piles, AreNotSpokesLatticesOrAStrayCopy) {
   }
 }
 
-TEST(Piles, AMoveThatMakesOneChangesNothing) {
+TEST(StackedSolids, FromAMoveLeaveTheSceneUnchanged) {
   Experiment experiment;
   experiment.place(Sphere{10}, 0).placements = {at({}), at({300, 0, 0})};
   Warnings warnings;
