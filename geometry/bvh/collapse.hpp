@@ -1,6 +1,5 @@
-// Collapses a binary BVH into the wide nodes that kernels traverse. Dynamic programming chooses the
-// binary nodes to keep so that their summed area is least (Ylitie, Karras and Laine, 2017, section
-// 3).
+// Collapses a binary BVH into the wide nodes that kernels traverse. Dynamic programming keeps the
+// binary nodes whose summed area is least (Ylitie, Karras and Laine, 2017, section 3).
 #pragma once
 
 #include <numeric>
@@ -16,9 +15,8 @@ static_assert(BinaryBvh::max_height <= BvhNode::max_stack_size);
 
 /// How best to spread a subtree over some slots of a wide node.
 struct alignas(16) SlotPlan {
-  float cost[BvhNode::width - 1];  ///< the least summed area with 1, 2 or 3 slots
-  std::uint8_t
-      left_slots[BvhNode::width - 1];  ///< the left child's share of 2, 3 or 4; 0 if not split
+  float cost[BvhNode::width - 1];               ///< the least summed area with 1, 2 or 3 slots
+  std::uint8_t left_slots[BvhNode::width - 1];  ///< the left child's, of 2, 3 or 4; 0 if unsplit
   std::uint8_t height;
 };
 

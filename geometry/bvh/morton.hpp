@@ -1,5 +1,4 @@
-// Sorts boxes by the Morton codes of their centres, so that neighbours in the list are near in
-// space.
+// Sorts boxes by the Morton codes of their centres, along a space-filling curve.
 #pragma once
 
 #include "geometry/bvh/bounds.hpp"

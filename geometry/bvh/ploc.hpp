@@ -39,8 +39,7 @@ struct FindPartner {
   std::uint32_t count;
   unsigned ignored_bits;  ///< the low bits of an area that do not count
 
-  /// The rating is symmetric, so the best pair always merges. Ties pair 0 with 1, 2 with 3, and so
-  /// on.
+  /// The rating is symmetric, so the best pair always merges. Ties pair 0 with 1, 2 with 3, etc.
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
     const FloatBounds own = clusters[i].box;
     std::uint64_t best = ~std::uint64_t{0};

@@ -27,7 +27,7 @@ void check_efficiencies(const Detector& detector, const std::vector<Source>& sou
     require_efficiencies(detector, sources);
   } catch (const InputError& refusal) {
     findings.push_back(
-        {Severity::fault, Kind::beyond_table, "", refusal.what(), "Until then, no run starts."});
+        {Severity::fault, Kind::beyond_table, refusal.what(), "Until then, no run starts."});
   }
 }
 
@@ -39,32 +39,32 @@ Findings check_detector(Detector detector, const std::vector<Source>& sources,
   using namespace check;
   Findings findings;
   std::set<std::uint32_t> patched = patch_open_solids(detector, findings);
-  Warnings repeated_below;
-  const Scene scene(std::move(detector), sources, repeated_below);
+  Warnings ignored;  // the checks report the same defects, in more detail
+  const Scene scene(std::move(detector), sources, ignored);
   const SceneData& data = scene.data();
-  Subject subject{data,
-                  std::move(patched),
-                  copies_by_item(data.expansion),
-                  {},
-                  Palette(data.detector, sources)};
+  CheckContext context{data,
+                       std::move(patched),
+                       copies_by_item(data.expansion),
+                       {},
+                       WavelengthGrid(data.detector, sources)};
   for (const Source& source : sources) {
     if (!may_emit(source)) continue;
     if (has_one_position(source) && has_spectrum(source)) {
-      subject.emitters.push_back({&source, locate(data, source.position, source.direction)});
+      context.point_sources.push_back({&source, locate(data, source.position, source.direction)});
     } else {
-      subject.has_other_light = true;
+      context.has_other_sources = true;
     }
   }
 
-  std::vector<Flaw> flaws;
-  check_meshes(subject, flaws, findings);
-  check_overlaps(subject, findings);
-  check_units(subject, mesh_units, findings);
-  const Reach reach = find_reach(subject);
-  check_rims(subject, reach, flaws, findings);
-  const Paths paths = follow_paths(subject);
-  check_sides(subject, reach, paths, std::move(flaws), findings);
-  check_light(subject, reach, paths, findings);
+  std::vector<SheetDefect> defects;
+  check_meshes(context, defects, findings);
+  check_overlaps(context, findings);
+  check_units(context, mesh_units, findings);
+  const Reachability reach = find_reachability(context);
+  check_open_edges(context, reach, defects, findings);
+  const LightPaths paths = sample_light_paths(context);
+  check_media(context, reach, paths, std::move(defects), findings);
+  check_sources_and_sensors(context, reach, paths, findings);
   check_efficiencies(data.detector, sources, findings);
 
   std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {

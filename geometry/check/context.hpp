@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/format.hpp"
 #include "geometry/check/check.hpp"
 #include "geometry/check/wavelength_set.hpp"
 #include "geometry/scene/locate.hpp"
@@ -13,99 +14,102 @@ namespace aktis::check {
 /// The placed solids that one item makes, which share its shape and media.
 using Copies = std::vector<std::uint32_t>;
 
-/// In the order of their first copies.
+/// The placed solids grouped by item, in the order of their first copies.
 std::vector<Copies> copies_by_item(const Expansion& expansion);
 
-/// Reports the meshes that cannot be the solids that their items ask for. Each is patched, or else
-/// left out, so that the other checks can go on. Returns the shapes that it patched.
+/// Reports the meshes that are used as solids, but are open or enclose no volume. Each has its
+/// holes capped, or else is left out, so that the other checks can go on. Returns the shapes that
+/// it patched.
 std::set<std::uint32_t> patch_open_solids(Detector& detector, Findings& findings);
 
-struct Emitter {
+struct LocatedSource {
   const Source* source;
   PointLocation location;
 };
 
-struct Subject {
+struct CheckContext {
   const SceneData& scene;
-  std::set<std::uint32_t> patched;  ///< shapes
+  std::set<std::uint32_t> patched;  ///< the shapes whose holes were capped
   std::vector<Copies> items;
-  std::vector<Emitter> emitters;  ///< the sources that shine from one point
-  Palette palette;
-  bool has_other_light = false;  ///< which may start anywhere, for all that the checks know
+  std::vector<LocatedSource> point_sources;  ///< the sources whose light starts at one point
+  WavelengthGrid grid;
+  bool has_other_sources = false;  ///< whose light may start anywhere
 
   const Item* item(std::uint32_t placed) const { return scene.expansion.prototype(placed); }
   const Mesh* mesh(std::uint32_t placed) const {
     return std::get_if<Mesh>(&scene.detector.shapes[scene.solid(placed).shape]);
   }
   const Material& material(std::uint32_t index) const { return scene.detector.materials[index]; }
-  std::string medium_name(std::uint32_t index) const { return in_quotes(material(index).name); }
-  /// Of a given tree's channels, this leaves out those that only a neighbour's skin detects for.
+  std::string medium_name(std::uint32_t index) const { return quote(material(index).name); }
+  /// In an explicit hierarchy, false for a channel that only detects through a neighbour's skin.
   bool is_sensor(std::uint32_t placed) const {
     const std::optional<std::uint32_t>& surface = scene.solid(placed).surface;
     return surface && scene.tables.sides[placed].channel != none &&
            can_detect(scene.detector.surfaces[*surface]);
   }
-  /// It has a different medium on each side.
-  bool parts_media(std::uint32_t placed) const {
+  /// Whether it is a sheet with a different medium on each side.
+  bool divides_media(std::uint32_t placed) const {
     const Solid& solid = scene.solid(placed);
     return solid.outside && *solid.outside != solid.inside;
   }
 };
 
 /// A defect that is smaller than this share of its solid's size is only worth a note.
-inline constexpr double hairline = 1e-3;
+inline constexpr double negligible_size = 1e-3;
 
-/// A flaw in a sheet that accounts for contradictions between its two media.
-struct Flaw {
+/// A defect of a sheet that accounts for contradictions between its two media.
+struct SheetDefect {
   std::uint32_t placed;
   Finding finding;  ///< a note becomes a fault if it proves to matter
 };
 
-/// Flaws in a mesh go to `flaws`, and the rest to `findings`.
-void check_meshes(const Subject& subject, std::vector<Flaw>& flaws, Findings& findings);
-void check_overlaps(const Subject& subject, Findings& findings);
-void check_units(const Subject& subject, const MeshUnits& mesh_units, Findings& findings);
+/// Findings about sheets that divide media go to `defects`, and the rest to `findings`.
+void check_meshes(const CheckContext& context, std::vector<SheetDefect>& defects,
+                  Findings& findings);
+void check_overlaps(const CheckContext& context, Findings& findings);
+void check_units(const CheckContext& context, const MeshUnits& mesh_units, Findings& findings);
 
-/// Where light may get to. It errs on the side of light, so what it leaves dark is dark.
-struct Reach {
-  std::vector<Colours> in_volume;
-  std::vector<Colours> on_solid;  ///< complete only for sensors
+/// The wavelengths that may get to each volume and placed solid. This is an overestimate, so what
+/// it leaves dark is dark.
+struct Reachability {
+  std::vector<WavelengthSet> in_volume;
+  std::vector<WavelengthSet> on_solid;  ///< complete only for sensors
 };
 
-Reach find_reach(const Subject& subject);
+Reachability find_reachability(const CheckContext& context);
 
 /// Finds the open edges of sheets round which one medium runs into the other.
-void check_rims(const Subject& subject, const Reach& reach, std::vector<Flaw>& flaws,
-                Findings& findings);
+void check_open_edges(const CheckContext& context, const Reachability& reach,
+                      std::vector<SheetDefect>& defects, Findings& findings);
 
-/// A straight flight at whose end a face expects another medium.
-struct Clash {
+/// A ray segment that ends on a face which expects another medium than the ray's.
+struct MediumMismatch {
   std::uint32_t from, to;  ///< placed solids; `from` is none if no face gave the medium
   std::uint32_t medium, expected;
   Vec3d position;  ///< on `to`
-  /// From the least to the most telling.
-  enum class Evidence {
-    narrow,  ///< rays beside it do not clash
-    dark,    ///< no light flies there
-    broad,
-    lit,  ///< a ray from a source met it
-  } evidence;
+  /// How strongly it shows that results will be wrong, in ascending order.
+  enum class Strength {
+    narrow,  ///< parallel rays beside it find no mismatch
+    dark,    ///< no light gets there
+    broad,   ///< parallel rays beside it find the same mismatch
+    lit,     ///< a ray from a source met it
+  } strength;
 };
 
-/// What rays from the sources met. It errs on the side of darkness.
-struct Paths {
-  std::vector<Clash> clashes;
-  std::set<const Item*> detecting;
+/// What a sample of rays from the sources met. This underestimates where light goes.
+struct LightPaths {
+  std::vector<MediumMismatch> mismatches;
+  std::set<const Item*> detecting;  ///< the sensors that were reached by light that they detect
 };
 
-Paths follow_paths(const Subject& subject);
+LightPaths sample_light_paths(const CheckContext& context);
 
-/// Reports the flaws, and the contradictions that they do not account for.
-void check_sides(const Subject& subject, const Reach& reach, const Paths& paths,
-                 std::vector<Flaw> flaws, Findings& findings);
+/// Reports the defects, and the contradictions that they do not account for.
+void check_media(const CheckContext& context, const Reachability& reach, const LightPaths& paths,
+                 std::vector<SheetDefect> defects, Findings& findings);
 
-/// Checks the sources and the sensors.
-void check_light(const Subject& subject, const Reach& reach, const Paths& paths,
-                 Findings& findings);
+/// Checks that light gets away from the sources, and to the sensors.
+void check_sources_and_sensors(const CheckContext& context, const Reachability& reach,
+                               const LightPaths& paths, Findings& findings);
 
 }  // namespace aktis::check

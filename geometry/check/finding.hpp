@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@ struct Expansion;
 
 struct Finding {
   enum class Severity { fault, note };
-  /// Causes come before their effects.
+  /// Findings are listed in this order, which puts causes before their effects.
   enum class Kind {
     units,
     hole,
@@ -34,11 +35,11 @@ struct Finding {
 
   Severity severity = Severity::fault;
   Kind kind = Kind::hole;
-  std::string where;  ///< in the config; empty for the whole of it
   std::string message, remedy;
   std::vector<std::string> solids{};
-  std::optional<Vec3d> position{};  ///< in the world
   std::uint64_t count = 1;          ///< of the copies or sources that it stands for
+  std::optional<Vec3d> position{};  ///< in the world
+  std::string where{};              ///< the place in the config; empty for the whole of it
 };
 
 using Findings = std::vector<Finding>;
@@ -53,15 +54,18 @@ using Severity = Finding::Severity;
 
 inline Severity fault_if(bool condition) { return condition ? Severity::fault : Severity::note; }
 
-/// A finding about a placed solid. The message follows the solid's label.
-Finding about(const Expansion& expansion, std::uint32_t placed, const Vec3d& position,
-              Finding finding);
+/// Completes a finding about a placed solid. The solid's label is put before the message.
+Finding finding_about(const Expansion& expansion, std::uint32_t placed, const Vec3d& position,
+                      Finding finding);
 
-std::string in_quotes(const std::string& name);
-/// With three digits.
-std::string rounded(double value);
-/// "1 hole", "3 holes"
-std::string several(std::uint64_t count, const std::string& noun);
+/// If `first` has a finding for `key`, counts a repeat of it and returns true. Otherwise it notes
+/// that the next finding to be appended is the one for `key`.
+template <class Key>
+bool count_repeat(std::map<Key, std::size_t>& first, const Key& key, Findings& findings) {
+  const auto [entry, added] = first.try_emplace(key, findings.size());
+  if (!added) ++findings[entry->second].count;
+  return !added;
+}
 
 }  // namespace check
 }  // namespace aktis

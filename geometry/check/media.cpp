@@ -1,4 +1,7 @@
-// Along any line, the medium that one face leads into must be the one that the next expects.
+// Finds contradictions between the media of faces. Along any line, the medium that one face leads
+// into must be the one that the next expects.
+#include <fmt/format.h>
+
 #include <tuple>
 
 #include "geometry/check/context.hpp"
@@ -7,64 +10,64 @@
 namespace aktis::check {
 namespace {
 
-constexpr std::uint64_t least_lines = 2000;  // for each item, while there is work to spare
-constexpr std::uint64_t certain_lines = 4;   // for each item, whatever the work
-constexpr std::uint64_t most_flights = 1'000'000;
+constexpr std::uint64_t min_lines = 2000;      // for each item, while there is work to spare
+constexpr std::uint64_t guaranteed_lines = 4;  // for each item, whatever the work
+constexpr std::uint64_t max_segments = 1'000'000;
 
-using Evidence = Clash::Evidence;
+using Strength = MediumMismatch::Strength;
 
-/// A few rays from the sources may go through a hairline by chance.
-constexpr int telling_rays = 10;
+/// Fewer rays from the sources than this may have gone through a negligible crack by chance.
+constexpr int min_lit_rays = 10;
 
-/// Sorts clashes by their cause.
-class Ledger {
+/// Groups mismatches by their cause: a known defect of a sheet, or else a pair of items and media.
+class MismatchGroups {
  public:
-  Ledger(const Subject& subject, std::vector<Flaw> flaws)
-      : subject_(subject), scene_(subject.scene), flaws_(std::move(flaws)) {
-    for (std::size_t i = 0; i < flaws_.size(); ++i) {
-      flaws_by_item_.emplace(subject.item(flaws_[i].placed), i);
+  MismatchGroups(const CheckContext& context, std::vector<SheetDefect> defects)
+      : context_(context), scene_(context.scene), defects_(std::move(defects)) {
+    for (std::size_t i = 0; i < defects_.size(); ++i) {
+      defects_by_item_.emplace(context.item(defects_[i].placed), i);
     }
   }
 
-  void add(const Clash& clash) {
-    const bool at_start = is_explained_by(clash.from, clash);
-    if (is_explained_by(clash.to, clash) || at_start) return;
-    const Item* from = clash.from == none ? nullptr : subject_.item(clash.from);
-    const Item* to = subject_.item(clash.to);
+  void add(const MediumMismatch& mismatch) {
+    const bool at_start = is_explained_by(mismatch.from, mismatch);
+    if (is_explained_by(mismatch.to, mismatch) || at_start) return;
+    const Item* from = mismatch.from == none ? nullptr : context_.item(mismatch.from);
+    const Item* to = context_.item(mismatch.to);
     // Light from a source adds nothing to a fault that is known.
-    const Key from_anywhere{nullptr, to, clash.medium, clash.expected};
-    if (clash.evidence == Evidence::lit && faulted_.count(from_anywhere) > 0) return;
-    if (clash.evidence == Evidence::broad) faulted_.insert(from_anywhere);
-    const Key key{from, to, clash.medium, clash.expected};
-    const Key reverse{to, from, clash.expected, clash.medium};
+    const Key from_anywhere{nullptr, to, mismatch.medium, mismatch.expected};
+    if (mismatch.strength == Strength::lit && faulted_.count(from_anywhere) > 0) return;
+    if (mismatch.strength == Strength::broad) faulted_.insert(from_anywhere);
+    const Key key{from, to, mismatch.medium, mismatch.expected};
+    const Key reverse{to, from, mismatch.expected, mismatch.medium};
     const bool reversed = indices_.count(key) == 0 && indices_.count(reverse) > 0;
     const auto [entry, added] = indices_.try_emplace(reversed ? reverse : key, groups_.size());
-    if (added) groups_.push_back({clash});
+    if (added) groups_.push_back({mismatch});
     Group& group = groups_[entry->second];
-    const bool by_chance = clash.evidence == Evidence::lit && ++group.lit < telling_rays;
-    if (!by_chance && clash.evidence > group.evidence && group.evidence < Evidence::broad) {
-      group.example = clash;
-      group.evidence = clash.evidence;
+    const bool by_chance = mismatch.strength == Strength::lit && ++group.lit < min_lit_rays;
+    if (!by_chance && mismatch.strength > group.strength && group.strength < Strength::broad) {
+      group.example = mismatch;
+      group.strength = mismatch.strength;
     }
-    group.copies.insert(reversed ? clash.from : clash.to);
+    group.copies.insert(reversed ? mismatch.from : mismatch.to);
   }
 
   /// A source in an opaque medium shows that the mesh around it is not meant to be inside out.
-  void add(const Emitter& emitter) {
-    const PointLocation& at = emitter.location;
+  void add(const LocatedSource& located) {
+    const PointLocation& at = located.location;
     const std::uint32_t around = scene_.nesting.volumes[at.volume].solid;
     if (around == none) return;
-    const Colours colours = subject_.palette.of(*emitter.source);
+    const WavelengthSet light = context_.grid.of(*located.source);
     const double size = norm(scene_.body(around).bounds().size());
-    if (subject_.palette.least_loss(at.medium, colours) * size < opaque_depth) return;
-    for (auto [i, end] = flaws_by_item_.equal_range(subject_.item(around)); i != end; ++i) {
-      Finding& finding = flaws_[i->second].finding;
+    if (context_.grid.least_loss(at.medium, light) * size < opaque_depth) return;
+    for (auto [i, end] = defects_by_item_.equal_range(context_.item(around)); i != end; ++i) {
+      Finding& finding = defects_[i->second].finding;
       if (finding.kind == Kind::inside_out) finding.severity = Severity::fault;
     }
   }
 
   void report(Findings& findings) const {
-    for (const Flaw& flaw : flaws_) findings.push_back(flaw.finding);
+    for (const SheetDefect& defect : defects_) findings.push_back(defect.finding);
     for (const Group& group : groups_) findings.push_back(describe(group));
   }
 
@@ -72,90 +75,93 @@ class Ledger {
   using Key = std::tuple<const Item*, const Item*, std::uint32_t, std::uint32_t>;
 
   struct Group {
-    Clash example;
-    Evidence evidence = Evidence::narrow;
+    MediumMismatch example;
+    Strength strength = Strength::narrow;
     int lit = 0;
     std::set<std::uint32_t> copies{};
   };
 
-  /// Whether the clash is between this solid's own two media.
-  bool swaps(std::uint32_t placed, const Clash& clash) const {
-    if (placed == none || !subject_.parts_media(placed)) return false;
+  /// Whether the mismatch is between this solid's own two media.
+  bool swaps(std::uint32_t placed, const MediumMismatch& mismatch) const {
+    if (placed == none || !context_.divides_media(placed)) return false;
     const Solid& solid = scene_.solid(placed);
-    return std::minmax(solid.inside, *solid.outside) == std::minmax(clash.medium, clash.expected);
+    return std::minmax(solid.inside, *solid.outside) ==
+           std::minmax(mismatch.medium, mismatch.expected);
   }
 
-  bool is_explained_by(std::uint32_t placed, const Clash& clash) {
+  bool is_explained_by(std::uint32_t placed, const MediumMismatch& mismatch) {
     if (placed == none) return false;
-    if (subject_.patched.count(scene_.solid(placed).shape) > 0) return true;
-    if (!swaps(placed, clash)) return false;
-    const auto [first, last] = flaws_by_item_.equal_range(subject_.item(placed));
+    if (context_.patched.count(scene_.solid(placed).shape) > 0) return true;
+    if (!swaps(placed, mismatch)) return false;
+    const auto [first, last] = defects_by_item_.equal_range(context_.item(placed));
     for (auto i = first; i != last; ++i) {
-      Finding& finding = flaws_[i->second].finding;
-      const Evidence enough = finding.kind == Kind::inside_out ? Evidence::dark : Evidence::lit;
-      if (clash.evidence >= enough) finding.severity = Severity::fault;
+      Finding& finding = defects_[i->second].finding;
+      const Strength enough = finding.kind == Kind::inside_out ? Strength::dark : Strength::lit;
+      if (mismatch.strength >= enough) finding.severity = Severity::fault;
     }
     return first != last;
   }
 
-  std::string remedy(const Clash& clash) const {
-    const std::string sides = R"("inside" and "outside")";
-    if (clash.from != none && subject_.item(clash.from) == subject_.item(clash.to)) {
+  std::string remedy(const MediumMismatch& mismatch) const {
+    if (mismatch.from != none && context_.item(mismatch.from) == context_.item(mismatch.to)) {
       return "Look for copies or bodies that cross each other, and for normals that face the wrong "
              "way.";
     }
     std::string suspects;
-    for (const std::uint32_t placed : {clash.to, clash.from}) {
-      if (!swaps(placed, clash)) continue;
-      suspects += (suspects.empty() ? "" : " or ") + in_quotes(scene_.solid(placed).name);
+    for (const std::uint32_t placed : {mismatch.to, mismatch.from}) {
+      if (!swaps(placed, mismatch)) continue;
+      suspects += (suspects.empty() ? "" : " or ") + quote(scene_.solid(placed).name);
     }
-    return (suspects.empty()
-                ? "Correct the " + sides + " that are wrong"
-                : "If the normals of " + suspects + " point the wrong way, swap its " + sides) +
-           R"(; if the two cross, move them apart. A closed mesh needs no "outside".)";
+    return fmt::format(
+        R"({}; if the two cross, move them apart. A closed mesh needs no "outside".)",
+        suspects.empty()
+            ? R"(Correct the "inside" and "outside" that are wrong)"
+            : fmt::format(
+                  R"(If the normals of {} point the wrong way, swap its "inside" and "outside")",
+                  suspects));
   }
 
   Finding describe(const Group& group) const {
-    const Clash& clash = group.example;
-    const bool narrow = group.evidence == Evidence::narrow;
-    Finding finding{fault_if(group.evidence >= Evidence::broad), Kind::contradiction, "",
-                    "has " + subject_.medium_name(clash.expected) +
-                        " on one side, but a ray from " +
-                        (clash.from != none                ? scene_.expansion.label(clash.from)
-                         : clash.evidence == Evidence::lit ? "a source"
-                                                           : "the world") +
-                        " arrives there in " + subject_.medium_name(clash.medium) +
-                        (narrow ? "; rays beside it do not, so the cause is a sliver or a crack"
-                         : group.evidence == Evidence::dark ? "; no light gets there"
-                                                            : "; light that does so is lost"),
+    const MediumMismatch& mismatch = group.example;
+    const bool narrow = group.strength == Strength::narrow;
+    const std::string origin = mismatch.from != none ? scene_.expansion.label(mismatch.from)
+                               : mismatch.strength == Strength::lit ? "a source"
+                                                                    : "the world";
+    const char* effect = narrow ? "rays beside it do not, so the cause is a sliver or a crack"
+                         : group.strength == Strength::dark ? "no light gets there"
+                                                            : "light that does so is lost";
+    Finding finding{fault_if(group.strength >= Strength::broad), Kind::contradiction,
+                    fmt::format("has {} on one side, but a ray from {} arrives there in {}; {}",
+                                context_.medium_name(mismatch.expected), origin,
+                                context_.medium_name(mismatch.medium), effect),
                     narrow ? "Mend the meshes along that ray, if a run loses too many photons."
-                           : remedy(clash)};
-    if (clash.from != none) finding.solids.push_back(scene_.solid(clash.from).name);
+                           : remedy(mismatch)};
+    if (mismatch.from != none) finding.solids.push_back(scene_.solid(mismatch.from).name);
     finding.count = group.copies.size();
-    return about(scene_.expansion, clash.to, clash.position, finding);
+    return finding_about(scene_.expansion, mismatch.to, mismatch.position, finding);
   }
 
-  const Subject& subject_;
+  const CheckContext& context_;
   const SceneData& scene_;
-  std::vector<Flaw> flaws_;
-  std::multimap<const Item*, std::size_t> flaws_by_item_;
+  std::vector<SheetDefect> defects_;
+  std::multimap<const Item*, std::size_t> defects_by_item_;
   std::vector<Group> groups_;
   std::map<Key, std::size_t> indices_;
   std::set<Key> faulted_;
 };
 
 /// The volumes whose wall may be met by a sheet between two media.
-std::set<std::uint32_t> divided_volumes(const Subject& subject) {
-  const SceneData& scene = subject.scene;
+std::set<std::uint32_t> divided_volumes(const CheckContext& context) {
+  const SceneData& scene = context.scene;
   std::set<std::uint32_t> divided;
   for (std::uint32_t volume = 1; volume < scene.nesting.volumes.size(); ++volume) {
     const std::uint32_t wall = scene.nesting.volumes[volume].solid;
     if (!scene.solid(wall).surface) continue;
     const Transform to_wall = inverse(scene.expansion.to_world(wall));
     const auto meets_wall = [&](std::uint32_t placed) {
-      if (scene.tables.sides[placed].volume != none || !subject.parts_media(placed)) return false;
+      if (scene.tables.sides[placed].volume != none || !context.divides_media(placed)) return false;
       const Bounds& box = scene.body(placed).bounds();
-      return !scene.body(wall).clear_of(box.padded(hairline * norm(box.size())),
+      return !scene.body(wall).clear_of(box.padded(negligible_size * norm(box.size())),
                                         to_wall * scene.expansion.to_world(placed));
     };
     const std::vector<std::uint32_t>& contents = scene.nesting.volumes[volume].contents;
@@ -166,67 +172,69 @@ std::set<std::uint32_t> divided_volumes(const Subject& subject) {
 
 /// Sheets may divide what an opaque wall holds, as a liquid's surface does. The wall's `inside`
 /// then fits only one part, but no light comes through the wall to take it.
-bool starts_at_opaque_wall(const Subject& subject, const Flight& flight) {
-  if (flight.start.solid == none) return false;
-  const Solid& wall = subject.scene.solid(flight.start.solid);
-  return !wall.outside && wall.surface && subject.palette.transmitted(*wall.surface).none();
+bool starts_at_opaque_wall(const CheckContext& context, const TracedSegment& segment) {
+  if (segment.start.solid == none) return false;
+  const Solid& wall = context.scene.solid(segment.start.solid);
+  return !wall.outside && wall.surface && context.grid.transmitted(*wall.surface).none();
 }
 
-/// Whether the flight's neighbours, a hairline away, end in the same clash.
-bool is_broad(const Subject& subject, const Flight& flight, Tracer& tracer) {
+/// Whether parallel rays, a negligible distance to the side, end in the same mismatch.
+bool is_broad(const CheckContext& context, const TracedSegment& segment, RayTracer& tracer) {
   const auto size = [&](std::uint32_t placed) {
-    return placed == none ? HUGE_VAL : norm(subject.scene.body(placed).bounds().size());
+    return placed == none ? HUGE_VAL : norm(context.scene.body(placed).bounds().size());
   };
-  const double shift = hairline * std::min(size(flight.start.solid), size(flight.crossing.solid));
+  const double shift =
+      negligible_size * std::min(size(segment.start.solid), size(segment.crossing.solid));
   int repeats = 0;
   for (int i = 0; i < 8; ++i) {
     bool repeated = false;
-    const Vec3d aside = cast<double>(normalized(cross(flight.direction, tracer.any_direction())));
-    tracer.cross_world(fma(shift, aside, flight.at(flight.length)), flight.direction,
-                       [&](const Flight& other) {
-                         repeated = repeated || (other.expected == flight.expected &&
-                                                 other.start.solid == flight.start.solid &&
-                                                 other.crossing.solid == flight.crossing.solid);
+    const Vec3d aside =
+        cast<double>(normalized(cross(segment.direction, tracer.random_direction())));
+    tracer.cross_world(fma(shift, aside, segment.at(segment.length)), segment.direction,
+                       [&](const TracedSegment& other) {
+                         repeated = repeated || (other.expected == segment.expected &&
+                                                 other.start.solid == segment.start.solid &&
+                                                 other.crossing.solid == segment.crossing.solid);
                        });
     repeats += repeated ? 1 : 0;
   }
   return repeats >= 5;
 }
 
-void fire_lines(const Subject& subject, const Reach& reach, Ledger& ledger) {
-  Tracer tracer(subject.scene);
+void trace_lines(const CheckContext& context, const Reachability& reach, MismatchGroups& groups) {
+  RayTracer tracer(context.scene);
   std::set<std::pair<const Item*, const Item*>> broad;
-  const std::set<std::uint32_t> divided = divided_volumes(subject);
-  const auto visit = [&](const Flight& flight) {
-    if (!flight.clashes()) return;
-    const Place& start = flight.start;
-    if (divided.count(start.volume) > 0 && starts_at_opaque_wall(subject, flight)) return;
-    const std::pair items(start.solid == none ? nullptr : subject.item(start.solid),
-                          subject.item(flight.crossing.solid));
-    if (broad.count(items) == 0 && is_broad(subject, flight, tracer)) broad.insert(items);
-    const Colours& colours = reach.in_volume[start.volume];
+  const std::set<std::uint32_t> divided = divided_volumes(context);
+  const auto visit = [&](const TracedSegment& segment) {
+    if (!segment.is_mismatch()) return;
+    const RayState& start = segment.start;
+    if (divided.count(start.volume) > 0 && starts_at_opaque_wall(context, segment)) return;
+    const std::pair items(start.solid == none ? nullptr : context.item(start.solid),
+                          context.item(segment.crossing.solid));
+    if (broad.count(items) == 0 && is_broad(context, segment, tracer)) broad.insert(items);
+    const WavelengthSet& light = reach.in_volume[start.volume];
     const bool dark =
-        !subject.emitters.empty() &&
-        (colours.none() ||
-         subject.palette.least_loss(start.medium, colours) * flight.length > opaque_depth);
-    ledger.add({start.solid, flight.crossing.solid, start.medium, flight.expected,
-                flight.at(flight.length),
-                broad.count(items) == 0 ? Evidence::narrow
-                : dark                  ? Evidence::dark
-                                        : Evidence::broad});
+        !context.point_sources.empty() &&
+        (light.none() ||
+         context.grid.least_loss(start.medium, light) * segment.length > opaque_depth);
+    groups.add({start.solid, segment.crossing.solid, start.medium, segment.expected,
+                segment.at(segment.length),
+                broad.count(items) == 0 ? Strength::narrow
+                : dark                  ? Strength::dark
+                                        : Strength::broad});
   };
   std::vector<const Copies*> targets;
-  targets.reserve(subject.items.size());
-  for (const Copies& copies : subject.items) targets.push_back(&copies);
+  targets.reserve(context.items.size());
+  for (const Copies& copies : context.items) targets.push_back(&copies);
   for (std::uint64_t turn = 0;
-       !targets.empty() && (turn < certain_lines || tracer.flights() < most_flights); ++turn) {
+       !targets.empty() && (turn < guaranteed_lines || tracer.segments() < max_segments); ++turn) {
     for (const Copies* copies : targets) {
-      const Vec3d point = tracer.point_on((*copies)[scattered(turn, copies->size())], turn);
-      tracer.cross_world(point, tracer.any_direction(), visit);
+      const Vec3d point = tracer.point_on((*copies)[permuted_index(turn, copies->size())], turn);
+      tracer.cross_world(point, tracer.random_direction(), visit);
     }
     const auto is_done = [&](const Copies* copies) {
-      const std::uint64_t facets = subject.scene.body(copies->front()).facets().size();
-      return turn >= std::max({least_lines, 2 * facets, 2 * std::uint64_t{copies->size()}});
+      const std::uint64_t facets = context.scene.body(copies->front()).facets().size();
+      return turn >= std::max({min_lines, 2 * facets, 2 * std::uint64_t{copies->size()}});
     };
     targets.erase(std::remove_if(targets.begin(), targets.end(), is_done), targets.end());
   }
@@ -234,17 +242,17 @@ void fire_lines(const Subject& subject, const Reach& reach, Ledger& ledger) {
 
 }  // namespace
 
-void check_sides(const Subject& subject, const Reach& reach, const Paths& paths,
-                 std::vector<Flaw> flaws, Findings& findings) {
+void check_media(const CheckContext& context, const Reachability& reach, const LightPaths& paths,
+                 std::vector<SheetDefect> defects, Findings& findings) {
   const auto declares = [&](const Copies& copies) {
-    return subject.scene.solid(copies[0]).outside.has_value();
+    return context.scene.solid(copies[0]).outside.has_value();
   };
-  if (std::none_of(subject.items.begin(), subject.items.end(), declares)) return;
-  Ledger ledger(subject, std::move(flaws));
-  fire_lines(subject, reach, ledger);
-  for (const Clash& clash : paths.clashes) ledger.add(clash);
-  for (const Emitter& emitter : subject.emitters) ledger.add(emitter);
-  ledger.report(findings);
+  if (std::none_of(context.items.begin(), context.items.end(), declares)) return;
+  MismatchGroups groups(context, std::move(defects));
+  trace_lines(context, reach, groups);
+  for (const MediumMismatch& mismatch : paths.mismatches) groups.add(mismatch);
+  for (const LocatedSource& located : context.point_sources) groups.add(located);
+  groups.report(findings);
 }
 
 }  // namespace aktis::check

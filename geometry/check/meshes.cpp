@@ -1,4 +1,6 @@
 // The checks of single meshes, and of pairs of solids.
+#include <fmt/format.h>
+
 #include "geometry/bvh/bounds.hpp"
 #include "geometry/check/context.hpp"
 #include "geometry/mesh/edges.hpp"
@@ -8,7 +10,7 @@
 namespace aktis::check {
 namespace {
 
-/// Words findings about an item's mesh, at its first copy.
+/// Makes findings about an item's mesh, at its first copy.
 struct MeshReporter {
   const Expansion& expansion;
   const Copies& copies;
@@ -17,18 +19,18 @@ struct MeshReporter {
 
   Finding at(const Vec3d& local, Finding finding) const {
     finding.count = copies.size();
-    return about(expansion, copies[0], in_world(local), std::move(finding));
+    return finding_about(expansion, copies[0], in_world(local), std::move(finding));
   }
 
   /// Ends the message with the places of the longest few groups.
   Finding along(const std::vector<EdgeGroup>& groups, Finding finding) const {
     constexpr std::size_t most = 5;
     for (std::size_t i = 0; i < std::min(most, groups.size()); ++i) {
-      finding.message += (i == 0 ? ": " : "; ") + several(groups[i].edges, "edge") + ", " +
-                         rounded(groups[i].length) + " mm long, at " +
-                         position_text(in_world(groups[i].position));
+      finding.message += fmt::format("{} {}, {:.5g} mm long, at {}", i == 0 ? ':' : ';',
+                                     counted(groups[i].edges, "edge"), groups[i].length,
+                                     position_text(in_world(groups[i].position)));
     }
-    if (groups.size() > most) finding.message += "; and " + several(groups.size() - most, "other");
+    if (groups.size() > most) finding.message += "; and " + counted(groups.size() - most, "other");
     return at(groups[0].position, std::move(finding));
   }
 };
@@ -37,7 +39,8 @@ bool has_volume(const Mesh& mesh) {
   return signed_volume(mesh) > 1e-14 * area(mesh) * bounds_of(mesh.vertices).diagonal();
 }
 
-/// Closes each run of edges that are not used equally often both ways with a fan about its middle.
+/// Closes each hole with a fan about its middle. A hole is a connected run of edges that are not
+/// used equally often in both directions.
 void cap(Mesh& mesh) {
   std::vector<std::array<std::uint32_t, 2>> missing;
   DisjointSets runs(mesh.vertices.size());
@@ -70,14 +73,14 @@ void report_open_solid(const MeshReporter& report, const Mesh& mesh, const Topol
   const std::string remedy = R"(Mend the mesh, or give "outside" to use it as a two-sided sheet.)";
   const auto add = [&](Kind kind, const std::string& what, const std::vector<EdgeGroup>& groups) {
     if (groups.empty()) return;
-    findings.push_back(report.along(groups, {Severity::fault, kind, "", what, remedy}));
+    findings.push_back(report.along(groups, {Severity::fault, kind, what, remedy}));
   };
   if (facts.closed) {
-    findings.push_back(report.at(
-        mesh.vertices[0], {Severity::fault, Kind::no_volume, "", "encloses no volume", remedy}));
+    findings.push_back(report.at(mesh.vertices[0],
+                                 {Severity::fault, Kind::no_volume, "encloses no volume", remedy}));
     return;
   }
-  add(Kind::hole, R"(has no "outside", but is open, with )" + several(facts.holes.size(), "hole"),
+  add(Kind::hole, R"(has no "outside", but is open, with )" + counted(facts.holes.size(), "hole"),
       facts.holes);
   add(Kind::flipped_edges, "has edges at which no winding is consistent", facts.inconsistent);
   add(Kind::nonmanifold_edges, "has edges that more than two triangles share", facts.nonmanifold);
@@ -92,78 +95,71 @@ void leave_out(std::vector<Item>& items, const std::set<std::uint32_t>& shapes) 
   }
 }
 
-/// For a closed mesh that has a medium on each side.
-std::optional<Finding> inside_out(const Subject& subject, const MeshReporter& report) {
-  const Solid& solid = subject.scene.solid(report.copies[0]);
-  const Mesh& mesh = *subject.mesh(report.copies[0]);
+/// Checks the winding of a closed mesh that has a medium on each side.
+std::optional<Finding> inside_out(const CheckContext& context, const MeshReporter& report) {
+  const Solid& solid = context.scene.solid(report.copies[0]);
+  const Mesh& mesh = *context.mesh(report.copies[0]);
   Mesh outward = mesh;
-  const std::size_t turned = orient_outwards(outward);
-  if (turned == 0) return {};
+  const std::size_t flipped = orient_outwards(outward);
+  if (flipped == 0) return {};
   const TriangleIndices& first =
       *std::mismatch(mesh.triangles.begin(), mesh.triangles.end(), outward.triangles.begin()).first;
-  const bool all = turned == mesh.triangles.size();
+  const bool all = flipped == mesh.triangles.size();
   return report.at(
       mesh.vertices[first[0]],
-      {Severity::note, Kind::inside_out, "",
-       (all ? "is closed and wound inwards, so it is"
-            : "has a closed shell that is wound the wrong way (" + several(turned, "triangle") +
-                  "), so that body is") +
-           " filled with its \"outside\", " + subject.medium_name(*solid.outside) +
-           ", and not with " + subject.medium_name(solid.inside),
-       std::string(R"(Leave out "outside", so that the winding does not matter)") +
-           (all ? R"(, or swap "inside" and "outside".)" : ", or flip those normals.")});
+      {Severity::note, Kind::inside_out,
+       fmt::format(
+           R"({} filled with its "outside", {}, and not with {})",
+           all ? "is closed and wound inwards, so it is"
+               : fmt::format("has a closed shell that is wound the wrong way ({}), so that body is",
+                             counted(flipped, "triangle")),
+           context.medium_name(*solid.outside), context.medium_name(solid.inside)),
+       fmt::format(R"(Leave out "outside", so that the winding does not matter, or {}.)",
+                   all ? R"(swap "inside" and "outside")" : "flip those normals")});
 }
 
-void check_mesh(const Subject& subject, const Copies& copies, const Topology& facts,
-                std::vector<Flaw>& flaws, Findings& findings) {
-  const MeshReporter report{subject.scene.expansion, copies};
+void check_mesh(const CheckContext& context, const Copies& copies, const Topology& facts,
+                std::vector<SheetDefect>& defects, Findings& findings) {
+  const MeshReporter report{context.scene.expansion, copies};
   const std::uint32_t placed = copies[0];
-  const bool parts = subject.parts_media(placed);
+  const bool divides = context.divides_media(placed);
   const auto add = [&](Finding finding) {
-    if (parts) return flaws.push_back({placed, std::move(finding)});
+    if (divides) return defects.push_back({placed, std::move(finding)});
     findings.push_back(std::move(finding));
   };
   if (!facts.inconsistent.empty()) {
-    add(report.along(facts.inconsistent,
-                     {fault_if(parts), Kind::flipped_edges, "",
-                      std::string("has neighbouring triangles that face opposite ways, ") +
-                          (parts ? "so its two media swap" : "which is harmless within one medium"),
-                      R"(Make the normals consistent or, if it is closed, leave out "outside".)"}));
+    add(report.along(
+        facts.inconsistent,
+        {fault_if(divides), Kind::flipped_edges,
+         std::string("has neighbouring triangles that face opposite ways, ") +
+             (divides ? "so its two media swap" : "which is harmless within one medium"),
+         R"(Make the normals consistent or, if it is closed, leave out "outside".)"}));
   }
   if (!facts.nonmanifold.empty()) {
     findings.push_back(report.along(
         facts.nonmanifold,
-        {Severity::note, Kind::nonmanifold_edges, "",
-         "has edges that more than two triangles share",
+        {Severity::note, Kind::nonmanifold_edges, "has edges that more than two triangles share",
          "Nothing, if bodies are meant to touch there; otherwise remove the stray faces."}));
   }
-  const std::optional<Vec3d>& crossing = subject.scene.body(placed).self_crossing();
-  if (crossing && (parts || !subject.scene.solid(placed).outside)) {
+  const std::optional<Vec3d>& crossing = context.scene.body(placed).self_crossing();
+  if (crossing && (divides || !context.scene.solid(placed).outside)) {
     add(report.at(*crossing,
-                  {Severity::fault, Kind::self_crossing, "",
-                   subject.scene.solid(placed).outside
+                  {Severity::fault, Kind::self_crossing,
+                   context.scene.solid(placed).outside
                        ? "crosses itself, so light there takes the wrong medium or is lost"
                        : "crosses itself; it is taken as the union of its pieces, which is slow",
                    "Unite its bodies in the program that made the mesh."}));
-  } else if (parts && facts.closed) {
-    if (const auto finding = inside_out(subject, report)) add(*finding);
+  } else if (divides && facts.closed) {
+    if (const auto finding = inside_out(context, report)) add(*finding);
   }
 }
 
-Finding given_overlap(const Subject& subject, const Overlap& overlap) {
-  const Expansion& expansion = subject.scene.expansion;
-  const std::string how = overlap.protrudes   ? "juts out of its mother "
-                          : overlap.identical ? "fills the same space as "
-                                              : "overlaps ";
-  return about(expansion, overlap.smaller, overlap.where,
-               {Severity::fault,
-                Kind::overlap,
-                "",
-                how + expansion.label(overlap.larger) +
-                    ", so the medium there depends on where light comes from",
-                overlap.protrudes ? "Move it, or enlarge its mother."
-                                  : "Move or resize one of them, or place one in the other.",
-                {subject.scene.solid(overlap.larger).name}});
+const char* overlap_remedy(const CheckContext& context, const Overlap& overlap) {
+  if (overlap.protrudes) return "Move it, or enlarge its mother.";
+  if (context.scene.detector.tree) return "Move or resize one of them, or place one in the other.";
+  return context.item(overlap.smaller) == context.item(overlap.larger)
+             ? "Space the copies farther apart. Are the placements and the mesh in their units?"
+             : "Move or resize one of them, or subtract one from the other.";
 }
 
 }  // namespace
@@ -177,7 +173,7 @@ std::set<std::uint32_t> patch_open_solids(Detector& detector, Findings& findings
     if (!solid.outside) users[solid.shape].push_back(std::move(copies));
   }
   std::set<std::uint32_t> patched;
-  std::set<std::uint32_t> hopeless;
+  std::set<std::uint32_t> unusable;
   for (const auto& [shape, items] : users) {
     Mesh* mesh = std::get_if<Mesh>(&detector.shapes[shape]);
     if (mesh == nullptr) continue;
@@ -191,54 +187,43 @@ std::set<std::uint32_t> patch_open_solids(Detector& detector, Findings& findings
     cap(capped);
     const bool usable = !capped.triangles.empty() && topology(capped).closed && has_volume(capped);
     if (usable) *mesh = std::move(capped);
-    (usable ? patched : hopeless).insert(shape);
+    (usable ? patched : unusable).insert(shape);
     for (std::size_t i = first; i < findings.size(); ++i) {
       findings[i].remedy +=
           usable ? " The other checks took it as closed." : " The other checks left it out.";
     }
   }
-  leave_out(detector.items, hopeless);
-  for (Part& part : detector.parts) leave_out(part.items, hopeless);
+  leave_out(detector.items, unusable);
+  for (Part& part : detector.parts) leave_out(part.items, unusable);
   return patched;
 }
 
-void check_meshes(const Subject& subject, std::vector<Flaw>& flaws, Findings& findings) {
+void check_meshes(const CheckContext& context, std::vector<SheetDefect>& defects,
+                  Findings& findings) {
   std::map<const Mesh*, Topology> known;
-  for (const Copies& copies : subject.items) {
-    const Mesh* mesh = subject.mesh(copies[0]);
-    if (mesh == nullptr || subject.patched.count(subject.scene.solid(copies[0]).shape) > 0)
+  for (const Copies& copies : context.items) {
+    const Mesh* mesh = context.mesh(copies[0]);
+    if (mesh == nullptr || context.patched.count(context.scene.solid(copies[0]).shape) > 0)
       continue;
     const auto [entry, added] = known.try_emplace(mesh);
     if (added) entry->second = topology(*mesh);
-    check_mesh(subject, copies, entry->second, flaws, findings);
+    check_mesh(context, copies, entry->second, defects, findings);
   }
 }
 
-void check_overlaps(const Subject& subject, Findings& findings) {
-  const Expansion& expansion = subject.scene.expansion;
+void check_overlaps(const CheckContext& context, Findings& findings) {
+  const Expansion& expansion = context.scene.expansion;
   std::map<std::pair<const Item*, const Item*>, std::size_t> indices;
-  for (const Overlap& overlap : subject.scene.nesting.overlaps) {
-    const std::pair items(subject.item(overlap.smaller), subject.item(overlap.larger));
-    const auto [entry, added] = indices.try_emplace(items, findings.size());
-    if (!added) {
-      ++findings[entry->second].count;
-      continue;
-    }
-    if (subject.scene.detector.tree) {
-      findings.push_back(given_overlap(subject, overlap));
-      continue;
-    }
-    findings.push_back(about(
-        expansion, overlap.smaller, overlap.where,
-        {Severity::fault,
-         Kind::overlap,
-         "",
-         (overlap.identical ? "fills the same space as " : "overlaps ") +
-             expansion.label(overlap.larger) + ", and takes the space that they share",
-         items.first == items.second
-             ? "Space the copies farther apart. Are the placements and the mesh in their units?"
-             : "Move or resize one of them, or subtract one from the other.",
-         {subject.scene.solid(overlap.larger).name}}));
+  for (const Overlap& overlap : context.scene.nesting.overlaps) {
+    const std::pair items(context.item(overlap.smaller), context.item(overlap.larger));
+    if (count_repeat(indices, items, findings)) continue;
+    const std::string message = fmt::format(
+        "{} {}, {}", overlap.verb(), expansion.label(overlap.larger),
+        context.scene.detector.tree ? "so the medium there depends on where light comes from"
+                                    : "and takes the space that they share");
+    Finding finding{Severity::fault, Kind::overlap, message, overlap_remedy(context, overlap)};
+    finding.solids = {context.scene.solid(overlap.larger).name};
+    findings.push_back(finding_about(expansion, overlap.smaller, overlap.where, finding));
   }
 }
 

@@ -10,19 +10,20 @@
 namespace aktis::check {
 namespace {
 
-/// A way from one volume to another, through a surface that detects for `solid`.
-struct Way {
+/// A link to the volume `to`, through `surface`. A detection there is credited to `solid`.
+struct GraphEdge {
   std::uint32_t to, solid, surface;
 };
 
-class Graph {
+class VolumeGraph {
  public:
-  explicit Graph(const SceneData& scene) : scene_(scene), ways_(scene.nesting.volumes.size()) {
+  explicit VolumeGraph(const SceneData& scene)
+      : scene_(scene), edges_(scene.nesting.volumes.size()) {
     if (scene.detector.tree) {
-      join_given();
+      join_explicit();
       return;
     }
-    for (std::uint32_t volume = 0; volume < ways_.size(); ++volume) {
+    for (std::uint32_t volume = 0; volume < edges_.size(); ++volume) {
       for (const std::uint32_t placed : scene.nesting.volumes[volume].contents) {
         join(volume, is_sheet(placed) ? volume : sides(placed).volume, placed);
       }
@@ -33,7 +34,7 @@ class Graph {
     join_contacts();
   }
 
-  const std::vector<Way>& ways(std::uint32_t volume) const { return ways_[volume]; }
+  const std::vector<GraphEdge>& edges(std::uint32_t volume) const { return edges_[volume]; }
 
  private:
   const Sides& sides(std::uint32_t placed) const { return scene_.tables.sides[placed]; }
@@ -41,16 +42,16 @@ class Graph {
 
   void join(std::uint32_t a, std::uint32_t b, std::uint32_t solid) {
     if (a == none || b == none) return;
-    ways_[a].push_back({b, solid, sides(solid).surface});
-    if (a != b) ways_[b].push_back({a, solid, sides(solid).surface});
+    edges_[a].push_back({b, solid, sides(solid).surface});
+    if (a != b) edges_[b].push_back({a, solid, sides(solid).surface});
   }
 
-  void join_given() {
+  void join_explicit() {
     const GeometryView geometry = scene_.host_view();
-    ways_[world_volume].push_back({sides(0).volume, 0, none});
+    edges_[world_volume].push_back({sides(0).volume, 0, none});
     for (std::uint32_t from = 0; from < scene_.tables.sides.size(); ++from) {
       for (const std::uint32_t to : adjacent_solids(scene_, from)) {
-        ways_[sides(from).volume].push_back(
+        edges_[sides(from).volume].push_back(
             {sides(to).volume, to, interface_between(geometry, from, to).surface});
       }
     }
@@ -64,7 +65,8 @@ class Graph {
     return volume != world_volume;
   }
 
-  /// The ways that there are if a face of `a` coincides with one of `b`, seen from `a`.
+  /// Adds the links that `a` has if one of its faces coincides with one of `b`. `winner` is the
+  /// solid whose surface applies there.
   void join_touching(std::uint32_t a, std::uint32_t b, std::uint32_t winner) {
     if (is_sheet(b)) return;
     if (is_sheet(a)) return join(sides(b).volume, sides(b).mother, winner);
@@ -78,44 +80,37 @@ class Graph {
     std::vector<Bounds> boxes;
     for (std::uint32_t placed = 0; placed < scene_.tables.sides.size(); ++placed) {
       if (sides(placed).tolerance == 0) continue;
-      const Bounds box = scene_.world_bounds(placed).padded(sides(placed).tolerance);
       touching.push_back(placed);
-      boxes.push_back({box.lower, box.upper});
+      boxes.push_back(scene_.world_bounds(placed).padded(sides(placed).tolerance));
     }
-    if (touching.empty()) return;
     const GeometryView geometry = scene_.host_view();
-    const BinaryBvh tree(boxes, BinaryBvh::SplitMethod::median);
+    const BinaryBvh bvh(boxes, BinaryBvh::SplitMethod::median);
     for (std::size_t i = 0; i < touching.size(); ++i) {
-      const Bounds own{boxes[i].lower, boxes[i].upper};
-      tree.search(
-          [&](const Bounds& box) {
-            return own.overlaps({box.lower, box.upper});
-          },
-          [&](std::uint32_t j) {
-            const std::uint32_t a = touching[i];
-            const std::uint32_t b = touching[j];
-            if (a != b) join_touching(a, b, outranks(geometry, b, a) ? b : a);
-          });
+      bvh.for_overlapping(boxes[i], [&](std::uint32_t j) {
+        const std::uint32_t a = touching[i];
+        const std::uint32_t b = touching[j];
+        if (a != b) join_touching(a, b, outranks(geometry, b, a) ? b : a);
+      });
     }
   }
 
   const SceneData& scene_;
-  std::vector<std::vector<Way>> ways_;
+  std::vector<std::vector<GraphEdge>> edges_;
 };
 
-class Flood {
+class WavelengthFlood {
  public:
-  explicit Flood(const Subject& subject)
-      : subject_(subject),
-        scene_(subject.scene),
+  explicit WavelengthFlood(const CheckContext& context)
+      : context_(context),
+        scene_(context.scene),
         graph_(scene_),
         tracer_(scene_),
-        reach_{std::vector<Colours>(scene_.nesting.volumes.size()),
-               std::vector<Colours>(scene_.expansion.solids.size())} {}
+        reach_{std::vector<WavelengthSet>(scene_.nesting.volumes.size()),
+               std::vector<WavelengthSet>(scene_.expansion.solids.size())} {}
 
-  Reach run() && {
-    for (const Emitter& emitter : subject_.emitters) {
-      light(emitter.location.volume, subject_.palette.of(*emitter.source));
+  Reachability run() && {
+    for (const LocatedSource& located : context_.point_sources) {
+      add_light(located.location.volume, context_.grid.of(*located.source));
     }
     for (; !pending_.empty(); pending_.pop_front()) spread(pending_.front());
     return std::move(reach_);
@@ -132,86 +127,88 @@ class Flood {
     return media;
   }
 
-  void light(std::uint32_t volume, const Colours& colours) {
-    Colours& present = reach_.in_volume[volume];
-    if ((colours & ~present).none()) return;
-    present |= colours;
+  void add_light(std::uint32_t volume, const WavelengthSet& light) {
+    WavelengthSet& present = reach_.in_volume[volume];
+    if ((light & ~present).none()) return;
+    present |= light;
     const std::set<std::uint32_t> media = media_in(volume);
-    for (Colours before; before != present;) {
+    for (WavelengthSet before; before != present;) {
       before = present;
-      for (const std::uint32_t medium : media) present = subject_.palette.shifted(medium, present);
+      for (const std::uint32_t medium : media) present = context_.grid.shifted(medium, present);
     }
     pending_.push_back(volume);
   }
 
   void spread(std::uint32_t volume) {
-    const Colours colours = reach_.in_volume[volume];
-    if (!subject_.material(scene_.tables.volumes[volume].medium).has_index) return;
+    const WavelengthSet light = reach_.in_volume[volume];
+    if (!context_.material(scene_.tables.volumes[volume].medium).has_index) return;
     double least_loss = HUGE_VAL;
     for (const std::uint32_t medium : media_in(volume)) {
-      least_loss = std::min(least_loss, subject_.palette.least_loss(medium, colours));
+      least_loss = std::min(least_loss, context_.grid.least_loss(medium, light));
     }
-    for (const Way& way : graph_.ways(volume)) {
-      const Sides& sides = scene_.tables.sides[way.solid];
-      Colours passing = colours;
-      if (way.surface != none) {
-        const Colours shifted = subject_.palette.reemitted(way.surface, colours);
-        passing = (colours & subject_.palette.transmitted(way.surface)) | shifted;
-        light(volume, shifted);
+    for (const GraphEdge& edge : graph_.edges(volume)) {
+      const Sides& sides = scene_.tables.sides[edge.solid];
+      WavelengthSet passing = light;
+      if (edge.surface != none) {
+        const WavelengthSet shifted = context_.grid.reemitted(edge.surface, light);
+        passing = (light & context_.grid.transmitted(edge.surface)) | shifted;
+        add_light(volume, shifted);
       }
-      const bool is_news = (passing & ~reach_.in_volume[way.to]).any() ||
-                           (sides.channel != none && (colours & ~reach_.on_solid[way.solid]).any());
-      if (!is_news || is_buried(way.solid, volume, least_loss)) continue;
-      reach_.on_solid[way.solid] |= colours;
-      light(way.to, passing);
+      const bool adds_light =
+          (passing & ~reach_.in_volume[edge.to]).any() ||
+          (sides.channel != none && (light & ~reach_.on_solid[edge.solid]).any());
+      if (!adds_light || is_buried(edge.solid, volume, least_loss)) continue;
+      reach_.on_solid[edge.solid] |= light;
+      add_light(edge.to, passing);
     }
   }
 
-  /// Whether light dies in `volume` on every way to `solid`. Rays only sample the thickness, so it
-  /// must be five times what is opaque.
+  /// Whether `volume` absorbs the light on every path to `solid`. Rays only sample its thickness,
+  /// so that must be five times opaque_depth.
   bool is_buried(std::uint32_t solid, std::uint32_t volume, double loss) {
     const double enough = 5 * opaque_depth / loss;
     const Volume& record = scene_.tables.volumes[volume];
     if (enough < scene_.least_tolerance) return true;
-    // A given tree's passages name the solid entered, and not whose face that is.
+    // In an explicit hierarchy, a crossing names the solid entered, not the one that owns the face.
     if (enough > norm(record.upper - record.lower) || scene_.detector.tree) return false;
-    for (const Emitter& emitter : subject_.emitters) {
-      const Vec3d local = scene_.expansion.to_world(solid).to_local(emitter.location.position);
-      if (emitter.location.volume == volume &&
+    for (const LocatedSource& located : context_.point_sources) {
+      const Vec3d local = scene_.expansion.to_world(solid).to_local(located.location.position);
+      if (located.location.volume == volume &&
           scene_.body(solid).distance(local, enough) < enough) {
         return false;
       }
     }
     bool seen = false;
     bool thin = false;
-    const std::uint64_t lines = tracer_.flights() < 200'000 ? 512 : 16;
+    const std::uint64_t lines = tracer_.segments() < 200'000 ? 512 : 16;
     for (std::uint64_t i = 0; i < lines && !thin; ++i) {
       const Vec3d point = tracer_.point_on(solid, i);
-      tracer_.cross_world(point, tracer_.any_direction(), [&](const Flight& flight) {
-        const std::uint32_t from = flight.start.solid;
-        const std::uint32_t to = flight.crossing.solid;
-        if (flight.start.volume != volume || (from == solid) == (to == solid)) return;
+      tracer_.cross_world(point, tracer_.random_direction(), [&](const TracedSegment& segment) {
+        const std::uint32_t from = segment.start.solid;
+        const std::uint32_t to = segment.crossing.solid;
+        if (segment.start.volume != volume || (from == solid) == (to == solid)) return;
         seen = true;
-        thin = thin || (from != none && to != none && flight.length < enough);
+        thin = thin || (from != none && to != none && segment.length < enough);
       });
     }
     return seen && !thin;
   }
 
-  const Subject& subject_;
+  const CheckContext& context_;
   const SceneData& scene_;
-  Graph graph_;
-  Tracer tracer_;
-  Reach reach_;
+  VolumeGraph graph_;
+  RayTracer tracer_;
+  Reachability reach_;
   std::deque<std::uint32_t> pending_;
 };
 
 }  // namespace
 
-Reach find_reach(const Subject& subject) {
-  if (!subject.emitters.empty() && !subject.has_other_light) return Flood(subject).run();
-  return {std::vector(subject.scene.nesting.volumes.size(), ~Colours()),
-          std::vector(subject.scene.expansion.solids.size(), ~Colours())};
+Reachability find_reachability(const CheckContext& context) {
+  if (!context.point_sources.empty() && !context.has_other_sources)
+    return WavelengthFlood(context).run();
+  return {std::vector(context.scene.nesting.volumes.size(), ~WavelengthSet()),
+          std::vector(context.scene.expansion.solids.size(), ~WavelengthSet())};
 }
 
 }  // namespace aktis::check

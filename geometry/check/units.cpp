@@ -1,4 +1,6 @@
 // Numbers that look as if they were meant in another unit.
+#include <fmt/format.h>
+
 #include <array>
 
 #include "geometry/check/context.hpp"
@@ -24,7 +26,8 @@ bool would_fit(const Bounds& own, double factor, const Bounds& rest) {
   });
 }
 
-/// The unit that a mesh seems to be in, if it is another. `rest` is around all other solids.
+/// The unit that a mesh seems to be in, if it is another. `rest` is the box around all other
+/// solids, and `single` says that the mesh has one copy.
 const char* likelier_unit(const Bounds& own, double unit, bool single, const Bounds& rest) {
   const double size = sorted_sides(own)[2];
   const double other = rest.empty() ? 0 : sorted_sides(rest)[2];
@@ -37,19 +40,19 @@ const char* likelier_unit(const Bounds& own, double unit, bool single, const Bou
   return would_fit(own, metre, rest) ? "m" : would_fit(own, inch, rest) ? "in" : nullptr;
 }
 
-void check_mesh_units(const Subject& subject, const MeshUnits& units, Findings& findings) {
-  const SceneData& scene = subject.scene;
-  const std::size_t count = subject.items.size();
+void check_mesh_units(const CheckContext& context, const MeshUnits& units, Findings& findings) {
+  const SceneData& scene = context.scene;
+  const std::size_t count = context.items.size();
   std::vector<Bounds> own(count);
   std::vector<Bounds> later(count + 1);
   for (std::size_t i = count; i-- > 0;) {
-    for (const std::uint32_t placed : subject.items[i]) own[i].add(scene.world_bounds(placed));
+    for (const std::uint32_t placed : context.items[i]) own[i].add(scene.world_bounds(placed));
     later[i] = later[i + 1];
     later[i].add(own[i]);
   }
   Bounds earlier;
   for (std::size_t i = 0; i < count; earlier.add(own[i++])) {
-    const Copies& copies = subject.items[i];
+    const Copies& copies = context.items[i];
     const auto unit = units.find(scene.solid(copies[0]).shape);
     if (unit == units.end()) continue;
     Bounds rest = earlier;
@@ -57,47 +60,41 @@ void check_mesh_units(const Subject& subject, const MeshUnits& units, Findings& 
     const Bounds& box = scene.body(copies[0]).bounds();
     const char* likelier = likelier_unit(box, unit->second, copies.size() == 1, rest);
     if (likelier == nullptr) continue;
+    const std::string others =
+        rest.empty() ? "" : fmt::format(", and all else {:.6g} mm", sorted_sides(rest)[2]);
+    Finding finding{Severity::note, Kind::units,
+                    fmt::format("is {:.6g} mm across{}", sorted_sides(box)[2], others),
+                    fmt::format(R"(If its file is in {0}, set "unit" to "{0}".)", likelier)};
+    finding.count = copies.size();
     findings.push_back(
-        about(scene.expansion, copies[0], scene.world_bounds(copies[0]).centre(),
-              {Severity::note,
-               Kind::units,
-               "",
-               "is " + rounded(sorted_sides(box)[2]) + " mm across" +
-                   (rest.empty() ? "" : ", and all else " + rounded(sorted_sides(rest)[2]) + " mm"),
-               "If its file is in " + std::string(likelier) + R"(, set "unit" to )" +
-                   in_quotes(likelier) + ".",
-               {},
-               {},
-               copies.size()}));
+        finding_about(scene.expansion, copies[0], scene.world_bounds(copies[0]).centre(), finding));
   }
 }
 
-void check_wavelengths(const Subject& subject, Findings& findings) {
+void check_wavelengths(const CheckContext& context, Findings& findings) {
   std::map<std::string, std::size_t> indices;
-  for (const Emitter& emitter : subject.emitters) {
-    const Source& source = *emitter.source;
+  for (const LocatedSource& located : context.point_sources) {
+    const Source& source = *located.source;
     const std::vector<double> light =
-        subject.palette.wavelengths([&](double w) { return emits(source, w); });
+        context.grid.wavelengths([&](double w) { return emits(source, w); });
     if (light.empty() || (light.back() >= 70 && light.front() <= 2500)) continue;
     const bool is_short = light.back() < 70;
     const double wavelength = is_short ? light.back() : light.front();
-    const std::string message = "the source's wavelength is at " +
-                                std::string(is_short ? "most " : "least ") + rounded(wavelength) +
-                                " nm, far from visible light";
-    const auto [entry, added] = indices.try_emplace(message, findings.size());
-    if (!added) {
-      ++findings[entry->second].count;
-      continue;
-    }
+    const std::string message =
+        fmt::format("the source's wavelength is at {} {:.5g} nm, far from visible light",
+                    is_short ? "most" : "least", wavelength);
+    if (count_repeat(indices, message, findings)) continue;
     // Below 20 nm light is X-rays, to which none of the optics applies.
+    const char* remedy = is_short ? "Give it in nm: 0.4 um is 400 nm, and 3.1 eV is 400 nm."
+                                  : "Give it in nm: 4000 angstroms are 400 nm.";
     findings.push_back({fault_if(wavelength < 20),
                         Kind::units,
-                        source.where,
                         message,
-                        is_short ? "Give it in nm: 0.4 um is 400 nm, and 3.1 eV is 400 nm."
-                                 : "Give it in nm: 4000 angstroms are 400 nm.",
+                        remedy,
                         {},
-                        source.position});
+                        1,
+                        source.position,
+                        source.where});
   }
 }
 
@@ -105,8 +102,8 @@ void check_wavelengths(const Subject& subject, Findings& findings) {
 void check_material(const Material& material, const std::vector<double>& light, bool is_bare,
                     Findings& findings) {
   const auto add = [&](const std::string& key, const std::string& what, const std::string& remedy) {
-    findings.push_back({Severity::note, Kind::units, "",
-                        "the " + key + " of " + in_quotes(material.name) + " " + what, remedy});
+    findings.push_back({Severity::note, Kind::units,
+                        fmt::format("the {} of {} {}", key, quote(material.name), what), remedy});
   };
   const auto odd = std::find_if(light.begin(), light.end(), [&](double w) {
     const double index = material.refractive_index.at(w);
@@ -114,8 +111,8 @@ void check_material(const Material& material, const std::vector<double>& light, 
   });
   if (odd != light.end()) {
     add("refractive index",
-        "is " + rounded(material.refractive_index.at(*odd)) + " at " + rounded(*odd) +
-            " nm, which no clear medium has",
+        fmt::format("is {:.3g} at {:.4g} nm, which no clear medium has",
+                    material.refractive_index.at(*odd), *odd),
         R"(Check the value, and a table's "columns" and "axis": it must be n, not n - 1 or k.)");
   }
   const std::string give_unit = R"(If it is a coefficient, set its "unit" to "1/m" or "1/cm")";
@@ -136,28 +133,28 @@ void check_material(const Material& material, const std::vector<double>& light, 
   }
   for (const Reemission& component : material.reemission) {
     if (component.decay_time == 0 || component.decay_time > 1e-4) continue;
-    add("decay time", "is " + rounded(component.decay_time) + " ns",
+    add("decay time", fmt::format("is {:.3g} ns", component.decay_time),
         "Give it in ns, not in seconds.");
   }
 }
 
 }  // namespace
 
-void check_units(const Subject& subject, const MeshUnits& mesh_units, Findings& findings) {
-  check_mesh_units(subject, mesh_units, findings);
-  check_wavelengths(subject, findings);
-  std::map<std::uint32_t, bool> bare{{subject.scene.detector.world, true}};
-  for (const Copies& copies : subject.items) {
-    const Solid& solid = subject.scene.solid(copies[0]);
+void check_units(const CheckContext& context, const MeshUnits& mesh_units, Findings& findings) {
+  check_mesh_units(context, mesh_units, findings);
+  check_wavelengths(context, findings);
+  std::map<std::uint32_t, bool> bare{{context.scene.detector.world, true}};
+  for (const Copies& copies : context.items) {
+    const Solid& solid = context.scene.solid(copies[0]);
     for (const std::uint32_t medium : {solid.inside, solid.outside.value_or(solid.inside)}) {
       bare[medium] = bare[medium] || !solid.surface;
     }
   }
-  for (const Emitter& emitter : subject.emitters) bare[emitter.location.medium] = true;
-  std::vector<double> light = subject.palette.wavelengths(~Colours());
+  for (const LocatedSource& located : context.point_sources) bare[located.location.medium] = true;
+  std::vector<double> light = context.grid.wavelengths(~WavelengthSet());
   if (light.empty()) light.push_back(450);
   for (const auto& [medium, is_bare] : bare) {
-    check_material(subject.material(medium), light, is_bare, findings);
+    check_material(context.material(medium), light, is_bare, findings);
   }
 }
 

@@ -1,11 +1,13 @@
 #include "geometry/check/wavelength_coverage.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>
-#include <sstream>
 
+#include "core/base/format.hpp"
 #include "core/physics/surfaces/surface.hpp"
 
 namespace aktis {
@@ -15,11 +17,11 @@ constexpr double negligible_tail = 1e-3;  // of a spectrum's light, at each end
 constexpr double end_rounding = 1e-3;     // relative; a table in eV seldom ends on a round nm
 constexpr double transparent = 1e8;       // mm; tables give such lengths for no absorption
 
-/// The indices of what a detector uses.
-struct Placed {
+/// The materials, surfaces and parts that a detector places.
+struct UsedIndices {
   std::set<std::uint32_t> materials, surfaces, parts;
 
-  explicit Placed(const Detector& detector) : materials{detector.world} {
+  explicit UsedIndices(const Detector& detector) : materials{detector.world} {
     add_items(detector, detector.items);
     if (!detector.tree) return;
     for (const LogicalVolume& volume : detector.tree->logical) {
@@ -86,7 +88,7 @@ struct Shifter {
   const Curve* absorb;  ///< of its surface; null in a material
 
   /// Whether it absorbs any light from `lower` to `upper` that it could emit again.
-  bool takes(double lower, double upper) const {
+  bool absorbs(double lower, double upper) const {
     if (reemission->cut_off) upper = std::min(upper, table_band("", reemission->spectrum).upper);
     if (absorb != nullptr) return anywhere(*absorb, lower, upper, is_positive);
     const Curve& length = reemission->absorption_length;
@@ -96,21 +98,21 @@ struct Shifter {
   }
 
   bool is_excited_by(const WavelengthBand& light) const {
-    return takes(light.lower, light.upper) &&
+    return absorbs(light.lower, light.upper) &&
            anywhere(reemission->probability, light.lower, light.upper, is_positive);
   }
 };
 
-std::vector<Shifter> shifters_of(const Detector& detector, const Placed& placed) {
+std::vector<Shifter> shifters_of(const Detector& detector, const UsedIndices& used) {
   std::vector<Shifter> shifters;
-  for (const std::uint32_t index : placed.materials) {
+  for (const std::uint32_t index : used.materials) {
     const Material& material = detector.materials[index];
     for (std::size_t i = 0; i < material.reemission.size(); ++i) {
-      shifters.push_back({"/materials/" + material.name + "/reemission/" + std::to_string(i),
+      shifters.push_back({fmt::format("/materials/{}/reemission/{}", material.name, i),
                           &material.reemission[i], nullptr});
     }
   }
-  for (const std::uint32_t index : placed.surfaces) {
+  for (const std::uint32_t index : used.surfaces) {
     const Surface& surface = detector.surfaces[index];
     const auto* model = std::get_if<DefaultSurface>(&surface.model);
     if (model == nullptr || !model->reemission) continue;
@@ -135,25 +137,17 @@ std::vector<WavelengthBand> shifted_by(std::vector<Shifter> idle,
   return shifted;
 }
 
-std::string range_text(const WavelengthBand& band) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << std::round(10 * band.lower) / 10;
-  if (band.lower != band.upper) text << " to " << std::round(10 * band.upper) / 10;
-  return text.str() + " nm";
-}
-
-std::string listing(const std::vector<WavelengthBand>& bands, std::size_t most) {
+std::string bands_text(const std::vector<WavelengthBand>& bands, std::size_t most) {
   std::string text;
   for (std::size_t i = 0; i < std::min(bands.size(), most); ++i) {
-    text += (i == 0 ? "" : ", ") + bands[i].name + " (" + range_text(bands[i]) + ")";
+    const auto& [name, lower, upper] = bands[i];
+    text += fmt::format("{}{} ({})", i == 0 ? "" : ", ", name, wavelength_text(lower, upper));
   }
-  if (bands.size() > most) text += " and " + std::to_string(bands.size() - most) + " more";
-  return text;
+  return bands.size() > most ? fmt::format("{} and {} more", text, bands.size() - most) : text;
 }
 
-/// Whether some light would be refused.
-bool is_open(const Curve& efficiency, const Extrapolation& rule) {
+/// Whether a table of efficiency ends above zero, with no rule for the light beyond that end.
+bool has_open_end(const Curve& efficiency, const Extrapolation& rule) {
   return !rule.end_value && efficiency.x.size() > 1 &&
          (efficiency.y.front() > 0 || efficiency.y.back() > 0);
 }
@@ -161,14 +155,14 @@ bool is_open(const Curve& efficiency, const Extrapolation& rule) {
 bool has_open_table(const Detector& detector) {
   for (const Material& material : detector.materials) {
     for (const Reemission& shifter : material.reemission) {
-      if (is_open(shifter.probability, shifter.beyond)) return true;
+      if (has_open_end(shifter.probability, shifter.beyond)) return true;
     }
   }
   for (const Surface& surface : detector.surfaces) {
     const Reemission* shifter = reemission_of(surface);
-    if (shifter && is_open(shifter->probability, shifter->beyond)) return true;
+    if (shifter && has_open_end(shifter->probability, shifter->beyond)) return true;
     for (const Curve* efficiency : efficiencies(surface)) {
-      if (is_open(*efficiency, surface.beyond)) return true;
+      if (has_open_end(*efficiency, surface.beyond)) return true;
     }
   }
   return false;
@@ -178,7 +172,7 @@ bool has_open_table(const Detector& detector) {
 template <class Applies>
 void require_table(const Curve& efficiency, const Extrapolation& rule,
                    const std::vector<WavelengthBand>& lights, const Applies& applies) {
-  if (!is_open(efficiency, rule)) return;
+  if (!has_open_end(efficiency, rule)) return;
   const WavelengthBand table = table_band("", efficiency);
   const bool open_below = efficiency.at(table.lower / 2) > 0;
   const bool open_above = efficiency.at(table.upper * 2) > 0;
@@ -188,11 +182,12 @@ void require_table(const Curve& efficiency, const Extrapolation& rule,
     const bool above = open_above && is_above(light, table) &&
                        applies(std::max(light.lower, table.upper), light.upper);
     if (!below && !above) continue;
-    throw InputError(rule.table, "light from " + listing({light}, 1) + " lies beyond this table (" +
-                                     range_text(table) +
-                                     "), which does not end at zero; extend the table, or set " +
-                                     rule.key + R"( to "zero" for no efficiency beyond it, )" +
-                                     R"(or to "end_value" to keep the value at its end)");
+    throw InputError(
+        rule.table,
+        fmt::format("light from {} lies beyond this table ({}), which does not end at zero; "
+                    R"(extend the table, or set {} to "zero" for no efficiency beyond it, )"
+                    R"(or to "end_value" to keep the value at its end)",
+                    bands_text({light}, 1), wavelength_text(table.lower, table.upper), rule.key));
   }
 }
 
@@ -207,15 +202,15 @@ std::vector<WavelengthBand> other_tables(const Detector& detector) {
       bands.push_back(table_band(owner.name + "/" + property.key, *property.curve));
     }
   };
-  const Placed placed(detector);
-  for (const std::uint32_t index : placed.materials) {
+  const UsedIndices used(detector);
+  for (const std::uint32_t index : used.materials) {
     std::vector<const Curve*> left_out;
     for (const Reemission& shifter : detector.materials[index].reemission) {
       left_out.push_back(&shifter.probability);
     }
     add(detector.materials[index], left_out);
   }
-  for (const std::uint32_t index : placed.surfaces) {
+  for (const std::uint32_t index : used.surfaces) {
     const Surface& surface = detector.surfaces[index];
     std::vector<const Curve*> left_out = efficiencies(surface);
     if (const auto* shifter = reemission_of(surface)) left_out.push_back(&shifter->probability);
@@ -225,6 +220,12 @@ std::vector<WavelengthBand> other_tables(const Detector& detector) {
 }
 
 }  // namespace
+
+std::string wavelength_text(double lower, double upper) {
+  const auto text = [](double nm) { return format_number(std::round(10 * nm) / 10); };
+  return lower == upper ? text(lower) + " nm"
+                        : fmt::format("{} to {} nm", text(lower), text(upper));
+}
 
 std::string source_name(const Source& source) {
   const std::size_t pointer = source.where.rfind(": /");
@@ -271,15 +272,15 @@ std::vector<WavelengthBand> source_bands(const std::vector<Source>& sources) {
 
 std::vector<WavelengthBand> shifted_bands(const Detector& detector,
                                           const std::vector<WavelengthBand>& lights) {
-  return shifted_by(shifters_of(detector, Placed(detector)), lights);
+  return shifted_by(shifters_of(detector, UsedIndices(detector)), lights);
 }
 
 void require_efficiencies(const Detector& detector, std::vector<WavelengthBand> lights) {
   if (!has_open_table(detector)) return;
-  const Placed placed(detector);
-  const std::vector<Shifter> shifters = shifters_of(detector, placed);
+  const UsedIndices used(detector);
+  const std::vector<Shifter> shifters = shifters_of(detector, used);
   for (WavelengthBand& band : shifted_by(shifters, lights)) lights.push_back(std::move(band));
-  for (const std::uint32_t index : placed.surfaces) {
+  for (const std::uint32_t index : used.surfaces) {
     const Surface& surface = detector.surfaces[index];
     for (const Curve* efficiency : efficiencies(surface)) {
       require_table(*efficiency, surface.beyond, lights, [](double, double) { return true; });
@@ -287,7 +288,7 @@ void require_efficiencies(const Detector& detector, std::vector<WavelengthBand> 
   }
   for (const Shifter& shifter : shifters) {
     require_table(shifter.reemission->probability, shifter.reemission->beyond, lights,
-                  [&](double lower, double upper) { return shifter.takes(lower, upper); });
+                  [&](double lower, double upper) { return shifter.absorbs(lower, upper); });
   }
 }
 
@@ -315,8 +316,9 @@ void warn_of_end_values(const std::string& where, const Detector& detector,
   std::copy_if(tables.begin(), tables.end(), std::back_inserter(exceeded),
                [&all](const WavelengthBand& table) { return exceeds(all, table); });
   warnings.push_back(
-      where + ": light from " + listing(beyond, 3) +
-      " lies beyond these tables, whose end values stand in for it: " + listing(exceeded, 10));
+      {"light-beyond-tables", where,
+       fmt::format("light from {} lies beyond these tables, whose end values stand in for it: {}",
+                   bands_text(beyond, 3), bands_text(exceeded, 10))});
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// Light that lies beyond the tables of the materials and surfaces that a detector places.
+// Checks that the tables of a detector's materials and surfaces cover the wavelengths of its light.
 #pragma once
 
 #include <string>
@@ -15,16 +15,19 @@ struct WavelengthBand {
   double lower, upper;
 };
 
+/// For messages: "400 to 500 nm", or "128 nm".
+std::string wavelength_text(double lower, double upper);
+
 /// What messages call a source: its JSON pointer, if it has one.
 std::string source_name(const Source& source);
 
-/// Leaves out the intervals at either end that hold next to no light.
+/// The band of a spectrum, without the intervals at either end that hold next to no light.
 WavelengthBand spectrum_band(std::string name, const Curve& spectrum);
 
-/// Of the sources that state their wavelengths: all but tracks, steps and guns.
+/// The bands of the sources that state their wavelengths: all but tracks, steps and guns.
 std::vector<WavelengthBand> source_bands(const std::vector<Source>& sources);
 
-/// The light that shifters make of `lights`, and of each other's.
+/// The light that wavelength shifters emit when excited by `lights`, or by each other.
 std::vector<WavelengthBand> shifted_bands(const Detector& detector,
                                           const std::vector<WavelengthBand>& lights);
 
@@ -33,8 +36,8 @@ std::vector<WavelengthBand> shifted_bands(const Detector& detector,
 void require_efficiencies(const Detector& detector, std::vector<WavelengthBand> lights);
 void require_efficiencies(const Detector& detector, const std::vector<Source>& sources);
 
-/// Adds one warning, at `where`, if the light lies beyond any table that is no efficiency. Those of
-/// a GDML geometry follow Geant4's rule, and are left out.
+/// Adds one warning, at `where`, if the light lies beyond any table other than an efficiency. The
+/// tables of a GDML geometry follow Geant4's rule, and are left out.
 void warn_of_end_values(const std::string& where, const Detector& detector,
                         const std::vector<WavelengthBand>& lights, Warnings& warnings);
 

@@ -87,7 +87,7 @@ double loss(const Material& material, double wavelength) {
   return sum;
 }
 
-Palette::Palette(const Detector& detector, const std::vector<Source>& sources) {
+WavelengthGrid::WavelengthGrid(const Detector& detector, const std::vector<Source>& sources) {
   double previous = 0;
   for (const double corner : corners(detector, sources)) {
     for (const double wavelength : {0.5 * (previous + corner), corner}) {
@@ -110,58 +110,58 @@ Palette::Palette(const Detector& detector, const std::vector<Source>& sources) {
     for (const Reemission& component : material.reemission) {
       shifts.push_back(shift_of(component));
     }
-    std::vector<double>& losses = losses_.emplace_back(Colours().size(), HUGE_VAL);
+    std::vector<double>& losses = losses_.emplace_back(WavelengthSet().size(), HUGE_VAL);
     for (std::size_t i = 0; i < samples_.size(); ++i) {
       losses[band(i)] = std::min(losses[band(i)], loss(material, samples_[i]));
     }
   }
 }
 
-Colours Palette::where(const Test& test) const {
-  Colours colours;
+WavelengthSet WavelengthGrid::where(const Test& test) const {
+  WavelengthSet light;
   for (std::size_t i = 0; i < samples_.size(); ++i) {
-    if (test(samples_[i])) colours.set(band(i));
+    if (test(samples_[i])) light.set(band(i));
   }
-  return colours;
+  return light;
 }
 
-std::vector<double> Palette::wavelengths(const Test& test) const {
+std::vector<double> WavelengthGrid::wavelengths(const Test& test) const {
   std::vector<double> result;
   std::copy_if(samples_.begin(), samples_.end(), std::back_inserter(result), test);
   return result;
 }
 
-std::vector<double> Palette::wavelengths(const Colours& colours) const {
+std::vector<double> WavelengthGrid::wavelengths(const WavelengthSet& light) const {
   std::vector<double> result;
   for (std::size_t i = 0; i < samples_.size(); ++i) {
-    if (colours[band(i)]) result.push_back(samples_[i]);
+    if (light[band(i)]) result.push_back(samples_[i]);
   }
   return result;
 }
 
-Colours Palette::of(const Source& source) const {
+WavelengthSet WavelengthGrid::of(const Source& source) const {
   return where([&](double wavelength) { return emits(source, wavelength); });
 }
 
-Colours Palette::reemitted(std::uint32_t surface, const Colours& colours) const {
+WavelengthSet WavelengthGrid::reemitted(std::uint32_t surface, const WavelengthSet& light) const {
   const Shift& shift = surface_shifts_[surface];
-  return (colours & shift.from).any() ? shift.to : Colours();
+  return (light & shift.from).any() ? shift.to : WavelengthSet();
 }
 
-Colours Palette::shifted(std::uint32_t material, Colours colours) const {
-  for (Colours before; before != colours;) {
-    before = colours;
+WavelengthSet WavelengthGrid::shifted(std::uint32_t material, WavelengthSet light) const {
+  for (WavelengthSet before; before != light;) {
+    before = light;
     for (const Shift& shift : shifts_[material]) {
-      if ((colours & shift.from).any()) colours |= shift.to;
+      if ((light & shift.from).any()) light |= shift.to;
     }
   }
-  return colours;
+  return light;
 }
 
-double Palette::least_loss(std::uint32_t material, const Colours& colours) const {
+double WavelengthGrid::least_loss(std::uint32_t material, const WavelengthSet& light) const {
   double least = HUGE_VAL;
-  for (std::size_t i = 0; i < colours.size(); ++i) {
-    if (colours[i]) least = std::min(least, losses_[material][i]);
+  for (std::size_t i = 0; i < light.size(); ++i) {
+    if (light[i]) least = std::min(least, losses_[material][i]);
   }
   return least;
 }

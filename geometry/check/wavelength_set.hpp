@@ -9,8 +9,8 @@
 
 namespace aktis::check {
 
-/// A bit for each band of a Palette, which is set if any of the band belongs.
-using Colours = std::bitset<256>;
+/// One bit for each band of a WavelengthGrid, set if any wavelength of that band is in the set.
+using WavelengthSet = std::bitset<256>;
 
 /// Light that has come through this many absorption lengths is gone: e^-20 is 2e-9.
 inline constexpr double opaque_depth = 20;
@@ -22,42 +22,44 @@ bool emits(const Source& source, double wavelength);
 bool detects(const Surface& surface, double wavelength);
 /// Whether any light goes on to the bare boundary.
 bool transmits(const Surface& surface, double wavelength);
-/// In 1/mm, from a length or a coefficient.
+/// The attenuation coefficient in 1/mm, from a length or a coefficient.
 double attenuation(const Curve& length, double wavelength);
 /// The absorption, in 1/mm, that no re-emission follows.
 double loss(const Material& material, double wavelength);
 
 /// The wavelengths that sources and materials can emit. It samples them at and between the points
 /// of all curves, so no range in which a probability is above zero is missed.
-class Palette {
+class WavelengthGrid {
  public:
   using Test = std::function<bool(double wavelength)>;
 
-  Palette(const Detector& detector, const std::vector<Source>& sources);
+  WavelengthGrid(const Detector& detector, const std::vector<Source>& sources);
 
-  Colours where(const Test& test) const;
+  WavelengthSet where(const Test& test) const;
   std::vector<double> wavelengths(const Test& test) const;
-  std::vector<double> wavelengths(const Colours& colours) const;
+  std::vector<double> wavelengths(const WavelengthSet& light) const;
 
-  Colours of(const Source& source) const;
-  const Colours& transmitted(std::uint32_t surface) const { return transmitted_[surface]; }
-  const Colours& detected(std::uint32_t surface) const { return detected_[surface]; }
-  /// What comes off the surface when `colours` fall on it, were it to shift them.
-  Colours reemitted(std::uint32_t surface, const Colours& colours) const;
-  /// `colours`, and all that the material may turn them into.
-  Colours shifted(std::uint32_t material, Colours colours) const;
-  /// The least of the material's losses over `colours`.
-  double least_loss(std::uint32_t material, const Colours& colours) const;
+  WavelengthSet of(const Source& source) const;
+  const WavelengthSet& transmitted(std::uint32_t surface) const { return transmitted_[surface]; }
+  const WavelengthSet& detected(std::uint32_t surface) const { return detected_[surface]; }
+  /// What the surface may re-emit when `light` falls on it.
+  WavelengthSet reemitted(std::uint32_t surface, const WavelengthSet& light) const;
+  /// `light`, and all that the material may shift it to.
+  WavelengthSet shifted(std::uint32_t material, WavelengthSet light) const;
+  /// The least of the material's losses over `light`.
+  double least_loss(std::uint32_t material, const WavelengthSet& light) const;
 
  private:
   struct Shift {
-    Colours from, to;
+    WavelengthSet from, to;
   };
 
-  std::size_t band(std::size_t sample) const { return sample * Colours().size() / samples_.size(); }
+  std::size_t band(std::size_t sample) const {
+    return sample * WavelengthSet().size() / samples_.size();
+  }
 
   std::vector<double> samples_;
-  std::vector<Colours> transmitted_, detected_;
+  std::vector<WavelengthSet> transmitted_, detected_;
   std::vector<std::vector<Shift>> shifts_;
   std::vector<Shift> surface_shifts_;
   std::vector<std::vector<double>> losses_;  ///< by material, the least in each band

@@ -45,8 +45,7 @@ double inset(const Triangle& triangle, const Vec3d& point);
 std::optional<Vec3d> pierce(const Triangle& triangle, const Vec3d& from, const Vec3d& to,
                             double margin);
 
-/// Points of `own` a few margins to either side of `face`, beside the line in which the two
-/// intersect.
+/// Points of `own` a few margins to either side of `face`, beside the line where they intersect.
 std::vector<Vec3d> beside_cut(const Triangle& own, const Triangle& face, double margin);
 
 /// True for parallel triangles within `margin` of each other that overlap by more than that.

@@ -33,8 +33,7 @@ class OrientedSets {
     return {i, flipped};
   }
 
-  /// Whether the two half-edges are in one set, and run in opposite directions once it is
-  /// consistent.
+  /// Whether two half-edges are in one set, and run in opposite directions once it is consistent.
   bool agree(const HalfEdge& a, const HalfEdge& b) {
     const Link p = root(a.triangle);
     const Link q = root(b.triangle);
@@ -53,8 +52,7 @@ class OrientedSets {
   std::vector<Link> links_;
 };
 
-/// The half-edges of `edge` that have no opposite in their own set, in the order of their
-/// triangles.
+/// The half-edges of `edge` that have no opposite in their own set, sorted by triangle.
 std::vector<HalfEdge> unpaired_sides(const Edge& edge, OrientedSets& sets) {
   std::vector<HalfEdge> sides(edge.begin(), edge.end());
   std::stable_sort(sides.begin(), sides.end(), [&](const HalfEdge& a, const HalfEdge& b) {

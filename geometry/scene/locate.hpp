@@ -19,8 +19,7 @@ struct PointLocation {
 PointLocation locate(const SceneData& scene, const Vec3d& point,
                      const std::optional<Vec3d>& heading);
 
-/// Gives each solid that has no `outside` the medium that the open sheets around it declare on its
-/// side.
+/// Gives each solid without `outside` the medium that the open sheets around it declare.
 void infer_outside_media(SceneData& scene);
 
 /// Direction i of `count` that are spread evenly over the sphere, none along an axis.

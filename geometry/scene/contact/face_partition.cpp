@@ -96,8 +96,7 @@ class FacePartitioner {
     return part.empty() ? 0 : cut(part, separators_near(separators, normal, least));
   }
 
-  /// A cut whose strip covers a separator. It is 1% wider than it need be, to cover those in line
-  /// too.
+  /// A cut whose strip covers a separator. It is 1% too wide, to cover those in line with it too.
   NeighbourMapNode strip_over(const Separator& separator) const {
     const Vec3f normal = cast<float>(separator.across);
     const Interval range = along(separator.corners, cast<double>(normal));

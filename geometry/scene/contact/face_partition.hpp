@@ -10,8 +10,7 @@
 
 namespace aktis {
 
-/// A piece of another surface that meets the face, and across which the face's neighbours may
-/// change.
+/// A piece of another surface that meets the face. The face's neighbours may change across it.
 struct Separator {
   ConvexPolygon corners;
   Vec3d across;   ///< a unit vector within the face, along which the piece is thinnest

@@ -41,8 +41,7 @@ struct ItemExpander {
   }
 };
 
-/// The number of placed solids in one copy of an item. `known` caches it by part, with 0 for
-/// unknown.
+/// The number of placed solids in one copy of an item. `known` caches it by part.
 std::uint64_t solids_in(const Item& item, const Detector& detector,
                         std::vector<std::uint64_t>& known) {
   const auto* use = std::get_if<PartUse>(&item.content);
