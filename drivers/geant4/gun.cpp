@@ -1,5 +1,7 @@
 #include "drivers/geant4/gun.hpp"
 
+#include <fmt/format.h>
+
 #include <G4Electron.hh>
 #include <G4Event.hh>
 #include <G4LogicalVolume.hh>
@@ -8,9 +10,12 @@
 #include <G4ParticleTable.hh>
 #include <G4RandomDirection.hh>
 #include <G4VSolid.hh>
+#include <cmath>
 #include <unordered_map>
 
+#include "core/base/format.hpp"
 #include "core/physics/emission/scintillation.hpp"
+#include "drivers/geant4/nuclear_estimate.hpp"
 #include "drivers/geant4/particle_step.hpp"
 #include "drivers/geant4/run_manager.hpp"
 #include "io/config/json/node.hpp"
@@ -19,15 +24,19 @@
 namespace aktis::geant4 {
 namespace {
 
-/// Of one of a source's keys. A remark on `--set` stays behind the pointer.
-std::string place_of(const Source& source, const std::string& key) {
+/// The place of one of a source's keys, for messages. A note on `--set` stays after the pointer.
+std::string place_of_key(const Source& source, const std::string& key) {
   std::string place = source.where;
-  const std::size_t remark = std::min(place.find(" (from --set)"), place.find(" (with --set "));
-  return place.insert(std::min(remark, place.size()), "/" + key);
+  const std::size_t note = std::min(place.find(" (from --set)"), place.find(" (with --set "));
+  return place.insert(std::min(note, place.size()), "/" + key);
 }
 
-/// Of Geant4's tables of energy loss.
+/// The end of Geant4's tables of energy loss, in MeV.
 constexpr double highest_energy = 1e8;
+
+/// Limits on the estimated nuclear interactions for each particle fired. In water, protons pass
+/// the first at about 6 MeV and the second at about 22 MeV.
+constexpr double nuclear_share_to_warn = 1e-3, nuclear_share_to_refuse = 1e-2;
 
 /// Geant4 quenches a gamma's deposit as that of an electron which stops. Without GDML, only Geant4
 /// knows that electron's range, so the row becomes the electron's.
@@ -41,17 +50,20 @@ void give_to_an_electron(const G4Step& step, ParticleStep& row) {
       &electron, row.energy, step.GetPreStepPoint()->GetMaterialCutsCouple()));
 }
 
-/// Keeps the steps that may give light.
-class Firing : public UserActions {
+/// Fires one gun, and keeps the steps that may give light.
+class GunActions : public UserActions {
  public:
-  /// With `detector`, Geant4's materials are those of the same name in it.
-  Firing(const Source& source, G4ParticleDefinition* particle, const Detector* detector,
-         std::uint64_t seed, std::uint32_t stream)
-      : source_(source), particle_(particle), detector_(detector), seed_(seed), stream_(stream) {}
+  /// With `detector`, Geant4's materials are matched by name to those in it.
+  GunActions(const Source& source, G4ParticleDefinition* particle, const Detector* detector,
+             const RunSettings& run, std::uint32_t stream)
+      : source_(source), particle_(particle), detector_(detector), run_(run), stream_(stream) {}
 
   void start(G4Event& event) override {
     const auto& gun = std::get<ParticleGun>(source_.kind);
-    seed_random_numbers(seed_, stream_, events_++);
+    // Once the whole run must be refused, its remaining events stay empty.
+    const double all_particles = static_cast<double>(run_.events) * gun.count;
+    if (nuclear_.interactions() > nuclear_share_to_refuse * all_particles) return;
+    seed_random_numbers(run_.seed, stream_, events_++);
     auto* vertex = new G4PrimaryVertex(to_geant4(source_.position), source_.time);
     for (std::uint32_t i = 0; i < gun.count; ++i) {
       auto* primary = new G4PrimaryParticle(particle_);
@@ -64,6 +76,7 @@ class Firing : public UserActions {
   }
 
   void observe(const G4Step& step, bool /*stuck*/) override {
+    nuclear_.add(step);
     const std::uint32_t medium = medium_of(step.GetPreStepPoint()->GetMaterial());
     const Material* material = medium == none ? nullptr : &detector_->materials[medium];
     const bool radiates = step.GetPreStepPoint()->GetCharge() != 0 && step.GetStepLength() > 0 &&
@@ -77,10 +90,17 @@ class Firing : public UserActions {
     if (detector_ == nullptr && row.particle == gamma_code) give_to_an_electron(step, row);
   }
 
+  /// The estimated number of nuclear interactions that are left out, for each particle fired.
+  double nuclear_share() const {
+    const double fired = static_cast<double>(events_) * std::get<ParticleGun>(source_.kind).count;
+    return nuclear_.interactions() / std::max(fired, 1.0);
+  }
+
   std::vector<ParticleStep> rows;
 
  private:
-  /// None if the name does not tell, which leaves it to the geometry.
+  /// The detector's material of that name. It is `none` unless exactly one has the name, and the
+  /// step's medium is then found from its position.
   std::uint32_t medium_of(const G4Material* material) {
     const auto [entry, is_new] = media_.emplace(material, none);
     if (!is_new || detector_ == nullptr) return entry->second;
@@ -95,7 +115,8 @@ class Firing : public UserActions {
   const Source& source_;
   G4ParticleDefinition* particle_;
   const Detector* detector_;
-  std::uint64_t seed_;
+  const RunSettings& run_;
+  NuclearEstimate nuclear_;
   std::uint32_t stream_, events_ = 0;
   std::unordered_map<const G4Material*, std::uint32_t> media_;
 };
@@ -114,63 +135,78 @@ void fill_box(RunManager& run_manager, const Source& source, const std::string& 
                      "without GDML, a gun needs the \"material\" that its particles cross, such as "
                      "\"G4_WATER\"");
   }
-  const Geant4Messages messages(place_of(source, "material"));
+  const Geant4Messages messages(place_of_key(source, "material"));
   G4Material* material = G4NistManager::Instance()->FindOrBuildMaterial(name);
   if (material == nullptr) {
-    throw InputError(place_of(source, "material"),
-                     "Geant4 knows no material \"" + name +
-                         R"("; among its names are "G4_WATER", "G4_lAr" and "G4_POLYSTYRENE")");
+    throw InputError(place_of_key(source, "material"),
+                     "Geant4 knows no material " + quote(name) +
+                         R"(; among its names are "G4_WATER", "G4_lAr" and "G4_POLYSTYRENE")");
   }
   run_manager.world().GetLogicalVolume()->SetMaterial(material);
 }
 
-G4ParticleDefinition* particle_of(const Source& source, Warnings& warnings) {
+G4ParticleDefinition* particle_of(const Source& source) {
   const std::string& name = std::get<ParticleGun>(source.kind).particle;
   G4ParticleDefinition* particle = G4ParticleTable::GetParticleTable()->FindParticle(name);
   if (particle == nullptr || particle->IsShortLived() || particle->GetPDGEncoding() == 0 ||
       particle->GetPDGEncoding() == -22) {
     throw InputError(
-        place_of(source, "particle"),
-        "Geant4 cannot fire \"" + name +
-            R"("; among its particles are "e-", "e+", "mu-", "mu+", "gamma" and "alpha")");
+        place_of_key(source, "particle"),
+        "Geant4 cannot fire " + quote(name) +
+            R"(; among its particles are "e-", "e+", "mu-", "mu+", "gamma" and "alpha")");
   }
-  if (particle->GetLeptonNumber() == 0 && name != "gamma") {
-    if (particle->GetPDGCharge() == 0 && particle->GetPDGLifeTime() > CLHEP::ns) {
-      throw InputError(place_of(source, "particle"),
-                       "\"" + name +
-                           "\" gives its light through nuclear interactions, which the gun lacks; "
-                           "save the steps of a Geant4 application instead");
-    }
-    warnings.push_back(place_of(source, "particle") + ": \"" + name +
-                       "\" is followed without its nuclear interactions.");
+  if (particle->GetLeptonNumber() == 0 && name != "gamma" && particle->GetPDGCharge() == 0 &&
+      particle->GetPDGLifeTime() > CLHEP::ns) {
+    throw InputError(place_of_key(source, "particle"),
+                     quote(name) +
+                         " gives its light through nuclear interactions, which the gun "
+                         "lacks; save the steps of a Geant4 application instead");
   }
   return particle;
 }
 
-Source fire(const Config& config, std::uint32_t index, Warnings& warnings) {
+void check_nuclear_share(const Source& source, double share, Warnings& warnings) {
+  if (share <= nuclear_share_to_warn) return;
+  const auto& gun = std::get<ParticleGun>(source.kind);
+  const std::string fact = fmt::format(
+      "about {:.3g}% of these particles ({}, {:g} MeV) or their decay products would have nuclear "
+      "interactions, which the gun lacks",
+      std::min(std::round(1000 * share) / 10, 100.0), quote(gun.particle), gun.energy);
+  if (share > nuclear_share_to_refuse) {
+    throw InputError(
+        place_of_key(source, "particle"),
+        fmt::format("{}. The limit is {:g}%; save the steps of a Geant4 application with "
+                    "hadronic physics instead",
+                    fact, 100 * nuclear_share_to_refuse));
+  }
+  warnings.push_back({"gun-nuclear-interactions", place_of_key(source, "particle"), fact + "."});
+}
+
+Source fire_gun(const Config& config, std::uint32_t index, Warnings& warnings) {
   const Source& source = config.sources[index];
   const auto& gun = std::get<ParticleGun>(source.kind);
   const std::optional<std::filesystem::path> gdml = gdml_of(config);
   if (gdml && !gun.material.empty()) {
-    throw InputError(place_of(source, "material"),
+    throw InputError(place_of_key(source, "material"),
                      "particles cross the materials of the GDML file");
   }
   if (gun.energy > highest_energy) {
-    throw InputError(place_of(source, "energy"),
+    throw InputError(place_of_key(source, "energy"),
                      "Geant4's tables end at 100 TeV, which is 1e8 MeV");
   }
-  Warnings given_with_the_config;
-  RunManager& run_manager = RunManager::open(gdml, given_with_the_config);
+  Warnings repeated;  // reading the config has given the file's warnings
+  RunManager& run_manager = RunManager::open(gdml, repeated);
   if (!gdml) fill_box(run_manager, source, gun.material);
   if (run_manager.world().GetLogicalVolume()->GetSolid()->Inside(to_geant4(source.position)) !=
       kInside) {
-    throw InputError(place_of(source, "position"), "the gun is not inside the world");
+    throw InputError(place_of_key(source, "position"), "the gun is not inside the world");
   }
   run_manager.prepare(Physics::charged, warnings);
-  Firing firing(source, particle_of(source, warnings), gdml ? &config.detector : nullptr,
-                config.run.seed, index);
-  run_manager.run(static_cast<std::uint32_t>(config.run.events), firing, warnings);
-  const auto rows = std::make_shared<const std::vector<ParticleStep>>(std::move(firing.rows));
+  GunActions actions(source, particle_of(source), gdml ? &config.detector : nullptr, config.run,
+                     index);
+  run_manager.run(static_cast<std::uint32_t>(config.run.events), actions, warnings);
+  check_nuclear_share(source, actions.nuclear_share(), warnings);
+  const auto rows = std::make_shared<const std::vector<ParticleStep>>(std::move(actions.rows));
   return make_source(source.where,
                      Steps{rows, config.run.events, gun.cherenkov, gun.scintillation});
 }
@@ -180,7 +216,7 @@ Source fire(const Config& config, std::uint32_t index, Warnings& warnings) {
 void fire_guns(Config& config, Warnings& warnings) {
   for (std::uint32_t i = 0; i < config.sources.size(); ++i) {
     if (std::holds_alternative<ParticleGun>(config.sources[i].kind)) {
-      config.sources[i] = fire(config, i, warnings);
+      config.sources[i] = fire_gun(config, i, warnings);
     }
   }
 }

@@ -1,4 +1,4 @@
-// Small GDML scenes, run as a user would.
+// Small GDML scenes and particle guns, run through the program. These need Geant4.
 #include <gmock/gmock.h>
 
 #include "tests/support/program/shell_process.hpp"
@@ -88,6 +88,42 @@ TEST_F(Scenes, AWrongNumberOfIdsListsTheChannelsByName) {
                     R"(--set /channel_ids=[7] --set '/geometry/sensors/-={"volume": "core"}')")
                   .err,
               HasSubstr(R"(2 channels: 1 of "core", 1 of "layer")"));
+}
+
+// The gun has no hadronic physics, and must refuse where that would change the light.
+test::Finished fire_into_water(const std::string& particle, const std::string& energy) {
+  const test::ScratchFolder folder;
+  folder.write("c.json", R"({"materials": {"water": {"refractive_index": 1.33}},
+    "geometry": {"world": "water", "items": []}, "run": {"events": 5},
+    "sources": [{"type": "particle", "material": "G4_WATER", "position": [0, 0, 0],
+                 "particle": ")" +
+                             particle + R"(", "energy": )" + energy + "}]}");
+  return test::ShellProcess(folder, "aktis steps c.json -o steps.h5 --json").wait();
+}
+
+TEST(HadronGun, IsRefusedWhereNuclearInteractionsMatter) {
+  // A slow pi- has almost no path, but is captured at its end, and so is that from a lambda.
+  for (const auto& [particle, energy] :
+       {std::pair{"proton", "200"}, {"alpha", "400"}, {"pi-", "1"}, {"lambda", "10"}}) {
+    const test::Finished done = fire_into_water(particle, energy);
+    EXPECT_EQ(done.status, 2) << particle;
+    EXPECT_THAT(done.err, HasSubstr("/sources/0/particle"));
+    EXPECT_THAT(done.err, HasSubstr("would have nuclear interactions"));
+  }
+}
+
+TEST(HadronGun, FiresSlowParticles) {
+  for (const auto& [particle, energy] : {std::pair{"proton", "3"}, {"alpha", "8"}}) {
+    const test::Finished done = fire_into_water(particle, energy);
+    EXPECT_EQ(done.status, 0) << done.err;
+    EXPECT_THAT(done.err, Not(HasSubstr("nuclear")));
+  }
+}
+
+TEST(HadronGun, WarnsOfASmallShare) {
+  const test::Finished done = fire_into_water("proton", "15");
+  EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_THAT(done.err, HasSubstr("would have nuclear interactions"));
 }
 
 }  // namespace
