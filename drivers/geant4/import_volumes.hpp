@@ -1,4 +1,4 @@
-// Hands Geant4's live volumes to the reader of a config.
+// Gives the config reader a geometry that Geant4 already has in memory.
 #pragma once
 
 #include "io/config/geometry/importer.hpp"
@@ -6,8 +6,8 @@
 
 namespace aktis::geant4 {
 
-/// Converts `world` as `request` asks, and keeps in `conversion` the detector as Geant4 has it,
-/// with the way back to Geant4's objects.
+/// Converts `world` as `request` asks, and keeps in `conversion` the detector before the config's
+/// changes, with the Geant4 object behind each volume, material and surface.
 inline Import import_volumes(const G4VPhysicalVolume& world, ConvertOptions options,
                              const ImportRequest& request, Conversion& conversion,
                              Warnings& warnings) {

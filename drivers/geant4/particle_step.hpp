@@ -1,4 +1,4 @@
-// A step of Geant4's as a source of light.
+// Converts a G4Step into a step that emits light.
 #pragma once
 
 #include <G4Step.hh>
@@ -9,9 +9,9 @@
 
 namespace aktis::geant4 {
 
-/// All but the event, the medium and the numbers of photons. As in Geant4's own processes, the
-/// time comes from the speeds, not from a decay that ends the step, and a neutral particle's light
-/// comes from the step's end.
+/// Fills all but the event, the medium and the numbers of photons. As in Geant4's own processes,
+/// the end time follows from the speeds, not from a decay that ends the step, and a neutral
+/// particle's light comes from the step's end.
 inline ParticleStep particle_step(const G4Step& step) {
   const G4StepPoint& start = *step.GetPreStepPoint();
   const G4StepPoint& end = *step.GetPostStepPoint();

@@ -20,8 +20,11 @@
 namespace aktis::geant4 {
 namespace {
 
-void note(PhotonProcesses& shared, std::string_view repair) {
-  if (shared.repairs.count(repair) == 0) shared.repairs.emplace(repair);
+void note_repair(PhotonProcesses& shared, const char* message) {
+  for (const Diagnostic& known : shared.repairs) {
+    if (known.message == message) return;
+  }
+  shared.repairs.push_back({"geant4-fault-repaired", "", message});
 }
 
 const G4MaterialPropertyVector* property(const G4Material& material, G4int index) {
@@ -33,9 +36,9 @@ bool is_reflection(G4OpBoundaryProcessStatus status) {
   return status >= FresnelReflection && status <= BackScattering;
 }
 
-class Boundary : public G4OpBoundaryProcess {
+class RepairedBoundary : public G4OpBoundaryProcess {
  public:
-  explicit Boundary(PhotonProcesses& shared) : shared_(shared) {}
+  explicit RepairedBoundary(PhotonProcesses& shared) : shared_(shared) {}
 
   /// Geant4's library does not export its own, and there are no sensitive detectors here.
   void SetInvokeSD(G4bool /*invoke*/) override {}
@@ -44,11 +47,11 @@ class Boundary : public G4OpBoundaryProcess {
     const G4StepPoint& end = *step.GetPostStepPoint();
     const bool at_face = end.GetStepStatus() == fGeomBoundary;
     // Light that is truly reflected takes a step of no length, back into its volume.
-    const bool slipped = is_reflection(GetStatus()) && track.GetCurrentStepNumber() > 1 &&
-                         step.GetStepLength() > no_length_;
-    if (at_face) cover(step.GetPreStepPoint()->GetPhysicalVolume(), end.GetPhysicalVolume());
+    const bool passed_through = is_reflection(GetStatus()) && track.GetCurrentStepNumber() > 1 &&
+                                step.GetStepLength() > no_length_;
+    if (at_face) apply_sensor(step.GetPreStepPoint()->GetPhysicalVolume(), end.GetPhysicalVolume());
     G4VParticleChange* change = G4OpBoundaryProcess::PostStepDoIt(track, step);
-    if (slipped) repair_time(step);
+    if (passed_through) repair_time(step);
     if (at_face && change->GetTrackStatus() == fAlive) {
       repair_speed(*end.GetMaterial(), track.GetKineticEnergy());
       repair_polarization(track);
@@ -58,8 +61,9 @@ class Boundary : public G4OpBoundaryProcess {
 
  private:
   // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): Geant4 owns the border
-  /// A border surface beats all others, and is made when a photon first needs it.
-  void cover(G4VPhysicalVolume* from, G4VPhysicalVolume* to) {
+  /// Puts a sensor's surface on the face that a photon is about to cross. It is a border surface,
+  /// which has precedence over skins, and is made when a photon first needs it.
+  void apply_sensor(G4VPhysicalVolume* from, G4VPhysicalVolume* to) {
     const auto sensor = shared_.sensors.find(to);
     if (sensor == shared_.sensors.end()) return;
     G4LogicalBorderSurface* border = G4LogicalBorderSurface::GetSurface(from, to);
@@ -68,7 +72,8 @@ class Boundary : public G4OpBoundaryProcess {
   }
   // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
-  /// For the step after a rough face which the photon passed, though its last facet reflected it.
+  /// Corrects the time of the step after a rough face that the photon passed through, although its
+  /// last microfacet reflected it.
   void repair_time(const G4Step& step) {
     const G4StepPoint& start = *step.GetPreStepPoint();
     const G4MaterialPropertyVector* speeds = property(*start.GetMaterial(), kGROUPVEL);
@@ -78,9 +83,10 @@ class Boundary : public G4OpBoundaryProcess {
     if (GetStatus() != FresnelRefraction && GetStatus() != Transmission) {
       aParticleChange.ProposeVelocity(speed);
     }
-    note(shared_,
-         "Geant4 leaves some photons their old speed behind a face, mostly a rough one. Here they "
-         "were given that of the new medium.");
+    note_repair(
+        shared_,
+        "Geant4 leaves some photons their old speed behind a face, mostly a rough one. Here they "
+        "were given that of the new medium.");
   }
 
   void repair_speed(const G4Material& beyond, double energy) {
@@ -92,9 +98,10 @@ class Boundary : public G4OpBoundaryProcess {
     const G4MaterialPropertyVector* speed = property(beyond, kGROUPVEL);
     if (speed == nullptr || speed->Value(energy) == aParticleChange.GetVelocity()) return;
     aParticleChange.ProposeVelocity(speed->Value(energy));
-    note(shared_,
-         "Geant4 leaves a photon its old speed behind a coated or dichroic surface. Here it was "
-         "given that of the new medium.");
+    note_repair(
+        shared_,
+        "Geant4 leaves a photon its old speed behind a coated or dichroic surface. Here it was "
+        "given that of the new medium.");
   }
 
   void repair_polarization(const G4Track& track) {
@@ -105,14 +112,16 @@ class Boundary : public G4OpBoundaryProcess {
     if (std::isnan(square)) {
       const G4ThreeVector& old = track.GetPolarization();
       aParticleChange.ProposePolarization(2 * old.dot(facet) * facet - old);
-      note(shared_,
-           "Geant4 loses the polarisation (NaN) in a total reflection at a coated surface. Here it "
-           "was mirrored.");
+      note_repair(
+          shared_,
+          "Geant4 loses the polarisation (NaN) in a total reflection at a coated surface. Here it "
+          "was mirrored.");
     } else {
       aParticleChange.ProposePolarization(facet.perpPart(direction).unit());
-      note(shared_,
-           "Geant4 sets the polarisation to zero where it means p, at a rough metal with a complex "
-           "index. Here it was set to p.");
+      note_repair(
+          shared_,
+          "Geant4 sets the polarisation to zero where it means p, at a rough metal with a complex "
+          "index. Here it was set to p.");
     }
   }
 
@@ -121,9 +130,9 @@ class Boundary : public G4OpBoundaryProcess {
 };
 
 template <class Process, G4int spectrum_index>
-class Shifter : public Process {
+class RepairedShifter : public Process {
  public:
-  explicit Shifter(PhotonProcesses& shared) : shared_(shared) {}
+  explicit RepairedShifter(PhotonProcesses& shared) : shared_(shared) {}
 
   G4VParticleChange* PostStepDoIt(const G4Track& track, const G4Step& step) override {
     const G4MaterialPropertyVector* spectrum = property(*track.GetMaterial(), spectrum_index);
@@ -131,9 +140,10 @@ class Shifter : public Process {
     if (!aborts || spectrum == nullptr || track.GetKineticEnergy() >= spectrum->GetMinEnergy()) {
       return Process::PostStepDoIt(track, step);
     }
-    note(shared_,
-         "Geant4 aborts when a shifter absorbs a photon of less energy than it can emit. Here the "
-         "photon was absorbed for good.");
+    note_repair(
+        shared_,
+        "Geant4 aborts when a shifter absorbs a photon of less energy than it can emit. Here the "
+        "photon was absorbed for good.");
     this->aParticleChange.Initialize(track);
     this->aParticleChange.ProposeTrackStatus(fStopAndKill);
     return &this->aParticleChange;
@@ -158,14 +168,14 @@ class PhotonPhysics : public G4VPhysicsConstructor {
 
   void ConstructProcess() override {
     G4ProcessManager& manager = *G4OpticalPhoton::Definition()->GetProcessManager();
-    auto* boundary = new Boundary(shared_);
+    auto* boundary = new RepairedBoundary(shared_);
     shared_.boundary = boundary;
     manager.AddDiscreteProcess(new G4OpAbsorption);
     manager.AddDiscreteProcess(new G4OpRayleigh);
     manager.AddDiscreteProcess(new G4OpMieHG);
     manager.AddDiscreteProcess(boundary);
-    manager.AddDiscreteProcess(new Shifter<G4OpWLS, kWLSCOMPONENT>(shared_));
-    manager.AddDiscreteProcess(new Shifter<G4OpWLS2, kWLSCOMPONENT2>(shared_));
+    manager.AddDiscreteProcess(new RepairedShifter<G4OpWLS, kWLSCOMPONENT>(shared_));
+    manager.AddDiscreteProcess(new RepairedShifter<G4OpWLS2, kWLSCOMPONENT2>(shared_));
   }
 
  private:

@@ -1,9 +1,9 @@
-// Geant4's processes for optical photons, as the laboratory has them.
+// Geant4's processes for optical photons, with workarounds for their known faults.
 #pragma once
 
 #include <map>
-#include <set>
-#include <string>
+
+#include "core/base/diagnostics.hpp"
 
 class G4OpBoundaryProcess;
 class G4OpticalSurface;
@@ -17,8 +17,8 @@ struct PhotonProcesses {
   const G4OpBoundaryProcess* boundary = nullptr;
   /// The surface that every photon meets on entering a volume, whatever the borders and skins.
   std::map<const G4VPhysicalVolume*, G4OpticalSurface*> sensors;
-  /// A sentence for each fault of Geant4's that a photon has met, and that was repaired.
-  std::set<std::string, std::less<>> repairs;
+  /// A warning for each fault of Geant4's that a photon has met, and that was worked around.
+  Warnings repairs;
 };
 
 /// The processes that G4OpticalPhysics gives a photon, but for scintillation.

@@ -1,5 +1,7 @@
 #include "drivers/geant4/run_manager.hpp"
 
+#include <fmt/format.h>
+
 #include <CLHEP/Random/MixMaxRng.h>
 
 #include <G4Box.hh>
@@ -23,12 +25,13 @@
 #include <cstdlib>
 #include <utility>
 
+#include "core/base/assert.hpp"
 #include "io/gdml/geant4_messages.hpp"
 
 namespace aktis::geant4 {
 namespace {
 
-/// conda names the folders of data sets otherwise than Geant4 expects.
+/// Points `variable` at a data set that Geant4 does not find itself, as with conda's folder names.
 void require_data(const char* variable, const std::string& name) {
   if (G4FindDataDir(variable) != nullptr) return;
   std::error_code ignored;
@@ -37,8 +40,9 @@ void require_data(const char* variable, const std::string& name) {
     setenv(variable, entry.path().c_str(), 1);
     return;
   }
-  throw InputError("", "Geant4's data set " + name + " is missing; install it, and set " +
-                           variable + " to its folder");
+  throw InputError(
+      "", fmt::format("Geant4's data set {} is missing; install it, and set {} to its folder", name,
+                      variable));
 }
 
 G4VUserPhysicsList* physics_list(Physics physics, PhotonProcesses& photons) {
@@ -62,35 +66,35 @@ G4VPhysicalVolume* large_box() {
   return new G4PVPlacement(nullptr, {}, box, "world", nullptr, false, 0);
 }
 
-struct Construction : G4VUserDetectorConstruction {
+struct GivenWorld : G4VUserDetectorConstruction {
   G4VPhysicalVolume* world = nullptr;
 
   G4VPhysicalVolume* Construct() override { return world; }
 };
 
-struct Start : G4VUserPrimaryGeneratorAction {
-  UserActions* experiment = nullptr;
+struct PrimaryGenerator : G4VUserPrimaryGeneratorAction {
+  UserActions* actions = nullptr;
 
-  void GeneratePrimaries(G4Event* event) override { experiment->start(*event); }
+  void GeneratePrimaries(G4Event* event) override { actions->start(*event); }
 };
 
-struct Observer : G4UserSteppingAction {
-  UserActions* experiment = nullptr;
+struct StepObserver : G4UserSteppingAction {
+  UserActions* actions = nullptr;
   bool stuck = false;
 
   void UserSteppingAction(const G4Step* step) override {
     if (stuck) step->GetTrack()->SetTrackStatus(fStopAndKill);
-    experiment->observe(*step, std::exchange(stuck, false));
+    actions->observe(*step, std::exchange(stuck, false));
   }
 };
 
-/// While it lives, a fault that would end an event ends only its track.
-class Forgiveness : G4VExceptionHandler {
+/// While it lives, a G4Exception that would abort the event ends only the current track.
+class StuckTrackHandler : G4VExceptionHandler {
  public:
-  Forgiveness(G4VExceptionHandler* outer, bool& stuck) : outer_(outer), stuck_(stuck) {}
-  Forgiveness(const Forgiveness&) = delete;
-  Forgiveness& operator=(const Forgiveness&) = delete;
-  ~Forgiveness() override { G4StateManager::GetStateManager()->SetExceptionHandler(outer_); }
+  StuckTrackHandler(G4VExceptionHandler* outer, bool& stuck) : outer_(outer), stuck_(stuck) {}
+  StuckTrackHandler(const StuckTrackHandler&) = delete;
+  StuckTrackHandler& operator=(const StuckTrackHandler&) = delete;
+  ~StuckTrackHandler() override { G4StateManager::GetStateManager()->SetExceptionHandler(outer_); }
 
  private:
   G4bool Notify(const char* origin, const char* code, G4ExceptionSeverity severity,
@@ -104,58 +108,59 @@ class Forgiveness : G4VExceptionHandler {
   bool& stuck_;
 };
 
-void pass_on(const Geant4Messages& messages, Warnings& warnings) {
+void add_geant4_warnings(const Geant4Messages& messages, Warnings& warnings) {
   constexpr std::size_t most = 3;
   const std::vector<std::string>& texts = messages.warnings();
   for (std::size_t i = 0; i < std::min(most, texts.size()); ++i) {
-    const std::string warning = "Geant4 warns: " + texts[i];
+    const Diagnostic warning{"geant4-warning", "", "Geant4 warns: " + texts[i]};
     if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
       warnings.push_back(warning);
     }
   }
   if (texts.size() > most) {
-    warnings.push_back("Geant4 has " + std::to_string(texts.size() - most) + " more warnings.");
+    warnings.push_back(
+        {"geant4-warning", "", fmt::format("Geant4 has {} more warnings.", texts.size() - most)});
   }
 }
 
 }  // namespace
 
 /// Geant4 owns what the pointers refer to.
-struct RunManager::Parts {
+struct RunManager::State {
   std::optional<std::filesystem::path> path;
   std::optional<GdmlFile> file;
   Physics physics = Physics::optical;
   G4RunManager* manager = nullptr;
-  Construction* construction = new Construction;
+  GivenWorld* construction = new GivenWorld;
   PhotonProcesses photons;
-  Start* start = nullptr;
-  Observer* observer = nullptr;
+  PrimaryGenerator* start = nullptr;
+  StepObserver* observer = nullptr;
 
   std::string where() const { return path ? path->string() : "Geant4"; }
 };
 
 RunManager::RunManager(const std::optional<std::filesystem::path>& gdml, Warnings& warnings)
-    : parts_(std::make_unique<Parts>()) {
-  parts_->path = gdml;
-  parts_->construction->world = gdml ? &parts_->file.emplace(*gdml, warnings).world() : large_box();
+    : state_(std::make_unique<State>()) {
+  state_->path = gdml;
+  state_->construction->world = gdml ? &state_->file.emplace(*gdml, warnings).world() : large_box();
 }
 
 RunManager::~RunManager() = default;
 
 RunManager& RunManager::open(const std::optional<std::filesystem::path>& gdml, Warnings& warnings) {
   static auto* const run_manager = new RunManager(gdml, warnings);
-  const auto& path = run_manager->parts_->path;
+  const auto& path = run_manager->state_->path;
   if (path && gdml ? !std::filesystem::equivalent(*path, *gdml) : path != gdml) {
     throw InputError("", "Geant4 is in use for another geometry; it needs a process for each");
   }
   return *run_manager;
 }
 
-const GdmlFile& RunManager::file() const { return parts_->file.value(); }
+const GdmlFile& RunManager::file() const { return state_->file.value(); }
 
-G4VPhysicalVolume& RunManager::world() const { return *parts_->construction->world; }
+G4VPhysicalVolume& RunManager::world() const { return *state_->construction->world; }
 
-PhotonProcesses& RunManager::photon_processes() const { return parts_->photons; }
+PhotonProcesses& RunManager::photon_processes() const { return state_->photons; }
 
 void RunManager::start(Physics physics) {
   require_data("G4ENSDFSTATEDATA", "ENSDFSTATE");
@@ -163,42 +168,43 @@ void RunManager::start(Physics physics) {
     require_data("G4LEDATA", "EMLOW");
     require_data("G4LEVELGAMMADATA", "PhotonEvaporation");
   }
-  Parts& parts = *parts_;
-  parts.physics = physics;
+  State& state = *state_;
+  state.physics = physics;
   {
     // A run manager installs a handler of exceptions, which the end of this scope takes away.
-    const Geant4Messages banner(parts.where());
-    parts.manager = new G4RunManager;
+    const Geant4Messages banner(state.where());
+    state.manager = new G4RunManager;
   }
-  const Geant4Messages messages(parts.where());
-  parts.manager->SetUserInitialization(parts.construction);
-  parts.manager->SetUserInitialization(physics_list(physics, parts.photons));
-  parts.manager->SetUserAction(parts.start = new Start);
-  parts.manager->SetUserAction(parts.observer = new Observer);
-  parts.manager->Initialize();
+  const Geant4Messages messages(state.where());
+  state.manager->SetUserInitialization(state.construction);
+  state.manager->SetUserInitialization(physics_list(physics, state.photons));
+  state.manager->SetUserAction(state.start = new PrimaryGenerator);
+  state.manager->SetUserAction(state.observer = new StepObserver);
+  state.manager->Initialize();
   // Or else Geant4's stores complain on standard output as the process ends.
   std::atexit([] { G4GeometryManager::GetInstance()->OpenGeometry(); });
 }
 
 void RunManager::prepare(Physics physics, Warnings& warnings) {
-  if (parts_->manager == nullptr) start(physics);
-  if (parts_->physics < physics) throw std::logic_error("Geant4 was started with less physics");
-  const Geant4Messages messages(parts_->where());
-  parts_->manager->PhysicsHasBeenModified();
-  parts_->manager->BeamOn(0);
-  pass_on(messages, warnings);
+  if (state_->manager == nullptr) start(physics);
+  if (state_->physics < physics) throw std::logic_error("Geant4 was started with less physics");
+  const Geant4Messages messages(state_->where());
+  state_->manager->PhysicsHasBeenModified();
+  state_->manager->BeamOn(0);
+  add_geant4_warnings(messages, warnings);
 }
 
-void RunManager::run(std::uint32_t events, UserActions& experiment, Warnings& warnings) {
-  const Geant4Messages messages(parts_->where());
-  const Forgiveness forgiveness(G4StateManager::GetStateManager()->GetExceptionHandler(),
-                                parts_->observer->stuck);
-  parts_->start->experiment = parts_->observer->experiment = &experiment;
+void RunManager::run(std::uint32_t events, UserActions& actions, Warnings& warnings) {
+  AKTIS_EXPECT(state_->manager != nullptr);  // `prepare` comes first
+  const Geant4Messages messages(state_->where());
+  const StuckTrackHandler stuck_tracks(G4StateManager::GetStateManager()->GetExceptionHandler(),
+                                       state_->observer->stuck);
+  state_->start->actions = state_->observer->actions = &actions;
   constexpr std::uint32_t most = 1U << 30U;
   for (std::uint32_t left = events; left > 0; left -= std::min(left, most)) {
-    parts_->manager->BeamOn(static_cast<int>(std::min(left, most)));
+    state_->manager->BeamOn(static_cast<int>(std::min(left, most)));
   }
-  pass_on(messages, warnings);
+  add_geant4_warnings(messages, warnings);
 }
 
 void seed_random_numbers(std::uint64_t seed, std::uint32_t stream, std::uint32_t event) {
@@ -210,8 +216,8 @@ void seed_random_numbers(std::uint64_t seed, std::uint32_t stream, std::uint32_t
 }
 
 std::string version() {
-  return std::to_string(G4VERSION_NUMBER / 100) + "." + std::to_string(G4VERSION_NUMBER / 10 % 10) +
-         "." + std::to_string(G4VERSION_NUMBER % 10);
+  return fmt::format("{}.{}.{}", G4VERSION_NUMBER / 100, G4VERSION_NUMBER / 10 % 10,
+                     G4VERSION_NUMBER % 10);
 }
 
 }  // namespace aktis::geant4

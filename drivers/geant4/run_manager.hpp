@@ -1,4 +1,4 @@
-// The Geant4 that the aktis program runs by itself, for comparisons and for particle guns.
+// The Geant4 run manager that Aktis starts by itself, for comparisons and for particle guns.
 #pragma once
 
 #include <cstdint>
@@ -17,13 +17,14 @@ class G4VPhysicalVolume;
 
 namespace aktis::geant4 {
 
+/// What a caller does in each event and at each step.
 class UserActions {
  public:
   virtual ~UserActions() = default;
 
   /// Adds the primaries.
   virtual void start(G4Event& event) = 0;
-  /// A track with which Geant4 could not go on is `stuck`, and ends with this step.
+  /// `stuck` means that Geant4 could not go on with the track, which ends with this step.
   virtual void observe(const G4Step& step, bool stuck) = 0;
 };
 
@@ -32,10 +33,11 @@ enum class Physics {
   charged,  ///< also decays and the standard electromagnetic processes, which make no light
 };
 
-/// Geant4 cannot be started twice, so a process has one laboratory, and keeps it to its end.
+/// Geant4 cannot be started twice, so a process has one RunManager, and keeps it until it exits.
 class RunManager {
  public:
-  /// Without a file, the world is a large box. Throws InputError if it is open with another world.
+  /// Returns the one instance. Without a GDML file, the world is a 2 km cube. Throws InputError if
+  /// the instance already has another world.
   static RunManager& open(const std::optional<std::filesystem::path>& gdml, Warnings& warnings);
 
   const GdmlFile& file() const;
@@ -46,23 +48,23 @@ class RunManager {
   /// more physics than the first. Throws InputError if a data set is missing.
   void prepare(Physics physics, Warnings& warnings);
   /// Throws InputError if Geant4 gives up.
-  void run(std::uint32_t events, UserActions& experiment, Warnings& warnings);
+  void run(std::uint32_t events, UserActions& actions, Warnings& warnings);
 
  private:
-  struct Parts;
+  struct State;
 
   RunManager(const std::optional<std::filesystem::path>& gdml, Warnings& warnings);
   ~RunManager();
 
   void start(Physics physics);
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<State> state_;
 };
 
-/// Restarts Geant4's random numbers, at a place of their own for each three numbers.
+/// Restarts Geant4's random engine with an independent sequence for each seed, stream and event.
 void seed_random_numbers(std::uint64_t seed, std::uint32_t stream, std::uint32_t event);
 
-/// Such as "11.4.2".
+/// The version of Geant4, such as "11.4.2".
 std::string version();
 
 }  // namespace aktis::geant4

@@ -1,4 +1,4 @@
-// Between Geant4's quantities and ours. Both have mm, ns and MeV.
+// Conversions between Geant4's quantities and Aktis's. Both use mm, ns and MeV.
 #pragma once
 
 #include <CLHEP/Units/SystemOfUnits.h>

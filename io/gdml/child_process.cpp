@@ -19,11 +19,11 @@
 namespace aktis::gdml {
 namespace {
 
-enum class Outcome : std::uint64_t { done, bad_input, no_memory, failed };
+enum class ChildOutcome : std::uint64_t { done, bad_input, no_memory, failed };
 
 /// The child writes this, and then its result or its message.
-struct Header {
-  Outcome outcome = Outcome::done;
+struct ReplyHeader {
+  ChildOutcome outcome = ChildOutcome::done;
   std::uint64_t size = 0;
 };
 
@@ -47,17 +47,17 @@ bool transfer(const Call& call, int pipe, Byte* bytes, std::size_t size) {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) std::signal(fault, SIG_DFL);
-  Header header;
+  ReplyHeader header;
   std::string text;
   try {
     text = work();
   } catch (const InputError& error) {
-    header.outcome = Outcome::bad_input;
+    header.outcome = ChildOutcome::bad_input;
     text = error.what();
   } catch (const std::bad_alloc&) {
-    header.outcome = Outcome::no_memory;
+    header.outcome = ChildOutcome::no_memory;
   } catch (const std::exception& error) {
-    header.outcome = Outcome::failed;
+    header.outcome = ChildOutcome::failed;
     text = error.what();
   } catch (...) {
     _exit(1);
@@ -68,15 +68,15 @@ bool transfer(const Call& call, int pipe, Byte* bytes, std::size_t size) {
   _exit(0);
 }
 
-/// Waits for the child as it ends.
-class Child {
+/// The parent's end of the pipe. Its destructor waits for the child.
+class ChildProcess {
  public:
-  Child(pid_t id, int pipe) : id_(id), pipe_(pipe) {}
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child() { wait(); }
+  ChildProcess(pid_t id, int pipe) : id_(id), pipe_(pipe) {}
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess() { wait(); }
 
-  bool receive(Header& header, std::string& text) const {
+  bool receive(ReplyHeader& header, std::string& text) const {
     if (!transfer(read, pipe_, reinterpret_cast<char*>(&header), sizeof(header))) return false;
     text.resize(header.size);
     return transfer(read, pipe_, text.data(), text.size());
@@ -121,13 +121,13 @@ std::string in_child_process(const std::function<std::string()>& work, const std
     close(ends[0]);
     return work();
   }
-  Child child(id, ends[0]);
-  Header header;
+  ChildProcess child(id, ends[0]);
+  ReplyHeader header;
   std::string text;
   if (!child.receive(header, text)) report_crash(child.wait(), where);
-  if (header.outcome == Outcome::bad_input) throw InputError("", text);
-  if (header.outcome == Outcome::no_memory) throw std::bad_alloc();
-  if (header.outcome == Outcome::failed) throw std::runtime_error(text);
+  if (header.outcome == ChildOutcome::bad_input) throw InputError("", text);
+  if (header.outcome == ChildOutcome::no_memory) throw std::bad_alloc();
+  if (header.outcome == ChildOutcome::failed) throw std::runtime_error(text);
   return text;
 }
 

@@ -1,4 +1,4 @@
-// Does work that may crash.
+// Runs work that may crash, such as Geant4's GDML parser, in a subprocess.
 #pragma once
 
 #include <functional>

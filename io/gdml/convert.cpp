@@ -1,5 +1,7 @@
 #include "io/gdml/convert.hpp"
 
+#include <fmt/format.h>
+
 #include <G4LogicalBorderSurface.hh>
 #include <G4LogicalSkinSurface.hh>
 #include <G4LogicalVolume.hh>
@@ -14,6 +16,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/base/format.hpp"
 #include "io/gdml/copies.hpp"
 #include "io/gdml/geant4_messages.hpp"
 #include "io/gdml/optics.hpp"
@@ -25,7 +28,7 @@ namespace {
 
 using gdml::bare_name;
 
-constexpr Rotation<double> mirror{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
+constexpr Rotation<double> mirror_z{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
 
 bool is_reflection(const Rotation<double>& r) { return dot(cross(r.x, r.y), r.z) < 0; }
 
@@ -41,7 +44,7 @@ std::array<double, 12> numbers_of(const Transform& t) {
 }
 
 template <class Key, class Make>
-std::uint32_t index_of(std::map<Key, std::uint32_t>& known, const Key& key, const Make& make) {
+std::uint32_t cached_index(std::map<Key, std::uint32_t>& known, const Key& key, const Make& make) {
   const auto found = known.find(key);
   if (found != known.end()) return found->second;
   const std::uint32_t index = make();
@@ -50,14 +53,14 @@ std::uint32_t index_of(std::map<Key, std::uint32_t>& known, const Key& key, cons
 }
 
 template <class T>
-std::uint32_t append(std::vector<T>& list, T value) {
+std::uint32_t append_indexed(std::vector<T>& list, T value) {
   list.push_back(std::move(value));
   return static_cast<std::uint32_t>(list.size() - 1);
 }
 
-class BvhBuilder {
+class HierarchyBuilder {
  public:
-  BvhBuilder(const ConvertOptions& options, Warnings& warnings, gdml::WarningGroups& warning_groups)
+  HierarchyBuilder(const ConvertOptions& options, Warnings& warnings, gdml::WarningGroups& warning_groups)
       : options_(&options), warning_groups_(&warning_groups), solids_(warnings, options.segments) {}
 
   Conversion build(G4VPhysicalVolume& world) {
@@ -75,12 +78,12 @@ class BvhBuilder {
   }
 
  private:
-  /// What tells the entries for one of Geant4's logical volumes apart.
+  /// One Geant4 logical volume gives an entry for each material, reflection and shape it takes.
   using Variant = std::tuple<const G4LogicalVolume*, const G4Material*, bool, const Shape*,
                              std::array<double, 12>>;
 
   [[noreturn]] void fail(const std::string& volume, const std::string& cause) const {
-    throw InputError(options_->where, "volume \"" + volume + "\": " + cause);
+    throw InputError(options_->where, fmt::format("volume {}: {}", quote(volume), cause));
   }
 
   /// With `mirrored`, the volume's mother is the image of Geant4's under z -> -z.
@@ -91,20 +94,20 @@ class BvhBuilder {
     gdml::Copies copies(volume, mother, own_solids_);
     copies_ += static_cast<std::uint64_t>(std::max(copies.count(), 0));
     if (copies_ > limits::placed_solids) {
-      fail(entry.name, "there are more than " + std::to_string(limits::placed_solids) + " copies");
+      fail(entry.name, fmt::format("there are more than {} copies", limits::placed_solids));
     }
     for (int i = 0; i < copies.count(); ++i) {
       gdml::Copy copy = copies.at(i, path_);
-      if (mirrored) copy.placement = Transform{mirror, {}} * copy.placement;
+      if (mirrored) copy.placement = Transform{mirror_z, {}} * copy.placement;
       const bool reflects = is_reflection(copy.placement.rotation);
-      if (reflects) copy.placement = copy.placement * Transform{mirror, {}};
+      if (reflects) copy.placement = copy.placement * Transform{mirror_z, {}};
       if (mother != nullptr) path_.NewLevel(&volume, volume.VolumeType(), copy.number);
       const std::uint32_t content = logical(volume, copy, reflects);
       if (mother != nullptr) path_.BackLevel();
       entry.copies.push_back({content, rigid(copy.placement, entry.name), copy.number});
     }
     result_.physical.push_back(&volume);
-    return append(tree_.physical, std::move(entry));
+    return append_indexed(tree_.physical, std::move(entry));
   }
 
   Transform rigid(Transform t, const std::string& volume) const {
@@ -131,9 +134,10 @@ class BvhBuilder {
       const ConvertedSolid form = solid(copy, mirrored);
       const Variant key{&volume, copy.material, mirrored, form.shape.get(),
                         numbers_of(form.placement)};
-      return index_of(variants_, key, [&] { return add_logical(volume, copy, mirrored, form); });
+      return cached_index(variants_, key,
+                          [&] { return add_logical(volume, copy, mirrored, form); });
     };
-    return placed.IsReplicated() ? variant() : index_of(plain_, {&volume, mirrored}, variant);
+    return placed.IsReplicated() ? variant() : cached_index(plain_, {&volume, mirrored}, variant);
   }
 
   /// Whether a nested parameterisation below it chooses materials by the copy numbers above.
@@ -147,7 +151,7 @@ class BvhBuilder {
       }
       return 0U;
     };
-    return index_of(path_dependent_, &volume, search) != 0;
+    return cached_index(path_dependent_, &volume, search) != 0;
   }
 
   ConvertedSolid solid(const gdml::Copy& copy, bool mirrored) {
@@ -163,18 +167,20 @@ class BvhBuilder {
     LogicalVolume entry;
     entry.name = bare_name(volume.GetName());
     if (form.shape) {
-      entry.shape = index_of(shapes_, form.shape,
-                             [&] { return append(result_.detector.shapes, *form.shape); });
+      entry.shape = cached_index(shapes_, form.shape, [&] {
+        return append_indexed(result_.detector.shapes, *form.shape);
+      });
       entry.shape_placement = form.placement;
     }
     entry.material = material(*copy.material);
     if (copy.solid->GetEntityType() == "G4Torus" &&
         result_.detector.materials[entry.material].has_index) {
       warning_groups_->add(
-          "these tori become meshes, whose facets let out some of the light that total "
-          "reflection would guide, as in a bent fibre; raise \"segments\" until the "
-          "result settles",
-          '"' + entry.name + '"');
+          {"gdml-torus-meshed",
+           "these tori become meshes, whose facets let out some of the light that total "
+           "reflection would guide, as in a bent fibre; raise \"segments\" until the "
+           "result settles"},
+          quote(entry.name));
     }
     entry.skin = surface(G4LogicalSkinSurface::GetSurface(&volume));
     const auto tag = options_->sensor_tags.find(&volume);
@@ -183,14 +189,14 @@ class BvhBuilder {
       entry.daughters.push_back(physical(*volume.GetDaughter(i), copy.solid, mirrored));
     }
     result_.logical.push_back(&volume);
-    return append(tree_.logical, std::move(entry));
+    return append_indexed(tree_.logical, std::move(entry));
   }
 
   std::uint32_t material(const G4Material& source) {
-    return index_of(materials_, &source, [&] {
+    return cached_index(materials_, &source, [&] {
       result_.materials.push_back(&source);
-      return append(result_.detector.materials,
-                    gdml::convert_material(source, *options_, *warning_groups_));
+      return append_indexed(result_.detector.materials,
+                            gdml::convert_material(source, *options_, *warning_groups_));
     });
   }
 
@@ -198,18 +204,19 @@ class BvhBuilder {
     if (use == nullptr) return {};
     const auto* source = dynamic_cast<const G4OpticalSurface*>(use->GetSurfaceProperty());
     if (source == nullptr) {
-      warning_groups_->add("these skins or borders have no optical surface, and are left out",
-                           "\"" + bare_name(use->GetName()) + "\"");
+      warning_groups_->add({"gdml-surface-not-optical",
+                            "these skins or borders have no optical surface, and are left out"},
+                           quote(bare_name(use->GetName())));
       return {};
     }
-    return index_of(surfaces_, source, [&] {
+    return cached_index(surfaces_, source, [&] {
       result_.surfaces.push_back(source);
-      return append(result_.detector.surfaces,
-                    gdml::convert_surface(*source, *options_, *warning_groups_));
+      return append_indexed(result_.detector.surfaces,
+                            gdml::convert_surface(*source, *options_, *warning_groups_));
     });
   }
 
-  /// In the order of the volumes, since Geant4's table goes by their addresses.
+  /// Adds the border surfaces in the order of their volumes, since Geant4 sorts them by address.
   void add_borders() {
     std::map<const G4VPhysicalVolume*, std::vector<std::uint32_t>> entries;
     for (std::uint32_t i = 0; i < result_.physical.size(); ++i) {
@@ -250,11 +257,9 @@ Conversion convert_volumes(const G4VPhysicalVolume& world, const ConvertOptions&
   const Geant4Messages messages(options.where);
   gdml::WarningGroups warning_groups;
   Conversion result =
-      BvhBuilder(options, warnings, warning_groups).build(const_cast<G4VPhysicalVolume&>(world));
+      HierarchyBuilder(options, warnings, warning_groups).build(const_cast<G4VPhysicalVolume&>(world));
   solids::keep_thin_layers(result.detector, options.segments, warnings);
-  for (const std::string& text : messages.warnings()) {
-    warning_groups.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
-  }
+  warning_groups.add_from_geant4(messages.warnings());
   warning_groups.report(options.where, warnings);
   return result;
 }

@@ -1,4 +1,4 @@
-// Turns a live tree of Geant4's volumes into a detector.
+// Converts a hierarchy of Geant4 volumes in memory into a Detector.
 #pragma once
 
 #include <map>
@@ -19,11 +19,11 @@ namespace aktis {
 
 struct ConvertOptions {
   std::string where;                ///< what messages call the geometry, such as its file
-  int segments = default_segments;  ///< of a circle, as SolidConverter takes them
-  /// Geant4 keeps these in G4OpticalParameters, not in the geometry.
+  int segments = default_segments;  ///< facets to a circle, for solids that are meshed
+  /// The time profiles of the shifters, which Geant4 keeps in G4OpticalParameters.
   bool exponential_wls = false, exponential_wls2 = false;
   std::map<const G4LogicalVolume*, std::string> sensor_tags;
-  /// Names that the caller will define itself. Of these, nothing but the name is converted.
+  /// The materials and surfaces that the caller will replace. Only their names are converted.
   std::set<std::string> own_materials, own_surfaces;
 };
 

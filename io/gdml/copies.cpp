@@ -47,7 +47,7 @@ Transform slice_placement(const Replication& r, int index) {
 }
 
 template <class Solid, class... Arguments>
-Solid* make(OwnSolids& own, const Arguments&... arguments) {
+Solid* make_solid(OwnSolids& own, const Arguments&... arguments) {
   const auto solid = std::make_shared<Solid>(arguments...);
   own.push_back(solid);
   return solid.get();
@@ -62,25 +62,25 @@ const G4VSolid* slice(const G4VSolid& given, const G4VSolid& mother, const Repli
   const double inner = r.offset + r.width * index;
   const auto* box = dynamic_cast<const G4Box*>(&mother);
   if (box != nullptr && r.axis != kPhi && r.axis != kRho) {
-    return make<G4Box>(own, name, r.axis == kXAxis ? half : box->GetXHalfLength(),
-                       r.axis == kYAxis ? half : box->GetYHalfLength(),
-                       r.axis == kZAxis ? half : box->GetZHalfLength());
+    return make_solid<G4Box>(own, name, r.axis == kXAxis ? half : box->GetXHalfLength(),
+                             r.axis == kYAxis ? half : box->GetYHalfLength(),
+                             r.axis == kZAxis ? half : box->GetZHalfLength());
   }
   const auto* tube = dynamic_cast<const G4Tubs*>(&mother);
   if (tube != nullptr && r.axis != kXAxis && r.axis != kYAxis) {
-    return make<G4Tubs>(own, name, r.axis == kRho ? inner : tube->GetInnerRadius(),
-                        r.axis == kRho ? inner + r.width : tube->GetOuterRadius(),
-                        r.axis == kZAxis ? half : tube->GetZHalfLength(),
-                        r.axis == kPhi ? -half : tube->GetStartPhiAngle(),
-                        r.axis == kPhi ? r.width : tube->GetDeltaPhiAngle());
+    return make_solid<G4Tubs>(own, name, r.axis == kRho ? inner : tube->GetInnerRadius(),
+                              r.axis == kRho ? inner + r.width : tube->GetOuterRadius(),
+                              r.axis == kZAxis ? half : tube->GetZHalfLength(),
+                              r.axis == kPhi ? -half : tube->GetStartPhiAngle(),
+                              r.axis == kPhi ? r.width : tube->GetDeltaPhiAngle());
   }
   if (r.axis != kRho) return &given;
   G4ThreeVector lower;
   G4ThreeVector upper;
   mother.BoundingLimits(lower, upper);
-  auto* ring = make<G4Tubs>(own, name, inner, inner + r.width, 2 * std::max(-lower.z(), upper.z()),
-                            0.0, CLHEP::twopi);
-  return make<G4IntersectionSolid>(own, name, const_cast<G4VSolid*>(&mother), ring);
+  auto* ring = make_solid<G4Tubs>(own, name, inner, inner + r.width,
+                                  2 * std::max(-lower.z(), upper.z()), 0.0, CLHEP::twopi);
+  return make_solid<G4IntersectionSolid>(own, name, const_cast<G4VSolid*>(&mother), ring);
 }
 
 }  // namespace

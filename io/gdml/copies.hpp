@@ -16,14 +16,14 @@ class G4VSolid;
 namespace aktis::gdml {
 
 struct Copy {
-  /// A parameterisation gives it other dimensions for the next copy.
+  /// Valid until the next copy is asked for, since a parameterisation resizes one solid in place.
   const G4VSolid* solid = nullptr;
   const G4Material* material = nullptr;
   Transform placement;  ///< its rotation may be a reflection
   std::int32_t number = 0;
 };
 
-/// Solids made on the way.
+/// Keeps alive the solids that are made for the slices of replicas.
 using OwnSolids = std::vector<std::shared_ptr<const G4VSolid>>;
 
 class Copies {
@@ -43,7 +43,7 @@ class Copies {
   const G4VSolid* mother_;
   OwnSolids* own_;
   int count_ = 1;
-  const G4VSolid* slice_ = nullptr;  ///< of the last replica
+  const G4VSolid* slice_ = nullptr;  ///< the solid of the replica that was asked for last
 };
 
 }  // namespace aktis::gdml

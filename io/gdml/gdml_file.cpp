@@ -24,26 +24,27 @@
 namespace aktis {
 namespace {
 
-/// Geant4 cannot delete a material, an element or an isotope safely. With this before its name, the
-/// next file does not find it.
-constexpr std::string_view retired = "(closed file) ";
+/// Geant4 cannot safely delete a material, an element or an isotope. When a file is closed, their
+/// names get this prefix instead, so that the next file does not find them.
+constexpr std::string_view retired_prefix = "(closed file) ";
 
 template <class Table>
 void retire(const Table& table, std::size_t first) {
   for (std::size_t i = first; i < table.size(); ++i) {
-    if (table[i] != nullptr && !text::starts_with(table[i]->GetName(), retired)) {
-      table[i]->SetName(std::string(retired) + table[i]->GetName());
+    if (table[i] != nullptr && !text::starts_with(table[i]->GetName(), retired_prefix)) {
+      table[i]->SetName(std::string(retired_prefix) + table[i]->GetName());
     }
   }
 }
 
-/// Keeps what is written to a stream.
-class Capture {
+/// Redirects a stream into a string while it lives.
+class StreamCapture {
  public:
-  explicit Capture(std::ostream& stream) : stream_(&stream), before_(stream.rdbuf(&buffer_)) {}
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture() { stream_->rdbuf(before_); }
+  explicit StreamCapture(std::ostream& stream)
+      : stream_(&stream), before_(stream.rdbuf(&buffer_)) {}
+  StreamCapture(const StreamCapture&) = delete;
+  StreamCapture& operator=(const StreamCapture&) = delete;
+  ~StreamCapture() { stream_->rdbuf(before_); }
 
   std::string text() const { return buffer_.str(); }
 
@@ -53,21 +54,23 @@ class Capture {
   std::streambuf* before_;
 };
 
-/// The parser tells of tags that it skips only in its log.
-void remark_on_skipped_tags(const std::string& log, gdml::WarningGroups& warning_groups) {
+/// The parser reports the tags that it skips only in its log.
+void warn_of_skipped_tags(const std::string& log, gdml::WarningGroups& warning_groups) {
   text::Lines lines(log);
   for (std::string_view line; lines.next(line);) {
     const std::size_t open = line.find('\'');
     if (line.find("GDML tag") == std::string_view::npos || open == std::string_view::npos) continue;
     const std::string tag(line.substr(open + 1, line.rfind('\'') - open - 1));
-    warning_groups.add("Geant4 skips these tags in a volume or an assembly", "<" + tag + ">");
+    warning_groups.add({"gdml-tag-skipped", "Geant4 skips these tags in a volume or an assembly"},
+                       "<" + tag + ">");
   }
 }
 
-G4VPhysicalVolume* parse(G4GDMLReadStructure& reader, const std::string& copy,
-                         const std::filesystem::path& file, gdml::WarningGroups& warning_groups) {
-  const Capture log(G4cout);
-  const Capture evaluator(std::cerr);  // which says what is wrong with an expression
+G4VPhysicalVolume* parse_gdml(G4GDMLReadStructure& reader, const std::string& copy,
+                              const std::filesystem::path& file,
+                              gdml::WarningGroups& warning_groups) {
+  const StreamCapture log(G4cout);
+  const StreamCapture evaluator(std::cerr);  // which says what is wrong with an expression
   try {
     reader.Read(copy, false, false, false);
   } catch (const InputError& error) {
@@ -80,7 +83,7 @@ G4VPhysicalVolume* parse(G4GDMLReadStructure& reader, const std::string& copy,
   }
   G4VPhysicalVolume* world = reader.GetWorldVolume("Default");
   reader.StripNames();
-  remark_on_skipped_tags(log.text(), warning_groups);
+  warn_of_skipped_tags(log.text(), warning_groups);
   return world;
 }
 
@@ -99,7 +102,8 @@ std::map<const G4LogicalVolume*, std::string> tags_of(const G4GDMLReadStructure&
 
 }  // namespace
 
-/// Finds Geant4's stores of geometry empty, and leaves them so unless an exception ends it.
+/// Requires Geant4's global geometry stores to be empty, and empties them again when it is
+/// destroyed, unless that happens through an exception.
 class GdmlFile::Stores {
  public:
   Stores() {
@@ -130,13 +134,13 @@ class GdmlFile::Stores {
     retire(revived_, 0);
   }
 
-  /// Geant4 builds each of its NIST materials once, and then hands it out under whatever name it
-  /// has.
+  /// Takes the prefix off the NIST materials that this file shares with an earlier one. Geant4
+  /// builds each only once, and then hands it out under whatever name it has.
   void revive_materials() {
     for (const G4LogicalVolume* volume : *G4LogicalVolumeStore::GetInstance()) {
       G4Material* material = volume->GetMaterial();
-      if (material == nullptr || !text::starts_with(material->GetName(), retired)) continue;
-      material->SetName(material->GetName().substr(retired.size()));
+      if (material == nullptr || !text::starts_with(material->GetName(), retired_prefix)) continue;
+      material->SetName(material->GetName().substr(retired_prefix.size()));
       revived_.push_back(material);
     }
   }
@@ -157,19 +161,18 @@ GdmlFile::GdmlFile(const std::filesystem::path& file, Warnings& warnings)
   inputs_ = copy.inputs();
 
   G4GDMLReadStructure reader;
-  world_ = parse(reader, copy.path(), file, warning_groups);
+  world_ = parse_gdml(reader, copy.path(), file, warning_groups);
   if (world_ == nullptr) {
     throw InputError(file.string(),
                      R"(it needs one <setup>, or one named "Default" among several)");
   }
   stores_->revive_materials();
   sensor_tags_ = tags_of(reader);
+  // Geant4 reads "coated" as x_ray, and PreprocessedGdml has left no other x_ray surface.
   for (G4SurfaceProperty* surface : *G4SurfaceProperty::GetSurfacePropertyTable()) {
     if (surface->GetType() == x_ray) surface->SetType(coated);
   }
-  for (const std::string& text : messages.warnings()) {
-    warning_groups.add("Geant4 warns", "\"" + text.substr(0, 200) + "\"");
-  }
+  warning_groups.add_from_geant4(messages.warnings());
   warning_groups.report(file.string(), warnings);
 }
 

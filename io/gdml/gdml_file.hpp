@@ -16,11 +16,11 @@ namespace aktis {
 
 /// Owns the volumes, materials and surfaces of a file. Geant4 keeps these in global stores and
 /// finds them by name, so only one GdmlFile may live at a time, and none beside other geometry.
-/// Close any run manager's use of them first.
+/// No run manager may still use its volumes when it is destroyed.
 class GdmlFile {
  public:
-  /// Opens local files only, and prints nothing. Throws InputError. Some faults crash Geant4,
-  /// and none leaves it fit for another file, so read a file first in a child process.
+  /// Opens local files only, and prints nothing. Throws InputError. Some faults crash Geant4, and
+  /// after any fault it cannot read another file, so try each file in a child process first.
   GdmlFile(const std::filesystem::path& file, Warnings& warnings);
   GdmlFile(const GdmlFile&) = delete;
   GdmlFile& operator=(const GdmlFile&) = delete;

@@ -24,13 +24,14 @@ std::string one_line(std::string_view text) {
 
 }  // namespace
 
-class DiscardedText : public std::streambuf {
+class NullStreamBuffer : public std::streambuf {
   int_type overflow(int_type c) override { return traits_type::not_eof(c); }
   std::streamsize xsputn(const char* /*text*/, std::streamsize count) override { return count; }
 };
 
-/// Taken before a handler is made, since a handler installs itself.
-struct Geant4Outlets {
+/// Geant4's handler and streams. They are saved before a new handler is made, which installs
+/// itself.
+struct Geant4OutputState {
   G4VExceptionHandler* handler = G4StateManager::GetStateManager()->GetExceptionHandler();
   std::streambuf* out = G4cout.rdbuf();
   std::streambuf* err = G4cerr.rdbuf();
@@ -38,7 +39,7 @@ struct Geant4Outlets {
 
 class Geant4Messages::Handler : public G4VExceptionHandler {
  public:
-  Handler(std::string where, const Geant4Outlets& before)
+  Handler(std::string where, const Geant4OutputState& before)
       : where_(std::move(where)), before_(before) {
     G4cout.rdbuf(&discard_);
     G4cerr.rdbuf(&discard_);
@@ -68,12 +69,12 @@ class Geant4Messages::Handler : public G4VExceptionHandler {
 
  private:
   std::string where_;
-  Geant4Outlets before_;
-  DiscardedText discard_;
+  Geant4OutputState before_;
+  NullStreamBuffer discard_;
 };
 
 Geant4Messages::Geant4Messages(std::string where)
-    : handler_(std::make_unique<Handler>(std::move(where), Geant4Outlets{})) {}
+    : handler_(std::make_unique<Handler>(std::move(where), Geant4OutputState{})) {}
 
 Geant4Messages::~Geant4Messages() = default;
 

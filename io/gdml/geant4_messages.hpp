@@ -1,4 +1,4 @@
-// Takes over Geant4's printing and aborting.
+// Silences Geant4's output, collects its warnings, and turns its fatal errors into exceptions.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// A GDML file as a detector, in builds with Geant4 and without.
+// Reads a GDML file into a Detector. A build without Geant4 has a version that only refuses.
 #pragma once
 
 #include "io/config/geometry/importer.hpp"

@@ -13,7 +13,7 @@
 namespace aktis::gdml {
 namespace {
 
-constexpr std::array<std::pair<const char*, Particle>, 6> particles{
+constexpr std::array<std::pair<const char*, Particle>, 6> yield_prefixes{
     {{"ELECTRON", Particle::electron},
      {"PROTON", Particle::proton},
      {"DEUTERON", Particle::deuteron},
@@ -32,7 +32,7 @@ bool nearly_equal(const Curve& a, const Curve& b) {
   return true;
 }
 
-/// Without the points that lie within a step of the index, where its slope is endless.
+/// The group velocity without the points that lie in a step of the index, whose slope is infinite.
 Curve velocity_beside_steps(const Curve& index) {
   Curve all = group_velocity(index);
   if (all.x.empty()) return all;
@@ -50,7 +50,7 @@ Curve velocity_beside_steps(const Curve& index) {
   return kept;
 }
 
-/// Geant4 fills in GROUPVEL itself whenever it is given an index.
+/// GROUPVEL, unless it is just what follows from the index: Geant4 adds that to every RINDEX.
 std::optional<Curve> own_group_velocity(const G4Material& source, Properties& properties,
                                         const Material& material) {
   properties.skip("GROUPVEL");
@@ -91,9 +91,9 @@ std::optional<Curve> derived_rayleigh_length(const G4Material& source, Propertie
 std::optional<Mie> mie(Properties& properties) {
   const std::optional<Curve> length = properties.curve("MIEHG", bounds::amount);
   if (!length) return {};
-  return Mie{*length, properties.needed("MIEHG_FORWARD", bounds::cosine, 0),
-             properties.needed("MIEHG_BACKWARD", bounds::cosine, 0),
-             properties.needed("MIEHG_FORWARD_RATIO", bounds::share, 1)};
+  return Mie{*length, properties.required_number("MIEHG_FORWARD", bounds::cosine, 0),
+             properties.required_number("MIEHG_BACKWARD", bounds::cosine, 0),
+             properties.required_number("MIEHG_FORWARD_RATIO", bounds::share, 1)};
 }
 
 /// `suffix` is "" for the first shifter, and "2" for the second.
@@ -110,12 +110,12 @@ void add_shifter(Properties& properties, const std::string& suffix, bool exponen
   shifter.probability = Curve::constant(spectrum ? 1 : 0);
   shifter.spectrum = spectrum.value_or(Curve{{2, 3}, {1, 1}, Axis::energy});
   if (!spectrum) return;
-  shifter.decay_time = properties.needed("WLSTIMECONSTANT" + suffix, bounds::time, 0);
+  shifter.decay_time = properties.required_number("WLSTIMECONSTANT" + suffix, bounds::time, 0);
   shifter.mean_photons =
       properties.number("WLSMEANNUMBERPHOTONS" + suffix, {0, limits::mean_photons});
 }
 
-/// By the number that each has in Geant4, from 1.
+/// Scintillation components by their numbers in Geant4, from 1.
 using Components = std::map<int, ScintillationComponent>;
 
 Components numbered_components(Properties& properties) {
@@ -127,23 +127,24 @@ Components numbered_components(Properties& properties) {
     components[i] = {
         *spectrum,
         properties.number("SCINTILLATIONYIELD" + n, bounds::amount).value_or(i == 1 ? 1 : 0),
-        properties.needed("SCINTILLATIONTIMECONSTANT" + n, bounds::time, 0),
+        properties.required_number("SCINTILLATIONTIMECONSTANT" + n, bounds::time, 0),
         properties.number("SCINTILLATIONRISETIME" + n, bounds::time).value_or(0)};
   }
   return components;
 }
 
-/// Under the names of Geant4 10.
+/// The components under the property names of Geant4 10.
 Components fast_and_slow_components(Properties& properties) {
   Components components;
   for (const auto& [i, speed] : {std::pair<int, std::string>{1, "FAST"}, {2, "SLOW"}}) {
     const std::optional<Curve> spectrum = properties.spectrum(speed + "COMPONENT");
     if (!spectrum) continue;
-    components[i] = {*spectrum, 1, properties.needed(speed + "TIMECONSTANT", bounds::time, 0),
+    components[i] = {*spectrum, 1,
+                     properties.required_number(speed + "TIMECONSTANT", bounds::time, 0),
                      properties.number(speed + "SCINTILLATIONRISETIME", bounds::time).value_or(0)};
   }
   if (components.size() == 2) {
-    components[1].fraction = properties.needed("YIELDRATIO", bounds::share, 1);
+    components[1].fraction = properties.required_number("YIELDRATIO", bounds::share, 1);
     components[2].fraction = 1 - components[1].fraction;
   }
   return components;
@@ -179,15 +180,15 @@ std::optional<Scintillation> scintillation(const G4Material& source, Properties&
     sum += entry.second.fraction;
   }
   if (sum == 0) result.components.front().fraction = 1;
-  for (const auto& [name, particle] : particles) {
+  for (const auto& [name, particle] : yield_prefixes) {
     const auto yield =
         particle_yield(properties, std::string(name) + "SCINTILLATION", particle, components);
     if (yield) result.by_particle.push_back(*yield);
   }
   result.yield = result.by_particle.empty()
-                     ? properties.needed("SCINTILLATIONYIELD", bounds::amount, 0)
+                     ? properties.required_number("SCINTILLATIONYIELD", bounds::amount, 0)
                      : properties.number("SCINTILLATIONYIELD", bounds::amount).value_or(0);
-  result.resolution_scale = properties.needed("RESOLUTIONSCALE", bounds::amount, 1);
+  result.resolution_scale = properties.required_number("RESOLUTIONSCALE", bounds::amount, 1);
   result.birks = source.GetIonisation()->GetBirksConstant();
   if (result.birks == 0) result.birks = builtin_birks_constant(bare_name(source.GetName()));
   result.binned = true;
@@ -236,8 +237,10 @@ Material convert_material(const G4Material& source, const ConvertOptions& option
   material.scintillation = scintillation(source, properties);
   if (properties.has_curve("REALRINDEX") && properties.has_curve("IMAGINARYRINDEX")) {
     for (const char* name : {"REALRINDEX", "IMAGINARYRINDEX"}) {
-      properties.remark(
-          "Aktis does not model a material's complex index, which Geant4 uses at metals", name);
+      properties.warn(
+          {"gdml-complex-index-ignored",
+           "Aktis does not model a material's complex index, which Geant4 uses at metals"},
+          name);
     }
   }
   properties.warn_of_unread("materials");

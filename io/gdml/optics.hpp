@@ -1,4 +1,4 @@
-// Turns Geant4's materials and optical surfaces into ours.
+// Turns Geant4's materials and optical surfaces into Aktis's.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ class G4OpticalSurface;
 
 namespace aktis::gdml {
 
-/// Without the address, "0x...", that Geant4's writer puts after a name, and never empty.
+/// `name` without the address, "0x...", that Geant4's GDML writer appends. It is never empty.
 std::string bare_name(const std::string& name);
 
 /// Whether RINDEX has an energy twice, from which Geant4 has derived a GROUPVEL of 0 or NaN.

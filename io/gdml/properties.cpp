@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/error.hpp"
+#include "core/base/format.hpp"
 #include "core/model/run_settings.hpp"
 
 namespace aktis::gdml {
@@ -21,12 +23,13 @@ void add_point(Curve& curve, double x, double y) {
   curve.y.push_back(y);
 }
 
-struct Point {
+struct TablePoint {
   double x, y;
 };
 
-/// Where the line from `a` to `b` passes a bound, so that it keeps its slope within them.
-void add_crossings(Curve& curve, const Point& a, const Point& b, Bounds bounds) {
+/// Adds the points where the line from `a` to `b` crosses a bound, so that clamping keeps its
+/// slope.
+void add_crossings(Curve& curve, const TablePoint& a, const TablePoint& b, ValueRange bounds) {
   const bool rising = a.y < b.y;
   for (const double y :
        {rising ? bounds.lower : bounds.upper, rising ? bounds.upper : bounds.lower}) {
@@ -53,7 +56,7 @@ void keep_positive_energies(Curve& curve) {
 }
 
 template <class Names>
-bool among(const Names& names, const std::string& name) {
+bool has_name(const Names& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
@@ -61,7 +64,7 @@ bool among(const Names& names, const std::string& name) {
 
 Properties::Properties(const G4MaterialPropertiesTable* table, const std::string& owner,
                        std::string where, WarningGroups& warning_groups)
-    : owner_("\"" + owner + "\""), where_(std::move(where)), warning_groups_(&warning_groups) {
+    : owner_(quote(owner)), where_(std::move(where)), warning_groups_(&warning_groups) {
   if (table == nullptr) return;
   for (const G4String& name : table->GetMaterialPropertyNames()) {
     const G4PhysicsVector* vector = table->GetProperty(name);
@@ -72,19 +75,21 @@ Properties::Properties(const G4MaterialPropertiesTable* table, const std::string
   }
 }
 
-double Properties::bounded(const std::string& name, double value, Bounds bounds) {
+double Properties::bounded(const std::string& name, double value, ValueRange bounds) {
   if (std::isnan(value)) throw InputError(where_, name + " of " + owner_ + " is not a number");
   const double result = std::clamp(value, bounds.lower, bounds.upper);
   if (result != value && result != bounds::endless) {
-    warning_groups_->add("values beyond their range were cut off at its end", name, owner_);
+    warning_groups_->add(
+        {"gdml-value-clamped", "values beyond their range were cut off at its end"}, name, owner_);
   }
   return result;
 }
 
-Curve Properties::points(const std::string& name, double unit, Bounds bounds, bool follow_spline) {
+Curve Properties::points(const std::string& name, double unit, ValueRange bounds,
+                         bool follow_spline) {
   read_curves_.insert(name);
   const G4PhysicsVector& vector = *curves_.at(name);
-  std::vector<Point> given;
+  std::vector<TablePoint> given;
   for (std::size_t i = 0; i < vector.GetVectorLength(); ++i) {
     const double energy = vector.Energy(i);
     if (!std::isfinite(energy / unit)) {
@@ -105,15 +110,16 @@ Curve Properties::points(const std::string& name, double unit, Bounds bounds, bo
   return curve;
 }
 
-std::optional<Curve> Properties::curve(const std::string& name, Bounds bounds) {
+std::optional<Curve> Properties::curve(const std::string& name, ValueRange bounds) {
   if (!has_curve(name)) return {};
   Curve curve = points(name, electron_volt, bounds, true);
   const bool flat = std::all_of(curve.y.begin(), curve.y.end(),
                                 [&curve](double y) { return y == curve.y.front(); });
   if (!flat && name != "GROUPVEL" && (curve.x.back() < 0.1 || curve.x.front() > 100)) {
     warning_groups_->add(
-        "these tables lie outside 0.1 to 100 eV, so their energies may have the wrong unit", name,
-        owner_);
+        {"gdml-energy-unit",
+         "these tables lie outside 0.1 to 100 eV, so their energies may have the wrong unit"},
+        name, owner_);
   }
   keep_positive_energies(curve);
   return curve.x.size() < 2 ? Curve::constant(curve.y.front()) : curve;
@@ -128,7 +134,8 @@ std::optional<Curve> Properties::spectrum(const std::string& name) {
       curve.x.back() <= hc / limits::min_wavelength) {
     return curve;
   }
-  remark("these spectra are empty or far from optical, and emit nothing", name);
+  warn({"gdml-spectrum-unusable", "these spectra are empty or far from optical, and emit nothing"},
+       name);
   return {};
 }
 
@@ -136,24 +143,28 @@ std::optional<Curve> Properties::yield_table(const std::string& name) {
   if (!has_curve(name)) return {};
   Curve table = points(name, 1, bounds::amount, true);
   if (table.x.size() >= 2 && table.x.front() >= 0) return table;
-  remark("these yields need two energies or more, none negative, and are left out", name);
+  warn({"gdml-yield-unusable",
+        "these yields need two energies or more, none negative, and are left out"},
+       name);
   return {};
 }
 
-std::optional<double> Properties::number(const std::string& name, Bounds bounds) {
+std::optional<double> Properties::number(const std::string& name, ValueRange bounds) {
   if (!has_number(name)) return {};
   read_numbers_.insert(name);
   return bounded(name, numbers_.at(name), bounds);
 }
 
-double Properties::needed(const std::string& name, Bounds bounds, double fallback) {
+double Properties::required_number(const std::string& name, ValueRange bounds, double fallback) {
   if (const auto value = number(name, bounds)) return *value;
   warning_groups_->add(
-      "these numbers are missing, which Geant4 stops at; the neutral value is taken", name, owner_);
+      {"gdml-constant-missing",
+       "these numbers are missing, which Geant4 stops at; the neutral value is taken"},
+      name, owner_);
   return fallback;
 }
 
-void Properties::remark(const std::string& cause, const std::string& name) {
+void Properties::warn(const WarningCause& cause, const std::string& name) {
   read_curves_.insert(name);
   read_numbers_.insert(name);
   warning_groups_->add(cause, name, owner_);
@@ -161,18 +172,21 @@ void Properties::remark(const std::string& cause, const std::string& name) {
 
 void Properties::warn_of_unread(const std::string& kind) {
   const G4MaterialPropertiesTable standard;
-  const std::string unused = "these properties of " + kind + " have no effect, here or in Geant4";
+  const WarningCause unused{"gdml-property-unused",
+                            "these properties of " + kind + " have no effect, here or in Geant4"};
+  const WarningCause is_table{"gdml-property-form",
+                              "Geant4 ignores a table where it wants one number"};
+  const WarningCause is_number{"gdml-property-form",
+                               "Geant4 ignores one number where it wants a table"};
   for (const auto& [name, vector] : curves_) {
     if (read_curves_.count(name) != 0) continue;
-    const bool misformed = among(standard.GetMaterialConstPropertyNames(), name);
-    warning_groups_->add(misformed ? "Geant4 ignores a table where it wants one number" : unused,
-                         name, owner_);
+    const bool wants_number = has_name(standard.GetMaterialConstPropertyNames(), name);
+    warning_groups_->add(wants_number ? is_table : unused, name, owner_);
   }
   for (const auto& [name, value] : numbers_) {
     if (read_numbers_.count(name) != 0) continue;
-    const bool misformed = among(standard.GetMaterialPropertyNames(), name);
-    warning_groups_->add(misformed ? "Geant4 ignores one number where it wants a table" : unused,
-                         name, owner_);
+    const bool wants_table = has_name(standard.GetMaterialPropertyNames(), name);
+    warning_groups_->add(wants_table ? is_number : unused, name, owner_);
   }
 }
 

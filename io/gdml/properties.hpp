@@ -1,4 +1,4 @@
-// Reads one of Geant4's tables of properties, and knows what was left unread.
+// Reads a G4MaterialPropertiesTable, repairs its values, and warns of the properties left unread.
 #pragma once
 
 #include <map>
@@ -18,18 +18,18 @@ namespace aktis::gdml {
 /// Two values at one energy make a step, which becomes this wide, relative to the energy.
 inline constexpr double step_width = 1e-6;
 
-/// Values beyond `lower` and `upper` are moved to them, with a remark.
-struct Bounds {
+/// Values outside this range are clamped to it, with a warning.
+struct ValueRange {
   double lower, upper;
 };
 
 namespace bounds {
-inline constexpr double endless = 1e30;  ///< stands for anything larger, without a remark
-inline constexpr Bounds share{0, 1};
-inline constexpr Bounds cosine{-1, 1};
-inline constexpr Bounds amount{0, endless};
-inline constexpr Bounds index{1e-3, 1e3};
-inline constexpr Bounds time{0, 1e12};
+inline constexpr double endless = 1e30;  ///< larger values are clamped to this without a warning
+inline constexpr ValueRange share{0, 1};
+inline constexpr ValueRange cosine{-1, 1};
+inline constexpr ValueRange amount{0, endless};
+inline constexpr ValueRange index{1e-3, 1e3};
+inline constexpr ValueRange time{0, 1e12};
 }  // namespace bounds
 
 /// Values are in Geant4's units, which are ours, but a curve's axis is in eV.
@@ -42,26 +42,26 @@ class Properties {
   bool has_curve(const std::string& name) const { return curves_.count(name) != 0; }
   bool has_number(const std::string& name) const { return numbers_.count(name) != 0; }
 
-  std::optional<Curve> curve(const std::string& name, Bounds bounds);
-  /// Left out, with a remark, if light cannot be drawn from it.
+  std::optional<Curve> curve(const std::string& name, ValueRange bounds);
+  /// Empty, with a warning, if no wavelengths can be sampled from the table.
   std::optional<Curve> spectrum(const std::string& name);
   /// A table over a particle's energy, with its axis left in MeV.
   std::optional<Curve> yield_table(const std::string& name);
-  std::optional<double> number(const std::string& name, Bounds bounds);
-  /// As `number`, for one that Geant4 stops without; `fallback` then serves, with a remark.
-  double needed(const std::string& name, Bounds bounds, double fallback);
-  double bounded(const std::string& name, double value, Bounds bounds);
+  std::optional<double> number(const std::string& name, ValueRange bounds);
+  /// A number without which Geant4 would abort. If it is missing, this warns and gives `fallback`.
+  double required_number(const std::string& name, ValueRange bounds, double fallback);
+  double bounded(const std::string& name, double value, ValueRange bounds);
 
   /// Makes a table count as read.
   void skip(const std::string& name) { read_curves_.insert(name); }
-  /// Notes `cause` for the property, which then counts as read.
-  void remark(const std::string& cause, const std::string& name);
-  /// Notes every property that was not read. `kind` is "materials" or "surfaces".
+  /// Warns of a property, which then counts as read.
+  void warn(const WarningCause& cause, const std::string& name);
+  /// Warns of every property that was not read. `kind` is "materials" or "surfaces".
   void warn_of_unread(const std::string& kind);
 
  private:
-  /// Ascending strictly, with x in units of `unit` MeV.
-  Curve points(const std::string& name, double unit, Bounds bounds, bool follow_spline);
+  /// The points of a table, with x strictly ascending and in units of `unit` MeV.
+  Curve points(const std::string& name, double unit, ValueRange bounds, bool follow_spline);
 
   std::map<std::string, const G4PhysicsVector*> curves_;
   std::map<std::string, double> numbers_;

@@ -10,14 +10,14 @@
 namespace aktis::gdml {
 namespace {
 
-/// Five to a decade.
+/// The energy grid has five points in each decade.
 constexpr double mantissas[] = {1, 1.6, 2.5, 4, 6.3};
 constexpr int first_decade = -5, end_decade = 3;  // of MeV
 
 /// Stopping powers in MeV/mm by ionisation, and the ranges that follow from them.
-class Stopping {
+class StoppingPower {
  public:
-  explicit Stopping(const G4Material& material)
+  explicit StoppingPower(const G4Material& material)
       : material_(material),
         excitation_(material.GetIonisation()->GetMeanExcitationEnergy()),
         factor_(CLHEP::twopi_mc2_rcl2 * material.GetElectronDensity()) {}
@@ -51,8 +51,9 @@ class Stopping {
     return sum * 1e-15 * CLHEP::eV * CLHEP::cm2;
   }
 
-  /// At each of the ascending energies. Below 100 eV, the stopping power goes as the speed.
-  std::vector<double> ranges(double (Stopping::*power)(double) const,
+  /// The range at each of the ascending energies. Below 100 eV, the stopping power is taken to be
+  /// proportional to the speed.
+  std::vector<double> ranges(double (StoppingPower::*power)(double) const,
                              const std::vector<double>& energies) const {
     double reached = 100 * CLHEP::eV;
     double range = 2 * reached / (this->*power)(reached);
@@ -90,8 +91,8 @@ class Stopping {
   double excitation_, factor_;
 };
 
-/// To four digits, which keeps a converted file short. What is no number is an endless range.
-double tidied(double range) {
+/// Rounds to four digits, which keeps a converted file short. NaN becomes an infinite range.
+double rounded_range(double range) {
   if (!(range > 1e-30 && range < 1e30)) return 1e30;
   const double scale = std::pow(10.0, 3 - std::floor(std::log10(range)));
   return std::round(range * scale) / scale;
@@ -115,15 +116,15 @@ ParticleRanges ranges_in(const G4Material& material) {
   std::vector<double> scaled;
   for (int decade = first_decade; decade < end_decade; ++decade) {
     for (const double mantissa : mantissas) {
-      result.energy.push_back(tidied(mantissa * std::pow(10.0, decade)));
+      result.energy.push_back(rounded_range(mantissa * std::pow(10.0, decade)));
       scaled.push_back(scale * result.energy.back());
     }
   }
-  const Stopping stopping(material);
-  result.electron = stopping.ranges(&Stopping::of_electron, result.energy);
-  result.recoil = stopping.ranges(&Stopping::of_proton, scaled);
-  for (double& range : result.electron) range = tidied(range);
-  for (double& range : result.recoil) range = tidied(range / charge_square);
+  const StoppingPower stopping(material);
+  result.electron = stopping.ranges(&StoppingPower::of_electron, result.energy);
+  result.recoil = stopping.ranges(&StoppingPower::of_proton, scaled);
+  for (double& range : result.electron) range = rounded_range(range);
+  for (double& range : result.recoil) range = rounded_range(range / charge_square);
   return result;
 }
 

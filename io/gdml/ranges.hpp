@@ -7,8 +7,8 @@ class G4Material;
 
 namespace aktis::gdml {
 
-/// As in G4EmSaturation. Geant4's own tables need its data sets and a run manager, so these are
-/// integrated here from the same stopping powers.
+/// The ranges of electrons and recoils, as G4EmSaturation uses them. Geant4's own tables need its
+/// data sets and a run manager, so the ranges are integrated here from the same stopping powers.
 ParticleRanges ranges_in(const G4Material& material);
 
 }  // namespace aktis::gdml

@@ -133,7 +133,8 @@ Surface convert_surface(const G4OpticalSurface& source, const ConvertOptions& op
   surface.model = model_of(source, properties);
   if (const auto* unmodelled = std::get_if<UnmodelledSurface>(&surface.model)) {
     warning_groups.add(
-        "Aktis does not model these surfaces, so a config must replace them before a run",
+        {"gdml-surface-not-modelled",
+         "Aktis does not model these surfaces, so a config must replace them before a run"},
         "\"" + surface.name + "\"", unmodelled->kind);
   }
   return surface;

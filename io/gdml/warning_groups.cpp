@@ -1,12 +1,17 @@
 #include "io/gdml/warning_groups.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
+
+#include "core/base/format.hpp"
 
 namespace aktis::gdml {
 namespace {
 
-template <class Pairs>
-auto& entry(Pairs& pairs, const std::string& key) {
+template <class Pairs, class Key>
+auto& find_or_append(Pairs& pairs, const Key& key) {
   const auto found = std::find_if(pairs.begin(), pairs.end(),
                                   [&key](const auto& pair) { return pair.first == key; });
   if (found != pairs.end()) return found->second;
@@ -14,38 +19,39 @@ auto& entry(Pairs& pairs, const std::string& key) {
   return pairs.back().second;
 }
 
-std::string listed(const std::vector<std::string>& words, std::size_t most) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min(words.size(), most); ++i) {
-    text += (i == 0 ? "" : ", ") + words[i];
-  }
-  return words.size() <= most ? text
-                              : text + " and " + std::to_string(words.size() - most) + " more";
-}
-
 }  // namespace
 
-void WarningGroups::add(const std::string& cause, const std::string& subject) {
-  entry(entry(causes_, cause), subject);
-}
-
-void WarningGroups::add(const std::string& cause, const std::string& subject,
+void WarningGroups::add(const WarningCause& cause, const std::string& subject,
                         const std::string& detail) {
-  std::vector<std::string>& details = entry(entry(causes_, cause), subject);
+  std::vector<std::string>& details = find_or_append(find_or_append(causes_, cause), subject);
+  if (detail.empty()) return;
   if (std::find(details.begin(), details.end(), detail) == details.end()) details.push_back(detail);
 }
 
+void WarningGroups::add_from_geant4(const std::vector<std::string>& texts) {
+  for (const std::string& text : texts) {
+    add({"geant4-warning", "Geant4 warns"}, '"' + abridged(text, 200) + '"');
+  }
+}
+
 void WarningGroups::report(const std::string& where, Warnings& warnings) const {
+  constexpr std::size_t most_subjects = 8, most_details = 3;
   for (const auto& [cause, subjects] : causes_) {
-    std::vector<std::string> words;
-    bool detailed = false;
+    std::vector<std::string> entries;
+    std::size_t left_out = 0;
     for (const auto& [subject, details] : subjects) {
-      words.push_back(details.empty() ? subject : subject + " (" + listed(details, 3) + ")");
-      detailed = detailed || !details.empty();
+      if (!details.empty()) {  // a property, of which none may go unnamed
+        entries.push_back(
+            fmt::format("{} ({})", subject, join({details.begin(), details.end()}, most_details)));
+      } else if (entries.size() < most_subjects) {
+        entries.push_back(subject);
+      } else {
+        ++left_out;
+      }
     }
-    // Subjects with details are properties, of which none may go unnamed.
-    warnings.push_back(where + ": ");
-    warnings.back().append(cause).append(": ").append(listed(words, detailed ? words.size() : 8));
+    warnings.push_back({cause.code, where,
+                        fmt::format("{}: {}{}", cause.text, fmt::join(entries, ", "),
+                                    left_out > 0 ? fmt::format(" and {} more", left_out) : "")});
   }
 }
 

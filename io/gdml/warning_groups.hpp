@@ -1,29 +1,36 @@
-// Gathers what is worth a warning, so that each cause is told once.
+// Groups warnings by cause, so that a file with a fault in 100 materials gives one warning.
 #pragma once
 
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "core/base/error.hpp"
+#include "core/base/diagnostics.hpp"
 
 namespace aktis::gdml {
 
+struct WarningCause {
+  std::string code;  ///< of the Diagnostic
+  std::string text;
+
+  bool operator==(const WarningCause& other) const { return text == other.text; }
+};
+
 class WarningGroups {
  public:
-  /// Notes that `cause` applies to `subject`. Repeats are dropped.
-  void add(const std::string& cause, const std::string& subject);
-  /// Likewise for a detail of the subject: "SUBJECT (DETAIL, DETAIL)".
-  void add(const std::string& cause, const std::string& subject, const std::string& detail);
+  /// Notes that `cause` applies to `subject`, such as a property. A `detail`, such as the material
+  /// that has the property, is listed as "SUBJECT (DETAIL, DETAIL)". Repeats are dropped.
+  void add(const WarningCause& cause, const std::string& subject, const std::string& detail = {});
+  /// Notes the texts of Geant4's own warnings.
+  void add_from_geant4(const std::vector<std::string>& texts);
 
-  /// Appends "WHERE: CAUSE: SUBJECT, SUBJECT" for each cause.
+  /// Appends a warning "CAUSE: SUBJECT, SUBJECT" for each cause.
   void report(const std::string& where, Warnings& warnings) const;
 
  private:
-  template <class Value>
-  using Ordered = std::vector<std::pair<std::string, Value>>;
+  using Subjects = std::vector<std::pair<std::string, std::vector<std::string>>>;
 
-  Ordered<Ordered<std::vector<std::string>>> causes_;
+  std::vector<std::pair<WarningCause, Subjects>> causes_;  ///< in the order of their first use
 };
 
 }  // namespace aktis::gdml

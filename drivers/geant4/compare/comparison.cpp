@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/assert.hpp"
 #include "drivers/geant4/compare/significance.hpp"
 
 namespace aktis::compare {
@@ -38,7 +39,7 @@ class Comparer {
     return section;
   }
 
-  std::vector<Section> hits(double first_birth) const {
+  std::vector<Section> hits(double first_emission) const {
     Section moments{"hits", "Hits, in ns and nm"};
     Section shapes{"distributions", "Share of hits, up to the widest gap"};
     if (std::min(geant4_.sample.hits().size(), aktis_.sample.hits().size()) < fewest_hits) {
@@ -48,7 +49,7 @@ class Comparer {
       to.figures.push_back({name, result.a, result.b, result.sigmas});
     };
     const TwoSamples time = samples([](const HitPoint& hit) { return hit.time; },
-                                    [&](const HitPoint& hit) { return hit.time - first_birth; });
+                                    [&](const HitPoint& hit) { return hit.time - first_emission; });
     add(moments, "time_mean", time.means());
     add(moments, "time_stddev", time.standard_deviations());
     add(shapes, "time", time.distributions());
@@ -84,10 +85,10 @@ class Comparer {
   /// `size` gives the magnitude to which a value's rounding is in proportion.
   template <class Value, class Size>
   TwoSamples samples(const Value& value, const Size& size) const {
-    const auto column = [&](const FateCounts& census) {
+    const auto column = [&](const FateCounts& counts) {
       std::vector<double> values;
-      values.reserve(census.sample.hits().size());
-      for (const HitPoint& hit : census.sample.hits()) values.push_back(value(hit));
+      values.reserve(counts.sample.hits().size());
+      for (const HitPoint& hit : counts.sample.hits()) values.push_back(value(hit));
       return values;
     };
     double sum = 0;
@@ -117,10 +118,11 @@ std::size_t Comparison::differences() const {
 }
 
 Comparison compare_fate_counts(const FateCounts& geant4, const FateCounts& aktis,
-                               double first_birth) {
+                               double first_emission) {
+  AKTIS_EXPECT(geant4.photons > 0 && aktis.photons > 0);
   const Comparer comparer(geant4, aktis);
   Comparison comparison{{comparer.fates(), comparer.volumes()}};
-  for (Section& section : comparer.hits(first_birth)) {
+  for (Section& section : comparer.hits(first_emission)) {
     comparison.sections.push_back(std::move(section));
   }
   std::size_t figures = 0;

@@ -1,7 +1,6 @@
-// Two censuses side by side, with the significance of each difference.
+// The results of the two programs side by side, with the significance of each difference.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,13 +28,13 @@ struct Comparison {
   std::size_t differences() const;
 };
 
-/// How often two programs that agree are said to differ, at most.
+/// An upper bound on the probability that two programs which agree are reported to differ.
 inline constexpr double false_alarm_rate = 1e-4;
-/// With fewer hits in either program, their times and the like are not compared.
+/// With fewer hits in either program, the distributions of hits are not compared.
 inline constexpr std::size_t fewest_hits = 30;
 
-/// Both censuses have photons. `first_birth` is the time of the earliest.
+/// Both programs must have run photons. `first_emission` is the time of the earliest photon.
 Comparison compare_fate_counts(const FateCounts& geant4, const FateCounts& aktis,
-                               double first_birth);
+                               double first_emission);
 
 }  // namespace aktis::compare

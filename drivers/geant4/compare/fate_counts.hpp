@@ -1,4 +1,4 @@
-// What became of the photons in one of the two programs.
+// What became of the photons in one of the two programs, Geant4 or Aktis.
 #pragma once
 
 #include <array>
@@ -11,22 +11,23 @@
 
 namespace aktis::compare {
 
-/// A sum over primary photons, each of which may add several once it has secondaries.
+/// A count to which each primary photon may add more than 1, through its secondaries. The terms of
+/// one primary are correlated, so the count varies more than a Poisson count does.
 class CorrelatedCount {
  public:
-  /// Adds to the share of this primary. Primaries come one after another.
+  /// All calls for one primary must come one after another.
   void add(std::uint64_t primary, std::uint64_t amount = 1);
-  /// For a sum whose shares are not known.
+  /// A count of which only the total is known. It is treated as uncorrelated.
   static CorrelatedCount of(std::uint64_t sum);
 
   std::uint64_t sum() const { return sum_; }
-  /// The size of the share to which a unit belongs, on average: 1 without secondaries. The sum's
-  /// variance is at most this many times a Poisson count's.
+  /// An upper bound on the variance over the mean: the sum of squares of the primaries'
+  /// contributions over their sum. It is 1 without secondaries.
   double dispersion() const;
 
  private:
   std::uint64_t sum_ = 0, squares_ = 0;
-  std::uint64_t primary_ = 0, share_ = 0;
+  std::uint64_t primary_ = 0, share_ = 0;  ///< the last primary, and its contribution so far
 };
 
 struct HitPoint {
@@ -35,7 +36,7 @@ struct HitPoint {
   Vec3f position, direction;
 };
 
-/// All hits, or from one to two million of them that are evenly spread.
+/// Keeps all hits up to about two million, and beyond that every 2nd, 4th, ... one.
 class HitSample {
  public:
   void add(const HitPoint& hit);
@@ -55,7 +56,7 @@ struct FateCounts {
   double seconds = 0;
 };
 
-/// The CPU time of this thread so far, which other load on the machine leaves alone.
+/// The CPU time of this thread so far, which other load on the machine does not inflate.
 double thread_seconds();
 
 }  // namespace aktis::compare

@@ -1,5 +1,7 @@
 #include "drivers/geant4/compare/geant4_setup.hpp"
 
+#include <fmt/format.h>
+
 #include <G4LogicalBorderSurface.hh>
 #include <G4LogicalSkinSurface.hh>
 #include <G4Material.hh>
@@ -7,6 +9,7 @@
 #include <G4OpticalSurface.hh>
 #include <G4Version.hh>
 
+#include "core/base/format.hpp"
 #include "drivers/geant4/compare/translation.hpp"
 #include "drivers/geant4/compare/versions.hpp"
 #include "drivers/geant4/import_volumes.hpp"
@@ -18,7 +21,7 @@
 namespace aktis::compare {
 namespace {
 
-/// The laboratory's objects are ours to change.
+/// The run manager's objects belong to this comparison, which may change them.
 template <class T>
 T* changeable(const T* object) {
   return const_cast<T*>(object);
@@ -45,9 +48,9 @@ Importer Geant4Setup::importer() {
       throw InputError(file_ + ": /geometry", "Geant4 can be compared only on a \"gdml\" geometry");
     }
     request_ = request;
-    Warnings given_below;
-    config::import_in_child(request,
-                            given_below);  // which finds any fault that would crash this process
+    // Any fault that would crash this process shows in the child. Its warnings come again below.
+    Warnings repeated;
+    config::import_in_child(request, repeated);
     run_manager_ = &geant4::RunManager::open(request.gdml, warnings);
     ConvertOptions options;
     options.where = request.gdml->string();
@@ -63,20 +66,24 @@ void Geant4Setup::replace_materials(const Detector& detector, Delay delay,
                                     Warnings& warnings) const {
   for (std::size_t i = 0; i < original_.materials.size(); ++i) {
     const Material& material = detector.materials[i];
-    G4Material& theirs = *changeable(original_.materials[i]);
+    G4Material& geant4_material = *changeable(original_.materials[i]);
     if (request_.materials.count(material.name) != 0) {
       const std::string where = file_ + ": /materials" + config::pointer_step(material.name);
-      theirs.SetMaterialPropertiesTable(translate(material, delay, where));
-    } else if (gdml::has_broken_velocity(theirs)) {
-      set_group_velocity(*theirs.GetMaterialPropertiesTable(), material);
-      warnings.push_back("Geant4 derives no speed of light from the RINDEX of \"" + material.name +
-                         "\", which has an energy twice. Here it was given Aktis's.");
+      geant4_material.SetMaterialPropertiesTable(translate(material, delay, where));
+    } else if (gdml::has_broken_velocity(geant4_material)) {
+      set_group_velocity(*geant4_material.GetMaterialPropertiesTable(), material);
+      warnings.push_back(
+          {"geant4-fault-repaired", "",
+           fmt::format(
+               "Geant4 derives no speed of light from the RINDEX of {}, which has an energy "
+               "twice. Here it was given Aktis's.",
+               quote(material.name))});
     }
   }
 }
 
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): Geant4 owns skins and borders
-/// Every skin and border is laid anew, with the file's own surface wherever the config keeps that.
+/// Sets every skin and border anew, with the file's own surface wherever the config keeps that.
 void Geant4Setup::replace_surfaces(const Detector& detector) {
   std::map<std::uint32_t, G4OpticalSurface*> translated;
   const auto optical = [&](std::uint32_t index) {
@@ -127,8 +134,8 @@ geant4::RunManager& Geant4Setup::prepare(const Config& config, Warnings& warning
     replace_materials(config.detector, delay, warnings);
     replace_surfaces(config.detector);
   }
-  for (std::string& text : version_differences(G4VERSION_NUMBER))
-    warnings.push_back(std::move(text));
+  for (const Diagnostic& warning : version_differences(G4VERSION_NUMBER))
+    warnings.push_back(warning);
   run_manager_->prepare(geant4::Physics::optical, warnings);
   return *run_manager_;
 }

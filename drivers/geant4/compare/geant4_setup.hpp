@@ -1,4 +1,4 @@
-// One config, set up in both programs.
+// Sets up Geant4 with the geometry and the optics of a config, for a comparison.
 #pragma once
 
 #include <string>
@@ -13,7 +13,8 @@ class Geant4Setup {
  public:
   explicit Geant4Setup(std::string config_file) : file_(std::move(config_file)) {}
 
-  /// For reading the config: it loads the GDML into the laboratory, and converts it from there.
+  /// The importer with which to read the config. It loads the GDML file into the run manager, and
+  /// converts the volumes from there.
   Importer importer();
   /// Gives Geant4 what the config adds to the file, and makes it ready. Throws InputError for what
   /// Geant4 cannot do.

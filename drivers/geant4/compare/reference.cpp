@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/base/format.hpp"
 #include "drivers/geant4/units.hpp"
 
 namespace aktis::compare {
@@ -17,16 +18,16 @@ namespace {
 constexpr std::size_t photons_per_event = 256;
 
 /// Geant4's stack is last in, first out, so a primary's descendants follow it without a break.
-class Reference : public geant4::UserActions {
+class ReferenceActions : public geant4::UserActions {
  public:
-  Reference(const geant4::RunManager& run_manager, const std::vector<PhotonState>& photons,
-            std::uint32_t max_steps, FateCounts& census)
+  ReferenceActions(const geant4::RunManager& run_manager, const std::vector<PhotonState>& photons,
+                   std::uint32_t max_steps, FateCounts& counts)
       : world_(*run_manager.world().GetLogicalVolume()->GetSolid()),
         boundary_(*run_manager.photon_processes().boundary),
         photons_(photons),
         max_steps_(max_steps),
-        census_(census),
-        primary_(census.photons) {}
+        counts_(counts),
+        primary_(counts.photons) {}
 
   void start(G4Event& event) override {
     steps_of_parent_.clear();
@@ -71,7 +72,7 @@ class Reference : public geant4::UserActions {
     return vertex;
   }
 
-  void count(Process fate) { census_.fates[static_cast<int>(fate)].add(primary_); }
+  void count(Process fate) { counts_.fates[static_cast<int>(fate)].add(primary_); }
 
   void finish(const G4Step& step) {
     const G4StepPoint& end = *step.GetPostStepPoint();
@@ -84,25 +85,25 @@ class Reference : public geant4::UserActions {
     count(absorbed ? Process::surface_absorbed : Process::lost);
   }
 
-  /// The first photon out of a shifter goes on as the one that was absorbed.
+  /// As in Aktis, the first photon that a shifter emits counts as the absorbed photon going on.
   void absorb(const G4Step& step) {
     const std::size_t emitted = step.GetNumberOfSecondariesInCurrentStep();
     if (emitted == 0) return count(Process::bulk_absorbed);
-    census_.secondaries.add(primary_, emitted - 1);
+    counts_.secondaries.add(primary_, emitted - 1);
     if (steps_ < max_steps_) {
       steps_of_parent_[step.GetTrack()->GetTrackID()] = steps_;
       return;
     }
     step.GetTrack()->SetTrackStatus(fKillTrackAndSecondaries);
-    census_.fates[static_cast<int>(Process::step_limit)].add(primary_, emitted);
+    counts_.fates[static_cast<int>(Process::step_limit)].add(primary_, emitted);
   }
 
   void detect(const G4Step& step) {
     const G4StepPoint& start = *step.GetPreStepPoint();
     const G4StepPoint& end = *step.GetPostStepPoint();
     count(Process::detected);
-    census_.detected_by_volume[end.GetPhysicalVolume()->GetName()].add(primary_);
-    census_.sample.add({end.GetGlobalTime(),
+    counts_.detected_by_volume[end.GetPhysicalVolume()->GetName()].add(primary_);
+    counts_.sample.add({end.GetGlobalTime(),
                         static_cast<float>(geant4::wavelength_of(start.GetKineticEnergy())),
                         cast<float>(geant4::from_geant4(end.GetPosition())),
                         cast<float>(geant4::from_geant4(end.GetMomentumDirection()))});
@@ -112,7 +113,7 @@ class Reference : public geant4::UserActions {
   const G4OpBoundaryProcess& boundary_;
   const std::vector<PhotonState>& photons_;
   std::uint32_t max_steps_;
-  FateCounts& census_;
+  FateCounts& counts_;
   std::size_t next_ = 0;
   std::uint64_t primary_;
   std::uint32_t steps_ = 0;
@@ -122,10 +123,12 @@ class Reference : public geant4::UserActions {
 void warn_of_replicas(Warnings& warnings) {
   for (const G4VPhysicalVolume* volume : *G4PhysicalVolumeStore::GetInstance()) {
     if (volume->VolumeType() != kReplica) continue;
-    const std::string warning =
-        "\"" + volume->GetName() +
-        "\" is a replica. Geant4 lets through some of the light that a replica's faces reflect, so "
-        "the programs may differ; to rule that out, compare with its copies placed one by one.";
+    const Diagnostic warning{"compare-replica", "",
+                             quote(volume->GetName()) +
+                                 " is a replica. Geant4 lets through some of the light that a "
+                                 "replica's faces reflect, so "
+                                 "the programs may differ; to rule that out, compare with its "
+                                 "copies placed one by one."};
     if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
       warnings.push_back(warning);
     }
@@ -136,14 +139,14 @@ void warn_of_replicas(Warnings& warnings) {
 }  // namespace
 
 void track_in_geant4(geant4::RunManager& run_manager, const std::vector<PhotonState>& photons,
-                     std::uint32_t max_steps, FateCounts& census, Warnings& warnings) {
+                     std::uint32_t max_steps, FateCounts& counts, Warnings& warnings) {
   warn_of_replicas(warnings);
-  Reference reference(run_manager, photons, max_steps, census);
+  ReferenceActions actions(run_manager, photons, max_steps, counts);
   const auto events = (photons.size() + photons_per_event - 1) / photons_per_event;
   const double before = thread_seconds();
-  run_manager.run(static_cast<std::uint32_t>(events), reference, warnings);
-  census.seconds += thread_seconds() - before;
-  census.photons += photons.size();
+  run_manager.run(static_cast<std::uint32_t>(events), actions, warnings);
+  counts.seconds += thread_seconds() - before;
+  counts.photons += photons.size();
 }
 
 }  // namespace aktis::compare

@@ -1,4 +1,4 @@
-// Follows given photons with Geant4's optical processes.
+// The reference side of a comparison: tracks given photons with Geant4's optical processes.
 #pragma once
 
 #include <vector>
@@ -8,8 +8,8 @@
 
 namespace aktis::compare {
 
-/// Adds the photons, and the CPU time that they took, to `census`.
+/// Adds the photons, and the CPU time that they took, to `counts`.
 void track_in_geant4(geant4::RunManager& run_manager, const std::vector<PhotonState>& photons,
-                     std::uint32_t max_steps, FateCounts& census, Warnings& warnings);
+                     std::uint32_t max_steps, FateCounts& counts, Warnings& warnings);
 
 }  // namespace aktis::compare

@@ -1,9 +1,10 @@
 #include "drivers/geant4/compare/report.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
 #include "core/base/format.hpp"
 #include "io/results/json.hpp"
 
@@ -62,7 +63,7 @@ std::string report_json(const Report& report) {
     }
     json.add(section.key, figures);
   }
-  json.add("warnings", report.warnings);
+  json.add_warnings(report.warnings);
   return json.text();
 }
 
@@ -77,12 +78,11 @@ std::string report_text(const Report& report) {
       {"Photons a second", rate(report.geant4), rate(report.aktis)}};
   for (const Section& section : comparison.sections) add_rows(comparison, section, rows);
   const std::size_t differences = comparison.differences();
-  return text_table("lrrrl", rows) + "\nAktis ran " +
-         fmt::format("{:.1f}", report.aktis.rate() / report.geant4.rate()) + " times as fast. " +
-         (differences == 0
-              ? "No figure differs"
-              : counted(differences, "figure") + (differences == 1 ? " differs" : " differ")) +
-         " by more than " + fmt::format("{:.1f}", comparison.limit) + " sigmas.\n";
+  return fmt::format(
+      "{}\nAktis ran {:.1f} times as fast. {} differ{} by more than {:.1f} sigmas.\n",
+      text_table("lrrrl", rows), report.aktis.rate() / report.geant4.rate(),
+      differences == 0 ? "No figure" : counted(differences, "figure"), differences > 1 ? "" : "s",
+      comparison.limit);
 }
 
 }  // namespace aktis::compare

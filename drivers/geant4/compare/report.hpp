@@ -1,4 +1,4 @@
-// What `aktis compare` prints.
+// The result of a comparison, as JSON and as text.
 #pragma once
 
 #include <string>
@@ -24,7 +24,7 @@ struct Report {
 
 std::string report_json(const Report& report);
 
-/// It leaves out the warnings, which belong on standard error.
+/// The text leaves out the warnings, which belong on standard error.
 std::string report_text(const Report& report);
 
 }  // namespace aktis::compare

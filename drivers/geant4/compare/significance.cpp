@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/assert.hpp"
+
 namespace aktis::compare {
 namespace {
 
@@ -35,7 +37,7 @@ double sigmas_of(double log_probability) {
   return low;
 }
 
-/// Of the chance that Kolmogorov's statistic exceeds x: 2 sum (-1)^(k-1) exp(-2 k^2 x^2).
+/// The log of the chance that Kolmogorov's statistic exceeds x: 2 sum (-1)^(k-1) exp(-2 k^2 x^2).
 double log_kolmogorov_tail(double x) {
   if (x < 0.2) return 0;
   double sum = 0;
@@ -55,9 +57,13 @@ double moment(const std::vector<double>& values, double centre, int order) {
   return sum / size_of(values);
 }
 
-double mean(const std::vector<double>& values) { return values[0] + moment(values, values[0], 1); }
+double mean(const std::vector<double>& values) {
+  AKTIS_EXPECT(!values.empty());
+  return values[0] + moment(values, values[0], 1);
+}
 
-/// The shares of `early` up to x and of `late` up to x + slack, where the first leads by most.
+/// The cumulative distributions of `early` at x and of `late` at x + slack, at the x where the
+/// first exceeds the second most. Both samples are sorted.
 std::pair<double, double> greatest_lead(const std::vector<double>& early,
                                         const std::vector<double>& late, double slack) {
   std::pair<double, double> best{1, 1};

@@ -1,5 +1,5 @@
-// Tests of whether two samples come from one distribution. Each gives a number of standard
-// deviations: that of a normal variable which strays as far, to either side, by chance as seldom.
+// Tests of whether two samples come from one distribution. Each gives its two-sided p-value as the
+// equivalent number of standard deviations of a normal variable, in "sigmas".
 #pragma once
 
 #include <cstddef>
@@ -29,7 +29,8 @@ class TwoSamples {
 
   Result means() const;
   Result standard_deviations() const;
-  /// The Kolmogorov-Smirnov test: the shares of the values up to where these differ most.
+  /// The Kolmogorov-Smirnov test. `a` and `b` are the two cumulative distributions at the point
+  /// where they differ most.
   Result distributions() const;
 
  private:
@@ -39,11 +40,12 @@ class TwoSamples {
 
   std::vector<double> a_, b_;  ///< sorted
   double mean_a_, mean_b_;
-  double inverse_size_;  ///< a mean difference's variance, over one value's
+  double inverse_size_;  ///< the variance of the difference of means, over that of one value
   double resolution_;
 };
 
-/// What the largest of `tests` results exceeds by chance with this probability, at most.
+/// The Bonferroni limit: the sigmas that any of `tests` results exceeds by chance with at most
+/// this probability.
 double sigma_limit(std::size_t tests, double probability);
 
 }  // namespace aktis::compare

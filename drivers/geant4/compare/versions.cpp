@@ -1,15 +1,17 @@
 #include "drivers/geant4/compare/versions.hpp"
 
+#include <fmt/format.h>
+
 namespace aktis::compare {
 namespace {
 
 /// From the sources of G4OpBoundaryProcess, G4OpWLS and G4OpWLS2.
-struct Change {
-  int version;  ///< the first that has it
-  const char* before;
+struct PhysicsChange {
+  int version;         ///< the first version with the new behaviour
+  const char* before;  ///< what earlier versions do
 };
 
-constexpr Change changes[] = {
+constexpr PhysicsChange physics_changes[] = {
     {1122,
      "Between dielectrics with a TRANSMITTANCE above 0, it takes that also as the chance of "
      "refraction, in place of Fresnel's."},
@@ -23,16 +25,18 @@ constexpr Change changes[] = {
 }  // namespace
 
 Warnings version_differences(int version) {
-  const std::string name =
-      "Geant4 " + std::to_string(version / 100) + "." + std::to_string(version / 10 % 10);
-  if (version >= 1150) {
-    return {name + " is newer than 11.4, which Aktis follows. Its optical physics may differ."};
-  }
+  const std::string name = fmt::format("Geant4 {}.{}", version / 100, version / 10 % 10);
   Warnings differences;
-  for (const Change& change : changes) {
+  if (version >= 1150) {
+    differences.push_back(
+        {"geant4-version", "",
+         name + " is newer than 11.4, which Aktis follows. Its optical physics may differ."});
+  }
+  for (const PhysicsChange& change : physics_changes) {
     if (version >= change.version) continue;
-    differences.push_back(name + "." + std::to_string(version % 10) +
-                          " differs from 11.4, which Aktis follows. " + change.before);
+    differences.push_back({"geant4-version", "",
+                           fmt::format("{}.{} differs from 11.4, which Aktis follows. {}", name,
+                                       version % 10, change.before)});
   }
   return differences;
 }

@@ -1,5 +1,7 @@
 #include "io/gdml/xml/document.hpp"
 
+#include <fmt/format.h>
+
 #include <cstdio>
 #include <deque>
 #include <map>
@@ -29,7 +31,7 @@ namespace fs = std::filesystem;
 namespace x = xercesc;
 
 constexpr std::size_t most_bytes = std::size_t{1} << 31U;
-constexpr std::size_t deepest = 200;              // of elements within each other
+constexpr std::size_t most_nesting = 200;         // elements within each other
 constexpr std::size_t most_entities = 1'000'000;  // expansions in one file
 constexpr XMLCh place_key[] = {'p', 0};
 
@@ -48,14 +50,14 @@ std::vector<XMLCh> wide(const std::string& text) {
   return result;
 }
 
-struct Place {
+struct XmlPlace {
   const fs::path* file;
   std::size_t line;
 
   std::string text() const { return text::at_line(file->string(), line); }
 };
 
-struct Release {
+struct XercesRelease {
   template <class T>
   void operator()(T* object) const {
     object->release();
@@ -108,7 +110,7 @@ MemoryFiles::MemoryFiles() : manager_(std::make_unique<Manager>()) {
 MemoryFiles::~MemoryFiles() { x::XMLPlatformUtils::fgFileMgr = manager_->replaced; }
 
 std::string MemoryFiles::add(std::string text) {
-  std::string path = "/aktis-in-memory/" + std::to_string(manager_->texts.size()) + ".gdml";
+  std::string path = fmt::format("/aktis-in-memory/{}.gdml", manager_->texts.size());
   manager_->texts[path] = std::move(text);
   return path;
 }
@@ -137,14 +139,14 @@ std::vector<Element> Element::children() const {
 }
 
 std::string Element::where() const {
-  return static_cast<const Place*>(element_->getUserData(place_key))->text();
+  return static_cast<const XmlPlace*>(element_->getUserData(place_key))->text();
 }
 
-/// Xerces knows each file by its index, and gets its bytes from here.
+/// Reads the files itself and hands Xerces their bytes, with the index of each as its system id.
 class XmlFile::Parser : public x::XercesDOMParser {
  public:
-  Parser(const fs::path& file, std::vector<fs::path>& inputs, XmlMemoryLimit& budget)
-      : XercesDOMParser(nullptr, &budget), inputs_(&inputs), budget_(&budget) {
+  Parser(const fs::path& file, std::vector<fs::path>& inputs, XmlMemoryLimit& memory_limit)
+      : XercesDOMParser(nullptr, &memory_limit), inputs_(&inputs), memory_limit_(&memory_limit) {
     limits_.setEntityExpansionLimit(most_entities);
     setSecurityManager(&limits_);
     setCreateEntityReferenceNodes(false);
@@ -166,7 +168,7 @@ class XmlFile::Parser : public x::XercesDOMParser {
     } catch (const XmlMemoryLimit::Exceeded&) {
       throw InputError(file.string(), "the entities expand to too much text");
     }
-    budget.lift();
+    memory_limit.lift();
     if (!fault_.empty()) throw InputError("", fault_);
   }
 
@@ -189,7 +191,7 @@ class XmlFile::Parser : public x::XercesDOMParser {
     inputs_->push_back(file);
     const std::string& bytes = texts_.emplace_back(read_file(file, most_bytes - bytes_read_));
     bytes_read_ += bytes.size();
-    if (distinct_.insert(fs::weakly_canonical(file)).second) budget_->grant(bytes.size());
+    if (distinct_.insert(fs::weakly_canonical(file)).second) memory_limit_->grant(bytes.size());
     return new x::MemBufInputSource(reinterpret_cast<const XMLByte*>(bytes.data()), bytes.size(),
                                     id.c_str());
   }
@@ -200,7 +202,7 @@ class XmlFile::Parser : public x::XercesDOMParser {
     return files_[index < files_.size() ? index : 0];
   }
 
-  Place here() const {
+  XmlPlace here() const {
     const x::Locator* locator = getScanner()->getLocator();
     return {&file_of(locator->getSystemId()), static_cast<std::size_t>(locator->getLineNumber())};
   }
@@ -208,7 +210,8 @@ class XmlFile::Parser : public x::XercesDOMParser {
   void startElement(const x::XMLElementDecl& declaration, const unsigned int uri,
                     const XMLCh* const prefix, const x::RefVectorOf<x::XMLAttr>& attributes,
                     const XMLSize_t count, const bool empty, const bool root) override {
-    if (++depth_ > deepest) throw InputError(here().text(), "the elements are nested too deeply");
+    if (++depth_ > most_nesting)
+      throw InputError(here().text(), "the elements are nested too deeply");
     XercesDOMParser::startElement(declaration, uri, prefix, attributes, count, empty, root);
     getCurrentNode()->setUserData(place_key, &places_.emplace_back(here()), nullptr);
   }
@@ -230,20 +233,20 @@ class XmlFile::Parser : public x::XercesDOMParser {
   }
 
   std::vector<fs::path>* inputs_;
-  XmlMemoryLimit* budget_;
+  XmlMemoryLimit* memory_limit_;
   x::SecurityManager limits_;
   std::set<fs::path> distinct_;
   std::deque<fs::path> files_;
   std::deque<std::string> texts_;
-  std::deque<Place> places_;
+  std::deque<XmlPlace> places_;
   std::size_t bytes_read_ = 0, depth_ = 0;
-  std::string fault_;  ///< the first
+  std::string fault_;  ///< the first error that Xerces reported
   Resolver resolver_{this};
   x::HandlerBase ignored_;
 };
 
 XmlFile::XmlFile(const fs::path& file, std::vector<fs::path>& inputs)
-    : parser_(std::make_unique<Parser>(file, inputs, budget_)) {}
+    : parser_(std::make_unique<Parser>(file, inputs, memory_limit_)) {}
 
 XmlFile::~XmlFile() = default;
 
@@ -251,8 +254,8 @@ Element XmlFile::root() const { return Element(*parser_->getDocument()->getDocum
 
 std::string XmlFile::text() const {
   x::DOMImplementation* dom = x::DOMImplementation::getImplementation();
-  const std::unique_ptr<x::DOMLSSerializer, Release> serializer(dom->createLSSerializer());
-  const std::unique_ptr<x::DOMLSOutput, Release> output(dom->createLSOutput());
+  const std::unique_ptr<x::DOMLSSerializer, XercesRelease> serializer(dom->createLSSerializer());
+  const std::unique_ptr<x::DOMLSOutput, XercesRelease> output(dom->createLSOutput());
   const std::vector<XMLCh> encoding = wide("UTF-8");
   output->setEncoding(encoding.data());
   serializer->getDomConfig()->setParameter(x::XMLUni::fgDOMWRTDiscardDefaultContent, false);

@@ -1,4 +1,4 @@
-// A narrow front to Xerces, which opens local files only.
+// A small wrapper of the Xerces XML parser, which opens local files only.
 #pragma once
 
 #include <filesystem>
@@ -35,7 +35,7 @@ class MemoryFiles {
   MemoryFiles& operator=(const MemoryFiles&) = delete;
   ~MemoryFiles();
 
-  /// Returns its path.
+  /// Returns the path under which Xerces finds `text`.
   std::string add(std::string text);
 
  private:
@@ -69,13 +69,13 @@ class XmlFile {
   ~XmlFile();
 
   Element root() const;
-  /// The elements and their attributes, and nothing that refers to another file's text.
+  /// The document as XML text, without its DTD and without references to entities.
   std::string text() const;
 
  private:
   class Parser;
 
-  XmlMemoryLimit budget_;
+  XmlMemoryLimit memory_limit_;
   std::unique_ptr<Parser> parser_;
 };
 

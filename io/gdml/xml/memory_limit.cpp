@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t least_memory = std::size_t{1} << 28U, memory_per_byte = 200;
 constexpr std::size_t least_allocations = 10'000'000, allocations_per_byte = 10;
 
-/// Stands before each block.
-struct alignas(std::max_align_t) Prefix {
+/// Stored in front of each allocated block.
+struct alignas(std::max_align_t) BlockPrefix {
   std::size_t size;
 };
 
@@ -22,14 +22,14 @@ void* XmlMemoryLimit::allocate(XMLSize_t size) {
     lift();
     throw Exceeded{};
   }
-  auto* prefix = new (::operator new(sizeof(Prefix) + size)) Prefix{size};
+  auto* prefix = new (::operator new(sizeof(BlockPrefix) + size)) BlockPrefix{size};
   in_use_ += size;
   return prefix + 1;
 }
 
 void XmlMemoryLimit::deallocate(void* memory) {
   if (memory == nullptr) return;
-  Prefix* prefix = static_cast<Prefix*>(memory) - 1;
+  BlockPrefix* prefix = static_cast<BlockPrefix*>(memory) - 1;
   in_use_ -= prefix->size;
   ::operator delete(prefix);
 }

@@ -1,4 +1,4 @@
-// Keeps what Xerces spends on a file in proportion to the file's size, however its entities expand.
+// Limits Xerces's memory and work in proportion to a file's size, however its entities expand.
 #pragma once
 
 #include <cstddef>

@@ -1,8 +1,13 @@
 #include "io/gdml/xml/preprocessed_gdml.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/base/error.hpp"
+#include "core/base/format.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis::gdml {
@@ -11,48 +16,44 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::initializer_list<std::string_view>;
 
-bool among(std::string_view word, Names names) {
+bool is_one_of(std::string_view word, Names names) {
   return std::find(names.begin(), names.end(), word) != names.end();
 }
 
 std::string name_of(const Element& element) {
-  return "\"" + element.attribute("name").value_or("") + "\"";
+  return quote(element.attribute("name").value_or(""));
 }
 
-[[noreturn]] void fail(const Element& element, const std::string& cause) {
+[[noreturn]] void reject_element(const Element& element, const std::string& cause) {
   throw InputError(element.where(), "this <" + element.tag() + "> " + cause);
 }
 
 void require_child(const Element& element, Names tags) {
-  std::string wanted;
   for (const Element& child : element.children()) {
-    if (among(child.tag(), tags) || child.tag() == "loop") return;
+    if (is_one_of(child.tag(), tags) || child.tag() == "loop") return;
   }
-  for (const std::string_view tag : tags) {
-    wanted.append(wanted.empty() ? "<" : " or <").append(tag).append(">");
-  }
-  fail(element, "needs a " + wanted);
+  reject_element(element, fmt::format("needs a <{}>", fmt::join(tags, "> or <")));
 }
 
 void require_nonzero(const Element& element, const char* attribute) {
   const std::string value = element.attribute(attribute).value_or("");
   const std::string_view bare = text::trimmed(value);
   if (bare.empty() || text::to_number(bare) == 0.0) {
-    fail(element, std::string("needs a \"") + attribute + "\" other than 0");
+    reject_element(element, fmt::format("needs a {} other than 0", quote(attribute)));
   }
 }
 
-/// Names the line of what would crash or hang Geant4's parser, or make it drop a volume silently.
-void check(const Element& element, const std::string& tag) {
+/// Rejects, with its line, what would crash or hang Geant4's parser, or silently lose a volume.
+void check_element(const Element& element, const std::string& tag) {
   if (tag == "volume") {
     require_child(element, {"solidref"});
     require_child(element, {"materialref"});
-  } else if (among(tag, {"union", "subtraction", "intersection"})) {
+  } else if (is_one_of(tag, {"union", "subtraction", "intersection"})) {
     require_child(element, {"first"});
     require_child(element, {"second"});
   } else if (tag == "physvol") {
     require_child(element, {"volumeref", "file"});
-  } else if (among(tag, {"replicavol", "divisionvol", "paramvol", "skinsurface"})) {
+  } else if (is_one_of(tag, {"replicavol", "divisionvol", "paramvol", "skinsurface"})) {
     require_child(element, {"volumeref"});
   } else if (tag == "multiUnion") {
     require_child(element, {"multiUnionNode"});
@@ -63,27 +64,28 @@ void check(const Element& element, const std::string& tag) {
   }
 }
 
-void remark_on_optics(const Element& element, const std::string& tag,
-                      WarningGroups& warning_groups) {
+void warn_of_optics(const Element& element, const std::string& tag, WarningGroups& warning_groups) {
   if (tag == "matrix" && !element.attribute("values")) {
-    warning_groups.add(R"(Geant4 reads a matrix without "values" as 0)", name_of(element));
+    warning_groups.add({"gdml-matrix-empty", R"(Geant4 reads a matrix without "values" as 0)"},
+                       name_of(element));
   } else if (tag == "material" || tag == "opticalsurface") {
     for (const Element& child : element.children()) {
       if (child.tag() != "property" || child.attribute("ref")) continue;
-      warning_groups.add(R"(Geant4 ignores a property without a "ref" to a matrix)",
-                         child.attribute("name").value_or(""), name_of(element));
+      warning_groups.add(
+          {"gdml-property-without-ref", R"(Geant4 ignores a property without a "ref" to a matrix)"},
+          child.attribute("name").value_or(""), name_of(element));
     }
   }
 }
 
 bool is_finish(const std::string& word) {
-  return among(word, {"polished", "polishedfrontpainted", "polishedbackpainted", "ground",
-                      "groundfrontpainted", "groundbackpainted"}) ||
+  return is_one_of(word, {"polished", "polishedfrontpainted", "polishedbackpainted", "ground",
+                          "groundfrontpainted", "groundbackpainted"}) ||
          text::to_number(word) || text::ends_with(word, "air") || text::ends_with(word, "glue") ||
          text::ends_with(word, "_LUT");
 }
 
-void mend_surface(Element& surface, WarningGroups& warning_groups) {
+void rewrite_surface(Element& surface, WarningGroups& warning_groups) {
   // The defaults of GDML's schema, which the parser does not fetch.
   for (const auto& [name, value] : {std::pair{"model", "glisur"},
                                     {"finish", "polished"},
@@ -92,25 +94,29 @@ void mend_surface(Element& surface, WarningGroups& warning_groups) {
     if (!surface.attribute(name)) surface.set(name, value);
   }
   const std::string type = *surface.attribute("type");
-  const bool tabulated = among(type, {"dielectric_LUT", "2", "dielectric_LUTDAVIS", "3"});
-  const bool dichroic = among(type, {"dielectric_dichroic", "4"});
+  const bool tabulated = is_one_of(type, {"dielectric_LUT", "2", "dielectric_LUTDAVIS", "3"});
+  const bool dichroic = is_one_of(type, {"dielectric_dichroic", "4"});
   if (tabulated || (dichroic && std::getenv("G4DICHROICDATA") == nullptr)) {
     surface.set("model", "unified");  // the only effect of their own models is to read data files
-  } else if (!dichroic &&
-             !among(type, {"dielectric_metal", "0", "dielectric_dielectric", "1", "coated", "7"})) {
-    warning_groups.add("these types of surface are not optical, or are misspelt",
-                       "\"" + type + "\"", name_of(surface));
+  } else if (!dichroic && !is_one_of(type, {"dielectric_metal", "0", "dielectric_dielectric", "1",
+                                            "coated", "7"})) {
+    warning_groups.add(
+        {"gdml-surface-type-unknown", "these types of surface are not optical, or are misspelt"},
+        quote(type), name_of(surface));
     surface.set("type", "firsov");
   }
   const std::string finish = *surface.attribute("finish");
   if (!is_finish(finish)) {
-    warning_groups.add("Geant4 takes an unknown finish for Detector_LUT", "\"" + finish + "\"",
-                       name_of(surface));
+    warning_groups.add(
+        {"gdml-surface-finish-unknown", "Geant4 takes an unknown finish for Detector_LUT"},
+        quote(finish), name_of(surface));
   }
   const std::string model = *surface.attribute("model");
-  if (!among(model, {"glisur", "0", "unified", "1", "LUT", "2", "DAVIS", "3", "dichroic", "4"})) {
-    warning_groups.add("Geant4 takes an unknown model of surface for dichroic", "\"" + model + "\"",
-                       name_of(surface));
+  if (!is_one_of(model,
+                 {"glisur", "0", "unified", "1", "LUT", "2", "DAVIS", "3", "dichroic", "4"})) {
+    warning_groups.add(
+        {"gdml-surface-model-unknown", "Geant4 takes an unknown model of surface for dichroic"},
+        quote(model), name_of(surface));
   }
 }
 
@@ -134,9 +140,9 @@ std::string PreprocessedGdml::copy(const fs::path& file) {
 
 void PreprocessedGdml::visit(Element& element, const fs::path& file) {
   const std::string tag = element.tag();
-  check(element, tag);
-  remark_on_optics(element, tag, *warning_groups_);
-  if (tag == "opticalsurface") mend_surface(element, *warning_groups_);
+  check_element(element, tag);
+  warn_of_optics(element, tag, *warning_groups_);
+  if (tag == "opticalsurface") rewrite_surface(element, *warning_groups_);
   if (tag == "file") include_module(element, file);
   for (Element& child : element.children()) visit(child, file);
 }
@@ -146,7 +152,7 @@ void PreprocessedGdml::include_module(Element& element, const fs::path& file) {
       find_included(element.attribute("name").value_or(""), file, element.where());
   const auto known = copies_.find(fs::weakly_canonical(module));
   if (known != copies_.end() && known->second.empty()) {
-    fail(element, "includes " + module.string() + ", which leads back to it");
+    reject_element(element, "includes " + module.string() + ", which leads back to it");
   }
   element.set("name", known != copies_.end() ? known->second : copy(module));
 }

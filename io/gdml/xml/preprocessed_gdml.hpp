@@ -11,15 +11,15 @@
 
 namespace aktis::gdml {
 
-/// The copy has no entities, and its modules are such copies too. Its surfaces need no data files.
-/// The only ones that Geant4 will take for x_ray are those of the type "coated". It needs a
-/// XercesSession.
+/// Entities are expanded, included modules are preprocessed likewise, and optical surfaces are
+/// rewritten so that Geant4 needs no data files for them. Only surfaces of the type "coated" will
+/// be read as x_ray. A XercesSession must be alive.
 class PreprocessedGdml {
  public:
   /// Throws InputError.
   PreprocessedGdml(const std::filesystem::path& file, WarningGroups& warning_groups);
 
-  /// By which Xerces opens it.
+  /// The path by which Xerces opens the copy.
   const std::string& path() const { return path_; }
   /// The original, and the files that it includes.
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
@@ -32,7 +32,7 @@ class PreprocessedGdml {
   WarningGroups* warning_groups_;
   MemoryFiles files_;
   std::vector<std::filesystem::path> inputs_;
-  /// By the original's canonical path; empty while the copy is being made.
+  /// The path of each copy, by the original's canonical path; empty while the copy is being made.
   std::map<std::filesystem::path, std::string> copies_;
   std::string path_;
 };

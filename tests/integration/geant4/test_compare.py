@@ -1,4 +1,4 @@
-"""Holds Aktis to Geant4 on each optical model, through `aktis compare`, and tests that command.
+"""Compares Aktis with Geant4 on each optical model through `aktis compare`, and tests that command.
 
 Usage: test_compare.py AKTIS [unittest arguments]
 AKTIS_TEST_PHOTONS sets the photons that Geant4 follows in each scene; Aktis follows twice as many.
@@ -64,7 +64,7 @@ class Case(unittest.TestCase):
 
 
 class Models(Case):
-    """It gets a test for each scene."""
+    """The loop below adds a test for each scene of scenes.py."""
 
 
 def model_test(scene: Scene) -> Any:
@@ -87,7 +87,7 @@ def changed(geometry: dict[str, Any] | None = None, **more: Any) -> Scene:
 
 
 class Overrides(Case):
-    """Each changes the result so much that it must have reached both programs."""
+    """Each override changes the result so much that agreement shows it reached both programs."""
 
     def test_material(self) -> None:
         glass = {

@@ -14,11 +14,11 @@ namespace {
 
 constexpr int detected = static_cast<int>(Process::detected);
 
-TEST(Versions, AreToldWhereTheyDiffer) {
+TEST(Versions, BringAWarningWhereTheirPhysicsDiffers) {
   const auto tells = [](int version, const char* words) {
     const Warnings all = version_differences(version);
-    return std::any_of(all.begin(), all.end(), [&](const std::string& warning) {
-      return warning.find(words) != std::string::npos;
+    return std::any_of(all.begin(), all.end(), [&](const Diagnostic& warning) {
+      return warning.message.find(words) != std::string::npos;
     });
   };
   EXPECT_TRUE(tells(1121, "TRANSMITTANCE"));
@@ -39,12 +39,12 @@ TEST(Significance, MatchesTheNormalLimitForManyCounts) {
   EXPECT_NEAR(sigma_limit(100, 5.733031e-5), 5, 1e-6);
 }
 
-TEST(Significance, TakesOneCountInASmallSampleCalmly) {
+TEST(Significance, DoesNotOverrateOneCountInASmallSample) {
   // It has a chance of 1%, which the normal limit would put at 10 sigmas.
   EXPECT_NEAR(binomial_sigmas({1, 1e4}, {1000, 1e9}), -2.69, 0.01);
 }
 
-TEST(Significance, OverlooksRoundingButNoMore) {
+TEST(Significance, IgnoresOnlyDifferencesWithinTheResolution) {
   const std::vector<double> ones(1000, 1.0);
   const TwoSamples rounded(ones, std::vector<double>(1000, 1 + 1e-6), 1, 1e-5);
   EXPECT_NEAR(rounded.means().sigmas, 0.1, 1e-6);
@@ -76,7 +76,7 @@ TEST(Significance, HasUnitVarianceForSamplesOfOneDistribution) {
   EXPECT_NEAR(distributions / trials, 1, tolerance);
 }
 
-TEST(FateCounts, CountsTheClumpsOfSecondaries) {
+TEST(FateCounts, SecondariesRaiseTheDispersion) {
   CorrelatedCount count;
   count.add(1);
   count.add(1, 2);

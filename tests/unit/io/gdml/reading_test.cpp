@@ -37,7 +37,8 @@ const T& named(const std::vector<T>& list, const std::string& name) {
 
 class Reading : public testing::Test {
  protected:
-  /// A value with a space in it is a table.
+  /// Defines a matrix for each property, and returns the <property> tags. A value with a space in
+  /// it is a table.
   std::string properties(const Table& table) {
     std::string text;
     for (const auto& [name, values] : table) {
@@ -50,7 +51,7 @@ class Reading : public testing::Test {
     return text;
   }
 
-  /// Places a cube "Cube" of it.
+  /// Defines a material, and places a volume "Cube" of it in the world.
   void add_material(const std::string& name, const Table& table) {
     gdml.materials += "<material name='" + name + "' Z='1'>" + properties(table) +
                       "<D value='1'/><atom value='1'/></material>";
@@ -59,7 +60,7 @@ class Reading : public testing::Test {
     gdml.in_world += Gdml::place("cube0x55d0c0ffee00", "Cube");
   }
 
-  /// Puts it on the world.
+  /// Defines the optical surface "skin", and makes it the skin of the world.
   void add_surface(const std::string& attributes, const Table& table) {
     gdml.solids += "<opticalsurface name='skin0x55d0c0ffee00' " + attributes + ">" +
                    properties(table) + "</opticalsurface>";
@@ -75,7 +76,7 @@ class Reading : public testing::Test {
                         warnings);
   }
 
-  /// Whatever is read must also survive conversion.
+  /// Reads the GDML, and checks that the detector survives a round trip through a converted file.
   Detector read(const std::vector<std::string>& overrides = {}) {
     Detector detector = read_text(gdml.text(), overrides).detector;
     const std::string bytes = converted_bytes(detector);
@@ -160,6 +161,9 @@ TEST_F(Reading, WarnsOfATorusThatCanGuideLight) {
   read();
   EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("tori"), HasSubstr("\"Fibre\""),
                                           testing::Not(HasSubstr("Pipe")))));
+  // The warning has come from the child process.
+  EXPECT_EQ(warnings.at(0).code, "gdml-torus-meshed");
+  EXPECT_EQ(warnings.at(0).place, (folder / "test.gdml").string());
 }
 
 TEST_F(Reading, TakesScintillationUnderOldAndNewNames) {
@@ -204,7 +208,7 @@ TEST_F(Reading, TakesBirksConstantFromGeant4OrTheConfig) {
             named(read().materials, "G4_BGO").ranges->electron);
 }
 
-TEST_F(Reading, KeepsGeant4sRuleBeyondItsOwnTablesAlone) {
+TEST_F(Reading, OnlyTheFilesOwnTablesKeepTheirEndValues) {
   add_material("Stuff", {{"RINDEX", "2*eV 1.6 4*eV 1.6"}});
   add_surface("type='dielectric_metal'",
               {{"REFLECTIVITY", "2*eV 0 4*eV 0"}, {"EFFICIENCY", "2*eV 0.1 3*eV 0.3"}});
