@@ -60,7 +60,8 @@ std::uint32_t append_indexed(std::vector<T>& list, T value) {
 
 class HierarchyBuilder {
  public:
-  HierarchyBuilder(const ConvertOptions& options, Warnings& warnings, gdml::WarningGroups& warning_groups)
+  HierarchyBuilder(const ConvertOptions& options, Warnings& warnings,
+                   gdml::WarningGroups& warning_groups)
       : options_(&options), warning_groups_(&warning_groups), solids_(warnings, options.segments) {}
 
   Conversion build(G4VPhysicalVolume& world) {
@@ -256,8 +257,8 @@ Conversion convert_volumes(const G4VPhysicalVolume& world, const ConvertOptions&
                            Warnings& warnings) {
   const Geant4Messages messages(options.where);
   gdml::WarningGroups warning_groups;
-  Conversion result =
-      HierarchyBuilder(options, warnings, warning_groups).build(const_cast<G4VPhysicalVolume&>(world));
+  Conversion result = HierarchyBuilder(options, warnings, warning_groups)
+                          .build(const_cast<G4VPhysicalVolume&>(world));
   solids::keep_thin_layers(result.detector, options.segments, warnings);
   warning_groups.add_from_geant4(messages.warnings());
   warning_groups.report(options.where, warnings);

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/base/assert.hpp"
+
 namespace aktis::hdf5 {
 namespace {
 
@@ -23,8 +25,9 @@ std::array<std::uint8_t, 4> stream_trailer(std::uint32_t adler) {
   return {byte(24), byte(16), byte(8), byte(0)};
 }
 
-/// zlib's adler32 of at most block_bytes, summed in lanes that the compiler vectorises.
+/// zlib's adler32 of at most block_bytes, summed in SIMD lanes that the compiler vectorises.
 std::uint32_t continue_adler(std::uint32_t adler, const char* block, std::size_t size) {
+  AKTIS_EXPECT(size <= block_bytes);  // or the 32-bit sums could overflow
   constexpr std::size_t lanes = 32, modulus = 65521;
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(block);
   const std::size_t whole = size - size % lanes;
@@ -65,6 +68,7 @@ void pack_chunk(const char* bytes, std::size_t size, std::vector<char>& stream) 
     adler = continue_adler(adler, bytes + first, count);
   }
   add(stream_trailer(adler));
+  AKTIS_ENSURE(stream.size() == stream_size(size));
 }
 
 bool unpack_chunk(const std::vector<char>& stream, char* bytes, std::size_t size) {

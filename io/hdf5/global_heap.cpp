@@ -8,7 +8,7 @@
 namespace aktis::hdf5 {
 namespace {
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file's numbers are read as they lie");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file's numbers are not byte-swapped");
 
 struct HeapHeader {
   char signature[4], version, reserved[3];
@@ -18,7 +18,7 @@ struct HeapHeader {
 struct ObjectHeader {
   std::uint16_t number, references;
   std::uint32_t reserved;
-  std::uint64_t size;  ///< of the data; of object 0, which is the free space, with this header
+  std::uint64_t size;  ///< of the data; for object 0, the free space, it includes this header
 };
 
 /// A conversion that leaves the bytes as they are.
@@ -39,19 +39,18 @@ Handle heap_reference_type() {
   return type;
 }
 
-TextHeaps::TextHeaps(hid_t file) {
+GlobalHeaps::GlobalHeaps(hid_t file) {
   const Handle properties(H5Fget_create_plist(file));
   std::size_t address_bytes = 0, size_bytes = 0;
   void* descriptor = nullptr;
-  are_understood_ = H5Pget_sizes(properties, &address_bytes, &size_bytes) >= 0 &&
-                    address_bytes == 8 && size_bytes == 8 &&
-                    H5Pget_userblock(properties, &base_) >= 0 &&
-                    H5Fget_filesize(file, &file_size_) >= 0 &&
-                    H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0;
-  if (are_understood_) descriptor_ = *static_cast<const int*>(descriptor);
+  can_check_ = H5Pget_sizes(properties, &address_bytes, &size_bytes) >= 0 && address_bytes == 8 &&
+               size_bytes == 8 && H5Pget_userblock(properties, &base_) >= 0 &&
+               H5Fget_filesize(file, &file_size_) >= 0 &&
+               H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0;
+  if (can_check_) descriptor_ = *static_cast<const int*>(descriptor);
 }
 
-bool TextHeaps::holds(const HeapReference& reference) {
+bool GlobalHeaps::is_sound(const HeapReference& reference) {
   const std::uint64_t address = std::uint64_t{reference.heap_high} << 32U | reference.heap_low;
   if (address == 0) return true;  // a null pointer
   if (address != last_address_) last_objects_ = objects_at(address);
@@ -60,7 +59,7 @@ bool TextHeaps::holds(const HeapReference& reference) {
   return object != last_objects_.end() && object->second == reference.size;
 }
 
-std::map<std::uint32_t, std::uint64_t> TextHeaps::objects_at(std::uint64_t address) const {
+std::map<std::uint32_t, std::uint64_t> GlobalHeaps::objects_at(std::uint64_t address) const {
   const auto read = [&](void* bytes, std::size_t count) {
     return ::pread(descriptor_, bytes, count, static_cast<off_t>(base_ + address)) ==
            static_cast<ssize_t>(count);

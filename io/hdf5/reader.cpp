@@ -1,5 +1,7 @@
 #include "io/hdf5/reader.hpp"
 
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,7 +20,7 @@ herr_t note_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* 
   return 0;
 }
 
-/// The rows of a chunk, if the dataset is stored as a Column of `type` is; otherwise 0.
+/// The number of rows in a chunk if the dataset is stored as ColumnWriter stores `type`; else 0.
 hsize_t rows_of_packed_chunk(hid_t dataset, const RowType& type) {
   const Handle properties(H5Dget_create_plist(dataset));
   std::vector<hsize_t> chunk(1 + type.shape.size());
@@ -67,9 +69,10 @@ std::vector<std::string> Reader::read_texts(const Read& read, std::size_t count,
                                             const std::string& checksum) const {
   if (count == 0) return {};
   std::vector<HeapReference> references(count);
-  if (heaps_->are_understood() && read(reference_type_, references.data()) >= 0) {
+  if (heaps_->can_check() && read(reference_type_, references.data()) >= 0) {
     for (const HeapReference& reference : references) {
-      if (!heaps_->holds(reference)) fail("it is damaged: the text of " + what + " is unreadable");
+      if (!heaps_->is_sound(reference))
+        fail("it is damaged: the text of " + what + " is unreadable");
     }
   }
   std::vector<const char*> pointers(count);
@@ -82,8 +85,10 @@ std::vector<std::string> Reader::read_texts(const Read& read, std::size_t count,
     H5free_memory(const_cast<char*>(pointer));
   }
   if (count_attribute(checksum, path).value_or(found) != found) {
-    fail("it is damaged: " + what + " does not match its checksum. If you changed that text, " +
-         "delete the attribute " + checksum + " of " + path + ".");
+    fail(
+        fmt::format("it is damaged: {} does not match its checksum. If you changed that text, "
+                    "delete the attribute {} of {}.",
+                    what, checksum, path));
   }
   return texts;
 }
@@ -135,7 +140,7 @@ std::optional<std::string> Reader::text_attribute(const char* key, const std::st
   const Handle attribute(
       check(H5Aopen_by_name(file_, path.c_str(), key, H5P_DEFAULT, H5P_DEFAULT), key));
   if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
-    fail(std::string("the attribute ") + key + " is not one text");
+    fail(fmt::format("the attribute {} is not one text", key));
   }
   const auto read = [&](hid_t type, void* values) { return H5Aread(attribute, type, values); };
   const std::string name = key;
@@ -181,8 +186,8 @@ void Reader::read(const std::string& path, const RowType& type, std::uint64_t fi
   check(H5Dread(dataset, type.scalar, to, from, H5P_DEFAULT, rest), path);
 }
 
-/// A faster way than HDF5's filter. It returns the rows done, and leaves the rest, with any damage,
-/// to HDF5.
+/// Unpacks leading whole chunks faster than HDF5's filter does, and returns their number of rows.
+/// It stops at a damaged chunk, which HDF5 then reads and reports.
 std::size_t Reader::read_whole_chunks(hid_t dataset, const RowType& type, std::uint64_t first,
                                       std::size_t count, char* rows) const {
   const hsize_t chunk = rows_of_packed_chunk(dataset, type);
@@ -255,7 +260,7 @@ std::vector<hsize_t> Reader::extent(hid_t dataset, const std::string& path) cons
 void Reader::require_rows(const std::string& path, std::uint64_t first, std::uint64_t count) const {
   const std::uint64_t all = rows(path);
   if (first > all || count > all - first) {
-    fail(path + " is too short: it has " + std::to_string(all) + " rows");
+    fail(fmt::format("{} is too short: it has {} rows", path, all));
   }
 }
 

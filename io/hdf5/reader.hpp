@@ -10,8 +10,8 @@
 
 namespace aktis::hdf5 {
 
-/// Each failure is an InputError that names the file and the dataset. What is read is held to its
-/// checksum, if it has one.
+/// Each failure is an InputError that names the file and the dataset. Whatever has a checksum is
+/// verified as it is read.
 class Reader {
  public:
   explicit Reader(const std::filesystem::path& path);
@@ -27,7 +27,7 @@ class Reader {
   /// An attribute of the root, or of what lies at `path`.
   std::optional<std::string> text_attribute(const char* key, const std::string& path = "/") const;
 
-  /// What File::add_text wrote.
+  /// A scalar text dataset, as Writer::add_text writes it.
   std::string text(const std::string& path) const;
   /// A column of text.
   std::vector<std::string> texts(const std::string& path) const;
@@ -49,7 +49,7 @@ class Reader {
     return column<T>(path, 0, rows(path));
   }
 
-  /// Reads all but the columns of more than one chunk, to find damage in them.
+  /// Verifies the checksums of everything except the columns that have more than one chunk.
   void verify_small_contents() const;
 
  private:
@@ -72,7 +72,7 @@ class Reader {
 
   std::string name_;
   Handle file_, text_type_, reference_type_;
-  mutable std::optional<TextHeaps> heaps_;
+  mutable std::optional<GlobalHeaps> heaps_;
   mutable std::map<std::string, Handle> datasets_;  ///< each keeps the chunk that was read last
   mutable std::vector<char> stream_;
 };

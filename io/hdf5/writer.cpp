@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/base/assert.hpp"
 #include "core/base/format.hpp"
 #include "io/hdf5/chunk_codec.hpp"
 
@@ -18,7 +19,7 @@ static_assert(H5_VERSION_GE(1, 10, 3), "Aktis needs HDF5 1.10.3 or later");
 namespace aktis::hdf5 {
 namespace {
 
-/// A power of two, of which a chunk fits h5py's default cache.
+/// The number of rows in a chunk: a power of two, such that the chunk fits h5py's default cache.
 std::size_t chunk_rows_of(const RowType& type) {
   constexpr std::size_t most_bytes = 1U << 20U;
   std::size_t rows = 1U << 16U;
@@ -164,6 +165,7 @@ ColumnWriter::ColumnWriter(const Writer& file, std::string path, RowType type, s
       chunk_rows_(chunk_rows_of(type_)) {}
 
 void ColumnWriter::append(const void* rows, std::size_t count, std::size_t stride) {
+  AKTIS_EXPECT(stride >= type_.bytes);
   const auto* next = static_cast<const char*>(rows);
   while (count > 0) {
     const std::size_t held = held_.size() / type_.bytes;
@@ -224,6 +226,7 @@ void ColumnWriter::create(std::size_t rows, bool growing) {
 
 void ColumnWriter::write(const char* chunk, std::size_t count) {
   std::vector<hsize_t> start(1 + type_.shape.size());
+  AKTIS_EXPECT(count <= chunk_rows_ && written_ % chunk_rows_ == 0);
   start[0] = written_;
   written_ += count;
   file_->check(H5Dset_extent(dataset_, extent(written_).data()));

@@ -16,7 +16,7 @@
 
 namespace aktis::hdf5 {
 
-/// Owns an identifier of any kind.
+/// Owns an HDF5 identifier of any kind.
 class Handle {
  public:
   explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
@@ -31,20 +31,20 @@ class Handle {
   hid_t id_;
 };
 
-/// The innermost error on HDF5's stack; of a failed system call, only the system's own words.
+/// The innermost error on HDF5's stack. For a failed system call, it is the text of its errno.
 std::string last_error();
-/// How every file is opened. It also silences HDF5's own messages.
+/// The properties with which every file is opened. This also silences HDF5's own messages.
 Handle access_properties();
-/// UTF-8 of any length.
+/// The datatype of variable-length UTF-8 text.
 Handle text_type();
 
-/// The attribute with the checksum of a dataset's text. That of a text attribute has that
-/// attribute's name and an underscore in front.
+/// The name of the attribute that holds the checksum of a text dataset. The checksum of a text
+/// attribute KEY is in the attribute KEY_crc32.
 inline constexpr const char* checksum_key = "crc32";
 /// The CRC-32 of the texts, each with its terminating NUL. A null pointer counts as empty text.
 std::uint64_t checksum_of(const std::vector<const char*>& texts);
 
-/// Groups are made as paths name them. Each failure throws std::runtime_error.
+/// A new file. Groups are created as paths name them. Each failure throws std::runtime_error.
 class Writer {
  public:
   /// Messages call the file `name`.
@@ -53,11 +53,11 @@ class Writer {
   void add_attribute(const char* key, std::uint64_t value);
   void add_attribute(const char* key, const std::string& value);
   void add_text(const std::string& path, const std::string& text);
-  /// A whole column at once.
+  /// Writes a whole column at once.
   template <class T>
   void add_column(const std::string& path, const std::vector<T>& rows, const char* units = "");
   void add_texts(const std::string& path, const std::vector<std::string_view>& texts);
-  /// Close each Column first.
+  /// Close each ColumnWriter first.
   void close();
 
  private:
@@ -72,7 +72,7 @@ class Writer {
 
   std::string name_;
   Handle file_, text_type_;
-  mutable std::vector<char> stream_;  ///< of the chunk that a Column is writing
+  mutable std::vector<char> stream_;  ///< a buffer for the packed chunk, shared by all columns
 };
 
 /// What one row of a column holds: a scalar, or an array of `shape`.
@@ -116,12 +116,16 @@ class ColumnWriter {
 
   /// Rows lie `stride` bytes apart.
   void append(const void* rows, std::size_t count, std::size_t stride);
+  template <class T>
+  void append(const std::vector<T>& rows) {
+    append(rows.data(), rows.size(), sizeof(T));
+  }
   void close();
 
  private:
   void hold(const char* rows, std::size_t count, std::size_t stride);
   void create(std::size_t rows, bool growing);
-  /// `count` of the chunk's rows are meant.
+  /// Writes a whole chunk, of which the first `count` rows are data and the rest padding.
   void write(const char* chunk, std::size_t count);
   std::vector<hsize_t> extent(hsize_t rows) const;
 
@@ -137,7 +141,7 @@ class ColumnWriter {
 template <class T>
 void Writer::add_column(const std::string& path, const std::vector<T>& rows, const char* units) {
   ColumnWriter column(*this, path, row_type<T>(), units);
-  column.append(rows.data(), rows.size(), sizeof(T));
+  column.append(rows);
   column.close();
 }
 

@@ -8,7 +8,7 @@
 namespace aktis {
 namespace {
 
-/// The pixels whose middles lie in [from, to], among [first, last).
+/// The pixels whose centres lie in [from, to], among [first, last).
 std::pair<std::uint32_t, std::uint32_t> pixels_in(float from, float to, std::uint32_t first,
                                                   std::uint32_t last) {
   const auto pixel = [&](float x) {
@@ -23,7 +23,7 @@ std::pair<std::uint32_t, std::uint32_t> pixels_in(float from, float to, std::uin
 float Canvas::scale() const { return std::min(width() / 1280, height() / 800); }
 
 template <class Visit>
-void Canvas::cover(Point2f from, Point2f to, float line_width, const Visit& visit) const {
+void Canvas::rasterize_line(Point2f from, Point2f to, float line_width, const Visit& visit) const {
   const float reach = 0.5F * line_width + 0.5F;
   const float dx = to.x - from.x, dy = to.y - from.y, squared = std::max(dx * dx + dy * dy, 1e-9F);
   const auto [top, bottom] =
@@ -70,10 +70,10 @@ void Canvas::strokes(const std::vector<Stroke>& strokes, const Pen& pen) {
     for (std::size_t i = 1; i < stroke.size(); ++i) {
       const bool dot =
           stroke.size() == 2 && stroke[0].x == stroke[1].x && stroke[0].y == stroke[1].y;
-      cover(stroke[i - 1], stroke[i], (dot ? 1.4F : 1) * pen.width,
-            [&](std::size_t pixel, float coverage, float, float, float) {
-              covered[pixel] = std::max(covered[pixel], coverage);
-            });
+      rasterize_line(stroke[i - 1], stroke[i], (dot ? 1.4F : 1) * pen.width,
+                     [&](std::size_t pixel, float coverage, float, float, float) {
+                       covered[pixel] = std::max(covered[pixel], coverage);
+                     });
     }
   }
   for (const auto& [pixel, coverage] : covered) blend(pixel, pen.paint, coverage * pen.opacity);
@@ -91,23 +91,24 @@ void Canvas::ring(const Point2f& centre, float radius, const Pen& pen) {
 
 void Canvas::text(std::string_view text, const Point2f& at, float height, PackedColour paint,
                   float anchor) {
-  Lettering lettering = letter(text);
-  for (Stroke& stroke : lettering.strokes) {
+  TextLayout layout = layout_text(text);
+  for (Stroke& stroke : layout.strokes) {
     for (Point2f& point : stroke) {
-      point = {at.x + height * (point.x - anchor * lettering.width), at.y - height * point.y};
+      point = {at.x + height * (point.x - anchor * layout.width), at.y - height * point.y};
     }
   }
-  strokes(lettering.strokes, {paint, 0.125F * height});
+  strokes(layout.strokes, {paint, 0.125F * height});
 }
 
 void Canvas::depth_tested_line(const End& from, const End& to, float pitch, const Pen& pen) {
-  cover(from.at, to.at, pen.width,
-        [&](std::size_t pixel, float coverage, float t, float x, float y) {
-          const float slant = norm(Vec3f{pitch * (x - width() / 2), pitch * (y - height() / 2), 1});
-          const float distance = slant / (from.nearness + t * (to.nearness - from.nearness));
-          if (distance * (1 - 2 * pitch) > image_.depths[pixel]) return;
-          blend(pixel, pen.paint, coverage * pen.opacity);
-        });
+  rasterize_line(
+      from.at, to.at, pen.width, [&](std::size_t pixel, float coverage, float t, float x, float y) {
+        const float slant = norm(Vec3f{pitch * (x - width() / 2), pitch * (y - height() / 2), 1});
+        const float distance =
+            slant / (from.inverse_depth + t * (to.inverse_depth - from.inverse_depth));
+        if (distance * (1 - 2 * pitch) > image_.depths[pixel]) return;
+        blend(pixel, pen.paint, coverage * pen.opacity);
+      });
 }
 
 }  // namespace aktis

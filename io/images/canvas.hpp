@@ -1,4 +1,4 @@
-// Smooth lines, boxes and text over an image. Positions are in pixels from the picture's top left.
+// Antialiased lines, boxes and text over an image. Positions are in pixels from the top left.
 #pragma once
 
 #include <string_view>
@@ -20,7 +20,7 @@ class Canvas {
 
   float width() const { return static_cast<float>(image_.width); }
   float height() const { return static_cast<float>(image_.height); }
-  /// 1 for a picture of the default size.
+  /// The factor for sizes of text and lines: 1 in a picture of the default size.
   float scale() const;
 
   void box(const Point2f& from, const Point2f& to, PackedColour paint, float opacity = 1);
@@ -30,18 +30,20 @@ class Canvas {
   void text(std::string_view text, const Point2f& at, float height, PackedColour paint,
             float anchor = 0);
 
-  /// A line that the image's depths may hide. `nearness` is the reciprocal of the distance along
-  /// the camera's axis, and `pitch` a pixel's size at a distance of 1.
+  /// One end of a line in the scene.
   struct End {
     Point2f at;
-    float nearness = 0;
+    float inverse_depth = 0;  ///< 1 over the distance along the camera's axis
   };
+  /// Draws the parts of a line that the image's depths do not hide. `pitch` is the size of a pixel
+  /// at a distance of 1.
   void depth_tested_line(const End& from, const End& to, float pitch, const Pen& pen);
 
  private:
-  /// Calls `visit(pixel, coverage, share of the way, x, y)` for the pixels that a line touches.
+  /// Calls `visit(pixel, coverage, fraction along the line, x, y)` for the pixels that a line
+  /// touches.
   template <class Visit>
-  void cover(Point2f from, Point2f to, float line_width, const Visit& visit) const;
+  void rasterize_line(Point2f from, Point2f to, float line_width, const Visit& visit) const;
   void blend(std::size_t pixel, PackedColour paint, float opacity);
 
   Image& image_;

@@ -1,20 +1,23 @@
 #include "io/images/colour_scale.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "core/base/format.hpp"
+#include "core/base/assert.hpp"
 #include "core/math/elementary.hpp"
 
 namespace aktis {
 namespace {
 
-/// Lightness runs one way along each, so that they hold in grey and for the colour-blind.
+/// Lightness is monotonic along each colour map, so it reads in grey and for the colour-blind.
 constexpr int stops = 6;
 constexpr PackedColour heat[stops] = {0x4a38c8, 0x962ec4, 0xdc3c8c, 0xff7046, 0xffb428, 0xfffa82};
 constexpr PackedColour early_to_late[stops] = {0xfff046, 0x96dc46, 0x28be82,
                                                0x1996b4, 0x3264cd, 0x5f32b4};
 
 double quantile(std::vector<double>& values, double share) {
+  AKTIS_EXPECT(!values.empty() && share >= 0 && share <= 1);
   const auto at = values.begin() + static_cast<std::ptrdiff_t>(
                                        std::rint(share * static_cast<double>(values.size() - 1)));
   std::nth_element(values.begin(), at, values.end());
@@ -24,7 +27,7 @@ double quantile(std::vector<double>& values, double share) {
 double log_of(double x) { return logarithm(static_cast<float>(std::clamp(x, 1e-30, 1e30))); }
 
 template <class Unfit>
-void erase_if(std::vector<double>& values, const Unfit& unfit) {
+void drop_values(std::vector<double>& values, const Unfit& unfit) {
   values.erase(std::remove_if(values.begin(), values.end(), unfit), values.end());
 }
 
@@ -71,7 +74,7 @@ std::vector<double> ColourScale::ticks() const {
 
 ColourScale time_scale(std::string title, std::vector<double> values) {
   ColourScale scale{std::move(title), ColourScale::Colours::early_to_late};
-  erase_if(values, [](double x) { return !std::isfinite(x); });
+  drop_values(values, [](double x) { return !std::isfinite(x); });
   if (values.empty()) return scale;
   scale.lower = quantile(values, 0);
   scale.upper = quantile(values, 0.95);
@@ -82,7 +85,7 @@ ColourScale time_scale(std::string title, std::vector<double> values) {
 
 ColourScale charge_scale(std::string title, std::vector<double> values) {
   ColourScale scale{std::move(title)};
-  erase_if(values, [](double x) { return !(x > 1e-30 && x < 1e30); });
+  drop_values(values, [](double x) { return !(x > 1e-30 && x < 1e30); });
   if (values.empty()) return scale;
   scale.upper = quantile(values, 0.995);
   const double low = quantile(values, 0.02);
@@ -98,6 +101,6 @@ double round_step(double limit) {
   return power * (5 * power <= limit ? 5 : 2 * power <= limit ? 2 : 1);
 }
 
-std::string css_colour(PackedColour paint) { return "#" + hexadecimal(paint).substr(10); }
+std::string css_colour(PackedColour paint) { return fmt::format("#{:06x}", paint & 0xffffffU); }
 
 }  // namespace aktis

@@ -13,18 +13,18 @@ struct ColourScale {
 
   std::string title;
   Colours colours = Colours::heat;
-  double lower = 0, upper = 1;  ///< in that order, and not equal
+  double lower = 0, upper = 1;  ///< lower < upper
   bool logarithmic = false;     ///< `lower` is then positive
 
-  /// From 0 at `lower` to 1 at `upper`, and no further.
+  /// Where `value` lies on the scale: 0 at `lower` and below, 1 at `upper` and above.
   float place(double value) const;
   PackedColour paint_at(float place) const;
   PackedColour paint(double value) const { return paint_at(place(value)); }
-  /// A few round values.
+  /// A few round values to label.
   std::vector<double> ticks() const;
 };
 
-/// Leaves out the highest few `values`, which would crowd the rest together.
+/// Spans all but the highest few `values`, which would crowd the rest together.
 ColourScale time_scale(std::string title, std::vector<double> values);
 /// Logarithmic if the values, of which only the positive ones count, lie far apart.
 ColourScale charge_scale(std::string title, std::vector<double> values);

@@ -5,9 +5,9 @@
 namespace aktis {
 namespace {
 
-/// From '!' on. Spaces part the strokes. A point is two hexadecimal digits, x and y, with the
-/// baseline at y = 3 and the top of capitals at 13. One after a '~' is the control point of a
-/// parabola, and two such have a point of the curve midway between them.
+/// The glyphs from '!' on. Spaces separate the strokes. A point is two hexadecimal digits, x and y,
+/// with the baseline at y = 3 and the top of capitals at 13. A point after '~' is the control point
+/// of a quadratic Bezier curve. Between two control points, the curve passes through the midpoint.
 // clang-format off
 constexpr std::string_view glyphs[] = {
     "0d06 0303", "0d0a 2d2a", "3d13 6d43 0a7a 0676",                        // ! " #
@@ -42,61 +42,62 @@ constexpr std::string_view glyphs[] = {
     "0a63 6a03", "0a33 6a33~2000", "0a5a0353",                              // x y z
     "3e~1e~1808~18~1131", "0e01", "0e~2e~2838~28~2101", "07~29~4567"};      // { | } ~
 // clang-format on
-constexpr std::string_view box = "030b5b5303";
-constexpr float unit = 0.1F, gap = 0.27F, space = 0.4F;
+constexpr std::string_view unknown_glyph = "030b5b5303";
+constexpr float glyph_unit = 0.1F, glyph_gap = 0.27F, space_width = 0.4F;
 
-float digit(char c) { return static_cast<float>(c <= '9' ? c - '0' : c - 'a' + 10); }
+float hex_digit(char c) { return static_cast<float>(c <= '9' ? c - '0' : c - 'a' + 10); }
 
-Point2f between(const Point2f& a, const Point2f& b, float t) {
+Point2f lerp_point(const Point2f& a, const Point2f& b, float t) {
   return {a.x + t * (b.x - a.x), a.y + t * (b.y - a.y)};
 }
 
-void bend(Stroke& stroke, const Point2f& control, const Point2f& end) {
+void add_bezier(Stroke& stroke, const Point2f& control, const Point2f& end) {
   constexpr int pieces = 6;
   const Point2f start = stroke.back();
   for (int i = 1; i <= pieces; ++i) {
     const float t = static_cast<float>(i) / pieces;
-    stroke.push_back(between(between(start, control, t), between(control, end, t), t));
+    stroke.push_back(lerp_point(lerp_point(start, control, t), lerp_point(control, end, t), t));
   }
 }
 
-void add_glyph(std::string_view glyph, Lettering& lettering) {
-  const float left = lettering.width;
-  lettering.strokes.emplace_back();
+void add_glyph(std::string_view glyph, TextLayout& layout) {
+  const float left = layout.width;
+  layout.strokes.emplace_back();
   Point2f control;
   for (bool bending = false; !glyph.empty(); glyph.remove_prefix(2)) {
     const bool is_control = glyph[0] == '~';
-    if (glyph[0] == ' ') lettering.strokes.emplace_back();
+    if (glyph[0] == ' ') layout.strokes.emplace_back();
     if (glyph[0] == ' ' || is_control) glyph.remove_prefix(1);
-    const Point2f point{left + unit * digit(glyph[0]), unit * (digit(glyph[1]) - 3)};
-    Stroke& stroke = lettering.strokes.back();
+    const Point2f point{left + glyph_unit * hex_digit(glyph[0]),
+                        glyph_unit * (hex_digit(glyph[1]) - 3)};
+    Stroke& stroke = layout.strokes.back();
     if (bending) {
-      bend(stroke, control, is_control ? between(control, point, 0.5F) : point);
+      add_bezier(stroke, control, is_control ? lerp_point(control, point, 0.5F) : point);
     } else if (!is_control) {
       stroke.push_back(point);
     }
     bending = is_control;
     control = point;
-    lettering.width = std::max(lettering.width, point.x);
+    layout.width = std::max(layout.width, point.x);
   }
 }
 
 }  // namespace
 
-Lettering letter(std::string_view text) {
+TextLayout layout_text(std::string_view text) {
   static_assert(std::size(glyphs) == '~' - ' ');
-  Lettering lettering;
+  TextLayout layout;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     if ((byte & 0xc0U) == 0x80U) continue;  // the rest of a UTF-8 character
     if (byte == ' ') {
-      lettering.width += space;
+      layout.width += space_width;
       continue;
     }
-    if (!lettering.strokes.empty()) lettering.width += gap;
-    add_glyph(byte > ' ' && byte <= '~' ? glyphs[byte - '!'] : box, lettering);
+    if (!layout.strokes.empty()) layout.width += glyph_gap;
+    add_glyph(byte > ' ' && byte <= '~' ? glyphs[byte - '!'] : unknown_glyph, layout);
   }
-  return lettering;
+  return layout;
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// A font of strokes for ASCII, so that pictures need no font file and are alike on every machine.
+// A stroke font for ASCII, so that pictures need no font file and are alike on every machine.
 #pragma once
 
 #include <string_view>
@@ -12,13 +12,14 @@ struct Point2f {
 
 using Stroke = std::vector<Point2f>;
 
-/// In units of a capital's height, from the left end of the baseline, with y upwards.
-struct Lettering {
+/// The strokes of a line of text, in units of the cap height. The origin is the left end of the
+/// baseline, and y points up.
+struct TextLayout {
   std::vector<Stroke> strokes;
   float width = 0;
 };
 
 /// A character outside ASCII becomes a box.
-Lettering letter(std::string_view text);
+TextLayout layout_text(std::string_view text);
 
 }  // namespace aktis

@@ -10,7 +10,7 @@ namespace aktis {
 struct Image {
   std::uint32_t width = 0, height = 0, first_row = 0;
   std::vector<PackedColour> pixels;
-  std::vector<float> depths{};  ///< from the eye; empty if nothing needs them
+  std::vector<float> depths{};  ///< distances from the camera; empty if nothing needs them
 
   std::uint32_t rows() const { return static_cast<std::uint32_t>(pixels.size() / width); }
 };

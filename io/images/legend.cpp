@@ -9,42 +9,42 @@ namespace {
 
 constexpr std::size_t most_swatches = 12, longest_name = 22;
 
-/// Its lengths are those in a picture of the default size.
-class KeyPainter {
+/// Lengths are in pixels of a picture of the default size, and `unit_` scales them to this one.
+class LegendPainter {
  public:
-  KeyPainter(Canvas& canvas, const Legend& key)
+  LegendPainter(Canvas& canvas, const Legend& legend)
       : canvas_(canvas),
-        key_(key),
+        legend_(legend),
         unit_(canvas.scale()),
         right_(canvas.width() / unit_),
         bottom_(canvas.height() / unit_),
-        faint_(pack_colour(lerp(unpack_colour(key.ink), unpack_colour(key.paper), 0.3F))) {}
+        faint_(pack_colour(lerp(unpack_colour(legend.ink), unpack_colour(legend.paper), 0.3F))) {}
 
   void heading() {
-    label(key_.title, 32, 50, 19, key_.ink);
-    label(key_.caption, 32, 77, 12, faint_);
+    label(legend_.title, 32, 50, 19, legend_.ink);
+    label(legend_.caption, 32, 77, 12, faint_);
   }
 
   void swatches() {
-    float y = key_.title.empty() ? 46.F : key_.caption.empty() ? 84.F : 112.F;
-    const std::size_t count = key_.swatches.size();
+    float y = legend_.title.empty() ? 46.F : legend_.caption.empty() ? 84.F : 112.F;
+    const std::size_t count = legend_.swatches.size();
     const std::size_t shown = count > most_swatches + 1 ? most_swatches : count;
     for (std::size_t i = 0; i < shown; ++i, y += 25) {
-      std::string name = printable(key_.swatches[i].name);
+      std::string name = printable(legend_.swatches[i].name);
       if (name.size() > longest_name)
         name = name.substr(0, 9) + "..." + name.substr(name.size() - 11);
-      label(name, 56, y, 12, key_.ink);
-      canvas_.box(at(32, y - 13), at(47, y + 2), key_.swatches[i].paint);
+      label(name, 56, y, 12, legend_.ink);
+      canvas_.box(at(32, y - 13), at(47, y + 2), legend_.swatches[i].paint);
     }
     if (shown < count) label("and " + grouped(count - shown) + " more", 56, y, 12, faint_);
   }
 
   void scales() {
-    const auto count = static_cast<float>(key_.scales.size());
+    const auto count = static_cast<float>(legend_.scales.size());
     const float length = count > 1 ? 240 : 360, pitch = length + 90;
     float top = (bottom_ - count * pitch + 120) / 2;
-    for (const ColourScale& scale : key_.scales) {
-      bar(scale, top, length);
+    for (const ColourScale& scale : legend_.scales) {
+      colour_bar(scale, top, length);
       top += pitch;
     }
   }
@@ -53,24 +53,25 @@ class KeyPainter {
     const Point2f origin{64, bottom_ - 60};
     const PackedColour paints[] = {0xe6645a, 0x50b464, 0x5a8cf0};
     for (int axis = 0; axis < 3; ++axis) {
-      const Point2f way{key_.right[axis], -key_.up[axis]};
-      const float length = norm(Vec3f{way.x, way.y, 0});
+      const Point2f direction{legend_.right[axis], -legend_.up[axis]};
+      const float length = norm(Vec3f{direction.x, direction.y, 0});
       if (length < 0.15F) continue;
-      canvas_.strokes({{at(origin.x, origin.y), at(origin.x + 32 * way.x, origin.y + 32 * way.y)}},
-                      {paints[axis], 2 * unit_});
+      canvas_.strokes(
+          {{at(origin.x, origin.y), at(origin.x + 32 * direction.x, origin.y + 32 * direction.y)}},
+          {paints[axis], 2 * unit_});
       const float out = 32 + 11 / length;
       canvas_.text(std::string_view("xyz").substr(axis, 1),
-                   at(origin.x + out * way.x, origin.y + out * way.y + 4), 12 * unit_, paints[axis],
-                   0.5F);
+                   at(origin.x + out * direction.x, origin.y + out * direction.y + 4), 12 * unit_,
+                   paints[axis], 0.5F);
     }
   }
 
-  void ruler() {
-    const double mm = round_step(150 * unit_ * key_.mm_per_pixel);
+  void scale_bar() {
+    const double mm = round_step(150 * unit_ * legend_.mm_per_pixel);
     const float end = right_ - 36, y = bottom_ - 36;
-    const float start = end - static_cast<float>(mm / key_.mm_per_pixel) / unit_;
+    const float start = end - static_cast<float>(mm / legend_.mm_per_pixel) / unit_;
     label(mm >= 1000 ? format_number(mm / 1000, 6) + " m" : format_number(mm, 6) + " mm",
-          (start + end) / 2, y - 12, 12, key_.ink, 0.5F);
+          (start + end) / 2, y - 12, 12, legend_.ink, 0.5F);
     canvas_.strokes({{at(start, y - 5), at(start, y), at(end, y), at(end, y - 5)}},
                     {faint_, 1.5F * unit_});
   }
@@ -78,18 +79,18 @@ class KeyPainter {
  private:
   Point2f at(float x, float y) const { return {unit_ * x, unit_ * y}; }
 
-  /// On a patch that keeps it legible over the detector.
+  /// Draws text on a translucent box, which keeps it legible over the detector.
   void label(const std::string& text, float x, float y, float size, PackedColour paint,
              float anchor = 0) {
     if (text.empty()) return;
-    const float width = size * letter(text).width, left = x - anchor * width;
-    canvas_.box(at(left - 4, y - size - 4), at(left + width + 4, y + 6), key_.paper, 0.6F);
+    const float width = size * layout_text(text).width, left = x - anchor * width;
+    canvas_.box(at(left - 4, y - size - 4), at(left + width + 4, y + 6), legend_.paper, 0.6F);
     canvas_.text(text, at(left, y), size * unit_, paint);
   }
 
-  void bar(const ColourScale& scale, float top, float length) {
+  void colour_bar(const ColourScale& scale, float top, float length) {
     const float left = right_ - 54;
-    label(scale.title, left + 18, top - 20, 13, key_.ink, 1);
+    label(scale.title, left + 18, top - 20, 13, legend_.ink, 1);
     const Point2f from = at(left, top), to = at(left + 18, top + length);
     const auto rows = static_cast<int>(std::ceil(to.y - from.y));
     for (int row = 0; row < rows; ++row) {
@@ -99,25 +100,25 @@ class KeyPainter {
     for (const double tick : scale.ticks()) {
       const float y = top + length * (1 - scale.place(tick));
       canvas_.strokes({{at(left - 5, y), at(left, y)}}, {faint_, 1.2F * unit_});
-      label(format_number(tick, 7), left - 11, y + 6, 12, key_.ink, 1);
+      label(format_number(tick, 7), left - 11, y + 6, 12, legend_.ink, 1);
     }
   }
 
   Canvas& canvas_;
-  const Legend& key_;
+  const Legend& legend_;
   float unit_, right_, bottom_;
   PackedColour faint_;
 };
 
 }  // namespace
 
-void draw_legend(Canvas& canvas, const Legend& key) {
-  KeyPainter painter(canvas, key);
+void draw_legend(Canvas& canvas, const Legend& legend) {
+  LegendPainter painter(canvas, legend);
   painter.heading();
   painter.swatches();
   painter.scales();
   painter.axes();
-  painter.ruler();
+  painter.scale_bar();
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// The legend of a picture.
+// The legend of a picture: its title, colour swatches, colour bars, axes and scale bar.
 #pragma once
 
 #include <string>
@@ -18,11 +18,11 @@ struct Legend {
   std::string title, caption;
   std::vector<Swatch> swatches;  ///< the first few are drawn
   std::vector<ColourScale> scales;
-  Vec3f right, up;                  ///< of the camera, for the axes
+  Vec3f right, up;                  ///< the camera's axes
   double mm_per_pixel = 1;          ///< at the camera's target
-  PackedColour ink = 0, paper = 0;  ///< for text, and behind it
+  PackedColour ink = 0, paper = 0;  ///< the colours of text and of its background
 };
 
-void draw_legend(Canvas& canvas, const Legend& key);
+void draw_legend(Canvas& canvas, const Legend& legend);
 
 }  // namespace aktis

@@ -8,7 +8,7 @@ namespace aktis {
 
 void require_png(const std::string& /*command*/) {}
 
-std::string encode_png(const Image& image, PngCompression packing) {
+std::string encode_png(const Image& image, PngCompression compression) {
   std::vector<std::uint8_t> bytes;
   bytes.reserve(3 * image.pixels.size());
   for (const PackedColour pixel : image.pixels) {
@@ -19,7 +19,7 @@ std::string encode_png(const Image& image, PngCompression packing) {
   png.width = image.width;
   png.height = image.rows();
   png.format = PNG_FORMAT_RGB;
-  if (packing == PngCompression::quick) png.flags = PNG_IMAGE_FLAG_FAST;
+  if (compression == PngCompression::quick) png.flags = PNG_IMAGE_FLAG_FAST;
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   std::string file(size, '\0');
   if (png_image_write_to_memory(&png, file.data(), &size, 0, bytes.data(), 0, nullptr) == 0) {

@@ -12,6 +12,6 @@ void require_png(const std::string& command);
 enum class PngCompression { small, quick };
 
 /// The bytes of a PNG file of the image's rows.
-std::string encode_png(const Image& image, PngCompression packing);
+std::string encode_png(const Image& image, PngCompression compression);
 
 }  // namespace aktis

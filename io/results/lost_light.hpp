@@ -1,4 +1,4 @@
-// What a user is told of photons that were lost or stopped by the step limit.
+// Messages about photons that were lost, or stopped by the step limit.
 #pragma once
 
 #include <string>
@@ -12,12 +12,12 @@ namespace aktis {
 /// Why results with these totals must not be used; empty if the settings accept their losses.
 std::string lost_light_failure(const Totals& totals, const RunSettings& settings);
 
-/// Commands that trace the first photon with each fate. They may be empty.
+/// How to trace the first photon with each fate, in the front end's own terms. Each may be empty.
 struct ReplayCommands {
   std::string lost, step_limit;
 };
 
-/// One for each of the two fates that occurred.
+/// A warning for each of these two fates that occurred.
 Warnings lost_light_warnings(const Totals& totals, std::uint32_t max_steps,
                              const ReplayCommands& replays = {});
 

@@ -1,5 +1,8 @@
 #include "io/results/run_reader.hpp"
 
+#include <fmt/format.h>
+
+#include "core/base/search.hpp"
 #include "io/results/run_writer.hpp"
 
 namespace aktis {
@@ -13,7 +16,7 @@ hdf5::Reader open_run(const std::filesystem::path& path) {
     file.fail("it is not the output of `aktis run`");
   }
   if (*format > run_file_format) {
-    file.fail("it has format " + std::to_string(*format) + "; use a newer Aktis");
+    file.fail(fmt::format("it has format {}; use a newer Aktis", *format));
   }
   return file;
 }
@@ -27,16 +30,9 @@ RunReader::Rows RunReader::rows_of_event(const std::string& group, std::uint64_t
   const std::string path = group + "/event";
   if (!file_.has(path)) return {};
   const auto count_below = [&](std::uint64_t limit) {
-    std::uint64_t low = 0;
-    for (std::uint64_t high = file_.rows(path); low < high;) {
-      const std::uint64_t middle = low + (high - low) / 2;
-      if (file_.column<std::uint64_t>(path, middle, 1)[0] < limit) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return partition_index(std::uint64_t{0}, file_.rows(path), [&](std::uint64_t row) {
+      return file_.column<std::uint64_t>(path, row, 1)[0] < limit;
+    });
   };
   const std::uint64_t first = count_below(event);
   return {first, event == UINT64_MAX ? 0 : count_below(event + 1) - first};

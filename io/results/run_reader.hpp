@@ -13,7 +13,7 @@ namespace aktis {
 /// Each failure is an InputError that names the file.
 class RunReader {
  public:
-  /// Refuses a file that is not of a run, or of a newer format.
+  /// Refuses a file that is not the output of a run, or has a newer format.
   explicit RunReader(const std::filesystem::path& path);
 
   /// For columns, by their paths in docs/reference/output.md, as in
@@ -28,10 +28,10 @@ class RunReader {
     std::uint64_t first = 0;
     std::size_t count = 0;
   };
-  /// Those of one event in "hits", "photons", "photoelectrons" or "signals"; none if the file lacks
-  /// that group.
+  /// The rows of one event in "hits", "photons", "photoelectrons" or "signals"; none if the file
+  /// lacks that group.
   Rows rows_of_event(const std::string& group, std::uint64_t event) const;
-  /// Those of "tracks" that are the points of a row of "photons".
+  /// The rows of "tracks" that hold the points of one row of "photons".
   Rows points_of(std::uint64_t photon_row) const;
 
   template <class T>

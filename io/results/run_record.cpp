@@ -1,5 +1,7 @@
 #include "io/results/run_record.hpp"
 
+#include <fmt/format.h>
+
 #include <type_traits>
 
 #include "core/base/format.hpp"
@@ -9,7 +11,7 @@ namespace aktis {
 namespace {
 
 template <class Group, class Record>
-void each_member(const Group& member, Record& record) {
+void each_record_member(const Group& member, Record& record) {
   member("has_hits", record.contents.photons.hits);
   member("has_states", record.contents.photons.states);
   member("has_tracks", record.contents.photons.tracks);
@@ -35,7 +37,28 @@ void each_summary_member(const Group& member, AnySummary& summary) {
   member("total_seconds", summary.total_seconds);
 }
 
-/// Shards of the first release lack these, or all but the first.
+template <class Group, class AnyTotals>
+void each_total(const Group& member, AnyTotals& totals) {
+  member("photons", totals.photons);
+  member("secondaries", totals.secondaries);
+  member("steps", totals.steps);
+  member("fates", totals.fates);
+  member("detected_by_channel", totals.detected_by_channel);
+  member("weight_by_channel", totals.weight_by_channel);
+  member("absorbed_by_material", totals.absorbed_by_material);
+  member("absorbed_by_surface", totals.absorbed_by_surface);
+  member("sum_of_ones", totals.sums.one);
+  member("sum_of_weights", totals.sums.weight);
+  member("sum_of_wavelengths", totals.sums.wavelength);
+  member("sum_of_times", totals.sums.time);
+  member("sum_of_squared_times", totals.sums.time_squared);
+  member("digest", totals.digest);
+  member("first_lost", totals.first_lost);
+  member("first_step_limit", totals.first_step_limit);
+  member("transport_seconds", totals.transport_seconds);
+}
+
+/// The shards of Aktis 0.1 may lack these.
 template <class Group, class AnySummary>
 void each_loss_member(const Group& member, AnySummary& summary) {
   member("max_steps", summary.settings.max_steps);
@@ -54,25 +77,56 @@ void each_readout_member(const Group& member, Record& record) {
   member("ended", record.event_span.ended);
 }
 
-/// `column(key, of)` takes a function from an PartialSignal to one of its members.
+/// Calls `column(key, of)`, where `of(open)` is a reference to that member of an OpenSignal.
 template <class Visit>
 void each_open_column(const Visit& column) {
-  column(
-      "event", [](auto& open) -> auto& { return open.sum.event; });
-  column(
-      "channel", [](auto& open) -> auto& { return open.sum.channel; });
-  column(
-      "earliest", [](auto& open) -> auto& { return open.sum.earliest; });
-  column(
-      "quanta", [](auto& open) -> auto& { return open.sum.quanta; });
-  column(
-      "count", [](auto& open) -> auto& { return open.sum.count; });
-  column(
-      "flags", [](auto& open) -> auto& { return open.sum.flags; });
-  column(
-      "quantum", [](auto& open) -> auto& { return open.discriminator.quantum; });
-  column(
-      "threshold", [](auto& open) -> auto& { return open.discriminator.threshold; });
+  // clang-format off
+  column("event", [](auto& open) -> auto& { return open.sum.event; });
+  column("channel", [](auto& open) -> auto& { return open.sum.channel; });
+  column("earliest", [](auto& open) -> auto& { return open.sum.earliest; });
+  column("quanta", [](auto& open) -> auto& { return open.sum.quanta; });
+  column("count", [](auto& open) -> auto& { return open.sum.count; });
+  column("flags", [](auto& open) -> auto& { return open.sum.flags; });
+  column("quantum", [](auto& open) -> auto& { return open.discriminator.quantum; });
+  column("threshold", [](auto& open) -> auto& { return open.discriminator.threshold; });
+  // clang-format on
+}
+
+/// Format 1 requires the plain texts. The diagnostics are an addition to it.
+void write_warnings(hdf5::Writer& file, const Warnings& warnings) {
+  std::vector<std::string> texts;
+  std::vector<std::string_view> codes, places, messages;
+  for (const Diagnostic& warning : warnings) {
+    texts.push_back(warning.text());
+    codes.emplace_back(warning.code);
+    places.emplace_back(warning.place);
+    messages.emplace_back(warning.message);
+  }
+  file.add_texts("portion/warnings", {texts.begin(), texts.end()});
+  if (warnings.empty()) return;
+  file.add_texts("portion/diagnostics/code", codes);
+  file.add_texts("portion/diagnostics/place", places);
+  file.add_texts("portion/diagnostics/message", messages);
+}
+
+Warnings read_warnings(const hdf5::Reader& file) {
+  Warnings warnings;
+  if (!file.has("portion/diagnostics")) {
+    for (const std::string& text : file.texts("portion/warnings")) {
+      warnings.push_back({"stored-warning", "", text});
+    }
+    return warnings;
+  }
+  const auto codes = file.texts("portion/diagnostics/code");
+  const auto places = file.texts("portion/diagnostics/place");
+  const auto messages = file.texts("portion/diagnostics/message");
+  if (places.size() != codes.size() || messages.size() != codes.size()) {
+    file.fail("it is damaged: the columns of /portion/diagnostics differ in length");
+  }
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    warnings.push_back({codes[i], places[i], messages[i]});
+  }
+  return warnings;
 }
 
 const std::string open_group = "portion/readout/open/";
@@ -86,46 +140,44 @@ Warnings RunRecord::result_warnings() const {
     warnings = lost_light_warnings(totals, summary.settings.max_steps, replays);
   }
   if (totals.secondaries > 0 && contents.photons.states) {
-    warnings.push_back("states and tracks are saved of primary photons only, and not of the " +
-                       counted(totals.secondaries, "secondary photon") +
-                       "; hits are saved of all.");
+    warnings.push_back({"secondaries-not-saved", "",
+                        fmt::format("states and tracks are saved of primary photons only, and not "
+                                    "of the {}; hits are saved of all.",
+                                    counted(totals.secondaries, "secondary photon"))});
   }
   return warnings;
 }
 
 Summary RunRecord::full_summary() const {
   Summary full = summary;
-  for (std::string& warning : result_warnings()) full.warnings.push_back(std::move(warning));
+  for (Diagnostic& warning : result_warnings()) full.warnings.push_back(std::move(warning));
   return full;
 }
 
 void write_summary(hdf5::Writer& file, const Summary& summary) {
   each_summary_member(GroupWriter(file, "portion"), summary);
   each_loss_member(GroupWriter(file, "portion"), summary);
-  GroupWriter(file, "portion")(
-      "warnings", std::vector<std::string>(summary.warnings.begin(), summary.warnings.end()));
-  write_totals(file, summary.totals);
+  write_warnings(file, summary.warnings);
+  each_total(GroupWriter(file, "portion/totals"), summary.totals);
 }
 
 Summary read_summary(const hdf5::Reader& file) {
   Summary summary;
-  each_summary_member(GroupReader(file, "portion"), summary);
   const GroupReader read(file, "portion");
-  std::vector<std::string> texts;
-  read("warnings", texts);
-  summary.warnings.assign(texts.begin(), texts.end());
+  each_summary_member(read, summary);
+  summary.warnings = read_warnings(file);
   each_loss_member(
       [&](const char* key, auto& value) {
         if (file.has(std::string("portion/") + key)) read(key, value);
       },
       summary);
   summary.settings.seed = file.count_attribute("seed").value_or(0);
-  summary.totals = read_totals(file);
+  each_total(GroupReader(file, "portion/totals"), summary.totals);
   return summary;
 }
 
 void write_record(hdf5::Writer& file, const RunRecord& record) {
-  each_member(GroupWriter(file, "portion"), record);
+  each_record_member(GroupWriter(file, "portion"), record);
   write_summary(file, record.summary);
   if (!record.summary.readout) return;
   each_readout_member(GroupWriter(file, "portion/readout"), record);
@@ -140,7 +192,7 @@ void write_record(hdf5::Writer& file, const RunRecord& record) {
 RunRecord read_record(const hdf5::Reader& file) {
   RunRecord record;
   record.config = file.text("config");
-  each_member(GroupReader(file, "portion"), record);
+  each_record_member(GroupReader(file, "portion"), record);
   record.summary = read_summary(file);
   if (!file.has("portion/readout")) return record;
   record.summary.readout = ReadoutTotals{};

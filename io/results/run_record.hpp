@@ -1,4 +1,5 @@
-// All that is known of a run, or of a portion of one, besides its rows.
+// Everything about a run, or a part of one, besides its rows. A shard stores it under /portion,
+// so that merging can add the parts up exactly.
 #pragma once
 
 #include <string>
@@ -16,15 +17,16 @@ namespace aktis {
 struct RunContents {
   Keep photons;
   ReadoutKeep readout{};
-  bool parents = false;  ///< hits name their particle's track
+  bool parents = false;  ///< hits have the column `track`
 };
 
-/// Where a portion lies among the events of a readout.
+/// The events that a part of a run covers. Parts are cut between photons, so an event may span
+/// several, and its signals can be completed only when those are merged.
 struct EventSpan {
   std::uint64_t first_event = 0;
-  bool begun = false;       ///< that event began in an earlier portion
-  std::uint64_t ended = 0;  ///< the first event that does not end within it
-  std::vector<PartialSignal> open;
+  bool begun = false;               ///< `first_event` began in an earlier part
+  std::uint64_t ended = 0;          ///< the first event that does not end within this part
+  std::vector<PartialSignal> open;  ///< of the events that are incomplete in this part
 };
 
 struct RunRecord {
@@ -34,17 +36,18 @@ struct RunRecord {
   ReplayCommands replays;
   EventSpan event_span;
 
-  /// What its results give cause for.
+  /// The warnings that follow from the totals, such as that of lost photons.
   Warnings result_warnings() const;
-  /// With those too.
+  /// The summary with `result_warnings` appended to its own.
   Summary full_summary() const;
 };
 
-/// Under /portion, without its readout and shard.
+/// Stores all of the summary but `readout` and `shard`. The means in the totals are not stored
+/// either: add_totals derives them.
 void write_summary(hdf5::Writer& file, const Summary& summary);
 Summary read_summary(const hdf5::Reader& file);
 
-/// Under /portion, with the summary.
+/// Stores the record with its summary.
 void write_record(hdf5::Writer& file, const RunRecord& record);
 RunRecord read_record(const hdf5::Reader& file);
 

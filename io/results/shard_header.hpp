@@ -1,4 +1,5 @@
-// The stamp of a file that holds part of a job.
+// The header of a file that holds part of a job: a shard, or one chunk of a checkpoint. Its
+// attributes are named portion_*.
 #pragma once
 
 #include <cstdint>
@@ -12,17 +13,18 @@ class Writer;
 class Reader;
 }  // namespace hdf5
 
-/// The units of work [first, end).
+/// The units of work [first, end): photons of a run, or voxels of a map.
 struct UnitRange {
   std::uint64_t first = 0, end = 0;
 
   std::uint64_t size() const { return end - first; }
 };
 
-/// Share `index` of `count` equal ones.
+/// Part number `index` of a job that is divided into `count` equal parts.
 struct Shard {
   std::uint64_t index = 0, count = 1;
 
+  /// The units that this shard takes of a job with `units` in all.
   UnitRange of(std::uint64_t units) const;
   /// "K/N"
   std::string text() const;
@@ -30,19 +32,19 @@ struct Shard {
 
 struct ShardHeader {
   std::string kind;         ///< the command that made it
-  std::string fingerprint;  ///< of all that the results depend on
-  std::uint64_t units = 0;  ///< of the whole job
-  UnitRange range;
-  /// The shard that it is, or is a piece of.
+  std::string fingerprint;  ///< a hash of everything that the results depend on
+  std::uint64_t units = 0;  ///< in the whole job
+  UnitRange range;          ///< the units in this file
+  /// The shard that the file is, or is a chunk of.
   std::optional<Shard> shard;
 
-  /// Whether the file is that of an undivided job, which has no stamp.
+  /// Whether the file holds an undivided job. Such a file has no header.
   bool is_whole() const { return !shard && range.size() == units; }
 };
 
 /// Writes nothing for a whole job.
-void write_shard_header(hdf5::Writer& file, const ShardHeader& portion);
-/// Nothing for a whole job. Throws InputError for a stamp that is damaged or too new.
+void write_shard_header(hdf5::Writer& file, const ShardHeader& header);
+/// Empty for a whole job. Throws InputError for a header that is damaged or too new.
 std::optional<ShardHeader> read_shard_header(const hdf5::Reader& file);
 
 }  // namespace aktis

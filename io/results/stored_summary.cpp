@@ -7,7 +7,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Files of early versions lack some of them.
+/// The object of counts at `key`; empty if the summary lacks it, as those of early versions may.
 std::vector<NamedCount> counts_in(const Json& summary, const char* key) {
   std::vector<NamedCount> counts;
   if (!summary.contains(key)) return counts;

@@ -32,14 +32,14 @@ NamedCounts by_name(std::size_t size, const std::vector<std::uint64_t>& values,
   return counts;
 }
 
-/// Every name that has a channel.
+/// Counts by the name of the solid, for every solid that is a channel.
 NamedCounts by_solid(const std::vector<std::uint64_t>& by_channel, const IndexNames& index_names) {
   return by_name(index_names.channels.size(), by_channel, [&](std::size_t i) {
     return index_names.solids.at(index_names.channels[i].solid);
   });
 }
 
-/// Only the names that absorbed any. Faces without a surface follow the surfaces.
+/// Counts by name, without the zeros. An index beyond `names` stands for faces without a surface.
 NamedCounts absorbed(const std::vector<std::uint64_t>& values,
                      const std::vector<std::string_view>& names) {
   NamedCounts counts = by_name(values.size(), values, [&](std::size_t i) {
@@ -50,8 +50,8 @@ NamedCounts absorbed(const std::vector<std::uint64_t>& values,
   return counts;
 }
 
-/// What a fate is divided into, if anything.
-NamedCounts parts_of(Process fate, const Totals& totals, const IndexNames& index_names) {
+/// The counts of a fate by solid, surface or material; empty for the other fates.
+NamedCounts breakdown_of(Process fate, const Totals& totals, const IndexNames& index_names) {
   switch (fate) {
     case Process::detected:
       return by_solid(totals.detected_by_channel, index_names);
@@ -64,9 +64,9 @@ NamedCounts parts_of(Process fate, const Totals& totals, const IndexNames& index
   }
 }
 
-JsonOutput parts_json(Process fate, const Totals& totals, const IndexNames& index_names) {
+JsonOutput breakdown_json(Process fate, const Totals& totals, const IndexNames& index_names) {
   JsonOutput parts = JsonOutput::object();
-  for (const auto& [name, count] : parts_of(fate, totals, index_names)) parts.add(name, count);
+  for (const auto& [name, count] : breakdown_of(fate, totals, index_names)) parts.add(name, count);
   return parts;
 }
 
@@ -89,7 +89,7 @@ JsonOutput seconds_json(const Summary& summary) {
 }
 
 /// The largest counts first, and the rest as one.
-NamedCounts leading(NamedCounts counts) {
+NamedCounts largest_counts(NamedCounts counts) {
   std::stable_sort(counts.begin(), counts.end(),
                    [](const auto& a, const auto& b) { return a.second > b.second; });
   if (counts.size() <= solids_shown + 1) return counts;
@@ -106,14 +106,14 @@ std::string fate_table(const Totals& totals, const IndexNames& index_names) {
   std::vector<TextRow> rows;
   const auto add = [&](const std::string& label, std::uint64_t count) {
     const double percent = all > 0 ? 100 * static_cast<double>(count) / all : 0;
-    rows.push_back({"  " + label, grouped(count), fmt::format("{:.3f}", percent) + "%"});
+    rows.push_back({"  " + label, grouped(count), fmt::format("{:.3f}%", percent)});
   };
   for (int fate = 0; fate < fate_count; ++fate) {
     std::string label = process_names[fate];
     std::replace(label.begin(), label.end(), '_', ' ');
     add(label, totals.fates[fate]);
     for (const auto& [name, count] :
-         leading(parts_of(static_cast<Process>(fate), totals, index_names))) {
+         largest_counts(breakdown_of(static_cast<Process>(fate), totals, index_names))) {
       add("  by " + name, count);
     }
   }
@@ -125,38 +125,39 @@ std::vector<TextRow> figure_rows(const Summary& summary, const IndexNames& index
   const auto photons = static_cast<double>(totals.photons);
   std::vector<TextRow> rows;
   if (totals.fates[static_cast<int>(Process::detected)] > 0) {
-    rows.push_back({"Hit time", format_number(totals.time_mean, 6) + " ns mean, " +
-                                    format_number(totals.time_stddev, 4) +
-                                    " ns standard deviation"});
-    rows.push_back({"Wavelength", format_number(totals.wavelength_mean, 5) + " nm mean of hits"});
+    rows.push_back({"Hit time", fmt::format("{:.6g} ns mean, {:.4g} ns standard deviation",
+                                            totals.time_mean, totals.time_stddev)});
+    rows.push_back({"Wavelength", fmt::format("{:.5g} nm mean of hits", totals.wavelength_mean)});
   }
   if (summary.weighted) {
-    rows.push_back({"Weight", format_number(totals.weight, 7) + " detected, +- " +
-                                  format_number(std::sqrt(totals.weight_squared), 3)});
+    rows.push_back({"Weight", fmt::format("{:.7g} detected, +- {:.3g}", totals.weight,
+                                          std::sqrt(totals.weight_squared))});
   }
   if (const auto& readout = summary.readout) {
-    rows.push_back({"Readout", counted(readout->photoelectrons, "photoelectron") + " (" +
-                                   grouped(readout->dark_counts) + " dark), " +
-                                   counted(readout->signals, "signal") + ", digest " +
-                                   hexadecimal(readout->digest)});
+    rows.push_back(
+        {"Readout", fmt::format("{} ({} dark), {}, digest {}",
+                                counted(readout->photoelectrons, "photoelectron"),
+                                grouped(readout->dark_counts), counted(readout->signals, "signal"),
+                                hexadecimal(readout->digest))});
   }
   if (totals.photons > 0) {
-    rows.push_back({"Steps", fmt::format("{:.2f}", static_cast<double>(totals.steps) / photons) +
-                                 " a photon"});
+    rows.push_back(
+        {"Steps", fmt::format("{:.2f} a photon", static_cast<double>(totals.steps) / photons)});
   }
-  rows.push_back({"Geometry", counted(index_names.channels.size(), "channel") + ", " +
-                                  counted(summary.geometry.triangles, "triangle") + " (" +
-                                  grouped(summary.geometry.placed_triangles) + " placed), " +
-                                  byte_size(summary.geometry.bytes)});
-  rows.push_back({"Seconds", fmt::format("{:.3f}", summary.total_seconds) + " in all: start-up " +
-                                 fmt::format("{:.3f}", summary.startup_seconds) + ", set-up " +
-                                 fmt::format("{:.3f}", summary.setup_seconds) + ", transport " +
-                                 fmt::format("{:.3f}", totals.transport_seconds)});
-  if (summary.merge_seconds > 0)
-    rows.back().back() += ", merging " + fmt::format("{:.3f}", summary.merge_seconds);
+  const auto& geometry = summary.geometry;
+  rows.push_back(
+      {"Geometry",
+       fmt::format("{}, {} ({} placed), {}", counted(index_names.channels.size(), "channel"),
+                   counted(geometry.triangles, "triangle"), grouped(geometry.placed_triangles),
+                   byte_size(geometry.bytes))});
+  std::string seconds = fmt::format(
+      "{:.3f} in all: start-up {:.3f}, set-up {:.3f}, transport {:.3f}", summary.total_seconds,
+      summary.startup_seconds, summary.setup_seconds, totals.transport_seconds);
+  if (summary.merge_seconds > 0) seconds += fmt::format(", merging {:.3f}", summary.merge_seconds);
+  rows.push_back({"Seconds", seconds});
   if (totals.photons > 0 && totals.transport_seconds > 0) {
-    rows.push_back({"Speed", format_number(photons / totals.transport_seconds / 1e6, 4) +
-                                 " million photons/s in transport"});
+    rows.push_back({"Speed", fmt::format("{:.4g} million photons/s in transport",
+                                         photons / totals.transport_seconds / 1e6)});
   }
   rows.push_back({"Digest", hexadecimal(totals.digest)});
   return rows;
@@ -183,9 +184,9 @@ JsonOutput summary_object(const Summary& summary, const IndexNames& index_names)
        {"secondaries", totals.secondaries},
        {"steps", totals.steps},
        {"fates", fates},
-       {"detected_by_solid", parts_json(Process::detected, totals, index_names)},
-       {"absorbed_by_surface", parts_json(Process::surface_absorbed, totals, index_names)},
-       {"absorbed_by_material", parts_json(Process::bulk_absorbed, totals, index_names)},
+       {"detected_by_solid", breakdown_json(Process::detected, totals, index_names)},
+       {"absorbed_by_surface", breakdown_json(Process::surface_absorbed, totals, index_names)},
+       {"absorbed_by_material", breakdown_json(Process::bulk_absorbed, totals, index_names)},
        {"detected_time", object({{"mean", totals.time_mean}, {"stddev", totals.time_stddev}})},
        {"detected_wavelength", object({{"mean", totals.wavelength_mean}})},
        {"geometry", object({{"channels", index_names.channels.size()},
@@ -205,7 +206,7 @@ JsonOutput summary_object(const Summary& summary, const IndexNames& index_names)
   if (const std::string failure = summary.failure(); !failure.empty()) {
     result.add("failure", failure);
   }
-  result.add("warnings", summary.warnings);
+  result.add_warnings(summary.warnings);
   return result;
 }
 

@@ -29,7 +29,7 @@ struct Summary {
   double merge_seconds = 0;
   double total_seconds = 0;
   Warnings warnings;
-  RunSettings settings;  ///< of these, only the seed and the limits on lost light are kept in files
+  RunSettings settings;  ///< a shard stores only the seed and the limits on lost light
   std::string trapped;   ///< the message of TrappedLight, if that has stopped the run
 
   /// Why the results must not be used; empty if they may.
@@ -39,7 +39,7 @@ struct Summary {
 JsonOutput summary_object(const Summary& summary, const IndexNames& index_names);
 std::string summary_json(const Summary& summary, const IndexNames& index_names);
 
-/// It leaves out the warnings, which belong on standard error.
+/// The summary for people. It leaves out the warnings, which belong on standard error.
 std::string summary_text(const Summary& summary, const IndexNames& index_names);
 
 }  // namespace aktis

@@ -1,15 +1,14 @@
-// A run's totals in a file, exactly, so that those of its pieces can be added up later.
+// Stores the members of a struct as the datasets of one HDF5 group.
 #pragma once
 
 #include <array>
 
-#include "core/model/results.hpp"
 #include "io/hdf5/reader.hpp"
 
 namespace aktis {
 
-/// Writes values as the datasets of a group. With GroupReader, one list of members serves both
-/// ways.
+/// GroupWriter and GroupReader are both called as `group(key, value)`, so one function that lists
+/// the members serves for writing and for reading.
 class GroupWriter {
  public:
   GroupWriter(hdf5::Writer& file, const std::string& group) : file_(file), prefix_(group + "/") {}
@@ -77,10 +76,5 @@ class GroupReader {
   const hdf5::Reader& file_;
   std::string prefix_;
 };
-
-/// Under /portion/totals.
-void write_totals(hdf5::Writer& file, const Totals& totals);
-/// Without the means, which add_totals works out.
-Totals read_totals(const hdf5::Reader& file);
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-// Tells the kinds of files apart by their contents, so that none replaces one of another kind.
+// Recognises a file by its contents, so that an output never replaces a file of another kind.
 #pragma once
 
 #include <filesystem>
@@ -7,14 +7,14 @@
 namespace aktis {
 
 enum class FileKind {
-  unknown,  ///< or there is no file
+  unknown,  ///< not recognised, or there is no such file
   config,
   gdml,
   converted_geometry,
   html,
   png,
   root,
-  other_hdf5,  ///< damaged, or not by Aktis; all that follow may be HDF5
+  other_hdf5,  ///< damaged, or not written by Aktis; the kinds below may be HDF5 files
   run,
   run_shard,
   map,
@@ -27,15 +27,16 @@ enum class FileKind {
   photons,
 };
 
-/// It uses the HDF5 library, if the file is of that format.
+/// Calls the HDF5 library if the file has that format.
 FileKind kind_of_file(const std::filesystem::path& path);
 
-/// That of the output of "run", "map", "predict", "pdf" or "fit".
+/// The kind of file that a command writes: "run", "map", "predict", "pdf" or "fit".
 FileKind kind_of_output(const std::string& command, bool is_shard = false);
 
+/// Whether a new file of the kind `next` may take the place of one of the kind `old`.
 bool may_replace(FileKind next, FileKind old);
 
-/// As in "a light map".
+/// The kind in words for a message, such as "a light map".
 const char* description(FileKind kind);
 
 }  // namespace aktis

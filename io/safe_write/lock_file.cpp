@@ -1,11 +1,12 @@
 #include "io/safe_write/lock_file.hpp"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 #include <fstream>
 #include <iterator>
@@ -25,10 +26,10 @@ using namespace std::chrono_literals;
   throw std::system_error(code, std::generic_category());
 }
 
-/// The start of a lock file. Opening it afresh makes an NFS client ask the server.
-class Contents {
+/// The first bytes of a lock file. Opening it afresh makes an NFS client ask the server.
+class LockContents {
  public:
-  explicit Contents(const std::string& path) noexcept {
+  explicit LockContents(const std::string& path) noexcept {
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     size_ = descriptor < 0 ? -1 : ::read(descriptor, bytes_.data(), bytes_.size());
     if (size_ < 0) error_ = errno;
@@ -53,8 +54,8 @@ std::string host_name() {
   return name[0] == '\0' ? "-" : name.data();
 }
 
-/// Equal for processes that see the same process numbers; "-" where Linux's /proc does not tell.
-std::string process_table() {
+/// An id of this boot and PID namespace, or "-" where Linux's /proc does not tell.
+std::string pid_namespace() {
   std::string boot;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
   std::error_code error;
@@ -62,12 +63,12 @@ std::string process_table() {
   return boot.empty() || error ? "-" : boot + "/" + space.string();
 }
 
-/// When a process started, which tells it from later ones of its number. It is "ended" if the
+/// When a process started, which tells it from later ones with the same PID. It is "ended" if the
 /// process is gone or exiting, and "-" if /proc hides it.
-std::string start_of(pid_t process) {
+std::string start_time_of(pid_t process) {
   if (::kill(process, 0) != 0 && errno == ESRCH) return "ended";
   std::string line;
-  std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), line);
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), line);
   std::istringstream after_name(line.substr(line.rfind(')') + 1));
   const std::vector<std::string> fields(std::istream_iterator<std::string>(after_name), {});
   constexpr std::size_t state = 0, flags = 6, start_time = 19;
@@ -77,44 +78,45 @@ std::string start_of(pid_t process) {
   return ended ? "ended" : fields[start_time];
 }
 
-struct Holder {
+struct LockHolder {
   std::string host, table, start;
   pid_t process = 0;
 
-  static Holder self() { return {host_name(), process_table(), start_of(::getpid()), ::getpid()}; }
+  static LockHolder self() {
+    return {host_name(), pid_namespace(), start_time_of(::getpid()), ::getpid()};
+  }
 
-  /// Nothing for a file that its holder has yet to fill.
-  static std::optional<Holder> named_in(std::string_view text) {
-    Holder holder;
+  /// Empty for a file that its holder has created but not yet written.
+  static std::optional<LockHolder> named_in(std::string_view text) {
+    LockHolder holder;
     std::string token;
     std::istringstream words{std::string(text)};
     words >> holder.host >> holder.process >> holder.table >> holder.start >> token;
     return words && holder.process > 0 ? std::optional(holder) : std::nullopt;
   }
 
-  /// No two are equal.
+  /// The first line of the lock file. A random token makes each one unique.
   std::string line() const {
-    return host + ' ' + std::to_string(process) + ' ' + table + ' ' + start + ' ' +
-           std::to_string(std::random_device{}()) + '\n';
+    return fmt::format("{} {} {} {} {}\n", host, process, table, start, std::random_device{}());
   }
 
-  /// Nothing if this process cannot tell.
+  /// Empty if this process cannot tell, as for a holder on another machine.
   std::optional<bool> is_alive() const {
-    if (table == "-" || table != process_table() || host != host_name()) return {};
-    const std::string now = start_of(process);
+    if (table == "-" || table != pid_namespace() || host != host_name()) return {};
+    const std::string now = start_time_of(process);
     if (now == "-" || start == "-") return {};
     return now == start;
   }
 };
 
-[[noreturn]] void throw_held(const Contents& lock) {
-  const std::optional<Holder> holder = Holder::named_in(lock.text());
-  throw LockIsHeld(holder ? "process " + std::to_string(holder->process) + " on " + holder->host
+[[noreturn]] void throw_held(const LockContents& lock) {
+  const std::optional<LockHolder> holder = LockHolder::named_in(lock.text());
+  throw LockIsHeld(holder ? fmt::format("process {} on {}", holder->process, holder->host)
                           : "a process that has just begun or ended");
 }
 
-void require_unchanged(const std::string& path, const Contents& before) {
-  const Contents now(path);
+void require_unchanged(const std::string& path, const LockContents& before) {
+  const LockContents now(path);
   if (now.error() != 0 && !now.is_gone()) throw_errno(now.error());
   if (now.is_gone() || now.text() != before.text()) throw_held(now.is_gone() ? before : now);
 }
@@ -122,7 +124,7 @@ void require_unchanged(const std::string& path, const Contents& before) {
 }  // namespace
 
 LockFile::LockFile(const fs::path& path, std::chrono::milliseconds timeout)
-    : path_(fs::absolute(path).string()), holder_(Holder::self().line()) {
+    : path_(fs::absolute(path).string()), holder_(LockHolder::self().line()) {
   while ((descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0) {
     if (errno != EEXIST) throw_errno();
     remove_abandoned(timeout);
@@ -134,7 +136,7 @@ LockFile::LockFile(const fs::path& path, std::chrono::milliseconds timeout)
       if (written < 0) throw_errno();
       rest.remove_prefix(static_cast<std::size_t>(written));
     }
-    heartbeat_ = std::thread(&LockFile::beat, this);
+    heartbeat_ = std::thread(&LockFile::run_heartbeat, this);
   } catch (...) {
     ::close(descriptor_);
     ::unlink(path_.c_str());
@@ -154,7 +156,7 @@ LockFile::~LockFile() {
 }
 
 bool LockFile::is_lost() const noexcept {
-  const Contents now(path_);
+  const LockContents now(path_);
   return now.is_gone() || (now.error() == 0 && now.text().substr(0, holder_.size()) != holder_);
 }
 
@@ -163,28 +165,27 @@ void LockFile::remove() const noexcept {
 }
 
 void LockFile::remove_abandoned(std::chrono::milliseconds timeout) const {
-  const Contents found(path_);
-  const std::optional<Holder> holder = Holder::named_in(found.text());
+  const LockContents found(path_);
+  const std::optional<LockHolder> holder = LockHolder::named_in(found.text());
   const std::optional<bool> alive = holder ? holder->is_alive() : std::nullopt;
   if (alive.value_or(false)) throw_held(found);
   for (auto waited = 0ms; !alive && waited < timeout; waited += 100ms) {
     require_unchanged(path_, found);
     std::this_thread::sleep_for(100ms);
   }
-  // Of two processes that both found it abandoned, the later would remove the new lock of the
-  // other.
+  // Removal has a lock of its own. Otherwise, if two processes both found the lock abandoned, the
+  // slower one would remove the other's new lock.
   const LockFile remover(path_ + "~", timeout);
   require_unchanged(path_, found);
   if (::unlink(path_.c_str()) != 0) throw_errno();
 }
 
-void LockFile::beat() {
+void LockFile::run_heartbeat() {
   std::unique_lock lock(mutex_);
   for (std::uint64_t count = 1; !wake_.wait_for(lock, 1s, [this] { return stop_; }); ++count) {
-    std::array<char, 20> digits{};
-    const char* end = std::to_chars(digits.begin(), digits.end(), count).ptr;
-    const auto size = static_cast<std::size_t>(end - digits.data());
-    if (::pwrite(descriptor_, digits.data(), size, static_cast<off_t>(holder_.size())) > 0) {
+    const fmt::format_int digits(count);
+    if (::pwrite(descriptor_, digits.data(), digits.size(), static_cast<off_t>(holder_.size())) >
+        0) {
       ::fsync(descriptor_);
     }
   }

@@ -1,9 +1,9 @@
-// A lock among the processes of many machines. It asks only exclusive creation of the file system,
-// since flock may be absent on Lustre and NFS, or hold for one machine alone.
+// A lock between processes on any machines that share a file system. It relies only on exclusive
+// file creation, since flock may be absent on Lustre and NFS, or hold for one machine alone.
 //
-// The file names its holder, which rewrites a counter in it every second. A holder on this machine
-// is looked up among the processes. Any other counts as dead once the file has not changed for a
-// while, so no two clocks are compared.
+// The lock file names its holder, which rewrites a counter in it every second as a heartbeat. A
+// holder on this machine is looked up in the process table. One on another machine counts as dead
+// once the file has not changed for a timeout, so the clocks of two machines are never compared.
 #pragma once
 
 #include <chrono>
@@ -16,7 +16,7 @@
 
 namespace aktis {
 
-/// Its text names the holder, as in "process 812 on node7".
+/// Its message names the holder, as in "process 812 on node7".
 class LockIsHeld : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -24,26 +24,26 @@ class LockIsHeld : public std::runtime_error {
 
 class LockFile {
  public:
-  static constexpr std::chrono::milliseconds usual_timeout{15'000};
+  static constexpr std::chrono::milliseconds default_timeout{15'000};
 
   /// Takes the lock, if it is free or its holder is dead. Throws LockIsHeld if not, and
   /// std::system_error if the file system refuses.
   explicit LockFile(const std::filesystem::path& path,
-                    std::chrono::milliseconds timeout = usual_timeout);
+                    std::chrono::milliseconds timeout = default_timeout);
   LockFile(const LockFile&) = delete;
   LockFile& operator=(const LockFile&) = delete;
   ~LockFile();
 
-  /// Whether it was taken from a dead holder.
+  /// Whether the lock was taken over from a dead holder.
   bool was_abandoned() const { return was_abandoned_; }
-  /// Whether its file is gone or another's, as after this process was suspended for too long.
+  /// Whether the file is gone or names another holder, as after this process was suspended.
   bool is_lost() const noexcept;
-  /// Removes its file. A signal handler may call it.
+  /// Removes the lock file. Safe to call from a signal handler.
   void remove() const noexcept;
 
  private:
   void remove_abandoned(std::chrono::milliseconds timeout) const;
-  void beat();
+  void run_heartbeat();
 
   std::string path_, holder_;
   int descriptor_ = -1;

@@ -1,5 +1,7 @@
 #include "io/safe_write/pending_file.hpp"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,21 +22,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What a signal handler has to remove, where it can read that without a mutex.
+/// The files that a signal handler has to remove, in a form that it can read without a mutex.
 template <class T>
-using Slots = std::array<std::atomic<const T*>, 64>;
-Slots<char> pending_names{};
-Slots<LockFile> held_locks{};
+using SignalSafeSlots = std::array<std::atomic<const T*>, 64>;
+SignalSafeSlots<char> pending_names{};
+SignalSafeSlots<LockFile> held_locks{};
 
 template <class T>
-void exchange(Slots<T>& slots, const std::common_type_t<T>* from, const std::common_type_t<T>* to) {
+void replace_slot(SignalSafeSlots<T>& slots, const std::common_type_t<T>* from,
+                  const std::common_type_t<T>* to) {
   for (auto& slot : slots) {
     const T* expected = from;
     if (slot.compare_exchange_strong(expected, to)) return;
   }
 }
 
-[[noreturn]] void refuse(const fs::path& target, const std::string& cause) {
+[[noreturn]] void refuse_output(const fs::path& target, const std::string& cause) {
   throw InputError(target.string(), "cannot write the output here: " + cause);
 }
 
@@ -43,21 +46,25 @@ void check_replaceable(const fs::path& target, const std::vector<fs::path>& inpu
   std::error_code error;
   const fs::file_status status = fs::status(target, error);
   if (status.type() == fs::file_type::not_found) return;
-  if (error) refuse(target, error.message());
-  if (fs::is_directory(status)) refuse(target, "it is a folder; name a file in it");
-  if (!fs::is_regular_file(status)) refuse(target, "it is a device, pipe or socket, not a file");
+  if (error) refuse_output(target, error.message());
+  if (fs::is_directory(status)) refuse_output(target, "it is a folder; name a file in it");
+  if (!fs::is_regular_file(status))
+    refuse_output(target, "it is a device, pipe or socket, not a file");
   for (const fs::path& input : inputs) {
     if (fs::equivalent(target, input, error)) {
-      refuse(target, "that would replace " + input.string() + ", an input of this run");
+      refuse_output(target, "that would replace " + input.string() + ", an input of this run");
     }
   }
-  if (::access(target.c_str(), W_OK) != 0) refuse(target, std::generic_category().message(errno));
+  if (::access(target.c_str(), W_OK) != 0)
+    refuse_output(target, std::generic_category().message(errno));
 }
 
 void check_kind(const fs::path& target, FileKind next, FileKind old) {
   if (may_replace(next, old)) return;
-  refuse(target, std::string("that would replace ") + description(old) + " by " +
-                     description(next) + "; name another file, or delete this one first");
+  refuse_output(
+      target,
+      fmt::format("that would replace {} by {}; name another file, or delete this one first",
+                  description(old), description(next)));
 }
 
 fs::path folder_of(const fs::path& file) {
@@ -67,8 +74,8 @@ fs::path folder_of(const fs::path& file) {
 std::string temporary_name(const fs::path& target) {
   // A name near the file system's limit leaves no room for a suffix.
   const std::string name = target.filename().string();
-  const std::string tag = hexadecimal(std::random_device{}()).substr(8);
-  return (folder_of(target) / ((name.size() < 200 ? name : "aktis") + "." + tag + ".part"))
+  return (folder_of(target) /
+          fmt::format("{}.{:08x}.part", name.size() < 200 ? name : "aktis", std::random_device{}()))
       .string();
 }
 
@@ -83,11 +90,13 @@ fs::path lock_name(const fs::path& target) {
   if (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO) {
     throw std::system_error(code, std::generic_category(), "cannot write " + target.string());
   }
-  if (code == ENOENT) refuse(target, "the folder " + folder + " does not exist or takes no files");
-  refuse(target, "no file can be made in " + folder + ": " + std::generic_category().message(code));
+  if (code == ENOENT)
+    refuse_output(target, "the folder " + folder + " does not exist or takes no files");
+  refuse_output(target,
+                "no file can be made in " + folder + ": " + std::generic_category().message(code));
 }
 
-/// Makes a rename last. Some file systems cannot, and the file is in place all the same.
+/// Makes a rename durable. Some file systems cannot, and the file is in place all the same.
 void sync_folder(const fs::path& folder) {
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return;
@@ -100,13 +109,13 @@ void sync_folder(const fs::path& folder) {
 class Reservation::Lock {
  public:
   explicit Lock(const fs::path& target) : file(lock_name(target)) {
-    exchange(held_locks, nullptr, &file);
+    replace_slot(held_locks, nullptr, &file);
   }
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
-  ~Lock() { exchange(held_locks, &file, nullptr); }
+  ~Lock() { replace_slot(held_locks, &file, nullptr); }
 
-  /// The one that this thread has, or a new one.
+  /// The lock on `target` that this thread already holds, or else a new one.
   static std::shared_ptr<const Lock> on(const fs::path& target) {
     thread_local std::map<fs::path, std::weak_ptr<const Lock>> own;
     for (auto entry = own.begin(); entry != own.end();) {
@@ -127,13 +136,13 @@ Reservation::Reservation(const fs::path& target, const std::vector<fs::path>& in
                          std::optional<FileKind> kind)
     : name_(target.string()) {
   check_replaceable(target, inputs);
-  if (!target.has_filename()) refuse(target, "the path has no file name");
+  if (!target.has_filename()) refuse_output(target, "the path has no file name");
   const fs::path file = end_of_links(target);
   try {
     lock_ = Lock::on(file);
   } catch (const LockIsHeld& held) {
-    refuse(target, std::string("another job is writing it: ") + held.what() +
-                       ". Give each job its own output, or wait until that one has ended.");
+    refuse_output(target, std::string("another job is writing it: ") + held.what() +
+                              ". Give each job its own output, or wait until that one has ended.");
   } catch (const std::system_error& error) {
     report_creation_failure(file, error.code().value());
   }
@@ -144,7 +153,7 @@ void Reservation::confirm() const {
   if (!lock_->file.is_lost()) return;
   throw std::runtime_error("cannot write " + name_ +
                            ": this job's lock on it was deleted, or another job took it over while "
-                           "this one stood still");
+                           "this one was suspended");
 }
 
 PendingFile::PendingFile(const fs::path& target, const std::vector<fs::path>& inputs,
@@ -156,18 +165,18 @@ PendingFile::PendingFile(const fs::path& target, const std::vector<fs::path>& in
   create();
 }
 
-PendingFile::PendingFile(const fs::path& piece) : target_(piece), name_(piece.string()) {
+PendingFile::PendingFile(const fs::path& chunk) : target_(chunk), name_(chunk.string()) {
   create();
 }
 
 void PendingFile::create() {
   temporary_ = temporary_name(target_);
 
-  exchange(pending_names, nullptr, temporary_.c_str());
+  replace_slot(pending_names, nullptr, temporary_.c_str());
   descriptor_ = ::open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     const int code = errno;
-    exchange(pending_names, temporary_.c_str(), nullptr);
+    replace_slot(pending_names, temporary_.c_str(), nullptr);
     report_creation_failure(target_, code);
   }
   struct stat old {};
@@ -179,7 +188,7 @@ void PendingFile::create() {
 PendingFile::~PendingFile() {
   ::close(descriptor_);
   if (!committed_) ::unlink(temporary_.c_str());
-  exchange(pending_names, temporary_.c_str(), nullptr);
+  replace_slot(pending_names, temporary_.c_str(), nullptr);
 }
 
 void PendingFile::start_sync() const {
@@ -199,7 +208,7 @@ void PendingFile::commit_as(const fs::path& path) {
     const int code = errno;
     throw std::system_error(code, std::generic_category(), "cannot write " + path.string());
   };
-  if (::fsync(descriptor_) != 0 && errno != EINVAL) fail();  // EINVAL: it has no such call
+  if (::fsync(descriptor_) != 0 && errno != EINVAL) fail();  // EINVAL: fsync is unsupported
   if (reservation_) reservation_->confirm();
   if (::rename(temporary_.c_str(), path.c_str()) != 0) fail();
   committed_ = true;

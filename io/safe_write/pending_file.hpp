@@ -1,4 +1,4 @@
-// A file that takes its name only once it is complete.
+// Atomic replacement of an output: it is written under a temporary name, and renamed when complete.
 #pragma once
 
 #include <filesystem>
@@ -11,7 +11,8 @@
 
 namespace aktis {
 
-/// While it lives, no other process or thread can reserve the target. One thread may do so again.
+/// A lock on an output path. While it lives, no other process or thread can reserve that path; the
+/// thread that holds it may reserve the path again.
 class Reservation {
  public:
   /// Follows symbolic links. Throws InputError if `target` is reserved, cannot be written, is not a
@@ -35,8 +36,8 @@ class PendingFile {
   /// Reserves the target. Without a `kind`, a file of another kind is noticed only by `commit`.
   PendingFile(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs,
               std::optional<FileKind> kind = {});
-  /// Reserves nothing: it is for a piece of a job that holds the reservation of its output.
-  explicit PendingFile(const std::filesystem::path& piece);
+  /// Reserves nothing: this is for one chunk of a job that has already reserved its output.
+  explicit PendingFile(const std::filesystem::path& chunk);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
@@ -51,7 +52,7 @@ class PendingFile {
 
   /// Syncs what was written to disk, and only then puts it in the target's place.
   void commit();
-  /// Likewise, to another place in the same file system.
+  /// As `commit`, but to another path in the same file system.
   void commit_as(const std::filesystem::path& path);
 
  private:
@@ -68,16 +69,16 @@ class PendingFile {
 /// Unlike std::filesystem::canonical, it follows a link whose end does not exist yet.
 std::filesystem::path end_of_links(std::filesystem::path path);
 
-/// Whether a PendingFile for `target` would have such a name.
+/// Whether `file` is named like the temporary file of a PendingFile for `target`.
 bool is_temporary_of(const std::filesystem::path& file, const std::filesystem::path& target);
 
-/// Removes those that killed jobs have left. The caller must have reserved `target`.
+/// Removes the temporary files that killed jobs left. The caller must have reserved `target`.
 void remove_temporaries_of(const std::filesystem::path& target);
 
 /// Whether `path` is /dev/null, under any name.
 bool is_null_device(const std::filesystem::path& path);
 
-/// Removes the files of each PendingFile and Reservation alive. A signal handler may call it.
+/// Removes the files of every live PendingFile and Reservation. Safe to call from a signal handler.
 void remove_pending_files() noexcept;
 
 }  // namespace aktis

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -15,7 +17,7 @@ using namespace markup;
 constexpr double page_width = 960, map_width = 830, margin = 30;
 constexpr PackedColour unlit = 0x2d3546;
 
-struct Panel {
+struct MapPanel {
   std::string title;
   std::vector<std::size_t> channels{};
   std::vector<Vec3d> places{};  ///< in mm, with z = 0
@@ -30,8 +32,8 @@ using Points = std::vector<Vec3d>;
 
 std::string axis_name(int axis) { return {"xyz"[axis % 3]}; }
 
-/// Seen along an axis, with the longer of the other two across the page.
-void project(const Points& points, const Vec3d& size, int axis, std::size_t i, Panel& panel) {
+/// Adds point `i` as seen along `axis`, with the longer of the other two axes across the page.
+void project(const Points& points, const Vec3d& size, int axis, std::size_t i, MapPanel& panel) {
   int across = (axis + 1) % 3, up = (axis + 2) % 3;
   if (size[up] > 1.05 * size[across]) std::swap(across, up);
   if (panel.channels.empty()) panel.title += ": " + axis_name(up) + " against " + axis_name(across);
@@ -39,9 +41,9 @@ void project(const Points& points, const Vec3d& size, int axis, std::size_t i, P
 }
 
 /// Empty unless the channels lie in one or two planes across `axis`.
-std::vector<Panel> as_planes(const Points& points, const Bounds& bounds, int axis) {
+std::vector<MapPanel> as_planes(const Points& points, const Bounds& bounds, int axis) {
   const double tolerance = 0.02 * bounds.diagonal();
-  std::vector<Panel> panels{
+  std::vector<MapPanel> panels{
       {axis_name(axis) + " = " + format_number(bounds.lower[axis], 5) + " mm"},
       {axis_name(axis) + " = " + format_number(bounds.upper[axis], 5) + " mm"}};
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -52,10 +54,10 @@ std::vector<Panel> as_planes(const Points& points, const Bounds& bounds, int axi
   return panels;
 }
 
-/// Empty unless they lie on a sphere. The sinusoidal projection keeps areas.
-std::vector<Panel> as_sphere(const Points& points, const Vec3d& centre) {
+/// Empty unless the channels lie on a sphere. The sinusoidal projection keeps areas.
+std::vector<MapPanel> as_sphere(const Points& points, const Vec3d& centre) {
   const double radius = norm(points[0] - centre);
-  Panel panel{"the sphere, with z upwards and +x in the middle"};
+  MapPanel panel{"the sphere, with z upwards and +x in the middle"};
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Vec3d p = points[i] - centre;
     if (std::abs(norm(p) - radius) > 0.06 * radius) return {};
@@ -65,15 +67,16 @@ std::vector<Panel> as_sphere(const Points& points, const Vec3d& centre) {
   return {panel};
 }
 
-/// Empty unless they lie on a cylinder about `axis`.
-std::vector<Panel> as_cylinder(const Points& points, const Bounds& bounds, int axis) {
+/// Empty unless the channels lie on a cylinder about `axis`.
+std::vector<MapPanel> as_cylinder(const Points& points, const Bounds& bounds, int axis) {
   const Vec3d size = bounds.upper - bounds.lower, centre = fma(0.5, size, bounds.lower);
   const int first = (axis + 1) % 3, second = (axis + 2) % 3;
   const double radius = std::max(size[first], size[second]) / 2;
   const std::string name = axis_name(axis);
-  std::vector<Panel> panels{{"barrel: " + name + " against the azimuth from +" + axis_name(first)},
-                            {"cap at +" + name},
-                            {"cap at -" + name}};
+  std::vector<MapPanel> panels{
+      {"barrel: " + name + " against the azimuth from +" + axis_name(first)},
+      {"cap at +" + name},
+      {"cap at -" + name}};
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Vec3d p = points[i] - centre;
     if (std::abs(std::hypot(p[first], p[second]) - radius) < 0.01 * radius) {
@@ -87,12 +90,12 @@ std::vector<Panel> as_cylinder(const Points& points, const Bounds& bounds, int a
   return panels;
 }
 
-std::vector<Panel> panels_of(const Points& points) {
+std::vector<MapPanel> panels_of(const Points& points) {
   const Bounds bounds = bounds_of(points);
   const Vec3d size = bounds.upper - bounds.lower;
   std::array<int, 3> axes{2, 1, 0};
   std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) { return size[a] < size[b]; });
-  std::vector<Panel> panels;
+  std::vector<MapPanel> panels;
   for (const int axis : axes) {
     if (panels.empty()) panels = as_planes(points, bounds, axis);
   }
@@ -101,12 +104,12 @@ std::vector<Panel> panels_of(const Points& points) {
     if (panels.empty()) panels = as_cylinder(points, bounds, axis);
   }
   if (!panels.empty()) return panels;
-  Panel panel{"seen along " + axis_name(axes[0])};
+  MapPanel panel{"seen along " + axis_name(axes[0])};
   for (std::size_t i = 0; i < points.size(); ++i) project(points, size, axes[0], i, panel);
   return {panel};
 }
 
-/// The distance to the nearest neighbour that is typical of a few of the places.
+/// The median distance to the nearest neighbour, over a sample of the places.
 double spacing(const Points& places) {
   std::vector<double> gaps;
   for (std::size_t i = 0; i < places.size(); i += 1 + places.size() / 31) {
@@ -121,7 +124,7 @@ double spacing(const Points& places) {
 }
 
 /// Channels that fall on one spot of the page share a dot, with their mean.
-std::string dots(const Panel& panel, const std::vector<double>& values, const ColourScale& scale,
+std::string dots(const MapPanel& panel, const std::vector<double>& values, const ColourScale& scale,
                  const Vec3d& shift, double zoom) {
   constexpr double grain = 2.5;
   struct Dot {
@@ -143,9 +146,9 @@ std::string dots(const Panel& panel, const std::vector<double>& values, const Co
   std::string figure;
   for (const auto& [spot, dot] : spots) {
     const double mean = dot.sum / static_cast<double>(dot.count);
-    const std::string tip = "channel " + std::to_string(dot.first) +
-                            (dot.count > 1 ? " and " + grouped(dot.count - 1) + " more" : "") +
-                            ": " + format_number(mean, 7);
+    const std::string tip =
+        fmt::format("channel {}{}: {:.7g}", dot.first,
+                    dot.count > 1 ? " and " + grouped(dot.count - 1) + " more" : "", mean);
     figure += element("circle", radius > grain ? element("title", tip) : "",
                       attribute("cx", dot.place.x) + attribute("cy", dot.place.y) +
                           attribute("r", radius) + " fill=\"" +
@@ -175,12 +178,12 @@ std::string channel_map_svg(const std::vector<Channel>& channels, const std::vec
                             const std::string& title) {
   Points points;
   for (const Channel& channel : channels) points.push_back(channel.placement.to_outer({}));
-  std::vector<Panel> panels = panels_of(points);
-  panels.erase(
-      std::remove_if(panels.begin(), panels.end(), [](const Panel& p) { return p.places.empty(); }),
-      panels.end());
-  double extent = 1e-9;  // that the page's width stands for
-  for (const Panel& panel : panels) {
+  std::vector<MapPanel> panels = panels_of(points);
+  panels.erase(std::remove_if(panels.begin(), panels.end(),
+                              [](const MapPanel& p) { return p.places.empty(); }),
+               panels.end());
+  double extent = 1e-9;  // the length in mm that fills the page's width
+  for (const MapPanel& panel : panels) {
     const Bounds bounds = bounds_of(panel.places);
     extent = std::max(
         {extent, bounds.upper.x - bounds.lower.x, 1.6 * (bounds.upper.y - bounds.lower.y)});
@@ -189,7 +192,7 @@ std::string channel_map_svg(const std::vector<Channel>& channels, const std::vec
   const ColourScale scale = charge_scale(title, values);
   std::string figure = colour_bar(scale);
   double x = margin, y = 0, bottom = 0;
-  for (const Panel& panel : panels) {
+  for (const MapPanel& panel : panels) {
     const Bounds bounds = bounds_of(panel.places);
     const Vec3d size = zoom * (bounds.upper - bounds.lower);
     if (x > margin && x + size.x > map_width) {

@@ -13,10 +13,10 @@ namespace aktis {
 struct Histogram {
   ColourScale axis;
   std::vector<double> bins;
-  double beyond = 0;
+  double overflow = 0;  ///< the weight above `axis.upper`
 };
 
-/// Its counts are on a logarithmic axis if they span much.
+/// `counted` names what the bins count. Counts that span a wide range get a logarithmic axis.
 std::string histogram_svg(const Histogram& histogram, const std::string& counted);
 
 /// Lays the channels out flat: plane by plane, as an unrolled cylinder or sphere, or in projection.

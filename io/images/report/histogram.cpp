@@ -51,8 +51,8 @@ std::string histogram_svg(const Histogram& histogram, const std::string& counted
     figure += rectangle(x, top + height, 1, 5, 0x5a6474) +
               label(x, top + height + 20, "middle", format_number(tick, 9));
   }
-  if (histogram.beyond > 0) {
-    figure += label(left + width, 16, "end", format_number(histogram.beyond, 6) + " beyond");
+  if (histogram.overflow > 0) {
+    figure += label(left + width, 16, "end", format_number(histogram.overflow, 6) + " beyond");
   }
   return svg(470, 296, "", figure + rectangle(left, top + height, width, 1, 0x5a6474));
 }

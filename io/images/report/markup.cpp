@@ -10,31 +10,29 @@ std::string escaped(std::string_view bytes) {
   std::string text;
   for (const char c : printable(bytes)) {
     const bool special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    text += special ? "&#" + std::to_string(int{c}) + ";" : std::string(1, c);
+    text += special ? fmt::format("&#{};", int{c}) : std::string(1, c);
   }
   return text;
 }
 
 std::string element(const std::string& tag, const std::string& content,
                     const std::string& attributes) {
-  return "<" + tag + attributes + ">" + content + "</" + tag + ">";
+  return fmt::format("<{0}{1}>{2}</{0}>", tag, attributes, content);
 }
 
 std::string attribute(const char* name, double value) {
-  return std::string(" ") + name + "=\"" + fmt::format("{:.1f}", value) + '"';
+  return fmt::format(R"( {}="{:.1f}")", name, value);
 }
 
 std::string svg(double width, double height, const std::string& attributes,
                 const std::string& content) {
-  return element("svg", content,
-                 attributes + " viewBox=\"0 0 " + fmt::format("{:.0f}", width) + " " +
-                     fmt::format("{:.0f}", height) + '"') +
-         '\n';
+  return fmt::format("<svg{} viewBox=\"0 0 {:.0f} {:.0f}\">{}</svg>\n", attributes, width, height,
+                     content);
 }
 
 std::string label(double x, double y, const char* anchor, const std::string& text) {
-  return element("text", escaped(text),
-                 attribute("x", x) + attribute("y", y) + " text-anchor=\"" + anchor + '"');
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
+                     escaped(text));
 }
 
 std::string rectangle(double x, double y, double width, double height, PackedColour paint) {

@@ -1,4 +1,4 @@
-// Pieces of HTML and SVG.
+// Helpers that write HTML and SVG elements.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace aktis::markup {
 
-/// Any bytes, as text within an element or a quoted attribute.
+/// Escapes any bytes for use as text within an element or a quoted attribute.
 std::string escaped(std::string_view bytes);
 
 /// `content` and `attributes` are markup already.

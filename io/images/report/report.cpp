@@ -1,5 +1,7 @@
 #include "io/images/report/report.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/base/format.hpp"
@@ -14,7 +16,6 @@ namespace {
 using namespace markup;
 
 constexpr const char* style =
-#include <fmt/format.h>
 #include "report.css.inc"
     ;
 
@@ -26,22 +27,21 @@ std::string section(const std::string& heading, const std::string& content) {
   return element("h2", heading) + '\n' + content + '\n';
 }
 
-std::string overview(const RunReader& run, const StoredSummary& facts) {
-  std::string text = counted(facts.photons, "photon");
-  if (!facts.shard.empty()) text += ", shard " + facts.shard + " of those";
-  text += " in " + counted(facts.events, "event") + ", on " + facts.backend;
-  if (!facts.device.empty()) text += " (" + facts.device + ")";
-  return note(text + ", with " + format_number(facts.transport_seconds, 3) +
-              " s of transport. Aktis " +
-              run.file().text_attribute("program_version").value_or("") + ", seed " +
-              std::to_string(run.file().count_attribute("seed").value_or(0)) + ", digest " +
-              facts.digest + ".");
+std::string overview(const RunReader& run, const StoredSummary& summary) {
+  std::string text = counted(summary.photons, "photon");
+  if (!summary.shard.empty()) text += ", shard " + summary.shard + " of those";
+  text += " in " + counted(summary.events, "event") + ", on " + summary.backend;
+  if (!summary.device.empty()) text += " (" + summary.device + ")";
+  return note(fmt::format("{}, with {:.3g} s of transport. Aktis {}, seed {}, digest {}.", text,
+                          summary.transport_seconds,
+                          run.file().text_attribute("program_version").value_or(""),
+                          run.file().count_attribute("seed").value_or(0), summary.digest));
 }
 
 std::string fate_row(const std::string& name, std::uint64_t count, double all,
                      const std::string& kind) {
   const std::string percent =
-      fmt::format("{:.3f}", all > 0 ? 100 * static_cast<double>(count) / all : 0) + "%";
+      fmt::format("{:.3f}%", all > 0 ? 100 * static_cast<double>(count) / all : 0);
   const std::string bar = element("div", "", R"( class="bar" style="width:)" + percent + '"');
   return element("tr",
                  element("th", escaped(name)) + element("td", grouped(count)) +
@@ -50,17 +50,17 @@ std::string fate_row(const std::string& name, std::uint64_t count, double all,
          '\n';
 }
 
-std::string fate_table(const StoredSummary& facts) {
+std::string fate_table(const StoredSummary& summary) {
   double all = 0;
-  for (const NamedCount& fate : facts.fates) all += static_cast<double>(fate.count);
+  for (const NamedCount& fate : summary.fates) all += static_cast<double>(fate.count);
   std::string rows;
-  for (const auto& [fate, count] : facts.fates) {
+  for (const auto& [fate, count] : summary.fates) {
     std::string name = fate;
     std::replace(name.begin(), name.end(), '_', ' ');
     rows += fate_row(name, count, all, "fate");
-    std::vector<NamedCount> parts = fate == "detected"           ? facts.by_solid
-                                    : fate == "surface_absorbed" ? facts.by_surface
-                                    : fate == "bulk_absorbed"    ? facts.by_material
+    std::vector<NamedCount> parts = fate == "detected"           ? summary.by_solid
+                                    : fate == "surface_absorbed" ? summary.by_surface
+                                    : fate == "bulk_absorbed"    ? summary.by_material
                                                                  : std::vector<NamedCount>{};
     std::stable_sort(parts.begin(), parts.end(),
                      [](const NamedCount& a, const NamedCount& b) { return a.count > b.count; });
@@ -69,8 +69,8 @@ std::string fate_table(const StoredSummary& facts) {
   return element("table", rows);
 }
 
-/// Round bins that hold all but the last `tail` of the values, as a sample from each block has
-/// them.
+/// Chooses round bins that hold all but the highest fraction `tail` of the values, judged from a
+/// sample of them.
 Histogram empty_histogram(const RunReader& run, const std::string& column, ColourScale axis,
                           double tail) {
   constexpr std::size_t stride = 101;
@@ -111,7 +111,8 @@ std::string histogram_of(const RunReader& run, const std::string& group, const s
                                          : std::vector<float>(rows.count, 1);
     for (std::size_t i = 0; i < rows.count; ++i) {
       const double bin = std::max((values[i] - lower) / width, 0.0);
-      (bin < bins ? histogram.bins[static_cast<std::size_t>(bin)] : histogram.beyond) += weights[i];
+      (bin < bins ? histogram.bins[static_cast<std::size_t>(bin)] : histogram.overflow) +=
+          weights[i];
     }
   });
   return histogram_svg(histogram, group);
@@ -151,24 +152,24 @@ std::string channel_map(const RunReader& run) {
          channel_map_svg(channels, light->charge, light->digitized ? "charge" : "hits");
 }
 
-std::string warning_list(const StoredSummary& facts) {
+std::string warning_list(const StoredSummary& summary) {
   std::string items;
-  for (const std::string& warning : facts.warnings) items += element("li", escaped(warning));
+  for (const std::string& warning : summary.warnings) items += element("li", escaped(warning));
   return items.empty() ? note("None.") : element("ul", items);
 }
 
 }  // namespace
 
 std::string report_page(const RunReader& run, const std::string& title) {
-  const StoredSummary facts = read_stored_summary(run);
+  const StoredSummary summary = read_stored_summary(run);
   const std::string head =
       R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">)"
       R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">)" +
       element("title", escaped(title)) + element("style", style);
   const std::string body =
-      element("h1", escaped(title)) + overview(run, facts) +
-      section("Where the light went", fate_table(facts)) + section("Hits", histograms(run)) +
-      section("Channels", channel_map(run)) + section("Warnings", warning_list(facts)) +
+      element("h1", escaped(title)) + overview(run, summary) +
+      section("Where the light went", fate_table(summary)) + section("Hits", histograms(run)) +
+      section("Channels", channel_map(run)) + section("Warnings", warning_list(summary)) +
       section("Config", element("pre", escaped(run.config())));
   return "<!DOCTYPE html>\n" +
          element("html", element("head", head) + element("body", body), R"( lang="en")") + '\n';

@@ -1,4 +1,4 @@
-// A map as the dense array that liquid-argon software reads.
+// Exports a map as the dense array that liquid-argon software reads.
 #pragma once
 
 #include "io/results/maps/map_file.hpp"

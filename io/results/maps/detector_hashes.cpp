@@ -59,9 +59,9 @@ std::multimap<std::string, Json> optics_in_use(const Detector& detector) {
 }
 
 /// Numbers are rounded, so that the last bits of another machine's libraries do not count.
-class Hasher {
+class DetectorHasher {
  public:
-  explicit Hasher(const Detector& detector) : detector_(&detector) {}
+  explicit DetectorHasher(const Detector& detector) : detector_(&detector) {}
 
   template <class... T>
   void operator()(const T&... values) {
@@ -70,7 +70,8 @@ class Hasher {
 
   std::uint64_t hash() const { return crc_.checksum(); }
 
-  /// Of each shape, in place of its index, which depends on which items share a file.
+  /// The hash of each shape. It stands in for the shape's index, which depends on which items share
+  /// a file.
   std::vector<std::uint64_t> shapes;
 
  private:
@@ -83,7 +84,7 @@ class Hasher {
     }
   }
 
-  /// The offset keeps round numbers away from the steps.
+  /// The offset keeps round numbers away from the boundaries of rounding.
   void put(double value) { put(std::llround(value * 0x1p24 + 0.1234)); }
   void put(const std::string& text) { crc_.process_bytes(text.c_str(), text.size() + 1); }
 
@@ -103,7 +104,7 @@ class Hasher {
     if (json.is_number()) return put(json.get<float>() + 0.F);
     if (!json.is_structured()) return put(json.dump());
     for (auto member = json.begin(); member != json.end(); ++member) {
-      if (json.is_object() && member.key() == "beyond") continue;  // it only refuses light
+      if (json.is_object() && member.key() == "beyond") continue;  // changes no photon
       put(json.is_object() ? member.key() : "");
       put(*member);
     }
@@ -143,9 +144,9 @@ class Hasher {
 };
 
 std::uint64_t geometry_hash(const Detector& detector) {
-  Hasher all(detector);
+  DetectorHasher all(detector);
   for (const Shape& shape : detector.shapes) {
-    Hasher one(detector);
+    DetectorHasher one(detector);
     one(shape);
     all.shapes.push_back(one.hash());
   }
@@ -165,7 +166,7 @@ std::vector<double> wavelengths_of(const Json& curve) {
   return points;
 }
 
-/// A table's ends count, as it need not hold beyond them.
+/// Adds the intervals in which a curve varies, and its two ends, as it may be zero beyond them.
 void add_curve(const Json& curve, Intervals& ranges) {
   const std::vector<double> points = wavelengths_of(curve);
   const Json& values = curve.at("value");
@@ -181,7 +182,7 @@ void add_ranges(const Json& json, Intervals& ranges) {
   }
   if (!json.is_object()) return;
   if (json.contains("wavelength")) return add_curve(json, ranges);
-  // Interference and roughness go by the ratio of a length to the wavelength.
+  // Interference and roughness depend on the ratio of a length to the wavelength.
   for (const char* length : {"thickness_nm", "coating_thickness_nm", "roughness_nm"}) {
     if (json.value(length, 0.0) > 0) ranges.emplace_back(0, HUGE_VAL);
   }
@@ -199,7 +200,7 @@ void add_ranges(const Json& json, Intervals& ranges) {
 std::map<std::string, std::uint64_t> detector_hashes(const Detector& detector) {
   std::map<std::string, std::uint64_t> hashes{{"/geometry", geometry_hash(detector)}};
   for (const auto& [pointer, json] : optics_in_use(detector)) {
-    Hasher hasher(detector);
+    DetectorHasher hasher(detector);
     hasher(hashes[pointer], json);
     hashes[pointer] = hasher.hash();
   }

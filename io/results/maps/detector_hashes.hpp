@@ -11,7 +11,7 @@
 
 namespace aktis {
 
-/// By pointer: "/geometry", and each material and surface that it uses, as "/materials/water". The
+/// A hash for "/geometry", and one for each material and surface in use, as "/materials/water". The
 /// names of solids and the materials' scintillation do not count.
 std::map<std::string, std::uint64_t> detector_hashes(const Detector& detector);
 

@@ -1,5 +1,7 @@
 #include "io/results/maps/map_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -9,20 +11,18 @@ namespace aktis {
 namespace {
 
 template <class T>
-std::vector<T> exactly(const hdf5::Reader& file, const std::string& path, std::size_t size) {
-  if (file.rows(path) != size) {
-    file.fail("/" + path + " must hold " + std::to_string(size) + " values");
-  }
+std::vector<T> read_exactly(const hdf5::Reader& file, const std::string& path, std::size_t size) {
+  if (file.rows(path) != size) file.fail(fmt::format("/{} must hold {} values", path, size));
   return file.column<T>(path);
 }
 
 Vec3d read_vector(const hdf5::Reader& file, const std::string& path) {
-  const std::vector<double> values = exactly<double>(file, path, 3);
+  const std::vector<double> values = read_exactly<double>(file, path, 3);
   return {values[0], values[1], values[2]};
 }
 
 VoxelGrid read_grid(const hdf5::Reader& file) {
-  const auto counts = exactly<std::uint32_t>(file, "grid/voxels", 3);
+  const auto counts = read_exactly<std::uint32_t>(file, "grid/voxels", 3);
   const VoxelGrid grid{read_vector(file, "grid/lower"),
                        read_vector(file, "grid/upper"),
                        {counts[0], counts[1], counts[2]}};
@@ -37,7 +37,7 @@ VoxelGrid read_grid(const hdf5::Reader& file) {
 
 void read_time_axis(const hdf5::Reader& file, MapLayout& layout) {
   const std::vector<double> edges = file.column<double>("time/edges");
-  layout.speed = exactly<double>(file, "time/speed", 1)[0];
+  layout.speed = read_exactly<double>(file, "time/speed", 1)[0];
   if (edges.size() >= 2 && edges.size() <= limits::bins + 1) {
     layout.time = {edges.front(), edges.back(), static_cast<std::uint32_t>(edges.size() - 1)};
   }
@@ -86,8 +86,8 @@ MapWriter::MapWriter(hdf5::Writer& file, const MapLayout& layout)
 
 void MapWriter::append(const MapRows& rows) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // each new thread would print HDF5's own messages
-  append_all(photons_, rows.photons);
-  append_all(error_, rows.error);
+  photons_.append(rows.photons);
+  error_.append(rows.error);
   visibility_.append(rows.visibility);
   if (times_) times_->append(rows.times);
 }
@@ -103,8 +103,8 @@ MapReader::MapReader(const std::filesystem::path& path) : file_(path) {
   if (file_.text_attribute("kind") != "map") file_.fail("this is not a file from `aktis map`");
   const std::uint64_t format = file_.count_attribute("format").value_or(0);
   if (format != map_files_format) {
-    file_.fail("this map has format " + std::to_string(format) +
-               ", but this version of Aktis reads format " + std::to_string(map_files_format));
+    file_.fail(fmt::format("this map has format {}, but this version of Aktis reads format {}",
+                           format, map_files_format));
   }
   layout_.grid = read_grid(file_);
   if (file_.has("time")) read_time_axis(file_, layout_);
@@ -122,8 +122,8 @@ MapFileHeader MapReader::header() const {
 
 void MapReader::require_whole() const {
   if (voxels() == layout_.grid.voxels()) return;
-  file_.fail("it holds " + std::to_string(voxels()) + " of the map's " +
-             std::to_string(layout_.grid.voxels()) + " voxels; join all shards with `aktis merge`");
+  file_.fail(fmt::format("it holds {} of the map's {} voxels; join all shards with `aktis merge`",
+                         voxels(), layout_.grid.voxels()));
 }
 
 MapRows MapReader::rows(std::uint64_t first, std::size_t count, Times times) const {
@@ -144,7 +144,7 @@ LightMap MapReader::whole(Times times) const {
   return {layout_, rows(0, voxels(), times)};
 }
 
-std::uint64_t MapReader::part_size() const {
+std::uint64_t MapReader::block_size() const {
   constexpr std::uint64_t entries_at_once = 1 << 20;
   const std::uint64_t entries =
       file_.rows("visibility/data") + (layout_.time.bins > 0 ? file_.rows("time/data") : 0);
@@ -168,8 +168,9 @@ SparseRows<float> MapReader::sparse(const std::string& group, std::uint64_t firs
       const bool ascends = i == rows.indptr[row] || rows.indices[i - 1] < rows.indices[i];
       if (ascends && rows.indices[i] < columns && rows.data[i] >= 0 && rows.data[i] < 1e30F)
         continue;
-      file_.fail("/" + group + ", row " + std::to_string(first + row) + ": indices must ascend " +
-                 "below " + std::to_string(columns) + ", and data be finite and not negative");
+      file_.fail(fmt::format(
+          "/{}, row {}: indices must ascend below {}, and data be finite and not negative", group,
+          first + row, columns));
     }
   }
   return rows;

@@ -1,34 +1,33 @@
 #include "io/results/maps/observed_events.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 
 #include "core/base/error.hpp"
-#include "core/base/format.hpp"
 #include "core/model/readout.hpp"
 #include "core/model/run_settings.hpp"
 #include "io/hdf5/reader.hpp"
 #include "io/sources/column_file.hpp"
 #include "io/tables/header/header.hpp"
-#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
 
-void check_column(const std::string& name, const std::string& column,
-                  const std::vector<double>& values, std::size_t rows, double lower, double upper,
-                  bool whole) {
+void check_signal_column(const std::string& name, const std::string& column,
+                         const std::vector<double>& values, std::size_t rows, double lower,
+                         double upper, bool whole) {
   const std::string path = "/signals/" + column;
   if (values.size() != rows) throw InputError(name, path + " and /signals/event differ in length");
   for (std::size_t row = 0; row < rows; ++row) {
     const double value = values[row];
     if (value >= lower && value <= upper && (!whole || value == std::floor(value))) continue;
-    throw InputError(name, path + ", row " + std::to_string(row) + ": expected a " +
-                               (whole ? "whole " : "") + "number from " + format_number(lower, 6) +
-                               " to " + format_number(upper, 6) + ", found " +
-                               format_number(value, 6));
+    throw InputError(
+        name, fmt::format("{}, row {}: expected a {}number from {:g} to {:g}, found {:g}", path,
+                          row, whole ? "whole " : "", lower, upper, value));
   }
 }
 
@@ -38,10 +37,11 @@ std::vector<ObservedEvent> observed_events(const std::string& name, const Signal
                                            std::uint32_t channels) {
   const std::vector<double>&event = signals.event, &channel = signals.channel;
   const std::size_t rows = event.size();
-  check_column(name, "event", event, rows, 0, limits::events, true);
-  check_column(name, "channel", channel, rows, 0, channels - 1.0, true);
-  check_column(name, "time", signals.time, rows, -100 * limits::time, 100 * limits::time, false);
-  check_column(name, "charge", signals.charge, rows, -limits::charge, limits::charge, false);
+  check_signal_column(name, "event", event, rows, 0, limits::events, true);
+  check_signal_column(name, "channel", channel, rows, 0, channels - 1.0, true);
+  check_signal_column(name, "time", signals.time, rows, -100 * limits::time, 100 * limits::time,
+                      false);
+  check_signal_column(name, "charge", signals.charge, rows, -limits::charge, limits::charge, false);
 
   std::vector<std::size_t> order(rows);
   std::iota(order.begin(), order.end(), std::size_t{0});
@@ -57,9 +57,9 @@ std::vector<ObservedEvent> observed_events(const std::string& name, const Signal
     if (events.empty() || events.back().event != number) {
       events.push_back({number, {}});
     } else if (events.back().signals.back().channel == signal.channel) {
-      throw InputError(name, "/signals, row " + std::to_string(row) + ": event " +
-                                 std::to_string(number) + " has a second signal on channel " +
-                                 std::to_string(signal.channel));
+      throw InputError(
+          name, fmt::format("/signals, row {}: event {} has a second signal on channel {}", row,
+                            number, signal.channel));
     }
     events.back().signals.push_back(signal);
   }

@@ -1,4 +1,4 @@
-// Events as a readout saw them.
+// Reads the signals of measured or simulated events, which are the input of a fit.
 #pragma once
 
 #include <filesystem>
@@ -10,8 +10,8 @@
 namespace aktis {
 
 struct ObservedEvents {
-  std::vector<ObservedEvent> events;  ///< those with any signal, ascending
-  std::optional<std::uint64_t> seed;  ///< of the run, if they are simulated
+  std::vector<ObservedEvent> events;  ///< only those with a signal, in ascending order
+  std::optional<std::uint64_t> seed;  ///< the run's seed, if the events are simulated
 };
 
 /// Rows in any order.
@@ -19,7 +19,7 @@ struct SignalColumns {
   std::vector<double> event, channel, time, charge;
 };
 
-/// Throws InputError, with the `name` of what holds them, for a row that a detector with this many
+/// Groups the rows by event. Throws InputError at `name` for a row that a detector with this many
 /// channels cannot give.
 std::vector<ObservedEvent> observed_events(const std::string& name, const SignalColumns& signals,
                                            std::uint32_t channels);

@@ -1,5 +1,7 @@
 #include "io/results/maps/provenance.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -18,7 +20,7 @@ using Json = nlohmann::json;
 using Pointer = Json::json_pointer;
 using Hashes = std::map<std::string, std::string>;
 
-/// Light of at most this share may have been stopped by a step limit that is said not to matter.
+/// A config may have a higher step limit than the map if the map's stopped at most this share.
 constexpr double negligible_share = 1e-4;
 
 /// The keys of a resolved config that bear on visibility.
@@ -33,7 +35,8 @@ Json detector_keys(const Json& config) {
   return detector;
 }
 
-/// By pointer, the strings that name files, with the canonical paths of those.
+/// The canonical path of each file that a string in `json` names, by the JSON pointer of the
+/// string.
 std::map<std::string, fs::path> named_files(const Json& json, const Config& config) {
   std::map<std::string, fs::path> files;
   const Json leaves = json.flatten();
@@ -46,7 +49,8 @@ std::map<std::string, fs::path> named_files(const Json& json, const Config& conf
   return files;
 }
 
-/// By the pointer that names each, or by its own name if only a GDML file does.
+/// The hashes of the detector's input files, by the JSON pointer that names each. A file that only
+/// a GDML file includes is listed by its own name.
 Hashes file_hashes(const Config& config) {
   const Json whole = Json::parse(config.resolved);
   std::map<std::string, fs::path> files = named_files(detector_keys(whole), config);
@@ -78,7 +82,7 @@ Hashes hashes_of(const Detector& detector) {
   return hashes;
 }
 
-/// The first key of `own` whose hash is not that in `other`, or nothing.
+/// The first key of `own` that `other` lacks or gives another hash; empty if there is none.
 std::string first_change(const Hashes& own, const Hashes& other) {
   const auto changed = std::find_if(own.begin(), own.end(), [&](const auto& entry) {
     return other.count(entry.first) == 0 || other.at(entry.first) != entry.second;
@@ -87,7 +91,7 @@ std::string first_change(const Hashes& own, const Hashes& other) {
 }
 
 /// Whether a mesh or a table of placements was given in memory.
-bool has_supplies(const Json& detector, const Hashes& files) {
+bool has_memory_inputs(const Json& detector, const Hashes& files) {
   const Json leaves = detector.flatten();
   const auto members = leaves.items();
   return std::any_of(members.begin(), members.end(), [&](const auto& member) {
@@ -96,8 +100,8 @@ bool has_supplies(const Json& detector, const Hashes& files) {
   });
 }
 
-/// Whether the keys of `mapped` give this detector, when they are read in the config's folder. So
-/// defaults that another version writes into a config are no difference.
+/// Whether the map's config, `mapped`, gives this detector when it is read in the folder of
+/// `config`. This keeps the defaults that another version filled in from counting as a difference.
 bool reads_as(const Json& mapped, const Config& config, const Detector& detector) {
   try {
     Warnings known;
@@ -108,7 +112,7 @@ bool reads_as(const Json& mapped, const Config& config, const Detector& detector
   }
 }
 
-/// The name of one that a config uses with its built-in Rayleigh length, or nothing.
+/// The name of a noble liquid that the config uses with its built-in Rayleigh length, or empty.
 std::string builtin_noble_liquid(const Json& config) {
   const Json leaves = config.flatten();
   for (const auto& leaf : leaves.items()) {
@@ -143,7 +147,7 @@ struct MapProvenance::Stored {
   std::string velocity;
   std::uint32_t max_steps = 0;
   double stopped = 0;  ///< the share of the photons that reached that limit
-  // Of the provenance; empty without one.
+  // The rest comes from the provenance, and is empty without one.
   std::string version;
   Hashes hashes, files;
   Quantiles spectrum;
@@ -196,12 +200,11 @@ std::string MapProvenance::difference(const Config& config, const Detector& dete
   const std::uint32_t limit = config.run.max_steps;
   if (limit < stored_->max_steps ||
       (limit > stored_->max_steps && stored_->stopped > negligible_share)) {
-    return "/run/max_steps is " + std::to_string(limit) + ", not " +
-           std::to_string(stored_->max_steps);
+    return fmt::format("/run/max_steps is {}, not {}", limit, stored_->max_steps);
   }
   const std::string velocity = config.run.velocity == Velocity::group ? "group" : "phase";
   if (timed && velocity != stored_->velocity && !dispersive_ranges(detector).empty()) {
-    return "/run/velocity is \"" + velocity + "\", not " + quote(stored_->velocity);
+    return fmt::format("/run/velocity is {}, not {}", quote(velocity), quote(stored_->velocity));
   }
   return detector_difference(config, detector);
 }
@@ -228,7 +231,7 @@ std::string MapProvenance::detector_difference(const Config& config,
       return "the file " + name.dump() + (is_named ? " at " + key : "") + " has other contents";
     }
     if (!is_named || !mapped.contains(Pointer(key))) continue;
-    // Another path to the same file. Without a hash, its name must tell.
+    // The map may name the same file by another path. Without a hash, equal file names must do.
     Json& old_name = mapped[Pointer(key)];
     if (old != stored_->files.end() ||
         (old_name.is_string() && fs::path(old_name.get<std::string>()).filename() ==
@@ -236,10 +239,10 @@ std::string MapProvenance::detector_difference(const Config& config,
       old_name = name;
     }
   }
-  const bool by_input = stored_->version != program_version();
+  const bool is_other_version = stored_->version != program_version();
   const std::string change = config::detector_difference(own.dump(), mapped.dump());
-  if (!change.empty()) return by_input && reads_as(mapped, config, detector) ? "" : change;
-  if (!has_hashes || (by_input && !has_supplies(own, files))) return "";
+  if (!change.empty()) return is_other_version && reads_as(mapped, config, detector) ? "" : change;
+  if (!has_hashes || (is_other_version && !has_memory_inputs(own, files))) return "";
   return printable(part) + " was read from other data";
 }
 

@@ -1,4 +1,5 @@
-// A matrix in compressed rows, as the group {indptr, indices, data} of an HDF5 file.
+// Writes a matrix in compressed sparse row (CSR) form, as the group {indptr, indices, data} of an
+// HDF5 file.
 #pragma once
 
 #include <string>
@@ -8,18 +9,13 @@
 
 namespace aktis {
 
-template <class T>
-void append_all(hdf5::ColumnWriter& column, const std::vector<T>& values) {
-  column.append(values.data(), values.size(), sizeof(T));
-}
-
-/// For a column whose rows are arrays of `size`.
+/// The type of a row that is an array of `size` scalars.
 template <class T>
 hdf5::RowType array_row(std::size_t size) {
   return {hdf5::row_type<T>().scalar, size * sizeof(T), {size}};
 }
 
-/// Takes rows after rows.
+/// Takes the rows of the matrix block after block.
 template <class T>
 class SparseWriter {
  public:
@@ -34,9 +30,9 @@ class SparseWriter {
     std::vector<std::uint64_t> ends(rows.indptr.begin() + 1, rows.indptr.end());
     for (std::uint64_t& end : ends) end += entries_;
     entries_ += rows.data.size();
-    append_all(indptr_, ends);
-    append_all(indices_, rows.indices);
-    append_all(data_, rows.data);
+    indptr_.append(ends);
+    indices_.append(rows.indices);
+    data_.append(rows.data);
   }
 
   void close() {

@@ -38,7 +38,7 @@ class Checksums : public testing::Test {
            file.text("config");
   }
 
-  /// Whether it is refused. If not, it must read as `expected`.
+  /// Whether a file of these bytes is refused. If it is not, it must read as `expected`.
   bool is_refused(const std::string& bytes, const std::string& expected) const {
     folder.write("a.h5", bytes);
     try {

@@ -2,11 +2,12 @@
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 #include "io/results/run_reader.hpp"
 #include "io/results/version.hpp"
@@ -19,19 +20,14 @@ namespace {
 namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
+
 using testing::ThrowsMessage;
 
 constexpr Keep only_hits{true, false, false};
 constexpr Keep everything{true, true, true};
 constexpr std::uint64_t per_event = 1000;
 
-template <class T>
-Column<T> view(const std::vector<T>& values) {
-  return {values.data(), values.size()};
-}
-
-/// Point `step` of photon `i`, every member with a value of its own.
+/// The state of photon `i` after `step` steps. Its members differ, so that a mix-up shows.
 PhotonState point(std::uint64_t i, std::uint32_t step) {
   const auto x = static_cast<double>(i);
   const auto s = static_cast<float>(step);
@@ -49,38 +45,28 @@ PhotonState point(std::uint64_t i, std::uint32_t step) {
 
 /// Photons that are all detected; photon i takes 1 + i % 2 steps.
 void append_photons(RunWriter& file, std::uint64_t first, std::uint64_t count) {
-  std::vector<std::uint32_t> event, channel;
-  std::vector<std::uint64_t> photon;
-  std::vector<double> time;
-  std::vector<Vec3f> position;
+  HitTable<VectorColumn> hits;
   std::vector<PhotonId> ids;
   std::vector<PhotonState> initial, final, points;
   for (std::uint64_t i = first; i < first + count; ++i) {
-    event.push_back(i / per_event);
-    photon.push_back(i % per_event);
-    ids.push_back({photon.back(), event.back()});
-    channel.push_back(i % 2);
-    time.push_back(static_cast<double>(i) + 0.5);
-    position.push_back({static_cast<float>(i), -1, -2});
+    hits.event.push_back(i / per_event);
+    hits.photon.push_back(i % per_event);
+    hits.channel.push_back(i % 2);
+    hits.time.push_back(static_cast<double>(i) + 0.5);
+    hits.position.push_back({static_cast<float>(i), -1, -2});
+    ids.push_back({hits.photon.back(), hits.event.back()});
     const std::uint32_t steps = 1 + i % 2;
     initial.push_back(point(i, 0));
     final.push_back(point(i, steps));
     for (std::uint32_t step = 0; step <= steps; ++step) points.push_back(point(i, step));
   }
-  const std::vector<std::uint32_t> secondary(count, 0), flags(count, 129);
-  const std::vector<float> wavelength(count, 420), weight(count, 1);
-  const std::vector<Vec3f> direction(count, {0, 0, 1});
-  Batch batch;
-  batch.first = first;
-  batch.count = count;
-  batch.hits = {
-      view(event),    view(photon),    view(secondary), view(channel), view(time), view(wavelength),
-      view(position), view(direction), view(flags),     view(weight),  {}};
-  batch.ids = view(ids);
-  batch.initial = view(initial);
-  batch.final = view(final);
-  batch.points = view(points);
-  file.append(batch);
+  hits.flags.assign(count, 129);
+  hits.wavelength.assign(count, 420);
+  hits.weight.assign(count, 1);
+  hits.direction.assign(count, {0, 0, 1});
+  Hits::for_each_column([&](const ColumnInfo&, auto& column) { column.resize(count); }, hits);
+  file.append(Batch{first, count, view_of(hits), view_of(ids), view_of(initial), view_of(final),
+                    view_of(points)});
 }
 
 void write(const fs::path& target, const Keep& keep, const std::vector<std::uint64_t>& batches) {
@@ -195,6 +181,21 @@ TEST(RunFile, StillWritesAllThatTheSampleOfFormat1Has) {
   EXPECT_EQ(processes, sample.at("names/processes").texts);
 }
 
+TEST(RunFile, ColumnsAreInTheManual) {
+  std::ostringstream text;
+  text << std::ifstream(AKTIS_SOURCE_DIR "/docs/reference/output.md").rdbuf();
+  const std::string manual = text.str();
+  const auto listed_under = [&](const std::string& heading) {
+    const std::size_t start = manual.find("### " + heading + "\n");
+    const std::string section = manual.substr(start, manual.find("\n#", start) - start);
+    return [section](const ColumnInfo& info, auto... /*member*/) {
+      EXPECT_THAT(section, HasSubstr(std::string("`") + info.name + "`"));
+    };
+  };
+  Hits::for_each_column(listed_under("/hits"));
+  for_each_state_column(StateGroup::final, listed_under("/photons"));
+}
+
 TEST(RunFile, LeavesTheOldFileUntilItIsFinished) {
   const ScratchFolder folder;
   folder.write("out.h5", "old");
@@ -275,52 +276,27 @@ TEST(RunReader, NamesWhatItCannotRead) {
               ThrowsMessage<InputError>(HasSubstr("no dataset tracks/indptr")));
 }
 
-TEST(PendingFile, RefusesWhatItMustNotReplace) {
+TEST(RunRecord, KeepsTheCodesOfItsWarnings) {
   const ScratchFolder folder;
-  folder.write("qe.csv", "table");
-  fs::create_symlink("qe.csv", folder / "link");
-  fs::create_hard_link(folder / "qe.csv", folder / "twin");
-  fs::create_symlink("loop", folder / "loop");
-  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
-  const std::vector<std::string> before = folder.names();
-  const std::map<std::string, std::string> causes = {{"qe.csv", "an input"},
-                                                     {"link", "an input"},
-                                                     {"twin", "an input"},
-                                                     {"loop", "symbolic links"},
-                                                     {"pipe", "not a file"},
-                                                     {".", "is a folder"},
-                                                     {"no/out.h5", "not exist"},
-                                                     {"no/", "no file name"},
-                                                     {"qe.csv/out.h5", "Not a directory"},
-                                                     {std::string(300, 'x'), "too long"}};
-  for (const auto& entry : causes) {
-    EXPECT_THAT([&] { const PendingFile file(folder / entry.first, {folder / "qe.csv"}); },
-                ThrowsMessage<InputError>(HasSubstr(entry.second)));
+  Summary summary;
+  summary.warnings = {{"mesh-repaired", "a.stl", "one"}, {"geant4-warning", "", "two"}};
+  hdf5::Writer file(folder / "new.h5", "new.h5");
+  write_summary(file, summary);
+  file.close();
+  const Warnings read = read_summary(hdf5::Reader(folder / "new.h5")).warnings;
+  ASSERT_EQ(read.size(), 2U);
+  EXPECT_EQ(read[0].code + read[0].place + read[0].message, "mesh-repaireda.stlone");
+  EXPECT_EQ(read[1].code, "geant4-warning");
+
+  // A shard of format 1 may have the texts alone.
+  {
+    const hdf5::Handle old(H5Fopen((folder / "new.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+    ASSERT_GE(H5Ldelete(old, "portion/diagnostics", H5P_DEFAULT), 0);
   }
-  EXPECT_EQ(folder.names(), before);
-}
-
-TEST(PendingFile, WritesThroughLinksAndKeepsPermissions) {
-  const ScratchFolder folder;
-  const std::string longest(255, 'x');
-  fs::create_symlink(longest, folder / "link");
-  PendingFile(folder / "link", {}).commit();
-  const fs::perms mine = fs::perms::owner_read | fs::perms::owner_write;
-  folder.write(longest, "old");
-  fs::permissions(folder / longest, mine);
-  PendingFile(folder / "link", {}).commit();
-  EXPECT_TRUE(fs::is_symlink(folder / "link"));
-  EXPECT_EQ(folder.read(longest), "");
-  EXPECT_EQ(fs::status(folder / longest).permissions(), mine);
-  EXPECT_THAT(folder.names(), ElementsAre("link", longest));
-}
-
-TEST(PendingFile, CanBeRemovedWithoutItsDestructor) {
-  const ScratchFolder folder;
-  const PendingFile first(folder / "a", {}), second(folder / "a", {});
-  EXPECT_EQ(folder.names().size(), 3U);
-  remove_pending_files();
-  EXPECT_THAT(folder.names(), IsEmpty());
+  const Warnings texts = read_summary(hdf5::Reader(folder / "new.h5")).warnings;
+  ASSERT_EQ(texts.size(), 2U);
+  EXPECT_EQ(texts[0].code, "stored-warning");
+  EXPECT_EQ(texts[0].text(), "a.stl: one");
 }
 
 }  // namespace

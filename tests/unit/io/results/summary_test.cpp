@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/format.hpp"
-
 namespace aktis {
 namespace {
 
@@ -36,7 +34,7 @@ Summary sample_summary() {
   summary.startup_seconds = 0.25;
   summary.setup_seconds = 0.125;
   summary.total_seconds = 1;
-  summary.warnings = {"odd"};
+  summary.warnings = {{"oddity", "c.json: /run", "odd"}};
   summary.settings.seed = 7;
   summary.settings.max_lost_fraction = 0.01;
   return summary;
@@ -58,7 +56,8 @@ TEST(Summary, AsJsonHasThePromisedFields) {
       R"("detected_time":{"mean":12.5,"stddev":2.5},"detected_wavelength":{"mean":410.0},)"
       R"("geometry":{"channels":3,"triangles":12,"placed_triangles":36,"bytes":4096},)"
       R"("seconds":{"startup":0.25,"setup":0.125,"transport":0.5,"total":1.0},)"
-      R"("digest":"0000000000000abc","warnings":["odd"]})");
+      R"("digest":"0000000000000abc","warnings":["c.json:/run:odd"],)"
+      R"("diagnostics":[{"code":"oddity","place":"c.json:/run","message":"odd"}]})");
 }
 
 TEST(Summary, KeepsWeightsApartFromCounts) {
@@ -100,27 +99,6 @@ TEST(Summary, AsTextFoldsManySolids) {
 TEST(Summary, OfNoPhotonsHasOnlyNumbers) {
   EXPECT_THAT(summary_text({}, {}), Not(ContainsRegex("nan|inf")));
   EXPECT_THAT(summary_json({}, {}), Not(HasSubstr("null")));
-}
-
-TEST(Text, SpellsOutWhatIsNotUtf8) {
-  EXPECT_EQ(as_utf8("\u00b5m \u5149 \U0001f4a1\t"), "\u00b5m \u5149 \U0001f4a1\t");
-  EXPECT_EQ(as_utf8(std::string("a\0b", 3)), R"(a\x00b)");
-  EXPECT_EQ(as_utf8("\xe5\x85"), R"(\xe5\x85)");                  // cut short
-  EXPECT_EQ(as_utf8("\xe0\x80\xaf"), R"(\xe0\x80\xaf)");          // overlong
-  EXPECT_EQ(as_utf8("\xed\xa0\x80"), R"(\xed\xa0\x80)");          // a surrogate
-  EXPECT_EQ(as_utf8("\xf4\x90\x80\x80"), R"(\xf4\x90\x80\x80)");  // beyond U+10FFFF
-  EXPECT_EQ(printable("\033[2J\n"), "\\x1b[2J\n");
-}
-
-TEST(Text, FormatsNumbersAndTables) {
-  EXPECT_EQ(grouped(999), "999");
-  EXPECT_EQ(grouped(UINT64_MAX), "18,446,744,073,709,551,615");
-  EXPECT_EQ(counted(1, "step"), "1 step");
-  EXPECT_EQ(byte_size(999), "999 B");
-  EXPECT_EQ(byte_size(999'600), "1 MB");
-  EXPECT_EQ(byte_size(31'400'000), "31.4 MB");
-  EXPECT_EQ(text_table("lr", {{"\u00b5m", "1"}, {"mm", "100"}, {"x"}}),
-            "\u00b5m    1\nmm  100\nx\n");
 }
 
 }  // namespace
