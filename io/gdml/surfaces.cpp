@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/format.hpp"
 #include "io/gdml/optics.hpp"
 #include "io/gdml/properties.hpp"
 
@@ -135,7 +136,7 @@ Surface convert_surface(const G4OpticalSurface& source, const ConvertOptions& op
     warning_groups.add(
         {"gdml-surface-not-modelled",
          "Aktis does not model these surfaces, so a config must replace them before a run"},
-        "\"" + surface.name + "\"", unmodelled->kind);
+        quote(surface.name), unmodelled->kind);
   }
   return surface;
 }

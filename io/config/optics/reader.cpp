@@ -6,9 +6,10 @@
 #include <functional>
 #include <set>
 
+#include "core/base/format.hpp"
 #include "io/config/optics/builtin_materials.hpp"
 #include "io/config/optics/choice_names.hpp"
-#include "io/config/optics/field_reader.hpp"
+#include "io/config/optics/json_field_reader.hpp"
 
 namespace aktis::config {
 namespace {

@@ -34,10 +34,10 @@ void add_beyond(Json& json, const Extrapolation& rule, const Curve& efficiency) 
   if (efficiency.x.size() > 1) json["beyond"] = rule.end_value ? "end_value" : "refuse";
 }
 
-class FieldWriter : public FieldVisitor {
+class JsonFieldWriter : public FieldVisitor {
  public:
   static Json write(const FieldList& fields) {
-    FieldWriter writer;
+    JsonFieldWriter writer;
     fields(writer);
     return std::move(writer.json_);
   }
@@ -105,10 +105,10 @@ std::string write_material(const Material& m) {
   if (m.group_velocity) json["group_velocity"] = curve_json(*m.group_velocity);
   if (m.absorption_length) json["absorption_length"] = length_json(*m.absorption_length);
   if (m.rayleigh_length) json["rayleigh_length"] = length_json(*m.rayleigh_length);
-  if (m.mie) json["mie"] = FieldWriter::write(fields_of(*m.mie));
+  if (m.mie) json["mie"] = JsonFieldWriter::write(fields_of(*m.mie));
   for (Reemission shifter : m.reemission) {
     json["reemission"].push_back(
-        FieldWriter::write([&](FieldVisitor& visitor) { shifter.fields(visitor, true); }));
+        JsonFieldWriter::write([&](FieldVisitor& visitor) { shifter.fields(visitor, true); }));
   }
   if (m.scintillation) json["scintillation"] = scintillation_json(*m.scintillation);
   if (m.ranges) {
@@ -120,7 +120,7 @@ std::string write_material(const Material& m) {
 }
 
 std::string write_surface(const Surface& surface) {
-  Json json = FieldWriter::write(fields_of(surface.model));
+  Json json = JsonFieldWriter::write(fields_of(surface.model));
   for (const Curve* efficiency : efficiencies(surface))
     add_beyond(json, surface.beyond, *efficiency);
   return json.dump();

@@ -1,4 +1,4 @@
-#include "io/config/optics/field_reader.hpp"
+#include "io/config/optics/json_field_reader.hpp"
 
 #include <fmt/format.h>
 
@@ -42,9 +42,9 @@ std::vector<double> possible_peaks(const std::vector<NamedCurve>& curves) {
   return points;
 }
 
-class FieldReader : public FieldVisitor {
+class JsonFieldReader : public FieldVisitor {
  public:
-  FieldReader(Node node, Context& context) : node_(std::move(node)), context_(&context) {}
+  JsonFieldReader(Node node, Context& context) : node_(std::move(node)), context_(&context) {}
 
   void number(FieldKey key, double& value, double lower, double upper) override {
     value = member(key, fmt::format("{}", value)).number({lower, upper});
@@ -184,14 +184,14 @@ void read_fields(const Node& node, Context& context, const FieldList& fields) {
   std::vector<std::string> keys;
   append_keys(fields, keys);
   node.allow(Words(keys.begin(), keys.end()));
-  FieldReader reader(node, context);
+  JsonFieldReader reader(node, context);
   fields(reader);
 }
 
 Surface read_surface(const std::string& name, const Node& node, Context& context) {
   Surface surface{name, choose_surface_model(node)};
   const FieldList fields = fields_of(surface.model);
-  FieldReader reader(node, context);
+  JsonFieldReader reader(node, context);
   fields(reader);
 
   std::vector<Curve*> curves;
