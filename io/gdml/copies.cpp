@@ -31,19 +31,13 @@ Transform placement_of(const G4VPhysicalVolume& volume) {
 }
 
 Transform slice_placement(const Replication& r, int index) {
-  const double along = r.width * (index - 0.5 * (r.count - 1));
-  switch (r.axis) {
-    case kXAxis:
-      return {{}, {along, 0, 0}};
-    case kYAxis:
-      return {{}, {0, along, 0}};
-    case kZAxis:
-      return {{}, {0, 0, along}};
-    case kPhi:
-      return {rotation_about({0, 0, 1}, (r.offset + r.width * (index + 0.5)) / CLHEP::deg), {}};
-    default:
-      return {};
+  if (r.axis == kPhi) {
+    return {rotation_about({0, 0, 1}, (r.offset + r.width * (index + 0.5)) / CLHEP::deg), {}};
   }
+  const auto along = [&](EAxis axis) {
+    return r.axis == axis ? r.width * (index - 0.5 * (r.count - 1)) : 0;
+  };
+  return {{}, {along(kXAxis), along(kYAxis), along(kZAxis)}};
 }
 
 template <class Solid, class... Arguments>

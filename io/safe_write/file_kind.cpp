@@ -69,44 +69,28 @@ bool may_replace(FileKind next, FileKind old) {
 }
 
 const char* description(FileKind kind) {
+  // clang-format off
   switch (kind) {
-    case FileKind::config:
-      return "a config";
-    case FileKind::gdml:
-      return "a GDML file";
-    case FileKind::converted_geometry:
-      return "a converted geometry";
-    case FileKind::html:
-      return "an HTML page";
-    case FileKind::png:
-      return "a PNG picture";
-    case FileKind::root:
-      return "a ROOT file";
-    case FileKind::other_hdf5:
-      return "an HDF5 file";
-    case FileKind::run:
-      return "the output of a run";
-    case FileKind::run_shard:
-      return "a shard of a run";
-    case FileKind::map:
-      return "a light map";
-    case FileKind::map_shard:
-      return "a shard of a light map";
-    case FileKind::prediction:
-      return "the output of `predict`";
-    case FileKind::pdf:
-      return "the output of `pdf`";
-    case FileKind::fit:
-      return "the output of `fit`";
-    case FileKind::dense_map:
-      return "an exported map";
-    case FileKind::steps:
-      return "a table of steps";
-    case FileKind::photons:
-      return "a table of photons";
-    case FileKind::unknown:
-      break;
+    case FileKind::config: return "a config";
+    case FileKind::gdml: return "a GDML file";
+    case FileKind::converted_geometry: return "a converted geometry";
+    case FileKind::html: return "an HTML page";
+    case FileKind::png: return "a PNG picture";
+    case FileKind::root: return "a ROOT file";
+    case FileKind::other_hdf5: return "an HDF5 file";
+    case FileKind::run: return "the output of a run";
+    case FileKind::run_shard: return "a shard of a run";
+    case FileKind::map: return "a light map";
+    case FileKind::map_shard: return "a shard of a light map";
+    case FileKind::prediction: return "the output of `predict`";
+    case FileKind::pdf: return "the output of `pdf`";
+    case FileKind::fit: return "the output of `fit`";
+    case FileKind::dense_map: return "an exported map";
+    case FileKind::steps: return "a table of steps";
+    case FileKind::photons: return "a table of photons";
+    case FileKind::unknown: break;
   }
+  // clang-format on
   return "a file";
 }
 

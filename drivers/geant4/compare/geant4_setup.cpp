@@ -33,6 +33,10 @@ Delay wls_delay(const std::string& file, const Config& config) {
   return delay && delay->name() == "exponential" ? Delay::exponential : Delay::fixed;
 }
 
+[[noreturn]] void refuse_geometry(const std::string& file) {
+  throw InputError(file + ": /geometry", "Geant4 can be compared only on a \"gdml\" geometry");
+}
+
 void refuse_settings(const std::string& file, const RunSettings& run) {
   if (run.velocity != Velocity::group) {
     throw InputError(file + ": /run/velocity", "Geant4 moves photons at the group velocity only");
@@ -44,9 +48,7 @@ void refuse_settings(const std::string& file, const RunSettings& run) {
 
 Importer Geant4Setup::importer() {
   return [this](const ImportRequest& request, Warnings& warnings) {
-    if (!request.gdml) {
-      throw InputError(file_ + ": /geometry", "Geant4 can be compared only on a \"gdml\" geometry");
-    }
+    if (!request.gdml) refuse_geometry(file_);
     request_ = request;
     // Any fault that would crash this process shows in the child. Its warnings come again below.
     Warnings repeated;
@@ -121,9 +123,7 @@ void Geant4Setup::replace_surfaces(const Detector& detector) {
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 geant4::RunManager& Geant4Setup::prepare(const Config& config, Warnings& warnings) {
-  if (run_manager_ == nullptr) {
-    throw InputError(file_ + ": /geometry", "Geant4 can be compared only on a \"gdml\" geometry");
-  }
+  if (run_manager_ == nullptr) refuse_geometry(file_);
   refuse_settings(file_, config.run);
   {
     const Geant4Messages messages(file_);
