@@ -9,10 +9,25 @@ function(aktis_glob variable)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
+# With CMAKE_UNITY_BUILD, which halves the time of a whole build, the target's files of each folder
+# are compiled as one. So names in anonymous namespaces must differ within a folder.
+function(aktis_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "\\.kokkos\\.cpp$")
+  foreach(file IN LISTS sources)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # aktis_add_library(NAME PATTERN...)
 function(aktis_add_library name)
   aktis_glob(sources ${ARGN})
   add_library(${name} STATIC ${sources})
+  aktis_group_by_folder(${name})
 endfunction()
 
 # aktis_remove_sources(TARGET VARIABLE PATTERN...) takes the files that match out of the target, and
@@ -49,6 +64,7 @@ function(aktis_add_component library name)
   endif()
   set(component ${library}_${name})
   add_library(${component} OBJECT ${sources})
+  aktis_group_by_folder(${component})
   get_target_property(dependencies ${library} LINK_LIBRARIES)
   list(FILTER dependencies EXCLUDE REGEX "^${library}_")
   target_link_libraries(${component} PRIVATE ${dependencies} ${arg_LIBRARIES})

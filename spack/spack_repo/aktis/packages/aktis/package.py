@@ -57,6 +57,7 @@ class Aktis(CMakePackage, CudaPackage, ROCmPackage):
 
     depends_on("boost@1.71:+program_options")
     depends_on("bzip2")
+    depends_on("fmt@9:+pic")
     depends_on("hdf5@1.10.3:1")
     depends_on("iconv")
     depends_on("nlohmann-json@3.11:")
