@@ -1,5 +1,4 @@
-// The checked host description of a detector. See core/model/run_settings.hpp for what "checked"
-// means.
+// The host description of a detector. Its reader has checked all that the comments here promise.
 #pragma once
 
 #include <cstdint>
@@ -20,8 +19,8 @@ struct Solid {
   std::string name;  ///< never empty; several solids may share one
   std::uint32_t shape = 0;
   std::uint32_t inside = 0;
-  /// With it the shape is a two-sided sheet, whose normals point from inside to outside. Without
-  /// it, a mesh is closed and wound outwards.
+  /// If it is set, the shape is a two-sided sheet, whose normals point from inside to outside.
+  /// Otherwise a mesh is closed and wound outwards.
   std::optional<std::uint32_t> outside;
   std::optional<std::uint32_t> surface;
 };
@@ -38,7 +37,7 @@ struct Item {
 
 struct Part {
   std::string name;
-  std::vector<Item> items;  ///< never lead back to this part
+  std::vector<Item> items;  ///< no item uses this part, directly or through others
 };
 
 /// A solid filled with a material, and what is placed in it. It may be placed any number of times.
@@ -66,7 +65,7 @@ struct PhysicalVolume {
 
   std::string name;  ///< never empty; several may share one
   std::vector<Copy> copies;
-  std::optional<std::uint32_t> sensor;  ///< in place of its logical volumes'
+  std::optional<std::uint32_t> sensor;  ///< overrides that of its logical volumes
 };
 
 /// The surface that photons meet on their way from one physical volume into another.
@@ -75,8 +74,8 @@ struct Border {
   std::uint32_t surface = 0;
 };
 
-/// Volumes whose nesting is given, as Geant4 has them. Shapes, materials and surfaces are the
-/// Detector's.
+/// An explicit hierarchy: volumes whose nesting is given, as Geant4 has them. Shapes, materials and
+/// surfaces are the Detector's.
 struct VolumeTree {
   std::string where;
   std::vector<LogicalVolume> logical;

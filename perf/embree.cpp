@@ -37,15 +37,10 @@ double processor_seconds(const Work& work) {
 void mesh_primitives(Detector& detector) {
   constexpr int segments = 96;
   for (Shape& shape : detector.shapes) {
-    if (const auto* box = std::get_if<Box>(&shape)) {
-      shape = tessellate(*box);
-    } else if (const auto* sphere = std::get_if<Sphere>(&shape)) {
-      shape = tessellate(*sphere, segments);
-    } else if (const auto* tube = std::get_if<Tube>(&shape)) {
-      shape = tessellate(*tube, segments);
-    } else if (std::holds_alternative<Wires>(shape)) {
+    if (std::holds_alternative<Wires>(shape)) {
       throw InputError("--with embree", "a plane of wires has no mesh to give to Embree");
     }
+    if (!std::holds_alternative<Mesh>(shape)) shape = tessellate(shape, segments);
   }
 }
 

@@ -1,5 +1,6 @@
-// The lit picture. Photons from the sources leave their light on matte and absorbing faces; rays
-// from the eye are reflected and refracted by the same steps until they come to such a face.
+// The lit picture, by photon mapping. Photons from the sources deposit their light on matte and
+// absorbing faces. Rays from the camera are reflected and refracted by the same physics, until they
+// reach such a face.
 #pragma once
 
 #include "backends/render/irradiance_grid.hpp"
@@ -10,8 +11,8 @@
 namespace aktis {
 
 // These two are out of line so that both kernels share one copy.
-AKTIS_COLD_FUNCTION BoundaryCrossing fly_photon(const GeometryView& geometry, Photon& photon,
-                                                float length, HitCandidate& face) {
+AKTIS_COLD_FUNCTION BoundaryCrossing trace_photon(const GeometryView& geometry, Photon& photon,
+                                                  float length, HitCandidate& face) {
   Ray ray = ray_of(photon);
   const BoundaryCrossing crossing =
       trace_segment(geometry, ray, photon.volume, photon.medium, length, face);
@@ -19,7 +20,7 @@ AKTIS_COLD_FUNCTION BoundaryCrossing fly_photon(const GeometryView& geometry, Ph
   return crossing;
 }
 
-/// Of a shifter's offspring, it follows one.
+/// Of the photons that a wavelength shifter emits, it follows only one.
 AKTIS_COLD_FUNCTION Process step_photon(const TransportParams& model, const PhotonId& id,
                                         Photon& photon, const BoundaryCrossing& crossing,
                                         float length, const Uniforms& u) {
@@ -29,13 +30,13 @@ AKTIS_COLD_FUNCTION Process step_photon(const TransportParams& model, const Phot
   return process;
 }
 
-/// Whether a face shows the light that met it so.
+/// Whether light that undergoes this process at a face makes the face look lit.
 AKTIS_FUNCTION bool is_matte(Process process) {
   return process == Process::diffuse || process == Process::surface_absorbed ||
          process == Process::detected || process == Process::reemitted;
 }
 
-/// Follows a photon for each index.
+/// The kernel that follows one photon for each index, and deposits its light.
 template <class Add>
 struct LightPass {
   TransportParams model;
@@ -53,7 +54,7 @@ struct LightPass {
     for (Process process = Process::emitted; !is_fate(process);) {
       const Uniforms u = draw_uniforms(model.seed, id, ++photon.steps, 0);
       const float length = free_path<FullOptics>(model.optics, photon, u.open);
-      const BoundaryCrossing crossing = fly_photon(model.geometry, photon, length, face);
+      const BoundaryCrossing crossing = trace_photon(model.geometry, photon, length, face);
       const Vec3f colour = spectral_colour(photon.wavelength.nm);
       process = step_photon(model, id, photon, crossing, length, u);
       if (crossing.kind != BoundaryCrossing::Kind::boundary || !is_matte(process)) continue;
@@ -65,8 +66,8 @@ struct LightPass {
 
 struct LitSampler {
   static constexpr bool adaptive = false;
-  static constexpr std::uint32_t most_turns = 64;
-  static constexpr float wavelength = 470;  ///< of rays from the eye
+  static constexpr std::uint32_t max_interactions = 64;
+  static constexpr float wavelength = 470;  ///< nm, of rays from the camera
   static constexpr float ambient = 0.05F;   ///< the share of the plain picture that is added
 
   OpticsView optics;
@@ -80,19 +81,22 @@ struct LitSampler {
     const Vec3f light =
         exposure * elementwise_product(tint, store.irradiance(photon.position, seen.normal));
     // Bright light whitens instead of clipping.
-    const Vec3f spilt = fma(0.06F * (light.x + light.y + light.z), {1, 1, 1}, light);
+    const Vec3f whitened = fma(0.06F * (light.x + light.y + light.z), {1, 1, 1}, light);
     return fma(ambient, shade(scene, params.camera, seen, direction),
-               {spilt.x / (1 + spilt.x), spilt.y / (1 + spilt.y), spilt.z / (1 + spilt.z)});
+               {whitened.x / (1 + whitened.x), whitened.y / (1 + whitened.y),
+                whitened.z / (1 + whitened.z)});
   }
 
-  /// Until it first turns, a ray passes what is cut away, and the walls that hide the inside.
+  /// Until it is first deflected, a ray passes what is cut away, and the walls that hide the
+  /// inside.
   AKTIS_FUNCTION bool ignores(const RenderScene& scene, const RenderParams& params,
                               const VisibleFace& seen, const ViewRay& line,
-                              const BoundaryCrossing& crossing, bool turned) const {
-    if (!turned && params.cut.height(line.ray.at(crossing.before)) > 0) return true;
+                              const BoundaryCrossing& crossing, bool deflected) const {
+    if (!deflected && params.cut.height(line.ray.at(crossing.before)) > 0) return true;
     if (seen.opacity == 0 || crossing.kind != BoundaryCrossing::Kind::boundary) return true;
     const bool dark = (optics.media[line.medium].flags & MediumRecord::no_index) != 0;
-    return seen.opacity < 128 && (dark || (!turned && !scene.solid_styles[seen.solid].transparent));
+    return seen.opacity < 128 &&
+           (dark || (!deflected && !scene.solid_styles[seen.solid].transparent));
   }
 
   AKTIS_FUNCTION RaySample operator()(const RenderScene& scene, const RenderParams& params,
@@ -100,23 +104,23 @@ struct LitSampler {
                                       std::uint32_t pixel, std::uint32_t sample) const {
     ViewRay line;
     if (!line.begin(scene, params, direction)) return {background};
-    const TransportParams model{scene.geometry, optics, 0, most_turns};
+    const TransportParams model{scene.geometry, optics, 0, max_interactions};
     const PhotonId id{pixel, sample};
     const float reach = ViewRay::reach(scene);
     Photon photon;
     photon.light = {direction, random_perpendicular(direction, draw_uniforms(0, id, 0, 0).a)};
     photon.wavelength = optics.find_bin(wavelength);
-    bool turned = false;
+    bool deflected = false;
     AKTIS_NO_UNROLL
-    for (int faces = 0; faces < ViewRay::most_faces; ++faces) {
+    for (int faces = 0; faces < ViewRay::max_faces; ++faces) {
       photon.position = line.ray.origin;
       photon.volume = line.volume;
       photon.medium = line.medium;
-      const BoundaryCrossing crossing = fly_photon(scene.geometry, photon, reach, line.face);
+      const BoundaryCrossing crossing = trace_photon(scene.geometry, photon, reach, line.face);
       if (ViewRay::ends_at(crossing)) break;
       line.ray.origin = photon.position;
-      const VisibleFace seen = line.sight(scene, crossing);
-      if (ignores(scene, params, seen, line, crossing, turned)) {
+      const VisibleFace seen = line.visible_face(scene, crossing);
+      if (ignores(scene, params, seen, line, crossing, deflected)) {
         line.pass(crossing);
         continue;
       }
@@ -127,7 +131,7 @@ struct LitSampler {
         return {glow(scene, params, seen, photon, line.ray.direction),
                 static_cast<float>(seen.distance)};
       }
-      turned = turned || !is_transmitted(process);
+      deflected = deflected || !is_transmitted(process);
       line = {ray_of(photon), photon.volume, photon.medium, seen.distance, line.face};
     }
     return {background};

@@ -1,4 +1,4 @@
-// A ray from the eye, taken from face to face by the navigator that moves the photons.
+// A ray from the camera, taken from face to face by the same navigator that moves the photons.
 #pragma once
 
 #include "backends/render/render_params.hpp"
@@ -19,23 +19,23 @@ AKTIS_COLD_FUNCTION bool meets_front(GeometryView geometry, Ray ray, std::uint32
 struct VisibleFace {
   std::uint32_t solid = none;
   bool front = true;
-  bool near = false;  ///< it stands between the eye and the detector's centre
+  bool near = false;  ///< it stands between the camera and the detector's centre
   std::uint32_t opacity = 0;
   std::uint32_t surface = none, channel = none;
   Vec3f normal;
-  double distance = 0;  ///< from the eye
+  double distance = 0;  ///< from the camera
 };
 
 struct ViewRay {
-  /// Faces on one line, beyond which it is given up.
-  static constexpr int most_faces = 2000;
+  /// A ray is given up after this many faces.
+  static constexpr int max_faces = 2000;
 
   Ray ray;
   std::uint32_t volume = world_volume, medium = 0;
-  double gone = 0;  ///< from the eye
+  double gone = 0;  ///< the distance travelled from the camera
   HitCandidate face{};
 
-  /// Starts at the eye, or where the line comes into the world. False if it never does.
+  /// Starts at the camera, or where the ray comes into the world. False if it never does.
   AKTIS_FUNCTION bool begin(const RenderScene& scene, const RenderParams& params,
                             const Vec3f& direction) {
     ray = {params.camera.eye, direction};
@@ -72,9 +72,10 @@ struct ViewRay {
     medium = crossing.medium;
   }
 
-  /// Of the solids that the line leaves and enters at `crossing`, the most opaque.
-  AKTIS_FUNCTION VisibleFace sight(const RenderScene& scene,
-                                   const BoundaryCrossing& crossing) const {
+  /// The face to draw at `crossing`: that of the most opaque solid that the ray leaves or enters
+  /// there.
+  AKTIS_FUNCTION VisibleFace visible_face(const RenderScene& scene,
+                                          const BoundaryCrossing& crossing) const {
     const Vec3f outwards = cast<float>(ray.at(crossing.before) - scene.centre);
     // The margin keeps a face whose plane holds the centre from being speckled by rounding.
     const bool near = dot(crossing.normal, outwards) > 1e-3F * scene.radius;
@@ -119,7 +120,7 @@ struct ViewRay {
   }
 };
 
-/// Calls `visit(sighting, line, passage)` for what is drawn along a direction, nearest first, until
+/// Calls `visit(face, line, crossing)` for what is drawn along a direction, nearest first, until
 /// it returns false.
 template <class Visit>
 AKTIS_FUNCTION void trace_view_ray(const RenderScene& scene, const RenderParams& params,
@@ -132,16 +133,16 @@ AKTIS_FUNCTION void trace_view_ray(const RenderScene& scene, const RenderParams&
   if (!line.begin(scene, params, direction)) return;
   const float reach = ViewRay::reach(scene);
   AKTIS_NO_UNROLL
-  for (int faces = 0; faces < ViewRay::most_faces; ++faces) {
+  for (int faces = 0; faces < ViewRay::max_faces; ++faces) {
     const BoundaryCrossing crossing =
         trace_segment(scene.geometry, line.ray, line.volume, line.medium, reach, line.face);
     if (ViewRay::ends_at(crossing)) return;
     const double distance = line.gone + crossing.before;
     if (distance > to) return;
     AKTIS_NO_UNROLL
-    for (int turn = line.gone <= from ? 0 : 1; turn < 2 && distance > from; ++turn) {
+    for (int part = line.gone <= from ? 0 : 1; part < 2 && distance > from; ++part) {
       const VisibleFace seen =
-          turn == 0 ? line.section(scene, params.cut, from) : line.sight(scene, crossing);
+          part == 0 ? line.section(scene, params.cut, from) : line.visible_face(scene, crossing);
       if (seen.opacity > 0 && !visit(seen, line, crossing)) return;
     }
     line.pass(crossing);

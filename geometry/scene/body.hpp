@@ -1,4 +1,4 @@
-// A shape, prepared for the questions that nesting asks. All in the shape's own frame.
+// A shape, prepared for the geometric queries of set-up. All of them are in the shape's own frame.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,7 @@
 
 #include "geometry/mesh/facets.hpp"
 #include "geometry/navigation/geometry_view.hpp"
-#include "geometry/shapes/shape.hpp"
+#include "geometry/shapes/solid_face.hpp"
 
 namespace aktis {
 
@@ -19,33 +19,37 @@ struct SurfacePoint {
 
 class Body {
  public:
-  /// `shape` must outlive it. A primitive is stood in for by a mesh of `segments` to the circle.
-  Body(const Shape& shape, int segments, const BvhBuilder& trees);
+  /// `shape` must outlive it. A primitive gets a proxy mesh with `segments` to a circle.
+  Body(const Shape& shape, int segments, const BvhBuilder& builder);
 
   const std::optional<Primitive>& primitive() const { return primitive_; }
-  /// The mesh, or a primitive's stand-in, which is made when first asked for.
+  /// The faces of a primitive; empty for a mesh.
+  const std::vector<SolidFace>& faces() const;
+  /// The mesh, or a primitive's proxy mesh, which is made when first asked for.
   const Facets& facets() const;
   const Bounds& bounds() const { return bounds_; }
   double volume() const { return volume_; }
   /// A closed mesh that was wound inwards; its facets are turned over.
   bool flipped() const { return flipped_; }
-  /// It is closed, and parts space cleanly into an inside and an outside.
+  /// It is closed, and divides space cleanly into an inside and an outside.
   bool encloses() const { return encloses_; }
   const std::optional<Vec3d>& self_crossing() const { return self_.crossing; }
   /// A closed mesh of bodies that overlap or lie in each other. It stands for their union.
-  bool has_overlapping_bodies() const { return tangled_; }
-  /// By quad: it is on or beside a wall between two bodies of the mesh. Empty if there is none.
+  bool has_overlapping_bodies() const { return overlapping_bodies_; }
+  /// For each triangle pair, whether it is on or beside a wall between two bodies of the mesh.
+  /// Empty if there is no such wall.
   const std::vector<bool>& inner_walls() const { return self_.touching; }
-  bool has_bodies() const { return tangled_ || !inner_walls().empty(); }
+  bool has_bodies() const { return overlapping_bodies_ || !inner_walls().empty(); }
   bool has_folds() const { return !self_.folded.empty(); }
   /// True for a point of the mesh that has the solid on both sides.
   bool is_interior_point(const Vec3d& point) const;
   /// Within this, two walls of the mesh coincide.
   double self_tolerance() const { return 8 * rounding_ + 1e-9 * bounds_.extent(); }
-  /// Within this, they make one interface. A pleat has several layers, each that near to the next.
+  /// Within this, walls of the mesh make one interface. A fold has several layers, each within
+  /// self_tolerance() of the next.
   double wall_tolerance() const { return (has_folds() ? 4 : 1) * self_tolerance(); }
   /// For nesting, a plane of wires is its slab, but holds no daughters.
-  bool is_wires() const { return primitive_ && primitive_->kind == Primitive::Kind::wires; }
+  bool is_wires() const { return primitive_ && primitive_->holds<Wires::Prepared>(); }
   bool is_curved_primitive() const;
 
   /// How far a mesh's surface may lie from where the user meant it, through storage and meshing.
@@ -60,28 +64,29 @@ class Body {
   /// True only if no point of the surface lies in `box`, which `to_body` places.
   bool clear_of(const Bounds& box, const Transform& to_body) const;
 
-  /// The middle of a quad's first triangle, on the true surface.
+  /// The middle of a pair's first triangle, on the true surface.
   SurfacePoint point_on(std::uint32_t pair) const;
   std::size_t components() const { return primitive_ ? 1 : facets_->components().size(); }
-  /// One point on each connected piece, but for some that lie outside `reach`.
+  /// One point on each connected component. Those outside `reach` may be left out.
   std::vector<Vec3d> component_points(const Bounds& reach) const;
   /// Moves a point near a primitive's surface onto it.
   Vec3d project(Vec3d point) const;
 
  private:
-  void prepare(const Mesh& mesh, const BvhBuilder& trees);
+  void prepare(const Mesh& mesh, const BvhBuilder& builder);
   double depth(const Vec3d& point) const;
 
   const Shape* shape_;
   int segments_;
   std::optional<Primitive> primitive_;
   mutable std::unique_ptr<Facets> facets_;
-  mutable double sag_ = 0;
+  mutable double proxy_error_ = 0;
+  mutable std::vector<SolidFace> faces_;
   Bounds bounds_;
   double volume_ = 0, rounding_ = 0, facet_error_ = 0;
-  bool flipped_ = false, encloses_ = true, tangled_ = false;
+  bool flipped_ = false, encloses_ = true, overlapping_bodies_ = false;
   SelfIntersections self_;
-  BinaryBvh landmarks_;  ///< of a mesh, in the order of its pieces
+  BinaryBvh component_points_;  ///< of a mesh, in the order of its components
 };
 
 }  // namespace aktis

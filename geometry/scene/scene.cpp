@@ -95,10 +95,10 @@ void fill_sides_table(SceneData& scene) {
              : 0) |
         (bodies ? Sides::bodies : 0) | (bodies && scene.body(i).has_folds() ? Sides::folds : 0) |
         (scene.detector.tree ? Sides::in_hierarchy : 0) |
-        (nested.shares_space ? Sides::overlaps : 0) | (nested.protrudes ? Sides::protrudes : 0) |
-        nested.faces * Sides::first_face;
+        (nested.shares_space ? Sides::overlaps : 0) | (nested.protrudes ? Sides::protrudes : 0);
     scene.tables.sides.push_back({inside, outside, none, none, nested.volume, nested.mother, bits,
                                   static_cast<float>(nested.tolerance)});
+    scene.tables.sides.back().contact_faces = nested.faces;
   }
 }
 

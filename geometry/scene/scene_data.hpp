@@ -13,7 +13,7 @@ struct GeometryTables {
   std::vector<BvhLink> entry_cells;
   std::vector<TrianglePair> triangle_pairs;
   std::vector<ExactTrianglePair> exact_triangle_pairs;
-  std::vector<Primitive> primitives;
+  std::vector<PrimitiveRecord> primitives;
   std::vector<Instance> instances;
   std::vector<Frame> frames;
   std::vector<Sides> sides;
@@ -30,20 +30,20 @@ struct GeometryTables {
   template <class Place>
   GeometryView view(Place&& place) const {
     return {place("nodes", nodes),
-            place("cells", entry_cells),
-            place("quads", triangle_pairs),
-            place("exact quads", exact_triangle_pairs),
+            place("entry cells", entry_cells),
+            place("triangle pairs", triangle_pairs),
+            place("exact triangle pairs", exact_triangle_pairs),
             place("primitives", primitives),
             place("instances", instances),
             place("frames", frames),
             place("sides", sides),
             place("volumes", volumes),
-            place("rivals", overlapping_volumes),
+            place("overlapping volumes", overlapping_volumes),
             place("identities", identities),
             place("borders", borders),
-            place("charts", neighbour_maps),
-            place("chart nodes", neighbour_map_nodes),
-            place("ways", stored_crossings),
+            place("neighbour maps", neighbour_maps),
+            place("neighbour map nodes", neighbour_map_nodes),
+            place("stored crossings", stored_crossings),
             bump_distance,
             !identities.empty()};
   }
@@ -55,9 +55,9 @@ struct SceneData {
   Detector detector;
   Expansion expansion;
   std::vector<Body> bodies;  ///< by shape
-  Bounds light;              ///< around the sources
+  Bounds light;              ///< the box around the sources
   Bounds world;
-  double least_tolerance = 0;  ///< within which exact faces coincide
+  double least_tolerance = 0;  ///< the contact tolerance of exact faces
   Nesting nesting;
   GeometryTables tables;
   std::vector<Channel> channels;

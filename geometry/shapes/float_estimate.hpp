@@ -1,5 +1,8 @@
-// A primitive in float, good enough to tell of most rays that they miss it, or roughly where they
-// meet it. The answer holds for every solid between one that is `pad` larger and one `pad` smaller.
+// The float estimate of where a ray hits a primitive. It tells of most rays that they miss, or
+// roughly where they hit, and leaves the rest in doubt for the exact test. The estimate holds for
+// every solid between one that is `pad` larger and one that is `pad` smaller.
+//
+// All kinds share this code, since a GPU runs it in its innermost loop.
 #pragma once
 
 #include <cmath>
@@ -10,9 +13,9 @@
 
 namespace aktis {
 
-/// A box about the origin, cut by a round surface: a sphere, a cylinder along z, or wires in z = 0.
+/// A box about the origin, intersected with a sphere, a cylinder along z, or wires in z = 0.
 struct alignas(16) FloatPrimitive {
-  enum class Kind : std::uint32_t { box, sphere, cylinder, wires, unknown };
+  enum class Form : std::uint32_t { box, sphere, cylinder, wires, unknown };
 
   Vec3f half;
   float pad = 0;
@@ -20,17 +23,25 @@ struct alignas(16) FloatPrimitive {
   float pitch = 0, offset = 0;
   float cos = 1, sin = 0;  ///< of the wires' direction
   float per_pitch = 0;
-  Kind kind = Kind::unknown;
+  Form form = Form::unknown;
+
+  static FloatPrimitive of(Form form, const Vec3d& half, float pad, double radius = 0,
+                           double bore = 0) {
+    FloatPrimitive result{cast<float>(half), pad, static_cast<float>(radius),
+                          static_cast<float>(bore)};
+    result.form = form;
+    return result;
+  }
 };
 
-struct Estimate {
+struct HitEstimate {
   enum class Kind : std::uint32_t { miss, hit, doubt };
 
   Kind kind = Kind::doubt;
   float earliest = 0, latest = 0;
 };
 
-/// Between which distances a line enters a convex solid, and between which it leaves.
+/// The range of distances in which a ray enters a convex solid, and the range in which it leaves.
 struct Chord {
   float first_entry, last_entry, first_exit, last_exit;
 
@@ -40,22 +51,21 @@ struct Chord {
   }
 
   /// Nothing before the distance `from` counts.
-  AKTIS_FUNCTION Estimate entry(float from) const {
+  AKTIS_FUNCTION HitEstimate entry(float from) const {
     if (first_entry > last_exit || last_entry < from || last_exit < from) {
-      return {Estimate::Kind::miss};
+      return {HitEstimate::Kind::miss};
     }
-    return {last_entry < first_exit ? Estimate::Kind::hit : Estimate::Kind::doubt, first_entry,
-            last_entry};
+    return {last_entry < first_exit ? HitEstimate::Kind::hit : HitEstimate::Kind::doubt,
+            first_entry, last_entry};
   }
 };
 
-/// `slope` holds the reciprocals of the direction.
-AKTIS_FUNCTION Chord box_chord(const FloatPrimitive& sketch, const Vec3f& origin,
-                               const Vec3f& slope) {
+AKTIS_FUNCTION Chord box_chord(const FloatPrimitive& solid, const Vec3f& origin,
+                               const Vec3f& inverse_direction) {
   const auto slab = [&](int axis) {
-    const float middle = -origin[axis] * slope[axis];
-    const float outer = (sketch.half[axis] + sketch.pad) * std::abs(slope[axis]);
-    const float inner = (sketch.half[axis] - sketch.pad) * std::abs(slope[axis]);
+    const float middle = -origin[axis] * inverse_direction[axis];
+    const float outer = (solid.half[axis] + solid.pad) * std::abs(inverse_direction[axis]);
+    const float inner = (solid.half[axis] - solid.pad) * std::abs(inverse_direction[axis]);
     return Chord{middle - outer, middle - inner, middle + inner, middle + outer};
   };
   Chord chord = slab(0);
@@ -64,7 +74,8 @@ AKTIS_FUNCTION Chord box_chord(const FloatPrimitive& sketch, const Vec3f& origin
   return chord;
 }
 
-/// Of the points within `radius` of the origin of the space in which the line is o + t d.
+/// The chord of the ray o + t d through a sphere about the origin, or through a cylinder if one
+/// axis is left out of `o` and `d`.
 AKTIS_FUNCTION Chord round_chord(const Vec3f& o, const Vec3f& d, float radius, float pad) {
   const float inverse = approximate_reciprocal(max(dot(d, d), 1e-20F));
   const float middle = -dot(o, d) * inverse;
@@ -80,8 +91,8 @@ AKTIS_FUNCTION Chord round_chord(const Vec3f& o, const Vec3f& d, float radius, f
 }
 
 /// Tries the first few wires that the line passes within `slab`.
-AKTIS_FUNCTION Estimate estimate_wires(const FloatPrimitive& wires, const Vec3f& origin,
-                                       const Vec3f& direction, const Chord& slab, float from) {
+AKTIS_FUNCTION HitEstimate estimate_wires(const FloatPrimitive& wires, const Vec3f& origin,
+                                          const Vec3f& direction, const Chord& slab, float from) {
   const float slope = std::fma(direction.y, wires.cos, -direction.x * wires.sin);
   const float sign = slope < 0 ? -1.F : 1.F;
   const float v = sign * (std::fma(origin.y, wires.cos, -origin.x * wires.sin) - wires.offset);
@@ -92,34 +103,34 @@ AKTIS_FUNCTION Estimate estimate_wires(const FloatPrimitive& wires, const Vec3f&
   AKTIS_NO_UNROLL
   for (int i = 0; i < 8; ++i) {
     const float wire = first + static_cast<float>(i);
-    if (wire * wires.pitch > end) return {Estimate::Kind::miss};
+    if (wire * wires.pitch > end) return {HitEstimate::Kind::miss};
     Chord chord = round_chord({std::fma(-wire, wires.pitch, v), origin.z, 0},
                               {sign * slope, direction.z, 0}, wires.radius, wires.pad);
     chord.cut(slab);
-    const Estimate estimate = chord.entry(from);
-    if (estimate.kind != Estimate::Kind::miss) return estimate;
+    const HitEstimate estimate = chord.entry(from);
+    if (estimate.kind != HitEstimate::Kind::miss) return estimate;
   }
   return {};
 }
 
 /// Where a line that begins at the distance `from` enters a primitive or, from `within`, leaves it.
-AKTIS_FUNCTION Estimate estimate_crossing(const FloatPrimitive& sketch, const Vec3f& origin,
-                                          const Vec3f& direction, const Vec3f& slope, float from,
-                                          bool within) {
-  using Kind = FloatPrimitive::Kind;
-  if (sketch.kind == Kind::unknown || (within && sketch.kind == Kind::wires)) return {};
-  Chord chord = box_chord(sketch, origin, slope);
-  if (sketch.kind == Kind::wires) {
-    if (chord.last_exit < max(chord.first_entry, from)) return {Estimate::Kind::miss};
-    return estimate_wires(sketch, origin, direction, chord, from);
+AKTIS_FUNCTION HitEstimate estimate_hit(const FloatPrimitive& solid, const Vec3f& origin,
+                                        const Vec3f& direction, const Vec3f& inverse_direction,
+                                        float from, bool within) {
+  using Form = FloatPrimitive::Form;
+  if (solid.form == Form::unknown || (within && solid.form == Form::wires)) return {};
+  Chord chord = box_chord(solid, origin, inverse_direction);
+  if (solid.form == Form::wires) {
+    if (chord.last_exit < max(chord.first_entry, from)) return {HitEstimate::Kind::miss};
+    return estimate_wires(solid, origin, direction, chord, from);
   }
-  if (sketch.kind != Kind::box) {
-    const float axial = sketch.kind == Kind::sphere ? 1.F : 0.F;
+  if (solid.form != Form::box) {
+    const float axial = solid.form == Form::sphere ? 1.F : 0.F;
     const Vec3f o{origin.x, origin.y, axial * origin.z};
     const Vec3f d{direction.x, direction.y, axial * direction.z};
-    chord.cut(round_chord(o, d, sketch.radius, sketch.pad));
-    if (sketch.bore > 0) {
-      const Chord bore = round_chord(o, d, sketch.bore, sketch.pad);
+    chord.cut(round_chord(o, d, solid.radius, solid.pad));
+    if (solid.bore > 0) {
+      const Chord bore = round_chord(o, d, solid.bore, solid.pad);
       const float until = within ? chord.last_exit : max(chord.last_entry, from);
       const bool outside_hull = chord.last_exit < max(chord.first_entry, from);
       const bool apart = bore.first_entry > until || bore.last_exit < max(chord.first_entry, from);
@@ -130,8 +141,8 @@ AKTIS_FUNCTION Estimate estimate_crossing(const FloatPrimitive& sketch, const Ve
   if (!within) return chord.entry(from);
   if (max(chord.first_entry, from) > chord.last_exit) return {};
   // A line that misses the smaller solid may be running along a face, and leave anywhere.
-  const float begin = from - sketch.pad;
-  return {Estimate::Kind::hit,
+  const float begin = from - solid.pad;
+  return {HitEstimate::Kind::hit,
           chord.last_entry < chord.first_exit ? max(chord.first_exit, begin) : begin,
           chord.last_exit};
 }

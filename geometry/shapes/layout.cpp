@@ -1,5 +1,7 @@
 #include "geometry/shapes/layout.hpp"
 
+#include <fmt/format.h>
+
 #include "geometry/detector.hpp"
 #include "geometry/shapes/require.hpp"
 
@@ -12,8 +14,8 @@ double real(std::uint64_t count) { return static_cast<double>(count); }
 std::vector<Transform> with_room_for(double copies) {
   if (copies == 0) refuse_shape("the layout is empty: each count must be at least 1");
   if (copies > real(limits::placed_solids)) {
-    refuse_shape("the layout has about " + to_text(copies) + " copies; the limit is " +
-                 std::to_string(limits::placed_solids));
+    refuse_shape(fmt::format("the layout has about {} copies; the limit is {}", to_text(copies),
+                             limits::placed_solids));
   }
   std::vector<Transform> result;
   result.reserve(static_cast<std::size_t>(copies));
@@ -32,7 +34,7 @@ Rotation<double> facing_inwards(SinCos polar, SinCos azimuth) {
   return inverse(Rotation<double>{cross(y, z), y, z});
 }
 
-/// `reach` is in pitches.
+/// Adds the copies on one end cap, out to `reach` pitches from the axis.
 void add_cap(std::vector<Transform>& result, double reach, double pitch, double z) {
   const Rotation<double> rotation = z < 0 ? Rotation<double>{} : rotation_about({1, 0, 0}, 180);
   const auto last = static_cast<std::int64_t>(reach);

@@ -23,8 +23,8 @@ struct CylinderLayout {
   double radius = 0, height = 0;
   std::uint64_t rings = 0;  ///< each in the middle of an equal share of the height
   std::uint64_t per_ring = 0;
-  /// With it, each end cap has a square grid of this pitch, with a copy on the axis and the rest
-  /// at least half a pitch inside the radius.
+  /// If it is set, each end cap has a square grid of this pitch, with a copy on the axis and the
+  /// rest at least half a pitch inside the radius.
   std::optional<double> cap_pitch;
 };
 

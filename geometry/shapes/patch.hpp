@@ -1,8 +1,7 @@
-// Bounds, in closed form, on where a simple set of points lies relative to a primitive. They err
-// only towards "may touch", and are exact for flat faces, spheres and parallel tubes.
+// Sets of points whose distances from a plane, a point or an axis can be bounded in closed form.
+// Set-up proves with these bounds that two faces do not touch. They are conservative, and exact for
+// flat faces, spheres and parallel tubes.
 #pragma once
-
-#include <array>
 
 #include "geometry/mesh/triangle.hpp"
 #include "geometry/shapes/primitive.hpp"
@@ -22,58 +21,38 @@ inline double gap(const Interval& a, const Interval& b) {
   return std::max(a.lower - b.upper, b.lower - a.upper);
 }
 
-/// A placed primitive, or one of its faces. Wires are their slab.
-class Patch {
- public:
-  Patch(const Primitive& shape, const Transform& placement) : shape_(shape), frame_(placement) {}
-  Patch(const Bounds& box, const Transform& placement)
-      : Patch(Primitive{0.5 * box.size()}, {placement.rotation, placement.to_outer(box.centre())}) {
+inline Vec3d without_z(const Vec3d& a) { return {a.x, a.y, 0}; }
+
+/// A placed primitive. For a face, it is one of no thickness.
+struct Patch {
+  Primitive solid;
+  Transform frame;
+
+  static Patch of_box(const Bounds& box, const Transform& placement) {
+    return {Box::Prepared{0.5 * box.size()},
+            {placement.rotation, placement.to_outer(box.centre())}};
   }
 
-  /// `face` must be one that the primitive has.
-  Patch face(int face) const;
+  Patch transformed(const Transform& placement) const { return {solid, placement * frame}; }
   Vec3d axis(int i) const {
-    const Rotation<double>& r = frame_.rotation;
-    return {r.x[i], r.y[i], r.z[i]};
+    return {frame.rotation.x[i], frame.rotation.y[i], frame.rotation.z[i]};
   }
-
-  Interval along(const Vec3d& unit) const;
-  Interval from_origin() const;
-  Interval from_z_axis() const;
-
- private:
-  double farthest_along(const Vec3d& local) const;
-
-  Primitive shape_;
-  Transform frame_;
 };
 
+/// The range of the dot products of the points with a unit vector.
+Interval along(const Patch& patch, const Vec3d& unit);
 Interval along(const Triangle& triangle, const Vec3d& unit);
 
-bool has_face(const Primitive& shape, int face);
-bool is_curved(const Primitive& shape, int face);
+/// The range of the points' distances from the origin.
+Interval from_origin(const Patch& patch);
+Interval from_origin(const Triangle& triangle);
 
-/// How deep a set of points, given in a primitive's frame, lies below each of its faces.
-class FaceDepths {
- public:
-  FaceDepths(const Primitive& shape, const Patch& patch);
-  FaceDepths(const Primitive& shape, const Triangle& triangle);
+/// The range of the points' distances from the z axis.
+Interval from_z_axis(const Patch& patch);
+Interval from_z_axis(const Triangle& triangle);
 
-  /// These two are true only if proven.
-  bool inside(double tolerance) const;
-  bool outside(double tolerance) const;
-  /// False only if no point is within `tolerance` of the face, its rim of width `rim` left out.
-  bool may_touch(int face, double tolerance, double rim = 0) const;
-  bool may_touch_any(double tolerance) const;
-
- private:
-  template <class Points>
-  void measure(const Primitive& shape, const Points& points);
-  /// The depth within the pair of faces that `face` belongs to.
-  Interval within_pair(int face) const;
-
-  std::array<Interval, FaceNumber::count> depths_{};
-  bool reflex_ = false;  ///< a sector of over 180 degrees: inside either cut is inside
-};
+/// A lower bound on the distance from the z axis, since no point is nearer to it than to a plane
+/// through it. It tries the plane that faces `towards`, and those along the patch's axes.
+double least_distance_from_z_axis(const Patch& patch, const Vec3d& towards);
 
 }  // namespace aktis

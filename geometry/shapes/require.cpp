@@ -1,21 +1,16 @@
 #include "geometry/shapes/require.hpp"
 
-#include <locale>
-#include <sstream>
+#include <fmt/format.h>
 
+#include "core/base/format.hpp"
 #include "geometry/detector.hpp"
 
 namespace aktis {
 
-std::string to_text(double value) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << value + 0.0;  // no "-0"
-  return text.str();
-}
+std::string to_text(double value) { return format_number(value, 6); }
 
 std::string to_text(const Vec3d& point) {
-  return "(" + to_text(point.x) + ", " + to_text(point.y) + ", " + to_text(point.z) + ")";
+  return fmt::format("({}, {}, {})", to_text(point.x), to_text(point.y), to_text(point.z));
 }
 
 void require_positive(double length, const std::string& name) {
@@ -30,5 +25,7 @@ void require_not_negative(double length, const std::string& name) {
                  to_text(limits::coordinate));
   }
 }
+
+bool is_coordinate(double value) { return std::abs(value) <= 2 * limits::coordinate; }
 
 }  // namespace aktis

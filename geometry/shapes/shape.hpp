@@ -1,42 +1,44 @@
-// The shapes that photons are traced against: meshes, and primitives without facets. Primitives
+// The shapes that photons are traced against: meshes, and exact solids ("primitives"). Primitives
 // are centred on their own origin, and their sizes are positive.
 #pragma once
 
-#include <cstdint>
+#include <stdexcept>
+#include <type_traits>
 #include <variant>
 
-#include "geometry/mesh/mesh.hpp"
+#include "geometry/shapes/kinds/box.hpp"
+#include "geometry/shapes/kinds/sphere.hpp"
+#include "geometry/shapes/kinds/tube.hpp"
+#include "geometry/shapes/kinds/wires.hpp"
 
 namespace aktis {
 
-struct Box {
-  Vec3d size;
+/// Passes every kind of primitive to `List`. A new kind goes last; see kind.hpp.
+template <template <class...> class List>
+using PrimitiveKinds = List<Box, Sphere, Tube, Wires>;
+
+template <class... Kinds>
+struct MeshOrKind {
+  using Variant = std::variant<Mesh, Kinds...>;
+  static_assert((std::is_same_v<std::variant_alternative_t<Kinds::file_code, Variant>, Kinds> &&
+                 ...),
+                "converted files and hashes store a kind's position in the list");
 };
 
-struct Sphere {
-  double radius = 0;
-};
+using Shape = PrimitiveKinds<MeshOrKind>::Variant;
 
-/// A cylinder along z; hollow with an inner radius, and a sector with a sweep below 360 degrees.
-struct Tube {
-  double radius = 0;
-  double height = 0;
-  double inner_radius = 0;  ///< below the radius
-  double start_angle = 0;   ///< from +x towards +y
-  double sweep_angle = 360;
-};
-
-/// Parallel round wires whose axes lie in the plane z = 0, cut off at the rectangle
-/// |x| <= width / 2, |y| <= height / 2. They run at `angle` from +x towards +y, and wire k passes
-/// the origin at the signed distance offset + k pitch, counted to the left of that direction.
-struct Wires {
-  double width = 0, height = 0;
-  double radius = 0;
-  double pitch = 0;  ///< more than twice the radius
-  double angle = 0;
-  double offset = 0;
-};
-
-using Shape = std::variant<Mesh, Box, Sphere, Tube, Wires>;
+/// Calls `function` with the kind that `shape` holds, which must not be a mesh.
+template <class Function>
+auto visit_kind(const Shape& shape, const Function& function) {
+  return std::visit(
+      [&](const auto& kind) -> std::invoke_result_t<Function, const Box&> {
+        if constexpr (std::is_same_v<decltype(kind), const Mesh&>) {
+          throw std::logic_error("a mesh is not a primitive");
+        } else {
+          return function(kind);
+        }
+      },
+      shape);
+}
 
 }  // namespace aktis

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/error.hpp"
+#include "geometry/shapes/require.hpp"
 #include "io/config/geometry/part_limits.hpp"
 #include "io/converted/layout.hpp"
 
@@ -18,9 +19,6 @@ void check_index(const std::optional<std::uint32_t>& index, const std::vector<T>
   require(!index || *index < list.size(), "an index lies beyond its list");
 }
 
-/// A shape may be as large as a world that spans all coordinates.
-bool is_coordinate(double value) { return std::abs(value) <= 2 * limits::coordinate; }
-bool is_size(double value) { return value > 0 && is_coordinate(value); }
 bool is_point(const Vec3d& p) {
   return is_coordinate(p.x) && is_coordinate(p.y) && is_coordinate(p.z);
 }
@@ -30,7 +28,7 @@ void check_placement(const Transform& t) {
           "a placement is not rigid");
 }
 
-bool is_sound(const Mesh& mesh) {
+bool is_valid(const Mesh& mesh) {
   for (const Vec3d& vertex : mesh.vertices) {
     if (!is_point(vertex)) return false;
   }
@@ -38,24 +36,6 @@ bool is_sound(const Mesh& mesh) {
     if (std::max({a, b, c}) >= mesh.vertices.size() || a == b || b == c || c == a) return false;
   }
   return !mesh.triangles.empty() && mesh.rounding >= 0 && mesh.facet_error >= 0;
-}
-
-bool is_sound(const Box& box) {
-  return is_size(box.size.x) && is_size(box.size.y) && is_size(box.size.z);
-}
-
-bool is_sound(const Sphere& sphere) { return is_size(sphere.radius); }
-
-bool is_sound(const Tube& tube) {
-  return is_size(tube.radius) && is_size(tube.height) && tube.inner_radius >= 0 &&
-         tube.inner_radius < tube.radius && is_coordinate(tube.start_angle) &&
-         tube.sweep_angle > 0 && tube.sweep_angle <= 360;
-}
-
-bool is_sound(const Wires& wires) {
-  return is_size(wires.width) && is_size(wires.height) && is_size(wires.radius) &&
-         is_size(wires.pitch) && wires.pitch > 2 * wires.radius && is_coordinate(wires.angle) &&
-         is_coordinate(wires.offset);
 }
 
 void check_items(const std::vector<Item>& items, const Detector& detector) {
@@ -123,7 +103,9 @@ void check_nesting(const VolumeTree& tree) {
 
 void check(const Detector& detector) {
   for (const Shape& shape : detector.shapes) {
-    require(std::visit([](const auto& form) { return is_sound(form); }, shape),
+    const auto* mesh = std::get_if<Mesh>(&shape);
+    require(mesh != nullptr ? is_valid(*mesh)
+                            : visit_kind(shape, [](const auto& kind) { return kind.is_valid(); }),
             "a shape is malformed");
   }
   check_index(detector.world, detector.materials);

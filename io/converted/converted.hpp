@@ -19,7 +19,7 @@ Detector read_converted(const std::filesystem::path& file);
 
 /// An import and its warnings, on their way from one process to another.
 std::string import_bytes(const Import& import, const Warnings& warnings);
-/// `file` is what was imported. Adds to `warnings`.
+/// The reverse of import_bytes. `file` is the file that was imported. Appends to `warnings`.
 Import read_import(std::string_view bytes, const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace aktis

@@ -1,5 +1,6 @@
 // The order of a converted file's fields, for its writer and its reader alike. Files of format 1
-// must stay readable: a new field needs a new format, and a new kind of shape goes last.
+// must stay readable: a new field needs a new format, and a new kind of shape goes last in its
+// list.
 #pragma once
 
 #include <cstdint>
@@ -29,9 +30,6 @@ struct Optics {
   std::vector<Definition> materials, surfaces;
 };
 
-template <class>
-inline constexpr bool unknown = false;
-
 /// Calls `each` with the fields of `x`, which may be const.
 template <class Struct, class Each>
 void fields(Struct& x, Each& each) {
@@ -53,14 +51,6 @@ void fields(Struct& x, Each& each) {
     each(x.rotation, x.position);
   } else if constexpr (is_same_v<T, Mesh>) {
     each(x.vertices, x.triangles, x.rounding, x.facet_error);
-  } else if constexpr (is_same_v<T, Box>) {
-    each(x.size);
-  } else if constexpr (is_same_v<T, Sphere>) {
-    each(x.radius);
-  } else if constexpr (is_same_v<T, Tube>) {
-    each(x.radius, x.height, x.inner_radius, x.start_angle, x.sweep_angle);
-  } else if constexpr (is_same_v<T, Wires>) {
-    each(x.width, x.height, x.radius, x.pitch, x.angle, x.offset);
   } else if constexpr (is_same_v<T, Solid>) {
     each(x.name, x.shape, x.inside, x.outside, x.surface);
   } else if constexpr (is_same_v<T, PartUse>) {
@@ -80,7 +70,7 @@ void fields(Struct& x, Each& each) {
   } else if constexpr (is_same_v<T, VolumeTree>) {
     each(x.logical, x.physical, x.borders, x.world);
   } else {
-    static_assert(unknown<T>, "this type has no place in the format yet");
+    T::fields(x, each);  // a kind of primitive
   }
 }
 

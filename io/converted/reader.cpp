@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <zlib.h>
 
 #include <cmath>
@@ -13,9 +15,9 @@
 namespace aktis {
 namespace {
 
-class Reader {
+class ConvertedReader {
  public:
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+  explicit ConvertedReader(std::string_view bytes) : rest_(bytes) {}
 
   template <class... T>
   void operator()(T&... values) {
@@ -88,9 +90,11 @@ std::string_view body(std::string_view bytes, const std::string& file) {
   }
   const std::string_view format = bytes.substr(0, line_end).substr(converted::signature.size());
   if (format != std::to_string(converted::format)) {
-    throw InputError(file, "this file has format " + text::excerpt(format) +
-                               ", but this version of Aktis reads format " +
-                               std::to_string(converted::format) + "; use a newer Aktis");
+    throw InputError(
+        file,
+        fmt::format(
+            "this file has format {}, but this version of Aktis reads format {}; use a newer Aktis",
+            quote(format), converted::format));
   }
   std::uint32_t stored = 0;
   if (bytes.size() > line_end + sizeof(stored)) {
@@ -107,8 +111,8 @@ Detector read_definition(const std::string& section, const converted::Definition
                          const std::filesystem::path& file) {
   config::Document document(quote(definition.name),
                             "{\"" + section + R"(": {"stored": )" + definition.json + "}}");
-  Warnings told_at_conversion;
-  config::Context context(file, told_at_conversion);
+  Warnings given_at_conversion;
+  config::Context context(file, given_at_conversion);
   Detector holder;
   const config::Optics optics(config::Node(document), context, holder);
   if ((section == "materials" ? holder.materials.size() : holder.surfaces.size()) != 1) {
@@ -157,8 +161,8 @@ Surface stored_surface(const converted::Definition& definition, bool from_geant4
   return surface;
 }
 
-/// Reads all that is left.
-Detector decode(Reader& reader, const std::filesystem::path& file) {
+/// Reads the optics and the detector, which must be all that is left.
+Detector decode(ConvertedReader& reader, const std::filesystem::path& file) {
   converted::Optics optics;
   Detector detector;
   reader(optics, detector);
@@ -174,7 +178,7 @@ Detector decode(Reader& reader, const std::filesystem::path& file) {
 
 void name_places(Detector& detector, const std::string& file) {
   const auto name = [](std::vector<Item>& items, const std::string& list) {
-    for (std::size_t i = 0; i < items.size(); ++i) items[i].where = list + std::to_string(i);
+    for (std::size_t i = 0; i < items.size(); ++i) items[i].where = fmt::format("{}{}", list, i);
   };
   name(detector.items, file + ": item ");
   for (Part& part : detector.parts) {
@@ -191,7 +195,7 @@ std::uint32_t converted::checksum(std::string_view bytes) {
 }
 
 Import read_import(std::string_view bytes, const std::filesystem::path& file, Warnings& warnings) {
-  Reader reader(bytes);
+  ConvertedReader reader(bytes);
   Warnings own;
   std::vector<std::string> inputs;
   reader(own, inputs);
@@ -205,7 +209,7 @@ Detector read_converted(const std::filesystem::path& file) {
   const std::string bytes = read_file(file, limits::mesh_bytes);
   const std::string_view content = body(bytes, file.string());
   try {
-    Reader reader(content);
+    ConvertedReader reader(content);
     Detector detector = decode(reader, file);
     name_places(detector, file.string());
     converted::check(detector);

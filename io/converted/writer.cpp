@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <zlib.h>
 
 #include <algorithm>
@@ -12,7 +14,7 @@
 namespace aktis {
 namespace {
 
-class Writer {
+class ConvertedWriter {
  public:
   template <class... T>
   void operator()(const T&... values) {
@@ -92,7 +94,7 @@ converted::Optics optics_of(const Detector& detector) {
 }  // namespace
 
 std::string import_bytes(const Import& import, const Warnings& warnings) {
-  Writer writer;
+  ConvertedWriter writer;
   Warnings sent;  // TRANSITION: send `warnings` itself
   for (const Diagnostic& d : warnings) sent.push_back(d.code.empty() ? Diagnostic(d.text()) : d);
   writer(sent, std::vector<std::string>(import.inputs.begin(), import.inputs.end()),
@@ -101,8 +103,8 @@ std::string import_bytes(const Import& import, const Warnings& warnings) {
 }
 
 std::string converted_bytes(const Detector& detector) {
-  Writer writer;
-  writer.bytes = std::string(converted::signature) + std::to_string(converted::format) + "\n";
+  ConvertedWriter writer;
+  writer.bytes = fmt::format("{}{}\n", converted::signature, converted::format);
   writer(optics_of(detector), detector);
   writer(converted::checksum(writer.bytes));
   return gzipped(writer.bytes);

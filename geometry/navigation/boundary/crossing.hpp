@@ -1,4 +1,4 @@
-// What a photon finds at the end of a straight flight.
+// What a photon finds at the end of a ray segment.
 #pragma once
 
 #include "geometry/navigation/traversal/face_hit.hpp"
@@ -7,21 +7,23 @@ namespace aktis {
 
 struct BoundaryCrossing {
   enum class Kind : std::uint32_t {
-    none,          ///< no face within the flight
+    none,          ///< no face within the segment
     boundary,      ///< one interface, however many faces coincide there
     graze,         ///< in and straight out again, across an edge
     inconsistent,  ///< a face that expects the photon in another medium
-    escape,        ///< out of the world volume of a given tree
+    escape,        ///< out of the world volume of an explicit hierarchy
   };
 
   Kind kind = Kind::none;
   std::uint32_t volume = 0, medium = 0;  ///< beyond it
-  /// That owns the surface, or else the first one crossed. In a given tree, the one being entered.
+  /// The solid whose surface applies, or else the first one crossed. In an explicit hierarchy, the
+  /// solid being entered.
   std::uint32_t solid = none;
   std::uint32_t surface = none, channel = none;
   Vec3f normal;  ///< against the ray
-  /// Where along the ray to put down a photon that turns back, and one that passes. Both points lie
-  /// on the line that was traced, so they are on the right side of every face, even in a corner.
+  /// Where along the ray a photon starts again if it is reflected, and if it is transmitted. Both
+  /// points lie on the ray that was traced, so they are on the right side of every face, even in a
+  /// corner.
   double before = 0, after = 0;
   Vec3f shift;  ///< by which the ray was moved aside, to miss an edge
 };
@@ -34,15 +36,12 @@ AKTIS_FUNCTION std::uint32_t medium_beyond(const Sides& sides, bool entering) {
   return entering ? sides.inside : sides.outside;
 }
 
-/// `clearing` before the distance t, but never behind the ray's start.
-AKTIS_FUNCTION double short_of(double t, float clearing) {
-  return max(t - clearing, max(0.5 * t, 0.0));
-}
+/// The distance `bump` before t, but never behind the ray's origin.
+AKTIS_FUNCTION double short_of(double t, float bump) { return max(t - bump, max(0.5 * t, 0.0)); }
 
-/// The passage through a face that no other lies near.
-AKTIS_FUNCTION BoundaryCrossing pass_lone_face(const FaceHit& face, const Sides& sides,
-                                               float clearing, std::uint32_t volume,
-                                               std::uint32_t medium) {
+/// The crossing of a face that no other lies near.
+AKTIS_FUNCTION BoundaryCrossing cross_lone_face(const FaceHit& face, const Sides& sides, float bump,
+                                                std::uint32_t volume, std::uint32_t medium) {
   const bool fits =
       (sides.bits & Sides::declared) == 0 || medium == medium_before(sides, face.entering);
   const std::uint32_t next_volume = face.entering ? sides.volume : sides.mother;
@@ -54,8 +53,8 @@ AKTIS_FUNCTION BoundaryCrossing pass_lone_face(const FaceHit& face, const Sides&
       sides.surface,
       sides.channel,
       face.normal,
-      short_of(face.t, clearing),
-      max(face.t, 0.0) + clearing,
+      short_of(face.t, bump),
+      max(face.t, 0.0) + bump,
       {}};
   if ((sides.bits & Sides::in_hierarchy) != 0 && !face.entering) {
     const bool escapes = sides.mother == world_volume;

@@ -1,25 +1,17 @@
-// The interface between two volumes of a given tree, by Geant4's rules.
+// The interface between two volumes of an explicit hierarchy, by Geant4's rules.
 #pragma once
 
+#include "core/base/search.hpp"
 #include "geometry/navigation/boundary/crossing.hpp"
 
 namespace aktis {
 
-AKTIS_FUNCTION bool is_given(const GeometryView& geometry) { return geometry.explicit_hierarchy; }
-
 AKTIS_FUNCTION std::uint32_t border_between(const GeometryView& geometry,
                                             const VolumeIdentity& from, const VolumeIdentity& to) {
   const BorderTo* borders = geometry.borders + from.first_border;
-  for (std::uint32_t lower = 0, upper = from.borders; lower < upper;) {
-    const std::uint32_t middle = (lower + upper) / 2;
-    if (borders[middle].to == to.physical) return borders[middle].surface;
-    if (borders[middle].to < to.physical) {
-      lower = middle + 1;
-    } else {
-      upper = middle;
-    }
-  }
-  return none;
+  const std::uint32_t i = partition_index(
+      std::uint32_t{0}, from.borders, [&](std::uint32_t k) { return borders[k].to < to.physical; });
+  return i < from.borders && borders[i].to == to.physical ? borders[i].surface : none;
 }
 
 struct Interface {
@@ -40,9 +32,9 @@ AKTIS_FUNCTION Interface interface_between(const GeometryView& geometry, std::ui
   return {from.skin, from.skin_detects != 0};
 }
 
-/// Completes a passage from the volume `left` to `crossing.volume`, whatever lay between them.
-AKTIS_FUNCTION void join_volumes(const GeometryView& geometry, std::uint32_t left,
-                                 BoundaryCrossing& crossing) {
+/// Completes a crossing from the volume `left` to `crossing.volume`, whatever lay between them.
+AKTIS_FUNCTION void resolve_explicit_interface(const GeometryView& geometry, std::uint32_t left,
+                                               BoundaryCrossing& crossing) {
   crossing.medium = geometry.volumes[crossing.volume].medium;
   if (crossing.volume == left) {
     crossing.kind = BoundaryCrossing::Kind::graze;

@@ -1,22 +1,21 @@
-// The quick way through a flat face that touches others: set-up has charted what lies beyond each
-// part of it.
+// The fast crossing of a flat face that touches other solids. Set-up has stored, in a
+// face-neighbour map, what lies beyond each part of the face.
 #pragma once
 
 #include "geometry/navigation/boundary/crossing.hpp"
 
 namespace aktis {
 
-/// The index in `stored_crossings` for a ray through a face in contact; 0 where its chart does not
-/// tell.
-AKTIS_FUNCTION std::uint32_t charted_way(const GeometryView& geometry, const FaceHit& face,
-                                         const Sides& sides, const Ray& ray) {
+/// The index in `stored_crossings` for a hit on a face in contact; 0 where its map has no answer.
+AKTIS_FUNCTION std::uint32_t look_up_crossing(const GeometryView& geometry, const FaceHit& face,
+                                              const Sides& sides, const Ray& ray) {
   if (sides.first_neighbour_map == none || face.cosine < NeighbourMapNode::least_cosine ||
       face.clearance <= geometry.edge_zone()) {
     return 0;
   }
   const Vec3d point = ray.at(face.t);
   AKTIS_NO_UNROLL
-  for (std::uint32_t next = geometry.neighbour_maps[sides.first_neighbour_map + face.serial];;) {
+  for (std::uint32_t next = geometry.neighbour_maps[sides.first_neighbour_map + face.number];;) {
     const NeighbourMapNode node = load(geometry.neighbour_map_nodes[next]);
     if (node.is_region()) return face.entering ? node.second : node.first;
     const auto height = static_cast<float>(dot(cast<double>(node.normal), point) - node.offset);
@@ -25,24 +24,24 @@ AKTIS_FUNCTION std::uint32_t charted_way(const GeometryView& geometry, const Fac
   }
 }
 
-/// Sets `crossing` for the first face that a ray meets. False if only the careful path can tell.
-AKTIS_FUNCTION bool pass_charted_face(const GeometryView& geometry, const FaceHit& face,
+/// Sets `crossing` for the first face that a ray hits. False if that needs the robust path.
+AKTIS_FUNCTION bool cross_mapped_face(const GeometryView& geometry, const FaceHit& face,
                                       const Sides& sides, const Ray& ray, std::uint32_t volume,
                                       std::uint32_t medium, BoundaryCrossing& crossing) {
-  const std::uint32_t index = charted_way(geometry, face, sides, ray);
+  const std::uint32_t index = look_up_crossing(geometry, face, sides, ray);
   if (index == 0) return false;
-  const StoredCrossing way = load(geometry.stored_crossings[index]);
-  if (way.from_volume != volume || way.from_medium != medium) return false;
-  const float clearing = face.clearing(geometry.bump_distance);
-  crossing = {way.escapes ? BoundaryCrossing::Kind::escape : BoundaryCrossing::Kind::boundary,
-              way.volume,
-              way.medium,
-              way.solid,
-              way.surface,
-              way.channel,
+  const StoredCrossing stored = load(geometry.stored_crossings[index]);
+  if (stored.from_volume != volume || stored.from_medium != medium) return false;
+  const float bump = face.bump(geometry.bump_distance);
+  crossing = {stored.escapes ? BoundaryCrossing::Kind::escape : BoundaryCrossing::Kind::boundary,
+              stored.volume,
+              stored.medium,
+              stored.solid,
+              stored.surface,
+              stored.channel,
               face.normal,
-              short_of(face.t, clearing),
-              max(face.t, 0.0) + clearing,
+              short_of(face.t, bump),
+              max(face.t, 0.0) + bump,
               crossing.shift};
   return true;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "geometry/navigation/traversal/traversal.hpp"
-#include "geometry/shapes/primitive.hpp"
 
 namespace aktis {
 
@@ -19,7 +18,7 @@ class BoxProbe {
                    unrotate({magnitudes(r.x), magnitudes(r.y), magnitudes(r.z)}, half_));
     local.world_half_ = half_;
     local.to_world_ = r;
-    local.tree_origin_ = to_world.to_local(instance.centre);
+    local.bvh_origin_ = to_world.to_local(instance.centre);
     return local;
   }
 
@@ -29,7 +28,7 @@ class BoxProbe {
     for (int axis = 0; axis < 3; ++axis) {
       const float lower = biased_byte(node.lower[axis], child);
       const float upper = biased_byte(node.upper[axis], child);
-      const auto middle = static_cast<float>(centre_[axis] - tree_origin_[axis]);
+      const auto middle = static_cast<float>(centre_[axis] - bvh_origin_[axis]);
       const auto half = static_cast<float>(half_[axis]);
       overlaps = overlaps && lower <= upper &&
                  std::fma(lower, node.scale[axis], node.origin[axis]) <= middle + half &&
@@ -49,15 +48,15 @@ class BoxProbe {
   }
 
   AKTIS_FUNCTION bool misses(const Primitive& shape) const {
-    const Vec3d margins = box_margins(shape.half, centre_);
+    const Vec3d margins = box_margins(shape.half(), centre_);
     const Vec3d outer = margins + half_, inner = margins - half_;
     if (min(outer.x, min(outer.y, outer.z)) < 0) return true;
-    if (shape.kind == Primitive::Kind::box) return min(inner.x, min(inner.y, inner.z)) > 0;
-    return std::abs(depth_in(shape, centre_)) > norm(world_half_);
+    if (shape.holds<Box::Prepared>()) return min(inner.x, min(inner.y, inner.z)) > 0;
+    return std::abs(shape.depth(centre_)) > norm(world_half_);
   }
 
  private:
-  /// All three lie beyond one side of the box that reaches `half` from 0.
+  /// Whether all three points lie beyond one side of the box that reaches `half` from the origin.
   AKTIS_FUNCTION static bool lie_aside(const Vec3d& a, const Vec3d& b, const Vec3d& c,
                                        const Vec3d& half) {
     bool aside = false;
@@ -74,7 +73,7 @@ class BoxProbe {
   }
 
   Vec3d centre_, half_, world_half_;
-  Vec3d tree_origin_;
+  Vec3d bvh_origin_;
   Rotation<double> to_world_;
 };
 
@@ -94,6 +93,7 @@ AKTIS_COLD_FUNCTION bool box_is_clear(const GeometryView& geometry, std::uint32_
   stack.links[2] = record.contents;
   AKTIS_NO_UNROLL
   for (int pending = 3; pending > 1;) {
+    AKTIS_ASSERT(pending <= TraversalStack::capacity);
     const BvhLink link = stack.links[--pending];
     if (link.is_either(LinkTarget::world_node)) {
       const BvhNode node = load(geometry.nodes[link.index()]);
@@ -107,7 +107,7 @@ AKTIS_COLD_FUNCTION bool box_is_clear(const GeometryView& geometry, std::uint32_
       local = world.seen_by(geometry, instance);
       stack.links[pending++] = instance.root;
     } else if (link.target() == LinkTarget::primitive) {
-      if (!local.misses(geometry.primitives[link.index()])) return false;
+      if (!local.misses(geometry.primitives[link.index()].solid)) return false;
     } else if (link.target() == LinkTarget::triangle_pair) {
       const ExactTrianglePair& pair = geometry.exact_triangle_pairs[link.index()];
       const bool single = geometry.triangle_pairs[link.index()].tag.has(TrianglePairTag::single);

@@ -1,4 +1,4 @@
-// Finds the volume and the medium at a point in a kernel, by following a line from a point where
+// Finds the volume and the medium at a point within a kernel, by tracing a line from a point where
 // they are known. The first such point comes from `locate`, on the host.
 #pragma once
 
@@ -18,8 +18,9 @@ AKTIS_FUNCTION float surface_tolerance(const GeometryView& geometry) {
   return max(1e-6F, 4 * geometry.bump_distance);
 }
 
-/// Goes `length` along `direction`, or just beyond a face that lies there. For each stretch between
-/// faces it calls `visit(start, distance to that start, length)`, and stops if that returns false.
+/// Moves `length` along `direction`, or to just beyond a face that lies there. For each interval
+/// between faces it calls `visit(start, distance to that start, length)`, and stops if that returns
+/// false.
 template <class Visit>
 AKTIS_FUNCTION Location follow_line(const GeometryView& geometry, Location at,
                                     const Vec3f& direction, double length, const Visit& visit) {
@@ -28,7 +29,7 @@ AKTIS_FUNCTION Location follow_line(const GeometryView& geometry, Location at,
   AKTIS_NO_UNROLL
   for (double done = 0; done < length;) {
     const double rest = length - done;
-    // A face that the line grazes counts from where a photon would be put down before it.
+    // A face that the line grazes counts from its bump distance on, so the ray must reach further.
     const auto reach =
         static_cast<float>(std::fma(1 + 0x1p-23, rest, 0x1p20 * geometry.bump_distance));
     Ray ray{at.position, direction};
@@ -49,18 +50,18 @@ AKTIS_FUNCTION Location follow_line(const GeometryView& geometry, Location at,
   return at;
 }
 
-/// Ends within 2^-23 of the way's length from `target`, as directions are floats, or just clear of
-/// a face that lies there. It is the cheapest way to a point that need not be exact.
+/// The cheapest way to a point that need not be exact. As directions are floats, it ends within
+/// 2^-23 of the distance travelled from `target`, or just clear of a face that lies there.
 AKTIS_COLD_FUNCTION Location move_towards(const GeometryView& geometry, const Location& from,
                                           const Vec3d& target) {
-  const Vec3d way = target - from.position;
-  const double length = norm(way);
-  if (length <= geometry.noise()) return from;
-  return follow_line(geometry, from, cast<float>((1 / length) * way), length,
+  const Vec3d offset = target - from.position;
+  const double length = norm(offset);
+  if (length <= geometry.rounding()) return from;
+  return follow_line(geometry, from, cast<float>((1 / length) * offset), length,
                      [](const Location&, double, double) { return true; });
 }
 
-/// What is at `target`. A point on a face is moved to the side that `heading` leads to.
+/// The location of `target`. A point on a face is moved to the side that `heading` leads to.
 AKTIS_COLD_FUNCTION Location locate_from(const GeometryView& geometry, const Location& anchor,
                                          const Vec3d& target, const Vec3f& heading) {
   const float zone = surface_tolerance(geometry);
@@ -79,7 +80,7 @@ AKTIS_COLD_FUNCTION Location locate_from(const GeometryView& geometry, const Loc
   return {clear ? target : at.position, at.volume, at.medium};
 }
 
-/// A heading for points that have none. It lies in no plane that a user would choose.
+/// A direction for points that have none. It lies in no plane that a user would choose.
 AKTIS_FUNCTION Vec3f generic_direction() { return {0.3826834F, 0.5430428F, 0.7474342F}; }
 
 }  // namespace aktis

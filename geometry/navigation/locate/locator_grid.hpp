@@ -1,4 +1,5 @@
-// A grid of located points, which keeps the way to any other point short, or spares it.
+// A grid of located points. Any other point is located by a short line from that of its cell, or
+// with no line at all if the cell holds no face.
 #pragma once
 
 #include "geometry/navigation/locate/location.hpp"
@@ -12,8 +13,8 @@ struct alignas(16) LocatorCell {
   std::uint32_t volume, medium;
 };
 
-/// What it finds does not depend on the grid, but for the side that rounding gives a point on a
-/// face. Points beyond the grid are found too, from its nearest cell.
+/// The result does not depend on the grid, except for the side that rounding gives to a point on a
+/// face. A point beyond the grid is located from the nearest cell.
 struct LocatorGrid {
   const LocatorCell* cells = nullptr;
   Vec3d lower, step;
@@ -25,6 +26,7 @@ struct LocatorGrid {
 
   AKTIS_FUNCTION LocatorCell locate_cell(const GeometryView& geometry, const Location& root,
                                          std::uint32_t cell) const {
+    AKTIS_EXPECT(cell < cell_count());
     const Vec3d place = cast<double>(
         Vec3<std::uint32_t>{cell % size.x, cell / size.x % size.y, cell / size.x / size.y});
     const Vec3d centre =
@@ -55,7 +57,7 @@ struct LocatorGrid {
     return locate_from(geometry, {cell.anchor, cell.volume, medium}, point, heading);
   }
 
-  /// The volume as a Birth has it: none outside the world.
+  /// The volume in which a primary photon starts there: none outside the world.
   AKTIS_FUNCTION std::uint32_t start_volume(const GeometryView& geometry,
                                             const Location& at) const {
     if (at.volume != world_volume) return at.volume;

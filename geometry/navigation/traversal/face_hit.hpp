@@ -1,32 +1,32 @@
 // The exact test of a ray against one triangle or primitive, in double. These tests alone decide
-// what a ray meets, so the answer does not depend on any tree.
+// what a ray hits, so the answer does not depend on any BVH.
 #pragma once
 
-#include "geometry/shapes/primitive.hpp"
+#include "geometry/navigation/geometry_view.hpp"
 
 namespace aktis {
 
-/// A crossing of a placed solid's surface.
+/// Where a ray passes through one face of a placed solid.
 struct FaceHit {
-  /// The serial of a crossing that was not asked for, and is told of because it lies on an edge.
-  static constexpr std::uint32_t only_an_edge = none;
+  /// The `number` of a hit that the caller rejected, but must know of because it lies on an edge.
+  static constexpr std::uint32_t edge_only = none;
 
-  double t = FirstCrossing::far;
+  double t = FirstHit::far;
   Vec3f normal;         ///< in the world, against the ray
   float cosine = 1;     ///< of the angle of incidence
   float clearance = 0;  ///< at most the distance from the ray to the face's edges
   std::uint32_t solid = none;
-  std::uint32_t serial = 0;  ///< within its solid: a triangle's number, or a FaceNumber
+  std::uint32_t number = 0;  ///< of the face or triangle, within its solid
   bool entering = false;
   bool two_sided = false;
-  bool contact = false;
+  bool contact = false;  ///< the face may coincide with one of another solid
 
   AKTIS_FUNCTION bool found() const { return solid != none; }
 
-  /// Equal distances go by identity.
+  /// Equal distances are ordered by the numbers of the solid and the face.
   AKTIS_FUNCTION bool precedes(const FaceHit& other) const {
     if (t != other.t) return t < other.t;
-    return solid != other.solid ? solid < other.solid : serial < other.serial;
+    return solid != other.solid ? solid < other.solid : number < other.number;
   }
 
   /// From within a volume, one sees its exits, its daughters' entries, and both sides of sheets.
@@ -44,7 +44,7 @@ struct FaceHit {
   }
 
   /// The distance along the ray that takes a photon `bump_distance` away from the face.
-  AKTIS_FUNCTION float clearing(float bump_distance) const {
+  AKTIS_FUNCTION float bump(float bump_distance) const {
     return bump_distance / max(cosine, 0x1p-20F);
   }
 };
@@ -66,9 +66,9 @@ AKTIS_FUNCTION Vec3f to_world(const Instance& instance, const Vec3f& a) {
 
 /// Möller and Trumbore, "Fast, minimum storage ray-triangle intersection", JGT 2(1), 1997. It is
 /// watertight because each triangle reaches beyond its edges by more than the test's rounding.
-/// `triangle` is twice the quad's index, plus one for its second half.
-AKTIS_FUNCTION FaceHit cross_triangle(const GeometryView& geometry, const Instance& instance,
-                                      const LocalRay& ray, std::uint32_t triangle) {
+/// `triangle` is twice the pair's index, plus one for its second triangle.
+AKTIS_FUNCTION FaceHit intersect_triangle(const GeometryView& geometry, const Instance& instance,
+                                          const LocalRay& ray, std::uint32_t triangle) {
   const TrianglePairTag tag = load(geometry.triangle_pairs[triangle / 2].tag);
   const Vec3d* corners = &geometry.exact_triangle_pairs[triangle / 2].a;
   const std::uint32_t half = triangle % 2;
@@ -82,7 +82,7 @@ AKTIS_FUNCTION FaceHit cross_triangle(const GeometryView& geometry, const Instan
   const double v = -dot(ab, moment);
   const double w = area - u - v;
   const double least = area > 0 ? min(min(u, v), w) : -max(max(u, v), w);
-  const double slack = geometry.noise() * tag.size;
+  const double slack = geometry.rounding() * tag.size;
   if (least < -slack || std::abs(area) <= slack) return {};
 
   const Vec3d scaled = (1 / area) * normal;  // against the ray, of length 1 / cosine
@@ -93,39 +93,39 @@ AKTIS_FUNCTION FaceHit cross_triangle(const GeometryView& geometry, const Instan
           cosine,
           static_cast<float>(least) / tag.size,
           instance.first + tag.member(),
-          2 * tag.serial + half,
+          2 * tag.number + half,
           area > 0,
           tag.has(TrianglePairTag::two_sided),
           tag.has(TrianglePairTag::contact)};
 }
 
-/// The first crossing of a primitive within (after, before] that `accept` takes.
+/// The first hit on a primitive within (after, before] for which `accept` is true.
 template <class Accept>
-AKTIS_FUNCTION FaceHit cross_primitive(const GeometryView& geometry, const Instance& instance,
-                                       const LocalRay& ray, double after, double before,
-                                       const Accept& accept) {
-  const Primitive& shape = geometry.primitives[instance.root.index()];
+AKTIS_FUNCTION FaceHit intersect_primitive(const GeometryView& geometry, const Instance& instance,
+                                           const LocalRay& ray, double after, double before,
+                                           const Accept& accept) {
+  const PrimitiveRecord& shape = geometry.primitives[instance.root.index()];
   for (;;) {
-    const auto afresh = [](const Vec3d& a) {
+    const auto unhoisted = [](const Vec3d& a) {
       return Vec3d{hide_from_optimizer(a.x), hide_from_optimizer(a.y), hide_from_optimizer(a.z)};
     };
-    FirstCrossing line{afresh(ray.origin), afresh(ray.direction), after, geometry.noise()};
-    cross_primitive(shape, line);
-    if (line.t > before) return {};
-    const float slope = line.slope;
+    FirstHit hit{unhoisted(ray.origin), unhoisted(ray.direction), after, geometry.rounding()};
+    shape.solid.intersect(hit);
+    if (hit.t > before) return {};
+    const float slope = hit.slope;
     const Sides& sides = geometry.sides[instance.first];
-    const bool contact = (sides.bits & Sides::first_face << line.face) != 0 ||
-                         line.clearance < Sides::rim * sides.tolerance;
-    FaceHit face{line.t,          to_world(instance, slope < 0 ? line.normal : -line.normal),
-                 std::abs(slope), line.clearance,
-                 instance.first,  static_cast<std::uint32_t>(line.face),
+    const bool contact = (sides.contact_faces & face_bit(hit.face)) != 0 ||
+                         hit.clearance < Sides::rim * sides.tolerance;
+    FaceHit face{hit.t,           to_world(instance, slope < 0 ? hit.normal : -hit.normal),
+                 std::abs(slope), hit.clearance,
+                 instance.first,  static_cast<std::uint32_t>(hit.face),
                  slope < 0,       shape.two_sided,
                  contact};
     if (accept(face)) return face;
-    // Within rounding of an edge the order of two crossings means nothing: let the caller know.
-    face.serial = FaceHit::only_an_edge;
-    if (face.clearance <= 2 * geometry.noise() && face.t > 0) return face;
-    after = line.t;
+    // Within rounding of an edge the order of two hits means nothing, so the caller must know.
+    face.number = FaceHit::edge_only;
+    if (face.clearance <= 2 * geometry.rounding() && face.t > 0) return face;
+    after = hit.t;
   }
 }
 

@@ -1,4 +1,4 @@
-// The nearest face, with the exact test at every leaf.
+// The search for the nearest face that runs the exact test at every leaf.
 #pragma once
 
 #include "geometry/navigation/traversal/face_hit.hpp"
@@ -6,8 +6,8 @@
 
 namespace aktis {
 
-/// The first face within (after, before] that `accept(face, instance)` takes, among those that
-/// `contents` and `boundary` lead to.
+/// The first hit within (after, before] for which `accept(face, instance)` is true, in the BVHs of
+/// `contents` and `boundary`.
 template <class Accept>
 AKTIS_FUNCTION FaceHit nearest_face(const GeometryView& geometry, BvhLink contents,
                                     BvhLink boundary, const Ray& ray, double after, double before,
@@ -29,14 +29,14 @@ AKTIS_FUNCTION FaceHit nearest_face(const GeometryView& geometry, BvhLink conten
     const auto takes = [&](const FaceHit& face) { return accept(face, instance); };
     if (traversal.next.target() == LinkTarget::primitive) {
       return consider(
-          cross_primitive(geometry, instance, local, after, min(before, nearest.t), takes));
+          intersect_primitive(geometry, instance, local, after, min(before, nearest.t), takes));
     }
     const std::uint32_t pair = traversal.next.index();
     const std::uint32_t halves =
         geometry.triangle_pairs[pair].tag.has(TrianglePairTag::single) ? 1 : 2;
     AKTIS_NO_UNROLL
     for (std::uint32_t half = 0; half < halves; ++half) {
-      const FaceHit face = cross_triangle(geometry, instance, local, 2 * pair + half);
+      const FaceHit face = intersect_triangle(geometry, instance, local, 2 * pair + half);
       if (face.found() && takes(face)) consider(face);
     }
   });

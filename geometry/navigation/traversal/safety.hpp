@@ -1,9 +1,10 @@
-// What a few balls and boxes tell of a flight before any tree is walked. Like the walk, it only
-// culls, and its shapes are padded for its rounding.
+// Safety distances: how far a ray can go before it may hit anything, as a few spheres and boxes
+// show without any traversal. Like traversal they only cull, and they are padded for their
+// rounding.
 //
-// A solid's core lies behind the planes of all its faces. A line that has left through a face stays
-// in front of that face's plane, so a line through the core leaves the solid nowhere before it
-// leaves the core, and enters the solid nowhere after it enters the core.
+// A solid's inscribed sphere and box lie behind the planes of all its faces. A line that has left
+// through a face stays in front of that face's plane. So a line through an inscribed bound cannot
+// leave the solid before it leaves the bound, nor enter the solid after it enters the bound.
 #pragma once
 
 #include "geometry/navigation/geometry_view.hpp"
@@ -17,8 +18,9 @@ struct LineSpan {
   AKTIS_FUNCTION bool empty() const { return !(begin < end); }
 };
 
-/// For a line that passes the centre at the distance `middle`, and `miss` from it, squared.
-AKTIS_FUNCTION LineSpan within_ball(float middle, float miss, float radius) {
+/// For a line that is nearest to the centre at the distance `middle`, with the squared distance
+/// `miss`.
+AKTIS_FUNCTION LineSpan within_sphere(float middle, float miss, float radius) {
   const float squared = std::fma(radius, radius, -miss);
   const float half = squared > 0 ? approximate_sqrt(squared) : -3e37F;
   return {middle - half, middle + half};
@@ -40,7 +42,7 @@ struct SafetyDistances {
 
   float contents = 0, boundary = 0;
 
-  /// A flight of this length needs no search.
+  /// A ray segment of this length needs no traversal.
   AKTIS_FUNCTION bool is_clear(float length) const { return length < min(contents, boundary); }
 };
 
@@ -52,15 +54,15 @@ AKTIS_FUNCTION SafetyDistances safety_distances(const Volume& volume, const Ray&
   const float miss = dot(nearest, nearest);
   const Vec3f slope = SlabRay::through(origin, ray.direction, 0).slope;
 
-  const LineSpan clear = within_ball(middle, miss, volume.safety_radius);
-  const LineSpan ball = within_ball(middle, miss, volume.inscribed_radius);
+  const LineSpan safe = within_sphere(middle, miss, volume.safety_radius);
+  const LineSpan sphere = within_sphere(middle, miss, volume.inscribed_radius);
   const LineSpan box = within_box(centre, volume.inscribed_half, slope);
   const LineSpan contents =
       within_box(volume.contents_centre - origin, volume.contents_half, slope);
-  const float free = clear.begin <= 0 ? max(clear.end, 0.F) : 0;
+  const float free = safe.begin <= 0 ? max(safe.end, 0.F) : 0;
   return {
       contents.end < max(contents.begin, free) ? SafetyDistances::never : max(contents.begin, free),
-      max(max(ball.end, free), box.empty() ? 0 : box.end)};
+      max(max(sphere.end, free), box.empty() ? 0 : box.end)};
 }
 
 }  // namespace aktis

@@ -1,19 +1,23 @@
-// A ray's way through a volume's trees, nearest box first, one move at a time so that it can pause.
-// It is all in float, and only culls: boxes are padded for its rounding.
+// The traversal of a volume's BVHs by one ray, nearest box first. It goes one move at a time, so
+// that the transport kernel can pause it. It is all in float and only culls: the boxes are padded
+// for its rounding.
 #pragma once
 
+#include "core/base/assert.hpp"
 #include "geometry/navigation/geometry_view.hpp"
 
 namespace aktis {
 
-/// The links that a walk has put aside. They carry no distance: on a GPU, the traffic for that
-/// costs more than the visits that it saves. It is apart from the Walk, which then stays in
-/// registers.
+/// The links that a traversal has still to visit. They carry no distance, because on a GPU the
+/// memory traffic for that costs more than the visits that it saves. The stack is separate so that
+/// the Traversal can stay in registers.
 struct TraversalStack {
-  /// For two trees, a directory's node, the boundary and the bottom, and one for `push_if`.
-  BvhLink links[2 * BvhNode::max_stack_size + BvhNode::width + 2];
+  /// Room for both levels, an entry grid's node, the boundary and the bottom, and one for
+  /// `push_if`.
+  static constexpr int capacity = 2 * BvhNode::max_stack_size + BvhNode::width + 2;
+  BvhLink links[capacity];
 
-  /// The bottom link ends each walk, and stays.
+  /// The bottom link ends each traversal, and is never overwritten.
   AKTIS_FUNCTION TraversalStack() { links[0] = BvhLink::to(LinkTarget::nothing); }
 };
 
@@ -22,13 +26,14 @@ struct Traversal {
   int pending = 0;
   float from = 0, limit = 0;  ///< boxes that the ray does not meet between these are skipped
   SlabRay box_ray;            ///< its distances count from `from`
-  /// Within an instance: the ray in its frame, taken at the distance `start`, where it passes the
-  /// centre. Rounding then follows the instance's size, not its distance.
+  /// Within an instance: the ray in that frame. Its origin is moved to the distance `start`, where
+  /// it passes the centre, so that rounding follows the instance's size and not its distance.
   std::uint32_t instance = none;
   std::uint32_t own = none;
   Vec3f origin, direction;
   float start = 0;
-  BvhLink paused_at = BvhLink::to(LinkTarget::nothing);  ///< within the instance that is next
+  BvhLink paused_at =
+      BvhLink::to(LinkTarget::nothing);  ///< where to go on within the next instance
 
   /// The volume's boundary comes last, when its contents have shortened the ray.
   AKTIS_FUNCTION void begin(BvhLink contents, BvhLink boundary, const Ray& ray, float length,
@@ -45,12 +50,13 @@ struct Traversal {
   AKTIS_FUNCTION bool at_node() const { return next.is_either(LinkTarget::world_node); }
   AKTIS_FUNCTION bool at_leaf() const { return next.is_either(LinkTarget::triangle_pair); }
   AKTIS_FUNCTION bool at_frame() const { return next.is_either(LinkTarget::instance); }
-  /// For a walk `at_frame`: the contents are done.
+  /// For a traversal that is `at_frame`: only the boundary is left.
   AKTIS_FUNCTION bool at_boundary() const { return pending == 1; }
   AKTIS_FUNCTION bool done() const { return next.is_either(LinkTarget::nothing); }
 
-  /// The top of the stack. Asked for before the work that precedes a pop, it arrives meanwhile.
+  /// The top of the stack. Call it before the work that precedes a pop, to hide the load's latency.
   AKTIS_FUNCTION BvhLink peek(const TraversalStack& stack) const {
+    AKTIS_EXPECT(pending > 0);
     return stack.links[pending - 1];
   }
 
@@ -63,6 +69,7 @@ struct Traversal {
   }
 
   AKTIS_FUNCTION void visit_node(const GeometryView& geometry, TraversalStack& stack) {
+    AKTIS_EXPECT(at_node() && pending + int{BvhNode::width} - 1 <= TraversalStack::capacity);
     const BvhNode node = load(geometry.nodes[next.index()]);
     const BvhLink top = peek(stack);
     prefetch_children(geometry, node);
@@ -92,8 +99,8 @@ struct Traversal {
     }
   }
 
-  /// `record` is that of the next link, and `root` one of its two. `aim` must follow, unless the
-  /// instance is left at once.
+  /// `record` is the instance of the next link, and `root` one of its two roots. `aim` must follow,
+  /// unless the instance is left at once.
   AKTIS_FUNCTION void enter_instance(const Instance& record, BvhLink root, const Ray& ray) {
     instance = next.index();
     const Ray centred{ray.origin - record.centre, ray.direction};
@@ -109,7 +116,7 @@ struct Traversal {
 
   AKTIS_FUNCTION void aim() { box_ray = SlabRay::through(origin, direction, start - from); }
 
-  /// Where a walk stands, put so that its next move is to enter its frame again.
+  /// The state of a paused traversal. Its first move on resuming is to enter its frame again.
   struct Bookmark {
     BvhLink next, paused_at;
     float limit;
@@ -130,7 +137,7 @@ struct Traversal {
     pending = links_pending;
   }
 
-  /// Runs the walk to its end, for callers that need not pause.
+  /// Runs the traversal to its end, for callers that need not pause.
   template <class TestLeaf>
   AKTIS_FUNCTION void run(const GeometryView& geometry, const Ray& ray, TraversalStack& stack,
                           const TestLeaf& test_leaf) {
@@ -147,7 +154,8 @@ struct Traversal {
   }
 
  private:
-  /// Most are nodes or quads, and telling the others apart costs more than a useless fetch.
+  /// Most children are nodes or triangle pairs. Telling the others apart would cost more than a
+  /// useless prefetch does.
   AKTIS_FUNCTION static void prefetch_children(const GeometryView& geometry, const BvhNode& node) {
     static_assert(sizeof(TrianglePair) == sizeof(BvhNode));
     const void *triangle_pairs = geometry.triangle_pairs, *nodes = geometry.nodes;

@@ -11,24 +11,6 @@ namespace {
 // Bounds the rounding of a float ray in an instance's frame, as a part of the instance's size.
 constexpr double local_rounding = 0x1p-19;
 
-/// `rounding` also covers how far exact faces reach beyond their edges.
-FloatPrimitive sketch_of(const Primitive& p, double rounding) {
-  if (p.two_sided || p.sweep < 360) return {};
-  using Kind = FloatPrimitive::Kind;
-  constexpr Kind kinds[] = {Kind::box, Kind::sphere, Kind::cylinder, Kind::wires};
-  const auto single = [](double x) { return static_cast<float>(x); };
-  return {cast<float>(p.half),
-          single(rounding),
-          single(p.radius),
-          single(p.inner_radius),
-          single(p.pitch),
-          single(p.offset),
-          single(p.start.cos),
-          single(p.start.sin),
-          p.pitch > 0 ? single(1 / p.pitch) : 0,
-          kinds[static_cast<int>(p.kind)]};
-}
-
 /// Builds the BVH of one set of solids, and stores it in the scene's tables.
 class BottomLevelBuilder {
  public:
@@ -129,10 +111,11 @@ class BottomLevelBuilder {
   }
 
   BvhLink add_primitive(const BvhMember& member, double rounding) {
-    Primitive primitive = *scene_.bodies[member.shape].primitive();
-    primitive.two_sided = member.two_sided;
-    primitive.sketch = sketch_of(primitive, rounding + 512 * tables_.bump_distance);
-    return add_leaf(LinkTarget::primitive, tables_.primitives, primitive);
+    PrimitiveRecord record{*scene_.bodies[member.shape].primitive(), member.two_sided};
+    // The pad also covers how far exact faces extend beyond their edges.
+    const auto pad = static_cast<float>(rounding + 512 * tables_.bump_distance);
+    if (!member.two_sided) record.estimate = record.solid.float_estimate(pad);
+    return add_leaf(LinkTarget::primitive, tables_.primitives, record);
   }
 
   /// Stores the triangle pairs in the order of the BVH's leaves, and returns each item's link.

@@ -6,8 +6,8 @@
 namespace aktis {
 namespace {
 
-constexpr std::uint32_t least_side = 8, most_side = 64;
-constexpr double quads_by_side_squared = 8;  // about two quads in each cell that has any
+constexpr std::uint32_t min_side = 8, max_side = 64;
+constexpr double pairs_by_side_squared = 8;  // about two pairs in each cell that has any
 
 struct Branch {
   BvhLink link;
@@ -24,7 +24,7 @@ void open(const BvhNode& node, const Bounds& region, std::vector<Branch>& branch
   }
 }
 
-/// Subtrees that hold all of a tree's faces in `region`: as far down as one node has room for.
+/// The subtrees that hold all of a BVH's faces in `region`, as deep as one node has room for.
 std::vector<Branch> branches_in(const std::vector<BvhNode>& nodes, BvhLink root,
                                 const Bounds& region) {
   std::vector<Branch> branches{{root, region}};
@@ -57,11 +57,10 @@ BvhLink link_to(std::vector<BvhNode>& nodes, BvhLink root, const Bounds& region,
 
 EntryGrid add_entry_grid(GeometryTables& tables, const RoundMesh& mesh) {
   const double reach = EntryGrid::reach * mesh.radius;
-  const auto side =
-      std::min(static_cast<std::uint32_t>(std::sqrt(mesh.triangle_pairs / quads_by_side_squared)),
-               most_side);
-  if (side < least_side || !EntryGrid::is_round(mesh.radius, mesh.inscribed_radius)) return {};
-  if (tables.entry_cells.size() >= EntryGrid::most_cells) return {};
+  const auto side = std::min(
+      static_cast<std::uint32_t>(std::sqrt(mesh.triangle_pairs / pairs_by_side_squared)), max_side);
+  if (side < min_side || !EntryGrid::is_round(mesh.radius, mesh.inscribed_radius)) return {};
+  if (tables.entry_cells.size() >= EntryGrid::max_cells) return {};
 
   const EntryGrid entry_grid{static_cast<std::uint32_t>(tables.entry_cells.size()), side};
   const Vec3d corner{mesh.radius, mesh.radius, mesh.radius};

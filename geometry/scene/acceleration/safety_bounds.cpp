@@ -7,15 +7,15 @@
 namespace aktis {
 namespace {
 
-/// A face's plane, as seen from the core's centre.
-struct Plane {
+/// A face's plane, relative to the centre of an inscribed bound.
+struct FacetPlane {
   Vec3d normal;
   double distance;  ///< negative if the centre lies in front
 };
 
 /// Calls `visit(plane)` for each face that has one. False, early, if the centre is not behind all.
 template <class Visit>
-bool each_plane(const Facets& facets, const Vec3d& centre, const Visit& visit) {
+bool for_each_plane(const Facets& facets, const Vec3d& centre, const Visit& visit) {
   for (std::uint32_t pair = 0; pair < facets.size(); ++pair) {
     for (int half = 0; half < facets.triangle_count(pair); ++half) {
       const Triangle triangle = facets.triangle(pair, half);
@@ -24,17 +24,17 @@ bool each_plane(const Facets& facets, const Vec3d& centre, const Visit& visit) {
       const Vec3d unit = normalized(normal);
       const double distance = dot(unit, triangle.corner[0] - centre);
       if (distance <= 0) return false;
-      visit(Plane{unit, distance});
+      visit(FacetPlane{unit, distance});
     }
   }
   return true;
 }
 
 /// Shrinks a box until it lies behind the planes, then stretches it along each axis in turn.
-Vec3d fit_box(const std::vector<Plane>& planes, Vec3d half) {
+Vec3d fit_box(const std::vector<FacetPlane>& planes, Vec3d half) {
   const auto widen = [&](const Vec3d& from, const Vec3d& along) {
     double most = 1;
-    for (const Plane& plane : planes) {
+    for (const FacetPlane& plane : planes) {
       const Vec3d reach = absolute(plane.normal);
       const double room = std::max(plane.distance - dot(reach, from), 0.0);
       if (most * dot(reach, along) > room) most = room / dot(reach, along);
@@ -50,41 +50,33 @@ Vec3d fit_box(const std::vector<Plane>& planes, Vec3d half) {
   return half;
 }
 
-/// A few facets within a convex primitive.
-std::optional<Mesh> inscribed(const Shape& shape) {
-  constexpr int segments = 32;
-  if (const auto* box = std::get_if<Box>(&shape)) return tessellate(*box);
-  if (const auto* sphere = std::get_if<Sphere>(&shape)) return tessellate(*sphere, segments);
-  const auto* tube = std::get_if<Tube>(&shape);
-  if (tube == nullptr || tube->inner_radius > 0 || tube->sweep_angle < 360) return std::nullopt;
-  return tessellate(*tube, segments);
-}
-
-struct Core {
+struct InscribedBound {
   double radius = 0;
   Vec3d half;  ///< of a box along the world's axes
 };
 
-Core core_of(const SceneData& scene, std::uint32_t placed, const Vec3d& centre) {
+InscribedBound inscribed_bound_of(const SceneData& scene, std::uint32_t placed,
+                                  const Vec3d& centre) {
   const Body& body = scene.body(placed);
   const Transform& to_world = scene.expansion.to_world(placed);
   const Vec3d local = to_world.to_local(centre);
-  std::optional<Facets> stand_in;
+  std::optional<Facets> proxy;
   if (body.primitive()) {
-    const std::optional<Mesh> mesh = inscribed(scene.detector.shapes[scene.solid(placed).shape]);
-    if (!mesh) return {};
-    stand_in.emplace(*mesh, false);
+    const Shape& shape = scene.detector.shapes[scene.solid(placed).shape];
+    if (!visit_kind(shape, [](const auto& kind) { return kind.is_convex(); })) return {};
+    proxy.emplace(tessellate(shape, 32), false);  // a few facets, all within the solid
   }
-  std::vector<Plane> planes;
-  const auto keep = [&](const Plane& plane) {
+  std::vector<FacetPlane> planes;
+  const auto keep = [&](const FacetPlane& plane) {
     planes.push_back({to_world.rotation * plane.normal, plane.distance});
   };
-  if (!each_plane(stand_in ? *stand_in : body.facets(), local, keep) || planes.empty()) return {};
-  return {stand_in ? body.distance(local, Bounds::huge) : inscribed_radius(body.facets(), local),
+  if (!for_each_plane(proxy ? *proxy : body.facets(), local, keep) || planes.empty()) return {};
+  return {proxy ? body.distance(local, Bounds::huge) : inscribed_radius(body.facets(), local),
           fit_box(planes, 0.5 * scene.world_bounds(placed).size())};
 }
 
-/// A boundary that shares its tree with daughters has no core, as their faces would lie in it.
+/// A boundary that shares its BVH with daughters has no inscribed bound, as their faces would lie
+/// in it.
 bool has_lone_boundary(const SceneData& scene, const Volume& volume) {
   return volume.solid != none &&
          (scene.body(volume.solid).primitive() ||
@@ -105,7 +97,7 @@ double safety_radius(const SceneData& scene, const Nesting::VolumeInfo& volume,
   return radius;
 }
 
-/// The space around all solids comes first.
+/// The indices of the `most` largest volumes. The space around all solids comes first.
 std::vector<std::uint32_t> largest_volumes(const SceneData& scene, std::size_t most) {
   std::vector<std::uint32_t> order(scene.tables.volumes.size());
   std::iota(order.begin(), order.end(), 0);
@@ -130,8 +122,8 @@ double outer_radius(const Facets& facets, const Vec3d& centre) {
 
 double inscribed_radius(const Facets& facets, const Vec3d& centre) {
   double radius = Bounds::huge;
-  const bool exists = each_plane(
-      facets, centre, [&](const Plane& plane) { radius = std::min(radius, plane.distance); });
+  const bool exists = for_each_plane(
+      facets, centre, [&](const FacetPlane& plane) { radius = std::min(radius, plane.distance); });
   return exists && radius < Bounds::huge ? radius : 0;
 }
 
@@ -146,9 +138,9 @@ void compute_safety_bounds(SceneData& scene) {
     };
     record.safety_radius = shrunk(safety_radius(scene, scene.nesting.volumes[i], centre));
     if (!has_lone_boundary(scene, record)) continue;
-    const Core core = core_of(scene, record.solid, centre);
-    record.inscribed_radius = shrunk(core.radius);
-    record.inscribed_half = cast<float>(core.half - Vec3d{pad, pad, pad});
+    const InscribedBound bound = inscribed_bound_of(scene, record.solid, centre);
+    record.inscribed_radius = shrunk(bound.radius);
+    record.inscribed_half = cast<float>(bound.half - Vec3d{pad, pad, pad});
   }
 }
 

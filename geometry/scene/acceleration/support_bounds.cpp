@@ -2,9 +2,9 @@
 
 namespace aktis {
 
-// The grid is the whole points on the faces of a cube. A vector on a face is a weighted mean of the
-// four around it.
-double SupportBounds::bound(const Vec3d& direction, const Reach& reach) {
+// The grid is the integer points on the faces of a cube. A vector on a face is a weighted mean of
+// the four around it.
+double SupportBounds::bound(const Vec3d& direction, const Support& support) {
   constexpr int half = 8, side = 2 * half + 1;
   const double largest = largest_magnitude(direction);
   const Vec3d on_cube =
@@ -19,17 +19,17 @@ double SupportBounds::bound(const Vec3d& direction, const Reach& reach) {
     if (weight == 0) continue;
     const auto [entry, is_new] =
         known_.try_emplace(static_cast<int>(dot(point, {side * side, side, 1})));
-    if (is_new) entry->second = reach(point);
+    if (is_new) entry->second = support(point);
     sum += weight * entry->second;
   }
   return sum * largest / half;
 }
 
-Bounds SupportBounds::placed(const Transform& to_world, const Reach& reach) {
+Bounds SupportBounds::placed(const Transform& to_world, const Support& support) {
   const Rotation<double>& r = to_world.rotation;
-  const Bounds turned{{-bound(-r.x, reach), -bound(-r.y, reach), -bound(-r.z, reach)},
-                      {bound(r.x, reach), bound(r.y, reach), bound(r.z, reach)}};
-  return turned.shifted(to_world.position);
+  const Bounds rotated{{-bound(-r.x, support), -bound(-r.y, support), -bound(-r.z, support)},
+                       {bound(r.x, support), bound(r.y, support), bound(r.z, support)}};
+  return rotated.shifted(to_world.position);
 }
 
 }  // namespace aktis

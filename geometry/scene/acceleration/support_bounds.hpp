@@ -1,4 +1,4 @@
-// Tight boxes around turned copies of one thing, at a small and fixed cost for each.
+// Tight bounding boxes for rotated copies of one shape, at a small and fixed cost for each.
 #pragma once
 
 #include <functional>
@@ -8,18 +8,18 @@
 
 namespace aktis {
 
-/// How far a thing reaches along a vector is a convex function of the vector. Values on a grid of
-/// directions, each found when first needed, therefore bound it in all others.
+/// A shape's support function is convex. Its values on a grid of directions, each computed when
+/// first needed, therefore bound it in all other directions.
 class SupportBounds {
  public:
-  /// The greatest dot product of a point of the thing with the vector.
-  using Reach = std::function<double(const Vec3d&)>;
+  /// The greatest dot product of a point of the shape with the vector.
+  using Support = std::function<double(const Vec3d&)>;
 
-  /// `reach` must be the same in every call.
-  Bounds placed(const Transform& to_world, const Reach& reach);
+  /// `support` must be the same in every call.
+  Bounds placed(const Transform& to_world, const Support& support);
 
  private:
-  double bound(const Vec3d& direction, const Reach& reach);
+  double bound(const Vec3d& direction, const Support& support);
 
   std::unordered_map<int, double> known_;
 };

@@ -8,16 +8,16 @@
 namespace aktis {
 namespace {
 
-// Small meshes that share a frame and a volume, such as a PMT's, share one tree. Their quads are
-// then stored again for each set that they belong to, hence these limits.
-constexpr std::uint32_t most_merged_quads = 16384;
-constexpr std::uint32_t most_merged_listings = 3;
+// Small meshes that share a frame and a volume, such as a PMT's, share one bottom-level BVH. Their
+// triangles are then stored again for each set that they belong to, hence these limits.
+constexpr std::uint32_t max_merged_pairs = 16384;
+constexpr std::uint32_t max_merged_listings = 3;
 
-// A refitted tree is built anew when its cost has grown by more than this factor.
-constexpr double most_decay = 1.2;
+// A refitted BVH is built anew when its cost has grown by more than this factor.
+constexpr double max_cost_growth = 1.2;
 
 struct VolumeContents {
-  BinaryBvh tree;
+  BinaryBvh bvh;
   double first_cost = 0;  ///< before any refit
 };
 
@@ -31,7 +31,7 @@ struct BvhCache {
 namespace {
 
 /// The greatest dot product of a vertex with `direction`, or `least` if that is more.
-double reach(const Facets& facets, const Vec3d& direction, double least) {
+double support_of(const Facets& facets, const Vec3d& direction, double least) {
   const auto bound = [&](const Bounds& box) {
     return -dot(box.centre(), direction) - 0.5 * dot(box.size(), absolute(direction));
   };
@@ -42,13 +42,13 @@ double reach(const Facets& facets, const Vec3d& direction, double least) {
   });
 }
 
-class Builder {
+class TopLevelBuilder {
  public:
-  Builder(SceneData& scene, const BvhBuilder& trees)
+  TopLevelBuilder(SceneData& scene, const BvhBuilder& builder)
       : scene_(scene),
         tables_(scene.tables),
-        trees_(trees),
-        kept_(*scene.trees),
+        builder_(builder),
+        cache_(*scene.trees),
         margin_(world_margin(scene)),
         listings_(scene.expansion.solids.size()) {
     for (const Nesting::VolumeInfo& volume : scene.nesting.volumes) {
@@ -57,14 +57,14 @@ class Builder {
   }
 
   void run() {
-    kept_.shared.drop_stale(scene_);
-    kept_.volumes.resize(tables_.volumes.size());
+    cache_.shared.drop_stale(scene_);
+    cache_.volumes.resize(tables_.volumes.size());
     std::vector<std::vector<BvhLink>> links(tables_.volumes.size());
     for (std::uint32_t i = 0; i < links.size(); ++i) links[i] = list_contents(i);
-    BvhStatistics tally = kept_.shared.tally();
+    BvhStatistics tally = cache_.shared.tally();
     for (std::uint32_t i = 0; i < links.size(); ++i) {
-      tables_.volumes[i].contents = tally.add(trees_.collapse(
-          kept_.volumes[i].tree, {LinkTarget::world_node, {}, margin_}, links[i], tables_.nodes));
+      tables_.volumes[i].contents = tally.add(builder_.collapse(
+          cache_.volumes[i].bvh, {LinkTarget::world_node, {}, margin_}, links[i], tables_.nodes));
     }
     if (tally.nodes == 0) return;
     SceneStatistics& statistics = scene_.statistics;
@@ -81,8 +81,8 @@ class Builder {
 
   bool may_merge(std::uint32_t placed) const {
     const Body& body = scene_.body(placed);
-    return !body.primitive() && body.facets().size() <= most_merged_quads &&
-           listings_[placed] <= most_merged_listings;
+    return !body.primitive() && body.facets().size() <= max_merged_pairs &&
+           listings_[placed] <= max_merged_listings;
   }
 
   std::vector<Set> sets_of(const Nesting::VolumeInfo& volume) const {
@@ -104,7 +104,7 @@ class Builder {
     return sets;
   }
 
-  /// Links a volume to its boundary, and returns the leaves of the binary tree over its contents.
+  /// Links a volume to its boundary, and returns the leaves of the binary BVH over its contents.
   std::vector<BvhLink> list_contents(std::uint32_t index) {
     const Nesting::VolumeInfo& volume = scene_.nesting.volumes[index];
     Volume& record = tables_.volumes[index];
@@ -113,7 +113,7 @@ class Builder {
     record.boundary = BvhLink::to(LinkTarget::nothing);
     for (const Set& set : sets_of(volume)) {
       const bool is_boundary = std::binary_search(set.begin(), set.end(), volume.solid);
-      BottomLevelBvh& shared = shared_tree(set);
+      BottomLevelBvh& shared = bottom_level_of(set);
       const Instance instance =
           instance_of(set, shared, is_boundary ? volume.solid - set[0] : none);
       if (is_boundary) {
@@ -125,34 +125,33 @@ class Builder {
         links.resize(boxes.size(), add(instance));
       }
     }
-    enclose(boxes, kept_.volumes[index]);
+    build_or_refit(boxes, cache_.volumes[index]);
     if (!boxes.empty()) {
-      const Bounds all = kept_.volumes[index].tree[0].bounds.padded(4 * margin_);
+      const Bounds all = cache_.volumes[index].bvh[0].bounds.padded(4 * margin_);
       record.contents_centre = cast<float>(all.centre());
       record.contents_half = cast<float>(0.5 * all.size());
     }
     return links;
   }
 
-  void enclose(const std::vector<Bounds>& boxes, VolumeContents& contents) const {
-    if (contents.tree.leaves() == boxes.size()) {
-      contents.tree = trees_.refit(contents.tree, boxes);
-      if (contents.tree.cost() <= most_decay * contents.first_cost) return;
+  void build_or_refit(const std::vector<Bounds>& boxes, VolumeContents& contents) const {
+    if (contents.bvh.leaves() == boxes.size()) {
+      contents.bvh = builder_.refit(contents.bvh, boxes);
+      if (contents.bvh.cost() <= max_cost_growth * contents.first_cost) return;
     }
-    contents.tree = trees_.build(boxes);
-    contents.first_cost = contents.tree.cost();
+    contents.bvh = builder_.build(boxes);
+    contents.first_cost = contents.bvh.cost();
   }
 
   Bounds world_bounds(const Set& set, BottomLevelBvh& shared) const {
     const Transform& to_world = scene_.expansion.to_world(set[0]);
     if (const std::optional<Primitive>& primitive = scene_.body(set[0]).primitive()) {
-      return primitive->kind == Primitive::Kind::sphere ? shared.bounds.shifted(to_world.position)
-                                                        : scene_.world_bounds(set[0]);
+      return primitive->placed_bounds(to_world);
     }
     return shared.hull.placed(to_world, [&](const Vec3d& direction) {
       double most = -Bounds::huge;
       for (const std::uint32_t placed : set)
-        most = reach(scene_.body(placed).facets(), direction, most);
+        most = support_of(scene_.body(placed).facets(), direction, most);
       return most;
     });
   }
@@ -161,14 +160,14 @@ class Builder {
     return add_leaf(LinkTarget::instance, tables_.instances, instance);
   }
 
-  BottomLevelBvh& shared_tree(const Set& set) {
+  BottomLevelBvh& bottom_level_of(const Set& set) {
     std::vector<BvhMember> members;
     members.reserve(set.size());
     for (const std::uint32_t placed : set) {
       members.push_back({scene_.solid(placed).shape, placed - set[0],
                          scene_.nesting.solids[placed].volume == none});
     }
-    return kept_.shared.get(scene_, trees_, members);
+    return cache_.shared.get(scene_, builder_, members);
   }
 
   Instance instance_of(const Set& set, const BottomLevelBvh& shared, std::uint32_t own) const {
@@ -189,17 +188,17 @@ class Builder {
 
   SceneData& scene_;
   GeometryTables& tables_;
-  const BvhBuilder& trees_;
-  BvhCache& kept_;
+  const BvhBuilder& builder_;
+  BvhCache& cache_;
   double margin_;
   std::vector<std::uint32_t> listings_;  ///< by placed solid: in how many volumes
 };
 
 }  // namespace
 
-void build_bvhs(SceneData& scene, const BvhBuilder& trees) {
+void build_bvhs(SceneData& scene, const BvhBuilder& builder) {
   if (!scene.trees) scene.trees = std::make_shared<BvhCache>();
-  Builder(scene, trees).run();
+  TopLevelBuilder(scene, builder).run();
 }
 
 }  // namespace aktis

@@ -1,14 +1,14 @@
-// Builds what rays are traced against: for each volume a tree of instances, over shared trees of
-// quads.
+// Builds the two-level BVH: for each volume a top-level BVH of instances, over the shared
+// bottom-level BVHs of meshes.
 #pragma once
 
 #include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
 
-/// Fills the nodes, quads, primitives and instances, the links of the volumes, which must exist,
-/// and the figures of the trees. Called again after solids have moved, it uses what it can of the
-/// trees, nodes, quads and primitives from before.
-void build_bvhs(SceneData& scene, const BvhBuilder& trees);
+/// Fills the tables of nodes, triangle pairs, primitives and instances, the links of the volumes,
+/// which must exist, and the statistics. When it is called again after solids have moved, it reuses
+/// what it can.
+void build_bvhs(SceneData& scene, const BvhBuilder& builder);
 
 }  // namespace aktis

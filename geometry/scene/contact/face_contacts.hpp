@@ -7,19 +7,19 @@
 
 namespace aktis {
 
-/// A body as one side of a relation.
+/// One of the two bodies whose contact is examined.
 struct ContactBody {
   const Body& body;
   bool closed;                 ///< it has an inside; otherwise it is a sheet
-  std::vector<bool>& contact;  ///< by quad of a mesh: it is known to coincide with another solid
+  std::vector<bool>& contact;  ///< by triangle pair: known to coincide with another solid
 };
 
 struct FaceContacts {
   struct Faces {
-    std::uint32_t mask = 0;  ///< of a primitive's faces in contact, by FaceNumber
-    std::vector<std::uint32_t>
-        triangle_pairs{};  ///< of a mesh, in contact; known ones may be missing
-    /// Quads that touch a face which is nearly, but not quite, parallel to them.
+    FaceMask mask = 0;  ///< of a primitive: its faces in contact
+    /// Of a mesh: its pairs in contact. Those that are already known may be missing.
+    std::vector<std::uint32_t> triangle_pairs{};
+    /// Triangle pairs that touch a face which is nearly, but not quite, parallel to them.
     std::vector<std::uint32_t> nearly_parallel{};
   };
 
@@ -38,8 +38,8 @@ struct PairTriangle {
   Triangle triangle;  ///< in the first body's frame
 };
 
-/// Visits the pairs of triangles of Body::facets() that lie within `margin` of each other, in those
-/// pairs of quads that are `wanted`.
+/// Visits every two triangles of the bodies' facets() that lie within `margin` of each other. It
+/// skips those whose triangle pairs are not `wanted`.
 void for_near_triangles(const Body& first, const Body& second, const Transform& second_to_first,
                         double margin,
                         const std::function<bool(std::uint32_t, std::uint32_t)>& wanted,

@@ -1,23 +1,23 @@
-// What lies on a flat face changes only where some surface stands on it or passes through it. So
-// the careful path gives one answer in each region between such walls.
+// What lies beyond a flat face changes only where some surface stands on it or passes through it.
+// Those places are its separators, and the robust path gives one answer in each region between
+// them.
 #include "geometry/scene/contact/neighbour_maps.hpp"
 
 #include <map>
 
 #include "geometry/navigation/boundary/robust_path.hpp"
 #include "geometry/scene/contact/face_partition.hpp"
-#include "geometry/shapes/patch.hpp"
 
 namespace aktis {
 namespace {
 
-/// In the units of Charts::budget.
-constexpr std::int64_t most_work = 1 << 22, work_of_a_ray = 16;
-constexpr std::size_t most_walls = 1 << 12;
+/// In the units of NeighbourMaps::budget.
+constexpr std::int64_t max_work = 1 << 22, work_of_a_ray = 16;
+constexpr std::size_t max_separators = 1 << 12;
 
 /// A flat face in contact, wound about its outward normal.
 struct FlatFace {
-  std::uint32_t serial;  ///< as in Face
+  std::uint32_t number;  ///< as in FaceHit
   ConvexPolygon corners;
 };
 
@@ -26,38 +26,25 @@ bool carries_light(const SceneData& scene, std::uint32_t medium) {
   return scene.detector.materials[medium].has_index;
 }
 
-std::uint32_t serials_of(const Body& body) {
-  return body.primitive() ? FaceNumber::count : 2 * body.facets().size();
+/// How many roots a solid has in the table of maps. It is also the solid's cost in the budget, for
+/// which no primitive counts as less than a box.
+std::uint32_t root_count(const Body& body) {
+  if (!body.primitive()) return 2 * body.facets().size();
+  return std::max(body.primitive()->face_count(), Box::Prepared::face_count());
 }
 
-/// A tube's end is given as the square around it.
-FlatFace end_of(const Primitive& shape, int face) {
-  const auto half = [&](int axis) {
-    const double length = shape.half[axis % 3];
-    return Vec3d{axis % 3 == 0 ? length : 0, axis % 3 == 1 ? length : 0,
-                 axis % 3 == 2 ? length : 0};
-  };
-  const double sign = face % 2 == 0 ? -1 : 1;
-  const Vec3d middle = sign * half(face / 2), u = sign * half(face / 2 + 1), v = half(face / 2 + 2);
-  return {static_cast<std::uint32_t>(face),
-          {middle - u - v, middle + u - v, middle + u + v, middle - u + v}};
-}
-
-/// In the solid's own frame.
+/// The flat faces of a placed solid that are in contact, in its own frame.
 std::vector<FlatFace> flat_contacts(const SceneData& scene, std::uint32_t placed) {
   const Body& body = scene.body(placed);
-  const bool all = (scene.tables.sides[placed].bits & Sides::contact) != 0;
+  const Sides& sides = scene.tables.sides[placed];
+  const bool all = (sides.bits & Sides::contact) != 0;
   std::vector<FlatFace> faces;
-  if (const std::optional<Primitive>& shape = body.primitive()) {
-    for (int face = 0; face < FaceNumber::count; ++face) {
-      const bool flat = shape->kind == Primitive::Kind::box ||
-                        (shape->kind == Primitive::Kind::tube && face >= FaceNumber::ends);
-      if (flat && (all || (scene.nesting.solids[placed].faces >> face & 1U) != 0)) {
-        faces.push_back(end_of(*shape, face));
-      }
+  for (const SolidFace& face : body.faces()) {
+    if (!face.outline.empty() && (all || (sides.contact_faces & face_bit(face.number)) != 0)) {
+      faces.push_back({static_cast<std::uint32_t>(face.number), face.outline});
     }
-    return faces;
   }
+  if (body.primitive()) return faces;
   const std::vector<bool>& contact = scene.nesting.contact[scene.solid(placed).shape];
   for (std::uint32_t pair = 0; pair < contact.size(); ++pair) {
     for (int half = 0; half < body.facets().triangle_count(pair) && (all || contact[pair]);
@@ -67,6 +54,18 @@ std::vector<FlatFace> flat_contacts(const SceneData& scene, std::uint32_t placed
     }
   }
   return faces;
+}
+
+/// Whether a triangle of Body::facets() lies in the solid's true surface, and is not a chord of it.
+bool is_true_facet(const Body& body, const Triangle& triangle) {
+  const auto lies_in = [&](const SolidFace& face) {
+    const auto* plane = std::get_if<PlaneSurface>(&face.surface);
+    if (plane == nullptr || face.outline.empty()) return false;
+    const Interval depths = plane->depths(triangle);
+    return depths.lower == 0 && depths.upper == 0;
+  };
+  return !body.is_curved_primitive() ||
+         std::any_of(body.faces().begin(), body.faces().end(), lies_in);
 }
 
 /// A face's plane and box, in some frame.
@@ -87,11 +86,11 @@ struct Footprint {
   }
 };
 
-class Surveyor {
+class NeighbourMapBuilder {
  public:
-  Surveyor(const SceneData& scene, NeighbourMaps& neighbour_maps)
+  NeighbourMapBuilder(const SceneData& scene, NeighbourMaps& maps)
       : scene_(scene),
-        charts_(neighbour_maps),
+        maps_(maps),
         geometry_(scene.host_view()),
         bump_distance_(geometry_.bump_distance) {
     std::vector<Bounds> boxes;
@@ -102,8 +101,8 @@ class Surveyor {
     solids_ = BinaryBvh(boxes);
   }
 
-  /// Returns the root of the face's chart.
-  std::uint32_t chart(std::uint32_t placed, ConvexPolygon face) {
+  /// Returns the root of the face's map.
+  std::uint32_t map_face(std::uint32_t placed, ConvexPolygon face) {
     const Transform& to_world = scene_.expansion.to_world(placed);
     const Triangle corner{{face[0], face[1], face[2]}};
     const double longest = norm(corner.bounds().size());
@@ -111,33 +110,35 @@ class Surveyor {
     const Vec3d normal = to_world.rotation * normalized(corner.normal());
     for (Vec3d& point : face) point = to_world.to_outer(point);
     const Footprint footprint(face, normal, {});
-    std::vector<Separator> walls;
+    std::vector<Separator> separators;
     bool known = true;
-    solids_.search([&](const Bounds& box) { return known && footprint.meets(box); },
-                   [&](std::uint32_t other) { known = add_walls(other, face, footprint, walls); });
+    solids_.search(
+        [&](const Bounds& box) { return known && footprint.meets(box); },
+        [&](std::uint32_t other) { known = add_separators(other, face, footprint, separators); });
     if (!known) return 0;
-    const auto survey = [&](const Vec3d& point) {
+    const auto make_region = [&](const Vec3d& point) {
       const Sides& sides = geometry_.sides[placed];
-      const std::uint32_t out = way(sides.volume, sides.inside, point, normal);
-      return NeighbourMapNode::region(out, way(sides.mother, sides.outside, point, -normal));
+      const std::uint32_t out = store_crossing(sides.volume, sides.inside, point, normal);
+      return NeighbourMapNode::region(out,
+                                      store_crossing(sides.mother, sides.outside, point, -normal));
     };
-    return partition_face(face, normal, std::move(walls), survey, charts_);
+    return partition_face(face, normal, std::move(separators), make_region, maps_);
   }
 
  private:
-  /// A photon is put down well within the edge zone of where it met a face with a chart.
+  /// A photon starts again well within the edge zone of where it hit a face with a map.
   double margin_of(std::uint32_t placed) const {
     return geometry_.sides[placed].tolerance + geometry_.edge_zone();
   }
 
-  /// False if the solid has too many of them, or none that triangles can stand for.
-  bool add_walls(std::uint32_t placed, const ConvexPolygon& face, const Footprint& footprint,
-                 std::vector<Separator>& walls) {
-    --charts_.budget;
+  /// Adds the separators that a solid makes on the face. False if there are too many, or if
+  /// triangles cannot stand for the solid.
+  bool add_separators(std::uint32_t placed, const ConvexPolygon& face, const Footprint& footprint,
+                      std::vector<Separator>& separators) {
+    --maps_.budget;
     const Body& body = scene_.body(placed);
     const Transform& to_world = scene_.expansion.to_world(placed);
-    if (body.primitive() && !Patch(*body.primitive(), to_world)
-                                 .along(footprint.normal)
+    if (body.primitive() && !along(Patch{*body.primitive(), to_world}, footprint.normal)
                                  .holds(footprint.height, margin_of(placed))) {
       return true;
     }
@@ -147,50 +148,49 @@ class Surveyor {
     const Facets& facets = body.facets();
     facets.bvh().search(
         [&](const Bounds& box) {
-          return walls.size() <= most_walls && local.meets(box.padded(margin));
+          return separators.size() <= max_separators && local.meets(box.padded(margin));
         },
         [&](std::uint32_t pair) {
           for (int half = 0; half < facets.triangle_count(pair); ++half) {
-            add_wall(placed, facets.triangle(pair, half), face, footprint, walls);
+            add_separator(placed, facets.triangle(pair, half), face, footprint, separators);
           }
         });
-    return walls.size() <= most_walls;
+    return separators.size() <= max_separators;
   }
 
-  /// A triangle that is parallel to the face is no wall, if it is either flush or plainly not.
-  void add_wall(std::uint32_t placed, const Triangle& own, const ConvexPolygon& face,
-                const Footprint& footprint, std::vector<Separator>& walls) {
-    --charts_.budget;
+  /// A triangle that is parallel to the face separates nothing, if it is either flush or plainly
+  /// not.
+  void add_separator(std::uint32_t placed, const Triangle& own, const ConvexPolygon& face,
+                     const Footprint& footprint, std::vector<Separator>& separators) {
+    --maps_.budget;
     const Body& body = scene_.body(placed);
     const Triangle triangle = own.transformed(scene_.expansion.to_world(placed));
     const Interval range = along(triangle, footprint.normal);
     const double distance = std::abs(0.5 * (range.lower + range.upper) - footprint.height);
-    const bool is_true =
-        !body.is_curved_primitive() || (body.primitive()->kind == Primitive::Kind::tube &&
-                                        own.edge(0).z == 0 && own.edge(1).z == 0);
+    const bool is_true = is_true_facet(body, own);
     if (is_true && body.encloses() && range.upper - range.lower <= bump_distance_ / 16 &&
         (distance <= bump_distance_ / 16 || distance >= 8 * bump_distance_)) {
       return;
     }
-    const double sag = is_true ? 0 : body.proxy_error();
-    const double depth = geometry_.sides[placed].tolerance + 8 * bump_distance_ + sag;
+    const double chord_error = is_true ? 0 : body.proxy_error();
+    const double depth = geometry_.sides[placed].tolerance + 8 * bump_distance_ + chord_error;
     ConvexPolygon corners(triangle.corner.begin(), triangle.corner.end());
     corners = clipped(corners, footprint.normal, footprint.height - depth);
     corners = clipped(corners, -footprint.normal, -footprint.height - depth);
     if (corners.empty()) return;
     const Vec3d run = cross(footprint.normal, triangle.normal());
-    const bool leans = norm(run) > 1e-12 * norm(triangle.normal());
-    const Vec3d across = normalized(cross(footprint.normal, leans ? run : face[1] - face[0]));
-    walls.push_back({std::move(corners), across, margin_of(placed) + sag});
+    const bool is_tilted = norm(run) > 1e-12 * norm(triangle.normal());
+    const Vec3d across = normalized(cross(footprint.normal, is_tilted ? run : face[1] - face[0]));
+    separators.push_back({std::move(corners), across, margin_of(placed) + chord_error});
   }
 
-  /// The index of the way through a point of the face, if all that a ray crosses there is flush
-  /// with the face. Otherwise 0.
-  std::uint32_t way(std::uint32_t volume, std::uint32_t medium, const Vec3d& point,
-                    const Vec3d& heading) {
+  /// Runs the robust path through a point of the face, and returns the index of the stored result.
+  /// Returns 0 unless every hit there is flush with the face.
+  std::uint32_t store_crossing(std::uint32_t volume, std::uint32_t medium, const Vec3d& point,
+                               const Vec3d& towards) {
     if (!carries_light(scene_, medium)) return 0;
-    charts_.budget -= work_of_a_ray;
-    const Vec3f direction = cast<float>(heading);
+    maps_.budget -= work_of_a_ray;
+    const Vec3f direction = cast<float>(towards);
     const double t = 16 * bump_distance_;
     const BoundaryCrossing p =
         find_crossing_robustly(geometry_, {fma(-t, cast<double>(direction), point), direction},
@@ -200,38 +200,38 @@ class Surveyor {
     const bool escapes = p.kind == BoundaryCrossing::Kind::escape;
     if ((p.kind != BoundaryCrossing::Kind::boundary && !escapes) || !flush || !(p.shift == Vec3f{}))
       return 0;
-    const auto [known, is_new] = way_numbers_.try_emplace(
+    const auto [known, is_new] = crossing_indices_.try_emplace(
         {volume, medium, p.volume, p.medium, p.solid, p.surface, p.channel},
-        static_cast<std::uint32_t>(charts_.stored_crossings.size()));
+        static_cast<std::uint32_t>(maps_.stored_crossings.size()));
     if (is_new) {
-      charts_.stored_crossings.push_back(
+      maps_.stored_crossings.push_back(
           {volume, medium, p.volume, p.medium, p.solid, p.surface, p.channel, escapes});
     }
     return known->second;
   }
 
   const SceneData& scene_;
-  NeighbourMaps& charts_;
+  NeighbourMaps& maps_;
   GeometryView geometry_;
   double bump_distance_;
   BinaryBvh solids_;
-  std::map<std::array<std::uint32_t, 7>, std::uint32_t> way_numbers_;
+  std::map<std::array<std::uint32_t, 7>, std::uint32_t> crossing_indices_;
 };
 
 /// The closed solids in contact that light may meet, those with the largest faces first. The meshes
 /// of items are left out: they are mostly curved, or rounded so that they are never quite flush.
-std::vector<std::uint32_t> worth_charting(const SceneData& scene) {
+std::vector<std::uint32_t> solids_to_map(const SceneData& scene) {
   std::vector<std::uint32_t> solids;
   for (std::uint32_t i = 0; i < scene.tables.sides.size(); ++i) {
     const Sides& sides = scene.tables.sides[i];
-    const bool suits = scene.detector.tree || scene.body(i).primitive();
-    if (suits && sides.tolerance > 0 && sides.volume != none &&
+    const bool can_be_mapped = scene.detector.tree || scene.body(i).primitive();
+    if (can_be_mapped && sides.tolerance > 0 && sides.volume != none &&
         (carries_light(scene, sides.inside) || carries_light(scene, sides.outside))) {
       solids.push_back(i);
     }
   }
   const auto face_size = [&](std::uint32_t placed) {
-    return scene.body(placed).bounds().area() / serials_of(scene.body(placed));
+    return scene.body(placed).bounds().area() / root_count(scene.body(placed));
   };
   std::stable_sort(solids.begin(), solids.end(),
                    [&](std::uint32_t a, std::uint32_t b) { return face_size(a) > face_size(b); });
@@ -241,30 +241,30 @@ std::vector<std::uint32_t> worth_charting(const SceneData& scene) {
 }  // namespace
 
 void build_neighbour_maps(SceneData& scene) {
-  const std::vector<std::uint32_t> solids = worth_charting(scene);
+  const std::vector<std::uint32_t> solids = solids_to_map(scene);
   if (solids.empty()) return;
-  NeighbourMaps neighbour_maps;
-  neighbour_maps.budget = most_work;
-  Surveyor surveyor(scene, neighbour_maps);
+  NeighbourMaps maps;
+  maps.budget = max_work;
+  NeighbourMapBuilder builder(scene, maps);
   GeometryTables& tables = scene.tables;
-  // Solids are linked to their charts only at the end, so that surveys take the careful path.
+  // Solids are linked to their maps only at the end, so that the robust path uses none meanwhile.
   std::vector<std::pair<std::uint32_t, std::size_t>> firsts;
-  for (std::size_t i = 0; i < solids.size() && neighbour_maps.budget > 0; ++i) {
-    std::vector<std::uint32_t> roots(serials_of(scene.body(solids[i])));
-    neighbour_maps.budget -= static_cast<std::int64_t>(roots.size());
-    const std::size_t known = neighbour_maps.nodes.size();
+  for (std::size_t i = 0; i < solids.size() && maps.budget > 0; ++i) {
+    std::vector<std::uint32_t> roots(root_count(scene.body(solids[i])));
+    maps.budget -= static_cast<std::int64_t>(roots.size());
+    const std::size_t known = maps.nodes.size();
     for (const FlatFace& face : flat_contacts(scene, solids[i])) {
-      if (neighbour_maps.budget > 0) roots[face.serial] = surveyor.chart(solids[i], face.corners);
+      if (maps.budget > 0) roots[face.number] = builder.map_face(solids[i], face.corners);
     }
-    if (neighbour_maps.nodes.size() == known) continue;
+    if (maps.nodes.size() == known) continue;
     firsts.emplace_back(solids[i], tables.neighbour_maps.size());
     tables.neighbour_maps.insert(tables.neighbour_maps.end(), roots.begin(), roots.end());
   }
   for (const auto& [placed, first] : firsts) {
     tables.sides[placed].first_neighbour_map = static_cast<std::uint32_t>(first);
   }
-  tables.neighbour_map_nodes = std::move(neighbour_maps.nodes);
-  tables.stored_crossings = std::move(neighbour_maps.stored_crossings);
+  tables.neighbour_map_nodes = std::move(maps.nodes);
+  tables.stored_crossings = std::move(maps.stored_crossings);
 }
 
 }  // namespace aktis

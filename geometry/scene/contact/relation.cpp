@@ -1,7 +1,6 @@
 #include "geometry/scene/contact/relation.hpp"
 
 #include "geometry/scene/contact/sampled_relation.hpp"
-#include "geometry/shapes/patch.hpp"
 
 namespace aktis {
 namespace {
@@ -9,18 +8,19 @@ namespace {
 using Kind = Relation::Kind;
 
 /// A primitive itself, or a mesh's box.
-Patch hull(const Body& body, const Transform& placement) {
-  return body.primitive() ? Patch(*body.primitive(), placement) : Patch(body.bounds(), placement);
+Patch bounding_patch(const Body& body, const Transform& placement) {
+  return body.primitive() ? Patch{*body.primitive(), placement}
+                          : Patch::of_box(body.bounds(), placement);
 }
 
-/// The widest gap along the axes of the two, and along those square to one of each. It stops at
-/// `enough`.
+/// The separating-axis test: the widest gap along the axes of the two, and along those
+/// perpendicular to one of each. It stops at `enough`.
 double widest_gap(const Patch& a, const Patch& b, double enough) {
   double widest = -Bounds::huge;
   const auto try_axis = [&](const Vec3d& axis) {
     if (widest > enough || norm(axis) < 1e-6) return;
     const Vec3d unit = normalized(axis);
-    widest = std::max(widest, gap(a.along(unit), b.along(unit)));
+    widest = std::max(widest, gap(along(a, unit), along(b, unit)));
   };
   for (int i = 0; i < 3; ++i) {
     try_axis(a.axis(i));
@@ -30,13 +30,13 @@ double widest_gap(const Patch& a, const Patch& b, double enough) {
   return widest;
 }
 
-/// The kind, where closed forms prove it.
+/// The kind of relation, if closed-form bounds prove it.
 std::optional<Kind> proven_kind(const ContactBody& first, const ContactBody& second,
                                 const Transform& second_to_first, double tolerance) {
   const auto depths = [](const ContactBody& outer, const ContactBody& inner,
                          const Transform& to_outer) {
-    const std::optional<Primitive>& shape = outer.body.primitive();
-    return shape ? std::optional(FaceDepths(*shape, hull(inner.body, to_outer))) : std::nullopt;
+    if (!outer.body.primitive()) return std::optional<FaceDepths>();
+    return std::optional(FaceDepths(outer.body.faces(), bounding_patch(inner.body, to_outer)));
   };
   const std::optional<FaceDepths> of_first = depths(second, first, inverse(second_to_first));
   const std::optional<FaceDepths> of_second = depths(first, second, second_to_first);
@@ -52,37 +52,37 @@ std::optional<Kind> proven_kind(const ContactBody& first, const ContactBody& sec
   if ((first_inside || second_inside) && ((of_first && of_second) || !may_fill)) {
     return first_inside ? Kind::first_inside : Kind::second_inside;
   }
-  const double widest =
-      widest_gap(hull(first.body, {}), hull(second.body, second_to_first), -tolerance);
+  const double widest = widest_gap(bounding_patch(first.body, {}),
+                                   bounding_patch(second.body, second_to_first), -tolerance);
   return widest >= -tolerance ? std::optional(Kind::disjoint) : std::nullopt;
 }
 
-struct Judgement {
-  FaceContacts touch;
+struct Classification {
+  FaceContacts contacts;
   Relation relation;
 };
 
-Judgement judge(const ContactBody& first, const ContactBody& second,
-                const Transform& second_to_first, double tolerance) {
-  Judgement result{find_face_contacts(first, second, second_to_first, tolerance), {}};
+Classification classify(const ContactBody& first, const ContactBody& second,
+                        const Transform& second_to_first, double tolerance) {
+  Classification result{find_face_contacts(first, second, second_to_first, tolerance), {}};
   Relation& relation = result.relation;
   if (const std::optional<Kind> kind = proven_kind(first, second, second_to_first, tolerance)) {
     relation.kind = *kind;
     relation.where = first.body.bounds().centre();
   } else {
-    relation = weigh_evidence(first, second, second_to_first, tolerance, result.touch.near);
+    relation = weigh_evidence(first, second, second_to_first, tolerance, result.contacts.near);
   }
-  relation.near = result.touch.near;
-  relation.tolerance = result.touch.contact ? tolerance : 0;
+  relation.near = result.contacts.near;
+  relation.tolerance = result.contacts.contact ? tolerance : 0;
   return result;
 }
 
 /// True if facets touch the other body all round a curve, and leave slivers of space between. Two
 /// convex shapes that rest against each other do so only in one direction.
-bool follows_curve(const Body& body, const std::vector<std::uint32_t>& leaning, const Body& other,
-                   const Transform& to_other, double strict, double loose) {
+bool follows_curve(const Body& body, const std::vector<std::uint32_t>& nearly_parallel,
+                   const Body& other, const Transform& to_other, double strict, double loose) {
   std::optional<Vec3d> first_normal;
-  for (const std::uint32_t pair : leaning) {
+  for (const std::uint32_t pair : nearly_parallel) {
     const SurfacePoint point = body.point_on(pair);
     const double distance = other.distance(to_other.to_outer(point.position), loose);
     if (distance <= strict || distance >= loose) continue;
@@ -92,20 +92,12 @@ bool follows_curve(const Body& body, const std::vector<std::uint32_t>& leaning, 
   return false;
 }
 
-/// True for parallel wires of one pitch that lie between each other without touching.
-bool interleave(const Primitive& a, const Primitive& b, const Transform& b_to_a, double tolerance) {
-  const Vec3d run = b_to_a.rotation * Vec3d{b.start.cos, b.start.sin, 0};
-  const Vec3d left = b_to_a.rotation * Vec3d{-b.start.sin, b.start.cos, 0};
-  const double drift = norm(b.half) * (std::abs(across_wires(a, run)) + std::abs(run.z) +
-                                       std::abs(left.z) + std::abs(b.pitch / a.pitch - 1));
-  return -wire_margin(a, fma(b.offset, left, b_to_a.position)) > b.radius + drift + tolerance;
-}
-
-std::uint8_t face_mask(const Body& body, const Judgement& judgement, std::uint32_t mask) {
-  // Wires lie all through their slab, so whatever touches its flat sides or enters it meets them.
-  const bool on_wires = body.is_wires() &&
-                        (mask >> FaceNumber::ends != 0 || judgement.relation.kind == Kind::overlap);
-  return static_cast<std::uint8_t>(mask | (on_wires ? 1U << FaceNumber::wire : 0));
+FaceMask with_wire_faces(const Body& body, const Classification& classification, FaceMask mask) {
+  // Wires lie all through their slab, so whatever touches its two large faces or enters it meets
+  // them.
+  const bool on_wires = body.is_wires() && ((mask & (face_bit(4) | face_bit(5))) != 0 ||
+                                            classification.relation.kind == Kind::overlap);
+  return mask | (on_wires ? face_bit(Wires::Prepared::round_face) : 0);
 }
 
 }  // namespace
@@ -119,37 +111,40 @@ Relation relate(const ContactBody& first, const ContactBody& second,
   const Body &a = first.body, &b = second.body;
   const double strict = contact_tolerance(a, b, least_tolerance);
   if (a.is_wires() && b.is_wires() &&
-      interleave(*a.primitive(), *b.primitive(), second_to_first, strict)) {
+      a.primitive()->get<Wires::Prepared>().interleaves(b.primitive()->get<Wires::Prepared>(),
+                                                        second_to_first, strict)) {
     return {};
   }
-  Judgement judgement = judge(first, second, second_to_first, strict);
+  Classification classification = classify(first, second, second_to_first, strict);
 
   // Facets cannot follow an exact curve, nor other facets of the same curve. Where the two are
   // meant to touch, they do so within the facets' error.
   const double facets = a.facet_error() + b.facet_error();
   const double loose = strict + 1.01 * facets;
-  const FaceContacts& touch = judgement.touch;
-  if (facets > 0 && touch.near &&
-      (judgement.relation.kind == Kind::overlap ||
-       follows_curve(a, touch.first.nearly_parallel, b, inverse(second_to_first), strict, loose) ||
-       follows_curve(b, touch.second.nearly_parallel, a, second_to_first, strict, loose))) {
-    Judgement loosely = judge(first, second, second_to_first, loose);
+  const FaceContacts& contacts = classification.contacts;
+  if (facets > 0 && contacts.near &&
+      (classification.relation.kind == Kind::overlap ||
+       follows_curve(a, contacts.first.nearly_parallel, b, inverse(second_to_first), strict,
+                     loose) ||
+       follows_curve(b, contacts.second.nearly_parallel, a, second_to_first, strict, loose))) {
+    Classification with_facet_error = classify(first, second, second_to_first, loose);
     // A chord that dips to some depth is four times as far from the tangent at its other end.
-    loosely.relation.tolerance *= 4;
-    if (loosely.relation.kind != Kind::overlap) {
+    with_facet_error.relation.tolerance *= 4;
+    if (with_facet_error.relation.kind != Kind::overlap) {
       // A film that is thinner than that tolerance would seem to lie within what it covers.
-      if (judgement.relation.kind == Kind::disjoint) loosely.relation.kind = Kind::disjoint;
-      judgement = std::move(loosely);
+      if (classification.relation.kind == Kind::disjoint)
+        with_facet_error.relation.kind = Kind::disjoint;
+      classification = std::move(with_facet_error);
     }
   }
 
-  Relation& relation = judgement.relation;
+  Relation& relation = classification.relation;
   if (relation.kind == Kind::identical && (a.is_wires() || b.is_wires()))
     relation.kind = Kind::overlap;
-  relation.first_faces = face_mask(a, judgement, touch.first.mask);
-  relation.second_faces = face_mask(b, judgement, touch.second.mask);
-  for (const std::uint32_t pair : touch.first.triangle_pairs) first.contact[pair] = true;
-  for (const std::uint32_t pair : touch.second.triangle_pairs) second.contact[pair] = true;
+  relation.first_faces = with_wire_faces(a, classification, contacts.first.mask);
+  relation.second_faces = with_wire_faces(b, classification, contacts.second.mask);
+  for (const std::uint32_t pair : contacts.first.triangle_pairs) first.contact[pair] = true;
+  for (const std::uint32_t pair : contacts.second.triangle_pairs) second.contact[pair] = true;
   return relation;
 }
 

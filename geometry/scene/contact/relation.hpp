@@ -1,4 +1,4 @@
-// How two placed shapes lie to each other.
+// How two placed shapes lie relative to each other.
 #pragma once
 
 #include "geometry/scene/contact/face_contacts.hpp"
@@ -15,18 +15,18 @@ struct Relation {
   };
 
   Kind kind = Kind::disjoint;
-  bool near = false;                               ///< their surfaces may touch or cross
-  std::uint8_t first_faces = 0, second_faces = 0;  ///< of primitives: the masks of those in contact
-  double tolerance = 0;                            ///< within which faces coincide; 0 if none can
-  Vec3d where;                                     ///< of an overlap, in the first's frame
+  bool near = false;                           ///< their surfaces may touch or cross
+  FaceMask first_faces = 0, second_faces = 0;  ///< of primitives: those in contact
+  double tolerance = 0;  ///< the contact tolerance; 0 if no faces can coincide
+  Vec3d where;           ///< of an overlap, in the first's frame
 };
 
 /// Faces of exact shapes coincide within `least_tolerance`; those of meshes have their rounding
 /// too.
 double contact_tolerance(const Body& a, const Body& b, double least_tolerance);
 
-/// Sets the flags of the quads of meshes that are in contact. It is quickest with the smaller of
-/// the two first.
+/// Also flags the triangle pairs of meshes that are in contact. It is quickest with the smaller of
+/// the two shapes first.
 Relation relate(const ContactBody& first, const ContactBody& second,
                 const Transform& second_to_first, double least_tolerance);
 

@@ -1,4 +1,5 @@
-// The nesting of a given tree: where its volumes touch, overlap, or jut out of their mothers.
+// The nesting of an explicit hierarchy: where its volumes touch, overlap, or protrude from their
+// mothers.
 #pragma once
 
 #include "geometry/scene/nesting/nesting.hpp"

@@ -90,7 +90,6 @@ class NeighbourFinder::Search {
   }
 
   void add_containment(std::uint32_t inner, std::uint32_t outer, const Vec3d& where) {
-    constexpr std::uint8_t all_faces = 0x3f;
     if (body(outer).is_wires()) {
       result_.near_pairs.push_back(
           {inner, outer, {Relation::Kind::overlap, true, all_faces, all_faces, least_, where}});

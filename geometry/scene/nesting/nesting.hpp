@@ -25,7 +25,7 @@ struct Nesting {
     std::uint32_t volume = none;  ///< the volume that it encloses; none for a sheet
     std::uint32_t mother = world_volume;
     double tolerance = 0;               ///< above 0 if it is in contact with another
-    std::uint32_t faces = 0;            ///< of a primitive: the mask of those in contact
+    FaceMask faces = 0;                 ///< of a primitive: the mask of those in contact
     bool all_faces_in_contact = false;  ///< any of its faces may lie within another
     /// In an explicit hierarchy, where its faces in contact may lie: inside a sibling or a
     /// daughter, outside its mother, or on its mother's surface.

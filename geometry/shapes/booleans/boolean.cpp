@@ -1,15 +1,17 @@
 #include "geometry/shapes/booleans/boolean.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <list>
 
+#include "geometry/bvh/bounds.hpp"
 #include "geometry/mesh/topology.hpp"
 #include "geometry/shapes/booleans/cleanup.hpp"
 #include "geometry/shapes/booleans/exact_solid.hpp"
 #include "geometry/shapes/booleans/flush_faces.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/tessellate.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
 
 namespace aktis {
 namespace {
@@ -23,7 +25,7 @@ std::string name_of(Operation operation) {
 
 /// Operands are named by their indices from the root, such as "1/0".
 std::string child_path(const std::string& path, std::size_t index) {
-  return (path.empty() ? "" : path + "/") + std::to_string(index);
+  return fmt::format("{}{}{}", path, path.empty() ? "" : "/", index);
 }
 
 std::string describe(const Boolean& node, const std::string& path) {
@@ -47,10 +49,10 @@ Mesh checked_operand(const Mesh& mesh, const std::string& name) {
 
 Mesh mesh_of(const Shape& shape, Tolerance tolerance, const std::string& name) {
   if (const auto* mesh = std::get_if<Mesh>(&shape)) return checked_operand(*mesh, name);
-  if (const auto* box = std::get_if<Box>(&shape)) return tessellate(*box);
-  if (const auto* sphere = std::get_if<Sphere>(&shape)) return make_mesh(*sphere, tolerance);
-  if (const auto* tube = std::get_if<Tube>(&shape)) return make_mesh(*tube, tolerance);
-  refuse_shape(name + " is a plane of wires, which cannot be part of a boolean");
+  if (std::holds_alternative<Wires>(shape)) {
+    refuse_shape(name + " is a plane of wires, which cannot be part of a boolean");
+  }
+  return make_mesh(shape, tolerance);
 }
 
 /// Appends the tree's shapes, depth first, in the root's frame.
@@ -79,41 +81,27 @@ double noise_margin(const std::vector<Mesh>& leaves) {
   return 1e-12 * extent;
 }
 
-struct Extent {
-  Vec3d low{HUGE_VAL, HUGE_VAL, HUGE_VAL}, high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
-
-  void include(const Vec3d& p) {
-    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
-  }
-
-  double gap_to(const Extent& other) const {
-    const Vec3d above = other.low - high, below = low - other.high;
-    return std::max({above.x, above.y, above.z, below.x, below.y, below.z});
-  }
-};
-
 /// One operand, or several that lie apart.
-struct Piece {
+struct OperandBatch {
   exact::Solid solid;
-  std::vector<Extent> extents;  ///< together they hold it
+  std::vector<Bounds> boxes;  ///< together they hold the solid
 };
 
-class Evaluator {
+class BooleanEvaluator {
  public:
-  Evaluator(std::vector<Mesh>& leaves, double margin)
+  BooleanEvaluator(std::vector<Mesh>& leaves, double margin)
       : leaves_(leaves), pins_(make_flush(leaves, margin)), margin_(margin) {}
 
-  Piece evaluate(const Boolean& node, const std::string& path) {
-    Piece result = operand(node, 0, path);
-    std::list<Piece> pending;
+  OperandBatch evaluate(const Boolean& node, const std::string& path) {
+    OperandBatch result = operand(node, 0, path);
+    std::list<OperandBatch> pending;
     for (std::size_t i = 1; i < node.operands.size(); ++i) {
-      Piece piece = operand(node, i, path);
+      OperandBatch batch = operand(node, i, path);
       if (node.operation == Operation::unite) {
-        result.extents.insert(result.extents.end(), piece.extents.begin(), piece.extents.end());
+        result.boxes.insert(result.boxes.end(), batch.boxes.begin(), batch.boxes.end());
       }
-      if (node.operation == Operation::intersect || !join_if_apart(pending, piece)) {
-        pending.push_back(std::move(piece));
+      if (node.operation == Operation::intersect || !join_if_apart(pending, batch)) {
+        pending.push_back(std::move(batch));
       }
     }
     apply_all(node, path, result.solid, pending);
@@ -121,18 +109,18 @@ class Evaluator {
   }
 
  private:
-  Piece operand(const Boolean& node, std::size_t index, const std::string& path) {
+  OperandBatch operand(const Boolean& node, std::size_t index, const std::string& path) {
     const auto* inner = std::get_if<Boolean>(&node.operands[index].content);
     return inner ? evaluate(*inner, child_path(path, index)) : next_leaf(child_path(path, index));
   }
 
-  Piece next_leaf(const std::string& path) {
+  OperandBatch next_leaf(const std::string& path) {
     const Mesh& mesh = leaves_[leaves_used_];
     exact::Triangles triangles{{}, mesh.triangles};
-    Extent extent;
+    Bounds extent;
     for (const Vec3d& vertex : mesh.vertices) {
       triangles.vertices.push_back({vertex.x, vertex.y, vertex.z});
-      extent.include(vertex);
+      extent.add(vertex);
     }
     std::optional<exact::Solid> solid = exact::Solid::make(triangles, pins_[leaves_used_++]);
     if (!solid) {
@@ -143,17 +131,18 @@ class Evaluator {
     return {std::move(*solid), {extent}};
   }
 
-  /// An operation costs as much as the result so far is large, so a thousand holes are cut as one.
-  bool join_if_apart(std::list<Piece>& pending, const Piece& piece) const {
-    const double most_pins_move = 1000 * margin_ + 10 * rounding_;
-    const auto near_piece = [&](const Extent& a) {
-      return std::any_of(piece.extents.begin(), piece.extents.end(),
-                         [&](const Extent& b) { return a.gap_to(b) <= most_pins_move; });
+  /// Appends an operand to a pending batch that it does not come near, if there is one. An
+  /// operation's cost grows with the result so far, so a thousand holes are best cut as one.
+  bool join_if_apart(std::list<OperandBatch>& pending, const OperandBatch& batch) const {
+    const double max_pin_move = 1000 * margin_ + 10 * rounding_;
+    const auto is_near = [&](const Bounds& a) {
+      return std::any_of(batch.boxes.begin(), batch.boxes.end(),
+                         [&](const Bounds& b) { return box_gap(a, b) <= max_pin_move; });
     };
-    for (Piece& batch : pending) {
-      if (std::any_of(batch.extents.begin(), batch.extents.end(), near_piece)) continue;
-      batch.solid.append(piece.solid);
-      batch.extents.insert(batch.extents.end(), piece.extents.begin(), piece.extents.end());
+    for (OperandBatch& other : pending) {
+      if (std::any_of(other.boxes.begin(), other.boxes.end(), is_near)) continue;
+      other.solid.append(batch.solid);
+      other.boxes.insert(other.boxes.end(), batch.boxes.begin(), batch.boxes.end());
       return true;
     }
     return false;
@@ -164,17 +153,17 @@ class Evaluator {
     return operation == Operation::subtract ? result.subtract(other) : result.intersect(other);
   }
 
-  /// The order does not matter to the result, so a piece that would leave the solid touching itself
-  /// waits: another may cover the place.
+  /// The order does not matter to the result, so a batch that would leave the solid touching itself
+  /// is put off: another may cover the place.
   static void apply_all(const Boolean& node, const std::string& path, exact::Solid& result,
-                        std::list<Piece>& pending) {
+                        std::list<OperandBatch>& pending) {
     while (!pending.empty()) {
       const std::size_t before = pending.size();
       bool crossing = false;
-      for (auto piece = pending.begin(); piece != pending.end();) {
-        const exact::Outcome outcome = apply(node.operation, result, piece->solid);
+      for (auto batch = pending.begin(); batch != pending.end();) {
+        const exact::Outcome outcome = apply(node.operation, result, batch->solid);
         crossing = crossing || outcome == exact::Outcome::self_crossing;
-        piece = outcome == exact::Outcome::done ? pending.erase(piece) : std::next(piece);
+        batch = outcome == exact::Outcome::done ? pending.erase(batch) : std::next(batch);
       }
       if (pending.size() < before) continue;
       if (crossing) {
@@ -220,7 +209,8 @@ Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance) {
   std::vector<Mesh> leaves;
   collect_leaves(boolean, {}, "", tolerance, leaves);
   const double margin = noise_margin(leaves);
-  exact::Triangles triangles = Evaluator(leaves, margin).evaluate(boolean, "").solid.rounded();
+  exact::Triangles triangles =
+      BooleanEvaluator(leaves, margin).evaluate(boolean, "").solid.rounded();
 
   Mesh mesh;
   for (const auto& [x, y, z] : triangles.vertices) mesh.vertices.push_back({x, y, z});
@@ -229,7 +219,7 @@ Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance) {
     mesh.rounding = std::max(mesh.rounding, leaf.rounding);
     mesh.facet_error = std::max(mesh.facet_error, leaf.facet_error);
   }
-  mend(mesh, margin);
+  clean_up(mesh, margin);
   if (mesh.triangles.empty() || signed_volume(mesh) <= margin * area(mesh)) return {};
   std::string flaw = flaw_of(mesh, boolean, margin);
   return {std::move(mesh), std::move(flaw)};

@@ -30,7 +30,7 @@ struct Operand {
 /// Whether this build has CGAL, without which `evaluate` throws InputError.
 bool booleans_available();
 
-/// Evaluates the whole tree in exact arithmetic and rounds once. Spheres and tubes are meshed to
+/// Evaluates the whole tree in exact arithmetic and rounds once. Primitives are meshed to
 /// `tolerance`. The result is closed, welded and wound outwards, and has the largest facet_error
 /// and rounding of the operands. Throws InputError with no `where` for an operand that is not a
 /// proper solid, and for a result that is empty or touches itself along an edge.
@@ -41,7 +41,7 @@ struct Evaluation {
   std::string flaw;  ///< if rounding has left it touching itself, how and where
 };
 
-/// The same, but leaves an empty or a flawed result for the caller to judge.
+/// As `evaluate`, but returns an empty or a flawed result for the caller to judge.
 Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance = {});
 
 }  // namespace aktis

@@ -42,7 +42,7 @@ void cancel_triangles(Mesh& mesh) {
   }
 }
 
-/// Also drops those that no triangle uses.
+/// Sorts the vertices, and drops those that no triangle uses.
 void sort_vertices(Mesh& mesh) {
   const std::vector<Vec3d> old = std::move(mesh.vertices);
   std::vector<bool> used(old.size());
@@ -123,7 +123,7 @@ double altitude(const Mesh& mesh, const TriangleIndices& triangle) {
   return length == 0 ? 0 : norm(cross(base, mesh.vertices[c] - mesh.vertices[a])) / length;
 }
 
-void mend(Mesh& mesh, double margin) {
+void clean_up(Mesh& mesh, double margin) {
   sort_vertices(mesh);
   const std::vector<std::uint32_t> first = first_nearby(mesh.vertices, margin);
   for (TriangleIndices& t : mesh.triangles) t = {first[t[0]], first[t[1]], first[t[2]]};

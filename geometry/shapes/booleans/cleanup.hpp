@@ -1,4 +1,4 @@
-// Clears away what is too small for double precision from the rounded result of a boolean.
+// Removes detail that is too small for double precision from the rounded result of a boolean.
 #pragma once
 
 #include <optional>
@@ -19,9 +19,9 @@ double altitude(const Mesh& mesh, const TriangleIndices& triangle);
 
 /// Merges vertices within `margin` and removes triangles lower than that, keeping a closed mesh
 /// closed. Vertices and triangles come out sorted, so the order they came in does not matter.
-void mend(Mesh& mesh, double margin);
+void clean_up(Mesh& mesh, double margin);
 
-/// A place where a mended mesh has no thickness: two neighbours folded flat onto each other, or a
+/// A place where a cleaned mesh has no thickness: two neighbours folded flat onto each other, or a
 /// triangle that could not be removed.
 std::optional<Vec3d> find_sliver(const Mesh& mesh, double margin);
 

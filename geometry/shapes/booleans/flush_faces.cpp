@@ -10,22 +10,21 @@
 namespace aktis {
 namespace {
 
-/// For each vertex that is on any, the planes that it is on and two meshes share.
+/// By vertex: the planes that it lies on and that two meshes share.
 using SharedPlanes = std::map<std::uint32_t, std::set<std::size_t>>;
 
 struct FacePlane {
   Vec3d normal;
-  TriangleIndices triangle{};             ///< the first one in it
-  std::map<std::size_t, Bounds> patches;  ///< of each mesh's triangles in it
+  TriangleIndices triangle{};             ///< the first triangle in the plane
+  std::map<std::size_t, Bounds> patches;  ///< by mesh: around its triangles in the plane
   std::vector<Vec3d> anchors;  ///< points that cannot move onto it, so it must pass through them
 
-  /// Whether a mesh's patch may meet another's. Pins make numbers long, so are kept for those.
+  /// Whether a mesh's patch may meet another's. Only then are its vertices pinned, since pins make
+  /// the exact numbers long.
   bool is_shared_by(std::size_t owner, double slack) const {
     const Bounds& own = patches.at(owner);
     return std::any_of(patches.begin(), patches.end(), [&](const auto& other) {
-      const Vec3d above = other.second.lower - own.upper, below = own.lower - other.second.upper;
-      return other.first != owner &&
-             std::max({above.x, above.y, above.z, below.x, below.y, below.z}) <= 100 * slack;
+      return other.first != owner && box_gap(own, other.second) <= 100 * slack;
     });
   }
 };
@@ -51,7 +50,8 @@ Soup gather(const std::vector<Mesh>& meshes) {
   return soup;
 }
 
-/// The vertex that stands for each. Two of one mesh are never merged, as that would flatten faces.
+/// For each vertex, the one that it is merged into. Two of one mesh are never merged, as that would
+/// flatten faces.
 std::vector<std::uint32_t> representatives(const Soup& soup, double slack) {
   std::vector<std::uint32_t> first = first_nearby(soup.mesh.vertices, slack);
   std::vector<std::size_t> last_owner = soup.owners;  // among the members of each group
@@ -74,7 +74,7 @@ class PlaneTable {
     const std::vector<Vec3d>& v = soup_.mesh.vertices;
     const Vec3d area = cross(v[t[1]] - v[t[0]], v[t[2]] - v[t[0]]);
     const Vec3d normal{area.x / norm(area), area.y / norm(area), area.z / norm(area)};
-    // The same from both sides, and off by no more than a few times the normal's uncertainty.
+    // The key is the same from both sides, and off by at most a few times the normal's uncertainty.
     const double key = std::abs(dot(normal, skew_direction) + dot(normal, v[t[0]]) / extent_);
     const double window = std::min(8 * slack_ / height, 1e-3);
     for (auto entry = by_key_.lower_bound(key - window);
@@ -100,7 +100,7 @@ class PlaneTable {
   std::multimap<double, std::size_t> by_key_;
 };
 
-/// The fattest triangles, whose normals are known best, define the planes.
+/// Finds the shared planes. The fattest triangles, whose normals are known best, define them.
 SharedPlanes shared_planes(const Soup& soup, const std::vector<std::uint32_t>& first, double slack,
                            PlaneTable& table) {
   const Mesh& mesh = soup.mesh;
@@ -129,7 +129,8 @@ SharedPlanes shared_planes(const Soup& soup, const std::vector<std::uint32_t>& f
 
 exact::Triple triple(const Vec3d& a) { return {a.x, a.y, a.z}; }
 
-/// Through as many of its anchors as a plane can pass through, and else through its triangle.
+/// The exact plane through as many of the anchors as a plane can pass through, or else through its
+/// triangle.
 exact::Plane exact_plane(const FacePlane& plane, const std::vector<Vec3d>& vertices, double slack) {
   std::vector<Vec3d> corners;
   for (const std::uint32_t corner : plane.triangle) corners.push_back(vertices[corner]);
@@ -171,8 +172,8 @@ class PinBuilder {
     axes_.push_back(normalized(rest));
   }
 
-  /// Makes up the three by holding coordinates fixed. Any direction that is still free has more
-  /// than half of its length along some axis.
+  /// Completes the three planes by holding coordinates fixed. Any direction that is still free has
+  /// more than half of its length along some axis.
   std::array<exact::Plane, 3> finish() {
     for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}}) {
       offer({triple(moved_), triple(axis), {}}, 0.5);

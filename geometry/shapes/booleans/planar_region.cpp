@@ -25,7 +25,7 @@ class Arrangement {
 
   const Outline& points() const { return points_; }
 
-  /// From each point to the next, with the result on the left.
+  /// The edges of the result, as a map from each point to the next, with the result on their left.
   std::multimap<std::uint32_t, std::uint32_t> boundary(Operation operation) const {
     const auto is_inside = [&](const Windings& w) {
       if (operation == Operation::unite) return w[0] != 0 || w[1] != 0;
@@ -102,7 +102,8 @@ class Arrangement {
     }
   }
 
-  /// Counts the crossings of a ray that leaves the piece's middle at a right angle.
+  /// The winding numbers on the right of a piece, from a ray that leaves its middle at a right
+  /// angle.
   Windings right_of(const Ends& piece) const {
     const Point2 along = points_[piece.second] - points_[piece.first];
     const Point2 middle = points_[piece.first] + 0.5 * along;
@@ -202,14 +203,6 @@ void join_a_hole(std::vector<Corners>& polygons, std::vector<Corners>& holes,
 }
 
 }  // namespace
-
-double signed_area(const Outline& loop) {
-  double twice_area = 0;
-  for (std::size_t i = 2; i < loop.size(); ++i) {
-    twice_area += cross(loop[i - 1] - loop[0], loop[i] - loop[0]);
-  }
-  return twice_area / 2;
-}
 
 Region combine(const Region& first, Operation operation, const Region& second, double margin) {
   const Arrangement arrangement(first, second, margin);

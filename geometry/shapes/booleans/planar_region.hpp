@@ -1,4 +1,4 @@
-// Regions of a plane, and their booleans. Those of coaxial solids reduce to these.
+// Regions of a plane, and their booleans. Booleans of coaxial solids of revolution reduce to these.
 #pragma once
 
 #include <vector>
@@ -15,13 +15,10 @@ using Region = std::vector<Outline>;
 /// with the region on their left, and no corner that is straight.
 Region combine(const Region& first, Operation operation, const Region& second, double margin);
 
-/// Loop after loop.
+/// The corners of all loops, one loop after another.
 Outline all_corners(const Region& region);
 
 /// Anticlockwise triangles over all_corners that cover a result of `combine`.
 std::vector<TriangleIndices> cover(const Region& region);
-
-/// Positive for an anticlockwise loop.
-double signed_area(const Outline& loop);
 
 }  // namespace aktis

@@ -1,41 +1,23 @@
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/math/transform.hpp"
 #include "geometry/shapes/require.hpp"
-#include "geometry/shapes/tessellate.hpp"
 #include "geometry/shapes/tessellation/revolve.hpp"
 
 namespace aktis {
 namespace {
 
-/// For a shape that is curved in two directions, each of which gets half the tolerance.
-int segments_for_half(double radius, Tolerance tolerance) {
-  if (!tolerance) return default_segments;
-  require_positive(*tolerance, "the tolerance");
-  return segments_for(radius, *tolerance / 2);
-}
-
 void require_wall(double inner, double outer, const std::string& end) {
   require_not_negative(outer, "the " + end + " radius");
   require_not_negative(inner, "the " + end + " inner radius");
   if (inner > outer) {
-    refuse_shape("the " + end + " inner radius, " + to_text(inner) + ", is above the " + end +
-                 " radius, " + to_text(outer));
+    refuse_shape(fmt::format("the {0} inner radius, {1}, is above the {0} radius, {2}", end,
+                             to_text(inner), to_text(outer)));
   }
-}
-
-Profile tube_profile(double inner, double outer, double height) {
-  require_positive(outer, "the radius");
-  require_not_negative(inner, "the inner radius");
-  require_positive(height, "the height");
-  if (inner >= outer) {
-    refuse_shape("the inner radius, " + to_text(inner) + ", must be below the radius, " +
-                 to_text(outer));
-  }
-  const double z = height / 2;
-  return solid_profile({{inner, -z}, {outer, -z}, {outer, z}, {inner, z}, {inner, -z}});
 }
 
 /// Adds an anticlockwise rectangle, whose corners coincide where a size is 0.
@@ -129,24 +111,13 @@ Mesh make_mesh(const Extrusion& extrusion) {
 
 Mesh make_mesh(const Prism& prism) {
   if (prism.sides < 3 || prism.sides > limits::segments) {
-    refuse_shape("a prism has from 3 to " + std::to_string(limits::segments) + " sides, not " +
-                 std::to_string(prism.sides));
+    refuse_shape(
+        fmt::format("a prism has from 3 to {} sides, not {}", limits::segments, prism.sides));
   }
   Mesh mesh =
       sweep_solid(tube_profile(prism.inner_radius, prism.radius, prism.height), {prism.sides, {}});
   mesh.facet_error = 0;
   return mesh;
-}
-
-Mesh make_mesh(const Sphere& sphere, Tolerance tolerance) {
-  require_positive(sphere.radius, "the radius");
-  return tessellate(sphere, segments_for_half(sphere.radius, tolerance));
-}
-
-Mesh make_mesh(const Tube& tube, Tolerance tolerance) {
-  const Profile profile = tube_profile(tube.inner_radius, tube.radius, tube.height);
-  return sweep_solid(profile,
-                     {segments_for(tube.radius, tolerance), {tube.start_angle, tube.sweep_angle}});
 }
 
 }  // namespace aktis

@@ -2,7 +2,7 @@
 // mesh is closed, welded and wound outwards. Bad input throws InputError with no `where`.
 #pragma once
 
-#include "geometry/shapes/shape.hpp"
+#include "geometry/shapes/tessellate.hpp"
 #include "geometry/shapes/tessellation/outline.hpp"
 #include "geometry/shapes/tessellation/segments.hpp"
 
@@ -48,9 +48,5 @@ Mesh make_mesh(const Torus& torus, Tolerance tolerance = {});
 Mesh make_mesh(const Trapezoid& trapezoid);
 Mesh make_mesh(const Extrusion& extrusion);
 Mesh make_mesh(const Prism& prism);
-
-/// The exact primitives, meshed by the same rules.
-Mesh make_mesh(const Sphere& sphere, Tolerance tolerance = {});
-Mesh make_mesh(const Tube& tube, Tolerance tolerance = {});
 
 }  // namespace aktis

@@ -78,7 +78,7 @@ class RawOffset {
   }
 
   double thickness_;
-  double least_cosine_;  // of the turn that one mitre may stand for
+  double least_cosine_;  // of the largest turn that one mitre may stand for
   Outline points_;
 };
 

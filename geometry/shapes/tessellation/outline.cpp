@@ -1,5 +1,7 @@
 #include "geometry/shapes/tessellation/outline.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <numeric>
@@ -93,18 +95,20 @@ class EarClipper {
 
   const Outline& points_;
   double margin_;
-  std::vector<std::uint32_t> corners_;  // those that are left
-  std::vector<double> diagonals_;       // for each of them
+  std::vector<std::uint32_t> corners_;  // the corners that are left
+  std::vector<double> diagonals_;       // for each corner that is left
 };
 
 }  // namespace
 
-std::string to_text(Point2 point) { return "(" + to_text(point.x) + ", " + to_text(point.y) + ")"; }
+std::string to_text(Point2 point) {
+  return fmt::format("({}, {})", to_text(point.x), to_text(point.y));
+}
 
 void require_within_limits(const Outline& points, const std::string& name) {
   // Closing a profile adds up to three points.
   if (points.size() > limits::outline_points + 3) {
-    refuse_shape(name + " has more than " + std::to_string(limits::outline_points) + " points");
+    refuse_shape(fmt::format("{} has more than {} points", name, limits::outline_points));
   }
   for (const Point2 point : points) {
     if (!(std::abs(point.x) <= limits::coordinate && std::abs(point.y) <= limits::coordinate)) {
@@ -118,6 +122,14 @@ double resolution(const Outline& outline) {
   double largest = 0;
   for (const Point2 p : outline) largest = std::max({largest, std::abs(p.x), std::abs(p.y)});
   return 1e-12 * largest;
+}
+
+double signed_area(const Outline& loop) {
+  double twice_area = 0;
+  for (std::size_t i = 2; i < loop.size(); ++i) {
+    twice_area += cross(loop[i - 1] - loop[0], loop[i] - loop[0]);
+  }
+  return twice_area / 2;
 }
 
 double distance_to_segment(Point2 point, Point2 a, Point2 b) {
@@ -163,11 +175,7 @@ Outline simple_polygon(Outline points, const std::string& name) {
   if (points.size() < 3) refuse_shape(name + " needs at least three points");
   points.push_back(points.front());
   Outline polygon = simple_polyline(points, name);
-  double twice_area = 0;
-  for (std::size_t i = 1; i < polygon.size(); ++i) {
-    twice_area += cross(polygon[i - 1] - polygon[0], polygon[i] - polygon[0]);
-  }
-  if (twice_area < 0) std::reverse(polygon.begin(), polygon.end());
+  if (signed_area(polygon) < 0) std::reverse(polygon.begin(), polygon.end());
   polygon.pop_back();
   return polygon;
 }

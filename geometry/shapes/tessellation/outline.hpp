@@ -31,6 +31,9 @@ void require_within_limits(const Outline& points, const std::string& name);
 /// The distance below which two of the outline's points are the same point.
 double resolution(const Outline& outline);
 
+/// Positive for an anticlockwise loop.
+double signed_area(const Outline& loop);
+
 double distance_to_segment(Point2 point, Point2 a, Point2 b);
 
 /// How far along a-b, from 0 to 1, it meets c-d; nothing if it does not, or if they are parallel.
@@ -40,13 +43,13 @@ std::optional<double> crossing(Point2 a, Point2 b, Point2 c, Point2 d);
 /// InputError, calling it `name`, unless it has a length and neither crosses nor touches itself.
 Outline simple_polyline(const Outline& points, const std::string& name);
 
-/// Likewise for a polygon, which comes back anticlockwise, with each corner once.
+/// As simple_polyline, for a polygon. It comes back anticlockwise, with each corner once.
 Outline simple_polygon(Outline points, const std::string& name);
 
 /// Anticlockwise triangles that cover a result of simple_polygon and use all of its corners.
 std::vector<TriangleIndices> triangulate(const Outline& polygon);
 
-/// Likewise for the polygon with these corners, which may go to a hole and back along one line.
+/// Triangulates the polygon with these corners, which may go to a hole and back along one line.
 std::vector<TriangleIndices> triangulate(const Outline& points, std::vector<std::uint32_t> corners);
 
 }  // namespace aktis

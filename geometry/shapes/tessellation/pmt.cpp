@@ -66,7 +66,8 @@ bool encloses(const Profile& meridian, Point2 point) {
   return inside;
 }
 
-/// The cone may touch the glass. A point between each two crossings tells whether it enters.
+/// Refuses a light cone that enters the glass; it may touch it. A point between each two crossings
+/// of their profiles decides.
 void require_outside(const Profile& cone, const Profile& outer) {
   const double margin = 100 * resolution(outer);
   for (std::size_t i = 1; i < cone.size(); ++i) {

@@ -7,7 +7,7 @@
 
 namespace aktis {
 
-/// The tube faces +z.
+/// The photomultiplier faces +z.
 struct Pmt {
   Profile profile;       ///< of the outside of the glass, closed as by `revolve`
   double thickness = 0;  ///< of the glass

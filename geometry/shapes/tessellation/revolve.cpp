@@ -1,5 +1,7 @@
 #include "geometry/shapes/tessellation/revolve.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/math/transform.hpp"
@@ -17,7 +19,7 @@ Point2 unit_at(double degrees) {
   return {cos, sin};
 }
 
-/// The same bits for every k that names the same direction.
+/// The direction of grid angle k. It has the same bits for every k that names the same direction.
 Point2 grid_direction(int k, int segments) {
   return unit_at(360.0 * ((k % segments + segments) % segments) / segments);
 }
@@ -74,8 +76,8 @@ class Sweeper {
         steps_(directions_.size() - (is_full_turn(grid.angles) ? 0 : 1)),
         rings_(points.size(), no_ring) {
     if (2 * points.size() * directions_.size() > limits::shape_triangles) {
-      refuse_shape("the shape needs more than " + std::to_string(limits::shape_triangles) +
-                   " triangles; raise the tolerance");
+      refuse_shape(fmt::format("the shape needs more than {} triangles; raise the tolerance",
+                               limits::shape_triangles));
     }
     if (grid.sides == 0) mesh_.facet_error = sagitta(largest_radius(points), grid.segments);
   }
@@ -155,7 +157,7 @@ class Sweeper {
   const Profile& points_;
   Outline directions_;
   std::size_t steps_;
-  std::vector<std::uint32_t> rings_;  // the first vertex of each
+  std::vector<std::uint32_t> rings_;  // the first vertex of the ring of each point
   Mesh mesh_;
 };
 
@@ -192,6 +194,18 @@ Profile solid_profile(const Profile& profile) {
   return simple_polygon(points, ends_on_axis ? "the profile"
                                              : "the profile, which is not a loop and so has its "
                                                "ends joined to the axis,");
+}
+
+Profile tube_profile(double inner, double outer, double height) {
+  require_positive(outer, "the radius");
+  require_not_negative(inner, "the inner radius");
+  require_positive(height, "the height");
+  if (inner >= outer) {
+    refuse_shape("the inner radius, " + to_text(inner) + ", must be below the radius, " +
+                 to_text(outer));
+  }
+  const double z = height / 2;
+  return solid_profile({{inner, -z}, {outer, -z}, {outer, z}, {inner, z}, {inner, -z}});
 }
 
 Profile sheet_profile(const Profile& profile, const std::string& name) {

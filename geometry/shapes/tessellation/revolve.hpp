@@ -1,4 +1,4 @@
-// Shapes made by turning a profile about the z axis. Bad input throws InputError with no `where`.
+// Solids and sheets of revolution about the z axis. Bad input throws InputError with no `where`.
 #pragma once
 
 #include "geometry/mesh/mesh.hpp"
@@ -18,11 +18,14 @@ Mesh revolve(const Profile& profile, const AngleRange& angles = {}, Tolerance to
 /// drawn with r to the right and z up: away from the axis where z rises.
 Mesh revolve_sheet(const Profile& profile, const AngleRange& angles = {}, Tolerance tolerance = {});
 
-/// The polygon that `revolve` turns: closed, checked and anticlockwise.
+/// The polygon that `revolve` sweeps: closed, checked and anticlockwise.
 Profile solid_profile(const Profile& profile);
 
-/// The polyline that `revolve_sheet` turns, checked; messages call it `name`.
+/// The polyline that `revolve_sheet` sweeps, checked; messages call it `name`.
 Profile sheet_profile(const Profile& profile, const std::string& name);
+
+/// The checked profile of a tube, or of a prism.
+Profile tube_profile(double inner, double outer, double height);
 
 double largest_radius(const Profile& profile);
 
@@ -42,7 +45,7 @@ struct AngularGrid {
 Mesh sweep_solid(const Profile& polygon, const AngularGrid& grid);
 Mesh sweep_sheet(const Profile& polyline, const AngularGrid& grid);
 
-/// The solid that a result of `combine` (region.hpp) sweeps.
+/// The solid that a result of `combine` (planar_region.hpp) sweeps.
 Mesh sweep_region(const std::vector<Profile>& loops, const AngularGrid& grid);
 
 }  // namespace aktis

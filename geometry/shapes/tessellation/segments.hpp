@@ -31,4 +31,7 @@ double sagitta(double radius, int segments);
 /// Throws InputError if that is more than limits::segments.
 int segments_for(double radius, Tolerance tolerance);
 
+/// Likewise for a shape that is curved in two directions, each of which gets half the tolerance.
+int segments_for_half(double radius, Tolerance tolerance);
+
 }  // namespace aktis

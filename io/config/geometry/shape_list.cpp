@@ -1,5 +1,7 @@
 #include "io/config/geometry/shape_list.hpp"
 
+#include <fmt/format.h>
+
 #include <memory>
 
 #include "geometry/shapes/tessellation/pmt.hpp"
@@ -9,16 +11,16 @@ namespace aktis::config {
 std::uint32_t ShapeList::add_item(const Node& item, MeshUse use) {
   if (const auto shape = item.find("shape")) {
     item.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
-    Recipe recipe = read_shape(*shape, use, meshes_);
+    ShapeFactory factory = read_shape(*shape, use, meshes_);
     const auto [entry, added] = by_text_.emplace(shape->text(), next());
-    if (added) recipes_.emplace_back(*shape, std::move(recipe));
+    if (added) factories_.emplace_back(*shape, std::move(factory));
     return entry->second;
   }
   if (use == MeshUse::solid && context_->keeps_open_solids) use = MeshUse::faulty_solid;
   const MeshRequest request = meshes_.request(item, use);
   const auto [entry, added] =
       by_file_.emplace(std::tie(request.file, request.unit_mm, use), next());
-  if (added) recipes_.emplace_back(item, meshes_.defer(item, request));
+  if (added) factories_.emplace_back(item, meshes_.defer(item, request));
   context_->mesh_units[entry->second] = request.unit_mm;
   return entry->second;
 }
@@ -35,28 +37,28 @@ std::uint32_t ShapeList::add_pmt(const Node& pmt) {
   const Tolerance tolerance = read_tolerance(pmt);
   const auto [entry, added] = by_text_.emplace(pmt.text(), next());
   if (!added) return entry->second;
-  // The first recipe builds all the meshes, and the others collect theirs.
+  // The first factory builds all the meshes, and the others collect theirs.
   const auto built = std::make_shared<PmtMeshes>();
-  recipes_.emplace_back(pmt, [=] {
+  factories_.emplace_back(pmt, [=] {
     *built = with_place_of(pmt, [&] { return build_pmt(tube, tolerance); });
     return std::move(built->glass);
   });
-  recipes_.emplace_back(pmt, [built] { return std::move(built->cathode); });
-  recipes_.emplace_back(pmt, [built] { return std::move(built->mirror); });
-  if (!tube.cone.empty()) recipes_.emplace_back(pmt, [built] { return std::move(*built->cone); });
+  factories_.emplace_back(pmt, [built] { return std::move(built->cathode); });
+  factories_.emplace_back(pmt, [built] { return std::move(built->mirror); });
+  if (!tube.cone.empty()) factories_.emplace_back(pmt, [built] { return std::move(*built->cone); });
   return entry->second;
 }
 
 std::vector<Shape> ShapeList::make() {
   std::vector<Shape> shapes;
-  shapes.reserve(recipes_.size());
+  shapes.reserve(factories_.size());
   std::uint64_t triangles = 0;
-  for (const auto& [node, recipe] : recipes_) {
-    shapes.push_back(recipe());
+  for (const auto& [node, factory] : factories_) {
+    shapes.push_back(factory());
     if (const auto* mesh = std::get_if<Mesh>(&shapes.back())) triangles += mesh->triangles.size();
     if (triangles > limits::triangles) {
-      node.fail("with this one, the meshes exceed the limit of " +
-                std::to_string(limits::triangles) + " triangles");
+      node.fail(fmt::format("with this one, the meshes exceed the limit of {} triangles",
+                            limits::triangles));
     }
   }
   return shapes;

@@ -9,7 +9,8 @@
 
 namespace aktis::config {
 
-/// Nothing is loaded or meshed before `make`, so a slip anywhere in a config is reported at once.
+/// Nothing is loaded or meshed before `make`, so a mistake anywhere in a config is reported at
+/// once.
 class ShapeList {
  public:
   explicit ShapeList(Context& context) : context_(&context), meshes_(context) {}
@@ -22,11 +23,11 @@ class ShapeList {
   std::vector<Shape> make();
 
  private:
-  std::uint32_t next() const { return static_cast<std::uint32_t>(recipes_.size()); }
+  std::uint32_t next() const { return static_cast<std::uint32_t>(factories_.size()); }
 
   Context* context_;
   MeshFiles meshes_;
-  std::vector<std::pair<Node, Recipe>> recipes_;
+  std::vector<std::pair<Node, ShapeFactory>> factories_;
   std::map<std::string, std::uint32_t> by_text_;
   std::map<std::tuple<std::filesystem::path, double, MeshUse>, std::uint32_t> by_file_;
 };

@@ -1,6 +1,7 @@
 #include "io/config/geometry/shapes.hpp"
 
-#include <array>
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "geometry/shapes/booleans/boolean.hpp"
@@ -10,8 +11,8 @@
 namespace aktis::config {
 namespace {
 
-/// What surrounds a shape in the config.
-struct Setting {
+/// What a shape inherits from its place in the config.
+struct ShapeContext {
   MeshFiles* meshes;
   MeshUse use;
   Tolerance tolerance;  ///< of the boolean that the shape is an operand of
@@ -49,31 +50,31 @@ Outline outline(const Node& node, const std::string& form, Range first) {
   return points;
 }
 
-Recipe exact(const Shape& shape) {
+ShapeFactory exact(const Shape& shape) {
   return [shape] { return shape; };
 }
 
 template <class Make>
-Recipe meshed(const Node& node, const Make& make) {
+ShapeFactory meshed(const Node& node, const Make& make) {
   return [node, make] { return with_place_of(node, make); };
 }
 
-Recipe read_box(const Node& node, const Setting&) {
+ShapeFactory read_box(const Node& node, const ShapeContext&) {
   node.allow({"type", "size"});
   return exact(Box{node.at("size").vector(ranges::size)});
 }
 
-Recipe read_sphere(const Node& node, const Setting&) {
+ShapeFactory read_sphere(const Node& node, const ShapeContext&) {
   node.allow({"type", "radius"});
   return exact(Sphere{size(node, "radius")});
 }
 
-Recipe read_cylinder(const Node& node, const Setting&) {
+ShapeFactory read_cylinder(const Node& node, const ShapeContext&) {
   node.allow({"type", "radius", "height"});
   return exact(Tube{size(node, "radius"), size(node, "height")});
 }
 
-Recipe read_tube(const Node& node, const Setting&) {
+ShapeFactory read_tube(const Node& node, const ShapeContext&) {
   node.allow({"type", "radius", "height", "inner_radius", "start_angle", "sweep_angle"});
   const double radius = size(node, "radius");
   const AngleRange range = angles(node);
@@ -81,7 +82,7 @@ Recipe read_tube(const Node& node, const Setting&) {
       Tube{radius, size(node, "height"), inner_radius(node, radius), range.start, range.sweep});
 }
 
-Recipe read_wires(const Node& node, const Setting&) {
+ShapeFactory read_wires(const Node& node, const ShapeContext&) {
   node.allow({"type", "width", "height", "radius", "pitch", "angle", "offset"});
   Wires wires{size(node, "width"), size(node, "height"), size(node, "radius"), size(node, "pitch")};
   wires.angle = node.at("angle", "0").number(ranges::angle);
@@ -91,13 +92,13 @@ Recipe read_wires(const Node& node, const Setting&) {
                           format_number(2 * wires.radius));
   }
   if (std::hypot(wires.width, wires.height) > limits::wires * wires.pitch) {
-    node.at("pitch").fail("the plane's diagonal exceeds the limit of " +
-                          format_number(limits::wires) + " pitches");
+    node.at("pitch").fail(fmt::format("the plane's diagonal exceeds the limit of {} pitches",
+                                      format_number(limits::wires)));
   }
   return exact(wires);
 }
 
-Recipe read_cone(const Node& node, const Setting& setting) {
+ShapeFactory read_cone(const Node& node, const ShapeContext& context) {
   node.allow({"type", "bottom_radius", "top_radius", "height", "bottom_inner_radius",
               "top_inner_radius", "start_angle", "sweep_angle", "tolerance"});
   const Cone cone{node.at("bottom_radius").number(ranges::size_or_zero),
@@ -106,18 +107,18 @@ Recipe read_cone(const Node& node, const Setting& setting) {
                   size_or_zero(node, "bottom_inner_radius"),
                   size_or_zero(node, "top_inner_radius"),
                   angles(node)};
-  const Tolerance tolerance = read_tolerance(node, setting.tolerance);
+  const Tolerance tolerance = read_tolerance(node, context.tolerance);
   return meshed(node, [=] { return make_mesh(cone, tolerance); });
 }
 
-Recipe read_torus(const Node& node, const Setting& setting) {
+ShapeFactory read_torus(const Node& node, const ShapeContext& context) {
   node.allow({"type", "radius", "tube_radius", "start_angle", "sweep_angle", "tolerance"});
   const Torus torus{size(node, "radius"), size(node, "tube_radius"), angles(node)};
-  const Tolerance tolerance = read_tolerance(node, setting.tolerance);
+  const Tolerance tolerance = read_tolerance(node, context.tolerance);
   return meshed(node, [=] { return make_mesh(torus, tolerance); });
 }
 
-Recipe read_trapezoid(const Node& node, const Setting&) {
+ShapeFactory read_trapezoid(const Node& node, const ShapeContext&) {
   node.allow({"type", "bottom", "top", "height"});
   const auto rectangle = [&node](std::string_view key) {
     return point(node.at(key), "the sizes [x, y]", ranges::size_or_zero, ranges::size_or_zero);
@@ -126,14 +127,14 @@ Recipe read_trapezoid(const Node& node, const Setting&) {
   return meshed(node, [=] { return make_mesh(trapezoid); });
 }
 
-Recipe read_extrusion(const Node& node, const Setting&) {
+ShapeFactory read_extrusion(const Node& node, const ShapeContext&) {
   node.allow({"type", "polygon", "height"});
   const Extrusion extrusion{outline(node.at("polygon"), "[x, y]", ranges::coordinate),
                             size(node, "height")};
   return meshed(node, [=] { return make_mesh(extrusion); });
 }
 
-Recipe read_prism(const Node& node, const Setting&) {
+ShapeFactory read_prism(const Node& node, const ShapeContext&) {
   node.allow({"type", "sides", "radius", "height", "inner_radius"});
   const double radius = size(node, "radius");
   const Prism prism{static_cast<int>(node.at("sides").count(3, limits::segments)), radius,
@@ -141,58 +142,61 @@ Recipe read_prism(const Node& node, const Setting&) {
   return meshed(node, [=] { return make_mesh(prism); });
 }
 
-Recipe read_revolved(const Node& node, const Setting& setting) {
+ShapeFactory read_revolved(const Node& node, const ShapeContext& context) {
   node.allow({"type", "profile", "open", "start_angle", "sweep_angle", "tolerance"});
   const Profile profile = read_profile(node.at("profile"));
   const AngleRange range = angles(node);
-  const Tolerance tolerance = read_tolerance(node, setting.tolerance);
+  const Tolerance tolerance = read_tolerance(node, context.tolerance);
   const bool open = node.at("open", "false").boolean();
-  if (open && setting.use == MeshUse::solid) {
+  if (open && context.use == MeshUse::solid) {
     node.at("open").fail(R"(only the shape of an item with "outside" can be open)");
   }
   return meshed(node, [=] { return (open ? revolve_sheet : revolve)(profile, range, tolerance); });
 }
 
-Recipe read_boolean(const Node& node, const Setting& setting);
+ShapeFactory read_boolean(const Node& node, const ShapeContext& context);
 
-using Reader = Recipe (*)(const Node&, const Setting&);
-constexpr std::array<std::pair<std::string_view, Reader>, 14> readers{
-    {{"box", read_box},
-     {"sphere", read_sphere},
-     {"cylinder", read_cylinder},
-     {"tube", read_tube},
-     {"wires", read_wires},
-     {"cone", read_cone},
-     {"torus", read_torus},
-     {"trapezoid", read_trapezoid},
-     {"extrusion", read_extrusion},
-     {"prism", read_prism},
-     {"revolved", read_revolved},
-     {"union", read_boolean},
-     {"subtraction", read_boolean},
-     {"intersection", read_boolean}}};
-constexpr std::array<std::pair<std::string_view, Operation>, 3> operations{
-    {{"union", Operation::unite},
-     {"subtraction", Operation::subtract},
-     {"intersection", Operation::intersect}}};
+using Reader = ShapeFactory (*)(const Node&, const ShapeContext&);
+/// The values of a shape's "type". Each also has an entry in schema/geometry.schema.json.
+constexpr std::pair<std::string_view, Reader> readers[] = {
+    {"box", read_box},
+    {"sphere", read_sphere},
+    {"cylinder", read_cylinder},
+    {"tube", read_tube},
+    {"wires", read_wires},
+    {"cone", read_cone},
+    {"torus", read_torus},
+    {"trapezoid", read_trapezoid},
+    {"extrusion", read_extrusion},
+    {"prism", read_prism},
+    {"revolved", read_revolved},
+    {"union", read_boolean},
+    {"subtraction", read_boolean},
+    {"intersection", read_boolean},
+};
+constexpr std::pair<std::string_view, Operation> operations[] = {
+    {"union", Operation::unite},
+    {"subtraction", Operation::subtract},
+    {"intersection", Operation::intersect},
+};
 
 Reader reader_of(const Node& shape) { return choose(shape.at("type"), "shape", readers); }
 
 /// A boolean whose leaves are still to be made.
-struct Tree {
-  Recipe leaf;  ///< empty for a boolean
+struct PendingBoolean {
+  ShapeFactory leaf;  ///< empty for a boolean
   Operation operation = Operation::unite;
-  std::vector<Tree> operands;
+  std::vector<PendingBoolean> operands;
   Transform placement;
 };
 
-Tree read_tree(const Node& node, const Setting& setting);
+PendingBoolean read_operands(const Node& node, const ShapeContext& context);
 
-Tree read_operand(const Node& node, const Setting& setting) {
+PendingBoolean read_operand(const Node& node, const ShapeContext& context) {
   node.allow({"shape", "mesh", "unit", "position", "rotation"});
-  Tree tree;
+  PendingBoolean tree;
   if (node.one_of({"shape", "mesh"}) == "mesh") {
-    tree.leaf = setting.meshes->defer(node, setting.meshes->request(node, MeshUse::solid));
+    tree.leaf = context.meshes->defer(node, context.meshes->request(node, MeshUse::solid));
   } else {
     node.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
     const Node shape = node.at("shape");
@@ -200,29 +204,29 @@ Tree read_operand(const Node& node, const Setting& setting) {
     if (reader == read_wires) shape.fail("wires cannot be an operand");
     if (reader == read_boolean) {
       shape.forbid("tolerance", "nested booleans are meshed together; set it on the outermost");
-      tree = read_tree(shape, setting);
+      tree = read_operands(shape, context);
     } else {
-      tree.leaf = reader(shape, setting);
+      tree.leaf = reader(shape, context);
     }
   }
   tree.placement = read_transform(node);
   return tree;
 }
 
-Tree read_tree(const Node& node, const Setting& setting) {
+PendingBoolean read_operands(const Node& node, const ShapeContext& context) {
   node.allow({"type", "operands", "tolerance"});
-  Tree tree;
+  PendingBoolean tree;
   tree.operation = choose(node.at("type"), "operation", operations);
   for (const Node& operand : node.at("operands").list()) {
-    tree.operands.push_back(read_operand(operand, setting));
+    tree.operands.push_back(read_operand(operand, context));
   }
   if (tree.operands.size() < 2) node.at("operands").expected("two or more operands");
   return tree;
 }
 
-Boolean make_leaves(const Tree& tree) {
+Boolean make_leaves(const PendingBoolean& tree) {
   Boolean boolean{tree.operation, {}};
-  for (const Tree& operand : tree.operands) {
+  for (const PendingBoolean& operand : tree.operands) {
     if (operand.leaf) {
       boolean.operands.push_back({operand.leaf(), operand.placement});
     } else {
@@ -232,17 +236,18 @@ Boolean make_leaves(const Tree& tree) {
   return boolean;
 }
 
-Recipe read_boolean(const Node& node, const Setting& setting) {
+ShapeFactory read_boolean(const Node& node, const ShapeContext& context) {
   const Tolerance tolerance = read_tolerance(node);
-  return [node, tolerance, tree = read_tree(node, {setting.meshes, MeshUse::solid, tolerance})] {
-    const Boolean boolean = make_leaves(tree);
-    return with_place_of(node, [&] { return evaluate(boolean, tolerance); });
-  };
+  return
+      [node, tolerance, tree = read_operands(node, {context.meshes, MeshUse::solid, tolerance})] {
+        const Boolean boolean = make_leaves(tree);
+        return with_place_of(node, [&] { return evaluate(boolean, tolerance); });
+      };
 }
 
 }  // namespace
 
-Recipe read_shape(const Node& node, MeshUse use, MeshFiles& meshes) {
+ShapeFactory read_shape(const Node& node, MeshUse use, MeshFiles& meshes) {
   return reader_of(node)(node, {&meshes, use, {}});
 }
 

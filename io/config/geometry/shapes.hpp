@@ -13,9 +13,9 @@ inline constexpr double wires = 1e7;  ///< in one plane
 namespace aktis::config {
 
 /// Makes a shape whose keys have been read. It throws InputError if they do not fit together.
-using Recipe = std::function<Shape()>;
+using ShapeFactory = std::function<Shape()>;
 
-Recipe read_shape(const Node& node, MeshUse use, MeshFiles& meshes);
+ShapeFactory read_shape(const Node& node, MeshUse use, MeshFiles& meshes);
 
 /// A list of [r, z].
 Profile read_profile(const Node& node);

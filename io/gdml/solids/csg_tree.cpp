@@ -16,14 +16,11 @@ std::vector<Vec3d> corners_of(const Bounds& box) {
 }
 
 Bounds common(const Bounds& a, const Bounds& b) {
-  return {{std::max(a.lower.x, b.lower.x), std::max(a.lower.y, b.lower.y),
-           std::max(a.lower.z, b.lower.z)},
-          {std::min(a.upper.x, b.upper.x), std::min(a.upper.y, b.upper.y),
-           std::min(a.upper.z, b.upper.z)}};
+  return {highest(a.lower, b.lower), lowest(a.upper, b.upper)};
 }
 
 bool has_volume(const Bounds& box) {
-  const Vec3d size = box.upper - box.lower;
+  const Vec3d size = box.size();
   return std::min({size.x, size.y, size.z}) > flush_distance;
 }
 
@@ -52,12 +49,12 @@ Bounds bounds_of(const Combination& node) {
   return bounds;
 }
 
-/// True only if the box lies in the form, which is known for a few flat faces.
-bool holds(const Form& form, const Bounds& box) {
-  constexpr std::size_t most_triangles = 64;
-  const auto* leaf = std::get_if<Mesh>(&form.content);
-  if (leaf == nullptr || leaf->triangles.size() > most_triangles) return false;
-  const Mesh mesh = placed(*leaf, form.placement);
+/// True only if the box lies in the solid. That is tested only for a mesh of a few flat faces.
+bool holds(const CsgNode& csg, const Bounds& box) {
+  constexpr std::size_t max_triangles = 64;
+  const auto* leaf = std::get_if<Mesh>(&csg.content);
+  if (leaf == nullptr || leaf->triangles.size() > max_triangles) return false;
+  const Mesh mesh = placed(*leaf, csg.placement);
   const std::vector<Vec3d> corners = corners_of(box);
   for (const auto& [a, b, c] : mesh.triangles) {
     const Vec3d origin = mesh.vertices[a];
@@ -71,8 +68,8 @@ bool holds(const Form& form, const Bounds& box) {
 
 enum class Effect { some, none, replaces, empties };
 
-Effect effect_on(const Form& first, const Bounds& first_bounds, Operation operation,
-                 const Form& other) {
+Effect effect_on(const CsgNode& first, const Bounds& first_bounds, Operation operation,
+                 const CsgNode& other) {
   const Bounds bounds = bounds_of(other);
   if (operation == Operation::unite) {
     return is_empty(other) || holds(first, bounds) ? Effect::none : Effect::some;
@@ -89,11 +86,11 @@ Effect effect_on(const Form& first, const Bounds& first_bounds, Operation operat
 
 class KeyWriter {
  public:
-  void add(const Form& form) {
-    add({static_cast<double>(form.content.index())});
-    const Affine& p = form.placement;
+  void add(const CsgNode& csg) {
+    add({static_cast<double>(csg.content.index())});
+    const Affine& p = csg.placement;
     for (const Vec3d& v : {p.matrix.x, p.matrix.y, p.matrix.z, p.shift}) add({v.x, v.y, v.z});
-    std::visit([this](const auto& content) { this->add_content(content); }, form.content);
+    std::visit([this](const auto& content) { this->add_content(content); }, csg.content);
   }
 
   std::string take() { return std::move(key_); }
@@ -108,7 +105,7 @@ class KeyWriter {
   void add_content(const Combination& node) {
     add_count(static_cast<std::size_t>(node.operation));
     add_count(node.operands.size());
-    for (const Form& operand : node.operands) add(operand);
+    for (const CsgNode& operand : node.operands) add(operand);
   }
 
   void add_content(const Mesh& mesh) {
@@ -120,19 +117,20 @@ class KeyWriter {
                 mesh.triangles.size() * sizeof(TriangleIndices));
   }
 
-  void add_content(const Turned& turned) {
-    add({turned.angles.start, turned.angles.sweep, turned.profile_error, turned.tube_radius});
-    add_count(turned.sides);
-    add_count(turned.region.size());
-    for (const Outline& loop : turned.region) {
+  void add_content(const Revolved& revolved) {
+    add({revolved.angles.start, revolved.angles.sweep, revolved.profile_error,
+         revolved.tube_radius});
+    add_count(revolved.sides);
+    add_count(revolved.region.size());
+    for (const Outline& loop : revolved.region) {
       add_count(loop.size());
       for (const Point2 point : loop) add({point.x, point.y});
     }
   }
 
-  void add_content(const Ball& ball) {
-    add({ball.inner_radius, ball.radius, ball.polar.start, ball.polar.sweep, ball.angles.start,
-         ball.angles.sweep});
+  void add_content(const SphericalShell& shell) {
+    add({shell.inner_radius, shell.radius, shell.polar.start, shell.polar.sweep, shell.angles.start,
+         shell.angles.sweep});
   }
 
   std::string key_;
@@ -140,11 +138,9 @@ class KeyWriter {
 
 }  // namespace
 
-double stretch(const Affine& placement) {
+double max_scale(const Affine& placement) {
   const Rotation<double> square = inverse(placement.matrix) * placement.matrix;
-  const auto sum = [](const Vec3d& row) {
-    return std::abs(row.x) + std::abs(row.y) + std::abs(row.z);
-  };
+  const auto sum = [](const Vec3d& r) { return std::abs(r.x) + std::abs(r.y) + std::abs(r.z); };
   return std::sqrt(std::max({sum(square.x), sum(square.y), sum(square.z)}));
 }
 
@@ -154,41 +150,41 @@ Mesh placed(Mesh mesh, const Affine& placement) {
   if (dot(m.x, cross(m.y, m.z)) < 0) {
     for (TriangleIndices& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
   }
-  mesh.facet_error *= stretch(placement);
-  mesh.rounding *= stretch(placement);
+  mesh.facet_error *= max_scale(placement);
+  mesh.rounding *= max_scale(placement);
   return mesh;
 }
 
-bool is_empty(const Form& form) {
-  if (const auto* mesh = std::get_if<Mesh>(&form.content)) return mesh->triangles.empty();
-  if (const auto* turned = std::get_if<Turned>(&form.content)) return turned->region.empty();
-  const auto* node = std::get_if<Combination>(&form.content);
+bool is_empty(const CsgNode& csg) {
+  if (const auto* mesh = std::get_if<Mesh>(&csg.content)) return mesh->triangles.empty();
+  if (const auto* revolved = std::get_if<Revolved>(&csg.content)) return revolved->region.empty();
+  const auto* node = std::get_if<Combination>(&csg.content);
   return node != nullptr && node->operands.empty();
 }
 
-Bounds bounds_of(const Form& form) {
-  if (const auto* node = std::get_if<Combination>(&form.content)) return bounds_of(*node);
+Bounds bounds_of(const CsgNode& csg) {
+  if (const auto* node = std::get_if<Combination>(&csg.content)) return bounds_of(*node);
   Bounds bounds;
   double error = 0;
-  if (const auto* mesh = std::get_if<Mesh>(&form.content)) {
-    for (const Vec3d& vertex : mesh->vertices) bounds.add(form.placement(vertex));
+  if (const auto* mesh = std::get_if<Mesh>(&csg.content)) {
+    for (const Vec3d& vertex : mesh->vertices) bounds.add(csg.placement(vertex));
     error = mesh->facet_error;
-  } else if (const auto* turned = std::get_if<Turned>(&form.content)) {
-    for (const Point2 point : all_corners(turned->region))
-      add_circle(bounds, point, form.placement);
-    error = turned->profile_error;
+  } else if (const auto* revolved = std::get_if<Revolved>(&csg.content)) {
+    for (const Point2 point : all_corners(revolved->region))
+      add_circle(bounds, point, csg.placement);
+    error = revolved->profile_error;
   } else {
-    const Rotation<double>& m = form.placement.matrix;
-    const Vec3d half = std::get<Ball>(form.content).radius * Vec3d{norm(m.x), norm(m.y), norm(m.z)};
-    bounds = {form.placement.shift - half, form.placement.shift + half};
+    const Rotation<double>& m = csg.placement.matrix;
+    const Vec3d half =
+        std::get<SphericalShell>(csg.content).radius * Vec3d{norm(m.x), norm(m.y), norm(m.z)};
+    bounds = {csg.placement.shift - half, csg.placement.shift + half};
   }
-  const Vec3d pad = error * stretch(form.placement) * Vec3d{1, 1, 1};
-  return {bounds.lower - pad, bounds.upper + pad};
+  return bounds.padded(error * max_scale(csg.placement));
 }
 
-Form combined(Form first, Operation operation, Form second) {
-  const auto node_of = [](Form& form, Operation wanted) {
-    auto* node = std::get_if<Combination>(&form.content);
+CsgNode combined(CsgNode first, Operation operation, CsgNode second) {
+  const auto node_of = [](CsgNode& csg, Operation wanted) {
+    auto* node = std::get_if<Combination>(&csg.content);
     return node != nullptr && node->operation == wanted && !node->operands.empty() ? node : nullptr;
   };
   Combination result{operation, {}};
@@ -206,13 +202,13 @@ Form combined(Form first, Operation operation, Form second) {
   return {std::move(result), {}};
 }
 
-Form pruned(Form form) {
-  auto* node = std::get_if<Combination>(&form.content);
-  if (node == nullptr || node->operands.empty()) return form;
-  std::vector<Form> kept;
+CsgNode pruned(CsgNode csg) {
+  auto* node = std::get_if<Combination>(&csg.content);
+  if (node == nullptr || node->operands.empty()) return csg;
+  std::vector<CsgNode> kept;
   Bounds first_bounds;
-  for (Form& given : node->operands) {
-    Form operand = pruned(std::move(given));
+  for (CsgNode& given : node->operands) {
+    CsgNode operand = pruned(std::move(given));
     if (kept.empty() && is_empty(operand)) {
       if (node->operation == Operation::unite) continue;
       return {};
@@ -228,9 +224,9 @@ Form pruned(Form form) {
   return {Combination{node->operation, std::move(kept)}, {}};
 }
 
-std::string key_of(const Form& form) {
+std::string key_of(const CsgNode& csg) {
   KeyWriter writer;
-  writer.add(form);
+  writer.add(csg);
   return writer.take();
 }
 

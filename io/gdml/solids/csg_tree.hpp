@@ -1,4 +1,5 @@
-// A solid as a tree of a few kinds of leaf, free of Geant4.
+// A solid as a constructive solid geometry (CSG) tree with a few kinds of leaf, independent of
+// Geant4.
 #pragma once
 
 #include <string>
@@ -16,7 +17,7 @@ namespace aktis::solids {
 /// error of numbers written to 12 digits, and below what navigation resolves.
 inline constexpr double flush_distance = 4e-8;
 
-/// Gives the round figure that an angle was written as, if it is one but for rounding.
+/// Converts to degrees. An angle that is within rounding of a round figure becomes that figure.
 inline double to_degrees(double radians) {
   const double degrees = radians * 180 / pi, round = std::round(degrees * 1e6) / 1e6;
   return std::abs(degrees - round) < 1e-11 ? round : degrees;
@@ -45,24 +46,24 @@ inline Vec3d solve(const Rotation<double>& m, const Vec3d& image) {
   return (1 / dot(m.x, cofactors.x)) * unrotate(cofactors, image);
 }
 
-/// The most that it stretches a length, or a little more.
-double stretch(const Affine& placement);
+/// The largest factor by which the placement scales a length, or a little more.
+double max_scale(const Affine& placement);
 
-/// Keeps the mesh wound outwards, and scales its errors.
+/// The mesh in the outer frame. It stays wound outwards, and its errors are scaled.
 Mesh placed(Mesh mesh, const Affine& placement);
 
-/// A region of r and z, turned about z.
-struct Turned {
+/// A region of the plane of r and z, revolved about z.
+struct Revolved {
   Region region;
   AngleRange angles;
   double profile_error = 0;  ///< how far the region's edges lie from the curves they stand for
-  int sides = 0;             ///< flat ones over the angles; 0 if it is round
+  int sides = 0;             ///< the number of flat sides over `angles`; 0 if it is round
   double refinement = 1;     ///< multiplies the segments about z
   double tube_radius = 0;    ///< of a torus, whose loops are circles with a corner for each segment
 };
 
 /// A part of a spherical shell.
-struct Ball {
+struct SphericalShell {
   double inner_radius = 0, radius = 0;
   AngleRange polar{0, 180};  ///< from +z
   AngleRange angles;
@@ -72,31 +73,31 @@ struct Ball {
   bool has_all_angles() const { return polar.sweep >= 180 && angles.sweep >= 360; }
 };
 
-struct Form;
+struct CsgNode;
 
-/// Without operands it is empty.
+/// A boolean. Without operands it is the empty solid.
 struct Combination {
   Operation operation = Operation::unite;
-  std::vector<Form> operands;
+  std::vector<CsgNode> operands;
 };
 
-struct Form {
-  std::variant<Combination, Mesh, Turned, Ball> content;
+struct CsgNode {
+  std::variant<Combination, Mesh, Revolved, SphericalShell> content;
   Affine placement;  ///< of a leaf, straight to the root's frame
 };
 
-bool is_empty(const Form& form);
+bool is_empty(const CsgNode& csg);
 
-/// In the root's frame; they hold the true solid.
-Bounds bounds_of(const Form& form);
+/// Bounds of the true solid, in the root's frame.
+Bounds bounds_of(const CsgNode& csg);
 
 /// Appends an operand, keeping a chain of one operation as a single node.
-Form combined(Form first, Operation operation, Form second);
+CsgNode combined(CsgNode first, Operation operation, CsgNode second);
 
 /// The same solid without the operands that its bounds show to have no effect.
-Form pruned(Form form);
+CsgNode pruned(CsgNode csg);
 
-/// Equal only for equal forms.
-std::string key_of(const Form& form);
+/// A key for caching, which is equal only for equal trees.
+std::string key_of(const CsgNode& csg);
 
 }  // namespace aktis::solids

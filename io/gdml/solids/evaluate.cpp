@@ -15,7 +15,7 @@ namespace {
 
 /// Merges the operand into an earlier one on its axis, if there is one. Only the first and the
 /// latest few are tried, which keeps long lists cheap.
-bool merge_into(std::vector<Form>& earlier, Operation operation, const Form& operand) {
+bool merge_into(std::vector<CsgNode>& earlier, Operation operation, const CsgNode& operand) {
   constexpr std::size_t latest = 8;
   for (std::size_t i = 0; i < earlier.size(); ++i) {
     if (i > 0 && i + latest < earlier.size()) i = earlier.size() - latest;
@@ -28,33 +28,34 @@ bool merge_into(std::vector<Form>& earlier, Operation operation, const Form& ope
   return false;
 }
 
-/// The same solid with no Ball, and with the booleans of coaxial operands done.
-Form reduced(const Form& form, int segments) {
-  if (const auto* ball = std::get_if<Ball>(&form.content)) {
-    return on_its_axis(turned_from(*ball, segments), form.placement);
+/// The same solid with every SphericalShell as a Revolved, and with the booleans of coaxial
+/// operands done.
+CsgNode reduced(const CsgNode& csg, int segments) {
+  if (const auto* shell = std::get_if<SphericalShell>(&csg.content)) {
+    return canonical(revolved_from(*shell, segments), csg.placement);
   }
-  if (const auto* turned = std::get_if<Turned>(&form.content)) {
-    return on_its_axis(*turned, form.placement);
+  if (const auto* revolved = std::get_if<Revolved>(&csg.content)) {
+    return canonical(*revolved, csg.placement);
   }
-  const auto* node = std::get_if<Combination>(&form.content);
-  if (node == nullptr) return form;
-  std::vector<Form> operands;
-  for (const Form& given : node->operands) {
-    Form operand = reduced(given, segments);
+  const auto* node = std::get_if<Combination>(&csg.content);
+  if (node == nullptr) return csg;
+  std::vector<CsgNode> operands;
+  for (const CsgNode& given : node->operands) {
+    CsgNode operand = reduced(given, segments);
     if (!merge_into(operands, node->operation, operand)) operands.push_back(std::move(operand));
   }
   if (operands.size() == 1) return std::move(operands[0]);
   return {Combination{node->operation, std::move(operands)}, {}};
 }
 
-Mesh leaf_mesh(const Form& leaf, int segments) {
+Mesh leaf_mesh(const CsgNode& leaf, int segments) {
   if (const auto* mesh = std::get_if<Mesh>(&leaf.content)) return placed(*mesh, leaf.placement);
-  return turned_mesh(leaf, segments);
+  return revolved_mesh(leaf, segments);
 }
 
 Boolean to_boolean(const Combination& node, int segments) {
   Boolean boolean{node.operation, {}};
-  for (const Form& operand : node.operands) {
+  for (const CsgNode& operand : node.operands) {
     if (const auto* inner = std::get_if<Combination>(&operand.content)) {
       boolean.operands.push_back({to_boolean(*inner, segments), {}});
     } else {
@@ -66,7 +67,7 @@ Boolean to_boolean(const Combination& node, int segments) {
 
 struct Leaf {
   Mesh* mesh;
-  Operation operation;  ///< that it is an operand of
+  Operation operation;  ///< of the boolean that it is an operand of
 };
 
 void collect(Boolean& boolean, std::vector<Leaf>& leaves) {
@@ -114,7 +115,7 @@ Mesh evaluate_flush(Boolean boolean) {
 
 /// Each operand grows more than those before it, so it sticks out wherever it was flush with them
 /// and overlaps wherever it touched. Those of an intersection shrink.
-Realised evaluate_grown(Boolean boolean, double least_growth) {
+EvaluatedSolid evaluate_grown(Boolean boolean, double least_growth) {
   std::vector<Leaf> leaves;
   collect(boolean, leaves);
   double reach = 0;
@@ -129,20 +130,22 @@ Realised evaluate_grown(Boolean boolean, double least_growth) {
   }
   Evaluation grown = evaluate_leniently(boolean);
   if (!grown.flaw.empty()) {
-    mend(grown.mesh, 4 * steps * step);  // the flaw is among the ledges that growth has made
+    clean_up(grown.mesh, 4 * steps * step);  // the flaw is among the ledges that growth has made
     drop_degenerate_triangles(grown.mesh);
   }
-  Realised result{std::move(grown.mesh), {}, steps * step, false, std::move(grown.flaw)};
+  EvaluatedSolid result{std::move(grown.mesh), {}, steps * step, false, std::move(grown.flaw)};
   result.mesh.rounding += (result.flaw.empty() ? 1 : 5) * result.growth;
   return result;
 }
 
-/// Geant4 allows a solid that touches itself along an edge, which exact booleans cannot hold.
-Realised evaluate_somehow(const Boolean& boolean) {
+/// Geant4 allows a solid that touches itself along an edge, which exact booleans cannot represent.
+/// So after a failure the operands are grown, by more each time.
+EvaluatedSolid evaluate_with_retries(const Boolean& boolean) {
   std::exception_ptr first_failure;
   for (const double growth : {0.0, 3e-7, 1e-5, 3e-4}) {
     try {
-      return growth == 0 ? Realised{evaluate_flush(boolean), {}} : evaluate_grown(boolean, growth);
+      return growth == 0 ? EvaluatedSolid{evaluate_flush(boolean), {}}
+                         : evaluate_grown(boolean, growth);
     } catch (const InputError&) {
       if (!first_failure) first_failure = std::current_exception();
     } catch (const std::logic_error&) {  // CGAL's, at a degeneracy that growth may remove
@@ -152,88 +155,90 @@ Realised evaluate_somehow(const Boolean& boolean) {
   std::rethrow_exception(first_failure);
 }
 
-Realised evaluate_form(const Form& given, int segments) {
-  const Form form = pruned(reduced(given, segments));
-  if (is_empty(form)) return {};
-  const auto* node = std::get_if<Combination>(&form.content);
-  Realised result = node != nullptr ? evaluate_somehow(to_boolean(*node, segments))
-                                    : Realised{leaf_mesh(form, segments), as_primitive(form)};
+EvaluatedSolid evaluate_tree(const CsgNode& given, int segments) {
+  const CsgNode csg = pruned(reduced(given, segments));
+  if (is_empty(csg)) return {};
+  const auto* node = std::get_if<Combination>(&csg.content);
+  EvaluatedSolid result = node != nullptr
+                              ? evaluate_with_retries(to_boolean(*node, segments))
+                              : EvaluatedSolid{leaf_mesh(csg, segments), as_primitive(csg)};
   weld_equal_vertices(result.mesh);
   if (!result.primitive) result.primitive = as_box(result.mesh);
   return result;
 }
 
-bool refine_balls(Form& form, const Mesh& coarse, int segments) {
-  if (std::holds_alternative<Ball>(form.content)) return refine_ball(form, coarse, segments);
+bool refine_shells(CsgNode& csg, const Mesh& coarse, int segments) {
+  if (std::holds_alternative<SphericalShell>(csg.content))
+    return refine_shell(csg, coarse, segments);
   bool changed = false;
-  if (auto* node = std::get_if<Combination>(&form.content)) {
-    for (Form& operand : node->operands)
-      changed = refine_balls(operand, coarse, segments) || changed;
+  if (auto* node = std::get_if<Combination>(&csg.content)) {
+    for (CsgNode& operand : node->operands)
+      changed = refine_shells(operand, coarse, segments) || changed;
   }
   return changed;
 }
 
-/// Of the curved leaves of a reduced form, roughly.
-double curved_triangles(const Form& form, int segments) {
-  if (const auto* turned = std::get_if<Turned>(&form.content)) {
-    const double steps = turned->sides > 0 ? 0 : segments * turned->angles.sweep / 360;
-    return 2 * steps * static_cast<double>(all_corners(turned->region).size());
+/// Roughly how many triangles the curved leaves of a reduced tree will have.
+double curved_triangles(const CsgNode& csg, int segments) {
+  if (const auto* revolved = std::get_if<Revolved>(&csg.content)) {
+    const double steps = revolved->sides > 0 ? 0 : segments * revolved->angles.sweep / 360;
+    return 2 * steps * static_cast<double>(all_corners(revolved->region).size());
   }
   double sum = 0;
-  if (const auto* node = std::get_if<Combination>(&form.content)) {
-    for (const Form& operand : node->operands) sum += curved_triangles(operand, segments);
+  if (const auto* node = std::get_if<Combination>(&csg.content)) {
+    for (const CsgNode& operand : node->operands) sum += curved_triangles(operand, segments);
   }
   return sum;
 }
 
 /// Gives circles of a radius below `limit` a quarter of the segments. Returns whether there are
 /// any.
-bool coarsen(Form& form, double limit, int segments) {
-  if (auto* node = std::get_if<Combination>(&form.content)) {
+bool coarsen(CsgNode& csg, double limit, int segments) {
+  if (auto* node = std::get_if<Combination>(&csg.content)) {
     bool changed = false;
-    for (Form& operand : node->operands) changed = coarsen(operand, limit, segments) || changed;
+    for (CsgNode& operand : node->operands) changed = coarsen(operand, limit, segments) || changed;
     return changed;
   }
-  limit /= stretch(form.placement);
-  if (const auto* ball = std::get_if<Ball>(&form.content);
-      ball != nullptr && ball->radius < limit) {
-    form.content = turned_from(*ball, segments / 4);
+  limit /= max_scale(csg.placement);
+  if (const auto* shell = std::get_if<SphericalShell>(&csg.content);
+      shell != nullptr && shell->radius < limit) {
+    csg.content = revolved_from(*shell, segments / 4);
   }
-  auto* turned = std::get_if<Turned>(&form.content);
-  if (turned == nullptr || turned->sides > 0) return false;
-  const bool is_thin_torus = turned->tube_radius > 0 && turned->tube_radius < limit;
+  auto* revolved = std::get_if<Revolved>(&csg.content);
+  if (revolved == nullptr || revolved->sides > 0) return false;
+  const bool is_thin_torus = revolved->tube_radius > 0 && revolved->tube_radius < limit;
   if (is_thin_torus) {
-    for (Outline& loop : turned->region) {
+    for (Outline& loop : revolved->region) {
       for (std::size_t i = 0; 4 * i < loop.size(); ++i) loop[i] = loop[4 * i];
       loop.resize(loop.size() / 4);
     }
-    turned->profile_error = sagitta(turned->tube_radius, segments / 4);
+    revolved->profile_error = sagitta(revolved->tube_radius, segments / 4);
   }
-  if (largest_radius(all_corners(turned->region)) < limit) turned->refinement = 0.25;
-  return is_thin_torus || turned->refinement < 1;
+  if (largest_radius(all_corners(revolved->region)) < limit) revolved->refinement = 0.25;
+  return is_thin_torus || revolved->refinement < 1;
 }
 
 /// Exact booleans take minutes over a frame of pipes, whose roundness hardly matters.
-bool coarsen_if_costly(Form& form, int segments) {
-  constexpr double most_triangles = 50'000, slender = 0.02;
+bool coarsen_if_costly(CsgNode& csg, int segments) {
+  constexpr double max_triangles = 50'000, slender = 0.02;
   if (segments < default_segments || segments % 16 != 0 ||
-      !std::holds_alternative<Combination>(form.content))
+      !std::holds_alternative<Combination>(csg.content))
     return false;
-  const Form rest = reduced(form, segments);
+  const CsgNode rest = reduced(csg, segments);
   return std::holds_alternative<Combination>(rest.content) &&
-         curved_triangles(rest, segments) > most_triangles &&
-         coarsen(form, slender * bounds_of(form).diagonal(), segments);
+         curved_triangles(rest, segments) > max_triangles &&
+         coarsen(csg, slender * bounds_of(csg).diagonal(), segments);
 }
 
 }  // namespace
 
-Realised realise(Form form, int segments) {
-  form = pruned(std::move(form));
-  const bool coarsened = coarsen_if_costly(form, segments);
-  Realised result = evaluate_form(form, segments);
-  if (std::holds_alternative<Ball>(form.content)) result.primitive = as_primitive(form);
-  if (!result.primitive && refine_balls(form, result.mesh, segments)) {
-    result = evaluate_form(form, segments);
+EvaluatedSolid evaluate_solid(CsgNode csg, int segments) {
+  csg = pruned(std::move(csg));
+  const bool coarsened = coarsen_if_costly(csg, segments);
+  EvaluatedSolid result = evaluate_tree(csg, segments);
+  if (std::holds_alternative<SphericalShell>(csg.content)) result.primitive = as_primitive(csg);
+  if (!result.primitive && refine_shells(csg, result.mesh, segments)) {
+    result = evaluate_tree(csg, segments);
   }
   result.coarsened = coarsened;
   return result;

@@ -1,4 +1,4 @@
-// Evaluates a form.
+// Evaluates a CSG tree to a mesh, and to an exact primitive where it is one.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace aktis::solids {
 
-struct Realised {
+struct EvaluatedSolid {
   Mesh mesh;  ///< in the root's frame; without triangles if the solid is empty
   std::optional<ConvertedSolid> primitive;  ///< the same solid, without facets
   double growth = 0;  ///< how far operands were grown, in mm, to part or join where they touched
@@ -17,6 +17,6 @@ struct Realised {
 };
 
 /// Throws InputError with no `where`.
-Realised realise(Form form, int segments);
+EvaluatedSolid evaluate_solid(CsgNode csg, int segments);
 
 }  // namespace aktis::solids

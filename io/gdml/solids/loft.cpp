@@ -1,5 +1,7 @@
 #include "io/gdml/solids/loft.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -11,7 +13,9 @@ namespace aktis::solids {
 namespace {
 
 /// Removes the faces that corners in one place have left without area.
-void tidy(Mesh& mesh) { mend(mesh, 1e-13 * aktis::bounds_of(mesh.vertices).extent()); }
+void drop_flat_faces(Mesh& mesh) {
+  clean_up(mesh, 1e-13 * aktis::bounds_of(mesh.vertices).extent());
+}
 
 class LoftMesher {
  public:
@@ -20,7 +24,7 @@ class LoftMesher {
         ring_(static_cast<std::uint32_t>(
             std::accumulate(loft.columns.begin(), loft.columns.end(), 0))) {
     if (4.0 * ring_ * loft.slices > limits::shape_triangles) {
-      refuse_shape("it needs more than " + std::to_string(limits::shape_triangles) + " triangles");
+      refuse_shape(fmt::format("it needs more than {} triangles", limits::shape_triangles));
     }
     for (int slice = 0; slice <= loft.slices; ++slice) {
       for (int side = 0; side < 4; ++side) {
@@ -40,7 +44,7 @@ class LoftMesher {
     }
     add_end(0, false);
     add_end(loft_.slices * ring_, true);
-    tidy(mesh_);
+    drop_flat_faces(mesh_);
     return std::move(mesh_);
   }
 
@@ -123,7 +127,7 @@ Mesh hexahedron(const Corners& corners) {
     const std::uint32_t next = (i + 1) % 4;
     mesh.triangles.insert(mesh.triangles.end(), {{i, next, next + 4}, {i, next + 4, i + 4}});
   }
-  tidy(mesh);
+  drop_flat_faces(mesh);
   return mesh;
 }
 

@@ -12,7 +12,7 @@ namespace aktis::solids {
 /// coincide.
 using Corners = std::array<Vec3d, 8>;
 
-/// For flat sides.
+/// The mesh of a solid whose sides are flat.
 Mesh hexahedron(const Corners& corners);
 
 /// Each side is ruled between its bottom edge and its top edge, and may be twisted.
@@ -26,7 +26,7 @@ struct Loft {
   int slices = 1;
 };
 
-/// With its facet error measured.
+/// Meshes the loft, and measures its facet error.
 Mesh make_mesh(const Loft& loft);
 
 /// The cells across a twisted side, and along a twist in radians, that match a circle's segments.

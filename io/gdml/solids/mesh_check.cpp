@@ -4,6 +4,7 @@
 #include <random>
 
 #include "geometry/bvh/binary_bvh.hpp"
+#include "geometry/mesh/triangle.hpp"
 
 namespace aktis::solids {
 namespace {
@@ -12,7 +13,7 @@ constexpr int line_count = 256;
 constexpr int free_points = 4;  ///< on each line, besides those between crossings
 
 struct Line {
-  Vec3d origin, direction;  ///< which rises in z
+  Vec3d origin, direction;  ///< the direction rises in z
 };
 
 struct Crossing {
@@ -20,7 +21,8 @@ struct Crossing {
   int entries;  ///< 1 or -1
 };
 
-/// In long double, since booleans leave triangles ten million times as long as they are wide.
+/// Where the line crosses a triangle. It is in long double, since booleans leave triangles ten
+/// million times as long as they are wide.
 std::optional<Crossing> crossing_of(const Line& line, const std::array<Vec3d, 3>& corners) {
   using Wide = long double;
   const Vec3d &o = line.origin, &d = line.direction;
@@ -43,12 +45,7 @@ std::optional<Crossing> crossing_of(const Line& line, const std::array<Vec3d, 3>
   return Crossing{static_cast<double>(distance / sum), sum < 0 ? 1 : -1};
 }
 
-double distance_to_edge(const Vec3d& point, const Vec3d& a, const Vec3d& b) {
-  const double along = std::clamp(dot(point - a, b - a) / dot(b - a, b - a), 0.0, 1.0);
-  return norm(point - a - along * (b - a));
-}
-
-/// The stretch of the line within the box; empty if the first is not below the second.
+/// The interval of the line within the box; empty if its first value is not below its second.
 std::pair<double, double> span_within(const Line& line, const Bounds& box) {
   double from = -HUGE_VAL, to = HUGE_VAL;
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
@@ -63,17 +60,15 @@ std::pair<double, double> span_within(const Line& line, const Bounds& box) {
 std::vector<Bounds> triangle_boxes(const Mesh& mesh, double pad) {
   std::vector<Bounds> boxes(mesh.triangles.size());
   for (std::size_t i = 0; i < boxes.size(); ++i) {
-    for (const std::uint32_t corner : mesh.triangles[i]) {
-      boxes[i].add(mesh.vertices[corner] - Vec3d{pad, pad, pad});
-      boxes[i].add(mesh.vertices[corner] + Vec3d{pad, pad, pad});
-    }
+    for (const std::uint32_t corner : mesh.triangles[i]) boxes[i].add(mesh.vertices[corner]);
+    boxes[i] = boxes[i].padded(pad);
   }
   return boxes;
 }
 
-class Sampler {
+class LineSampler {
  public:
-  Sampler(const Mesh& mesh, const Bounds& bounds)
+  LineSampler(const Mesh& mesh, const Bounds& bounds)
       : mesh_(mesh),
         bounds_(bounds),
         allowed_(allowed_distance(mesh)),
@@ -81,7 +76,7 @@ class Sampler {
 
   /// Every other line passes through a triangle, so that small features are met.
   Line next_line(bool through_triangle) {
-    const Vec3d size = bounds_.upper - bounds_.lower;
+    const Vec3d size = bounds_.size();
     Line line{bounds_.lower + Vec3d{uniform() * size.x, uniform() * size.y, uniform() * size.z},
               normalized(Vec3d{uniform() - 0.5, uniform() - 0.5, 0.05 + 0.45 * uniform()})};
     if (through_triangle && !mesh_.triangles.empty()) {
@@ -139,21 +134,11 @@ class Sampler {
 
   bool is_near_mesh(const Vec3d& point) const {
     double least = HUGE_VAL;
-    tree_.search(
-        [&](const Bounds& box) { return box.contains(point, 0); },
-        [&](std::uint32_t triangle) { least = std::min(least, distance(point, triangle)); });
+    tree_.search([&](const Bounds& box) { return box.contains(point, 0); },
+                 [&](std::uint32_t triangle) {
+                   least = std::min(least, distance(Triangle{corners(triangle)}, point));
+                 });
     return least <= allowed_;
-  }
-
-  double distance(const Vec3d& point, std::uint32_t triangle) const {
-    const auto [a, b, c] = corners(triangle);
-    const Vec3d normal = normalized(cross(b - a, c - a));
-    const auto is_left = [&](const Vec3d& p, const Vec3d& q) {
-      return dot(normal, cross(q - p, point - p)) > 0;
-    };
-    if (is_left(a, b) && is_left(b, c) && is_left(c, a)) return std::abs(dot(normal, point - a));
-    return std::min({distance_to_edge(point, a, b), distance_to_edge(point, b, c),
-                     distance_to_edge(point, c, a)});
   }
 
   const Mesh& mesh_;
@@ -174,7 +159,7 @@ double allowed_distance(const Mesh& mesh) {
 std::optional<Disagreement> find_disagreement(const Mesh& mesh, const Bounds& bounds,
                                               const InsideTest& inside) {
   if (!std::isfinite(bounds.diagonal())) return {};
-  Sampler sampler(mesh, bounds);
+  LineSampler sampler(mesh, bounds);
   for (int i = 0; i < line_count; ++i) {
     if (auto found = sampler.try_line(sampler.next_line(i % 2 == 0), inside)) return found;
   }

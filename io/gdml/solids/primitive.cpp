@@ -9,32 +9,32 @@ ConvertedSolid converted(Shape shape, const Transform& placement) {
   return {std::make_shared<const Shape>(std::move(shape)), placement};
 }
 
-std::optional<ConvertedSolid> as_sphere(const Ball& ball, const Affine& placement) {
-  if (ball.inner_radius > 0 || !ball.has_all_angles()) return {};
+std::optional<ConvertedSolid> as_sphere(const SphericalShell& shell, const Affine& placement) {
+  if (shell.inner_radius > 0 || !shell.has_all_angles()) return {};
   const Rotation<double>& m = placement.matrix;
   const double scale = norm(m.x);
-  if (std::abs(stretch(placement) / scale - 1) + std::abs(norm(m.y) / scale - 1) +
+  if (std::abs(max_scale(placement) / scale - 1) + std::abs(norm(m.y) / scale - 1) +
           std::abs(norm(m.z) / scale - 1) >
       1e-12) {
     return {};
   }
-  return converted(Sphere{ball.radius * (std::abs(scale - 1) < 1e-14 ? 1 : scale)},
+  return converted(Sphere{shell.radius * (std::abs(scale - 1) < 1e-14 ? 1 : scale)},
                    {{}, placement.shift});
 }
 
-std::optional<ConvertedSolid> as_tube(const Turned& turned, const Affine& placement) {
-  if (turned.sides > 0 || turned.region.size() != 1 || turned.region[0].size() != 4 ||
+std::optional<ConvertedSolid> as_tube(const Revolved& revolved, const Affine& placement) {
+  if (revolved.sides > 0 || revolved.region.size() != 1 || revolved.region[0].size() != 4 ||
       orthonormality_error(placement.matrix) > 1e-14) {
     return {};
   }
   Bounds box;
-  for (const Point2 point : turned.region[0]) box.add(Vec3d{point.x, 0, point.y});
-  for (const auto [r, z] : turned.region[0]) {
+  for (const Point2 point : revolved.region[0]) box.add(Vec3d{point.x, 0, point.y});
+  for (const auto [r, z] : revolved.region[0]) {
     if (std::min(r - box.lower.x, box.upper.x - r) > flush_distance) return {};
     if (std::min(z - box.lower.z, box.upper.z - z) > flush_distance) return {};
   }
-  return converted(Tube{box.upper.x, box.upper.z - box.lower.z, box.lower.x, turned.angles.start,
-                        turned.angles.sweep},
+  return converted(Tube{box.upper.x, box.upper.z - box.lower.z, box.lower.x, revolved.angles.start,
+                        revolved.angles.sweep},
                    {placement.matrix, placement({0, 0, (box.lower.z + box.upper.z) / 2})});
 }
 
@@ -78,10 +78,11 @@ std::optional<ConvertedSolid> as_box(const Mesh& mesh) {
   return {};
 }
 
-std::optional<ConvertedSolid> as_primitive(const Form& leaf) {
-  if (const auto* ball = std::get_if<Ball>(&leaf.content)) return as_sphere(*ball, leaf.placement);
-  if (const auto* turned = std::get_if<Turned>(&leaf.content)) {
-    return as_tube(*turned, leaf.placement);
+std::optional<ConvertedSolid> as_primitive(const CsgNode& leaf) {
+  if (const auto* shell = std::get_if<SphericalShell>(&leaf.content))
+    return as_sphere(*shell, leaf.placement);
+  if (const auto* revolved = std::get_if<Revolved>(&leaf.content)) {
+    return as_tube(*revolved, leaf.placement);
   }
   const auto* mesh = std::get_if<Mesh>(&leaf.content);
   return mesh == nullptr ? std::nullopt : as_box(placed(*mesh, leaf.placement));

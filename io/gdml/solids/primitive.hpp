@@ -8,8 +8,8 @@
 
 namespace aktis::solids {
 
-/// The box, sphere or tube that a leaf is, if any. A Turned must come from on_its_axis.
-std::optional<ConvertedSolid> as_primitive(const Form& leaf);
+/// The box, sphere or tube that a leaf is, if any. A Revolved must be canonical.
+std::optional<ConvertedSolid> as_primitive(const CsgNode& leaf);
 
 /// The box that a closed mesh is, if any.
 std::optional<ConvertedSolid> as_box(const Mesh& mesh);

@@ -1,5 +1,7 @@
 #include "io/gdml/solids/read_solid.hpp"
 
+#include <fmt/format.h>
+
 #include <G4DisplacedSolid.hh>
 #include <G4IntersectionSolid.hh>
 #include <G4MultiUnion.hh>
@@ -15,8 +17,8 @@
 namespace aktis::solids {
 namespace {
 
-constexpr std::size_t most_operands = 100'000;
-constexpr int most_depth = 1000;  ///< a chain of one operation counts as one level
+constexpr std::size_t max_operands = 100'000;
+constexpr int max_depth = 1000;  ///< a chain of one operation counts as one level
 
 /// Entries that only rounding keeps from 0, 1 or -1 become that.
 Affine to_affine(const G4Transform3D& t) {
@@ -34,98 +36,98 @@ std::optional<Operation> operation_of(const G4VSolid& solid) {
   return {};
 }
 
-struct Moved {
+struct TransformedSolid {
   const G4VSolid* solid;
   Affine placement;
 };
 
 /// What a displaced, reflected or scaled solid is made from.
-std::optional<Moved> as_moved(const G4VSolid& solid) {
+std::optional<TransformedSolid> as_transformed(const G4VSolid& solid) {
   if (const auto* s = dynamic_cast<const G4DisplacedSolid*>(&solid)) {
     // G4AffineTransform holds the inverse of the rotation that it applies.
     const G4AffineTransform t = s->GetDirectTransform();
-    return Moved{s->GetConstituentMovedSolid(),
-                 to_affine(G4Transform3D(t.NetRotation().inverse(), t.NetTranslation()))};
+    return TransformedSolid{
+        s->GetConstituentMovedSolid(),
+        to_affine(G4Transform3D(t.NetRotation().inverse(), t.NetTranslation()))};
   }
   if (const auto* s = dynamic_cast<const G4ReflectedSolid*>(&solid)) {
     // Inside() takes points into the original by this transform, whether or not it is its own
     // inverse.
-    return Moved{s->GetConstituentMovedSolid(), to_affine(s->GetDirectTransform3D().inverse())};
+    return TransformedSolid{s->GetConstituentMovedSolid(),
+                            to_affine(s->GetDirectTransform3D().inverse())};
   }
   if (const auto* s = dynamic_cast<const G4ScaledSolid*>(&solid)) {
-    return Moved{s->GetUnscaledSolid(), to_affine(s->GetScaleTransform())};
+    return TransformedSolid{s->GetUnscaledSolid(), to_affine(s->GetScaleTransform())};
   }
   return {};
 }
 
-void place(Form& form, const Affine& placement) {
-  if (auto* node = std::get_if<Combination>(&form.content)) {
-    for (Form& operand : node->operands) place(operand, placement);
+void place(CsgNode& csg, const Affine& placement) {
+  if (auto* node = std::get_if<Combination>(&csg.content)) {
+    for (CsgNode& operand : node->operands) place(operand, placement);
   } else {
-    form.placement = placement * form.placement;
+    csg.placement = placement * csg.placement;
   }
 }
 
-class Reader {
+class SolidReader {
  public:
-  Reader(int segments, Warnings& warnings) : segments_(segments), warnings_(warnings) {}
+  SolidReader(int segments, Warnings& warnings) : segments_(segments), warnings_(warnings) {}
 
-  Form read(const G4VSolid& solid, const Affine& placement, int depth) {
-    if (depth > most_depth) {
-      refuse_shape("it nests different operations more than " + std::to_string(most_depth) +
-                   " deep");
+  CsgNode read(const G4VSolid& solid, const Affine& placement, int depth) {
+    if (depth > max_depth) {
+      refuse_shape(fmt::format("it nests different operations more than {} deep", max_depth));
     }
-    if (const auto moved = as_moved(solid)) {
+    if (const auto moved = as_transformed(solid)) {
       return read(*moved->solid, placement * moved->placement, depth + 1);
     }
     if (const auto operation = operation_of(solid))
       return chain(solid, *operation, placement, depth);
     if (const auto* multi = dynamic_cast<const G4MultiUnion*>(&solid)) {
-      Form form;
+      CsgNode csg;
       for (int i = 0; i < multi->GetNumberOfSolids(); ++i) {
         const Affine at = placement * to_affine(multi->GetTransformation(i));
-        form =
-            combined(std::move(form), Operation::unite, read(*multi->GetSolid(i), at, depth + 1));
+        csg = combined(std::move(csg), Operation::unite, read(*multi->GetSolid(i), at, depth + 1));
       }
-      return form;
+      return csg;
     }
-    Form form = leaf(solid);
-    place(form, placement);
-    return form;
+    CsgNode csg = leaf(solid);
+    place(csg, placement);
+    return csg;
   }
 
  private:
   /// Walks down the first operands in a loop, since a chain may be thousands long.
-  Form chain(const G4VSolid& solid, Operation operation, const Affine& placement, int depth) {
+  CsgNode chain(const G4VSolid& solid, Operation operation, const Affine& placement, int depth) {
     std::vector<const G4VSolid*> seconds;
     const G4VSolid* first = &solid;
     for (; operation_of(*first) == operation; first = first->GetConstituentSolid(0)) {
       seconds.push_back(first->GetConstituentSolid(1));
     }
-    Form form = read(*first, placement, depth + 1);
+    CsgNode csg = read(*first, placement, depth + 1);
     for (auto second = seconds.rbegin(); second != seconds.rend(); ++second) {
-      form = combined(std::move(form), operation, read(**second, placement, depth + 1));
+      csg = combined(std::move(csg), operation, read(**second, placement, depth + 1));
     }
-    return form;
+    return csg;
   }
 
-  const Form& leaf(const G4VSolid& solid) {
-    if (++operands_ > most_operands) {
-      refuse_shape("it has more than " + std::to_string(most_operands) + " operands");
+  const CsgNode& leaf(const G4VSolid& solid) {
+    if (++operands_ > max_operands) {
+      refuse_shape(fmt::format("it has more than {} operands", max_operands));
     }
     if (const auto known = leaves_.find(&solid); known != leaves_.end()) return known->second;
-    std::optional<Form> form = read_leaf(solid, segments_, warnings_);
-    if (!form) {
+    std::optional<CsgNode> csg = read_leaf(solid, segments_, warnings_);
+    if (!csg) {
       refuse_shape(name_of(solid) + " is a " + solid.GetEntityType() +
                    ", which Aktis does not know");
     }
-    if (const auto* mesh = std::get_if<Mesh>(&form->content)) require_closed(*mesh, name_of(solid));
-    return leaves_[&solid] = std::move(*form);
+    if (const auto* mesh = std::get_if<Mesh>(&csg->content)) require_closed(*mesh, name_of(solid));
+    return leaves_[&solid] = std::move(*csg);
   }
 
   int segments_;
   Warnings& warnings_;
-  std::map<const G4VSolid*, Form> leaves_;
+  std::map<const G4VSolid*, CsgNode> leaves_;
   std::size_t operands_ = 0;
 };
 
@@ -144,12 +146,14 @@ void require_closed(const Mesh& mesh, const std::string& name) {
   }
 }
 
-Form read_solid(const G4VSolid& solid, const Affine& placement, int segments, Warnings& warnings) {
-  return Reader(segments, warnings).read(solid, placement, 0);
+CsgNode read_solid(const G4VSolid& solid, const Affine& placement, int segments,
+                   Warnings& warnings) {
+  return SolidReader(segments, warnings).read(solid, placement, 0);
 }
 
-bool is_assembled(const G4VSolid& solid) {
-  return operation_of(solid) || as_moved(solid) || solid.GetEntityType() == "G4TessellatedSolid" ||
+bool is_composite(const G4VSolid& solid) {
+  return operation_of(solid) || as_transformed(solid) ||
+         solid.GetEntityType() == "G4TessellatedSolid" ||
          dynamic_cast<const G4MultiUnion*>(&solid) != nullptr;
 }
 

@@ -15,13 +15,14 @@ std::string name_of(const G4VSolid& solid);
 void require_closed(const Mesh& mesh, const std::string& name);
 
 /// Throws InputError with no `where`. Warns of repairs to tessellated solids.
-Form read_solid(const G4VSolid& solid, const Affine& placement, int segments, Warnings& warnings);
+CsgNode read_solid(const G4VSolid& solid, const Affine& placement, int segments,
+                   Warnings& warnings);
 
-/// Nothing unless the solid is one of Geant4's own, and not made of others.
-std::optional<Form> read_leaf(const G4VSolid& solid, int segments, Warnings& warnings);
+/// Returns nothing unless the solid is one of Geant4's own, and not made of others.
+std::optional<CsgNode> read_leaf(const G4VSolid& solid, int segments, Warnings& warnings);
 
 /// Whether it is made of other solids or of facets. Parameterisations cannot change those, and
 /// Geant4 has no formula for their volumes.
-bool is_assembled(const G4VSolid& solid);
+bool is_composite(const G4VSolid& solid);
 
 }  // namespace aktis::solids

@@ -7,14 +7,14 @@
 namespace aktis::solids {
 namespace {
 
-/// In radians, or as a share of a length.
+/// A difference that is only rounding: in radians, or as a fraction of a length.
 constexpr double negligible = 1e-11;
 
 double margin_of(const Region& region) {
   return std::max(flush_distance, resolution(all_corners(region)));
 }
 
-/// The axis or its opposite: the same one for both.
+/// The axis or its opposite, chosen so that both give the same result.
 Vec3d unsigned_axis(Vec3d axis) {
   for (double* part : {&axis.x, &axis.y, &axis.z}) {
     if (std::abs(*part) < negligible) *part = 0;
@@ -24,7 +24,7 @@ Vec3d unsigned_axis(Vec3d axis) {
 }
 
 /// Moves a turn about z, a mirror and the scales from the placement into the leaf.
-void absorb(Turned& turned, Affine& placement) {
+void absorb(Revolved& revolved, Affine& placement) {
   const Rotation<double> columns = inverse(placement.matrix);
   const double across = norm(columns.x), along = norm(columns.z);
   const Vec3d x = normalized(columns.x), y = normalized(columns.y), z = normalized(columns.z);
@@ -36,26 +36,26 @@ void absorb(Turned& turned, Affine& placement) {
   const Vec3d axis = unsigned_axis(z);
   placement.matrix = frame_along(axis);
   const Point2 scale{unless_one(across), std::copysign(unless_one(along), dot(axis, z))};
-  for (Outline& loop : turned.region) {
+  for (Outline& loop : revolved.region) {
     for (Point2& point : loop) point = {scale.x * point.x, scale.y * point.y};
   }
-  turned.profile_error *= std::max(across, along);
+  revolved.profile_error *= std::max(across, along);
 
   const Vec3d local_x = unrotate(placement.matrix, x);
   const double turn = to_degrees(std::atan2(local_x.y, local_x.x));
-  AngleRange& angles = turned.angles;
+  AngleRange& angles = revolved.angles;
   const bool mirrored = dot(cross(x, y), axis) < 0;
   angles.start = mirrored ? turn - angles.start - angles.sweep : turn + angles.start;
-  if (angles.sweep >= 360 && turned.sides == 0) angles.start = 0;
+  if (angles.sweep >= 360 && revolved.sides == 0) angles.start = 0;
 }
 
-bool same_angles(const Turned& a, const Turned& b) {
+bool same_angles(const Revolved& a, const Revolved& b) {
   const double difference = std::abs(std::remainder(a.angles.start - b.angles.start, 360.0)) +
                             std::abs(a.angles.sweep - b.angles.sweep);
   return a.sides == b.sides && difference < negligible * 180 / pi;
 }
 
-/// Halves the stretch of a curve until its chords are close enough.
+/// Halves an interval of a curve until its chords are close enough.
 double append_chords(Outline& points, const std::function<Point2(double)>& curve, double from,
                      double to, double bend, double least_error) {
   const double middle = (from + to) / 2;
@@ -77,21 +77,22 @@ Rotation<double> frame_along(const Vec3d& axis) {
   return inverse(Rotation<double>{cross(y, axis), y, axis});
 }
 
-Form on_its_axis(Turned turned, const Affine& placement) {
-  Form form{{}, placement};
-  absorb(turned, form.placement);
-  const double margin = margin_of(turned.region);
-  for (Outline& loop : turned.region) {
+CsgNode canonical(Revolved revolved, const Affine& placement) {
+  CsgNode csg{{}, placement};
+  absorb(revolved, csg.placement);
+  const double margin = margin_of(revolved.region);
+  for (Outline& loop : revolved.region) {
     require_within_limits(loop, "its profile");
     for (Point2& point : loop) point.x = point.x <= margin ? 0 : point.x;
   }
-  turned.region = combine(turned.region, Operation::unite, {}, margin);
-  form.content = std::move(turned);
-  return form;
+  revolved.region = combine(revolved.region, Operation::unite, {}, margin);
+  csg.content = std::move(revolved);
+  return csg;
 }
 
-std::optional<Form> merged(const Form& first, Operation operation, const Form& second) {
-  const auto *a = std::get_if<Turned>(&first.content), *b = std::get_if<Turned>(&second.content);
+std::optional<CsgNode> merged(const CsgNode& first, Operation operation, const CsgNode& second) {
+  const auto *a = std::get_if<Revolved>(&first.content),
+             *b = std::get_if<Revolved>(&second.content);
   if (a == nullptr || b == nullptr || !same_angles(*a, *b)) return {};
   const Rotation<double>&m = first.placement.matrix, &other = second.placement.matrix;
   if (norm(m.x - other.x) + norm(m.y - other.y) + norm(m.z - other.z) > negligible) return {};
@@ -104,18 +105,18 @@ std::optional<Form> merged(const Form& first, Operation operation, const Form& s
     for (Point2& point : loop) point.y += rise;
   }
   const double margin = std::max(margin_of(a->region), margin_of(raised));
-  return Form{Turned{combine(a->region, operation, raised, margin), a->angles,
-                     std::max(a->profile_error, b->profile_error), a->sides,
-                     std::max(a->refinement, b->refinement)},
-              first.placement};
+  return CsgNode{Revolved{combine(a->region, operation, raised, margin), a->angles,
+                          std::max(a->profile_error, b->profile_error), a->sides,
+                          std::max(a->refinement, b->refinement)},
+                 first.placement};
 }
 
-Mesh turned_mesh(const Form& form, int segments) {
-  const auto& turned = std::get<Turned>(form.content);
-  const auto about_z = static_cast<int>(segments * turned.refinement);
-  Mesh mesh = sweep_region(turned.region, {about_z, turned.angles, false, turned.sides});
-  mesh.facet_error += turned.profile_error;
-  return placed(std::move(mesh), form.placement);
+Mesh revolved_mesh(const CsgNode& csg, int segments) {
+  const auto& revolved = std::get<Revolved>(csg.content);
+  const auto about_z = static_cast<int>(segments * revolved.refinement);
+  Mesh mesh = sweep_region(revolved.region, {about_z, revolved.angles, false, revolved.sides});
+  mesh.facet_error += revolved.profile_error;
+  return placed(std::move(mesh), csg.placement);
 }
 
 double append_curve(Outline& points, const std::function<Point2(double)>& curve, double from,

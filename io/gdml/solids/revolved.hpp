@@ -8,15 +8,15 @@
 
 namespace aktis::solids {
 
-/// A Turned leaf with a region as `combine` gives it. Unless it is elliptical, its placement
-/// becomes a rigid one whose rotation depends on the axis alone.
-Form on_its_axis(Turned turned, const Affine& placement);
+/// The canonical form of a Revolved leaf, with a region as `combine` gives it. Unless the leaf is
+/// elliptical, its placement becomes a rigid one whose rotation depends on the axis alone.
+CsgNode canonical(Revolved revolved, const Affine& placement);
 
-/// The boolean of two results of on_its_axis, if they have the same axis and angles.
-std::optional<Form> merged(const Form& first, Operation operation, const Form& second);
+/// The boolean of two canonical leaves, if they have the same axis and angles.
+std::optional<CsgNode> merged(const CsgNode& first, Operation operation, const CsgNode& second);
 
-/// Of a result of on_its_axis, in the root's frame.
-Mesh turned_mesh(const Form& form, int segments);
+/// The mesh of a canonical leaf, in the root's frame.
+Mesh revolved_mesh(const CsgNode& csg, int segments);
 
 /// A rotation that takes +z to the unit vector.
 Rotation<double> frame_along(const Vec3d& axis);

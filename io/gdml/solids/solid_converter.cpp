@@ -1,5 +1,7 @@
 #include "io/gdml/solids/solid_converter.hpp"
 
+#include <fmt/format.h>
+
 #include <G4VSolid.hh>
 #include <map>
 #include <set>
@@ -22,21 +24,21 @@ using namespace solids;
 /// Growth below this, in mm, is within what navigation takes as contact.
 constexpr double harmless_growth = 1e-6;
 
-/// Whether the primitive is a plain copy of the solid's sizes.
+/// Whether the primitive is a plain copy of the solid's sizes, and so needs no check.
 bool is_copied(const G4VSolid& solid) {
   const G4String type = solid.GetEntityType();
   return type == "G4Box" || type == "G4Tubs" || type == "G4Orb";
 }
 
 std::optional<std::string> volume_mismatch(const G4VSolid& solid, const Mesh& mesh) {
-  if (is_assembled(solid)) return {};
+  if (is_composite(solid)) return {};
   // The call is not const only because it keeps its result.
   const double wanted = const_cast<G4VSolid&>(solid).GetCubicVolume();
   const double volume = signed_volume(mesh);
   if (std::abs(volume - wanted) <= area(mesh) * allowed_distance(mesh) / 4 + 1e-9 * wanted)
     return {};
-  return "its mesh has a volume of " + format_number(volume, 6) + " mm^3, but Geant4 gives " +
-         format_number(wanted, 6);
+  return fmt::format("its mesh has a volume of {} mm^3, but Geant4 gives {}", format_number(volume),
+                     format_number(wanted));
 }
 
 std::optional<std::string> point_mismatch(const G4VSolid& solid, bool mirrored, const Mesh& mesh,
@@ -63,62 +65,67 @@ class SolidConverter::Cache {
     const auto known = by_solid_.find({&solid, mirrored});
     if (known != by_solid_.end()) return known->second;
     Warnings repairs;
-    Form form = read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
-    for (const std::string& repair : repairs) warn(repair);
-    std::string key = key_of(form);
-    auto entry = by_form_.find(key);
-    if (entry == by_form_.end()) {
-      entry = by_form_.emplace(std::move(key), checked(solid, mirrored, std::move(form))).first;
+    CsgNode csg = read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
+    for (const Diagnostic& repair : repairs) warn(repair);
+    std::string key = key_of(csg);
+    auto entry = by_tree_.find(key);
+    if (entry == by_tree_.end()) {
+      entry = by_tree_.emplace(std::move(key), checked(solid, mirrored, std::move(csg))).first;
     }
-    if (is_assembled(solid)) by_solid_[{&solid, mirrored}] = entry->second;
+    if (is_composite(solid)) by_solid_[{&solid, mirrored}] = entry->second;
     return entry->second;
   }
 
  private:
-  ConvertedSolid checked(const G4VSolid& solid, bool mirrored, Form form) {
-    const Bounds bounds = bounds_of(form);
-    if (!is_empty(form) && bounds.extent() > limits::coordinate) {
+  ConvertedSolid checked(const G4VSolid& solid, bool mirrored, CsgNode csg) {
+    const Bounds bounds = bounds_of(csg);
+    if (!is_empty(csg) && bounds.extent() > limits::coordinate) {
       refuse_shape("it reaches beyond the limit of " + to_text(limits::coordinate) + " mm");
     }
-    Realised result = realise(std::move(form), segments_);
+    EvaluatedSolid result = evaluate_solid(std::move(csg), segments_);
     if (result.primitive && is_copied(solid)) return *result.primitive;
 
     require_closed(result.mesh, "its mesh");
-    const std::string prefix = name_of(solid) + ": ";
+    const std::string place = name_of(solid);
     if (result.growth > harmless_growth) {
-      warn(prefix + "its operands only touch somewhere, and were grown by up to " +
-           format_number(result.growth, 6) + " mm to join or part them");
+      warn({"operands-grown", place,
+            fmt::format("its operands only touch somewhere, and were grown by up to {} mm to join "
+                        "or part them",
+                        to_text(result.growth))});
     }
-    if (!result.flaw.empty()) warn(prefix + result.flaw + " mm");
+    if (!result.flaw.empty()) warn({"solid-touches-itself", place, result.flaw + " mm"});
     if (result.coarsened) {
-      warn(prefix + "it has so many curved operands that the slender ones got " +
-           std::to_string(segments_ / 4) + " segments to a circle");
+      warn({"operands-coarsened", place,
+            fmt::format(
+                "it has so many curved operands that the slender ones got {} segments to a circle",
+                segments_ / 4)});
     }
     auto mismatch = point_mismatch(solid, mirrored, result.mesh, bounds);
     if (!mismatch) mismatch = volume_mismatch(solid, result.mesh);
-    if (mismatch) warn(prefix + *mismatch);
+    if (mismatch) warn({"solid-differs-from-geant4", place, *mismatch});
 
     if (result.primitive) return *result.primitive;
     if (result.mesh.triangles.empty()) return {};
     return {std::make_shared<const Shape>(std::move(result.mesh)), {}};
   }
 
-  void warn(const std::string& warning) {
-    if (given_.insert(warning).second) warnings_.push_back(warning);
+  void warn(const Diagnostic& warning) {
+    if (given_.insert(warning.text()).second) warnings_.push_back(warning);
   }
 
   Warnings& warnings_;
   int segments_;
   std::set<std::string> given_;
   std::map<std::pair<const G4VSolid*, bool>, ConvertedSolid> by_solid_;
-  std::unordered_map<std::string, ConvertedSolid> by_form_;
+  std::unordered_map<std::string, ConvertedSolid> by_tree_;
 };
 
 SolidConverter::SolidConverter(Warnings& warnings, int segments)
     : cache_(std::make_unique<Cache>(warnings, segments)) {
   if (segments < 8 || segments > limits::segments || segments % 4 != 0) {
-    refuse_shape("the segments to a circle must be a multiple of 4 from 8 to " +
-                 std::to_string(limits::segments) + ", not " + std::to_string(segments));
+    refuse_shape(
+        fmt::format("the segments to a circle must be a multiple of 4 from 8 to {}, not {}",
+                    limits::segments, segments));
   }
 }
 

@@ -30,7 +30,7 @@ class SolidConverter {
 
   /// The solid with the dimensions that it has now, which a parameterisation may have changed
   /// since the last call; if `mirrored`, its image under z -> -z. The same request gives the same
-  /// `shape` pointer, as may another solid of the same form. Solids must outlive the converter.
+  /// `shape` pointer, as may another solid that is identical. Solids must outlive the converter.
   /// Throws InputError, with no `where`, that names the solid.
   ConvertedSolid convert(const G4VSolid& solid, bool mirrored = false);
 

@@ -5,10 +5,10 @@
 
 namespace aktis::solids {
 
-Turned turned_from(const Ball& ball, int segments);
+Revolved revolved_from(const SphericalShell& shell, int segments);
 
-/// Refines a Ball leaf for the patch of it that shows in `coarse`, a mesh of the whole solid.
-/// Returns whether it changed.
-bool refine_ball(Form& leaf, const Mesh& coarse, int segments);
+/// Refines a SphericalShell leaf for the patch of it that shows in `coarse`, a mesh of the whole
+/// solid. Returns whether it changed.
+bool refine_shell(CsgNode& leaf, const Mesh& coarse, int segments);
 
 }  // namespace aktis::solids

@@ -1,5 +1,7 @@
 #include "io/gdml/solids/thin_layers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,16 +9,16 @@
 #include <set>
 
 #include "core/base/format.hpp"
+#include "geometry/shapes/require.hpp"
 #include "geometry/shapes/tessellate.hpp"
 #include "geometry/shapes/tessellation/segments.hpp"
 #include "io/gdml/solids/csg_tree.hpp"
-#include "io/text/strings.hpp"
 
 namespace aktis::solids {
 namespace {
 
 /// The curved faces of a sphere or a tube, in its own frame.
-struct Round {
+struct CurvedFaces {
   bool is_sphere = false;
   std::array<double, 2> radii{};  ///< 0 for none
   double half_height = 0;
@@ -24,17 +26,17 @@ struct Round {
   Vec3d radial(const Vec3d& p) const { return {p.x, p.y, is_sphere ? p.z : 0}; }
 };
 
-std::optional<Round> round_of(const Shape& shape) {
+std::optional<CurvedFaces> curved_faces_of(const Shape& shape) {
   if (const auto* sphere = std::get_if<Sphere>(&shape)) {
-    return Round{true, {sphere->radius, 0}, sphere->radius};
+    return CurvedFaces{true, {sphere->radius, 0}, sphere->radius};
   }
   const auto* tube = std::get_if<Tube>(&shape);
   if (tube == nullptr) return {};
-  return Round{false, {tube->radius, tube->inner_radius}, tube->height / 2};
+  return CurvedFaces{false, {tube->radius, tube->inner_radius}, tube->height / 2};
 }
 
-/// Whether the round's own mesh would have a corner in the direction of `p`.
-bool is_on_grid(const Round& round, const Vec3d& p, int segments) {
+/// Whether the primitive's own mesh would have a corner in the direction of `p`.
+bool is_on_grid(const CurvedFaces& round, const Vec3d& p, int segments) {
   const auto fits = [&](double y, double x) {
     return std::abs(std::remainder(std::atan2(y, x) * segments / (2 * pi), 1.0)) < 1e-6;
   };
@@ -43,7 +45,7 @@ bool is_on_grid(const Round& round, const Vec3d& p, int segments) {
 }
 
 /// The radius of the concentric face that a triangle is a facet of, or else 0.
-double radius_followed(const Round& round, const std::array<Vec3d, 3>& corners) {
+double radius_followed(const CurvedFaces& round, const std::array<Vec3d, 3>& corners) {
   const auto& [a, b, c] = corners;
   const double radius = norm(round.radial(a));
   if (std::abs(norm(round.radial(b)) - radius) > flush_distance ||
@@ -58,11 +60,12 @@ double radius_followed(const Round& round, const std::array<Vec3d, 3>& corners) 
 
 struct Layer {
   double thickness = 0;  ///< 0 for none
-  bool matches = true;   ///< its facets are those that the round would get
-  bool flush = false;    ///< the mesh also has a face on the round itself
+  bool matches = true;   ///< its facets are those that the primitive would get
+  bool flush = false;    ///< the mesh also has a face on the primitive's surface
 };
 
-Layer layer_between(const Round& round, const Mesh& mesh, const Transform& to_round, int segments) {
+Layer layer_between(const CurvedFaces& round, const Mesh& mesh, const Transform& to_round,
+                    int segments) {
   Layer layer;
   for (const auto& [i, j, k] : mesh.triangles) {
     const std::array<Vec3d, 3> corners{to_round.to_outer(mesh.vertices[i]),
@@ -86,9 +89,9 @@ Layer layer_between(const Round& round, const Mesh& mesh, const Transform& to_ro
   return layer;
 }
 
-class Keeper {
+class ThinLayerFinder {
  public:
-  Keeper(Detector& detector, VolumeTree& tree, int segments)
+  ThinLayerFinder(Detector& detector, VolumeTree& tree, int segments)
       : shapes_(&detector.shapes), tree_(&tree), segments_(segments) {}
 
   /// Returns whether a shape became a mesh, which may bring another layer to light.
@@ -101,7 +104,7 @@ class Keeper {
       const Member member{logical, *volume.shape, placement * volume.shape_placement};
       const auto* mesh = std::get_if<Mesh>(&shape);
       if (mesh != nullptr && mesh->facet_error > 0) meshes.push_back(member);
-      if (round_of(shape)) rounds.push_back(member);
+      if (curved_faces_of(shape)) rounds.push_back(member);
     };
     add(mother, {});
     for (const std::uint32_t daughter : tree_->logical[mother].daughters) {
@@ -113,7 +116,7 @@ class Keeper {
       const Vec3d axis{rotation.x.z, rotation.y.z, rotation.z.z};
       for (const Member& round : rounds) {
         const Vec3d aside = cross(axis, round.placement.position - mesh.placement.position);
-        if (dot(aside, aside) < 1e-12 && weigh(round, mesh, round.logical == mother))
+        if (dot(aside, aside) < 1e-12 && keep_layer(round, mesh, round.logical == mother))
           changed = true;
       }
     }
@@ -121,11 +124,12 @@ class Keeper {
   }
 
   void report(Warnings& warnings) const {
-    if (lost_.empty()) return;
-    warnings.push_back(
-        tree_->where + ": " + *lost_.begin() +
-        (lost_.size() > 1 ? ", as for " + std::to_string(lost_.size() - 1) + " more" : "") +
-        R"(. Light may miss that layer or gap; raise "segments".)");
+    if (unresolved_.empty()) return;
+    const std::size_t others = unresolved_.size() - 1;
+    warnings.push_back({"thin-layer-unresolved", tree_->where,
+                        fmt::format(R"({}{}. Light may miss that layer or gap; raise "segments".)",
+                                    *unresolved_.begin(),
+                                    others > 0 ? fmt::format(", as for {} more", others) : "")});
   }
 
  private:
@@ -134,23 +138,23 @@ class Keeper {
     Transform placement;  ///< of the shape, in the mother's frame
   };
 
-  bool weigh(const Member& round, const Member& mesh, bool is_mother) {
+  bool keep_layer(const Member& round, const Member& mesh, bool is_mother) {
     LogicalVolume& volume = tree_->logical[round.logical];
     if (volume.shape != round.shape) return false;
     const Transform to_round = inverse(round.placement) * mesh.placement;
     const auto rounded = [](double value) { return std::llround(value * 1e6); };
     const Key key{round.logical, mesh.logical, rounded(to_round.position.z),
                   rounded(to_round.rotation.x.x), rounded(to_round.rotation.z.z)};
-    const std::optional<Round> faces = round_of((*shapes_)[round.shape]);
+    const std::optional<CurvedFaces> faces = curved_faces_of((*shapes_)[round.shape]);
     if (!faces || !seen_.insert(key).second) return false;
     const Layer layer =
         layer_between(*faces, std::get<Mesh>((*shapes_)[mesh.shape]), to_round, segments_);
     // Navigation finds a daughter that is flush with its mother, however thin.
     if (layer.thickness == 0 || (is_mother && layer.flush)) return false;
     if (!layer.matches) {
-      lost_.insert('"' + tree_->logical[mesh.logical].name + "\" has a face " +
-                   format_number(layer.thickness, 6) + " mm from that of \"" + volume.name +
-                   "\", which is less than its facets' error");
+      unresolved_.insert(fmt::format(
+          "{} has a face {} mm from that of {}, which is less than its facets' error",
+          quote(tree_->logical[mesh.logical].name), to_text(layer.thickness), quote(volume.name)));
       return false;
     }
     volume.shape = meshed(round.shape);
@@ -161,11 +165,7 @@ class Keeper {
     const auto [entry, added] =
         meshed_.try_emplace(shape, static_cast<std::uint32_t>(shapes_->size()));
     if (added) {
-      const Shape& exact = (*shapes_)[shape];
-      const auto* sphere = std::get_if<Sphere>(&exact);
-      Mesh mesh = sphere != nullptr ? tessellate(*sphere, segments_)
-                                    : tessellate(std::get<Tube>(exact), segments_);
-      shapes_->emplace_back(std::move(mesh));
+      shapes_->emplace_back(tessellate((*shapes_)[shape], segments_));
     }
     return entry->second;
   }
@@ -177,7 +177,7 @@ class Keeper {
   int segments_;
   std::set<Key> seen_;
   std::map<std::uint32_t, std::uint32_t> meshed_;
-  std::set<std::string> lost_;
+  std::set<std::string> unresolved_;
 };
 
 }  // namespace
@@ -185,14 +185,14 @@ class Keeper {
 void keep_thin_layers(Detector& detector, int segments, Warnings& warnings) {
   if (!detector.tree) return;
   VolumeTree& tree = *detector.tree;
-  Keeper keeper(detector, tree, segments);
+  ThinLayerFinder finder(detector, tree, segments);
   for (bool changed = true; changed;) {
     changed = false;
     for (std::uint32_t mother = 0; mother < tree.logical.size(); ++mother) {
-      if (keeper.examine(mother)) changed = true;
+      if (finder.examine(mother)) changed = true;
     }
   }
-  keeper.report(warnings);
+  finder.report(warnings);
 }
 
 }  // namespace aktis::solids

@@ -16,7 +16,7 @@ constexpr Keep keep_tracks{false, true, true};
 const Transform turned = at({30, -20, 10}, rotation_about({1, 2, 3}, 40));
 const Transform far_away = at({6e4, -7e4, 4e4}, rotation_about({3, -1, 2}, 70));
 
-/// The media of one photon's flights along a line, where all indices are equal.
+/// The media of one photon's steps along a line, where all indices are equal.
 Numbers media_along(Experiment experiment, const Vec3d& from, const Vec3d& direction) {
   experiment.sources = {beam(1, from, direction)};
   const Result result = experiment.run(keep_tracks);
@@ -114,8 +114,8 @@ TEST(Contact, FlagsOnlyTheFacesThatCanCoincide) {
     EXPECT_EQ(warnings, Warnings{});
     Numbers masks;
     for (const Sides& sides : scene.data().tables.sides) {
-      EXPECT_EQ(sides.bits & Sides::contact, 0);
-      masks.push_back(sides.bits / Sides::first_face);
+      EXPECT_EQ(sides.bits, 0);
+      masks.push_back(sides.contact_faces);
     }
     return masks;
   };
@@ -135,7 +135,7 @@ TEST(Contact, FlagsOnlyTheFacesThatCanCoincide) {
               ElementsAre(0, 0));
 }
 
-/// The lengths of all flights in material 1, which are each between two of its faces.
+/// The lengths of all steps in material 1, which are each between two of its faces.
 std::vector<double> paths_in_layer(const Experiment& experiment) {
   const Result result = experiment.run(keep_tracks);
   EXPECT_EQ(result.warnings, Warnings{});
@@ -378,7 +378,7 @@ TEST(Bodies, OfOneMeshThatOverlapAreTheirUnion) {
   }
 }
 
-TEST(Parts, WithinPartsShareOneMeshAndOneTree) {
+TEST(Parts, WithinPartsShareOneMeshAndOneBvh) {
   const auto statistics = [](int copies) {
     Experiment experiment = with_media(1);
     experiment.place(make_mesh(Sphere{1}, 0.01), 1);
@@ -443,7 +443,10 @@ TEST(SetUp, FindsEveryContactInABundleOfSlantedFibres) {
   Warnings warnings;
   const Scene scene(experiment.detector, {}, warnings);
   EXPECT_EQ(warnings, Warnings{});
-  for (const Sides& sides : scene.data().tables.sides) ASSERT_EQ(sides.bits, Sides::first_face);
+  for (const Sides& sides : scene.data().tables.sides) {
+    ASSERT_EQ(sides.bits, 0);
+    ASSERT_EQ(sides.contact_faces, face_bit(Tube::Prepared::wall));
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The charts of faces in contact, against the careful path that they stand in for.
+// The face-neighbour maps, against the robust path that they stand in for.
 #include <gtest/gtest.h>
 
 #include "geometry/navigation/boundary/robust_path.hpp"
@@ -17,15 +17,15 @@ BoundaryCrossing trace(const GeometryView& geometry, const Ray& ray, std::uint32
 }
 
 FaceHit first_face(const GeometryView& geometry, const Ray& ray, std::uint32_t volume) {
-  const Crossings none_yet{};
+  const CoincidentHits none_yet{};
   return next_face(geometry, volume, ray, 0, 1e9, &none_yet);
 }
 
-/// The volume that the chart of a ray's first face gives, or none.
-std::uint32_t by_chart(const GeometryView& geometry, const Ray& ray, std::uint32_t volume) {
+/// The volume that the map of a ray's first face gives, or none.
+std::uint32_t mapped_volume(const GeometryView& geometry, const Ray& ray, std::uint32_t volume) {
   const FaceHit face = first_face(geometry, ray, volume);
   BoundaryCrossing crossing;
-  return pass_charted_face(geometry, face, geometry.sides[face.solid], ray, volume,
+  return cross_mapped_face(geometry, face, geometry.sides[face.solid], ray, volume,
                            geometry.volumes[volume].medium, crossing)
              ? crossing.volume
              : none;
@@ -34,7 +34,7 @@ std::uint32_t by_chart(const GeometryView& geometry, const Ray& ray, std::uint32
 /// Solids of all kinds for a slab whose top is the plane z = 0. They stand on it, are flush within
 /// it, or pass through it; some overlap. `put` is told which lie within.
 template <class Put>
-void crowd(Rng& rng, const Put& put) {
+void add_random_solids(Rng& rng, const Put& put) {
   for (int i = 0; i < 12; ++i) {
     const double r = rng.between(2, 8);
     const Shape shapes[] = {Box{{2 * r, r, 6}}, box_mesh({r, 2 * r, 6}, 2), Tube{r, 6},
@@ -48,36 +48,36 @@ void crowd(Rng& rng, const Put& put) {
 }
 
 struct Count {
-  int contacts = 0, charted = 0;
+  int contacts = 0, mapped = 0;
 };
 
-/// For rays through the slab's top, from both sides.
+/// Compares the two paths for rays through the slab's top, from both sides.
 void expect_same(const Scene& scene, const Transform& pose, Rng& rng, Count& count) {
   const GeometryView geometry = scene.data().host_view();
-  const Uncharted uncharted(scene);
+  const Uncharted unmapped(scene);
   for (int i = 0; i < 2000 && !testing::Test::HasFailure(); ++i) {
     const Vec3d target = pose.to_outer({rng.between(-30, 30), rng.between(-30, 30), 0});
-    const Vec3d way = normalized(rng.within(1));
-    const Ray ray{fma(-0.1, way, target), cast<float>(way)};
+    const Vec3d direction = normalized(rng.within(1));
+    const Ray ray{fma(-0.1, direction, target), cast<float>(direction)};
     const std::uint32_t volume = locate(scene.data(), ray.origin, {}).volume;
-    const BoundaryCrossing quick = trace(geometry, ray, volume);
-    const BoundaryCrossing careful = trace(uncharted.view(), ray, volume);
+    const BoundaryCrossing fast = trace(geometry, ray, volume);
+    const BoundaryCrossing robust = trace(unmapped.view(), ray, volume);
     const auto outcome = [](const BoundaryCrossing& p) {
       return std::tuple(p.kind, p.volume, p.medium, p.surface, p.channel);
     };
-    EXPECT_EQ(outcome(quick), outcome(careful));
-    EXPECT_TRUE(quick.normal == careful.normal);
-    const double rounding = (careful.after - careful.before) / 16;
-    EXPECT_NEAR(quick.before, careful.before, rounding);
-    EXPECT_NEAR(quick.after, careful.after, rounding);
-    if (std::abs(careful.before - 0.1) > 1e-3 || !first_face(geometry, ray, volume).contact)
+    EXPECT_EQ(outcome(fast), outcome(robust));
+    EXPECT_TRUE(fast.normal == robust.normal);
+    const double rounding = (robust.after - robust.before) / 16;
+    EXPECT_NEAR(fast.before, robust.before, rounding);
+    EXPECT_NEAR(fast.after, robust.after, rounding);
+    if (std::abs(robust.before - 0.1) > 1e-3 || !first_face(geometry, ray, volume).contact)
       continue;
     ++count.contacts;
-    count.charted += by_chart(geometry, ray, volume) != none ? 1 : 0;
+    count.mapped += mapped_volume(geometry, ray, volume) != none ? 1 : 0;
   }
 }
 
-TEST(NeighbourMaps, TellWhatTheCarefulPathFindsInAGivenTree) {
+TEST(NeighbourMaps, AgreeWithTheRobustPathInAnExplicitHierarchy) {
   Count count;
   for (int seed = 0; seed < 20 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -88,7 +88,7 @@ TEST(NeighbourMaps, TellWhatTheCarefulPathFindsInAGivenTree) {
     const Vec3d size{60, 60, 20};
     const auto slab =
         t.add_volume(0, seed % 2 == 0 ? Shape(Box{size}) : box_mesh(size, 3), at({0, 0, -10}));
-    crowd(rng, [&](const Shape& shape, const Transform& placement, bool within) {
+    add_random_solids(rng, [&](const Shape& shape, const Transform& placement, bool within) {
       const auto put =
           t.add_volume(within ? slab : 0, shape, at({0, 0, within ? 10. : 0}) * placement);
       if (rng.below(2) == 0) t.hierarchy().logical[put].skin = t.add(coating(0.1 * rng.below(2)));
@@ -97,10 +97,10 @@ TEST(NeighbourMaps, TellWhatTheCarefulPathFindsInAGivenTree) {
     expect_same(t.scene(warnings), pose, rng, count);
   }
   EXPECT_GT(count.contacts, 30'000);
-  EXPECT_GT(count.charted, 0.95 * count.contacts);
+  EXPECT_GT(count.mapped, 0.95 * count.contacts);
 }
 
-TEST(NeighbourMaps, TellWhatTheCarefulPathFindsAmongItems) {
+TEST(NeighbourMaps, AgreeWithTheRobustPathAmongItems) {
   Count count;
   for (int seed = 0; seed < 20 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -108,7 +108,7 @@ TEST(NeighbourMaps, TellWhatTheCarefulPathFindsAmongItems) {
     const Transform pose{rng.rotation(), rng.within(1000)};
     AuditedScene items(pose);
     items.add(Box{{60, 60, 20}}, at({0, 0, -10}));
-    crowd(rng, [&](const Shape& shape, const Transform& placement, bool /*within*/) {
+    add_random_solids(rng, [&](const Shape& shape, const Transform& placement, bool /*within*/) {
       const auto* mesh = std::get_if<Mesh>(&shape);
       items.add(mesh == nullptr ? shape : Shape(Box{{3, 5, 6}}), placement,
                 mesh == nullptr ? Form::exact : Form::mesh);
@@ -117,10 +117,10 @@ TEST(NeighbourMaps, TellWhatTheCarefulPathFindsAmongItems) {
     expect_same(Scene(items.experiment.detector, {}, warnings), pose, rng, count);
   }
   EXPECT_GT(count.contacts, 30'000);
-  EXPECT_GT(count.charted, 0.8 * count.contacts);
+  EXPECT_GT(count.mapped, 0.8 * count.contacts);
 }
 
-TEST(NeighbourMaps, LeaveRaysNearAWallAndThoseThatGrazeToTheCarefulPath) {
+TEST(NeighbourMaps, LeaveRaysNearACutAndGrazingRaysToTheRobustPath) {
   HierarchyExperiment t(world_box);
   const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
   const auto block = t.add_volume(0, Box{{10, 10, 6}}, at({0, 0, 3}));
@@ -128,16 +128,16 @@ TEST(NeighbourMaps, LeaveRaysNearAWallAndThoseThatGrazeToTheCarefulPath) {
   const Scene scene = t.scene(warnings);
   const GeometryView geometry = scene.data().host_view();
   const auto upwards_at = [&](double x) {
-    return by_chart(geometry, {{x, 1, -1}, {0, 0, 1}}, slab + 1);
+    return mapped_volume(geometry, {{x, 1, -1}, {0, 0, 1}}, slab + 1);
   };
   EXPECT_EQ(upwards_at(5 - 1e-3), block + 1);
   EXPECT_EQ(upwards_at(5 - 1e-8), none);
   EXPECT_EQ(upwards_at(5 + 1e-8), none);
   EXPECT_EQ(upwards_at(5 + 1e-3), 1U);
-  EXPECT_EQ(by_chart(geometry, {{0, 1, -1e-4}, {1, 0, 1e-4F}}, slab + 1), none);
+  EXPECT_EQ(mapped_volume(geometry, {{0, 1, -1e-4}, {1, 0, 1e-4F}}, slab + 1), none);
 }
 
-TEST(NeighbourMaps, TellNothingWhereFacesCoincideOnlyWithinTheirTolerance) {
+TEST(NeighbourMaps, HaveNoAnswerWhereFacesCoincideOnlyWithinTheirTolerance) {
   for (const double gap : {-8e-10, 8e-10}) {
     HierarchyExperiment t(world_box);
     const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
@@ -145,7 +145,7 @@ TEST(NeighbourMaps, TellNothingWhereFacesCoincideOnlyWithinTheirTolerance) {
     Warnings warnings;
     const Scene scene = t.scene(warnings);
     const Ray ray{{2, 1, -1}, {0, 0, 1}};
-    EXPECT_EQ(by_chart(scene.data().host_view(), ray, slab + 1), none);
+    EXPECT_EQ(mapped_volume(scene.data().host_view(), ray, slab + 1), none);
     EXPECT_EQ(trace(scene.data().host_view(), ray, slab + 1).volume, block + 1);
   }
 }
@@ -156,7 +156,7 @@ TEST(NeighbourMaps, LeadOutOfTheWorldVolume) {
   Warnings warnings;
   const Scene scene = t.scene(warnings);
   const Ray ray{{2, 1, 40}, {0, 0, 1}};
-  EXPECT_EQ(by_chart(scene.data().host_view(), ray, lid + 1), world_volume);
+  EXPECT_EQ(mapped_volume(scene.data().host_view(), ray, lid + 1), world_volume);
   EXPECT_EQ(trace(scene.data().host_view(), ray, lid + 1).kind, BoundaryCrossing::Kind::escape);
 }
 
@@ -167,22 +167,22 @@ TEST(NeighbourMaps, FollowAMove) {
   Warnings warnings;
   Scene scene = t.scene(warnings);
   const Ray ray{{20, 1, -1}, {0, 0, 1}};
-  EXPECT_EQ(by_chart(scene.data().host_view(), ray, slab + 1), 1U);
+  EXPECT_EQ(mapped_volume(scene.data().host_view(), ray, slab + 1), 1U);
   scene.move({{block, 0, at({20, 0, 3})}}, warnings);
-  EXPECT_EQ(by_chart(scene.data().host_view(), ray, slab + 1), block + 1);
+  EXPECT_EQ(mapped_volume(scene.data().host_view(), ray, slab + 1), block + 1);
 }
 
 TEST(NeighbourMaps, EndWithTheirBudget) {
   const ConvexPolygon face{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}};
-  std::vector<Separator> walls;
+  std::vector<Separator> separators;
   for (int i = 1; i < 100; ++i)
-    walls.push_back({{{0.01 * i, 0, 0}, {0.01 * i, 1, 0}}, {1, 0, 0}, 0});
+    separators.push_back({{{0.01 * i, 0, 0}, {0.01 * i, 1, 0}}, {1, 0, 0}, 0});
   const auto regions_with = [&](std::int64_t budget) {
     NeighbourMaps neighbour_maps;
     neighbour_maps.budget = budget;
     int regions = 0;
-    const auto survey = [&](const Vec3d&) { return NeighbourMapNode::region(++regions, 0); };
-    partition_face(face, {0, 0, 1}, walls, survey, neighbour_maps);
+    const auto make_region = [&](const Vec3d&) { return NeighbourMapNode::region(++regions, 0); };
+    partition_face(face, {0, 0, 1}, separators, make_region, neighbour_maps);
     return regions;
   };
   EXPECT_EQ(regions_with(10'000), 100);
@@ -206,7 +206,7 @@ TEST(ThinLayers, OneBehindAnInterfaceDoesNotMoveIt) {
   EXPECT_EQ(crossing.volume, last + 1);
   EXPECT_NEAR(crossing.before, 0.19, 1e-8);
   EXPECT_NEAR(crossing.after, 0.19, 1e-8);
-  EXPECT_EQ(by_chart(scene.data().host_view(), ray, middle + 1), last + 1);
+  EXPECT_EQ(mapped_volume(scene.data().host_view(), ray, middle + 1), last + 1);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ double reach(const std::array<Vec3d, 3>& corner, const Vec3d& origin, const Vec3
   return t > 0 ? t : never;
 }
 
-/// The stretch of a line within some convex limits.
+/// The interval of a line within some convex limits.
 struct Span {
   double from = 0, to = never;
 
@@ -271,7 +271,7 @@ TEST(Rays, AimedAtTheSeamsOfOpenSheetsNeitherLeakNorGetLost) {
   }
 }
 
-TEST(Rays, ThroughAPleatInASheetCrossItOnce) {
+TEST(Rays, ThroughAFoldInASheetCrossItOnce) {
   for (const double up : {-2e-9, 0.0, 2e-9}) {
     for (const double down : {-4e-9, -1e-9, 0.0, 4e-9}) {
       // Two more layers on the cube's top, one facing up and one down, joined at their rims.

@@ -1,4 +1,5 @@
-// The balls and boxes that cut a search short, against the careful path, which uses none.
+// The safety distances and entry grids that shorten a search, against the robust path, which uses
+// none.
 #include <gtest/gtest.h>
 
 #include "geometry/navigation/navigator.hpp"
@@ -24,8 +25,8 @@ Mesh bumpy_ball(double radius, int segments = 24, double bumps = 0.08) {
 }
 
 /// As the transport kernel searches, but with a pause after every move.
-RaySegment search_in_fits(const GeometryView& geometry, const Ray& ray, const Volume& volume,
-                          float length) {
+RaySegment search_with_pauses(const GeometryView& geometry, const Ray& ray, const Volume& volume,
+                              float length) {
   RaySegment segment = RaySegment::before_search({}, safety_distances(volume, ray), length);
   TraversalStack stack;
   HitSearch<true> search;
@@ -48,44 +49,44 @@ struct Counts {
   int clear = 0, hits = 0;
 };
 
-/// Returns what the careful path finds.
+/// Compares the fast path with the robust one, and returns what the robust one finds.
 BoundaryCrossing expect_same(const GeometryView& geometry, const Ray& ray,
                              const PointLocation& from, float length, Counts& counts) {
-  const BoundaryCrossing careful =
+  const BoundaryCrossing robust =
       find_crossing_robustly(geometry, ray, from.volume, from.medium, 0, length);
   const Volume& volume = geometry.volumes[from.volume];
   if (safety_distances(volume, ray).is_clear(length)) {
     ++counts.clear;
-    EXPECT_EQ(careful.kind, BoundaryCrossing::Kind::none);
+    EXPECT_EQ(robust.kind, BoundaryCrossing::Kind::none);
   }
   TraversalStack stack;
   for (const RaySegment& segment :
        {search_segment<true>(geometry, ray, from.volume, length, {}, stack),
-        search_in_fits(geometry, ray, volume, length)}) {
-    BoundaryCrossing quick;
-    if (!resolve_hit<true>(geometry, segment, ray, from.volume, from.medium, quick)) continue;
-    EXPECT_EQ(quick.kind, careful.kind);
-    if (quick.kind == BoundaryCrossing::Kind::none) continue;
+        search_with_pauses(geometry, ray, volume, length)}) {
+    BoundaryCrossing fast;
+    if (!resolve_hit<true>(geometry, segment, ray, from.volume, from.medium, fast)) continue;
+    EXPECT_EQ(fast.kind, robust.kind);
+    if (fast.kind == BoundaryCrossing::Kind::none) continue;
     ++counts.hits;
-    EXPECT_EQ(std::pair(quick.solid, quick.volume), std::pair(careful.solid, careful.volume));
-    EXPECT_NEAR(quick.before, careful.before, 1e-6);
+    EXPECT_EQ(std::pair(fast.solid, fast.volume), std::pair(robust.solid, robust.volume));
+    EXPECT_NEAR(fast.before, robust.before, 1e-6);
   }
-  return careful;
+  return robust;
 }
 
-/// Rays wander from the origin of `pose`: from face to face, often at grazing angles.
-/// Returns how many flights needed no search.
+/// Compares rays that wander from the origin of `pose`, from face to face and often at grazing
+/// angles. Returns how many segments needed no search.
 int expect_same_everywhere(const Scene& scene, const Transform& pose, Rng& rng) {
   const GeometryView geometry = scene.data().host_view();
   Counts counts;
-  for (int walker = 0; walker < 300 && !testing::Test::HasFailure(); ++walker) {
+  for (int track = 0; track < 300 && !testing::Test::HasFailure(); ++track) {
     PointLocation here = locate(scene.data(), pose.to_outer(rng.within(8)), {});
-    Vec3d way = rng.within(1);
+    Vec3d direction = rng.within(1);
     for (int step = 0; step < 20 && here.volume != world_volume; ++step) {
-      const Ray ray{here.position, cast<float>(normalized(way))};
+      const Ray ray{here.position, cast<float>(normalized(direction))};
       const auto length = static_cast<float>(rng.below(2) == 0 ? rng.between(0, 40) : 1e4);
       const BoundaryCrossing crossing = expect_same(geometry, ray, here, length, counts);
-      way = rng.within(1);
+      direction = rng.within(1);
       if (crossing.kind == BoundaryCrossing::Kind::none) {
         here.position = ray.at(length);
         continue;
@@ -95,14 +96,14 @@ int expect_same_everywhere(const Scene& scene, const Transform& pose, Rng& rng) 
                     : PointLocation{ray.at(crossing.before), here.volume, here.medium};
       const Vec3d normal = (passes ? -1.0 : 1.0) * cast<double>(crossing.normal);
       const double rise = std::pow(10, rng.between(-4, 1));
-      way = fma(rise - dot(way, normal), normal, way);
+      direction = fma(rise - dot(direction, normal), normal, direction);
     }
   }
   EXPECT_GT(counts.hits, 4000);
   return counts.clear;
 }
 
-TEST(Cores, LieBehindThePlanesOfAllFaces) {
+TEST(InscribedBounds, LieBehindThePlanesOfAllFaces) {
   const Facets brick(box_mesh({2, 4, 6}, 3), false);
   EXPECT_NEAR(inscribed_radius(brick, {}), 1, 1e-14);
   EXPECT_NEAR(inscribed_radius(brick, {0.25, 0, 2.5}), 0.5, 1e-14);
@@ -111,7 +112,7 @@ TEST(Cores, LieBehindThePlanesOfAllFaces) {
   EXPECT_EQ(inscribed_radius(Facets(make_mesh(Torus{10, 3, {}}), false), {}), 0);
 }
 
-TEST(Cores, FillAnUprightBox) {
+TEST(InscribedBounds, FillAnUprightBox) {
   for (const Shape& shape : {Shape{Box{{20, 60, 200}}}, Shape{box_mesh({20, 60, 200}, 2)}}) {
     Experiment experiment;
     experiment.place(shape, experiment.add(clear(1.5)), at({5, 0, 0}));
@@ -124,7 +125,7 @@ TEST(Cores, FillAnUprightBox) {
   }
 }
 
-TEST(SafetyDistances, HidesNoFace) {
+TEST(SafetyDistances, HideNoFace) {
   Rng rng(11);
   const Shape vessels[] = {Box{{90, 70, 120}}, box_mesh({90, 70, 120}, 2),
                            Sphere{50},         Tube{45, 100},
@@ -138,15 +139,15 @@ TEST(SafetyDistances, HidesNoFace) {
       experiment.place(tessellate(Sphere{6}, 16), glass, pose * at({20, 0, 5}));
       experiment.place(make_mesh(Torus{6, 2, {}}), glass, pose * at({-15, 12, 0}, rng.rotation()));
       experiment.place(Sphere{4}, glass, pose * at({0, -20, -10}));
-      const int clear_flights = expect_same_everywhere(scene_of(experiment), pose, rng);
+      const int safe_segments = expect_same_everywhere(scene_of(experiment), pose, rng);
       const Tube* tube = std::get_if<Tube>(&vessel);
-      const bool has_core = tube == nullptr || tube->inner_radius == 0;
-      EXPECT_EQ(clear_flights > 20, has_core) << clear_flights;
+      const bool has_inscribed_bound = tube == nullptr || tube->inner_radius == 0;
+      EXPECT_EQ(safe_segments > 20, has_inscribed_bound) << safe_segments;
     }
   }
 }
 
-TEST(SafetyDistances, HidesNoDaughterThatSharesItsMothersTree) {
+TEST(SafetyDistances, HideNoDaughterThatSharesItsMothersBvh) {
   Experiment experiment;
   const std::uint32_t glass = experiment.add(clear(1.5));
   experiment.place(tessellate(Sphere{50}, 24), glass);
@@ -163,7 +164,7 @@ TEST(SafetyDistances, HidesNoDaughterThatSharesItsMothersTree) {
   EXPECT_GT(expect_same_everywhere(scene, pose, rng), 20);
 }
 
-TEST(Directories, HideNoFace) {
+TEST(EntryGrids, HideNoFace) {
   Rng rng(13);
   for (const Transform& pose : {Transform{}, at(rng.within(1e3), rng.rotation())}) {
     Experiment experiment;
@@ -178,8 +179,9 @@ TEST(Directories, HideNoFace) {
   }
 }
 
-/// Such rays meet the shell farthest from the middle of their stretch, and so in another cell.
-TEST(Directories, HideNoFaceFromRaysThatCrossAtASlant) {
+/// Such rays hit the shell farthest from the middle of their span within it, and so in another
+/// cell.
+TEST(EntryGrids, HideNoFaceFromRaysThatCrossAtASlant) {
   Experiment experiment;
   const std::uint32_t glass = experiment.add(clear(1.5));
   experiment.place(bumpy_ball(50, 160, 0.001), glass);
@@ -188,8 +190,8 @@ TEST(Directories, HideNoFaceFromRaysThatCrossAtASlant) {
   Counts counts;
   for (int i = 0; i < 20000 && !HasFailure(); ++i) {
     const Vec3d out = normalized(rng.within(1));
-    const Vec3d way = fma(rng.between(0.15, 0.5), out, normalized(cross(out, rng.within(1))));
-    const Ray ray{49.5 * out, cast<float>(normalized(way))};
+    const Vec3d direction = fma(rng.between(0.15, 0.5), out, normalized(cross(out, rng.within(1))));
+    const Ray ray{49.5 * out, cast<float>(normalized(direction))};
     expect_same(scene.data().host_view(), ray, {ray.origin, 1, glass}, 1e3, counts);
   }
   EXPECT_GT(counts.hits, 39000);

@@ -43,9 +43,9 @@ class Booleans : public testing::Test {
 
   /// The identity, then rotations and shifts that round every coordinate.
   static std::vector<Transform> frames(int count) {
-    Dice dice;
+    ShapeRng rng;
     std::vector<Transform> result{{}, {rotation_about({0, 0, 1}, 30), {0.1, 0.2, 0.3}}};
-    for (int i = 2; i < count; ++i) result.push_back(dice.placement(100));
+    for (int i = 2; i < count; ++i) result.push_back(rng.placement(100));
     return result;
   }
 };
@@ -139,13 +139,13 @@ TEST_F(Booleans, PlateWithManyHoles) {
 }
 
 TEST_F(Booleans, NestedResultsStayExact) {
-  Dice dice;
+  ShapeRng rng;
   for (int trial = 0; trial < 3; ++trial) {
-    const Operand a{Shape{Box{{3, 4, 5}}}, dice.placement(1)};
-    const Operand b{Shape{make_mesh(Prism{7, 2, 6})}, dice.placement(1)};
+    const Operand a{Shape{Box{{3, 4, 5}}}, rng.placement(1)};
+    const Operand b{Shape{make_mesh(Prism{7, 2, 6})}, rng.placement(1)};
     // The two halves meet along edges whose ends no double can hold.
     const Operand rest = node(subtract, {a, b}), common = node(intersect, {a, b});
-    expect_solid(result(unite, {rest, common}, dice.placement(10)), 60, 94);
+    expect_solid(result(unite, {rest, common}, rng.placement(10)), 60, 94);
   }
 }
 
@@ -183,11 +183,11 @@ struct Cells {
   }
 };
 
-Operand random_box(Dice& dice, double pitch, Cells& cells) {
+Operand random_box(ShapeRng& rng, double pitch, Cells& cells) {
   std::array<int, 3> low{}, size{};
   for (int axis = 0; axis < 3; ++axis) {
-    size[axis] = 1 + dice.below(Cells::side);
-    low[axis] = dice.below(Cells::side - size[axis] + 1);
+    size[axis] = 1 + rng.below(Cells::side);
+    low[axis] = rng.below(Cells::side - size[axis] + 1);
   }
   for (int k = 0; k < size[0] * size[1] * size[2]; ++k) {
     cells.filled.insert(
@@ -198,15 +198,15 @@ Operand random_box(Dice& dice, double pitch, Cells& cells) {
 }
 
 TEST_F(Booleans, RotatedBoxesOnALatticeAgreeWithCountingCells) {
-  Dice dice;
+  ShapeRng rng;
   for (int trial = 0; trial < 60; ++trial) {
     SCOPED_TRACE(trial);
     const auto operation = static_cast<Operation>(trial % 3);
     Cells cells;
-    std::vector<Operand> boxes{random_box(dice, 0.1, cells)};
+    std::vector<Operand> boxes{random_box(rng, 0.1, cells)};
     for (int i = 0; i < 2; ++i) {
       Cells box, next = operation == intersect ? Cells{} : cells;
-      boxes.push_back(random_box(dice, 0.1, box));
+      boxes.push_back(random_box(rng, 0.1, box));
       for (const auto& cell : box.filled) {
         if (operation == subtract) {
           next.filled.erase(cell);
@@ -216,7 +216,7 @@ TEST_F(Booleans, RotatedBoxesOnALatticeAgreeWithCountingCells) {
       }
       cells = next;
     }
-    const Transform frame = dice.placement(3);
+    const Transform frame = rng.placement(3);
     if (cells.filled.empty()) {
       EXPECT_REFUSED("is empty", result(operation, boxes, frame));
     } else if (cells.touch_along_an_edge()) {

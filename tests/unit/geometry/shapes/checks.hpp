@@ -79,8 +79,8 @@ inline testing::AssertionResult refused(const std::function<void()>& action,
 
 #define EXPECT_REFUSED(words, ...) EXPECT_TRUE(refused([&] { __VA_ARGS__; }, words))
 
-/// The same numbers with every standard library.
-class Dice {
+/// Random numbers that are the same with every standard library.
+class ShapeRng {
  public:
   int below(int count) { return static_cast<int>(engine_() % static_cast<unsigned>(count)); }
   double between(double low, double high) {

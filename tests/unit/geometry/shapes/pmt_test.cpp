@@ -90,18 +90,18 @@ bool is_within(const Profile& meridian, Point2 point) {
 }
 
 TEST(Pmt, OffsetOfRandomProfilesHoldsJustThePointsThatAreDeepEnough) {
-  Dice dice;
+  ShapeRng rng;
   for (int trial = 0; trial < 200; ++trial) {
-    const int edges = 2 + dice.below(60);
-    const double roughness = dice.between(0, 8), thickness = dice.between(0.1, 8);
+    const int edges = 2 + rng.below(60);
+    const double roughness = rng.between(0, 8), thickness = rng.between(0.1, 8);
     Profile outer;
     for (int k = 0; k <= edges; ++k) {
       const auto [sin, cos] = sincos_degrees(180.0 * k / edges);
-      outer.push_back(dice.between(30 - roughness, 30) * Point2{sin, -cos});
+      outer.push_back(rng.between(30 - roughness, 30) * Point2{sin, -cos});
     }
     const Profile inner = inward_offset(outer, thickness, 96);
     for (int sample = 0; sample < 500; ++sample) {
-      const Point2 point{dice.between(0, 30), dice.between(-30, 30)};
+      const Point2 point{rng.between(0, 30), rng.between(-30, 30)};
       const double depth = is_within(outer, point) ? distance_to_polyline(point, outer) : 0;
       if (depth >= thickness && depth < thickness / std::cos(pi / 96)) continue;  // arcs' facets
       ASSERT_EQ(is_within(inner, point), depth >= thickness) << "trial " << trial;

@@ -51,7 +51,7 @@ TEST(Meshing, RefusesAbsurdTolerances) {
   EXPECT_REFUSED("tolerance must be above 0", segments_for(1, std::nan("")));
 }
 
-/// The bound holds, and is not far above the truth.
+/// Expects that the mesh's facet error bounds its true distance, and is not far above it.
 void expect_within(const Mesh& mesh, Tolerance tolerance,
                    const std::function<double(Vec3d)>& distance) {
   const double measured = deviation(mesh, distance);
@@ -192,13 +192,13 @@ TEST(Solids, ExtrusionWithHollowAndStraightCorners) {
 
 // Triangles that overlapped, or were turned over, would add to the area.
 TEST(Solids, ExtrusionOfRandomStars) {
-  Dice dice;
+  ShapeRng rng;
   for (int trial = 0; trial < 100; ++trial) {
-    const int corners = 3 + dice.below(60);
+    const int corners = 3 + rng.below(60);
     Outline star;
     for (int k = 0; k < corners; ++k) {
       const auto [sin, cos] = sincos_degrees(360.0 * k / corners);
-      star.push_back((1.0 + dice.below(4)) * Point2{cos, sin});
+      star.push_back((1.0 + rng.below(4)) * Point2{cos, sin});
     }
     double base = 0, perimeter = 0;
     for (int k = 0; k < corners; ++k) {

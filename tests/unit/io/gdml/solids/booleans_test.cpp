@@ -137,13 +137,13 @@ TEST_F(SolidsWithCgal, ManySlenderOperandsGetFewerSegmentsAndAWarning) {
     block = minus(minus(block, ring, At(40 * i, 0, 0)), orb(5), At(40 * i, 30, 0));
   }
   const Mesh mesh = mesh_of(converter.convert(*block));
-  EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("got 24 segments")));
+  EXPECT_THAT(warnings, testing::ElementsAre(warning_of("operands-coarsened", "got 24 segments")));
   EXPECT_LT(mesh.triangles.size(), 6000U);
   const double cavities = 3 * (64 * pi * pi + 500 * pi / 3);
   EXPECT_NEAR(1e7 - signed_volume(mesh), cavities, 0.03 * cavities);
 }
 
-TEST_F(SolidsWithCgal, TurnedOperandsAndMultiUnions) {
+TEST_F(SolidsWithCgal, RotatedOperandsAndMultiUnions) {
   const G4Transform3D at = At(1, 0.5, 2) * G4Rotate3D(0.8, G4ThreeVector(1, 2, 3));
   G4VSolid* cut = minus(box(6, 5, 4), make<G4Cons>(0, 2, 0.5, 1, 3, 0.4, 4), at);
   expect_agreement(both(rod(3, 6), cut, at));

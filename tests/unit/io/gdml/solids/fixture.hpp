@@ -15,18 +15,14 @@ namespace aktis {
 
 inline constexpr double degree = pi / 180;
 
-/// In the solid's frame, with primitives meshed.
+/// The converted shape as a mesh, in the solid's frame.
 inline Mesh mesh_of(const ConvertedSolid& solid) {
-  const Shape& shape = *solid.shape;
-  Mesh mesh = std::holds_alternative<Mesh>(shape)   ? std::get<Mesh>(shape)
-              : std::holds_alternative<Box>(shape)  ? tessellate(std::get<Box>(shape))
-              : std::holds_alternative<Tube>(shape) ? tessellate(std::get<Tube>(shape), 96)
-                                                    : tessellate(std::get<Sphere>(shape), 96);
+  Mesh mesh = tessellate(*solid.shape, 96);
   for (Vec3d& vertex : mesh.vertices) vertex = solid.placement.to_outer(vertex);
   return mesh;
 }
 
-/// By the triangles above the point.
+/// Whether the mesh holds a point, by counting the triangles above it.
 inline bool mesh_holds(const Mesh& mesh, const Vec3d& point) {
   int exits = 0;
   for (const auto& [i, j, k] : mesh.triangles) {
@@ -39,9 +35,15 @@ inline bool mesh_holds(const Mesh& mesh, const Vec3d& point) {
   return exits > 0;
 }
 
+/// Matches a warning by its code, and by words of its place and message.
+inline auto warning_of(const std::string& code, const std::string& words) {
+  return testing::AllOf(testing::Field(&Diagnostic::code, code),
+                        testing::Property(&Diagnostic::text, testing::HasSubstr(words)));
+}
+
 class Solids : public testing::Test {
  protected:
-  /// Geant4's store owns it.
+  /// Makes a solid, which Geant4's store owns.
   template <class Solid, class... Arguments>
   static Solid* make(const Arguments&... arguments) {
     return new Solid("piece", arguments...);
@@ -74,13 +76,13 @@ class Solids : public testing::Test {
     return mesh;
   }
 
-  template <class Primitive>
-  Primitive expect_primitive(const G4VSolid* solid) {
+  template <class Kind>
+  Kind expect_primitive(const G4VSolid* solid) {
     expect_agreement(solid, true);
     expect_agreement(solid);
-    const auto* primitive = std::get_if<Primitive>(converter.convert(*solid).shape.get());
+    const auto* primitive = std::get_if<Kind>(converter.convert(*solid).shape.get());
     EXPECT_NE(primitive, nullptr) << solid->GetEntityType();
-    return primitive != nullptr ? *primitive : Primitive{};
+    return primitive != nullptr ? *primitive : Kind{};
   }
 
   std::string refusal(const G4VSolid* solid) {
