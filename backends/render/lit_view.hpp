@@ -21,12 +21,13 @@ AKTIS_COLD_FUNCTION BoundaryCrossing trace_photon(const GeometryView& geometry, 
 }
 
 /// Of the photons that a wavelength shifter emits, it follows only one.
-AKTIS_COLD_FUNCTION Process step_photon(const TransportParams& model, const PhotonId& id,
+AKTIS_COLD_FUNCTION Process step_photon(const TransportParams& transport, const PhotonId& id,
                                         Photon& photon, const BoundaryCrossing& crossing,
                                         float length, const Uniforms& u) {
   StepEffects effects;
-  const Process process = take_step<FullOptics>(model, id, photon, crossing, length, u, effects);
-  if (effects.secondaries > 1) emit_secondary(model, id, effects.shifter, photon);
+  const Process process =
+      take_step<FullOptics>(transport, id, photon, crossing, length, u, effects);
+  if (effects.secondaries > 1) emit_secondary(transport, id, effects.shifter, photon);
   return process;
 }
 
@@ -39,27 +40,28 @@ AKTIS_FUNCTION bool is_matte(Process process) {
 /// The kernel that follows one photon for each index, and deposits its light.
 template <class Add>
 struct LightPass {
-  TransportParams model;
+  TransportParams transport;
   IrradianceGrid store;
-  const Primary* births;
+  const Primary* primaries;
 
   AKTIS_FUNCTION void operator()(std::uint32_t index) const {
-    const Primary birth = births[index];
-    if (birth.volume == none) return;
-    const PhotonId id{birth.photon, birth.event};
-    Photon photon{birth.position, birth.time,  birth.light, model.optics.find_bin(birth.wavelength),
-                  birth.medium,   birth.volume};
+    const Primary primary = primaries[index];
+    if (primary.volume == none) return;
+    const PhotonId id{primary.photon, primary.event};
+    Photon photon{primary.position, primary.time,
+                  primary.light,    transport.optics.find_bin(primary.wavelength),
+                  primary.medium,   primary.volume};
     HitCandidate face;
     AKTIS_NO_UNROLL
     for (Process process = Process::emitted; !is_fate(process);) {
-      const Uniforms u = draw_uniforms(model.seed, id, ++photon.steps, 0);
-      const float length = free_path<FullOptics>(model.optics, photon, u.open);
-      const BoundaryCrossing crossing = trace_photon(model.geometry, photon, length, face);
+      const Uniforms u = draw_uniforms(transport.seed, id, ++photon.steps, 0);
+      const float length = free_path<FullOptics>(transport.optics, photon, u.open);
+      const BoundaryCrossing crossing = trace_photon(transport.geometry, photon, length, face);
       const Vec3f colour = spectral_colour(photon.wavelength.nm);
-      process = step_photon(model, id, photon, crossing, length, u);
+      process = step_photon(transport, id, photon, crossing, length, u);
       if (crossing.kind != BoundaryCrossing::Kind::boundary || !is_matte(process)) continue;
       store.deposit(photon.position, crossing.normal, elementwise_product(colour, colour),
-                    draw_uniforms(~model.seed, id, photon.steps, 0).a, Add{});
+                    draw_uniforms(~transport.seed, id, photon.steps, 0).a, Add{});
     }
   }
 };
@@ -104,7 +106,7 @@ struct LitSampler {
                                       std::uint32_t pixel, std::uint32_t sample) const {
     ViewRay line;
     if (!line.begin(scene, params, direction)) return {background};
-    const TransportParams model{scene.geometry, optics, 0, max_interactions};
+    const TransportParams transport{scene.geometry, optics, 0, max_interactions};
     const PhotonId id{pixel, sample};
     const float reach = ViewRay::reach(scene);
     Photon photon;
@@ -125,7 +127,7 @@ struct LitSampler {
         continue;
       }
       const Uniforms u = draw_uniforms(0, id, ++photon.steps, 0);
-      const Process process = step_photon(model, id, photon, crossing, reach, u);
+      const Process process = step_photon(transport, id, photon, crossing, reach, u);
       // A sensor always shows its light: one that lets some rays through would be speckled.
       if (is_matte(process) || is_fate(process) || seen.channel != none) {
         return {glow(scene, params, seen, photon, line.ray.direction),

@@ -95,9 +95,7 @@ converted::Optics optics_of(const Detector& detector) {
 
 std::string import_bytes(const Import& import, const Warnings& warnings) {
   ConvertedWriter writer;
-  Warnings sent;  // TRANSITION: send `warnings` itself
-  for (const Diagnostic& d : warnings) sent.push_back(d.code.empty() ? Diagnostic(d.text()) : d);
-  writer(sent, std::vector<std::string>(import.inputs.begin(), import.inputs.end()),
+  writer(warnings, std::vector<std::string>(import.inputs.begin(), import.inputs.end()),
          optics_of(import.detector), import.detector);
   return std::move(writer.bytes);
 }
