@@ -31,6 +31,10 @@ std::string place_of_key(const Source& source, const std::string& key) {
   return place.insert(std::min(note, place.size()), "/" + key);
 }
 
+[[noreturn]] void refuse_key(const Source& source, const char* key, const std::string& cause) {
+  throw InputError(place_of_key(source, key), cause);
+}
+
 /// The end of Geant4's tables of energy loss, in MeV.
 constexpr double highest_energy = 1e8;
 
@@ -59,17 +63,16 @@ class GunActions : public UserActions {
       : source_(source), particle_(particle), detector_(detector), run_(run), stream_(stream) {}
 
   void start(G4Event& event) override {
-    const auto& gun = std::get<ParticleGun>(source_.kind);
     // Once the whole run must be refused, its remaining events stay empty.
-    const double all_particles = static_cast<double>(run_.events) * gun.count;
+    const double all_particles = static_cast<double>(run_.events) * gun_.count;
     if (nuclear_.interactions() > nuclear_share_to_refuse * all_particles) return;
     seed_random_numbers(run_.seed, stream_, events_++);
     auto* vertex = new G4PrimaryVertex(to_geant4(source_.position), source_.time);
-    for (std::uint32_t i = 0; i < gun.count; ++i) {
+    for (std::uint32_t i = 0; i < gun_.count; ++i) {
       auto* primary = new G4PrimaryParticle(particle_);
       primary->SetMomentumDirection(source_.direction ? to_geant4(*source_.direction)
                                                       : G4RandomDirection());
-      primary->SetKineticEnergy(gun.energy);
+      primary->SetKineticEnergy(gun_.energy);
       vertex->SetPrimary(primary);
     }
     event.AddPrimaryVertex(vertex);
@@ -92,8 +95,7 @@ class GunActions : public UserActions {
 
   /// The estimated number of nuclear interactions that are left out, for each particle fired.
   double nuclear_share() const {
-    const double fired = static_cast<double>(events_) * std::get<ParticleGun>(source_.kind).count;
-    return nuclear_.interactions() / std::max(fired, 1.0);
+    return nuclear_.interactions() / std::max(static_cast<double>(events_) * gun_.count, 1.0);
   }
 
   std::vector<ParticleStep> rows;
@@ -113,6 +115,7 @@ class GunActions : public UserActions {
   }
 
   const Source& source_;
+  const ParticleGun& gun_ = std::get<ParticleGun>(source_.kind);
   G4ParticleDefinition* particle_;
   const Detector* detector_;
   const RunSettings& run_;
@@ -138,9 +141,9 @@ void fill_box(RunManager& run_manager, const Source& source, const std::string& 
   const Geant4Messages messages(place_of_key(source, "material"));
   G4Material* material = G4NistManager::Instance()->FindOrBuildMaterial(name);
   if (material == nullptr) {
-    throw InputError(place_of_key(source, "material"),
-                     "Geant4 knows no material " + quote(name) +
-                         R"(; among its names are "G4_WATER", "G4_lAr" and "G4_POLYSTYRENE")");
+    refuse_key(source, "material",
+               "Geant4 knows no material " + quote(name) +
+                   R"(; among its names are "G4_WATER", "G4_lAr" and "G4_POLYSTYRENE")");
   }
   run_manager.world().GetLogicalVolume()->SetMaterial(material);
 }
@@ -150,17 +153,16 @@ G4ParticleDefinition* particle_of(const Source& source) {
   G4ParticleDefinition* particle = G4ParticleTable::GetParticleTable()->FindParticle(name);
   if (particle == nullptr || particle->IsShortLived() || particle->GetPDGEncoding() == 0 ||
       particle->GetPDGEncoding() == -22) {
-    throw InputError(
-        place_of_key(source, "particle"),
-        "Geant4 cannot fire " + quote(name) +
-            R"(; among its particles are "e-", "e+", "mu-", "mu+", "gamma" and "alpha")");
+    refuse_key(source, "particle",
+               "Geant4 cannot fire " + quote(name) +
+                   R"(; among its particles are "e-", "e+", "mu-", "mu+", "gamma" and "alpha")");
   }
   if (particle->GetLeptonNumber() == 0 && name != "gamma" && particle->GetPDGCharge() == 0 &&
       particle->GetPDGLifeTime() > CLHEP::ns) {
-    throw InputError(place_of_key(source, "particle"),
-                     quote(name) +
-                         " gives its light through nuclear interactions, which the gun "
-                         "lacks; save the steps of a Geant4 application instead");
+    refuse_key(source, "particle",
+               quote(name) +
+                   " gives its light through nuclear interactions, which the gun "
+                   "lacks; save the steps of a Geant4 application instead");
   }
   return particle;
 }
@@ -173,11 +175,10 @@ void check_nuclear_share(const Source& source, double share, Warnings& warnings)
       "interactions, which the gun lacks",
       std::min(std::round(1000 * share) / 10, 100.0), quote(gun.particle), gun.energy);
   if (share > nuclear_share_to_refuse) {
-    throw InputError(
-        place_of_key(source, "particle"),
-        fmt::format("{}. The limit is {:g}%; save the steps of a Geant4 application with "
-                    "hadronic physics instead",
-                    fact, 100 * nuclear_share_to_refuse));
+    refuse_key(source, "particle",
+               fmt::format("{}. The limit is {:g}%; save the steps of a Geant4 application with "
+                           "hadronic physics instead",
+                           fact, 100 * nuclear_share_to_refuse));
   }
   warnings.push_back({"gun-nuclear-interactions", place_of_key(source, "particle"), fact + "."});
 }
@@ -187,19 +188,17 @@ Source fire_gun(const Config& config, std::uint32_t index, Warnings& warnings) {
   const auto& gun = std::get<ParticleGun>(source.kind);
   const std::optional<std::filesystem::path> gdml = gdml_of(config);
   if (gdml && !gun.material.empty()) {
-    throw InputError(place_of_key(source, "material"),
-                     "particles cross the materials of the GDML file");
+    refuse_key(source, "material", "particles cross the materials of the GDML file");
   }
   if (gun.energy > highest_energy) {
-    throw InputError(place_of_key(source, "energy"),
-                     "Geant4's tables end at 100 TeV, which is 1e8 MeV");
+    refuse_key(source, "energy", "Geant4's tables end at 100 TeV, which is 1e8 MeV");
   }
   Warnings repeated;  // reading the config has given the file's warnings
   RunManager& run_manager = RunManager::open(gdml, repeated);
   if (!gdml) fill_box(run_manager, source, gun.material);
-  if (run_manager.world().GetLogicalVolume()->GetSolid()->Inside(to_geant4(source.position)) !=
-      kInside) {
-    throw InputError(place_of_key(source, "position"), "the gun is not inside the world");
+  const G4VSolid& world = *run_manager.world().GetLogicalVolume()->GetSolid();
+  if (world.Inside(to_geant4(source.position)) != kInside) {
+    refuse_key(source, "position", "the gun is not inside the world");
   }
   run_manager.prepare(Physics::charged, warnings);
   GunActions actions(source, particle_of(source), gdml ? &config.detector : nullptr, config.run,

@@ -20,35 +20,25 @@
 namespace aktis::geant4 {
 namespace {
 
-void note_repair(PhotonProcesses& shared, const char* message) {
-  for (const Diagnostic& known : shared.repairs) {
-    if (known.message == message) return;
-  }
-  shared.repairs.push_back({"geant4-fault-repaired", "", message});
-}
-
 const G4MaterialPropertyVector* property(const G4Material& material, G4int index) {
   const G4MaterialPropertiesTable* table = material.GetMaterialPropertiesTable();
   return table != nullptr ? table->GetProperty(index) : nullptr;
-}
-
-bool is_reflection(G4OpBoundaryProcessStatus status) {
-  return status >= FresnelReflection && status <= BackScattering;
 }
 
 class RepairedBoundary : public G4OpBoundaryProcess {
  public:
   explicit RepairedBoundary(PhotonProcesses& shared) : shared_(shared) {}
 
-  /// Geant4's library does not export its own, and there are no sensitive detectors here.
+  /// Geant4's library does not export this method, and there are no sensitive detectors here.
   void SetInvokeSD(G4bool /*invoke*/) override {}
 
   G4VParticleChange* PostStepDoIt(const G4Track& track, const G4Step& step) override {
     const G4StepPoint& end = *step.GetPostStepPoint();
     const bool at_face = end.GetStepStatus() == fGeomBoundary;
+    const bool was_reflected = GetStatus() >= FresnelReflection && GetStatus() <= BackScattering;
     // Light that is truly reflected takes a step of no length, back into its volume.
-    const bool passed_through = is_reflection(GetStatus()) && track.GetCurrentStepNumber() > 1 &&
-                                step.GetStepLength() > no_length_;
+    const bool passed_through =
+        was_reflected && track.GetCurrentStepNumber() > 1 && step.GetStepLength() > no_length_;
     if (at_face) apply_sensor(step.GetPreStepPoint()->GetPhysicalVolume(), end.GetPhysicalVolume());
     G4VParticleChange* change = G4OpBoundaryProcess::PostStepDoIt(track, step);
     if (passed_through) repair_time(step);
@@ -83,8 +73,7 @@ class RepairedBoundary : public G4OpBoundaryProcess {
     if (GetStatus() != FresnelRefraction && GetStatus() != Transmission) {
       aParticleChange.ProposeVelocity(speed);
     }
-    note_repair(
-        shared_,
+    shared_.note_repair(
         "Geant4 leaves some photons their old speed behind a face, mostly a rough one. Here they "
         "were given that of the new medium.");
   }
@@ -98,8 +87,7 @@ class RepairedBoundary : public G4OpBoundaryProcess {
     const G4MaterialPropertyVector* speed = property(beyond, kGROUPVEL);
     if (speed == nullptr || speed->Value(energy) == aParticleChange.GetVelocity()) return;
     aParticleChange.ProposeVelocity(speed->Value(energy));
-    note_repair(
-        shared_,
+    shared_.note_repair(
         "Geant4 leaves a photon its old speed behind a coated or dichroic surface. Here it was "
         "given that of the new medium.");
   }
@@ -112,14 +100,12 @@ class RepairedBoundary : public G4OpBoundaryProcess {
     if (std::isnan(square)) {
       const G4ThreeVector& old = track.GetPolarization();
       aParticleChange.ProposePolarization(2 * old.dot(facet) * facet - old);
-      note_repair(
-          shared_,
+      shared_.note_repair(
           "Geant4 loses the polarisation (NaN) in a total reflection at a coated surface. Here it "
           "was mirrored.");
     } else {
       aParticleChange.ProposePolarization(facet.perpPart(direction).unit());
-      note_repair(
-          shared_,
+      shared_.note_repair(
           "Geant4 sets the polarisation to zero where it means p, at a rough metal with a complex "
           "index. Here it was set to p.");
     }
@@ -140,8 +126,7 @@ class RepairedShifter : public Process {
     if (!aborts || spectrum == nullptr || track.GetKineticEnergy() >= spectrum->GetMinEnergy()) {
       return Process::PostStepDoIt(track, step);
     }
-    note_repair(
-        shared_,
+    shared_.note_repair(
         "Geant4 aborts when a shifter absorbs a photon of less energy than it can emit. Here the "
         "photon was absorbed for good.");
     this->aParticleChange.Initialize(track);

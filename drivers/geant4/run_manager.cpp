@@ -14,9 +14,7 @@
 #include <G4NistManager.hh>
 #include <G4PVPlacement.hh>
 #include <G4RunManager.hh>
-#include <G4StateManager.hh>
 #include <G4UserSteppingAction.hh>
-#include <G4VExceptionHandler.hh>
 #include <G4VModularPhysicsList.hh>
 #include <G4VUserDetectorConstruction.hh>
 #include <G4VUserPrimaryGeneratorAction.hh>
@@ -67,55 +65,31 @@ G4VPhysicalVolume* large_box() {
 }
 
 struct GivenWorld : G4VUserDetectorConstruction {
-  G4VPhysicalVolume* world = nullptr;
-
+  explicit GivenWorld(G4VPhysicalVolume* given) : world(given) {}
   G4VPhysicalVolume* Construct() override { return world; }
+
+  G4VPhysicalVolume* world;
 };
 
-struct PrimaryGenerator : G4VUserPrimaryGeneratorAction {
-  UserActions* actions = nullptr;
+/// Takes a G4Exception that would abort the event as a warning, and sets `stuck` instead.
+struct TrackingMessages : Geant4Messages {
+  TrackingMessages(const std::string& where, bool& flag) : Geant4Messages(where), stuck(flag) {}
 
-  void GeneratePrimaries(G4Event* event) override { actions->start(*event); }
-};
-
-struct StepObserver : G4UserSteppingAction {
-  UserActions* actions = nullptr;
-  bool stuck = false;
-
-  void UserSteppingAction(const G4Step* step) override {
-    if (stuck) step->GetTrack()->SetTrackStatus(fStopAndKill);
-    actions->observe(*step, std::exchange(stuck, false));
-  }
-};
-
-/// While it lives, a G4Exception that would abort the event ends only the current track.
-class StuckTrackHandler : G4VExceptionHandler {
- public:
-  StuckTrackHandler(G4VExceptionHandler* outer, bool& stuck) : outer_(outer), stuck_(stuck) {}
-  StuckTrackHandler(const StuckTrackHandler&) = delete;
-  StuckTrackHandler& operator=(const StuckTrackHandler&) = delete;
-  ~StuckTrackHandler() override { G4StateManager::GetStateManager()->SetExceptionHandler(outer_); }
-
- private:
   G4bool Notify(const char* origin, const char* code, G4ExceptionSeverity severity,
                 const char* text) override {
-    stuck_ = stuck_ || severity == EventMustBeAborted;
-    return outer_->Notify(origin, code, severity == EventMustBeAborted ? JustWarning : severity,
-                          text);
+    const bool aborts = severity == EventMustBeAborted;
+    stuck = stuck || aborts;
+    return Geant4Messages::Notify(origin, code, aborts ? JustWarning : severity, text);
   }
 
-  G4VExceptionHandler* outer_;
-  bool& stuck_;
+  bool& stuck;
 };
 
 void add_geant4_warnings(const Geant4Messages& messages, Warnings& warnings) {
   constexpr std::size_t most = 3;
   const std::vector<std::string>& texts = messages.warnings();
   for (std::size_t i = 0; i < std::min(most, texts.size()); ++i) {
-    const Diagnostic warning{"geant4-warning", "", "Geant4 warns: " + texts[i]};
-    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
-      warnings.push_back(warning);
-    }
+    warn_once(warnings, {"geant4-warning", "", "Geant4 warns: " + texts[i]});
   }
   if (texts.size() > most) {
     warnings.push_back(
@@ -125,42 +99,31 @@ void add_geant4_warnings(const Geant4Messages& messages, Warnings& warnings) {
 
 }  // namespace
 
-/// Geant4 owns what the pointers refer to.
-struct RunManager::State {
-  std::optional<std::filesystem::path> path;
-  std::optional<GdmlFile> file;
-  Physics physics = Physics::optical;
-  G4RunManager* manager = nullptr;
-  GivenWorld* construction = new GivenWorld;
-  PhotonProcesses photons;
-  PrimaryGenerator* start = nullptr;
-  StepObserver* observer = nullptr;
+/// One object can serve as both actions, since the run manager is never deleted.
+struct RunManager::Callbacks : G4VUserPrimaryGeneratorAction, G4UserSteppingAction {
+  UserActions* actions = nullptr;
+  bool stuck = false;
 
-  std::string where() const { return path ? path->string() : "Geant4"; }
+  void GeneratePrimaries(G4Event* event) override { actions->start(*event); }
+  void UserSteppingAction(const G4Step* step) override {
+    if (stuck) step->GetTrack()->SetTrackStatus(fStopAndKill);
+    actions->observe(*step, std::exchange(stuck, false));
+  }
 };
 
 RunManager::RunManager(const std::optional<std::filesystem::path>& gdml, Warnings& warnings)
-    : state_(std::make_unique<State>()) {
-  state_->path = gdml;
-  state_->construction->world = gdml ? &state_->file.emplace(*gdml, warnings).world() : large_box();
-}
-
-RunManager::~RunManager() = default;
+    : path_(gdml),
+      where_(gdml ? gdml->string() : "Geant4"),
+      world_(gdml ? &file_.emplace(*gdml, warnings).world() : large_box()) {}
 
 RunManager& RunManager::open(const std::optional<std::filesystem::path>& gdml, Warnings& warnings) {
   static auto* const run_manager = new RunManager(gdml, warnings);
-  const auto& path = run_manager->state_->path;
+  const auto& path = run_manager->path_;
   if (path && gdml ? !std::filesystem::equivalent(*path, *gdml) : path != gdml) {
     throw InputError("", "Geant4 is in use for another geometry; it needs a process for each");
   }
   return *run_manager;
 }
-
-const GdmlFile& RunManager::file() const { return state_->file.value(); }
-
-G4VPhysicalVolume& RunManager::world() const { return *state_->construction->world; }
-
-PhotonProcesses& RunManager::photon_processes() const { return state_->photons; }
 
 void RunManager::start(Physics physics) {
   require_data("G4ENSDFSTATEDATA", "ENSDFSTATE");
@@ -168,41 +131,39 @@ void RunManager::start(Physics physics) {
     require_data("G4LEDATA", "EMLOW");
     require_data("G4LEVELGAMMADATA", "PhotonEvaporation");
   }
-  State& state = *state_;
-  state.physics = physics;
+  physics_ = physics;
   {
     // A run manager installs a handler of exceptions, which the end of this scope takes away.
-    const Geant4Messages banner(state.where());
-    state.manager = new G4RunManager;
+    const Geant4Messages banner(where_);
+    manager_ = new G4RunManager;
   }
-  const Geant4Messages messages(state.where());
-  state.manager->SetUserInitialization(state.construction);
-  state.manager->SetUserInitialization(physics_list(physics, state.photons));
-  state.manager->SetUserAction(state.start = new PrimaryGenerator);
-  state.manager->SetUserAction(state.observer = new StepObserver);
-  state.manager->Initialize();
+  const Geant4Messages messages(where_);
+  manager_->SetUserInitialization(new GivenWorld(world_));
+  manager_->SetUserInitialization(physics_list(physics, photons_));
+  callbacks_ = new Callbacks;
+  manager_->SetUserAction(static_cast<G4VUserPrimaryGeneratorAction*>(callbacks_));
+  manager_->SetUserAction(static_cast<G4UserSteppingAction*>(callbacks_));
+  manager_->Initialize();
   // Or else Geant4's stores complain on standard output as the process ends.
   std::atexit([] { G4GeometryManager::GetInstance()->OpenGeometry(); });
 }
 
 void RunManager::prepare(Physics physics, Warnings& warnings) {
-  if (state_->manager == nullptr) start(physics);
-  if (state_->physics < physics) throw std::logic_error("Geant4 was started with less physics");
-  const Geant4Messages messages(state_->where());
-  state_->manager->PhysicsHasBeenModified();
-  state_->manager->BeamOn(0);
+  if (manager_ == nullptr) start(physics);
+  if (physics_ < physics) throw std::logic_error("Geant4 was started with less physics");
+  const Geant4Messages messages(where_);
+  manager_->PhysicsHasBeenModified();
+  manager_->BeamOn(0);
   add_geant4_warnings(messages, warnings);
 }
 
 void RunManager::run(std::uint32_t events, UserActions& actions, Warnings& warnings) {
-  AKTIS_EXPECT(state_->manager != nullptr);  // `prepare` comes first
-  const Geant4Messages messages(state_->where());
-  const StuckTrackHandler stuck_tracks(G4StateManager::GetStateManager()->GetExceptionHandler(),
-                                       state_->observer->stuck);
-  state_->start->actions = state_->observer->actions = &actions;
+  AKTIS_EXPECT(manager_ != nullptr);  // `prepare` comes first
+  TrackingMessages messages(where_, callbacks_->stuck);
+  callbacks_->actions = &actions;
   constexpr std::uint32_t most = 1U << 30U;
   for (std::uint32_t left = events; left > 0; left -= std::min(left, most)) {
-    state_->manager->BeamOn(static_cast<int>(std::min(left, most)));
+    manager_->BeamOn(static_cast<int>(std::min(left, most)));
   }
   add_geant4_warnings(messages, warnings);
 }

@@ -3,17 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "core/base/error.hpp"
 #include "drivers/geant4/photon_physics.hpp"
 #include "io/gdml/gdml_file.hpp"
 
 class G4Event;
+class G4RunManager;
 class G4Step;
-class G4VPhysicalVolume;
 
 namespace aktis::geant4 {
 
@@ -40,9 +38,9 @@ class RunManager {
   /// the instance already has another world.
   static RunManager& open(const std::optional<std::filesystem::path>& gdml, Warnings& warnings);
 
-  const GdmlFile& file() const;
-  G4VPhysicalVolume& world() const;
-  PhotonProcesses& photon_processes() const;
+  const GdmlFile& file() const { return file_.value(); }
+  G4VPhysicalVolume& world() const { return *world_; }
+  PhotonProcesses& photon_processes() const { return photons_; }
 
   /// Builds the tables for the materials as they are now; call it before `run`. No call may ask for
   /// more physics than the first. Throws InputError if a data set is missing.
@@ -51,14 +49,19 @@ class RunManager {
   void run(std::uint32_t events, UserActions& actions, Warnings& warnings);
 
  private:
-  struct State;
+  struct Callbacks;
 
   RunManager(const std::optional<std::filesystem::path>& gdml, Warnings& warnings);
-  ~RunManager();
-
   void start(Physics physics);
 
-  std::unique_ptr<State> state_;
+  std::optional<std::filesystem::path> path_;
+  std::string where_;  ///< what messages call the geometry
+  std::optional<GdmlFile> file_;
+  G4VPhysicalVolume* world_;
+  Physics physics_ = Physics::optical;
+  mutable PhotonProcesses photons_;  ///< shared with Geant4's processes
+  G4RunManager* manager_ = nullptr;
+  Callbacks* callbacks_ = nullptr;
 };
 
 /// Restarts Geant4's random engine with an independent sequence for each seed, stream and event.

@@ -12,7 +12,6 @@
 #include <csignal>
 #include <cstdint>
 #include <cstring>
-#include <utility>
 
 #include "core/base/error.hpp"
 
@@ -68,34 +67,16 @@ bool transfer(const Call& call, int pipe, Byte* bytes, std::size_t size) {
   _exit(0);
 }
 
-/// The parent's end of the pipe. Its destructor waits for the child.
-class ChildProcess {
- public:
-  ChildProcess(pid_t id, int pipe) : id_(id), pipe_(pipe) {}
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
-  ~ChildProcess() { wait(); }
-
-  bool receive(ReplyHeader& header, std::string& text) const {
-    if (!transfer(read, pipe_, reinterpret_cast<char*>(&header), sizeof(header))) return false;
+/// False if the pipe closes before the whole reply has come.
+bool receive_reply(int pipe, ReplyHeader& header, std::string& text) {
+  if (!transfer(read, pipe, reinterpret_cast<char*>(&header), sizeof(header))) return false;
+  try {
     text.resize(header.size);
-    return transfer(read, pipe_, text.data(), text.size());
+  } catch (const std::bad_alloc&) {
+    header.outcome = ChildOutcome::no_memory;
   }
-
-  /// Returns the signal that ended it, or 0.
-  int wait() {
-    if (pipe_ < 0) return 0;
-    close(std::exchange(pipe_, -1));
-    int status = 0;
-    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-    }
-    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  }
-
- private:
-  pid_t id_;
-  int pipe_;
-};
+  return transfer(read, pipe, text.data(), text.size());
+}
 
 [[noreturn]] void report_crash(int signal, const std::string& where) {
   const std::string name = signal != 0 ? strsignal(signal) : "no signal";
@@ -121,10 +102,14 @@ std::string in_child_process(const std::function<std::string()>& work, const std
     close(ends[0]);
     return work();
   }
-  ChildProcess child(id, ends[0]);
   ReplyHeader header;
   std::string text;
-  if (!child.receive(header, text)) report_crash(child.wait(), where);
+  const bool has_replied = receive_reply(ends[0], header, text);
+  close(ends[0]);
+  int status = 0;
+  while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (!has_replied) report_crash(WIFSIGNALED(status) ? WTERMSIG(status) : 0, where);
   if (header.outcome == ChildOutcome::bad_input) throw InputError("", text);
   if (header.outcome == ChildOutcome::no_memory) throw std::bad_alloc();
   if (header.outcome == ChildOutcome::failed) throw std::runtime_error(text);

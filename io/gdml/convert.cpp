@@ -46,10 +46,7 @@ std::array<double, 12> numbers_of(const Transform& t) {
 template <class Key, class Make>
 std::uint32_t cached_index(std::map<Key, std::uint32_t>& known, const Key& key, const Make& make) {
   const auto found = known.find(key);
-  if (found != known.end()) return found->second;
-  const std::uint32_t index = make();
-  known.emplace(key, index);
-  return index;
+  return found != known.end() ? found->second : known.emplace(key, make()).first->second;
 }
 
 template <class T>
@@ -62,11 +59,11 @@ class HierarchyBuilder {
  public:
   HierarchyBuilder(const ConvertOptions& options, Warnings& warnings,
                    gdml::WarningGroups& warning_groups)
-      : options_(&options), warning_groups_(&warning_groups), solids_(warnings, options.segments) {}
+      : options_(options), warning_groups_(warning_groups), solids_(warnings, options.segments) {}
 
   Conversion build(G4VPhysicalVolume& world) {
     path_.SetFirstEntry(&world);
-    tree_.where = options_->where;
+    tree_.where = options_.where;
     tree_.world = physical(world, nullptr, false);
     const PhysicalVolume& top = tree_.physical[tree_.world];
     if (top.copies.size() != 1 || !tree_.logical[top.copies[0].logical].shape) {
@@ -84,7 +81,7 @@ class HierarchyBuilder {
                              std::array<double, 12>>;
 
   [[noreturn]] void fail(const std::string& volume, const std::string& cause) const {
-    throw InputError(options_->where, fmt::format("volume {}: {}", quote(volume), cause));
+    throw InputError(options_.where, fmt::format("volume {}: {}", quote(volume), cause));
   }
 
   /// With `mirrored`, the volume's mother is the image of Geant4's under z -> -z.
@@ -92,13 +89,11 @@ class HierarchyBuilder {
     PhysicalVolume entry;
     entry.name = bare_name(volume.GetName());
     if (path_.GetDepth() > limits::part_depth) fail(entry.name, "volumes are nested too deeply");
-    gdml::Copies copies(volume, mother, own_solids_);
-    copies_ += static_cast<std::uint64_t>(std::max(copies.count(), 0));
+    copies_ += static_cast<std::uint64_t>(std::max(volume.GetMultiplicity(), 0));
     if (copies_ > limits::placed_solids) {
       fail(entry.name, fmt::format("there are more than {} copies", limits::placed_solids));
     }
-    for (int i = 0; i < copies.count(); ++i) {
-      gdml::Copy copy = copies.at(i, path_);
+    gdml::for_each_copy(volume, mother, path_, own_solids_, [&](gdml::Copy copy) {
       if (mirrored) copy.placement = Transform{mirror_z, {}} * copy.placement;
       const bool reflects = is_reflection(copy.placement.rotation);
       if (reflects) copy.placement = copy.placement * Transform{mirror_z, {}};
@@ -106,7 +101,7 @@ class HierarchyBuilder {
       const std::uint32_t content = logical(volume, copy, reflects);
       if (mother != nullptr) path_.BackLevel();
       entry.copies.push_back({content, rigid(copy.placement, entry.name), copy.number});
-    }
+    });
     result_.physical.push_back(&volume);
     return append_indexed(tree_.physical, std::move(entry));
   }
@@ -129,8 +124,9 @@ class HierarchyBuilder {
     if (copy.solid == nullptr || copy.material == nullptr) {
       fail(volume.GetName(), "it needs a solid and a material");
     }
-    if (depends_on_path(volume, 0))
+    if (depends_on_path(volume, 0)) {
       return add_logical(volume, copy, mirrored, solid(copy, mirrored));
+    }
     const auto variant = [&] {
       const ConvertedSolid form = solid(copy, mirrored);
       const Variant key{&volume, copy.material, mirrored, form.shape.get(),
@@ -141,7 +137,7 @@ class HierarchyBuilder {
     return placed.IsReplicated() ? variant() : cached_index(plain_, {&volume, mirrored}, variant);
   }
 
-  /// Whether a nested parameterisation below it chooses materials by the copy numbers above.
+  /// Whether a nested parameterisation below `volume` chooses materials by the copy numbers above.
   bool depends_on_path(const G4LogicalVolume& volume, int depth) {
     if (depth > limits::part_depth) fail(volume.GetName(), "volumes are nested too deeply");
     const auto search = [&] {
@@ -159,7 +155,7 @@ class HierarchyBuilder {
     try {
       return solids_.convert(*copy.solid, mirrored);
     } catch (const InputError& error) {
-      throw InputError(options_->where, error.what());
+      throw InputError(options_.where, error.what());
     }
   }
 
@@ -176,7 +172,7 @@ class HierarchyBuilder {
     entry.material = material(*copy.material);
     if (copy.solid->GetEntityType() == "G4Torus" &&
         result_.detector.materials[entry.material].has_index) {
-      warning_groups_->add(
+      warning_groups_.add(
           {"gdml-torus-meshed",
            "these tori become meshes, whose facets let out some of the light that total "
            "reflection would guide, as in a bent fibre; raise \"segments\" until the "
@@ -184,8 +180,8 @@ class HierarchyBuilder {
           quote(entry.name));
     }
     entry.skin = surface(G4LogicalSkinSurface::GetSurface(&volume));
-    const auto tag = options_->sensor_tags.find(&volume);
-    if (tag != options_->sensor_tags.end()) entry.tag = tag->second;
+    const auto tag = options_.sensor_tags.find(&volume);
+    if (tag != options_.sensor_tags.end()) entry.tag = tag->second;
     for (std::size_t i = 0; i < volume.GetNoDaughters(); ++i) {
       entry.daughters.push_back(physical(*volume.GetDaughter(i), copy.solid, mirrored));
     }
@@ -197,7 +193,7 @@ class HierarchyBuilder {
     return cached_index(materials_, &source, [&] {
       result_.materials.push_back(&source);
       return append_indexed(result_.detector.materials,
-                            gdml::convert_material(source, *options_, *warning_groups_));
+                            gdml::convert_material(source, options_, warning_groups_));
     });
   }
 
@@ -205,15 +201,15 @@ class HierarchyBuilder {
     if (use == nullptr) return {};
     const auto* source = dynamic_cast<const G4OpticalSurface*>(use->GetSurfaceProperty());
     if (source == nullptr) {
-      warning_groups_->add({"gdml-surface-not-optical",
-                            "these skins or borders have no optical surface, and are left out"},
-                           quote(bare_name(use->GetName())));
+      warning_groups_.add({"gdml-surface-not-optical",
+                           "these skins or borders have no optical surface, and are left out"},
+                          quote(bare_name(use->GetName())));
       return {};
     }
     return cached_index(surfaces_, source, [&] {
       result_.surfaces.push_back(source);
       return append_indexed(result_.detector.surfaces,
-                            gdml::convert_surface(*source, *options_, *warning_groups_));
+                            gdml::convert_surface(*source, options_, warning_groups_));
     });
   }
 
@@ -230,13 +226,13 @@ class HierarchyBuilder {
       }
     }
     for (const auto& [pair, border] : borders) {
-      if (const auto index = surface(border))
-        tree_.borders.push_back({pair.first, pair.second, *index});
+      const auto index = surface(border);
+      if (index) tree_.borders.push_back({pair.first, pair.second, *index});
     }
   }
 
-  const ConvertOptions* options_;
-  gdml::WarningGroups* warning_groups_;
+  const ConvertOptions& options_;
+  gdml::WarningGroups& warning_groups_;
   gdml::OwnSolids own_solids_;
   SolidConverter solids_;
   G4NavigationHistory path_;
@@ -260,8 +256,7 @@ Conversion convert_volumes(const G4VPhysicalVolume& world, const ConvertOptions&
   Conversion result = HierarchyBuilder(options, warnings, warning_groups)
                           .build(const_cast<G4VPhysicalVolume&>(world));
   solids::keep_thin_layers(result.detector, options.segments, warnings);
-  warning_groups.add_from_geant4(messages.warnings());
-  warning_groups.report(options.where, warnings);
+  warning_groups.report(options.where, messages.warnings(), warnings);
   return result;
 }
 

@@ -69,46 +69,42 @@ const G4VSolid* slice(const G4VSolid& given, const G4VSolid& mother, const Repli
                               r.axis == kPhi ? r.width : tube->GetDeltaPhiAngle());
   }
   if (r.axis != kRho) return &given;
-  G4ThreeVector lower;
-  G4ThreeVector upper;
+  G4ThreeVector lower, upper;
   mother.BoundingLimits(lower, upper);
   auto* ring = make_solid<G4Tubs>(own, name, inner, inner + r.width,
                                   2 * std::max(-lower.z(), upper.z()), 0.0, CLHEP::twopi);
   return make_solid<G4IntersectionSolid>(own, name, const_cast<G4VSolid*>(&mother), ring);
 }
 
+Copy parameterised_copy(G4VPhysicalVolume& volume, int index, const G4NavigationHistory& path) {
+  G4VPVParameterisation* rule = volume.GetParameterisation();
+  G4VSolid* solid = rule->ComputeSolid(index, &volume);
+  solid->ComputeDimensions(rule, index, &volume);
+  rule->ComputeTransformation(index, &volume);
+  const G4TouchableHistory mother(path);
+  const G4Material* material = rule->ComputeMaterial(index, &volume, &mother);
+  return {solid, material != nullptr ? material : volume.GetLogicalVolume()->GetMaterial(),
+          placement_of(volume), index};
+}
+
 }  // namespace
 
-Copies::Copies(G4VPhysicalVolume& volume, const G4VSolid* mother, OwnSolids& own)
-    : volume_(&volume), mother_(mother), own_(&own) {
-  if (volume.IsReplicated()) count_ = Replication(volume).count;
-}
-
-Copy Copies::at(int index, const G4NavigationHistory& path) {
-  if (volume_->IsParameterised()) return parameterised(index, path);
-  if (volume_->IsReplicated() && mother_ != nullptr) return replica(index);
-  const G4LogicalVolume& logical = *volume_->GetLogicalVolume();
-  return {logical.GetSolid(), logical.GetMaterial(), placement_of(*volume_), volume_->GetCopyNo()};
-}
-
-Copy Copies::replica(int index) {
-  const G4LogicalVolume& logical = *volume_->GetLogicalVolume();
-  const Replication replication(*volume_);
-  if (slice_ == nullptr || replication.axis == kRho) {
-    slice_ = slice(*logical.GetSolid(), *mother_, replication, index, *own_);
+void for_each_copy(G4VPhysicalVolume& volume, const G4VSolid* mother,
+                   const G4NavigationHistory& path, OwnSolids& own,
+                   const std::function<void(Copy)>& visit) {
+  const G4LogicalVolume& logical = *volume.GetLogicalVolume();
+  const G4VSolid* solid = nullptr;  // a replica's copies share one, unless they are rings
+  for (int i = 0; i < volume.GetMultiplicity(); ++i) {
+    if (volume.IsParameterised()) {
+      visit(parameterised_copy(volume, i, path));
+    } else if (volume.IsReplicated() && mother != nullptr) {
+      const Replication r(volume);
+      if (i == 0 || r.axis == kRho) solid = slice(*logical.GetSolid(), *mother, r, i, own);
+      visit({solid, logical.GetMaterial(), slice_placement(r, i), i});
+    } else {
+      visit({logical.GetSolid(), logical.GetMaterial(), placement_of(volume), volume.GetCopyNo()});
+    }
   }
-  return {slice_, logical.GetMaterial(), slice_placement(replication, index), index};
-}
-
-Copy Copies::parameterised(int index, const G4NavigationHistory& path) {
-  G4VPVParameterisation* rule = volume_->GetParameterisation();
-  G4VSolid* solid = rule->ComputeSolid(index, volume_);
-  solid->ComputeDimensions(rule, index, volume_);
-  rule->ComputeTransformation(index, volume_);
-  const G4TouchableHistory mother(path);
-  const G4Material* material = rule->ComputeMaterial(index, volume_, &mother);
-  return {solid, material != nullptr ? material : volume_->GetLogicalVolume()->GetMaterial(),
-          placement_of(*volume_), index};
 }
 
 }  // namespace aktis::gdml

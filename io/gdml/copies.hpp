@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "core/math/transform.hpp"
@@ -16,7 +16,7 @@ class G4VSolid;
 namespace aktis::gdml {
 
 struct Copy {
-  /// Valid until the next copy is asked for, since a parameterisation resizes one solid in place.
+  /// Valid only until the next copy, since a parameterisation resizes one solid in place.
   const G4VSolid* solid = nullptr;
   const G4Material* material = nullptr;
   Transform placement;  ///< its rotation may be a reflection
@@ -26,24 +26,10 @@ struct Copy {
 /// Keeps alive the solids that are made for the slices of replicas.
 using OwnSolids = std::vector<std::shared_ptr<const G4VSolid>>;
 
-class Copies {
- public:
-  /// `mother` is the solid of the volume around `volume`, and null for the world.
-  Copies(G4VPhysicalVolume& volume, const G4VSolid* mother, OwnSolids& own);
-
-  int count() const { return count_; }
-  /// `path` leads from the world to the mother.
-  Copy at(int index, const G4NavigationHistory& path);
-
- private:
-  Copy replica(int index);
-  Copy parameterised(int index, const G4NavigationHistory& path);
-
-  G4VPhysicalVolume* volume_;
-  const G4VSolid* mother_;
-  OwnSolids* own_;
-  int count_ = 1;
-  const G4VSolid* slice_ = nullptr;  ///< the solid of the replica that was asked for last
-};
+/// Visits each copy of a placement, a replica or a parameterised volume. `mother` is the solid
+/// around `volume`, and null for the world. `path` leads from the world to the mother.
+void for_each_copy(G4VPhysicalVolume& volume, const G4VSolid* mother,
+                   const G4NavigationHistory& path, OwnSolids& own,
+                   const std::function<void(Copy)>& visit);
 
 }  // namespace aktis::gdml

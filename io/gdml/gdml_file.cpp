@@ -17,7 +17,6 @@
 #include <sstream>
 
 #include "io/gdml/geant4_messages.hpp"
-#include "io/gdml/xml/document.hpp"
 #include "io/gdml/xml/preprocessed_gdml.hpp"
 #include "io/text/strings.hpp"
 
@@ -35,6 +34,19 @@ void retire(const Table& table, std::size_t first) {
       table[i]->SetName(std::string(retired_prefix) + table[i]->GetName());
     }
   }
+}
+
+/// Takes the prefix off the NIST materials that the open file shares with an earlier one, and
+/// returns them. Geant4 builds each only once, and then hands it out under whatever name it has.
+std::vector<G4Material*> revive_materials() {
+  std::vector<G4Material*> revived;
+  for (const G4LogicalVolume* volume : *G4LogicalVolumeStore::GetInstance()) {
+    G4Material* material = volume->GetMaterial();
+    if (material == nullptr || !text::starts_with(material->GetName(), retired_prefix)) continue;
+    material->SetName(material->GetName().substr(retired_prefix.size()));
+    revived.push_back(material);
+  }
+  return revived;
 }
 
 /// Redirects a stream into a string while it lives.
@@ -59,7 +71,7 @@ void warn_of_skipped_tags(const std::string& log, gdml::WarningGroups& warning_g
   text::Lines lines(log);
   for (std::string_view line; lines.next(line);) {
     const std::size_t open = line.find('\'');
-    if (line.find("GDML tag") == std::string_view::npos || open == std::string_view::npos) continue;
+    if (!text::contains(line, "GDML tag") || open == std::string_view::npos) continue;
     const std::string tag(line.substr(open + 1, line.rfind('\'') - open - 1));
     warning_groups.add({"gdml-tag-skipped", "Geant4 skips these tags in a volume or an assembly"},
                        "<" + tag + ">");
@@ -102,80 +114,52 @@ std::map<const G4LogicalVolume*, std::string> tags_of(const G4GDMLReadStructure&
 
 }  // namespace
 
-/// Requires Geant4's global geometry stores to be empty, and empties them again when it is
-/// destroyed, unless that happens through an exception.
-class GdmlFile::Stores {
- public:
-  Stores() {
-    if (!G4LogicalVolumeStore::GetInstance()->empty()) {
-      throw std::runtime_error("a GDML file cannot be read while Geant4 holds another geometry");
-    }
-  }
-  Stores(const Stores&) = delete;
-  Stores& operator=(const Stores&) = delete;
-
-  ~Stores() {
-    // A fault leaves half-made objects, whose destructors can crash before it is reported.
-    if (std::uncaught_exceptions() > 0) return;
-    const Geant4Messages silence("");
-    G4GeometryManager* manager = G4GeometryManager::GetInstance();
-    if (manager->IsGeometryClosed()) manager->OpenGeometry();
-    G4LogicalSkinSurface::CleanSurfaceTable();
-    G4LogicalBorderSurface::CleanSurfaceTable();
-    G4SurfaceProperty::CleanSurfacePropertyTable();
-    G4ReflectionFactory::Instance()->Clean();
-    G4AssemblyStore::Clean();
-    G4PhysicalVolumeStore::Clean();
-    G4LogicalVolumeStore::Clean();
-    G4SolidStore::Clean();
-    retire(*G4Material::GetMaterialTable(), materials_);
-    retire(*G4Element::GetElementTable(), elements_);
-    retire(*G4Isotope::GetIsotopeTable(), isotopes_);
-    retire(revived_, 0);
-  }
-
-  /// Takes the prefix off the NIST materials that this file shares with an earlier one. Geant4
-  /// builds each only once, and then hands it out under whatever name it has.
-  void revive_materials() {
-    for (const G4LogicalVolume* volume : *G4LogicalVolumeStore::GetInstance()) {
-      G4Material* material = volume->GetMaterial();
-      if (material == nullptr || !text::starts_with(material->GetName(), retired_prefix)) continue;
-      material->SetName(material->GetName().substr(retired_prefix.size()));
-      revived_.push_back(material);
-    }
-  }
-
- private:
-  std::size_t materials_ = G4Material::GetMaterialTable()->size();
-  std::size_t elements_ = G4Element::GetElementTable()->size();
-  std::size_t isotopes_ = G4Isotope::GetIsotopeTable()->size();
-  std::vector<G4Material*> revived_;
-};
-
 GdmlFile::GdmlFile(const std::filesystem::path& file, Warnings& warnings)
-    : stores_(std::make_unique<Stores>()) {
-  const Geant4Messages messages(file.string());
-  const gdml::XercesSession xerces;
+    : first_material_(G4Material::GetNumberOfMaterials()),
+      first_element_(G4Element::GetNumberOfElements()),
+      first_isotope_(G4Isotope::GetNumberOfIsotopes()) {
+  if (!G4LogicalVolumeStore::GetInstance()->empty()) {
+    throw std::runtime_error("a GDML file cannot be read while Geant4 holds another geometry");
+  }
+  options_.where = file.string();
+  const Geant4Messages messages(options_.where);
+  gdml::XercesSession xerces;
   gdml::WarningGroups warning_groups;
-  const gdml::PreprocessedGdml copy(file, warning_groups);
-  inputs_ = copy.inputs();
+  const std::string copy = gdml::preprocess_gdml(file, xerces, inputs_, warning_groups);
 
   G4GDMLReadStructure reader;
-  world_ = parse_gdml(reader, copy.path(), file, warning_groups);
+  world_ = parse_gdml(reader, copy, file, warning_groups);
   if (world_ == nullptr) {
-    throw InputError(file.string(),
+    throw InputError(options_.where,
                      R"(it needs one <setup>, or one named "Default" among several)");
   }
-  stores_->revive_materials();
-  sensor_tags_ = tags_of(reader);
-  // Geant4 reads "coated" as x_ray, and PreprocessedGdml has left no other x_ray surface.
+  revived_ = revive_materials();
+  options_.sensor_tags = tags_of(reader);
+  // Geant4 reads "coated" as x_ray, and preprocess_gdml has left no other x_ray surface.
   for (G4SurfaceProperty* surface : *G4SurfaceProperty::GetSurfacePropertyTable()) {
     if (surface->GetType() == x_ray) surface->SetType(coated);
   }
-  warning_groups.add_from_geant4(messages.warnings());
-  warning_groups.report(file.string(), warnings);
+  warning_groups.report(options_.where, messages.warnings(), warnings);
 }
 
-GdmlFile::~GdmlFile() = default;
+GdmlFile::~GdmlFile() {
+  // A fault leaves half-made objects, whose destructors can crash before it is reported.
+  if (std::uncaught_exceptions() > 0) return;
+  const Geant4Messages silence("");
+  G4GeometryManager* manager = G4GeometryManager::GetInstance();
+  if (manager->IsGeometryClosed()) manager->OpenGeometry();
+  G4LogicalSkinSurface::CleanSurfaceTable();
+  G4LogicalBorderSurface::CleanSurfaceTable();
+  G4SurfaceProperty::CleanSurfacePropertyTable();
+  G4ReflectionFactory::Instance()->Clean();
+  G4AssemblyStore::Clean();
+  G4PhysicalVolumeStore::Clean();
+  G4LogicalVolumeStore::Clean();
+  G4SolidStore::Clean();
+  retire(*G4Material::GetMaterialTable(), first_material_);
+  retire(*G4Element::GetElementTable(), first_element_);
+  retire(*G4Isotope::GetIsotopeTable(), first_isotope_);
+  retire(revived_, 0);
+}
 
 }  // namespace aktis

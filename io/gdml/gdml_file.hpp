@@ -2,15 +2,9 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <memory>
-#include <string>
 #include <vector>
 
-#include "core/base/error.hpp"
-
-class G4LogicalVolume;
-class G4VPhysicalVolume;
+#include "io/gdml/convert.hpp"
 
 namespace aktis {
 
@@ -26,20 +20,20 @@ class GdmlFile {
   GdmlFile& operator=(const GdmlFile&) = delete;
   ~GdmlFile();
 
-  /// Names have lost their "0x..." suffix.
+  /// The names of its volumes have lost their "0x..." suffix.
   G4VPhysicalVolume& world() const { return *world_; }
-  /// The value of each volume's SensDet tag.
-  const std::map<const G4LogicalVolume*, std::string>& sensor_tags() const { return sensor_tags_; }
+  /// The options for converting `world`: the file's name, and each volume's SensDet tag.
+  const ConvertOptions& options() const { return options_; }
   /// The file, and those that it includes.
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
 
  private:
-  class Stores;
-
-  std::unique_ptr<Stores> stores_;
   G4VPhysicalVolume* world_ = nullptr;
-  std::map<const G4LogicalVolume*, std::string> sensor_tags_;
+  ConvertOptions options_;
   std::vector<std::filesystem::path> inputs_;
+  /// Where the file's own entries begin in Geant4's tables.
+  std::size_t first_material_, first_element_, first_isotope_;
+  std::vector<G4Material*> revived_;  ///< the materials that an earlier file made
 };
 
 }  // namespace aktis

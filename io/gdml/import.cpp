@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "io/gdml/convert.hpp"
 #include "io/gdml/gdml_file.hpp"
 
 namespace aktis {
@@ -11,10 +10,8 @@ Import import_gdml(const ImportRequest& request, Warnings& warnings) {
   static std::mutex geant4;  // its stores are global
   const std::scoped_lock lock(geant4);
   const GdmlFile file(*request.gdml, warnings);
-  ConvertOptions options;
-  options.where = request.gdml->string();
+  ConvertOptions options = file.options();
   options.segments = request.segments;
-  options.sensor_tags = file.sensor_tags();
   options.own_materials = request.materials;
   options.own_surfaces = request.surfaces;
   return {convert_volumes(file.world(), options, warnings).detector, file.inputs()};

@@ -1,25 +1,20 @@
 #include <G4Material.hh>
 #include <G4PhysicalConstants.hh>
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/model/birks.hpp"
 #include "core/physics/optics_tables.hpp"
 #include "io/gdml/optics.hpp"
 #include "io/gdml/properties.hpp"
-#include "io/gdml/ranges.hpp"
 
 namespace aktis::gdml {
 namespace {
 
-constexpr std::array<std::pair<const char*, Particle>, 6> yield_prefixes{
-    {{"ELECTRON", Particle::electron},
-     {"PROTON", Particle::proton},
-     {"DEUTERON", Particle::deuteron},
-     {"TRITON", Particle::triton},
-     {"ALPHA", Particle::alpha},
-     {"ION", Particle::ion}}};
+constexpr std::pair<const char*, Particle> yield_prefixes[] = {
+    {"ELECTRON", Particle::electron}, {"PROTON", Particle::proton},
+    {"DEUTERON", Particle::deuteron}, {"TRITON", Particle::triton},
+    {"ALPHA", Particle::alpha},       {"ION", Particle::ion}};
 
 bool nearly_equal(const Curve& a, const Curve& b) {
   for (const Curve* curve : {&a, &b}) {
@@ -44,8 +39,7 @@ Curve velocity_beside_steps(const Curve& index) {
     kept.y.push_back(all.y[i]);
   }
   if (kept.x.size() >= 2) return kept;
-  kept.x = index.x;
-  kept.y = index.y;
+  kept = {index.x, index.y, Axis::energy};
   for (double& y : kept.y) y = speed_of_light / y;
   return kept;
 }
@@ -175,9 +169,9 @@ std::optional<Scintillation> scintillation(const G4Material& source, Properties&
   if (components.empty()) return {};
   Scintillation result;
   double sum = 0;
-  for (const auto& entry : components) {
-    result.components.push_back(entry.second);
-    sum += entry.second.fraction;
+  for (const auto& [i, component] : components) {
+    result.components.push_back(component);
+    sum += component.fraction;
   }
   if (sum == 0) result.components.front().fraction = 1;
   for (const auto& [name, particle] : yield_prefixes) {
@@ -229,8 +223,9 @@ Material convert_material(const G4Material& source, const ConvertOptions& option
   material.group_velocity = own_group_velocity(source, properties, material);
   material.absorption_length = properties.curve("ABSLENGTH", bounds::amount);
   material.rayleigh_length = properties.curve("RAYLEIGH", bounds::amount);
-  if (!material.rayleigh_length)
+  if (!material.rayleigh_length) {
     material.rayleigh_length = derived_rayleigh_length(source, properties);
+  }
   material.mie = mie(properties);
   add_shifter(properties, "", options.exponential_wls, material);
   add_shifter(properties, "2", options.exponential_wls2, material);

@@ -17,6 +17,10 @@ std::string bare_name(const std::string& name);
 /// Whether RINDEX has an energy twice, from which Geant4 has derived a GROUPVEL of 0 or NaN.
 bool has_broken_velocity(const G4Material& material);
 
+/// The ranges of electrons and recoils, as G4EmSaturation uses them. Geant4's own tables need its
+/// data sets and a run manager, so the ranges are integrated here from the same stopping powers.
+ParticleRanges ranges_in(const G4Material& material);
+
 /// Both throw InputError for what they cannot repair.
 Material convert_material(const G4Material& source, const ConvertOptions& options,
                           WarningGroups& warning_groups);

@@ -1,6 +1,7 @@
 #include "io/gdml/properties.hpp"
 
 #include <G4MaterialPropertiesTable.hh>
+#include <G4PhysicalConstants.hh>
 #include <algorithm>
 #include <cmath>
 
@@ -11,8 +12,7 @@
 namespace aktis::gdml {
 namespace {
 
-constexpr double electron_volt = 1e-6;  // MeV
-constexpr int spline_pieces = 16;       // of each interval
+constexpr int spline_pieces = 16;  // the straight pieces that replace each interval of a spline
 
 void add_point(Curve& curve, double x, double y) {
   if (!curve.x.empty() && x <= curve.x.back()) {
@@ -40,13 +40,13 @@ void add_crossings(Curve& curve, const TablePoint& a, const TablePoint& b, Value
 
 /// No wavelength belongs to an energy of 0 or less, so the curve is cut just above.
 void keep_positive_energies(Curve& curve) {
-  const double least = hc / limits::max_wavelength;
-  const auto first = std::upper_bound(curve.x.begin(), curve.x.end(), least) - curve.x.begin();
   if (curve.x.front() > 0) return;
+  const double least = hc / limits::max_wavelength;
   if (curve.x.back() <= least) {
     curve = Curve::constant(curve.y.back());
     return;
   }
+  const auto first = std::upper_bound(curve.x.begin(), curve.x.end(), least) - curve.x.begin();
   const auto i = static_cast<std::size_t>(first);
   const double share = (least - curve.x[i - 1]) / (curve.x[i] - curve.x[i - 1]);
   curve.y[i - 1] += share * (curve.y[i] - curve.y[i - 1]);
@@ -55,16 +55,11 @@ void keep_positive_energies(Curve& curve) {
   curve.y.erase(curve.y.begin(), curve.y.begin() + first - 1);
 }
 
-template <class Names>
-bool has_name(const Names& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 }  // namespace
 
 Properties::Properties(const G4MaterialPropertiesTable* table, const std::string& owner,
                        std::string where, WarningGroups& warning_groups)
-    : owner_(quote(owner)), where_(std::move(where)), warning_groups_(&warning_groups) {
+    : owner_(quote(owner)), where_(std::move(where)), warning_groups_(warning_groups) {
   if (table == nullptr) return;
   for (const G4String& name : table->GetMaterialPropertyNames()) {
     const G4PhysicsVector* vector = table->GetProperty(name);
@@ -79,8 +74,8 @@ double Properties::bounded(const std::string& name, double value, ValueRange bou
   if (std::isnan(value)) throw InputError(where_, name + " of " + owner_ + " is not a number");
   const double result = std::clamp(value, bounds.lower, bounds.upper);
   if (result != value && result != bounds::endless) {
-    warning_groups_->add(
-        {"gdml-value-clamped", "values beyond their range were cut off at its end"}, name, owner_);
+    warning_groups_.add({"gdml-value-clamped", "values beyond their range were cut off at its end"},
+                        name, owner_);
   }
   return result;
 }
@@ -112,11 +107,10 @@ Curve Properties::points(const std::string& name, double unit, ValueRange bounds
 
 std::optional<Curve> Properties::curve(const std::string& name, ValueRange bounds) {
   if (!has_curve(name)) return {};
-  Curve curve = points(name, electron_volt, bounds, true);
-  const bool flat = std::all_of(curve.y.begin(), curve.y.end(),
-                                [&curve](double y) { return y == curve.y.front(); });
+  Curve curve = points(name, CLHEP::eV, bounds, true);
+  const bool flat = std::equal(curve.y.begin() + 1, curve.y.end(), curve.y.begin());
   if (!flat && name != "GROUPVEL" && (curve.x.back() < 0.1 || curve.x.front() > 100)) {
-    warning_groups_->add(
+    warning_groups_.add(
         {"gdml-energy-unit",
          "these tables lie outside 0.1 to 100 eV, so their energies may have the wrong unit"},
         name, owner_);
@@ -127,7 +121,7 @@ std::optional<Curve> Properties::curve(const std::string& name, ValueRange bound
 
 std::optional<Curve> Properties::spectrum(const std::string& name) {
   if (!has_curve(name)) return {};
-  Curve curve = points(name, electron_volt, bounds::amount, false);
+  Curve curve = points(name, CLHEP::eV, bounds::amount, false);
   keep_positive_energies(curve);
   if (curve.x.size() >= 2 && curve.maximum() > 0 &&
       curve.x.front() >= hc / limits::max_wavelength &&
@@ -150,14 +144,14 @@ std::optional<Curve> Properties::yield_table(const std::string& name) {
 }
 
 std::optional<double> Properties::number(const std::string& name, ValueRange bounds) {
-  if (!has_number(name)) return {};
+  if (numbers_.count(name) == 0) return {};
   read_numbers_.insert(name);
   return bounded(name, numbers_.at(name), bounds);
 }
 
 double Properties::required_number(const std::string& name, ValueRange bounds, double fallback) {
   if (const auto value = number(name, bounds)) return *value;
-  warning_groups_->add(
+  warning_groups_.add(
       {"gdml-constant-missing",
        "these numbers are missing, which Geant4 stops at; the neutral value is taken"},
       name, owner_);
@@ -167,26 +161,28 @@ double Properties::required_number(const std::string& name, ValueRange bounds, d
 void Properties::warn(const WarningCause& cause, const std::string& name) {
   read_curves_.insert(name);
   read_numbers_.insert(name);
-  warning_groups_->add(cause, name, owner_);
+  warning_groups_.add(cause, name, owner_);
 }
 
 void Properties::warn_of_unread(const std::string& kind) {
   const G4MaterialPropertiesTable standard;
-  const WarningCause unused{"gdml-property-unused",
-                            "these properties of " + kind + " have no effect, here or in Geant4"};
-  const WarningCause is_table{"gdml-property-form",
-                              "Geant4 ignores a table where it wants one number"};
-  const WarningCause is_number{"gdml-property-form",
-                               "Geant4 ignores one number where it wants a table"};
+  // Geant4 may know an unread property in its other form: a number for a table, or the reverse.
+  const auto warn_of = [&](const std::string& name, const auto& other_form, const char* ignored) {
+    if (std::find(other_form.begin(), other_form.end(), name) != other_form.end()) {
+      return warning_groups_.add({"gdml-property-form", ignored}, name, owner_);
+    }
+    const std::string unused = "these properties of " + kind + " have no effect, here or in Geant4";
+    warning_groups_.add({"gdml-property-unused", unused}, name, owner_);
+  };
   for (const auto& [name, vector] : curves_) {
     if (read_curves_.count(name) != 0) continue;
-    const bool wants_number = has_name(standard.GetMaterialConstPropertyNames(), name);
-    warning_groups_->add(wants_number ? is_table : unused, name, owner_);
+    warn_of(name, standard.GetMaterialConstPropertyNames(),
+            "Geant4 ignores a table where it wants one number");
   }
   for (const auto& [name, value] : numbers_) {
     if (read_numbers_.count(name) != 0) continue;
-    const bool wants_table = has_name(standard.GetMaterialPropertyNames(), name);
-    warning_groups_->add(wants_table ? is_number : unused, name, owner_);
+    warn_of(name, standard.GetMaterialPropertyNames(),
+            "Geant4 ignores one number where it wants a table");
   }
 }
 

@@ -5,7 +5,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "core/model/curve.hpp"
 #include "io/gdml/warning_groups.hpp"
@@ -40,7 +39,6 @@ class Properties {
              WarningGroups& warning_groups);
 
   bool has_curve(const std::string& name) const { return curves_.count(name) != 0; }
-  bool has_number(const std::string& name) const { return numbers_.count(name) != 0; }
 
   std::optional<Curve> curve(const std::string& name, ValueRange bounds);
   /// Empty, with a warning, if no wavelengths can be sampled from the table.
@@ -50,6 +48,7 @@ class Properties {
   std::optional<double> number(const std::string& name, ValueRange bounds);
   /// A number without which Geant4 would abort. If it is missing, this warns and gives `fallback`.
   double required_number(const std::string& name, ValueRange bounds, double fallback);
+  /// Clamps a value that Geant4 keeps outside the table. Throws InputError for NaN.
   double bounded(const std::string& name, double value, ValueRange bounds);
 
   /// Makes a table count as read.
@@ -67,7 +66,7 @@ class Properties {
   std::map<std::string, double> numbers_;
   std::set<std::string> read_curves_, read_numbers_;
   std::string owner_, where_;
-  WarningGroups* warning_groups_;
+  WarningGroups& warning_groups_;
 };
 
 }  // namespace aktis::gdml

@@ -1,11 +1,12 @@
-#include "io/gdml/ranges.hpp"
-
+// The ranges by which Geant4 quenches the deposits of neutral particles.
 #include <G4Material.hh>
 #include <G4NistManager.hh>
 #include <G4PhysicalConstants.hh>
 #include <G4hICRU49p.hh>
 #include <algorithm>
 #include <cmath>
+
+#include "io/gdml/optics.hpp"
 
 namespace aktis::gdml {
 namespace {

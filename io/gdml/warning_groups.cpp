@@ -1,6 +1,5 @@
 #include "io/gdml/warning_groups.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -28,19 +27,18 @@ void WarningGroups::add(const WarningCause& cause, const std::string& subject,
   if (std::find(details.begin(), details.end(), detail) == details.end()) details.push_back(detail);
 }
 
-void WarningGroups::add_from_geant4(const std::vector<std::string>& texts) {
-  for (const std::string& text : texts) {
+void WarningGroups::report(const std::string& where, const std::vector<std::string>& from_geant4,
+                           Warnings& warnings) {
+  for (const std::string& text : from_geant4) {
     add({"geant4-warning", "Geant4 warns"}, '"' + abridged(text, 200) + '"');
   }
-}
-
-void WarningGroups::report(const std::string& where, Warnings& warnings) const {
   constexpr std::size_t most_subjects = 8, most_details = 3;
   for (const auto& [cause, subjects] : causes_) {
+    const auto& [code, text] = cause;
     std::vector<std::string> entries;
     std::size_t left_out = 0;
     for (const auto& [subject, details] : subjects) {
-      if (!details.empty()) {  // a property, of which none may go unnamed
+      if (!details.empty()) {  // subjects with details, such as properties, are all listed
         entries.push_back(
             fmt::format("{} ({})", subject, join({details.begin(), details.end()}, most_details)));
       } else if (entries.size() < most_subjects) {
@@ -49,8 +47,8 @@ void WarningGroups::report(const std::string& where, Warnings& warnings) const {
         ++left_out;
       }
     }
-    warnings.push_back({cause.code, where,
-                        fmt::format("{}: {}{}", cause.text, fmt::join(entries, ", "),
+    warnings.push_back({code, where,
+                        fmt::format("{}: {}{}", text, fmt::join(entries, ", "),
                                     left_out > 0 ? fmt::format(" and {} more", left_out) : "")});
   }
 }

@@ -9,23 +9,18 @@
 
 namespace aktis::gdml {
 
-struct WarningCause {
-  std::string code;  ///< of the Diagnostic
-  std::string text;
-
-  bool operator==(const WarningCause& other) const { return text == other.text; }
-};
+/// The code of a Diagnostic, and the text that introduces the list of subjects.
+using WarningCause = std::pair<std::string, std::string>;
 
 class WarningGroups {
  public:
   /// Notes that `cause` applies to `subject`, such as a property. A `detail`, such as the material
   /// that has the property, is listed as "SUBJECT (DETAIL, DETAIL)". Repeats are dropped.
   void add(const WarningCause& cause, const std::string& subject, const std::string& detail = {});
-  /// Notes the texts of Geant4's own warnings.
-  void add_from_geant4(const std::vector<std::string>& texts);
 
-  /// Appends a warning "CAUSE: SUBJECT, SUBJECT" for each cause.
-  void report(const std::string& where, Warnings& warnings) const;
+  /// Appends a warning "CAUSE: SUBJECT, SUBJECT" for each cause, and one for Geant4's own warnings.
+  void report(const std::string& where, const std::vector<std::string>& from_geant4,
+              Warnings& warnings);
 
  private:
   using Subjects = std::vector<std::pair<std::string, std::vector<std::string>>>;

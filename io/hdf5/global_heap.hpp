@@ -3,41 +3,17 @@
 // on a damaged one.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <vector>
+#include <hdf5.h>
 
-#include "io/hdf5/writer.hpp"
+#include <functional>
 
 namespace aktis::hdf5 {
 
-/// What a dataset or an attribute stores for each text: its length, and its place in a heap.
-struct HeapReference {
-  std::uint32_t size, heap_low, heap_high, object;
-};
+/// Reads all of a dataset or an attribute into `values`, converted to `type`.
+using ReadAll = std::function<herr_t(hid_t type, void* values)>;
 
-/// Reading text as this type gives its HeapReference, and touches no heap.
-Handle heap_reference_type();
-
-class GlobalHeaps {
- public:
-  /// `file` must outlive it, and have been opened with access_properties().
-  explicit GlobalHeaps(hid_t file);
-
-  /// Whether the file's references have the layout of HeapReference, as they do by default.
-  bool can_check() const { return can_check_; }
-  /// Whether HDF5 can safely follow the reference. The text itself may still be damaged.
-  bool is_sound(const HeapReference& reference);
-
- private:
-  /// The sizes of a heap's objects by their numbers; none if it is damaged.
-  std::map<std::uint32_t, std::uint64_t> objects_at(std::uint64_t address) const;
-
-  int descriptor_ = -1;
-  hsize_t base_ = 0, file_size_ = 0;
-  bool can_check_ = false;
-  std::uint64_t last_address_ = 0;
-  std::map<std::uint32_t, std::uint64_t> last_objects_;
-};
+/// False if HDF5 cannot safely find the `count` texts that `read` gives. The texts themselves may
+/// still be damaged. `file` must have been opened with access_properties().
+bool heaps_are_sound(hid_t file, const ReadAll& read, std::size_t count);
 
 }  // namespace aktis::hdf5

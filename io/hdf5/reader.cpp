@@ -1,7 +1,6 @@
 #include "io/hdf5/reader.hpp"
 
 #include <fmt/format.h>
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -63,20 +62,15 @@ Status Reader::check(Status status, const std::string& path) const {
   fail("cannot read " + path + ", which may be damaged: " + cause);
 }
 
-template <class Read>
-std::vector<std::string> Reader::read_texts(const Read& read, std::size_t count,
+std::vector<std::string> Reader::read_texts(const ReadAll& read, std::size_t count,
                                             const std::string& what, const std::string& path,
                                             const std::string& checksum) const {
   if (count == 0) return {};
-  std::vector<HeapReference> references(count);
-  if (heaps_->can_check() && read(reference_type_, references.data()) >= 0) {
-    for (const HeapReference& reference : references) {
-      if (!heaps_->is_sound(reference))
-        fail("it is damaged: the text of " + what + " is unreadable");
-    }
+  if (!heaps_are_sound(file_, read, count)) {
+    fail("it is damaged: the text of " + what + " is unreadable");
   }
   std::vector<const char*> pointers(count);
-  check(read(text_type_, static_cast<void*>(pointers.data())), what);
+  check(read(text_type(), static_cast<void*>(pointers.data())), what);
   const std::uint64_t found = checksum_of(pointers);
   std::vector<std::string> texts;
   texts.reserve(count);
@@ -100,9 +94,6 @@ Reader::Reader(const std::filesystem::path& path) : name_(path.string()) {
   if (!std::filesystem::is_regular_file(path)) fail("it is a folder, device or pipe, not a file");
   file_ = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access_properties()));
   if (file_ < 0) fail("it is not an HDF5 file, or is damaged or cut short: " + last_error());
-  text_type_ = text_type();
-  reference_type_ = heap_reference_type();
-  heaps_.emplace(file_);
 }
 
 void Reader::fail(const std::string& cause) const { throw InputError(name_, cause); }
@@ -118,33 +109,32 @@ bool Reader::has(const std::string& path) const {
   }
 }
 
-std::optional<std::uint64_t> Reader::count_attribute(const char* key) const {
-  return count_attribute(key, "/");
+std::optional<Handle> Reader::open_attribute(const std::string& key, const std::string& path,
+                                             const char* kind) const {
+  if (check(H5Aexists_by_name(file_, path.c_str(), key.c_str(), H5P_DEFAULT), key) == 0) return {};
+  Handle attribute(
+      check(H5Aopen_by_name(file_, path.c_str(), key.c_str(), H5P_DEFAULT, H5P_DEFAULT), key));
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+    fail(fmt::format("the attribute {} is not one {}", key, kind));
+  }
+  return attribute;
 }
 
 std::optional<std::uint64_t> Reader::count_attribute(const std::string& key,
                                                      const std::string& path) const {
-  if (check(H5Aexists_by_name(file_, path.c_str(), key.c_str(), H5P_DEFAULT), key) == 0) return {};
-  const Handle attribute(
-      check(H5Aopen_by_name(file_, path.c_str(), key.c_str(), H5P_DEFAULT, H5P_DEFAULT), key));
-  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
-    fail("the attribute " + key + " is not one number");
-  }
+  const std::optional<Handle> attribute = open_attribute(key, path, "number");
+  if (!attribute) return {};
   std::uint64_t value = 0;
-  check(H5Aread(attribute, H5T_NATIVE_UINT64, &value), key);
+  check(H5Aread(*attribute, H5T_NATIVE_UINT64, &value), key);
   return value;
 }
 
-std::optional<std::string> Reader::text_attribute(const char* key, const std::string& path) const {
-  if (check(H5Aexists_by_name(file_, path.c_str(), key, H5P_DEFAULT), path) == 0) return {};
-  const Handle attribute(
-      check(H5Aopen_by_name(file_, path.c_str(), key, H5P_DEFAULT, H5P_DEFAULT), key));
-  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
-    fail(fmt::format("the attribute {} is not one text", key));
-  }
-  const auto read = [&](hid_t type, void* values) { return H5Aread(attribute, type, values); };
-  const std::string name = key;
-  return read_texts(read, 1, "the attribute " + name, path, name + "_" + checksum_key).front();
+std::optional<std::string> Reader::text_attribute(const std::string& key,
+                                                  const std::string& path) const {
+  const std::optional<Handle> attribute = open_attribute(key, path, "text");
+  if (!attribute) return {};
+  const auto read = [&](hid_t type, void* values) { return H5Aread(*attribute, type, values); };
+  return read_texts(read, 1, "the attribute " + key, path, key + "_" + checksum_key).front();
 }
 
 std::string Reader::text(const std::string& path) const {
@@ -215,7 +205,7 @@ void Reader::verify_small_contents() const {
           path);
     for (const std::string& key : keys) {
       const bool has_checksum = std::count(keys.begin(), keys.end(), key + "_" + checksum_key) > 0;
-      if (has_checksum) text_attribute(key.c_str(), path);
+      if (has_checksum) text_attribute(key, path);
     }
     if (H5Iget_type(object) == H5I_DATASET) verify_dataset(object, path);
   }

@@ -22,10 +22,11 @@ class Reader {
   /// Whether there is a dataset or a group at `path`.
   bool has(const std::string& path) const;
 
-  /// An attribute of the root.
-  std::optional<std::uint64_t> count_attribute(const char* key) const;
   /// An attribute of the root, or of what lies at `path`.
-  std::optional<std::string> text_attribute(const char* key, const std::string& path = "/") const;
+  std::optional<std::uint64_t> count_attribute(const std::string& key,
+                                               const std::string& path = "/") const;
+  std::optional<std::string> text_attribute(const std::string& key,
+                                            const std::string& path = "/") const;
 
   /// A scalar text dataset, as Writer::add_text writes it.
   std::string text(const std::string& path) const;
@@ -60,21 +61,21 @@ class Reader {
   void require_rows(const std::string& path, std::uint64_t first, std::uint64_t count) const;
   std::size_t read_whole_chunks(hid_t dataset, const RowType& type, std::uint64_t first,
                                 std::size_t count, char* rows) const;
-  std::optional<std::uint64_t> count_attribute(const std::string& key,
-                                               const std::string& path) const;
-  /// `read(type, values)` reads `count` texts. `checksum` is the name of an attribute at `path`.
-  template <class Read>
-  std::vector<std::string> read_texts(const Read& read, std::size_t count, const std::string& what,
-                                      const std::string& path, const std::string& checksum) const;
+  /// Empty if there is no such attribute. `kind` names the one value that it must hold.
+  std::optional<Handle> open_attribute(const std::string& key, const std::string& path,
+                                       const char* kind) const;
+  /// `what` names the texts in messages. `checksum` is the name of an attribute at `path`.
+  std::vector<std::string> read_texts(const ReadAll& read, std::size_t count,
+                                      const std::string& what, const std::string& path,
+                                      const std::string& checksum) const;
   std::vector<std::string> texts_of(hid_t dataset, std::size_t count,
                                     const std::string& path) const;
   void verify_dataset(hid_t dataset, const std::string& path) const;
 
   std::string name_;
-  Handle file_, text_type_, reference_type_;
-  mutable std::optional<GlobalHeaps> heaps_;
+  Handle file_;
   mutable std::map<std::string, Handle> datasets_;  ///< each keeps the chunk that was read last
-  mutable std::vector<char> stream_;
+  mutable std::vector<char> stream_;                ///< a buffer for the packed chunk
 };
 
 }  // namespace aktis::hdf5

@@ -8,7 +8,6 @@
 #include <map>
 #include <stdexcept>
 #include <system_error>
-#include <utility>
 
 #include "core/base/assert.hpp"
 #include "core/base/format.hpp"
@@ -17,17 +16,6 @@
 static_assert(H5_VERSION_GE(1, 10, 3), "Aktis needs HDF5 1.10.3 or later");
 
 namespace aktis::hdf5 {
-namespace {
-
-/// The number of rows in a chunk: a power of two, such that the chunk fits h5py's default cache.
-std::size_t chunk_rows_of(const RowType& type) {
-  constexpr std::size_t most_bytes = 1U << 20U;
-  std::size_t rows = 1U << 16U;
-  while (rows > 1 && rows * type.bytes > most_bytes) rows /= 2;
-  return rows;
-}
-
-}  // namespace
 
 std::string last_error() {
   std::string cause = "HDF5 failed";
@@ -73,17 +61,6 @@ std::uint64_t checksum_of(const std::vector<const char*>& texts) {
   return crc;
 }
 
-Handle& Handle::operator=(Handle&& other) noexcept {
-  std::swap(id_, other.id_);
-  return *this;
-}
-
-Handle::~Handle() {
-  if (id_ >= 0) H5Idec_ref(id_);
-}
-
-hid_t Handle::release() { return std::exchange(id_, H5I_INVALID_HID); }
-
 template <class Status>
 Status Writer::check(Status status) const {
   if (status < 0) throw std::runtime_error("cannot write " + name_ + ": " + last_error());
@@ -95,15 +72,6 @@ Writer::Writer(const std::string& path, std::string name) : name_(std::move(name
   // In earlier formats, the indices of chunks have no checksums.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
   file_ = Handle(check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
-  text_type_ = text_type();
-}
-
-void Writer::add_attribute(const char* key, std::uint64_t value) {
-  attach(file_, key, H5T_NATIVE_UINT64, &value);
-}
-
-void Writer::add_attribute(const char* key, const std::string& value) {
-  attach_text(file_, key, value);
 }
 
 void Writer::add_text(const std::string& path, const std::string& text) {
@@ -132,37 +100,35 @@ Handle Writer::create_dataset(const std::string& path, hid_t type, hid_t space,
   return Handle(check(H5Dcreate2(file_, path.c_str(), type, space, link, properties, H5P_DEFAULT)));
 }
 
-void Writer::attach(hid_t owner, const char* key, hid_t type, const void* value) const {
+void Writer::attach(hid_t owner, const std::string& key, hid_t type, const void* value) const {
   const Handle space(check(H5Screate(H5S_SCALAR)));
-  const Handle attribute(check(H5Acreate2(owner, key, type, space, H5P_DEFAULT, H5P_DEFAULT)));
+  const Handle attribute(
+      check(H5Acreate2(owner, key.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
   check(H5Awrite(attribute, type, value));
 }
 
 void Writer::attach_text(hid_t owner, const std::string& key, const std::string& text) const {
   const char* pointer = text.c_str();
-  attach(owner, key.c_str(), text_type_, static_cast<const void*>(&pointer));
-  const std::uint64_t checksum = checksum_of({pointer});
-  attach(owner, (key + "_" + checksum_key).c_str(), H5T_NATIVE_UINT64, &checksum);
+  attach(owner, key, text_type(), static_cast<const void*>(&pointer));
+  attach_count(owner, key + "_" + checksum_key, checksum_of({pointer}));
 }
 
 void Writer::write_texts(const std::string& path, hid_t space,
                          const std::vector<const char*>& texts) {
-  Handle dataset = create_dataset(path, text_type_, space, H5P_DEFAULT);
+  Handle dataset = create_dataset(path, text_type(), space, H5P_DEFAULT);
   if (!texts.empty()) {
-    check(H5Dwrite(dataset, text_type_, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+    check(H5Dwrite(dataset, text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
                    static_cast<const void*>(texts.data())));
   }
-  const std::uint64_t checksum = checksum_of(texts);
-  attach(dataset, checksum_key, H5T_NATIVE_UINT64, &checksum);
+  attach_count(dataset, checksum_key, checksum_of(texts));
   check(H5Dclose(dataset.release()));
 }
 
 ColumnWriter::ColumnWriter(const Writer& file, std::string path, RowType type, std::string units)
-    : file_(&file),
-      path_(std::move(path)),
-      units_(std::move(units)),
-      type_(std::move(type)),
-      chunk_rows_(chunk_rows_of(type_)) {}
+    : file_(&file), path_(std::move(path)), units_(std::move(units)), type_(std::move(type)) {
+  constexpr std::size_t most_bytes = 1U << 20U;  // so that a chunk fits h5py's default cache
+  while (chunk_rows_ > 1 && chunk_rows_ * type_.bytes > most_bytes) chunk_rows_ /= 2;
+}
 
 void ColumnWriter::append(const void* rows, std::size_t count, std::size_t stride) {
   AKTIS_EXPECT(stride >= type_.bytes);

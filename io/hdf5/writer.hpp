@@ -4,15 +4,14 @@
 
 #include <hdf5.h>
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "core/math/transform.hpp"
-#include "core/math/vec.hpp"
 
 namespace aktis::hdf5 {
 
@@ -21,11 +20,16 @@ class Handle {
  public:
   explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
   Handle(Handle&& other) noexcept : id_(other.release()) {}
-  Handle& operator=(Handle&& other) noexcept;
-  ~Handle();
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
 
   operator hid_t() const { return id_; }
-  hid_t release();
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
 
  private:
   hid_t id_;
@@ -50,8 +54,8 @@ class Writer {
   /// Messages call the file `name`.
   Writer(const std::string& path, std::string name);
 
-  void add_attribute(const char* key, std::uint64_t value);
-  void add_attribute(const char* key, const std::string& value);
+  void add_attribute(const char* key, std::uint64_t value) { attach_count(file_, key, value); }
+  void add_attribute(const char* key, const std::string& value) { attach_text(file_, key, value); }
   void add_text(const std::string& path, const std::string& text);
   /// Writes a whole column at once.
   template <class T>
@@ -66,12 +70,15 @@ class Writer {
   template <class Status>
   Status check(Status status) const;
   Handle create_dataset(const std::string& path, hid_t type, hid_t space, hid_t properties) const;
-  void attach(hid_t owner, const char* key, hid_t type, const void* value) const;
+  void attach(hid_t owner, const std::string& key, hid_t type, const void* value) const;
+  void attach_count(hid_t owner, const std::string& key, std::uint64_t value) const {
+    attach(owner, key, H5T_NATIVE_UINT64, &value);
+  }
   void attach_text(hid_t owner, const std::string& key, const std::string& text) const;
   void write_texts(const std::string& path, hid_t space, const std::vector<const char*>& texts);
 
   std::string name_;
-  Handle file_, text_type_;
+  Handle file_;
   mutable std::vector<char> stream_;  ///< a buffer for the packed chunk, shared by all columns
 };
 
@@ -84,25 +91,20 @@ struct RowType {
 
 template <class T>
 RowType row_type() {
+  static_assert(!std::is_arithmetic_v<T> || sizeof(T) == 4 || sizeof(T) == 8);
   if constexpr (std::is_same_v<T, Vec3f> || std::is_same_v<T, Vec3d>) {
     return {row_type<decltype(T::x)>().scalar, sizeof(T), {3}};
   } else if constexpr (std::is_same_v<T, Rotation<double>>) {
     return {H5T_NATIVE_DOUBLE, sizeof(T), {3, 3}};
   } else if constexpr (std::is_enum_v<T>) {
     return row_type<std::underlying_type_t<T>>();
-  } else if constexpr (std::is_same_v<T, float>) {
-    return {H5T_NATIVE_FLOAT, sizeof(T), {}};
-  } else if constexpr (std::is_same_v<T, double>) {
-    return {H5T_NATIVE_DOUBLE, sizeof(T), {}};
-  } else if constexpr (std::is_same_v<T, std::int32_t>) {
-    return {H5T_NATIVE_INT32, sizeof(T), {}};
-  } else if constexpr (std::is_same_v<T, std::int64_t>) {
-    return {H5T_NATIVE_INT64, sizeof(T), {}};
-  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
-    return {H5T_NATIVE_UINT32, sizeof(T), {}};
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return {sizeof(T) == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, sizeof(T), {}};
+  } else if constexpr (std::is_signed_v<T>) {
+    return {sizeof(T) == 4 ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64, sizeof(T), {}};
   } else {
-    static_assert(std::is_same_v<T, std::uint64_t>);
-    return {H5T_NATIVE_UINT64, sizeof(T), {}};
+    static_assert(std::is_unsigned_v<T>);
+    return {sizeof(T) == 4 ? H5T_NATIVE_UINT32 : H5T_NATIVE_UINT64, sizeof(T), {}};
   }
 }
 
@@ -132,7 +134,7 @@ class ColumnWriter {
   const Writer* file_;
   std::string path_, units_;
   RowType type_;
-  std::size_t chunk_rows_;
+  std::size_t chunk_rows_ = 1U << 16U;
   Handle dataset_;
   std::vector<char> held_;
   hsize_t written_ = 0;

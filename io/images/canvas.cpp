@@ -1,6 +1,5 @@
 #include "io/images/canvas.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "core/math/elementary.hpp"
@@ -19,8 +18,6 @@ std::pair<std::uint32_t, std::uint32_t> pixels_in(float from, float to, std::uin
 }
 
 }  // namespace
-
-float Canvas::scale() const { return std::min(width() / 1280, height() / 800); }
 
 template <class Visit>
 void Canvas::rasterize_line(Point2f from, Point2f to, float line_width, const Visit& visit) const {

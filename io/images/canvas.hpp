@@ -1,7 +1,7 @@
 // Antialiased lines, boxes and text over an image. Positions are in pixels from the top left.
 #pragma once
 
-#include <string_view>
+#include <algorithm>
 
 #include "io/images/font.hpp"
 #include "io/images/image.hpp"
@@ -21,7 +21,7 @@ class Canvas {
   float width() const { return static_cast<float>(image_.width); }
   float height() const { return static_cast<float>(image_.height); }
   /// The factor for sizes of text and lines: 1 in a picture of the default size.
-  float scale() const;
+  float scale() const { return std::min(width() / 1280, height() / 800); }
 
   void box(const Point2f& from, const Point2f& to, PackedColour paint, float opacity = 1);
   void strokes(const std::vector<Stroke>& strokes, const Pen& pen);

@@ -1,7 +1,5 @@
 #include "io/images/legend.hpp"
 
-#include <algorithm>
-
 #include "core/base/format.hpp"
 
 namespace aktis {
@@ -31,8 +29,7 @@ class LegendPainter {
     const std::size_t shown = count > most_swatches + 1 ? most_swatches : count;
     for (std::size_t i = 0; i < shown; ++i, y += 25) {
       std::string name = printable(legend_.swatches[i].name);
-      if (name.size() > longest_name)
-        name = name.substr(0, 9) + "..." + name.substr(name.size() - 11);
+      if (name.size() > longest_name) name.replace(9, name.size() - 20, "...");
       label(name, 56, y, 12, legend_.ink);
       canvas_.box(at(32, y - 13), at(47, y + 2), legend_.swatches[i].paint);
     }

@@ -6,7 +6,7 @@
 
 namespace aktis {
 
-/// Throws InputError if this build cannot encode.
+/// Throws InputError if this build has no libpng.
 void require_png(const std::string& command);
 
 enum class PngCompression { small, quick };

@@ -1,6 +1,6 @@
 #include "io/results/index_names_file.hpp"
 
-#include <iterator>
+#include <algorithm>
 
 namespace aktis {
 
@@ -29,10 +29,7 @@ StoredIndexNames::StoredIndexNames(const hdf5::Reader& file) {
   index_names_.materials = read_names("names/materials", materials_);
   index_names_.surfaces = read_names("names/surfaces", surfaces_);
   index_names_.solids = read_names("names/solids", solids_);
-  read_channels(file);
-}
 
-void StoredIndexNames::read_channels(const hdf5::Reader& file) {
   channel_names_ = file.texts("channels/name");
   const std::size_t count = channel_names_.size();
   const auto solids = file.column<std::uint32_t>("channels/solid", 0, count);
@@ -44,8 +41,7 @@ void StoredIndexNames::read_channels(const hdf5::Reader& file) {
   for (std::size_t i = 0; i < count; ++i) {
     if (solids[i] >= limits::placed_solids) file.fail("channels/solid is damaged");
     index_names_.channels.push_back({solids[i], {rotations[i], positions[i]}});
-    if (solids[i] >= index_names_.solids.size())
-      index_names_.solids.resize(std::size_t{solids[i]} + 1);
+    index_names_.solids.resize(std::max(index_names_.solids.size(), std::size_t{solids[i]} + 1));
     index_names_.solids[solids[i]] = channel_names_[i];
   }
 }

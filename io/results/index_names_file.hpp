@@ -20,8 +20,6 @@ class StoredIndexNames {
   const IndexNames& get() const { return index_names_; }
 
  private:
-  void read_channels(const hdf5::Reader& file);
-
   std::vector<std::string> materials_, surfaces_, solids_, channel_names_;
   IndexNames index_names_;
 };

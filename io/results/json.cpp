@@ -7,18 +7,15 @@
 namespace aktis {
 
 struct JsonOutput::Value {
-  explicit Value(nlohmann::ordered_json value) : json(std::move(value)) {}
   nlohmann::ordered_json json;
 };
 
-JsonOutput::JsonOutput() : value_(std::make_unique<Value>(nullptr)) {}
+JsonOutput::JsonOutput() : value_(std::make_unique<Value>()) {}
 JsonOutput::JsonOutput(bool value) : JsonOutput() { value_->json = value; }
 JsonOutput::JsonOutput(std::uint64_t value) : JsonOutput() { value_->json = value; }
 JsonOutput::JsonOutput(double value) : JsonOutput() { value_->json = value; }
 JsonOutput::JsonOutput(const std::string& bytes) : JsonOutput() { value_->json = as_utf8(bytes); }
-JsonOutput::JsonOutput(const JsonOutput& other) : JsonOutput() {
-  value_->json = other.value_->json;
-}
+JsonOutput::JsonOutput(const JsonOutput& other) : JsonOutput() { *value_ = *other.value_; }
 JsonOutput::~JsonOutput() = default;
 
 JsonOutput& JsonOutput::operator=(JsonOutput other) {

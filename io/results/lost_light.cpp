@@ -7,10 +7,6 @@
 namespace aktis {
 namespace {
 
-std::uint64_t fate_total(Process fate, const Totals& totals) {
-  return totals.fates[static_cast<int>(fate)];
-}
-
 std::string out_of_all(std::uint64_t count, const Totals& totals) {
   return grouped(count) + " of " + counted(totals.photons + totals.secondaries, "photon");
 }
@@ -24,9 +20,9 @@ constexpr const char* step_limit_remedy =
 }  // namespace
 
 std::string lost_light_failure(const Totals& totals, const RunSettings& settings) {
-  const std::uint64_t lost = fate_total(Process::lost, totals);
+  const std::uint64_t lost = totals.fates[static_cast<int>(Process::lost)];
   const std::uint64_t stopped =
-      settings.lowers_step_limit() ? 0 : fate_total(Process::step_limit, totals);
+      settings.lowers_step_limit() ? 0 : totals.fates[static_cast<int>(Process::step_limit)];
   if (lost + stopped == 0) return "";
   const double share = static_cast<double>(lost + stopped) /
                        static_cast<double>(totals.photons + totals.secondaries);
@@ -45,7 +41,7 @@ Warnings lost_light_warnings(const Totals& totals, std::uint32_t max_steps,
   Warnings warnings;
   const auto add = [&](const char* code, Process fate, const std::string& what, const char* remedy,
                        const std::string& replay) {
-    const std::uint64_t count = fate_total(fate, totals);
+    const std::uint64_t count = totals.fates[static_cast<int>(fate)];
     if (count == 0) return;
     std::string message = fmt::format("{} {}. {}", out_of_all(count, totals), what, remedy);
     if (!replay.empty()) {

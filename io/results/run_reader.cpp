@@ -6,7 +6,6 @@
 #include "io/results/run_writer.hpp"
 
 namespace aktis {
-
 namespace {
 
 hdf5::Reader open_run(const std::filesystem::path& path) {

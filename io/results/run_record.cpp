@@ -77,7 +77,7 @@ void each_readout_member(const Group& member, Record& record) {
   member("ended", record.event_span.ended);
 }
 
-/// Calls `column(key, of)`, where `of(open)` is a reference to that member of an OpenSignal.
+/// Calls `column(key, of)`, where `of(open)` is a reference to that member of a PartialSignal.
 template <class Visit>
 void each_open_column(const Visit& column) {
   // clang-format off
@@ -166,11 +166,10 @@ Summary read_summary(const hdf5::Reader& file) {
   const GroupReader read(file, "portion");
   each_summary_member(read, summary);
   summary.warnings = read_warnings(file);
-  each_loss_member(
-      [&](const char* key, auto& value) {
-        if (file.has(std::string("portion/") + key)) read(key, value);
-      },
-      summary);
+  const auto read_if_stored = [&](const char* key, auto& value) {
+    if (file.has(std::string("portion/") + key)) read(key, value);
+  };
+  each_loss_member(read_if_stored, summary);
   summary.settings.seed = file.count_attribute("seed").value_or(0);
   each_total(GroupReader(file, "portion/totals"), summary.totals);
   return summary;

@@ -50,14 +50,31 @@ RunWriter::RunWriter(const PendingFile& pending, const RunContents& contents)
 }
 
 void RunWriter::append(const Batch& batch) {
-  if (contents_.photons.hits) add_hits(batch.hits);
+  if (contents_.photons.hits) {
+    Hits hits = batch.hits;
+    std::vector<std::int32_t> no_tracks;
+    if (contents_.parents && hits.track.size == 0) {
+      no_tracks.assign(hits.event.size, no_track_id);
+      hits.track = view_of(no_tracks);
+    }
+    add_table(hits, contents_.parents ? "" : "track");
+  }
   if (contents_.photons.states) {
     add_member("photons/event", "", batch.ids, &PhotonId::event);
     add_member("photons/photon", "", batch.ids, &PhotonId::photon);
     add_states("photons/initial/", StateGroup::initial, batch.initial);
     add_states("photons/final/", StateGroup::final, batch.final);
   }
-  if (contents_.photons.tracks) add_tracks(batch);
+  if (contents_.photons.tracks) {
+    std::vector<std::uint64_t> ends;
+    ends.reserve(batch.final.size);
+    for (const PhotonState& state : batch.final) {
+      track_points_ += std::uint64_t{state.steps} + 1;
+      ends.push_back(track_points_);
+    }
+    add(track_ends_path, "", ends.data(), ends.size());
+    add_states("tracks/", StateGroup::tracks, batch.points);
+  }
   pending_.start_sync();
 }
 
@@ -69,30 +86,10 @@ void RunWriter::append(const Signals& signals) {
   if (contents_.readout.signals) add_table(signals);
 }
 
-void RunWriter::add_hits(Hits hits) {
-  std::vector<std::int32_t> no_tracks;
-  if (contents_.parents && hits.track.size == 0) {
-    no_tracks.assign(hits.event.size, no_track_id);
-    hits.track = view_of(no_tracks);
-  }
-  add_table(hits, contents_.parents ? "" : "track");
-}
-
 void RunWriter::add_states(const std::string& path, StateGroup group, Column<PhotonState> states) {
   for_each_state_column(group, [&](const ColumnInfo& info, auto member) {
     add_member(path + info.name, info.unit, states, member);
   });
-}
-
-void RunWriter::add_tracks(const Batch& batch) {
-  std::vector<std::uint64_t> ends;
-  ends.reserve(batch.final.size);
-  for (const PhotonState& state : batch.final) {
-    track_points_ += std::uint64_t{state.steps} + 1;
-    ends.push_back(track_points_);
-  }
-  add(track_ends_path, "", ends.data(), ends.size());
-  add_states("tracks/", StateGroup::tracks, batch.points);
 }
 
 void RunWriter::append(const hdf5::Reader& other) {
@@ -142,9 +139,7 @@ void RunWriter::finish(const RunRecord& record, const IndexNames& index_names,
   file_.add_attribute("format", run_file_format);
   file_.add_attribute("program_version", program_version());
   file_.add_attribute("seed", record.summary.settings.seed);
-  if (const std::string failure = record.summary.failure(); !failure.empty()) {
-    file_.add_attribute("failure", failure);
-  }
+  if (!record.summary.failure().empty()) file_.add_attribute("failure", record.summary.failure());
   file_.add_text("config", record.config);
   write_shard_header(file_, header);
   if (!header.is_whole()) write_record(file_, record);

@@ -43,9 +43,7 @@ class RunWriter {
   /// Leaves out the column that is named `omitted`.
   template <class Table>
   void add_table(const Table& table, std::string_view omitted = {});
-  void add_hits(Hits hits);
   void add_states(const std::string& path, StateGroup group, Column<PhotonState> states);
-  void add_tracks(const Batch& batch);
   void copy_track_ends(const hdf5::Reader& other);
 
   RunContents contents_;

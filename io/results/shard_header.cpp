@@ -6,11 +6,8 @@
 #include "io/hdf5/reader.hpp"
 
 namespace aktis {
-namespace {
 
 constexpr std::uint64_t shard_format = 1;
-
-}  // namespace
 
 UnitRange Shard::of(std::uint64_t units) const {
   AKTIS_EXPECT(index < count && count <= UINT32_MAX);  // so that no product overflows

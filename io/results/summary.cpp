@@ -1,14 +1,14 @@
 #include "io/results/summary.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
-#include <utility>
 
-#include <fmt/format.h>
 #include "core/base/format.hpp"
-#include "io/results/json.hpp"
 #include "io/results/lost_light.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -79,15 +79,6 @@ JsonOutput weights_json(const Totals& totals, const IndexNames& index_names) {
       {{"sum", totals.weight}, {"sum_of_squares", totals.weight_squared}, {"by_solid", solids}});
 }
 
-JsonOutput seconds_json(const Summary& summary) {
-  JsonOutput seconds = JsonOutput::object({{"startup", summary.startup_seconds},
-                                           {"setup", summary.setup_seconds},
-                                           {"transport", summary.totals.transport_seconds}});
-  if (summary.merge_seconds > 0) seconds.add("merge", summary.merge_seconds);
-  seconds.add("total", summary.total_seconds);
-  return seconds;
-}
-
 /// The largest counts first, and the rest as one.
 NamedCounts largest_counts(NamedCounts counts) {
   std::stable_sort(counts.begin(), counts.end(),
@@ -109,9 +100,7 @@ std::string fate_table(const Totals& totals, const IndexNames& index_names) {
     rows.push_back({"  " + label, grouped(count), fmt::format("{:.3f}%", percent)});
   };
   for (int fate = 0; fate < fate_count; ++fate) {
-    std::string label = process_names[fate];
-    std::replace(label.begin(), label.end(), '_', ' ');
-    add(label, totals.fates[fate]);
+    add(text::replaced(process_names[fate], "_", " "), totals.fates[fate]);
     for (const auto& [name, count] :
          largest_counts(breakdown_of(static_cast<Process>(fate), totals, index_names))) {
       add("  by " + name, count);
@@ -175,6 +164,11 @@ JsonOutput summary_object(const Summary& summary, const IndexNames& index_names)
   for (int fate = 0; fate < fate_count; ++fate) fates.add(process_names[fate], totals.fates[fate]);
 
   const auto object = JsonOutput::object;
+  JsonOutput seconds = object({{"startup", summary.startup_seconds},
+                               {"setup", summary.setup_seconds},
+                               {"transport", totals.transport_seconds}});
+  if (summary.merge_seconds > 0) seconds.add("merge", summary.merge_seconds);
+  seconds.add("total", summary.total_seconds);
   JsonOutput result = object(
       {{"backend", summary.backend},
        {"device", summary.device},
@@ -193,7 +187,7 @@ JsonOutput summary_object(const Summary& summary, const IndexNames& index_names)
                             {"triangles", summary.geometry.triangles},
                             {"placed_triangles", summary.geometry.placed_triangles},
                             {"bytes", summary.geometry.bytes}})},
-       {"seconds", seconds_json(summary)},
+       {"seconds", seconds},
        {"digest", hexadecimal(totals.digest)}});
   if (summary.weighted) result.add("detected_weight", weights_json(totals, index_names));
   if (const auto& readout = summary.readout) {
@@ -203,15 +197,9 @@ JsonOutput summary_object(const Summary& summary, const IndexNames& index_names)
                                   {"digest", hexadecimal(readout->digest)}}));
   }
   if (summary.shard) result.add("shard", summary.shard->text());
-  if (const std::string failure = summary.failure(); !failure.empty()) {
-    result.add("failure", failure);
-  }
+  if (!summary.failure().empty()) result.add("failure", summary.failure());
   result.add_warnings(summary.warnings);
   return result;
-}
-
-std::string summary_json(const Summary& summary, const IndexNames& index_names) {
-  return summary_object(summary, index_names).text();
 }
 
 std::string summary_text(const Summary& summary, const IndexNames& index_names) {

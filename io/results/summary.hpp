@@ -37,7 +37,9 @@ struct Summary {
 };
 
 JsonOutput summary_object(const Summary& summary, const IndexNames& index_names);
-std::string summary_json(const Summary& summary, const IndexNames& index_names);
+inline std::string summary_json(const Summary& summary, const IndexNames& index_names) {
+  return summary_object(summary, index_names).text();
+}
 
 /// The summary for people. It leaves out the warnings, which belong on standard error.
 std::string summary_text(const Summary& summary, const IndexNames& index_names);

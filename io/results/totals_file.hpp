@@ -33,9 +33,6 @@ class GroupWriter {
   void operator()(const char* key, const std::string& text) const {
     file_.add_text(prefix_ + key, text);
   }
-  void operator()(const char* key, const std::vector<std::string>& texts) const {
-    file_.add_texts(prefix_ + key, {texts.begin(), texts.end()});
-  }
 
  private:
   hdf5::Writer& file_;
@@ -68,9 +65,6 @@ class GroupReader {
     value = file_.column<std::uint32_t>(prefix_ + key, 0, 1)[0] != 0;
   }
   void operator()(const char* key, std::string& text) const { text = file_.text(prefix_ + key); }
-  void operator()(const char* key, std::vector<std::string>& texts) const {
-    texts = file_.texts(prefix_ + key);
-  }
 
  private:
   const hdf5::Reader& file_;

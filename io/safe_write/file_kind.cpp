@@ -21,10 +21,8 @@ std::string head_of(const std::filesystem::path& path) {
 }
 
 FileKind kind_of_hdf5(const hdf5::Reader& file) {
-  if (const auto command = file.text_attribute("portion_kind")) {
-    return kind_of_output(*command, true);
-  }
-  if (const auto command = file.text_attribute("kind")) return kind_of_output(*command);
+  if (const auto kind = file.text_attribute("portion_kind")) return kind_of_output(*kind, true);
+  if (const auto kind = file.text_attribute("kind")) return kind_of_output(*kind);
   if (file.has("names/processes")) return FileKind::run;
   if (file.has("vis") && file.has("numvox")) return FileKind::dense_map;
   if (file.has("steps")) return FileKind::steps;

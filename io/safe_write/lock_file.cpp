@@ -1,8 +1,7 @@
 #include "io/safe_write/lock_file.hpp"
 
-#include <fmt/format.h>
-
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
@@ -27,25 +26,20 @@ using namespace std::chrono_literals;
 }
 
 /// The first bytes of a lock file. Opening it afresh makes an NFS client ask the server.
-class LockContents {
- public:
+struct LockContents {
   explicit LockContents(const std::string& path) noexcept {
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    size_ = descriptor < 0 ? -1 : ::read(descriptor, bytes_.data(), bytes_.size());
-    if (size_ < 0) error_ = errno;
+    size = descriptor < 0 ? -1 : ::read(descriptor, bytes.data(), bytes.size());
+    if (size < 0) error = errno;
     if (descriptor >= 0) ::close(descriptor);
   }
 
-  int error() const { return error_; }
-  bool is_gone() const { return error_ == ENOENT || error_ == ESTALE; }
-  std::string_view text() const {
-    return {bytes_.data(), size_ < 0 ? 0 : static_cast<std::size_t>(size_)};
-  }
+  bool is_gone() const { return error == ENOENT || error == ESTALE; }
+  std::string_view text() const { return {bytes.data(), size < 0 ? 0 : static_cast<size_t>(size)}; }
 
- private:
-  std::array<char, 1024> bytes_{};
-  ssize_t size_ = 0;
-  int error_ = 0;
+  std::array<char, 1024> bytes{};
+  ssize_t size = 0;
+  int error = 0;
 };
 
 std::string host_name() {
@@ -78,31 +72,29 @@ std::string start_time_of(pid_t process) {
   return ended ? "ended" : fields[start_time];
 }
 
-struct LockHolder {
-  std::string host, table, start;
-  pid_t process = 0;
+/// The first line of a lock file that this process holds. A random token makes each one unique.
+std::string own_lock_line() {
+  return fmt::format("{} {} {} {} {}\n", host_name(), ::getpid(), pid_namespace(),
+                     start_time_of(::getpid()), std::random_device{}());
+}
 
-  static LockHolder self() {
-    return {host_name(), pid_namespace(), start_time_of(::getpid()), ::getpid()};
-  }
+/// The process that the first line of a lock file names.
+struct LockHolder {
+  std::string host, space, start;  ///< as host_name, pid_namespace and start_time_of give them
+  pid_t process = 0;
 
   /// Empty for a file that its holder has created but not yet written.
   static std::optional<LockHolder> named_in(std::string_view text) {
     LockHolder holder;
     std::string token;
     std::istringstream words{std::string(text)};
-    words >> holder.host >> holder.process >> holder.table >> holder.start >> token;
+    words >> holder.host >> holder.process >> holder.space >> holder.start >> token;
     return words && holder.process > 0 ? std::optional(holder) : std::nullopt;
-  }
-
-  /// The first line of the lock file. A random token makes each one unique.
-  std::string line() const {
-    return fmt::format("{} {} {} {} {}\n", host, process, table, start, std::random_device{}());
   }
 
   /// Empty if this process cannot tell, as for a holder on another machine.
   std::optional<bool> is_alive() const {
-    if (table == "-" || table != pid_namespace() || host != host_name()) return {};
+    if (space == "-" || space != pid_namespace() || host != host_name()) return {};
     const std::string now = start_time_of(process);
     if (now == "-" || start == "-") return {};
     return now == start;
@@ -117,14 +109,14 @@ struct LockHolder {
 
 void require_unchanged(const std::string& path, const LockContents& before) {
   const LockContents now(path);
-  if (now.error() != 0 && !now.is_gone()) throw_errno(now.error());
+  if (now.error != 0 && !now.is_gone()) throw_errno(now.error);
   if (now.is_gone() || now.text() != before.text()) throw_held(now.is_gone() ? before : now);
 }
 
 }  // namespace
 
 LockFile::LockFile(const fs::path& path, std::chrono::milliseconds timeout)
-    : path_(fs::absolute(path).string()), holder_(LockHolder::self().line()) {
+    : path_(fs::absolute(path).string()), holder_(own_lock_line()) {
   while ((descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0) {
     if (errno != EEXIST) throw_errno();
     remove_abandoned(timeout);
@@ -136,7 +128,7 @@ LockFile::LockFile(const fs::path& path, std::chrono::milliseconds timeout)
       if (written < 0) throw_errno();
       rest.remove_prefix(static_cast<std::size_t>(written));
     }
-    heartbeat_ = std::thread(&LockFile::run_heartbeat, this);
+    heartbeat_ = std::thread(&LockFile::run_heartbeat, this, stop_heartbeat_.get_future());
   } catch (...) {
     ::close(descriptor_);
     ::unlink(path_.c_str());
@@ -145,11 +137,7 @@ LockFile::LockFile(const fs::path& path, std::chrono::milliseconds timeout)
 }
 
 LockFile::~LockFile() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stop_ = true;
-  }
-  wake_.notify_one();
+  stop_heartbeat_.set_value();
   heartbeat_.join();
   ::close(descriptor_);
   remove();
@@ -157,7 +145,7 @@ LockFile::~LockFile() {
 
 bool LockFile::is_lost() const noexcept {
   const LockContents now(path_);
-  return now.is_gone() || (now.error() == 0 && now.text().substr(0, holder_.size()) != holder_);
+  return now.is_gone() || (now.error == 0 && now.text().substr(0, holder_.size()) != holder_);
 }
 
 void LockFile::remove() const noexcept {
@@ -180,14 +168,11 @@ void LockFile::remove_abandoned(std::chrono::milliseconds timeout) const {
   if (::unlink(path_.c_str()) != 0) throw_errno();
 }
 
-void LockFile::run_heartbeat() {
-  std::unique_lock lock(mutex_);
-  for (std::uint64_t count = 1; !wake_.wait_for(lock, 1s, [this] { return stop_; }); ++count) {
+void LockFile::run_heartbeat(const std::future<void>& stop) const {
+  const auto offset = static_cast<off_t>(holder_.size());
+  for (std::uint64_t count = 1; stop.wait_for(1s) == std::future_status::timeout; ++count) {
     const fmt::format_int digits(count);
-    if (::pwrite(descriptor_, digits.data(), digits.size(), static_cast<off_t>(holder_.size())) >
-        0) {
-      ::fsync(descriptor_);
-    }
+    if (::pwrite(descriptor_, digits.data(), digits.size(), offset) > 0) ::fsync(descriptor_);
   }
 }
 

@@ -7,9 +7,8 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <filesystem>
-#include <mutex>
+#include <future>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -24,12 +23,10 @@ class LockIsHeld : public std::runtime_error {
 
 class LockFile {
  public:
-  static constexpr std::chrono::milliseconds default_timeout{15'000};
-
   /// Takes the lock, if it is free or its holder is dead. Throws LockIsHeld if not, and
   /// std::system_error if the file system refuses.
   explicit LockFile(const std::filesystem::path& path,
-                    std::chrono::milliseconds timeout = default_timeout);
+                    std::chrono::milliseconds timeout = std::chrono::seconds(15));
   LockFile(const LockFile&) = delete;
   LockFile& operator=(const LockFile&) = delete;
   ~LockFile();
@@ -43,14 +40,12 @@ class LockFile {
 
  private:
   void remove_abandoned(std::chrono::milliseconds timeout) const;
-  void run_heartbeat();
+  void run_heartbeat(const std::future<void>& stop) const;
 
   std::string path_, holder_;
   int descriptor_ = -1;
   bool was_abandoned_ = false;
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool stop_ = false;
+  std::promise<void> stop_heartbeat_;
   std::thread heartbeat_;
 };
 

@@ -1,8 +1,7 @@
 #include "io/safe_write/pending_file.hpp"
 
-#include <fmt/format.h>
-
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,35 +47,27 @@ void check_replaceable(const fs::path& target, const std::vector<fs::path>& inpu
   if (status.type() == fs::file_type::not_found) return;
   if (error) refuse_output(target, error.message());
   if (fs::is_directory(status)) refuse_output(target, "it is a folder; name a file in it");
-  if (!fs::is_regular_file(status))
+  if (!fs::is_regular_file(status)) {
     refuse_output(target, "it is a device, pipe or socket, not a file");
+  }
   for (const fs::path& input : inputs) {
     if (fs::equivalent(target, input, error)) {
       refuse_output(target, "that would replace " + input.string() + ", an input of this run");
     }
   }
-  if (::access(target.c_str(), W_OK) != 0)
-    refuse_output(target, std::generic_category().message(errno));
+  if (::access(target.c_str(), W_OK) == 0) return;
+  refuse_output(target, std::generic_category().message(errno));
 }
 
 void check_kind(const fs::path& target, FileKind next, FileKind old) {
   if (may_replace(next, old)) return;
-  refuse_output(
-      target,
-      fmt::format("that would replace {} by {}; name another file, or delete this one first",
-                  description(old), description(next)));
+  refuse_output(target, fmt::format("that would replace {} by {}; name another file, or delete "
+                                    "this one first",
+                                    description(old), description(next)));
 }
 
 fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
-}
-
-std::string temporary_name(const fs::path& target) {
-  // A name near the file system's limit leaves no room for a suffix.
-  const std::string name = target.filename().string();
-  return (folder_of(target) /
-          fmt::format("{}.{:08x}.part", name.size() < 200 ? name : "aktis", std::random_device{}()))
-      .string();
 }
 
 fs::path lock_name(const fs::path& target) {
@@ -90,18 +81,11 @@ fs::path lock_name(const fs::path& target) {
   if (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO) {
     throw std::system_error(code, std::generic_category(), "cannot write " + target.string());
   }
-  if (code == ENOENT)
+  if (code == ENOENT) {
     refuse_output(target, "the folder " + folder + " does not exist or takes no files");
+  }
   refuse_output(target,
                 "no file can be made in " + folder + ": " + std::generic_category().message(code));
-}
-
-/// Makes a rename durable. Some file systems cannot, and the file is in place all the same.
-void sync_folder(const fs::path& folder) {
-  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  ::fsync(descriptor);
-  ::close(descriptor);
 }
 
 }  // namespace
@@ -170,8 +154,9 @@ PendingFile::PendingFile(const fs::path& chunk) : target_(chunk), name_(chunk.st
 }
 
 void PendingFile::create() {
-  temporary_ = temporary_name(target_);
-
+  std::string name = target_.filename().string();
+  if (name.size() >= 200) name = "aktis";  // so that the suffix fits the file system's limit
+  temporary_ = folder_of(target_) / fmt::format("{}.{:08x}.part", name, std::random_device{}());
   replace_slot(pending_names, nullptr, temporary_.c_str());
   descriptor_ = ::open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
@@ -212,7 +197,11 @@ void PendingFile::commit_as(const fs::path& path) {
   if (reservation_) reservation_->confirm();
   if (::rename(temporary_.c_str(), path.c_str()) != 0) fail();
   committed_ = true;
-  sync_folder(folder_of(path));
+  // This makes the rename durable. Some file systems cannot, and the file is in place all the same.
+  const int folder = ::open(folder_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  ::fsync(folder);
+  ::close(folder);
 }
 
 fs::path end_of_links(fs::path path) {
@@ -235,8 +224,8 @@ void remove_temporaries_of(const fs::path& target) {
 }
 
 bool is_null_device(const fs::path& path) {
-  struct stat file {};
-  struct stat null {};
+  struct stat file {
+  }, null{};
   return ::stat(path.c_str(), &file) == 0 && ::stat("/dev/null", &null) == 0 &&
          S_ISCHR(file.st_mode) && file.st_rdev == null.st_rdev;
 }

@@ -1,7 +1,6 @@
 #include "drivers/geant4/compare/comparison.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/base/assert.hpp"
 #include "drivers/geant4/compare/significance.hpp"
@@ -12,25 +11,25 @@ namespace {
 /// Aktis keeps directions and optical tables in single precision.
 constexpr double relative_resolution = 1e-5;
 
-class Comparer {
- public:
-  Comparer(const FateCounts& geant4, const FateCounts& aktis) : geant4_(geant4), aktis_(aktis) {}
+struct Comparer {
+  const FateCounts& geant4;
+  const FateCounts& aktis;
 
   Section fates() const {
     Section section{"fates", "Fates, per photon"};
     for (int fate = 0; fate < fate_count; ++fate) {
-      section.figures.push_back(rate(process_names[fate], geant4_.fates[fate], aktis_.fates[fate]));
+      section.figures.push_back(rate(process_names[fate], geant4.fates[fate], aktis.fates[fate]));
     }
     if (has_secondaries()) {
-      section.figures.push_back(rate("secondaries", geant4_.secondaries, aktis_.secondaries));
+      section.figures.push_back(rate("secondaries", geant4.secondaries, aktis.secondaries));
     }
     return section;
   }
 
   Section volumes() const {
     std::map<std::string, std::pair<CorrelatedCount, CorrelatedCount>> both;
-    for (const auto& [name, count] : geant4_.detected_by_volume) both[name].first = count;
-    for (const auto& [name, count] : aktis_.detected_by_volume) both[name].second = count;
+    for (const auto& [name, count] : geant4.detected_by_volume) both[name].first = count;
+    for (const auto& [name, count] : aktis.detected_by_volume) both[name].second = count;
     Section section{"detected_by_solid", "Hits by volume, per photon"};
     for (const auto& [name, counts] : both) {
       if (counts.first.sum() + counts.second.sum() == 0) continue;
@@ -39,10 +38,11 @@ class Comparer {
     return section;
   }
 
-  std::vector<Section> hits(double first_emission) const {
+  /// The moments of the hits' quantities, and the shapes of their distributions.
+  std::pair<Section, Section> hits(double first_emission) const {
     Section moments{"hits", "Hits, in ns and nm"};
     Section shapes{"distributions", "Share of hits, up to the widest gap"};
-    if (std::min(geant4_.sample.hits().size(), aktis_.sample.hits().size()) < fewest_hits) {
+    if (std::min(geant4.sample.hits().size(), aktis.sample.hits().size()) < fewest_hits) {
       return {moments, shapes};
     }
     const auto add = [](Section& to, const std::string& name, const TwoSamples::Result& result) {
@@ -70,14 +70,13 @@ class Comparer {
     return {moments, shapes};
   }
 
- private:
-  bool has_secondaries() const { return geant4_.secondaries.sum() + aktis_.secondaries.sum() > 0; }
+  bool has_secondaries() const { return geant4.secondaries.sum() + aktis.secondaries.sum() > 0; }
 
-  Figure rate(const std::string& name, const CorrelatedCount& geant4,
-              const CorrelatedCount& aktis) const {
-    const Proportion a{static_cast<double>(geant4.sum()), static_cast<double>(geant4_.photons)};
-    const Proportion b{static_cast<double>(aktis.sum()), static_cast<double>(aktis_.photons)};
-    const double dispersion = std::max(geant4.dispersion(), aktis.dispersion());
+  Figure rate(const std::string& name, const CorrelatedCount& in_geant4,
+              const CorrelatedCount& in_aktis) const {
+    const Proportion a{static_cast<double>(in_geant4.sum()), static_cast<double>(geant4.photons)};
+    const Proportion b{static_cast<double>(in_aktis.sum()), static_cast<double>(aktis.photons)};
+    const double dispersion = std::max(in_geant4.dispersion(), in_aktis.dispersion());
     return {name, a.count / a.trials, b.count / b.trials,
             has_secondaries() ? poisson_sigmas(a, b, dispersion) : binomial_sigmas(a, b)};
   }
@@ -92,22 +91,15 @@ class Comparer {
       return values;
     };
     double sum = 0;
-    for (const HitPoint& hit : geant4_.sample.hits()) sum += std::abs(size(hit));
-    const double scale = sum / static_cast<double>(geant4_.sample.hits().size());
-    return {column(geant4_), column(aktis_),
-            geant4_.fates[static_cast<int>(Process::detected)].dispersion(),
+    for (const HitPoint& hit : geant4.sample.hits()) sum += std::abs(size(hit));
+    const double scale = sum / static_cast<double>(geant4.sample.hits().size());
+    return {column(geant4), column(aktis),
+            geant4.fates[static_cast<int>(Process::detected)].dispersion(),
             relative_resolution * scale};
   }
-
-  const FateCounts& geant4_;
-  const FateCounts& aktis_;
 };
 
 }  // namespace
-
-bool Comparison::significant(const Figure& figure) const {
-  return !(std::abs(figure.sigmas) <= limit);
-}
 
 std::size_t Comparison::differences() const {
   std::size_t count = 0;
@@ -120,11 +112,9 @@ std::size_t Comparison::differences() const {
 Comparison compare_fate_counts(const FateCounts& geant4, const FateCounts& aktis,
                                double first_emission) {
   AKTIS_EXPECT(geant4.photons > 0 && aktis.photons > 0);
-  const Comparer comparer(geant4, aktis);
-  Comparison comparison{{comparer.fates(), comparer.volumes()}};
-  for (Section& section : comparer.hits(first_emission)) {
-    comparison.sections.push_back(std::move(section));
-  }
+  const Comparer comparer{geant4, aktis};
+  const auto [moments, shapes] = comparer.hits(first_emission);
+  Comparison comparison{{comparer.fates(), comparer.volumes(), moments, shapes}};
   std::size_t figures = 0;
   for (const Section& section : comparison.sections) figures += section.figures.size();
   comparison.limit = sigma_limit(figures, false_alarm_rate);

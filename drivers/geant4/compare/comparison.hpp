@@ -1,6 +1,7 @@
 // The results of the two programs side by side, with the significance of each difference.
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,7 @@ struct Comparison {
   /// Sigmas beyond which a difference is significant. It grows with the number of figures.
   double limit = 0;
 
-  bool significant(const Figure& figure) const;
+  bool significant(const Figure& figure) const { return !(std::abs(figure.sigmas) <= limit); }
   std::size_t differences() const;
 };
 

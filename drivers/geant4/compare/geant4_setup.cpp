@@ -37,29 +37,20 @@ Delay wls_delay(const std::string& file, const Config& config) {
   throw InputError(file + ": /geometry", "Geant4 can be compared only on a \"gdml\" geometry");
 }
 
-void refuse_settings(const std::string& file, const RunSettings& run) {
-  if (run.velocity != Velocity::group) {
-    throw InputError(file + ": /run/velocity", "Geant4 moves photons at the group velocity only");
-  }
-  if (run.weighted) throw InputError(file + ": /run/weighted", "Geant4 does not weight photons");
-}
-
 }  // namespace
 
 Importer Geant4Setup::importer() {
   return [this](const ImportRequest& request, Warnings& warnings) {
     if (!request.gdml) refuse_geometry(file_);
     request_ = request;
-    // Any fault that would crash this process shows in the child. Its warnings come again below.
+    // A trial in a child process catches any fault that would crash this one.
     Warnings repeated;
     config::import_in_child(request, repeated);
     run_manager_ = &geant4::RunManager::open(request.gdml, warnings);
-    ConvertOptions options;
-    options.where = request.gdml->string();
-    options.sensor_tags = run_manager_->file().sensor_tags();
+    const GdmlFile& file = run_manager_->file();
     Import import =
-        geant4::import_volumes(run_manager_->world(), options, request, original_, warnings);
-    import.inputs = run_manager_->file().inputs();
+        geant4::import_volumes(file.world(), file.options(), request, original_, warnings);
+    import.inputs = file.inputs();
     return import;
   };
 }
@@ -124,7 +115,12 @@ void Geant4Setup::replace_surfaces(const Detector& detector) {
 
 geant4::RunManager& Geant4Setup::prepare(const Config& config, Warnings& warnings) {
   if (run_manager_ == nullptr) refuse_geometry(file_);
-  refuse_settings(file_, config.run);
+  if (config.run.velocity != Velocity::group) {
+    throw InputError(file_ + ": /run/velocity", "Geant4 moves photons at the group velocity only");
+  }
+  if (config.run.weighted) {
+    throw InputError(file_ + ": /run/weighted", "Geant4 does not weight photons");
+  }
   {
     const Geant4Messages messages(file_);
     const Delay delay = wls_delay(file_, config);
@@ -134,8 +130,8 @@ geant4::RunManager& Geant4Setup::prepare(const Config& config, Warnings& warning
     replace_materials(config.detector, delay, warnings);
     replace_surfaces(config.detector);
   }
-  for (const Diagnostic& warning : version_differences(G4VERSION_NUMBER))
-    warnings.push_back(warning);
+  const Warnings differences = version_differences(G4VERSION_NUMBER);
+  warnings.insert(warnings.end(), differences.begin(), differences.end());
   run_manager_->prepare(geant4::Physics::optical, warnings);
   return *run_manager_;
 }

@@ -31,8 +31,8 @@ class ReferenceActions : public geant4::UserActions {
 
   void start(G4Event& event) override {
     steps_of_parent_.clear();
-    for (const std::size_t end = std::min(photons_.size(), next_ + photons_per_event);
-         next_ < end;) {
+    const std::size_t end = std::min(photons_.size(), next_ + photons_per_event);
+    while (next_ < end) {
       const PhotonState& photon = photons_[next_++];
       if (world_.Inside(geant4::to_geant4(photon.position)) == kOutside) {
         ++primary_;
@@ -123,16 +123,11 @@ class ReferenceActions : public geant4::UserActions {
 void warn_of_replicas(Warnings& warnings) {
   for (const G4VPhysicalVolume* volume : *G4PhysicalVolumeStore::GetInstance()) {
     if (volume->VolumeType() != kReplica) continue;
-    const Diagnostic warning{"compare-replica", "",
-                             quote(volume->GetName()) +
-                                 " is a replica. Geant4 lets through some of the light that a "
-                                 "replica's faces reflect, so "
-                                 "the programs may differ; to rule that out, compare with its "
-                                 "copies placed one by one."};
-    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
-      warnings.push_back(warning);
-    }
-    return;
+    const std::string message =
+        quote(volume->GetName()) +
+        " is a replica. Geant4 lets through some of the light that a replica's faces reflect, so "
+        "the programs may differ; to rule that out, compare with its copies placed one by one.";
+    return geant4::warn_once(warnings, {"compare-replica", "", message});
   }
 }
 

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/format.hpp"
 #include "io/results/json.hpp"
 
@@ -41,8 +38,6 @@ void add_rows(const Comparison& comparison, Section section, std::vector<TextRow
 }
 
 }  // namespace
-
-double Speed::rate() const { return static_cast<double>(photons) / std::max(seconds, 1e-9); }
 
 std::string report_json(const Report& report) {
   const Comparison& comparison = report.comparison;

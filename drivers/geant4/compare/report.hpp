@@ -1,6 +1,7 @@
 // The result of a comparison, as JSON and as text.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "core/base/error.hpp"
@@ -12,7 +13,7 @@ struct Speed {
   std::uint64_t photons = 0;
   double seconds = 0;
 
-  double rate() const;
+  double rate() const { return static_cast<double>(photons) / std::max(seconds, 1e-9); }
 };
 
 struct Report {

@@ -3,7 +3,6 @@
 #include <G4MaterialPropertiesTable.hh>
 #include <G4OpticalSurface.hh>
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <set>
 
@@ -15,7 +14,6 @@ namespace aktis::compare {
 namespace {
 
 using PropertiesTable = G4MaterialPropertiesTable;
-using WavelengthFunction = std::function<double(double wavelength)>;
 
 constexpr double infinite_length = 1e30;  // mm
 
@@ -32,9 +30,7 @@ bool is_linear_in_energy(const Curve& curve) {
 std::vector<double> sample_energies(std::initializer_list<const Curve*> curves, bool dense) {
   std::set<double> points;
   for (const Curve* curve : curves) {
-    for (const double wavelength : curve->wavelengths()) {
-      points.insert(geant4::energy_of(wavelength));
-    }
+    for (const double nm : curve->wavelengths()) points.insert(geant4::energy_of(nm));
   }
   if (points.size() < 2) return {CLHEP::eV, 10 * CLHEP::eV};
   std::vector<double> energies{*points.begin()};
@@ -45,27 +41,18 @@ std::vector<double> sample_energies(std::initializer_list<const Curve*> curves, 
   return energies;
 }
 
-void add_property(PropertiesTable& table, const char* key, const std::vector<double>& energies,
-                  const WavelengthFunction& value) {
+void add_property(PropertiesTable& table, const std::string& key,
+                  const std::vector<double>& energies,
+                  const std::function<double(double nm)>& value) {
   std::vector<double> values;
   values.reserve(energies.size());
   for (const double energy : energies) values.push_back(value(geant4::wavelength_of(energy)));
   table.AddProperty(key, energies, values);
 }
 
-void add_property(PropertiesTable& table, const char* key, const Curve& curve, double unit = 1) {
-  add_property(table, key, sample_energies({&curve}, !is_linear_in_energy(curve)),
-               [&](double wavelength) {
-                 const double y = curve.at(wavelength);
-                 return unit * (curve.coefficient ? std::min(1 / y, infinite_length) : y);
-               });
-}
-
-/// Geant4 takes a spectrum as a density in energy that is uniform between two points.
-void add_spectrum(PropertiesTable& table, const char* key, const Reemission& shifter) {
-  const Curve& spectrum = shifter.spectrum;
-  add_property(table, key, sample_energies({&spectrum}, !shifter.binned), [&](double wavelength) {
-    return spectrum.at(wavelength) * (spectrum.axis == Axis::energy ? 1 : wavelength * wavelength);
+void add_property(PropertiesTable& table, const std::string& key, const Curve& curve) {
+  add_property(table, key, sample_energies({&curve}, !is_linear_in_energy(curve)), [&](double nm) {
+    return curve.coefficient ? std::min(1 / curve.at(nm), infinite_length) : curve.at(nm);
   });
 }
 
@@ -75,16 +62,21 @@ void add_shifter(PropertiesTable& table, const std::string& suffix, const Reemis
   if (std::any_of(probabilities.begin(), probabilities.end(), [](double p) { return p != 1; })) {
     refuse_optics(where, "shifter with a probability below 1");
   }
-  if (!shifter.cut_off)
+  if (!shifter.cut_off) {
     refuse_optics(where, "shifter whose spectrum is not cut off at the absorbed energy");
+  }
   if (shifter.binned && shifter.spectrum.axis != Axis::energy) {
     refuse_optics(where, "spectrum that is binned in wavelength");
   }
   if (shifter.delay != delay && shifter.decay_time > 0) {
     refuse_optics(where, "shifter with another kind of delay than /geometry/wls_delay");
   }
-  add_property(table, ("WLSABSLENGTH" + suffix).c_str(), shifter.absorption_length);
-  add_spectrum(table, ("WLSCOMPONENT" + suffix).c_str(), shifter);
+  add_property(table, "WLSABSLENGTH" + suffix, shifter.absorption_length);
+  // Geant4 takes a spectrum as a density in energy that is uniform between two points.
+  const Curve& spectrum = shifter.spectrum;
+  add_property(
+      table, "WLSCOMPONENT" + suffix, sample_energies({&spectrum}, !shifter.binned),
+      [&](double nm) { return spectrum.at(nm) * (spectrum.axis == Axis::energy ? 1 : nm * nm); });
   table.AddConstProperty("WLSTIMECONSTANT" + suffix, shifter.decay_time);
   if (shifter.mean_photons) {
     table.AddConstProperty("WLSMEANNUMBERPHOTONS" + suffix, *shifter.mean_photons);
@@ -141,8 +133,9 @@ PropertiesTable* properties_of(const Geant4Surface& s) {
 G4OpticalSurface* translate_geant4(const std::string& name, const Geant4Surface& s,
                                    const std::string& where) {
   using Type = Geant4Surface::Type;
-  if (s.type == Type::dielectric_dichroic)
+  if (s.type == Type::dielectric_dichroic) {
     refuse_optics(where, "way to take a dichroic table from us");
+  }
   constexpr G4OpticalSurfaceModel models[] = {glisur, unified, LUT, DAVIS, dichroic};
   constexpr G4OpticalSurfaceFinish finishes[] = {
       polished,           polishedfrontpainted, polishedbackpainted, ground,

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 #include <xercesc/dom/DOMElement.hpp>
-
-#include "io/gdml/xml/memory_limit.hpp"
+#include <xercesc/util/FileManagers/PosixFileMgr.hpp>
 
 namespace aktis::gdml {
 
@@ -17,31 +17,25 @@ namespace aktis::gdml {
 std::filesystem::path find_included(const std::string& name, const std::filesystem::path& includer,
                                     const std::string& where);
 
-/// Keeps Xerces initialised.
-class XercesSession {
+/// While it lives, Xerces is initialised, and can open texts in memory as if they were files.
+/// Geant4's parser takes only a path, and a file on disk would outlast a process that is killed.
+class XercesSession : xercesc::PosixFileMgr {
  public:
   XercesSession();
   XercesSession(const XercesSession&) = delete;
   XercesSession& operator=(const XercesSession&) = delete;
-  ~XercesSession();
-};
-
-/// While it lives, Xerces opens these texts as files. Geant4's parser takes only a path, and a file
-/// on disk would outlast a process that is killed. It needs a XercesSession.
-class MemoryFiles {
- public:
-  MemoryFiles();
-  MemoryFiles(const MemoryFiles&) = delete;
-  MemoryFiles& operator=(const MemoryFiles&) = delete;
-  ~MemoryFiles();
+  ~XercesSession() override;
 
   /// Returns the path under which Xerces finds `text`.
-  std::string add(std::string text);
+  std::string add_file(std::string text);
 
  private:
-  class Manager;
+  using PosixFileMgr::fileOpen;
+  xercesc::FileHandle fileOpen(const char* path, bool to_write,
+                               xercesc::MemoryManager* memory) override;
 
-  std::unique_ptr<Manager> manager_;
+  std::map<std::string, std::string> texts_;  ///< by path
+  xercesc::XMLFileMgr* replaced_;
 };
 
 class Element {
@@ -59,24 +53,11 @@ class Element {
   xercesc::DOMElement* element_;
 };
 
-/// A file with its entities expanded. It needs a XercesSession.
-class XmlFile {
- public:
-  /// Adds each file that it reads to `inputs`. Throws InputError.
-  XmlFile(const std::filesystem::path& file, std::vector<std::filesystem::path>& inputs);
-  XmlFile(const XmlFile&) = delete;
-  XmlFile& operator=(const XmlFile&) = delete;
-  ~XmlFile();
-
-  Element root() const;
-  /// The document as XML text, without its DTD and without references to entities.
-  std::string text() const;
-
- private:
-  class Parser;
-
-  XmlMemoryLimit memory_limit_;
-  std::unique_ptr<Parser> parser_;
-};
+/// Reads a file, lets `edit` change its root element, and returns the result as XML text, with the
+/// entities expanded and without a DTD. Adds each file that it reads to `inputs`. It needs a
+/// XercesSession, and throws InputError.
+std::string edited_xml(const std::filesystem::path& file,
+                       std::vector<std::filesystem::path>& inputs,
+                       const std::function<void(Element)>& edit);
 
 }  // namespace aktis::gdml

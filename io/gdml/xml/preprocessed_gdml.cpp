@@ -1,9 +1,7 @@
 #include "io/gdml/xml/preprocessed_gdml.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "core/base/error.hpp"
@@ -14,11 +12,7 @@ namespace aktis::gdml {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::initializer_list<std::string_view>;
-
-bool is_one_of(std::string_view word, Names names) {
-  return std::find(names.begin(), names.end(), word) != names.end();
-}
+using text::is_among;
 
 std::string name_of(const Element& element) {
   return quote(element.attribute("name").value_or(""));
@@ -26,13 +20,6 @@ std::string name_of(const Element& element) {
 
 [[noreturn]] void reject_element(const Element& element, const std::string& cause) {
   throw InputError(element.where(), "this <" + element.tag() + "> " + cause);
-}
-
-void require_child(const Element& element, Names tags) {
-  for (const Element& child : element.children()) {
-    if (is_one_of(child.tag(), tags) || child.tag() == "loop") return;
-  }
-  reject_element(element, fmt::format("needs a <{}>", fmt::join(tags, "> or <")));
 }
 
 void require_nonzero(const Element& element, const char* attribute) {
@@ -45,23 +32,25 @@ void require_nonzero(const Element& element, const char* attribute) {
 
 /// Rejects, with its line, what would crash or hang Geant4's parser, or silently lose a volume.
 void check_element(const Element& element, const std::string& tag) {
-  if (tag == "volume") {
-    require_child(element, {"solidref"});
-    require_child(element, {"materialref"});
-  } else if (is_one_of(tag, {"union", "subtraction", "intersection"})) {
-    require_child(element, {"first"});
-    require_child(element, {"second"});
-  } else if (tag == "physvol") {
-    require_child(element, {"volumeref", "file"});
-  } else if (is_one_of(tag, {"replicavol", "divisionvol", "paramvol", "skinsurface"})) {
-    require_child(element, {"volumeref"});
-  } else if (tag == "multiUnion") {
-    require_child(element, {"multiUnionNode"});
-  } else if (tag == "matrix") {
-    require_nonzero(element, "coldim");
-  } else if (tag == "loop") {
-    require_nonzero(element, "step");
+  // An element with one of the first tags needs a child with one of the second, or a <loop>.
+  constexpr std::pair<const char*, const char*> required_children[] = {
+      {"volume", "solidref"},
+      {"volume", "materialref"},
+      {"union subtraction intersection", "first"},
+      {"union subtraction intersection", "second"},
+      {"physvol", "volumeref file"},
+      {"replicavol divisionvol paramvol skinsurface", "volumeref"},
+      {"multiUnion", "multiUnionNode"}};
+  for (const auto& [parents, wanted] : required_children) {
+    if (!is_among(tag, parents)) continue;
+    bool found = false;
+    for (const Element& child : element.children()) {
+      found = found || is_among(child.tag(), wanted) || child.tag() == "loop";
+    }
+    if (!found) reject_element(element, "needs a <" + text::replaced(wanted, " ", "> or <") + ">");
   }
+  if (tag == "matrix") require_nonzero(element, "coldim");
+  if (tag == "loop") require_nonzero(element, "step");
 }
 
 void warn_of_optics(const Element& element, const std::string& tag, WarningGroups& warning_groups) {
@@ -79,8 +68,9 @@ void warn_of_optics(const Element& element, const std::string& tag, WarningGroup
 }
 
 bool is_finish(const std::string& word) {
-  return is_one_of(word, {"polished", "polishedfrontpainted", "polishedbackpainted", "ground",
-                          "groundfrontpainted", "groundbackpainted"}) ||
+  return is_among(word,
+                  "polished polishedfrontpainted polishedbackpainted ground groundfrontpainted "
+                  "groundbackpainted") ||
          text::to_number(word) || text::ends_with(word, "air") || text::ends_with(word, "glue") ||
          text::ends_with(word, "_LUT");
 }
@@ -94,12 +84,11 @@ void rewrite_surface(Element& surface, WarningGroups& warning_groups) {
     if (!surface.attribute(name)) surface.set(name, value);
   }
   const std::string type = *surface.attribute("type");
-  const bool tabulated = is_one_of(type, {"dielectric_LUT", "2", "dielectric_LUTDAVIS", "3"});
-  const bool dichroic = is_one_of(type, {"dielectric_dichroic", "4"});
+  const bool tabulated = is_among(type, "dielectric_LUT 2 dielectric_LUTDAVIS 3");
+  const bool dichroic = is_among(type, "dielectric_dichroic 4");
   if (tabulated || (dichroic && std::getenv("G4DICHROICDATA") == nullptr)) {
     surface.set("model", "unified");  // the only effect of their own models is to read data files
-  } else if (!dichroic && !is_one_of(type, {"dielectric_metal", "0", "dielectric_dielectric", "1",
-                                            "coated", "7"})) {
+  } else if (!dichroic && !is_among(type, "dielectric_metal 0 dielectric_dielectric 1 coated 7")) {
     warning_groups.add(
         {"gdml-surface-type-unknown", "these types of surface are not optical, or are misspelt"},
         quote(type), name_of(surface));
@@ -112,49 +101,56 @@ void rewrite_surface(Element& surface, WarningGroups& warning_groups) {
         quote(finish), name_of(surface));
   }
   const std::string model = *surface.attribute("model");
-  if (!is_one_of(model,
-                 {"glisur", "0", "unified", "1", "LUT", "2", "DAVIS", "3", "dichroic", "4"})) {
+  if (!is_among(model, "glisur 0 unified 1 LUT 2 DAVIS 3 dichroic 4")) {
     warning_groups.add(
         {"gdml-surface-model-unknown", "Geant4 takes an unknown model of surface for dichroic"},
         quote(model), name_of(surface));
   }
 }
 
+struct GdmlPreprocessor {
+  XercesSession& xerces;
+  std::vector<fs::path>& inputs;
+  WarningGroups& warning_groups;
+  /// The path of each copy, by the original's canonical path; empty while the copy is being made.
+  std::map<fs::path, std::string> copies{};
+
+  std::string copy(const fs::path& file) {
+    std::string edited = edited_xml(file, inputs, [&](Element root) {
+      if (!text::starts_with(root.tag(), "gdml")) {
+        throw InputError(root.where(), "this is not GDML: it begins with <" + root.tag() + ">");
+      }
+      copies[fs::weakly_canonical(file)] = "";
+      visit(root, file);
+    });
+    return copies[fs::weakly_canonical(file)] = xerces.add_file(std::move(edited));
+  }
+
+  void visit(Element& element, const fs::path& file) {
+    const std::string tag = element.tag();
+    check_element(element, tag);
+    warn_of_optics(element, tag, warning_groups);
+    if (tag == "opticalsurface") rewrite_surface(element, warning_groups);
+    if (tag == "file") include_module(element, file);
+    for (Element& child : element.children()) visit(child, file);
+  }
+
+  void include_module(Element& element, const fs::path& file) {
+    const fs::path module =
+        find_included(element.attribute("name").value_or(""), file, element.where());
+    const auto known = copies.find(fs::weakly_canonical(module));
+    if (known != copies.end() && known->second.empty()) {
+      reject_element(element, "includes " + module.string() + ", which leads back to it");
+    }
+    element.set("name", known != copies.end() ? known->second : copy(module));
+  }
+};
+
 }  // namespace
 
-PreprocessedGdml::PreprocessedGdml(const fs::path& file, WarningGroups& warning_groups)
-    : warning_groups_(&warning_groups) {
-  path_ = copy(file);
-}
-
-std::string PreprocessedGdml::copy(const fs::path& file) {
-  const XmlFile xml(file, inputs_);
-  Element root = xml.root();
-  if (!text::starts_with(root.tag(), "gdml")) {
-    throw InputError(root.where(), "this is not GDML: it begins with <" + root.tag() + ">");
-  }
-  std::string& entry = copies_[fs::weakly_canonical(file)];
-  visit(root, file);
-  return entry = files_.add(xml.text());
-}
-
-void PreprocessedGdml::visit(Element& element, const fs::path& file) {
-  const std::string tag = element.tag();
-  check_element(element, tag);
-  warn_of_optics(element, tag, *warning_groups_);
-  if (tag == "opticalsurface") rewrite_surface(element, *warning_groups_);
-  if (tag == "file") include_module(element, file);
-  for (Element& child : element.children()) visit(child, file);
-}
-
-void PreprocessedGdml::include_module(Element& element, const fs::path& file) {
-  const fs::path module =
-      find_included(element.attribute("name").value_or(""), file, element.where());
-  const auto known = copies_.find(fs::weakly_canonical(module));
-  if (known != copies_.end() && known->second.empty()) {
-    reject_element(element, "includes " + module.string() + ", which leads back to it");
-  }
-  element.set("name", known != copies_.end() ? known->second : copy(module));
+std::string preprocess_gdml(const fs::path& file, XercesSession& xerces,
+                            std::vector<fs::path>& inputs, WarningGroups& warning_groups) {
+  return GdmlPreprocessor{xerces, inputs, warning_groups}.copy(file);
 }
 
 }  // namespace aktis::gdml

@@ -4,7 +4,6 @@
 #include <array>
 #include <map>
 
-#include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
 #include "io/images/report/charts.hpp"
 #include "io/images/report/markup.hpp"
@@ -123,7 +122,7 @@ double spacing(const Points& places) {
   return gaps[gaps.size() / 2];
 }
 
-/// Channels that fall on one spot of the page share a dot, with their mean.
+/// Draws a dot for each channel. Those on one spot of the page share a dot, with their mean.
 std::string dots(const MapPanel& panel, const std::vector<double>& values, const ColourScale& scale,
                  const Vec3d& shift, double zoom) {
   constexpr double grain = 2.5;
@@ -135,10 +134,8 @@ std::string dots(const MapPanel& panel, const std::vector<double>& values, const
   std::map<std::pair<double, double>, Dot> spots;
   for (std::size_t i = 0; i < panel.places.size(); ++i) {
     const Vec3d p{shift.x + zoom * panel.places[i].x, shift.y - zoom * panel.places[i].y, 0};
-    Dot& dot = spots
-                   .try_emplace({std::floor(p.x / grain), std::floor(p.y / grain)},
-                                Dot{p, panel.channels[i]})
-                   .first->second;
+    Dot& dot = spots[{std::floor(p.x / grain), std::floor(p.y / grain)}];
+    if (dot.count == 0) dot = {p, panel.channels[i]};
     ++dot.count;
     dot.sum += values[panel.channels[i]];
   }
@@ -149,10 +146,10 @@ std::string dots(const MapPanel& panel, const std::vector<double>& values, const
     const std::string tip =
         fmt::format("channel {}{}: {:.7g}", dot.first,
                     dot.count > 1 ? " and " + grouped(dot.count - 1) + " more" : "", mean);
-    figure += element("circle", radius > grain ? element("title", tip) : "",
-                      attribute("cx", dot.place.x) + attribute("cy", dot.place.y) +
-                          attribute("r", radius) + " fill=\"" +
-                          css_colour(mean > 0 ? scale.paint(mean) : unlit) + '"');
+    figure +=
+        element("circle", radius > grain ? element("title", tip) : "",
+                fmt::format(R"( cx="{:.1f}" cy="{:.1f}" r="{:.1f}" fill="{}")", dot.place.x,
+                            dot.place.y, radius, css_colour(mean > 0 ? scale.paint(mean) : unlit)));
   }
   return figure;
 }
@@ -179,9 +176,8 @@ std::string channel_map_svg(const std::vector<Channel>& channels, const std::vec
   Points points;
   for (const Channel& channel : channels) points.push_back(channel.placement.to_outer({}));
   std::vector<MapPanel> panels = panels_of(points);
-  panels.erase(std::remove_if(panels.begin(), panels.end(),
-                              [](const MapPanel& p) { return p.places.empty(); }),
-               panels.end());
+  const auto is_empty = [](const MapPanel& panel) { return panel.places.empty(); };
+  panels.erase(std::remove_if(panels.begin(), panels.end(), is_empty), panels.end());
   double extent = 1e-9;  // the length in mm that fills the page's width
   for (const MapPanel& panel : panels) {
     const Bounds bounds = bounds_of(panel.places);

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "core/base/format.hpp"
 #include "io/images/report/charts.hpp"
 #include "io/images/report/markup.hpp"
 
@@ -37,14 +36,13 @@ std::string histogram_svg(const Histogram& histogram, const std::string& counted
               label(left - 6, y + 4, "end", format_number(tick, 6));
   }
   for (std::size_t bin = 0; bin < histogram.bins.size(); ++bin) {
-    const double place = static_cast<double>(bin) / size,
-                 tall = height * counts.place(histogram.bins[bin]);
+    const double place = static_cast<double>(bin) / size;
+    const double tall = height * counts.place(histogram.bins[bin]);
+    if (tall == 0) continue;
     const bool spectral = axis.colours == ColourScale::Colours::spectrum;
-    const PackedColour paint =
-        spectral ? axis.paint_at(static_cast<float>(place + 0.5 / size)) : 0x3264cd;
-    if (tall > 0)
-      figure +=
-          rectangle(left + width * place, top + height - tall, width / size + 0.2, tall, paint);
+    figure +=
+        rectangle(left + width * place, top + height - tall, width / size + 0.2, tall,
+                  spectral ? axis.paint_at(static_cast<float>(place + 0.5 / size)) : 0x3264cd);
   }
   for (const double tick : axis.ticks()) {
     const double x = left + width * axis.place(tick);

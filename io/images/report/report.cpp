@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/base/format.hpp"
 #include "io/images/report/charts.hpp"
 #include "io/images/report/markup.hpp"
 #include "io/results/event_light.hpp"
 #include "io/results/stored_summary.hpp"
+#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -40,14 +40,11 @@ std::string overview(const RunReader& run, const StoredSummary& summary) {
 
 std::string fate_row(const std::string& name, std::uint64_t count, double all,
                      const std::string& kind) {
-  const std::string percent =
-      fmt::format("{:.3f}%", all > 0 ? 100 * static_cast<double>(count) / all : 0);
-  const std::string bar = element("div", "", R"( class="bar" style="width:)" + percent + '"');
-  return element("tr",
-                 element("th", escaped(name)) + element("td", grouped(count)) +
-                     element("td", percent) + element("td", bar),
-                 " class=\"" + kind + '"') +
-         '\n';
+  return fmt::format(R"(<tr class="{0}"><th>{1}</th><td>{2}</td><td>{3:.3f}%</td>)"
+                     R"(<td><div class="bar" style="width:{3:.3f}%"></div></td></tr>)"
+                     "\n",
+                     kind, escaped(name), grouped(count),
+                     all > 0 ? 100 * static_cast<double>(count) / all : 0);
 }
 
 std::string fate_table(const StoredSummary& summary) {
@@ -55,9 +52,7 @@ std::string fate_table(const StoredSummary& summary) {
   for (const NamedCount& fate : summary.fates) all += static_cast<double>(fate.count);
   std::string rows;
   for (const auto& [fate, count] : summary.fates) {
-    std::string name = fate;
-    std::replace(name.begin(), name.end(), '_', ' ');
-    rows += fate_row(name, count, all, "fate");
+    rows += fate_row(text::replaced(fate, "_", " "), count, all, "fate");
     std::vector<NamedCount> parts = fate == "detected"           ? summary.by_solid
                                     : fate == "surface_absorbed" ? summary.by_surface
                                     : fate == "bulk_absorbed"    ? summary.by_material
@@ -87,11 +82,12 @@ Histogram empty_histogram(const RunReader& run, const std::string& column, Colou
     }
   });
   std::sort(sample.begin(), sample.end());
-  if (tail > 0)
-    highest = sample[static_cast<std::size_t>((1 - tail) * static_cast<double>(sample.size()))];
-  const bool one_line = highest - lowest <= 1e-9 * std::abs(lowest) + 1e-9;
-  const double width = round_step(one_line ? 1 + 1e-9 * std::abs(lowest) : (highest - lowest) / 45);
-  const double spare = one_line ? 10 : 0, first = std::floor(lowest / width) - spare;
+  const double kept = (1 - tail) * static_cast<double>(sample.size());
+  if (tail > 0) highest = sample[static_cast<std::size_t>(kept)];
+  const bool one_value = highest - lowest <= 1e-9 * std::abs(lowest) + 1e-9;
+  const double width =
+      round_step(one_value ? 1 + 1e-9 * std::abs(lowest) : (highest - lowest) / 45);
+  const double spare = one_value ? 10 : 0, first = std::floor(lowest / width) - spare;
   const double bins = std::floor(highest / width) + spare + 1 - first;
   axis.lower = first * width;
   axis.upper = (first + bins) * width;
@@ -134,8 +130,8 @@ std::string channel_map(const RunReader& run) {
   const std::vector<Channel>& channels = run.index_names().channels;
   if (channels.empty()) return note("The detector has no channels.");
   for (const Channel& channel : channels) {
-    if (!(norm(channel.placement.to_outer({})) < 1e30))
-      run.file().fail("channels/position is damaged");
+    const double distance = norm(channel.placement.to_outer({}));
+    if (!(distance < 1e30)) run.file().fail("channels/position is damaged");
   }
   std::optional<ChannelLight> light;
   if (run.file().has("channels/hits")) {

@@ -61,7 +61,7 @@ std::multimap<std::string, Json> optics_in_use(const Detector& detector) {
 /// Numbers are rounded, so that the last bits of another machine's libraries do not count.
 class DetectorHasher {
  public:
-  explicit DetectorHasher(const Detector& detector) : detector_(&detector) {}
+  explicit DetectorHasher(const Detector& detector) : detector_(detector) {}
 
   template <class... T>
   void operator()(const T&... values) {
@@ -117,29 +117,29 @@ class DetectorHasher {
   }
 
   void put(const Mesh& mesh) { (*this)(mesh.vertices, mesh.triangles); }
-  void put(const PartUse& use) { put(detector_->parts[use.part].name); }
+  void put(const PartUse& use) { put(detector_.parts[use.part].name); }
   void put(const Solid& solid) {
     put(shapes[solid.shape]);
-    put_name(detector_->materials, solid.inside);
-    put_name(detector_->materials, solid.outside);
-    put_name(detector_->surfaces, solid.surface);
+    put_name(detector_.materials, solid.inside);
+    put_name(detector_.materials, solid.outside);
+    put_name(detector_.surfaces, solid.surface);
   }
   void put(const LogicalVolume& volume) {
     (*this)(volume.shape ? shapes[*volume.shape] : 0, volume.shape_placement, volume.daughters);
-    put_name(detector_->materials, volume.material);
-    put_name(detector_->surfaces, volume.skin);
-    put_name(detector_->surfaces, volume.sensor);
+    put_name(detector_.materials, volume.material);
+    put_name(detector_.surfaces, volume.skin);
+    put_name(detector_.surfaces, volume.sensor);
   }
   void put(const PhysicalVolume& volume) {
     put(volume.copies);
-    put_name(detector_->surfaces, volume.sensor);
+    put_name(detector_.surfaces, volume.sensor);
   }
   void put(const Border& border) {
     (*this)(border.from, border.to);
-    put_name(detector_->surfaces, border.surface);
+    put_name(detector_.surfaces, border.surface);
   }
 
-  const Detector* detector_;
+  const Detector& detector_;
   Crc64 crc_;
 };
 

@@ -166,8 +166,8 @@ SparseRows<float> MapReader::sparse(const std::string& group, std::uint64_t firs
   for (std::size_t row = 0; row < count; ++row) {
     for (std::uint64_t i = rows.indptr[row]; i < rows.indptr[row + 1]; ++i) {
       const bool ascends = i == rows.indptr[row] || rows.indices[i - 1] < rows.indices[i];
-      if (ascends && rows.indices[i] < columns && rows.data[i] >= 0 && rows.data[i] < 1e30F)
-        continue;
+      const bool in_range = rows.indices[i] < columns && rows.data[i] >= 0 && rows.data[i] < 1e30F;
+      if (ascends && in_range) continue;
       file_.fail(fmt::format(
           "/{}, row {}: indices must ascend below {}, and data be finite and not negative", group,
           first + row, columns));

@@ -15,33 +15,28 @@
 #include "io/tables/header/header.hpp"
 
 namespace aktis {
-namespace {
-
-void check_signal_column(const std::string& name, const std::string& column,
-                         const std::vector<double>& values, std::size_t rows, double lower,
-                         double upper, bool whole) {
-  const std::string path = "/signals/" + column;
-  if (values.size() != rows) throw InputError(name, path + " and /signals/event differ in length");
-  for (std::size_t row = 0; row < rows; ++row) {
-    const double value = values[row];
-    if (value >= lower && value <= upper && (!whole || value == std::floor(value))) continue;
-    throw InputError(
-        name, fmt::format("{}, row {}: expected a {}number from {:g} to {:g}, found {:g}", path,
-                          row, whole ? "whole " : "", lower, upper, value));
-  }
-}
-
-}  // namespace
 
 std::vector<ObservedEvent> observed_events(const std::string& name, const SignalColumns& signals,
                                            std::uint32_t channels) {
-  const std::vector<double>&event = signals.event, &channel = signals.channel;
+  const std::vector<double>& event = signals.event;
+  const std::vector<double>& channel = signals.channel;
   const std::size_t rows = event.size();
-  check_signal_column(name, "event", event, rows, 0, limits::events, true);
-  check_signal_column(name, "channel", channel, rows, 0, channels - 1.0, true);
-  check_signal_column(name, "time", signals.time, rows, -100 * limits::time, 100 * limits::time,
-                      false);
-  check_signal_column(name, "charge", signals.charge, rows, -limits::charge, limits::charge, false);
+  const auto check = [&](const std::string& path, const std::vector<double>& values, double lower,
+                         double upper, bool whole) {
+    if (values.size() != rows)
+      throw InputError(name, path + " and /signals/event differ in length");
+    for (std::size_t row = 0; row < rows; ++row) {
+      const double value = values[row];
+      if (value >= lower && value <= upper && (!whole || value == std::floor(value))) continue;
+      throw InputError(
+          name, fmt::format("{}, row {}: expected a {}number from {:g} to {:g}, found {:g}", path,
+                            row, whole ? "whole " : "", lower, upper, value));
+    }
+  };
+  check("/signals/event", event, 0, limits::events, true);
+  check("/signals/channel", channel, 0, channels - 1.0, true);
+  check("/signals/time", signals.time, -100 * limits::time, 100 * limits::time, false);
+  check("/signals/charge", signals.charge, -limits::charge, limits::charge, false);
 
   std::vector<std::size_t> order(rows);
   std::iota(order.begin(), order.end(), std::size_t{0});

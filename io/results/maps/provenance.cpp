@@ -35,8 +35,7 @@ Json detector_keys(const Json& config) {
   return detector;
 }
 
-/// The canonical path of each file that a string in `json` names, by the JSON pointer of the
-/// string.
+/// The canonical path of each file that a string in `json` names, by that string's JSON pointer.
 std::map<std::string, fs::path> named_files(const Json& json, const Config& config) {
   std::map<std::string, fs::path> files;
   const Json leaves = json.flatten();
@@ -84,10 +83,10 @@ Hashes hashes_of(const Detector& detector) {
 
 /// The first key of `own` that `other` lacks or gives another hash; empty if there is none.
 std::string first_change(const Hashes& own, const Hashes& other) {
-  const auto changed = std::find_if(own.begin(), own.end(), [&](const auto& entry) {
-    return other.count(entry.first) == 0 || other.at(entry.first) != entry.second;
-  });
-  return changed == own.end() ? "" : changed->first;
+  for (const auto& [key, hash] : own) {
+    if (other.count(key) == 0 || other.at(key) != hash) return key;
+  }
+  return "";
 }
 
 /// Whether a mesh or a table of placements was given in memory.
@@ -140,54 +139,36 @@ std::string provenance_of(const Config& config, const Detector& detector, const 
       .dump();
 }
 
-struct MapProvenance::Stored {
-  Json detector;
-  std::string wavelength;  ///< JSON
-  std::optional<std::string> medium;
-  std::string velocity;
-  std::uint32_t max_steps = 0;
-  double stopped = 0;  ///< the share of the photons that reached that limit
-  // The rest comes from the provenance, and is empty without one.
-  std::string version;
-  Hashes hashes, files;
-  Quantiles spectrum;
-};
-
-MapProvenance::MapProvenance(const std::string& name, const MapFileHeader& header)
-    : stored_(std::make_unique<Stored>()) {
+MapProvenance::MapProvenance(const std::string& name, const MapFileHeader& header) {
   try {
     config::Document document(name + ": /config", header.config);
     const Json& config = document.root();
     const Json summary = Json::parse(header.summary);
     const Json &map = config.at("map"), &run = config.at("run");
-    stored_->detector = detector_keys(config);
-    stored_->wavelength = Json{{"wavelength", map.value("wavelength", Json())}}.dump();
-    if (map.contains("medium")) stored_->medium = map["medium"].get<std::string>();
-    stored_->velocity = run.at("velocity").get<std::string>();
-    stored_->max_steps = run.at("max_steps").get<std::uint32_t>();
-    stored_->stopped = summary.at("fates").at("step_limit").get<double>() /
-                       std::max(summary.at("photons").get<double>(), 1.0);
+    detector_ = detector_keys(config).dump();
+    wavelength_ = Json{{"wavelength", map.value("wavelength", Json())}}.dump();
+    if (map.contains("medium")) medium_ = map["medium"].get<std::string>();
+    velocity_ = run.at("velocity").get<std::string>();
+    max_steps_ = run.at("max_steps").get<std::uint32_t>();
+    stopped_ = summary.at("fates").at("step_limit").get<double>() /
+               std::max(summary.at("photons").get<double>(), 1.0);
     if (header.provenance.empty()) return;
     const Json provenance = Json::parse(header.provenance);
-    provenance.at("version").get_to(stored_->version);
-    provenance.at("detector").get_to(stored_->hashes);
-    provenance.at("files").get_to(stored_->files);
-    provenance.at("wavelengths").get_to(stored_->spectrum);
+    provenance.at("version").get_to(version_);
+    provenance.at("detector").get_to(hashes_);
+    provenance.at("files").get_to(files_);
+    provenance.at("wavelengths").get_to(spectrum_);
   } catch (const Json::exception& error) {
     throw InputError(name, std::string("its /config, /summary or /provenance is damaged: ") +
                                printable(error.what()));
   }
 }
 
-MapProvenance::~MapProvenance() = default;
-
-std::optional<std::string> MapProvenance::medium() const { return stored_->medium; }
-
 Quantiles MapProvenance::spectrum(const Config& config) const {
-  if (stored_->spectrum.size() >= 2) return stored_->spectrum;
+  if (spectrum_.size() >= 2) return spectrum_;
   try {
     Warnings known;
-    config::Document document("", stored_->wavelength);
+    config::Document document("", wavelength_);
     config::Context context(config.inputs.at(0), known);
     return quantiles_of(config::read_wavelength(config::Node(document).at("wavelength"), context));
   } catch (const InputError&) {
@@ -198,13 +179,12 @@ Quantiles MapProvenance::spectrum(const Config& config) const {
 std::string MapProvenance::difference(const Config& config, const Detector& detector,
                                       bool timed) const {
   const std::uint32_t limit = config.run.max_steps;
-  if (limit < stored_->max_steps ||
-      (limit > stored_->max_steps && stored_->stopped > negligible_share)) {
-    return fmt::format("/run/max_steps is {}, not {}", limit, stored_->max_steps);
+  if (limit < max_steps_ || (limit > max_steps_ && stopped_ > negligible_share)) {
+    return fmt::format("/run/max_steps is {}, not {}", limit, max_steps_);
   }
   const std::string velocity = config.run.velocity == Velocity::group ? "group" : "phase";
-  if (timed && velocity != stored_->velocity && !dispersive_ranges(detector).empty()) {
-    return fmt::format("/run/velocity is {}, not {}", quote(velocity), quote(stored_->velocity));
+  if (timed && velocity != velocity_ && !dispersive_ranges(detector).empty()) {
+    return fmt::format("/run/velocity is {}, not {}", quote(velocity), quote(velocity_));
   }
   return detector_difference(config, detector);
 }
@@ -213,12 +193,12 @@ std::string MapProvenance::difference(const Config& config, const Detector& dete
 /// version may build other meshes from the same input, so for its maps the input decides.
 std::string MapProvenance::detector_difference(const Config& config,
                                                const Detector& detector) const {
-  const bool has_hashes = !stored_->hashes.empty();
-  const std::string part = has_hashes ? first_change(hashes_of(detector), stored_->hashes) : "";
+  const bool has_hashes = !hashes_.empty();
+  const std::string part = has_hashes ? first_change(hashes_of(detector), hashes_) : "";
   if (has_hashes && part.empty()) return "";
 
   const Json own = detector_keys(Json::parse(config.resolved));
-  Json mapped = stored_->detector;
+  Json mapped = Json::parse(detector_);
   if (const std::string liquid = has_hashes ? "" : builtin_noble_liquid(mapped); !liquid.empty()) {
     return "the built-in " + liquid + " had another Rayleigh length in Aktis 0.1";
   }
@@ -226,20 +206,20 @@ std::string MapProvenance::detector_difference(const Config& config,
   for (const auto& [key, hash] : files) {
     const bool is_named = key.front() == '/';
     const Json name = is_named ? own.at(Pointer(key)) : Json(key);
-    const auto old = stored_->files.find(key);
-    if (old != stored_->files.end() && old->second != hash) {
+    const auto old = files_.find(key);
+    if (old != files_.end() && old->second != hash) {
       return "the file " + name.dump() + (is_named ? " at " + key : "") + " has other contents";
     }
     if (!is_named || !mapped.contains(Pointer(key))) continue;
     // The map may name the same file by another path. Without a hash, equal file names must do.
     Json& old_name = mapped[Pointer(key)];
-    if (old != stored_->files.end() ||
+    if (old != files_.end() ||
         (old_name.is_string() && fs::path(old_name.get<std::string>()).filename() ==
                                      fs::path(name.get<std::string>()).filename())) {
       old_name = name;
     }
   }
-  const bool is_other_version = stored_->version != program_version();
+  const bool is_other_version = version_ != program_version();
   const std::string change = config::detector_difference(own.dump(), mapped.dump());
   if (!change.empty()) return is_other_version && reads_as(mapped, config, detector) ? "" : change;
   if (!has_hashes || (is_other_version && !has_memory_inputs(own, files))) return "";

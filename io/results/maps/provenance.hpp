@@ -1,7 +1,7 @@
 // What a map was made from, and whether a config still describes that.
 #pragma once
 
-#include <memory>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -20,10 +20,9 @@ class MapProvenance {
  public:
   /// Throws InputError, with the map's `name`, if the header is damaged.
   MapProvenance(const std::string& name, const MapFileHeader& header);
-  ~MapProvenance();
 
-  /// The name of the material in which its photons started, if that was given.
-  std::optional<std::string> medium() const;
+  /// The name of the material in which the map's photons started, if that was given.
+  std::optional<std::string> medium() const { return medium_; }
   /// The spectrum of the map's photons. Without a provenance it is read from the map's config, and
   /// is empty if that names a file that is not found from the folder of `config`.
   Quantiles spectrum(const Config& config) const;
@@ -34,11 +33,17 @@ class MapProvenance {
   std::string difference(const Config& config, const Detector& detector, bool timed) const;
 
  private:
-  struct Stored;
-
   std::string detector_difference(const Config& config, const Detector& detector) const;
 
-  std::unique_ptr<Stored> stored_;
+  std::string detector_, wavelength_;  ///< JSON, from the map's config
+  std::optional<std::string> medium_;
+  std::string velocity_;
+  std::uint32_t max_steps_ = 0;
+  double stopped_ = 0;  ///< the share of the photons that reached that limit
+  // The rest comes from the provenance, and is empty without one.
+  std::string version_;
+  std::map<std::string, std::string> hashes_, files_;
+  Quantiles spectrum_;
 };
 
 }  // namespace aktis
