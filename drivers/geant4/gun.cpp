@@ -6,6 +6,7 @@
 #include <G4Event.hh>
 #include <G4LogicalVolume.hh>
 #include <G4LossTableManager.hh>
+#include <G4Neutron.hh>
 #include <G4NistManager.hh>
 #include <G4ParticleTable.hh>
 #include <G4RandomDirection.hh>
@@ -79,7 +80,17 @@ class GunActions : public UserActions {
   }
 
   void observe(const G4Step& step, bool /*stuck*/) override {
-    nuclear_.add(step);
+    // The one hadronic process is muon capture. Its products do not count towards the limit on
+    // nuclear interactions, which would refuse every mu- that stops.
+    G4Track& track = *step.GetTrack();
+    const G4VProcess* creator = track.GetCreatorProcess();
+    if (creator == nullptr || creator->GetProcessType() != fHadronic) {
+      nuclear_.add(step);
+    } else if (track.GetDefinition() == G4Neutron::Definition()) {
+      ++capture_neutrons;
+      track.SetTrackStatus(fKillTrackAndSecondaries);
+      return;
+    }
     const std::uint32_t medium = medium_of(step.GetPreStepPoint()->GetMaterial());
     const Material* material = medium == none ? nullptr : &detector_->materials[medium];
     const bool radiates = step.GetPreStepPoint()->GetCharge() != 0 && step.GetStepLength() > 0 &&
@@ -99,6 +110,7 @@ class GunActions : public UserActions {
   }
 
   std::vector<ParticleStep> rows;
+  std::uint64_t capture_neutrons = 0;  ///< emitted by nuclei that captured a mu-, and not tracked
 
  private:
   /// The detector's material of that name. It is `none` unless exactly one has the name, and the
@@ -205,6 +217,13 @@ Source fire_gun(const Config& config, std::uint32_t index, Warnings& warnings) {
                      index);
   run_manager.run(static_cast<std::uint32_t>(config.run.events), actions, warnings);
   check_nuclear_share(source, actions.nuclear_share(), warnings);
+  if (actions.capture_neutrons > 0) {
+    warnings.push_back(
+        {"gun-capture-neutrons", place_of_key(source, "particle"),
+         fmt::format("nuclei that captured a mu- emitted {}. The gun does not track neutrons, so "
+                     "the light of their recoils and captures is missing.",
+                     counted(actions.capture_neutrons, "neutron"))});
+  }
   const auto rows = std::make_shared<const std::vector<ParticleStep>>(std::move(actions.rows));
   return make_source(source.where,
                      Steps{rows, config.run.events, gun.cherenkov, gun.scintillation});

@@ -1,4 +1,4 @@
-// The particle gun has no hadronic physics. This estimates how much that leaves out.
+// The particle gun has no hadronic physics but muon capture. This estimates what that leaves out.
 #pragma once
 
 #include <G4Material.hh>
@@ -10,8 +10,7 @@
 namespace aktis::geant4 {
 
 /// Nuclear interactions per mm, from the geometric cross section of two overlapping spheres,
-/// pi r0^2 (A^(1/3) + B^(1/3) - overlap)^2. That is 0.4 barn for a proton on oxygen, and 2.1 on
-/// lead.
+/// pi r0^2 (A^(1/3) + B^(1/3) - overlap)^2: 0.4 barn for a proton on oxygen, and 2.1 on lead.
 inline double nuclear_interactions_per_length(const G4Material& material, int projectile_nucleons) {
   constexpr double r0 = 1.35 * CLHEP::fermi, overlap = 0.83;
   double sum = 0;

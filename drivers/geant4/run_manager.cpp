@@ -11,8 +11,11 @@
 #include <G4EnvironmentUtils.hh>
 #include <G4GeometryManager.hh>
 #include <G4LogicalVolume.hh>
+#include <G4MuonMinus.hh>
+#include <G4MuonMinusCapture.hh>
 #include <G4NistManager.hh>
 #include <G4PVPlacement.hh>
+#include <G4ProcessManager.hh>
 #include <G4RunManager.hh>
 #include <G4UserSteppingAction.hh>
 #include <G4VModularPhysicsList.hh>
@@ -43,6 +46,14 @@ void require_data(const char* variable, const std::string& name) {
                       variable));
 }
 
+/// A mu- that stops falls into an atom, where it either decays or is captured by the nucleus.
+struct MuonCapturePhysics : G4VPhysicsConstructor {
+  void ConstructParticle() override {}
+  void ConstructProcess() override {
+    G4MuonMinus::Definition()->GetProcessManager()->AddRestProcess(new G4MuonMinusCapture);
+  }
+};
+
 G4VUserPhysicsList* physics_list(Physics physics, PhotonProcesses& photons) {
   auto* list = new G4VModularPhysicsList;
   list->SetVerboseLevel(0);
@@ -50,6 +61,7 @@ G4VUserPhysicsList* physics_list(Physics physics, PhotonProcesses& photons) {
   if (physics == Physics::charged) {
     list->RegisterPhysics(new G4EmStandardPhysics(0));
     list->RegisterPhysics(new G4DecayPhysics(0));
+    list->RegisterPhysics(new MuonCapturePhysics);
     // Light is made along straight steps, so speed and direction must change little over one.
     G4EmParameters::Instance()->SetStepFunction(0.1, 0.1 * CLHEP::mm);
     G4EmParameters::Instance()->SetStepFunctionMuHad(0.1, 0.1 * CLHEP::mm);

@@ -28,7 +28,9 @@ class UserActions {
 
 enum class Physics {
   optical,
-  charged,  ///< also decays and the standard electromagnetic processes, which make no light
+  /// Also decays, the capture of a mu- at rest, and the standard electromagnetic processes. None
+  /// of these makes optical photons.
+  charged,
 };
 
 /// Geant4 cannot be started twice, so a process has one RunManager, and keeps it until it exits.

@@ -1,6 +1,11 @@
 // Small GDML scenes and particle guns, run through the program. These need Geant4.
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "io/hdf5/reader.hpp"
 #include "tests/support/program/shell_process.hpp"
 
 namespace aktis {
@@ -90,7 +95,8 @@ TEST_F(Scenes, AWrongNumberOfIdsListsTheChannelsByName) {
               HasSubstr(R"(2 channels: 1 of "core", 1 of "layer")"));
 }
 
-// The gun has no hadronic physics, and must refuse where that would change the light.
+// The gun has no hadronic physics but muon capture, and must refuse where that would change the
+// light.
 test::Finished fire_into_water(const std::string& particle, const std::string& energy) {
   const test::ScratchFolder folder;
   folder.write("c.json", R"({"materials": {"water": {"refractive_index": 1.33}},
@@ -124,6 +130,54 @@ TEST(HadronGun, WarnsOfASmallShare) {
   const test::Finished done = fire_into_water("proton", "15");
   EXPECT_EQ(done.status, 0) << done.err;
   EXPECT_THAT(done.err, HasSubstr("would have nuclear interactions"));
+}
+
+struct StoppedMuons {
+  double decayed = 0;    ///< the share that gave an electron or a positron above 10 MeV
+  double mean_time = 0;  ///< of an event's last step, in ns
+  std::string warnings;
+};
+
+StoppedMuons stop_in_argon(const std::string& particle) {
+  constexpr int events = 400;
+  const test::ScratchFolder folder;
+  folder.write("c.json", R"({"materials": {"argon": {"refractive_index": 1.23}},
+    "geometry": {"world": "argon", "items": []}, "run": {"events": )" +
+                             std::to_string(events) + R"(},
+    "sources": [{"type": "particle", "material": "G4_lAr", "position": [0, 0, 0], "energy": 1,
+                 "particle": ")" +
+                             particle + R"("}]})");
+  const test::Finished done = test::ShellProcess(folder, "aktis steps c.json -o steps.h5").wait();
+  EXPECT_EQ(done.status, 0) << done.err;
+  const hdf5::Reader file(folder / "steps.h5");
+  const auto event = file.column<std::uint32_t>("steps/event");
+  const auto code = file.column<std::int32_t>("steps/particle");
+  const auto energy = file.column<double>("steps/kinetic_energy");
+  const auto time = file.column<double>("steps/t1");
+  std::set<std::uint32_t> decays;
+  std::vector<double> last_times(events);
+  for (std::size_t i = 0; i < event.size(); ++i) {
+    if (std::abs(code[i]) == 11 && energy[i] > 10) decays.insert(event[i]);
+    last_times.at(event[i]) = std::max(last_times.at(event[i]), time[i]);
+  }
+  return {static_cast<double>(decays.size()) / events,
+          std::accumulate(last_times.begin(), last_times.end(), 0.0) / events, done.err};
+}
+
+// Capture competes with decay, so it shortens the life of 2197 ns by the share that is captured.
+// The tolerances are four standard deviations.
+TEST(MuonGun, ArgonCapturesThreeQuartersOfTheNegativeMuons) {
+  const StoppedMuons muons = stop_in_argon("mu-");
+  EXPECT_NEAR(muons.decayed, 0.25, 0.09);
+  EXPECT_NEAR(muons.mean_time, 0.25 * 2197, 110);
+  EXPECT_THAT(muons.warnings, HasSubstr("does not track neutrons"));
+}
+
+TEST(MuonGun, PositiveMuonsAllDecay) {
+  const StoppedMuons muons = stop_in_argon("mu+");
+  EXPECT_GT(muons.decayed, 0.96);
+  EXPECT_NEAR(muons.mean_time, 2197, 440);
+  EXPECT_THAT(muons.warnings, Not(HasSubstr("neutron")));
 }
 
 }  // namespace
