@@ -9,10 +9,11 @@ function(aktis_glob variable)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
-# With CMAKE_UNITY_BUILD, which halves the time of a whole build, the target's files of each folder
-# are compiled as one. So names in anonymous namespaces must differ within a folder.
+# A unity build compiles the target's files of each folder as one, which halves the time of a whole
+# build. So names in anonymous namespaces must differ within a folder.
+option(AKTIS_UNITY_BUILD "Compile the files of each folder as one" ON)
 function(aktis_group_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${AKTIS_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources EXCLUDE REGEX "\\.kokkos\\.cpp$")
   foreach(file IN LISTS sources)

@@ -12,8 +12,7 @@ trap 'rm -rf "$away"' EXIT
 cd "$away"
 
 # The options that reach every file. Geant4 and MPI stay off, as they are for most users of pip.
-shared='CMAKE_CXX_COMPILER|CMAKE_CXX_COMPILER_LAUNCHER|Kokkos(Kernels)?_DIR'
-shared+='|AKTIS_WARNINGS_AS_ERRORS|CMAKE_UNITY_BUILD'
+shared='CMAKE_CXX_COMPILER|CMAKE_CXX_COMPILER_LAUNCHER|Kokkos(Kernels)?_DIR|AKTIS_WARNINGS_AS_ERRORS'
 CMAKE_ARGS=$(sed -nE "s/^($shared):[A-Z]+=(.+)/-D\1=\3/p" "$build/CMakeCache.txt" | paste -sd ' ' -)
 # ccache then sees the same relative paths as in BUILD.
 export CMAKE_ARGS SKBUILD_BUILD_DIR=build/wheel CCACHE_BASEDIR=$away CCACHE_NOHASHDIR=1 TMPDIR=$away
