@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BELOW_DRIVERS = {"core", "geometry", "backends", "io"}
-BELOW_FRONT_ENDS = BELOW_DRIVERS | {"drivers/parallel", "drivers/geant4", "drivers/app"}
+BELOW_FRONT_ENDS = BELOW_DRIVERS | {"drivers/geant4", "drivers/app"}
 
 # What each layer may include, besides itself. A file belongs to the longest folder that holds it.
 LAYERS: dict[str, set[str]] = {
@@ -16,9 +16,9 @@ LAYERS: dict[str, set[str]] = {
     "backends": {"core", "geometry"},
     "io": {"core", "geometry"},
     "drivers/geant4": BELOW_DRIVERS,
-    "drivers/parallel": BELOW_DRIVERS,
     "drivers/app": BELOW_FRONT_ENDS,
-    "drivers/cli": BELOW_FRONT_ENDS,
+    "drivers/parallel": BELOW_FRONT_ENDS,
+    "drivers/cli": BELOW_FRONT_ENDS | {"drivers/parallel"},
     "drivers/library": BELOW_FRONT_ENDS,
     "drivers/python": BELOW_FRONT_ENDS,
     "drivers/geant4/offload": BELOW_FRONT_ENDS,
