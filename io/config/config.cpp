@@ -1,16 +1,10 @@
 #include "io/config/config.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
-#include <limits>
 
-#include "io/config/context.hpp"
-#include "io/config/geometry/items.hpp"
-#include "io/config/map_sections.hpp"
+#include "core/model/light_map.hpp"
 #include "io/config/optics/table_coverage.hpp"
-#include "io/config/optics/unused_efficiency.hpp"
-#include "io/config/readout.hpp"
+#include "io/config/sections.hpp"
 #include "io/config/sources.hpp"
 #include "io/text/read_file.hpp"
 
@@ -20,18 +14,9 @@ namespace {
 using config::Node;
 
 constexpr std::uint64_t newest_format = 1;
-constexpr std::uint64_t any_count = std::numeric_limits<std::uint64_t>::max();
 
 constexpr std::array<std::pair<std::string_view, Velocity>, 2> velocities{
     {{"group", Velocity::group}, {"phase", Velocity::phase}}};
-
-void check_format(const Node& node) {
-  if (node.count(1, any_count) <= newest_format) return;
-  node.fail(
-      fmt::format("this config has format {}, but this version of Aktis reads format {}; "
-                  "use a newer Aktis",
-                  node.text(), newest_format));
-}
 
 RunSettings read_run(const Node& node) {
   node.allow({"events", "seed", "max_steps", "max_lost_fraction", "velocity", "weighted", "batch"});
@@ -40,7 +25,7 @@ RunSettings read_run(const Node& node) {
     return node.at(key, std::to_string(fallback)).count(least, most);
   };
   RunSettings run;
-  run.seed = count("seed", run.seed, 0, any_count);
+  run.seed = count("seed", run.seed, 0, UINT64_MAX);
   run.max_steps = static_cast<std::uint32_t>(count("max_steps", run.max_steps, 1, limits::steps));
   run.max_lost_fraction =
       node.at("max_lost_fraction", format_number(run.max_lost_fraction)).number({0, 1});
@@ -48,19 +33,6 @@ RunSettings read_run(const Node& node) {
   run.weighted = node.at("weighted", "false").boolean();
   run.batch = count("batch", run.batch, 0, limits::batch);
   return run;
-}
-
-void read_sensors(const Node& root, config::Context& context, Config& result) {
-  if (const auto ids = root.find("channel_ids")) {
-    result.channel_ids = config::read_channel_ids(*ids, context);
-  }
-  const auto readout = root.find("readout");
-  if (!readout) return;
-  result.readout = config::read_readout(*readout, context);
-  if (result.run.weighted) {
-    readout->fail(
-        "a photoelectron cannot be made of a weighted photon; set /run/weighted to false");
-  }
 }
 
 void read_output(const Node& node, const config::Context& context, Config& result) {
@@ -116,7 +88,13 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
 
 Config config::read_sections(Document& document, Context& context) {
   const Node root(document);
-  check_format(root.at("format", "1"));  // first, since a newer format has keys unknown here
+  // The format comes first, since a newer one has keys that are unknown here.
+  if (const Node format = root.at("format", "1"); format.count(1, UINT64_MAX) > newest_format) {
+    format.fail(
+        "this config has format {}, but this version of Aktis reads format {}; "
+        "use a newer Aktis",
+        format.text(), newest_format);
+  }
   root.allow({"$schema", "format", "materials", "surfaces", "parts", "geometry", "sources", "run",
               "readout", "channel_ids", "output", "map", "pdf"});
   if (const auto schema = root.find("$schema")) schema->name();
@@ -124,15 +102,21 @@ Config config::read_sections(Document& document, Context& context) {
   Warnings& warnings = context.warnings();
   Config result;
   result.run = read_run(root.at("run", "{}"));
-  read_sensors(root, context, result);
+  if (const auto ids = root.find("channel_ids"))
+    result.channel_ids = read_channel_ids(*ids, context);
+  if (const auto readout = root.find("readout")) result.readout = read_readout(*readout, context);
+  if (result.run.weighted) {
+    root.forbid("readout",
+                "a photoelectron cannot be made of a weighted photon; set /run/weighted to false");
+  }
   read_output(root.at("output", "{}"), context, result);
-  result.detector = config::read_detector(root, context);
-  result.sources = config::read_sources(root.at("sources", "[]"), result.detector, context);
+  result.detector = read_detector(root, context);
+  result.sources = read_sources(root.at("sources", "[]"), result.detector, context);
   refuse_guns_after_moves(root.at("geometry"), result.sources);
-  result.run.events = config::read_events(root, result.sources, warnings);
-  result.maps = config::read_map_sections(root, result.detector, context);
-  config::warn_of_light_outside_tables(root.place(), result.detector, result.sources, warnings);
-  config::warn_of_unused_efficiencies(root.place(), result.detector, warnings);
+  result.run.events = read_events(root, result.sources, warnings);
+  result.maps = std::make_shared<MapSections>(read_map_sections(root, result.detector, context));
+  warn_of_light_outside_tables(root.place(), result.detector, result.sources, warnings);
+  warn_of_unused_efficiencies(root.place(), result.detector, warnings);
   result.resolved = document.text();
   result.inputs = context.inputs();
   result.mesh_units = std::move(context.mesh_units);

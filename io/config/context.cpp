@@ -1,21 +1,13 @@
 #include "io/config/context.hpp"
 
-#include <fmt/format.h>
-
-#include <limits>
 #include <system_error>
+
+#include "io/tables/table.hpp"
 
 namespace aktis::config {
 namespace {
 
-constexpr Range any_number{-std::numeric_limits<double>::max(), std::numeric_limits<double>::max()};
 constexpr std::uint64_t last_index = 1'000'000;  // of a column or a block
-
-std::vector<double> numbers(const Node& list) {
-  std::vector<double> result;
-  for (const Node& element : list.list()) result.push_back(element.number(any_number));
-  return result;
-}
 
 Unit read_value_unit(const Node& node, Quantity quantity) {
   const Unit unit = read_unit(node, "unit", {value_unit_names.begin(), value_unit_names.end()});
@@ -48,8 +40,8 @@ CurveFormat curve_format(const Node& node, Quantity quantity) {
 
 Curve listed_curve(const Node& node, Quantity quantity, Warnings& warnings) {
   node.allow({"wavelength", "value", "axis", "unit"});
-  const std::vector<double> x = numbers(node.at("wavelength"));
-  const std::vector<double> y = numbers(node.at("value"));
+  const std::vector<double> x = node.at("wavelength").numbers(any_number);
+  const std::vector<double> y = node.at("value").numbers(any_number);
   const CurveFormat format = curve_format(node, quantity);
   try {
     return inline_curve(x, y, node.place(), format, quantity, warnings);
@@ -61,8 +53,6 @@ Curve listed_curve(const Node& node, Quantity quantity, Warnings& warnings) {
 
 }  // namespace
 
-std::filesystem::path Context::input(const Node& name) { return add_input(path(name)); }
-
 std::filesystem::path Context::add_input(const std::filesystem::path& file) {
   std::error_code error;  // the file's reader reports it
   const std::filesystem::path canonical = std::filesystem::canonical(file, error);
@@ -73,32 +63,29 @@ std::filesystem::path Context::add_input(const std::filesystem::path& file) {
 
 Curve Context::curve(const Node& node, Quantity quantity) {
   if (node.is_number()) return constant_curve(node.number(any_number), node.where(), quantity);
-  if (!node.is_string() && !node.is_object()) {
-    node.expected(
-        R"(a number, a file name, {"wavelength": [...], "value": [...]} or {"file": ...})");
-  }
   if (node.is_object()) {
     node.allow({"wavelength", "value", "file", "axis", "unit", "columns", "block", "decimal"});
     if (node.one_of({"file", "wavelength"}) == "wavelength") {
       return listed_curve(node, quantity, warnings());
     }
     node.allow({"file", "axis", "unit", "columns", "block", "decimal"});
+  } else if (!node.is_string()) {
+    node.expected(
+        R"(a number, a file name, {"wavelength": [...], "value": [...]} or {"file": ...})");
   }
   const std::string place = node.place(), property = place.substr(place.rfind('/') + 1);
   const auto key = std::make_pair(property + node.text(), quantity);
   const Node file = node.is_string() ? node : node.at("file");
-  const InputCache* known = previous_cache_for(node);
+  const InputCache* known = previous_cache != nullptr ? previous_cache_for(node) : &cache;
   if (const Curve* old = known != nullptr ? find_or_null(known->curves, key) : nullptr) {
     input(file);
     return cache.curves.emplace(key, *old).first->second;
   }
-  if (const Curve* same = previous_cache == nullptr ? find_or_null(cache.curves, key) : nullptr)
-    return *same;
   CurveFormat format = node.is_string() ? CurveFormat{} : curve_format(node, quantity);
   format.property = property;
   const std::filesystem::path name = input(file);
-  return cache.curves[key] =
-             with_place_of(file, [&] { return read_curve(name, format, quantity, warnings()); });
+  const auto read = [&] { return read_curve(open_table(name), format, quantity, warnings()); };
+  return cache.curves[key] = read_table_at(file, name, read);
 }
 
 Unit read_unit(const Node& node, std::string_view kind, const Words& names) {
@@ -109,12 +96,12 @@ std::uint32_t NameIndex::add(const std::string& name) {
   return indices_.emplace(name, static_cast<std::uint32_t>(indices_.size())).first->second;
 }
 
-std::uint32_t NameIndex::at(const Node& name, const std::vector<std::string>& others) const {
+std::uint32_t NameIndex::at(const Node& name, const Words& others) const {
   if (const auto found = indices_.find(name.name()); found != indices_.end()) return found->second;
   Words known;
   for (const auto& entry : indices_) known.push_back(entry.first);
-  for (const std::string& other : others) {
-    if (!contains(other)) known.push_back(other);
+  for (const std::string_view other : others) {
+    if (!contains(std::string(other))) known.push_back(other);
   }
   name.fail(unknown_word(kind_, name.name(), known));
 }

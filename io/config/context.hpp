@@ -8,12 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/error.hpp"
-#include "core/model/curve.hpp"
 #include "geometry/detector.hpp"
 #include "io/config/geometry/importer.hpp"
 #include "io/config/in_memory_inputs.hpp"
-#include "io/config/input_cache.hpp"
 #include "io/config/json/node.hpp"
 #include "io/tables/curves/curve_file.hpp"
 
@@ -27,6 +24,22 @@ inline constexpr Range angle{-1e6, 1e6};
 inline constexpr Range time{-limits::time, limits::time};
 }  // namespace ranges
 
+/// The contents of a config's files, kept so that a changed config need not read them again.
+struct InputCache {
+  struct Rows {
+    SourceKind kind;
+    std::weak_ptr<const ColumnFile> table;  ///< the in-memory table that they came from, if any
+  };
+  struct Imported {
+    ImportRequest request;
+    Import import;  ///< without shapes, and before the config's changes
+  };
+
+  std::map<std::pair<std::string, Quantity>, Curve> curves;  ///< by their key and JSON text
+  std::map<std::string, Rows> rows;                          ///< steps and photons, by their inputs
+  std::shared_ptr<const Imported> imported;
+};
+
 class Context {
  public:
   Context(const std::filesystem::path& config, Warnings& warnings)
@@ -35,7 +48,7 @@ class Context {
   /// The file that `name` names, relative to the config's folder.
   std::filesystem::path path(const Node& name) const { return folder / name.name(); }
   /// As `path`, and records the file as an input. Every spelling of a file gives the first one.
-  std::filesystem::path input(const Node& name);
+  std::filesystem::path input(const Node& name) { return add_input(path(name)); }
   /// Records a file that another input names, and returns its first spelling.
   std::filesystem::path add_input(const std::filesystem::path& file);
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
@@ -67,6 +80,8 @@ class Context {
   bool keeps_open_solids = false;
   Importer importer;                           ///< may be empty
   std::map<std::uint32_t, double> mesh_units;  ///< as in Config
+  /// The tables of placements that have been read, by their file or by all their keys.
+  std::map<std::string, std::vector<Transform>> placement_tables;
 
  private:
   std::vector<std::filesystem::path> inputs_;
@@ -88,6 +103,16 @@ auto with_place_of(const Node& node, const Work& work) {
     return work();
   } catch (const InputError& error) {
     node.fail(error.what());
+  }
+}
+
+/// As with_place_of, for reading the table `file`, which is also blamed if memory runs out.
+template <class Read>
+auto read_table_at(const Node& node, const std::string& file, const Read& read) {
+  try {
+    return with_place_of(node, read);
+  } catch (const std::bad_alloc&) {
+    node.fail("{}: out of memory while reading its rows; use a file with fewer", file);
   }
 }
 
@@ -123,7 +148,7 @@ class NameIndex {
   std::uint32_t add(const std::string& name);
   bool contains(const std::string& name) const { return indices_.count(name) != 0; }
   /// For an unknown name, the message also suggests `others`.
-  std::uint32_t at(const Node& name, const std::vector<std::string>& others = {}) const;
+  std::uint32_t at(const Node& name, const Words& others = {}) const;
 
  private:
   std::string kind_;

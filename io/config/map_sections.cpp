@@ -1,21 +1,19 @@
-#include "io/config/map_sections.hpp"
-
-#include <fmt/format.h>
-
+// Reads the config's sections for light maps and reconstruction.
 #include <algorithm>
 
 #include "core/model/light_map.hpp"
 #include "core/physics/emission/emission_tables.hpp"
 #include "core/physics/emission/quantiles.hpp"
+#include "io/config/sections.hpp"
 #include "io/config/sources.hpp"
 
 namespace aktis::config {
 namespace {
 
 Binning read_binning(const Node& node) {
-  constexpr Range range{-limits::time, limits::time};
   node.allow({"lower", "upper", "bins"});
-  const Binning binning{node.at("lower", "0").number(range), node.at("upper").number(range),
+  const Binning binning{node.at("lower", "0").number(ranges::time),
+                        node.at("upper").number(ranges::time),
                         static_cast<std::uint32_t>(node.at("bins").count(1, limits::bins))};
   if (!(binning.width() > 1e-9)) node.fail(R"("upper" must lie above "lower")");
   return binning;
@@ -32,17 +30,16 @@ VoxelGrid read_voxel_grid(const Node& node) {
   grid.counts = {count(0), count(1), count(2)};
   const Vec3d wide = cast<double>(grid.counts);
   if (wide.x * wide.y * wide.z > static_cast<double>(limits::voxels)) {
-    voxels.fail(fmt::format("together they exceed the limit of {} voxels", limits::voxels));
+    voxels.fail("together they exceed the limit of {} voxels", limits::voxels);
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (grid.voxel_size()[axis] >= ranges::size.lower) continue;
-    node.fail(fmt::format(R"("upper" must lie above "lower" on every axis, but does not in {})",
-                          "xyz"[axis]));
+    node.fail(R"("upper" must lie above "lower" on every axis, but does not in {})", "xyz"[axis]);
   }
   return grid;
 }
 
-/// A material's scintillation spectrum: that of its components, weighted by their fractions.
+/// The sum of the spectra of a material's scintillation components, weighted by their fractions.
 Curve spectrum_of(Material material) {
   Scintillation& light = *material.scintillation;
   const Curve& first = light.components.front().spectrum;
@@ -80,19 +77,16 @@ MapSettings read_map(const Node& node, const Detector& detector, Context& contex
   return map;
 }
 
-PdfSettings read_pdf(const Node& node) {
-  node.allow({"time", "charge"});
-  return {read_binning(node.at("time")), read_binning(node.at("charge"))};
-}
-
 }  // namespace
 
-std::shared_ptr<const MapSections> read_map_sections(const Node& root, const Detector& detector,
-                                                     Context& context) {
+MapSections read_map_sections(const Node& root, const Detector& detector, Context& context) {
   MapSections sections;
   if (const auto map = root.find("map")) sections.map = read_map(*map, detector, context);
-  if (const auto pdf = root.find("pdf")) sections.pdf = read_pdf(*pdf);
-  return std::make_shared<const MapSections>(std::move(sections));
+  if (const auto pdf = root.find("pdf")) {
+    pdf->allow({"time", "charge"});
+    sections.pdf = PdfSettings{read_binning(pdf->at("time")), read_binning(pdf->at("charge"))};
+  }
+  return sections;
 }
 
 }  // namespace aktis::config

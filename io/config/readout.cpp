@@ -1,12 +1,9 @@
-#include "io/config/readout.hpp"
-
-#include <fmt/format.h>
-
+// Reads the config's "readout" and "channel_ids".
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
-#include "core/model/run_settings.hpp"
+#include "io/config/sections.hpp"
 #include "io/tables/readout_tables.hpp"
 #include "io/text/strings.hpp"
 
@@ -20,19 +17,19 @@ Range range_of(Variable variable) {
   return variable == Variable::time ? ranges::time : charge_range;
 }
 
-void add_point(Distribution& spread, double point, double density, const std::string& where) {
-  if (!spread.points.empty() && point <= spread.points.back()) {
-    throw InputError(where, fmt::format("the points must rise, but {} follows {}",
-                                        format_number(point), format_number(spread.points.back())));
+void add_point(Distribution& result, double point, double density, const std::string& where) {
+  if (!result.points.empty() && point <= result.points.back()) {
+    fail_at(where, "the points must rise, but {} follows {}", format_number(point),
+            format_number(result.points.back()));
   }
-  spread.points.push_back(point);
-  spread.density.push_back(density);
+  result.points.push_back(point);
+  result.density.push_back(density);
 }
 
 void require_within(double value, Range range, const std::string& where) {
   if (value >= range.lower && value <= range.upper) return;
-  throw InputError(where, fmt::format("expected a number from {:g} to {:g}, found {}", range.lower,
-                                      range.upper, format_number(value)));
+  fail_at(where, "expected a number from {:g} to {:g}, found {}", range.lower, range.upper,
+          format_number(value));
 }
 
 Distribution table_in_file(const Node& node, Variable variable, Context& context) {
@@ -46,15 +43,15 @@ Distribution table_in_file(const Node& node, Variable variable, Context& context
   }
   const Node name = node.is_object() ? node.at("file") : node;
   const std::filesystem::path file = context.input(name);
-  return with_place_of(name, [&] {
-    Distribution spread;
+  return read_table_at(name, file, [&] {
+    Distribution result;
     for (const DensityPoint& point : read_density(file, variable, unit, context.warnings())) {
       const std::string where = text::at_line(file.string(), point.line);
       require_within(point.at, range_of(variable), where);
       require_within(point.density, density_range, where);
-      add_point(spread, point.at, point.density, where);
+      add_point(result, point.at, point.density, where);
     }
-    return spread;
+    return result;
   });
 }
 
@@ -62,34 +59,33 @@ Distribution table_in_config(const Node& node, Range range) {
   const std::vector<Node> points = node.at("points").list();
   const std::vector<Node> density = node.at("density").list();
   if (points.size() != density.size()) {
-    node.fail(fmt::format(R"("points" has {} numbers, but "density" has {})", points.size(),
-                          density.size()));
+    node.fail(R"("points" has {} numbers, but "density" has {})", points.size(), density.size());
   }
-  Distribution spread;
+  Distribution result;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    add_point(spread, points[i].number(range), density[i].number(density_range), points[i].where());
+    add_point(result, points[i].number(range), density[i].number(density_range), points[i].where());
   }
-  return spread;
+  return result;
 }
 
 /// Checks that a table has an area, and works out its mean and width.
-Distribution with_moments(Distribution spread, const Node& node) {
+Distribution with_moments(Distribution result, const Node& node) {
   double area = 0, first = 0, second = 0;
-  for (std::size_t i = 1; i < spread.points.size(); ++i) {
-    const double a = spread.points[i - 1] - spread.points[0];
-    const double b = spread.points[i] - spread.points[0];
-    const double p = spread.density[i - 1] * (b - a), q = spread.density[i] * (b - a);
+  for (std::size_t i = 1; i < result.points.size(); ++i) {
+    const double a = result.points[i - 1] - result.points[0];
+    const double b = result.points[i] - result.points[0];
+    const double p = result.density[i - 1] * (b - a), q = result.density[i] * (b - a);
     area += (p + q) / 2;
     first += (p * (2 * a + b) + q * (a + 2 * b)) / 6;
     second += ((p + q) * (a + b) * (a + b) + 2 * p * a * a + 2 * q * b * b) / 12;
   }
   if (area <= 0) node.fail("a distribution needs two points, and a density above 0 at one");
-  spread.mean = spread.points[0] + first / area;
-  spread.stddev = std::sqrt(std::max(0.0, second / area - (first / area) * (first / area)));
-  return spread;
+  result.mean = result.points[0] + first / area;
+  result.stddev = std::sqrt(std::max(0.0, second / area - (first / area) * (first / area)));
+  return result;
 }
 
-Distribution read_spread(const Node& node, Variable variable, Context& context) {
+Distribution read_distribution(const Node& node, Variable variable, Context& context) {
   const Range range = range_of(variable);
   if (node.is_number()) return {node.number(range)};
   if (node.is_string() || (node.is_object() && node.find("file"))) {
@@ -111,10 +107,9 @@ Sensor read_sensor(const std::string& solid, const Node& node, Context& context)
   sensor.solid = solid;
   sensor.where = node.where();
   sensor.efficiency = node.at("efficiency", "1").number({0, 1});
-  sensor.transit_time = read_spread(node.at("transit_time", "0"), Variable::time, context);
-  sensor.charge = read_spread(node.at("charge", "1"), Variable::charge, context);
-  if (const auto threshold = node.find("threshold"))
-    sensor.threshold = threshold->number(charge_range);
+  sensor.transit_time = read_distribution(node.at("transit_time", "0"), Variable::time, context);
+  sensor.charge = read_distribution(node.at("charge", "1"), Variable::charge, context);
+  if (const auto least = node.find("threshold")) sensor.threshold = least->number(charge_range);
   sensor.dark_rate = node.at("dark_rate", "0").number({0, 1e12});
   return sensor;
 }
@@ -147,9 +142,7 @@ ChannelIds read_channel_ids(const Node& node, Context& context) {
   std::unordered_map<std::uint64_t, std::size_t> channels;
   const auto add = [&](std::uint64_t id, const std::string& where) {
     const auto [earlier, is_new] = channels.try_emplace(id, result.ids.size());
-    if (!is_new) {
-      throw InputError(where, fmt::format("channel {} has the id {} already", earlier->second, id));
-    }
+    if (!is_new) fail_at(where, "channel {} has the id {} already", earlier->second, id);
     result.ids.push_back(id);
   };
   if (node.is_list()) {
@@ -164,7 +157,7 @@ ChannelIds read_channel_ids(const Node& node, Context& context) {
   }
   const Node name = node.is_object() ? node.at("file") : node;
   const std::filesystem::path file = context.input(name);
-  with_place_of(name, [&] {
+  read_table_at(name, file, [&] {
     for (const ListedId& row : read_ids(file, order)) {
       add(row.id, text::at_line(file.string(), row.line));
     }

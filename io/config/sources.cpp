@@ -1,7 +1,5 @@
 #include "io/config/sources.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -34,9 +32,8 @@ Vec3d read_polarization(const Node& node, const std::optional<Vec3d>& beam) {
   if (std::abs(cosine) > cosine_rounding) {
     const double degrees = std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / pi;
     node.fail(
-        fmt::format("must be perpendicular to the source's direction, "
-                    "but the angle between them is {} degrees",
-                    format_number(std::round(100 * degrees) / 100)));
+        "must be perpendicular to the source's direction, but the angle between them is {} degrees",
+        format_number(std::round(100 * degrees) / 100));
   }
   return normalized(fma(-cosine, *beam, polarization));
 }
@@ -50,7 +47,7 @@ Pulse read_pulse_table(const Node& node) {
       entry.fail("each time must be later than the one before");
     }
   }
-  for (const Node& entry : values.list()) pulse.values.push_back(entry.number({0, 1e30}));
+  pulse.values = values.numbers({0, 1e30});
   if (pulse.times.size() < 2 || pulse.times.size() != pulse.values.size()) {
     node.fail("a pulse needs at least two times, and one value for each");
   }
@@ -90,6 +87,7 @@ class SourceReader {
          {"steps", &SourceReader::steps},
          {"photons", &SourceReader::photons},
          {"particle", &SourceReader::particle}}};
+    // A misspelt "type" is then reported as an unknown key, and not as a missing one.
     if (!node_.is_object() || !node_.find("type")) allow_light({"position", "direction"});
     source_.where = node_.where();
     (this->*choose(node_.at("type"), "source type", types))();
@@ -153,11 +151,11 @@ class SourceReader {
   void volume() {
     allow_light({"solid", "medium"});
     read_light();
-    VolumeSource fill;
-    if (const auto solid = node_.find("solid")) fill.solid = solid->name();
-    if (const auto medium = node_.find("medium")) fill.medium = read_medium(*medium, detector_);
-    if (!fill.solid && !fill.medium) node_.fail(R"(needs one of "solid" and "medium", or both)");
-    source_.kind = fill;
+    VolumeSource light;
+    if (const auto solid = node_.find("solid")) light.solid = solid->name();
+    if (const auto medium = node_.find("medium")) light.medium = read_medium(*medium, detector_);
+    if (!light.solid && !light.medium) node_.fail(R"(needs one of "solid" and "medium", or both)");
+    source_.kind = light;
   }
 
   void cherenkov() {
@@ -179,8 +177,9 @@ class SourceReader {
     const InputCache* known = context_.previous_cache_for(file);
     const InputCache::Rows* old = known != nullptr ? find_or_null(known->rows, key) : nullptr;
     const auto read_anew = [&] { return table ? read(*table) : read(*open_columns(path, group)); };
-    SourceKind kind =
-        old != nullptr && old->table.lock() == table ? old->kind : with_place_of(file, read_anew);
+    SourceKind kind = old != nullptr && old->table.lock() == table
+                          ? old->kind
+                          : read_table_at(file, table ? table->name : path.string(), read_anew);
     context_.cache.rows[key] = {kind, table};
     return kind;
   }
@@ -212,9 +211,8 @@ class SourceReader {
       file.fail(
           R"(the file has no column of wavelengths; add one, or give the source a "wavelength")");
     }
-    if (!has_spectrum(source_) && may_emit(source_) && wavelength) {
-      wavelength->fail("the file has wavelengths of its own");
-    }
+    if (has_spectrum(source_) || !may_emit(source_)) return;
+    node_.forbid("wavelength", "the file has wavelengths of its own");
   }
 
   void particle() {
@@ -247,9 +245,8 @@ std::uint64_t events_in_files(const Node& run, const std::vector<Source>& source
   for (const Source& source : sources) {
     const std::optional<std::uint64_t> own = own_event_count(source);
     if (own && agreed && own != agreed) {
-      run.fail(fmt::format(
-          R"(the sources' files have {} and {} events; set "events" to the number to run)", *agreed,
-          *own));
+      run.fail(R"(the sources' files have {} and {} events; set "events" to the number to run)",
+               *agreed, *own);
     }
     if (own) agreed = own;
   }
@@ -261,13 +258,13 @@ void check_photons(const Node& list, const std::vector<Source>& sources, std::ui
   for (const Source& source : sources) {
     photons += source.photons;
     if (photons > limits::photons_per_event) {
-      list.fail(fmt::format("together they emit more than the limit of {} photons in one event",
-                            limits::photons_per_event));
+      list.fail("together they emit more than the limit of {} photons in one event",
+                limits::photons_per_event);
     }
   }
   if (photons > limits::photons / events) {
-    list.fail(fmt::format("{} events of {} photons exceed the limit of {} in one run", events,
-                          photons, limits::photons));
+    list.fail("{} events of {} photons exceed the limit of {} in one run", events, photons,
+              limits::photons);
   }
 }
 
@@ -307,9 +304,8 @@ std::vector<Source> read_sources(const Node& list, const Detector& detector, Con
 std::uint64_t read_events(const Node& root, const std::vector<Source>& sources,
                           Warnings& warnings) {
   const Node run = root.at("run");
-  const Node node = run.find("events")
-                        ? run.at("events")
-                        : run.at("events", std::to_string(events_in_files(run, sources)));
+  if (!run.find("events")) run.at("events", std::to_string(events_in_files(run, sources)));
+  const Node node = run.at("events");
   const std::uint64_t events = node.count(1, limits::events);
   std::uint64_t most = 0;
   for (const Source& source : sources) {
@@ -321,10 +317,9 @@ std::uint64_t read_events(const Node& root, const std::vector<Source>& sources,
          fmt::format("/run/events takes only the first {} of the file's {} events", events, own)});
   }
   if (most > 0 && events > most) {
-    node.fail(fmt::format(
-        R"(the sources' files have only {}; leave "events" out to run them all. Only a file )"
-        R"(without the column "event" is repeated.)",
-        most));
+    node.fail(R"(the sources' files have only {}; leave "events" out to run them all. Only a file )"
+              R"(without the column "event" is repeated.)",
+              most);
   }
   check_photons(root.at("sources"), sources, events);
   return events;

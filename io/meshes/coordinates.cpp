@@ -11,6 +11,7 @@
 namespace aktis {
 namespace {
 
+/// The power of ten of the first significant digit.
 int leading_place(double value) {
   return static_cast<int>(std::floor(std::log10(std::abs(value))));
 }
@@ -48,13 +49,8 @@ double MeshText::coordinate(std::string_view word) {
     value = text::to_number(text::replaced(word, ",", "."));
   if (word.empty()) fail("a vertex needs three coordinates");
   if (!value) fail(fmt::format("the coordinate {} is not a finite number", quote(word)));
-  if (*value != 0) count_digits(word, *value);
-  return *value;
-}
-
-void MeshText::count_digits(std::string_view word, double value) {
-  int seen = 0;
-  int digits = 0;
+  if (*value == 0) return *value;
+  int seen = 0, digits = 0;  // significant digits, with and without trailing zeros
   for (const char c : word.substr(0, 400)) {
     if (c == 'e' || c == 'E') break;
     if (!text::is_digit(c) || (c == '0' && seen == 0)) continue;
@@ -62,7 +58,8 @@ void MeshText::count_digits(std::string_view word, double value) {
     if (c != '0') digits = seen;
   }
   digits_ = std::max(digits_, digits);
-  finest_place_ = std::min(finest_place_, leading_place(value) + 1 - digits);
+  finest_place_ = std::min(finest_place_, leading_place(*value) + 1 - digits);
+  return *value;
 }
 
 double MeshText::rounding(const std::vector<Vec3d>& points) const {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -17,12 +15,11 @@ namespace aktis {
 /// The T whose bytes begin at `data`.
 template <class T>
 T load(const char* data, bool big_endian = false) {
-  std::array<char, sizeof(T)> bytes{};
-  std::memcpy(bytes.data(), data, sizeof(T));
-  if (big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
-    std::reverse(bytes.begin(), bytes.end());
   T value{};
-  std::memcpy(&value, bytes.data(), sizeof(T));
+  std::memcpy(&value, data, sizeof(T));
+  char* const bytes = reinterpret_cast<char*>(&value);
+  if (big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+    std::reverse(bytes, bytes + sizeof(T));
   return value;
 }
 
@@ -55,10 +52,8 @@ class MeshText {
   std::string_view line;  ///< the unread part of the current line
 
  private:
-  void count_digits(std::string_view word, double value);
-
   int digits_ = 0;          ///< the most significant digits in a number, without trailing zeros
-  int finest_place_ = 400;  ///< the power of ten of the finest of them
+  int finest_place_ = 400;  ///< the power of ten of the finest digit in any number
 };
 
 }  // namespace aktis

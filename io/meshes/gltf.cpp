@@ -9,12 +9,11 @@
 #include <mutex>
 #include <utility>
 
-#include "core/base/error.hpp"
-#include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
 #include "geometry/detector.hpp"
 #include "io/meshes/coordinates.hpp"
 #include "io/meshes/mesh_formats.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 namespace {
@@ -70,7 +69,7 @@ class LocalFiles : public Assimp::IOSystem {
 /// While it lives, listens to assimp's one global log, the only place that tells of dropped faces.
 class DroppedFaces : public Assimp::LogStream {
  public:
-  DroppedFaces() : lock_(mutex()), owns_log_(Assimp::DefaultLogger::isNullLogger()) {
+  DroppedFaces() {
     if (owns_log_) Assimp::DefaultLogger::create(nullptr, Assimp::Logger::NORMAL, 0);
     Assimp::DefaultLogger::get()->attachStream(this, Assimp::Logger::Warn);
   }
@@ -80,20 +79,14 @@ class DroppedFaces : public Assimp::LogStream {
     if (owns_log_) Assimp::DefaultLogger::kill();
   }
 
-  void write(const char* message) override {
-    any_ = any_ || std::strstr(message, "dropped") != nullptr;
-  }
-  bool any() const { return any_; }
+  void write(const char* message) override { any |= text::contains(message, "dropped"); }
+
+  bool any = false;
 
  private:
-  static std::mutex& mutex() {
-    static std::mutex instance;
-    return instance;
-  }
-
-  std::lock_guard<std::mutex> lock_;
-  bool owns_log_;
-  bool any_ = false;
+  static inline std::mutex log_mutex;
+  std::lock_guard<std::mutex> lock_{log_mutex};
+  bool owns_log_ = Assimp::DefaultLogger::isNullLogger();
 };
 
 /// Transforms in double, where assimp's own step would round to float once more.
@@ -149,10 +142,10 @@ Mesh parse_gltf(const std::string& bytes, const std::filesystem::path& file) {
   importer.SetIOHandler(new LocalFiles(path, bytes));  // which the importer owns
   const aiScene* const scene = importer.ReadFile(path, aiProcess_ValidateDataStructure);
   if (scene == nullptr || scene->mRootNode == nullptr) {
-    throw InputError(
-        name, "cannot be read as glTF: " + text::replaced(importer.GetErrorString(), path, name));
+    fail_at(name, "cannot be read as glTF: {}",
+            text::replaced(importer.GetErrorString(), path, name));
   }
-  if (dropped.any())
+  if (dropped.any)
     throw InputError(name, "some of its faces are incomplete or name vertices that it lacks");
   Mesh mesh = flatten(*scene, name);
   if (!std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_finite)) {

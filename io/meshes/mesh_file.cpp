@@ -1,13 +1,11 @@
 #include "io/meshes/mesh_file.hpp"
 
-#include <fmt/format.h>
-
-#include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
 #include "geometry/detector.hpp"
 #include "geometry/mesh/repair.hpp"
 #include "geometry/mesh/topology.hpp"
 #include "io/meshes/mesh_formats.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 
@@ -39,89 +37,58 @@ void scale(Mesh& mesh, double unit_mm, const std::string& name) {
   mesh.rounding *= unit_mm;
   const double reach = bounds_of(mesh.vertices).extent();
   if (!(reach > limits::coordinate)) return;
-  throw InputError(name, fmt::format("it reaches {:g} mm from its origin, beyond the limit of "
-                                     R"({:g} mm; check its "unit")",
-                                     reach, limits::coordinate));
+  fail_at(name,
+          "it reaches {:g} mm from its origin, beyond the limit of "
+          R"({:g} mm; check its "unit")",
+          reach, limits::coordinate);
 }
 
-/// Repairs a mesh step by step and notes what it did.
-class MeshRepair {
- public:
-  explicit MeshRepair(Mesh& mesh) : mesh_(mesh) {}
+/// Returns the number of points that moved, and the widest tolerance that moved any. Narrow cracks
+/// close first, so that a thin feature beside one is no longer on an open edge.
+std::pair<std::size_t, double> close_cracks(Mesh& mesh) {
+  const double widest = std::max(1e-6 * bounds_of(mesh.vertices).diagonal(), 4 * mesh.rounding);
+  weld_open_edges(mesh, 1e-4 * widest);  // equal but for the exporter's arithmetic
+  const std::size_t narrow = weld_open_edges(mesh, 1e-2 * widest);
+  const std::size_t wide = weld_open_edges(mesh, widest);
+  return {narrow + wide, wide > 0 ? widest : 1e-2 * widest};
+}
 
-  /// Narrow cracks close first, so that a thin feature beside one is no longer on an open edge.
-  void close_cracks() {
-    const double widest = std::max(1e-6 * bounds_of(mesh_.vertices).diagonal(), 4 * mesh_.rounding);
-    weld_open_edges(mesh_, 1e-4 * widest);  // equal but for the exporter's arithmetic
-    std::size_t moved = 0;
-    double used = 0;
-    for (const double tolerance : {1e-2 * widest, widest}) {
-      const std::size_t count = weld_open_edges(mesh_, tolerance);
-      moved += count;
-      if (count > 0) used = tolerance;
-    }
-    note(moved, fmt::format("closed cracks of up to {:g} mm at ", used), "point");
+/// Returns the number dropped. Keeps the repeated triangles if two touching bodies both need them,
+/// as when one is inside out.
+std::size_t drop_needless_repeats(Mesh& mesh, MeshUse use) {
+  Mesh trial = mesh;
+  const std::size_t count = drop_repeated_triangles(trial);
+  if (count == 0) return 0;
+  if (use != MeshUse::sheet) {
+    Mesh oriented = trial;
+    orient_outwards(oriented);
+    if (!topology(oriented).closed) return 0;
   }
-
-  void drop_degenerate() {
-    note(drop_degenerate_triangles(mesh_), "dropped ", "degenerate triangle");
-  }
-
-  /// Keeps a repeated triangle that two touching bodies both need, as when one is inside out.
-  void drop_repeated(MeshUse use) {
-    Mesh trial = mesh_;
-    const std::size_t count = drop_repeated_triangles(trial);
-    if (count == 0) return;
-    if (use != MeshUse::sheet) {
-      Mesh oriented = trial;
-      orient_outwards(oriented);
-      if (!topology(oriented).closed) return;
-    }
-    mesh_ = std::move(trial);
-    note(count, "dropped ", "repeated triangle");
-  }
-
-  void orient() { note(orient_outwards(mesh_), "reversed the winding of ", "triangle"); }
-
-  const std::string& summary() const { return summary_; }
-
- private:
-  void note(std::size_t count, const std::string& action, const std::string& noun) {
-    if (count > 0) summary_ += (summary_.empty() ? "" : ", ") + action + counted(count, noun);
-  }
-
-  Mesh& mesh_;
-  std::string summary_;
-};
+  mesh = std::move(trial);
+  return count;
+}
 
 void require_solid(const Mesh& mesh, const std::string& name) {
-  const auto refuse = [&](const std::string& fault) {
-    throw InputError(name,
-                     fault + R"(; mend it, or give "outside" to use it as a two-sided sheet)");
+  const auto refuse = [&](const std::string& fault, const std::vector<EdgeGroup>& edges) {
+    fail_at(name, R"(the mesh {}{}; mend it, or give "outside" to use it as a two-sided sheet)",
+            fault, describe_edges(edges));
   };
   const Topology facts = topology(mesh);
-  if (facts.open_edges > 0) {
-    refuse(fmt::format("the mesh is open: it has {}, {}", counted(facts.holes.size(), "hole"),
-                       describe_edges(facts.holes)));
-  }
-  if (!facts.closed && facts.inconsistent_edges > 0) {
-    refuse("the mesh has no inside: no winding is consistent " +
-           describe_edges(facts.inconsistent));
-  }
-  if (!facts.closed) {
-    refuse("the mesh has no clear inside: more than two triangles share an edge " +
-           describe_edges(facts.nonmanifold));
-  }
-  if (!(signed_volume(mesh) > 1e-14 * area(mesh) * bounds_of(mesh.vertices).diagonal())) {
-    refuse("the mesh encloses no volume");
-  }
+  if (facts.open_edges > 0)
+    refuse(fmt::format("is open: it has {}, ", counted(facts.holes.size(), "hole")), facts.holes);
+  if (!facts.closed && facts.inconsistent_edges > 0)
+    refuse("has no inside: no winding is consistent ", facts.inconsistent);
+  if (!facts.closed)
+    refuse("has no clear inside: more than two triangles share an edge ", facts.nonmanifold);
+  if (!(signed_volume(mesh) > 1e-14 * area(mesh) * bounds_of(mesh.vertices).diagonal()))
+    refuse("encloses no volume", {});
 }
 
 }  // namespace
 
 std::filesystem::path uncompressed_name(const std::filesystem::path& file) {
-  return text::is_among(text::lower_case(file.extension().string()), ".gz .bz2") ? file.stem()
-                                                                                 : file.filename();
+  const bool compressed = text::is_among(text::lower_case(file.extension().string()), ".gz .bz2");
+  return compressed ? file.stem() : file.filename();
 }
 
 const char* default_mesh_unit(const std::filesystem::path& file) {
@@ -150,16 +117,23 @@ Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse us
     throw InputError(name, "has more than " + counted(limits::triangles, "triangle"));
   scale(mesh, unit_mm, name);
   weld_equal_vertices(mesh);
-  MeshRepair repair(mesh);
+  std::string repairs;
+  const auto note = [&](const std::string& action, std::size_t count, const char* noun) {
+    if (count > 0) repairs += (repairs.empty() ? "" : ", ") + action + counted(count, noun);
+  };
   Topology facts = topology(mesh);
-  if (!facts.closed) repair.close_cracks();
-  repair.drop_degenerate();
+  if (!facts.closed) {
+    const auto [moved, width] = close_cracks(mesh);
+    note(fmt::format("closed cracks of up to {:g} mm at ", width), moved, "point");
+  }
+  note("dropped ", drop_degenerate_triangles(mesh), "degenerate triangle");
   if (mesh.triangles.empty()) throw InputError(name, "none of its triangles has an area");
   if (!facts.closed) facts = topology(mesh);
-  if (facts.nonmanifold_edges + facts.inconsistent_edges > 0) repair.drop_repeated(use);
-  if (use != MeshUse::sheet) repair.orient();
+  if (facts.nonmanifold_edges + facts.inconsistent_edges > 0)
+    note("dropped ", drop_needless_repeats(mesh, use), "repeated triangle");
+  if (use != MeshUse::sheet) note("reversed the winding of ", orient_outwards(mesh), "triangle");
   if (use == MeshUse::solid) require_solid(mesh, name);
-  if (!repair.summary().empty()) warnings.push_back({"mesh-repaired", name, repair.summary()});
+  if (!repairs.empty()) warnings.push_back({"mesh-repaired", name, repairs});
   if (use == MeshUse::sheet && facts.inconsistent_edges > 0) facts = topology(mesh);
   if (use == MeshUse::sheet && facts.inconsistent_edges > 0) {
     warnings.push_back(

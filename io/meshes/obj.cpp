@@ -1,23 +1,18 @@
-#include <fmt/format.h>
-
 #include <charconv>
 
-#include "core/base/error.hpp"
-#include "core/base/format.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "io/meshes/coordinates.hpp"
 #include "io/meshes/mesh_formats.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/read_file.hpp"
 
 namespace aktis {
 namespace {
 
 /// Statements that add nothing to a surface of polygons.
-bool is_ignored_statement(std::string_view keyword) {
-  return text::is_among(text::lower_case(keyword),
-                        "vn vt vp o g s l p mg usemtl mtllib usemap maplib lod bevel c_interp "
-                        "d_interp shadow_obj trace_obj cstype deg curv curv2 parm end");
-}
+constexpr std::string_view ignored_statements =
+    "vn vt vp o g s l p mg usemtl mtllib usemap maplib lod bevel c_interp d_interp shadow_obj "
+    "trace_obj cstype deg curv curv2 parm end";
 
 class ObjParser {
  public:
@@ -33,7 +28,8 @@ class ObjParser {
         read_face();
       } else if (text::is_word(keyword, "surf")) {
         in_.fail("free-form surfaces cannot be read; export the mesh as polygons");
-      } else if (!keyword.empty() && !is_ignored_statement(keyword)) {
+      } else if (!keyword.empty() &&
+                 !text::is_among(text::lower_case(keyword), ignored_statements)) {
         in_.fail(quote(keyword) + " is not a statement of OBJ");
       }
       while (!next().empty()) continue;
@@ -84,8 +80,8 @@ class ObjParser {
       const auto where = [&] { return text::at_line(in_.name, face.line); };
       for (const std::uint32_t corner : corners) {
         if (corner < mesh_.vertices.size()) continue;
-        throw InputError(where(), fmt::format("the face names vertex {}, but the file has only {}",
-                                              corner + 1, mesh_.vertices.size()));
+        fail_at(where(), "the face names vertex {}, but the file has only {}", corner + 1,
+                mesh_.vertices.size());
       }
       if (!add_face(mesh_, std::move(corners))) throw InputError(where(), face_refusal);
     }

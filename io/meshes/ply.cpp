@@ -1,11 +1,11 @@
-#include <fmt/format.h>
+#include <array>
+#include <set>
 
-#include "core/base/error.hpp"
-#include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "io/meshes/coordinates.hpp"
 #include "io/meshes/mesh_formats.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/read_file.hpp"
 
 namespace aktis {
@@ -42,20 +42,12 @@ struct PlyElement {
   std::string name;
   std::uint32_t count = 0;
   std::vector<PlyProperty> properties;
-
-  bool has(PlyRole role) const {
-    return std::any_of(properties.begin(), properties.end(),
-                       [role](const PlyProperty& p) { return p.role == role; });
-  }
+  std::set<PlyRole> roles;  ///< of its properties
 };
 
 PlyRole role_of(const std::string& element, const std::string& property, bool is_list) {
-  if (element == "vertex" && !is_list) {
-    return property == "x"   ? PlyRole::x
-           : property == "y" ? PlyRole::y
-           : property == "z" ? PlyRole::z
-                             : PlyRole::other;
-  }
+  if (element == "vertex" && !is_list && text::is_among(property, "x y z"))
+    return static_cast<PlyRole>(property[0] - 'x');
   const bool corners = property == "vertex_indices" || property == "vertex_index";
   return element == "face" && is_list && corners ? PlyRole::corners : PlyRole::other;
 }
@@ -71,7 +63,7 @@ class PlyParser {
     place_.clear();
     if (!(binary_ ? text::trimmed(data_) : in_.next_word()).empty())
       refuse("there is more data than the header declares");
-    for (std::size_t i = 0; i < faces_.size(); ++i) add(i);
+    for (std::size_t i = 0; i < faces_.size(); ++i) triangulate(i);
     const double stored = single_ ? float_rounding(bounds_of(mesh_.vertices).extent()) : 0;
     mesh_.rounding = binary_ ? stored : in_.rounding(mesh_.vertices);
     return std::move(mesh_);
@@ -82,10 +74,6 @@ class PlyParser {
     if (data_.data() == nullptr) in_.fail(cause);
     if (place_.empty()) throw InputError(in_.name, cause);
     throw InputError(fmt::format("{}: {} {}", in_.name, place_, item_ + 1), cause);
-  }
-
-  [[noreturn]] void refuse_truncated() const {
-    refuse("the file is truncated: it holds less than its header declares");
   }
 
   std::string header_word() { return text::lower_case(text::take_word(in_.line)); }
@@ -116,9 +104,12 @@ class PlyParser {
       const std::string keyword = header_word();
       if (keyword == "end_header") return;
       if (keyword == "format") {
-        read_format();
+        const std::string format = header_word();
+        big_endian_ = format == "binary_big_endian";
+        binary_ = big_endian_ || format == "binary_little_endian";
+        if (!binary_ && format != "ascii") refuse(quote(format) + " is not a format of PLY");
       } else if (keyword == "element") {
-        elements_.push_back({header_word(), to_index(to_number(header_word())), {}});
+        elements_.push_back({header_word(), to_index(to_number(header_word())), {}, {}});
       } else if (keyword == "property" && !elements_.empty()) {
         read_property(elements_.back());
       } else if (!keyword.empty() && keyword != "comment" && keyword != "obj_info") {
@@ -126,13 +117,6 @@ class PlyParser {
       }
     }
     refuse("the file is truncated: it ends before \"end_header\"");
-  }
-
-  void read_format() {
-    const std::string format = header_word();
-    big_endian_ = format == "binary_big_endian";
-    binary_ = big_endian_ || format == "binary_little_endian";
-    if (!binary_ && format != "ascii") refuse(quote(format) + " is not a format of PLY");
   }
 
   void read_property(PlyElement& element) {
@@ -146,19 +130,21 @@ class PlyParser {
     property.role = role_of(element.name, header_word(), property.count != nullptr);
     single_ = single_ || (property.role <= PlyRole::z && property.type->name == "float");
     element.properties.push_back(property);
+    element.roles.insert(property.role);
   }
 
   /// The value of a property with PlyRole::other is not looked at.
   double read_value(const PlyType& type, PlyRole role) {
+    const char* const truncated = "the file is truncated: it holds less than its header declares";
     if (binary_) {
-      if (data_.size() < type.size) refuse_truncated();
+      if (data_.size() < type.size) refuse(truncated);
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reads type.size bytes
       const double value = type.read(data_.data(), big_endian_);
       data_.remove_prefix(type.size);
       return value;
     }
     const std::string_view word = in_.next_word();
-    if (word.empty()) refuse_truncated();
+    if (word.empty()) refuse(truncated);
     if (role == PlyRole::other) return 0;
     return role == PlyRole::corners ? to_number(word) : in_.coordinate(word);
   }
@@ -173,11 +159,10 @@ class PlyParser {
   }
 
   void check(const PlyElement& element) const {
-    if (element.name == "vertex" &&
-        !(element.has(PlyRole::x) && element.has(PlyRole::y) && element.has(PlyRole::z))) {
+    const auto has = [&](PlyRole role) { return element.roles.count(role) != 0; };
+    if (element.name == "vertex" && !(has(PlyRole::x) && has(PlyRole::y) && has(PlyRole::z)))
       throw InputError(in_.name, "its vertices lack one of the properties x, y and z");
-    }
-    if (element.name == "face" && !element.has(PlyRole::corners))
+    if (element.name == "face" && !has(PlyRole::corners))
       throw InputError(in_.name, "its faces lack the list vertex_indices");
     if (element.name == "tristrips")
       throw InputError(in_.name, "triangle strips cannot be read; export the mesh with faces");
@@ -202,13 +187,12 @@ class PlyParser {
     }
   }
 
-  void add(std::size_t face) {
+  void triangulate(std::size_t face) {
     const auto where = [&] { return fmt::format("{}: face {}", in_.name, face + 1); };
     for (const std::uint32_t corner : faces_[face]) {
       if (corner < mesh_.vertices.size()) continue;
-      throw InputError(where(),
-                       fmt::format("it names vertex {}, but the file has only {}, counted from 0",
-                                   corner, mesh_.vertices.size()));
+      fail_at(where(), "it names vertex {}, but the file has only {}, counted from 0", corner,
+              mesh_.vertices.size());
     }
     if (!add_face(mesh_, std::move(faces_[face]))) throw InputError(where(), face_refusal);
   }

@@ -1,11 +1,8 @@
-#include <fmt/format.h>
-
-#include "core/base/error.hpp"
-#include "core/base/format.hpp"
 #include "geometry/bvh/bounds.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "io/meshes/coordinates.hpp"
 #include "io/meshes/mesh_formats.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/read_file.hpp"
 
 namespace aktis {
@@ -20,11 +17,9 @@ std::size_t declared_triangles(std::string_view bytes) {
 
 /// A binary header may begin with "solid" too, so size and content decide.
 bool is_binary_stl(std::string_view bytes) {
-  if (bytes.size() >= header_size &&
-      bytes.size() == header_size + record_size * declared_triangles(bytes)) {
-    return true;
-  }
-  return !is_utf16(bytes) && bytes.substr(0, 1024).find('\0') != std::string_view::npos;
+  const bool size_fits = bytes.size() >= header_size &&
+                         bytes.size() == header_size + record_size * declared_triangles(bytes);
+  return size_fits || (!is_utf16(bytes) && bytes.substr(0, 1024).find('\0') != bytes.npos);
 }
 
 Mesh parse_binary_stl(std::string_view bytes, const std::string& name) {
@@ -33,9 +28,8 @@ Mesh parse_binary_stl(std::string_view bytes, const std::string& name) {
   const std::size_t count = declared_triangles(bytes);
   const std::size_t room = (bytes.size() - header_size) / record_size;
   if (count != room) {
-    throw InputError(name, fmt::format("is {} or not STL: its header declares {}, but it holds {}",
-                                       count > room ? "truncated" : "damaged",
-                                       counted(count, "triangle"), room));
+    fail_at(name, "is {} or not STL: its header declares {}, but it holds {}",
+            count > room ? "truncated" : "damaged", counted(count, "triangle"), room);
   }
   Mesh mesh;
   mesh.vertices.reserve(3 * count);
@@ -44,10 +38,8 @@ Mesh parse_binary_stl(std::string_view bytes, const std::string& name) {
     for (std::size_t corner = 1; corner <= 3; ++corner) {
       const char* const at = &bytes[header_size + record_size * i + 12 * corner];
       mesh.vertices.push_back({load<float>(at), load<float>(at + 4), load<float>(at + 8)});
-      if (!is_finite(mesh.vertices.back())) {
-        throw InputError(fmt::format("{}: triangle {}", name, i + 1),
-                         "a coordinate is not a finite number");
-      }
+      if (is_finite(mesh.vertices.back())) continue;
+      fail_at(fmt::format("{}: triangle {}", name, i + 1), "a coordinate is not a finite number");
     }
     mesh.triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
   }
@@ -66,7 +58,8 @@ class AsciiStlParser {
         read_facet();
       } else if (text::is_word(word, within_solid ? "endsolid" : "solid")) {
         within_solid = !within_solid;
-        skip_name();
+        // The solid's name runs to the end of its line, unless the whole file is on one.
+        in_.line.remove_prefix(std::min(in_.line.find("facet normal"), in_.line.size()));
       } else if (within_solid && text::is_word(word, "color")) {
         in_.line = {};
       } else {
@@ -80,12 +73,6 @@ class AsciiStlParser {
   }
 
  private:
-  /// A name runs to the end of its line, unless the whole file is on one.
-  void skip_name() {
-    const std::size_t facet = in_.line.find("facet normal");
-    in_.line = facet == std::string_view::npos ? std::string_view() : in_.line.substr(facet);
-  }
-
   [[noreturn]] void refuse(std::string_view found, const std::string& expected) const {
     if (found.empty()) in_.fail("the file is truncated: it ends before " + expected);
     in_.fail(fmt::format("found {} in place of {}", quote(found), expected));

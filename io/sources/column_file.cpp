@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "io/tables/header/header.hpp"
-#include "io/tables/table.hpp"
+#include "io/text/byte_stream.hpp"
 #include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 
@@ -40,11 +40,9 @@ std::shared_ptr<const Header> header_of(const ColumnFile& file) {
 std::unique_ptr<ColumnFile> open_columns(const std::filesystem::path& path,
                                          const std::string& group) {
   if (is_hdf5(path)) return hdf5_columns(path, group);
-  return within_memory(path.string(), [&] {
-    auto bytes = std::make_unique<ByteStream>(path, limits::mesh_bytes);
-    if (!text::starts_with(bytes->start(), "\x93NUMPY")) return text_columns(std::move(bytes));
-    return npy_columns(bytes->all(), path.string(), group == "photons");
-  });
+  auto bytes = std::make_unique<ByteStream>(path, limits::mesh_bytes);
+  if (!text::starts_with(bytes->start(), "\x93NUMPY")) return text_columns(std::move(bytes));
+  return npy_columns(bytes->all(), path.string(), group == "photons");
 }
 
 }  // namespace aktis

@@ -1,6 +1,5 @@
 #include "io/sources/field_reader.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -9,8 +8,8 @@
 #include <utility>
 
 #include "core/base/assert.hpp"
-#include "core/base/format.hpp"
 #include "io/tables/header/header.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
@@ -84,22 +83,17 @@ bool is_lookalike(std::string_view label, const IdSpellings& id) {
 bool has_dimension(Measure measure) { return measure >= Measure::length; }
 
 ColumnRole role_of(Measure measure, const char* name, bool has_wavelengths) {
-  const auto role = [name](const Unit& usual, std::vector<Topic> topics, const char* symbol) {
-    return ColumnRole{name,
-                      usual,
-                      {usual.dimension},
-                      std::move(topics),
-                      fmt::format(R"x(give it a unit such as {0}, as in "{1} ({0})" or in )x"
-                                  R"(HDF5's attribute "units")",
-                                  symbol, name)};
+  const auto role = [&](const Unit& usual, std::vector<Topic> topics, const char* symbol) {
+    const std::string advice = fmt::format(
+        R"x(give it a unit such as {0}, as in "{1} ({0})" or in HDF5's attribute "units")x", symbol,
+        name);
+    const bool two_lengths = has_wavelengths && usual.dimension == Dimension::length;
+    return ColumnRole{name, usual, {usual.dimension}, std::move(topics), advice, two_lengths};
   };
   if (measure == Measure::time) return role(units::ns, {Topic::time}, "ns");
   if (measure == Measure::energy) return role(units::mev, {Topic::energy}, "MeV");
-  ColumnRole length = measure == Measure::wavelength
-                          ? role(units::nm, {Topic::wavelength}, "nm")
-                          : role(units::mm, {Topic::position, Topic::length}, "mm");
-  length.two_lengths = has_wavelengths;
-  return length;
+  if (measure == Measure::wavelength) return role(units::nm, {Topic::wavelength}, "nm");
+  return role(units::mm, {Topic::position, Topic::length}, "mm");
 }
 
 /// The unit of a dimensionless column. That is 1, unless its label states a ratio such as percent.
@@ -113,9 +107,8 @@ Unit plain_unit(const Header& header, std::size_t column, Measure measure, const
             : text::is_among(text::lower_case(label.unit_text),
                              measure == Measure::charge ? "e e+ eplus e0 qe |e|" : "c v/c");
     if (fits) continue;
-    throw InputError(header.where(column),
-                     fmt::format("{} cannot be in {}; convert the column, and remove the unit",
-                                 name, quote(label.unit_text)));
+    fail_at(header.where(column), "{} cannot be in {}; convert the column, and remove the unit",
+            name, quote(label.unit_text));
   }
   return units::fraction;
 }
@@ -125,11 +118,11 @@ Unit plain_unit(const Header& header, std::size_t column, Measure measure, const
 FieldReader::FieldReader(const ColumnFile& file)
     : file_(&file), header_(file.header ? file.header : header_of(file)) {
   if (file_->format.value_or(1) > source_file_format) {
-    fail(fmt::format(
-        "it has format {}, but this version of Aktis reads format {}; use a newer Aktis",
-        *file_->format, source_file_format));
+    fail_at(file_->name,
+            "it has format {}, but this version of Aktis reads format {}; use a newer Aktis",
+            *file_->format, source_file_format);
   }
-  if (rows() > limits::events) fail(fmt::format("it has more than {} rows", limits::events));
+  if (rows() > limits::events) fail_at(file_->name, "it has more than {} rows", limits::events);
   for (std::size_t i = 0; i < header_->width(); ++i) {
     const std::string& name = header_->label(i).name;
     if (name.empty()) continue;
@@ -169,20 +162,14 @@ bool FieldReader::next_batch() {
   return true;
 }
 
-void FieldReader::fail(const std::string& cause) const { throw InputError(file_->name, cause); }
-
-void FieldReader::fail(std::size_t row, const std::string& cause) const {
-  throw InputError(file_->place(row), cause);
-}
-
 void FieldReader::check(const Field& field, const char* name, std::size_t row, double value) const {
   if (std::isnan(value)) {
-    if (!field.may_lack) fail(row, fmt::format("{} is missing, or is not a number", name));
+    if (!field.may_lack) fail_at(file_->place(row), "{} is missing, or is not a number", name);
   } else if (value < field.lower || value > field.upper) {
-    fail(row, fmt::format("{} must be from {:g} to {:g}, but is {:g}", name, field.lower,
-                          field.upper, value));
+    fail_at(file_->place(row), "{} must be from {:g} to {:g}, but is {:g}", name, field.lower,
+            field.upper, value);
   } else if (field.measure == Measure::whole && value != std::floor(value)) {
-    fail(row, fmt::format("{} must be a whole number, but is {:g}", name, value));
+    fail_at(file_->place(row), "{} must be a whole number, but is {:g}", name, value);
   }
 }
 
@@ -198,25 +185,24 @@ std::vector<double> FieldReader::values(const Field& field, const char* name, st
   std::vector<double> result = file_->read(column.index, width, begin_, end_ - begin_);
   AKTIS_ASSERT(result.size() == width * (end_ - begin_));
   const Unit unit = *column.unit;
-  if (unit.times != unit.per) {
+  if (unit.times != unit.per)
     for (double& value : result) value = unit.convert(value);
-  }
   for (std::size_t i = 0; i < result.size(); ++i) check(field, name, begin_ + i / width, result[i]);
   return result;
 }
 
-void FieldReader::settle_axes(const VectorField& field) {
+/// Finds the units of x, y and z together, since a label may state one for all three.
+void FieldReader::find_axis_units(const VectorField& field) {
   const auto& axes = field.axes;
   if (!has_dimension(field.field.measure) || use(axes[0]).unit) return;
   const std::array columns{use(axes[0]).index, use(axes[1]).index, use(axes[2]).index};
   for (std::size_t i = 0; i < 3; ++i) {
     const ColumnRole role = role_of(field.field.measure, axes[i], has("wavelength"));
-    const std::optional<StatedUnit> stated = header_->unit(columns, i, role);
-    use(axes[i]).unit = stated ? stated->unit : role.usual;
+    use(axes[i]).unit = header_->axis_unit(columns, i, role);
   }
 }
 
-bool FieldReader::read(const Field& field, const std::function<void(std::size_t, double)>& take) {
+bool FieldReader::read(const Field& field, const Take<double>& take) {
   if (!has(field.name)) {
     if (has_dimension(field.measure)) lacking_.emplace(field.name);
     wants_particle_ |= field.name == id_spellings[1].field;
@@ -227,8 +213,7 @@ bool FieldReader::read(const Field& field, const std::function<void(std::size_t,
   return true;
 }
 
-bool FieldReader::read(const VectorField& field,
-                       const std::function<void(std::size_t, const Vec3d&)>& take) {
+bool FieldReader::read(const VectorField& field, const Take<Vec3d>& take) {
   const bool whole = has(field.field.name);
   const auto& axes = field.axes;
   const auto given = std::count_if(axes.begin(), axes.end(), [&](const char* a) { return has(a); });
@@ -237,15 +222,15 @@ bool FieldReader::read(const VectorField& field,
     return false;
   }
   if (given != (whole ? 0 : 3)) {
-    fail(fmt::format("it needs either all of {}, {} and {}, or {} alone", axes[0], axes[1], axes[2],
-                     field.field.name));
+    fail_at(file_->name, "it needs either all of {}, {} and {}, or {} alone", axes[0], axes[1],
+            axes[2], field.field.name);
   }
   if (whole) {
     const std::vector<double> v = values(field.field, field.field.name, 3);
     for (std::size_t i = 0; i < v.size(); i += 3) take(begin_ + i / 3, {v[i], v[i + 1], v[i + 2]});
     return true;
   }
-  settle_axes(field);
+  find_axis_units(field);
   const std::vector<double> x = values(field.field, axes[0], 1);
   const std::vector<double> y = values(field.field, axes[1], 1);
   const std::vector<double> z = values(field.field, axes[2], 1);
@@ -253,24 +238,22 @@ bool FieldReader::read(const VectorField& field,
   return true;
 }
 
-void FieldReader::require(const VectorField& field,
-                          const std::function<void(std::size_t, const Vec3d&)>& take) {
+void FieldReader::require(const VectorField& field, const Take<Vec3d>& take) {
   if (read(field, take)) return;
-  fail(fmt::format(
-      "it lacks the columns {}, {} and {} (in HDF5 or NumPy, {} with three numbers a row)",
-      field.axes[0], field.axes[1], field.axes[2], field.field.name));
+  fail_at(file_->name,
+          "it lacks the columns {}, {} and {} (in HDF5 or NumPy, {} with three numbers a row)",
+          field.axes[0], field.axes[1], field.axes[2], field.field.name);
 }
 
-bool FieldReader::read_names(const char* name,
-                             const std::function<void(std::size_t, const std::string&)>& take) {
+bool FieldReader::read_names(const char* name, const Take<std::string>& take) {
   if (!has(name)) return false;
   const Column& column = use(name);
   std::vector<std::string> names;
-  const std::vector<double> places = file_->read_names(column.index, names);
+  const std::vector<double> indices = file_->read_names(column.index, names);
   const Field field{name, Measure::whole, 0, static_cast<double>(names.size()) - 1, true};
-  for (std::size_t row = 0; row < places.size(); ++row) {
-    check(field, name, row, places[row]);
-    if (!std::isnan(places[row])) take(row, names[static_cast<std::size_t>(places[row])]);
+  for (std::size_t row = 0; row < indices.size(); ++row) {
+    check(field, name, row, indices[row]);
+    if (!std::isnan(indices[row])) take(row, names[static_cast<std::size_t>(indices[row])]);
   }
   return true;
 }
@@ -282,13 +265,14 @@ void FieldReader::read_events() {
     events_.of_row.reserve(rows());
   }
   if (events_.count < 1 || events_.count > limits::events) {
-    fail(fmt::format("its number of events must be from 1 to {}", limits::events));
+    fail_at(file_->name, "its number of events must be from 1 to {}", limits::events);
   }
   read(fields::event, [&](std::size_t row, double number) {
     const std::uint32_t event = events_.of_row.emplace_back(static_cast<std::uint32_t>(number));
     if (file_->events && event >= events_.count) {
-      fail(row, fmt::format("its event is {}, but the file states {}, which are counted from 0",
-                            event, counted(events_.count, "event")));
+      fail_at(file_->place(row),
+              "its event is {}, but the file states {}, which are counted from 0", event,
+              counted(events_.count, "event"));
     }
     events_.count = std::max(events_.count, std::uint64_t{event} + 1);
   });
@@ -307,37 +291,35 @@ std::optional<RowEvents> FieldReader::take_events() {
     events.sort(of_row);
   }
   if (!of_row.empty() && events.count - of_row.front() > most_span) {
-    fail(fmt::format("its event numbers lie more than {} apart; number the events in a row",
-                     most_span));
+    fail_at(file_->name, "its event numbers lie more than {} apart; number the events in a row",
+            most_span);
   }
   return events;
 }
 
-void FieldReader::refuse_lookalikes(const Label& label) const {
-  for (const IdSpellings& id : id_spellings) {
-    const bool absent = !has(id.field) && (id.field == "event" || wants_particle_);
-    if (!absent || !is_lookalike(label.text, id)) continue;
-    fail(fmt::format(
-        R"(it has no column "{0}", but {1} may be meant for it; name that column "{0}" )"
-        R"(if it holds {2}, and otherwise give it an unrelated name)",
-        id.field, quote(label.text), id.advice));
-  }
-}
-
 void FieldReader::check_others(Warnings& warnings) const {
-  for (std::size_t i = 0; i < header_->width(); ++i) refuse_lookalikes(header_->label(i));
+  for (std::size_t i = 0; i < header_->width(); ++i) {
+    const std::string& label = header_->label(i).text;
+    for (const IdSpellings& id : id_spellings) {
+      const bool absent = !has(id.field) && (id.field == "event" || wants_particle_);
+      if (!absent || !is_lookalike(label, id)) continue;
+      fail_at(file_->name,
+              R"(it has no column "{0}", but {1} may be meant for it; name that column "{0}" )"
+              R"(if it holds {2}, and otherwise give it an unrelated name)",
+              id.field, quote(label), id.advice);
+    }
+  }
   std::vector<std::string> others;
   for (const auto& [name, column] : columns_) {
     const Label& label = header_->label(column.index);
     if (column.used || label.has_word("unit units")) continue;
     const std::string field = name.substr(0, name.rfind('_'));
-    if (lacking_.count(field) != 0) {
-      fail(fmt::format(
-          "the column {} may be {} in a unit that is not known; give it a known unit, or "
-          "another name",
-          quote(label.text), field));
-    }
     others.push_back(quote(label.text));
+    if (lacking_.count(field) == 0) continue;
+    fail_at(file_->name,
+            "the column {} may be {} in a unit that is not known; give it a known unit, or "
+            "another name",
+            others.back(), field);
   }
   if (others.empty()) return;
   warnings.push_back({"table-columns-ignored", file_->name,

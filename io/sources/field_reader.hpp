@@ -15,12 +15,10 @@
 
 namespace aktis {
 
-struct Label;
-
 /// The newest version of the files of steps and of photons.
 inline constexpr std::uint64_t source_file_format = 1;
 
-/// What a field measures. Those from `length` on have a dimension.
+/// What a field measures. The values from `length` on have a dimension.
 enum class Measure { plain, whole, charge, direction, length, time, energy, wavelength };
 
 /// A column of numbers from `lower` to `upper`.
@@ -64,13 +62,18 @@ struct RowEvents {
 /// the row if one is at fault.
 class FieldReader {
  public:
+  template <class T>
+  using Take = std::function<void(std::size_t row, const T& value)>;
+
   /// `file` must outlive this.
   explicit FieldReader(const ColumnFile& file);
 
   std::size_t rows() const { return file_->rows; }
   bool has(std::string_view name) const { return !label_of(name).empty(); }
-  [[noreturn]] void fail(const std::string& cause) const;
-  [[noreturn]] void fail(std::size_t row, const std::string& cause) const;
+  [[noreturn]] void fail(const std::string& cause) const { throw InputError(file_->name, cause); }
+  [[noreturn]] void fail(std::size_t row, const std::string& cause) const {
+    throw InputError(file_->place(row), cause);
+  }
 
   /// Moves to the next batch, which is the rows [begin, end). Even a file without rows has one.
   bool next_batch();
@@ -78,14 +81,12 @@ class FieldReader {
   std::size_t end() const { return end_; }
 
   /// Each calls `take` for every row of the batch, and is false if the file has no such column.
-  bool read(const Field& field, const std::function<void(std::size_t, double)>& take);
-  bool read(const VectorField& field, const std::function<void(std::size_t, const Vec3d&)>& take);
-  void require(const VectorField& field,
-               const std::function<void(std::size_t, const Vec3d&)>& take);
+  bool read(const Field& field, const Take<double>& take);
+  bool read(const VectorField& field, const Take<Vec3d>& take);
+  void require(const VectorField& field, const Take<Vec3d>& take);
 
   /// Calls `take` for every row of the whole file that has a name in the column `name`.
-  bool read_names(const char* name,
-                  const std::function<void(std::size_t, const std::string&)>& take);
+  bool read_names(const char* name, const Take<std::string>& take);
   /// Call this after the last batch. Nothing if the file has no column of events.
   std::optional<RowEvents> take_events();
   /// Whether the file gives a unit for a column that was read.
@@ -98,17 +99,16 @@ class FieldReader {
   struct Column {
     std::size_t index;
     bool repeated = false, used = false, stated = false;
-    std::optional<Unit> unit{};  ///< once it is known; it converts to the field's
+    std::optional<Unit> unit{};  ///< once it is known; it converts to the unit of the field
   };
 
   /// The name that the file has for a field; empty if it has none.
   std::string label_of(std::string_view name) const;
   Column& use(const char* name);
-  void settle_axes(const VectorField& field);
+  void find_axis_units(const VectorField& field);
   std::vector<double> values(const Field& field, const char* name, std::size_t width);
   void check(const Field& field, const char* name, std::size_t row, double value) const;
   void read_events();
-  void refuse_lookalikes(const Label& label) const;
 
   const ColumnFile* file_;
   std::shared_ptr<const Header> header_;

@@ -1,11 +1,9 @@
 // NumPy's .npy format: a header that is a Python dictionary, and then the array's bytes.
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "core/base/format.hpp"
 #include "core/base/intrinsics.hpp"
 #include "io/sources/column_file.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
@@ -14,13 +12,13 @@ namespace {
 /// Reads the header's Python literals from left to right.
 class PythonLiterals {
  public:
-  PythonLiterals(std::string_view header, const std::string& file) : rest_(header), file_(&file) {}
+  PythonLiterals(std::string_view header, const std::string& file) : rest_(header), file_(file) {}
 
   /// A reader that starts at the value of `key`.
   PythonLiterals at(const std::string& key) const {
     const std::size_t found = rest_.rfind("'" + key + "':");
     if (found == std::string_view::npos) fail();
-    return {rest_.substr(found + key.size() + 3), *file_};
+    return {rest_.substr(found + key.size() + 3), file_};
   }
 
   /// Skips `mark` if that comes next, after any commas.
@@ -57,11 +55,11 @@ class PythonLiterals {
 
  private:
   [[noreturn]] void fail() const {
-    throw InputError(*file_, "its header is damaged, or describes nested records");
+    throw InputError(file_, "its header is damaged, or describes nested records");
   }
 
   std::string_view rest_;
-  const std::string* file_;
+  const std::string& file_;
 };
 
 /// A type such as "<f8".
@@ -125,9 +123,8 @@ class NpyColumns final : public ColumnFile {
                            std::size_t count) const override {
     const Field& field = fields_[column];
     if (field.width != width || !field.type.is_number()) {
-      throw InputError(name,
-                       fmt::format("{} must have {} in each row: integers, float32 or float64",
-                                   quote(headings[column].label), counted(width, "number")));
+      fail_at(name, "{} must have {} in each row: integers, float32 or float64",
+              quote(headings[column].label), counted(width, "number"));
     }
     std::vector<double> values(width * count);
     const char* row = bytes_.data() + start_ + field.offset + first * stride_;

@@ -7,7 +7,6 @@
 
 #include "core/base/format.hpp"
 #include "io/sources/field_reader.hpp"
-#include "io/tables/table.hpp"
 
 namespace aktis {
 namespace {
@@ -29,9 +28,8 @@ void read_column(FieldReader& file, const Field& field, std::vector<T>& column) 
 
 Vec3f checked_polarization(const FieldReader& file, std::size_t row, const Vec3d& given,
                            const Vec3f& along) {
-  if (given == Vec3d{} || (std::isnan(given.x) && std::isnan(given.y) && std::isnan(given.z))) {
-    return {};
-  }
+  const bool missing = std::isnan(given.x) && std::isnan(given.y) && std::isnan(given.z);
+  if (missing || given == Vec3d{}) return {};
   const double cosine = dot(normalized(given), normalized(cast<double>(along)));
   if (std::isnan(cosine)) file.fail(row, "a part of the polarization is missing");
   if (std::abs(cosine) > cosine_rounding) {
@@ -56,21 +54,6 @@ void sort_by_event(const RowEvents& events, PhotonColumns& columns) {
   columns.first_of_event.resize(events.count - columns.first_event + 1, rows);
 }
 
-void read_batch(FieldReader& table, PhotonColumns& columns) {
-  if (table.has("polarization") || table.has("pol_x")) columns.polarization.reserve(table.rows());
-  table.require(position, [&](std::size_t, const Vec3d& p) { columns.position.push_back(p); });
-  table.require(direction, [&](std::size_t row, const Vec3d& d) {
-    if (norm(d) < 1e-30) table.fail(row, "the direction is zero");
-    columns.direction.push_back(cast<float>(d));
-  });
-  table.read(polarization, [&](std::size_t row, const Vec3d& field) {
-    columns.polarization.push_back(checked_polarization(table, row, field, columns.direction[row]));
-  });
-  read_column(table, wavelength, columns.wavelength);
-  read_column(table, fields::time("time"), columns.time);
-  read_column(table, fields::track, columns.track);
-}
-
 /// Refuses wavelengths that look like um or eV if a file states no unit, and else warns of them.
 void check_wavelengths(const ColumnFile& file, const FieldReader& table,
                        const std::vector<float>& all, Warnings& warnings) {
@@ -79,30 +62,38 @@ void check_wavelengths(const ColumnFile& file, const FieldReader& table,
   const std::string cause =
       fmt::format("no wavelength is above {:g} nm, far from visible light; ", *longest);
   if (file.header && !table.states_unit(wavelength.name)) {
-    table.fail(
-        cause +
-        R"x(give the column its unit, as in "wavelength (um)" or HDF5's attribute "units")x");
+    table.fail(cause + R"x(give the column its unit, as in "wavelength (um)" or HDF5's )x"
+                       R"(attribute "units")");
   }
   warnings.push_back({"wavelength-far-from-visible", file.name,
                       cause + "if they are in um or eV, convert them to nm"});
 }
 
-PhotonList photons_in(const ColumnFile& file, Warnings& warnings) {
+}  // namespace
+
+PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
   FieldReader table(file);
   PhotonColumns columns;
   columns.position.reserve(table.rows());
   columns.direction.reserve(table.rows());
-  while (table.next_batch()) read_batch(table, columns);
+  if (table.has("polarization") || table.has("pol_x")) columns.polarization.reserve(table.rows());
+  while (table.next_batch()) {
+    table.require(position, [&](std::size_t, const Vec3d& p) { columns.position.push_back(p); });
+    table.require(direction, [&](std::size_t row, const Vec3d& d) {
+      if (norm(d) < 1e-30) table.fail(row, "the direction is zero");
+      columns.direction.push_back(cast<float>(d));
+    });
+    table.read(polarization, [&](std::size_t row, const Vec3d& p) {
+      columns.polarization.push_back(checked_polarization(table, row, p, columns.direction[row]));
+    });
+    read_column(table, wavelength, columns.wavelength);
+    read_column(table, fields::time("time"), columns.time);
+    read_column(table, fields::track, columns.track);
+  }
   if (const auto events = table.take_events()) sort_by_event(*events, columns);
   table.check_others(warnings);
   check_wavelengths(file, table, columns.wavelength, warnings);
   return {std::make_shared<const PhotonColumns>(std::move(columns))};
-}
-
-}  // namespace
-
-PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
-  return within_memory(file.name, [&] { return photons_in(file, warnings); });
 }
 
 }  // namespace aktis

@@ -5,7 +5,6 @@
 #include "core/base/format.hpp"
 #include "core/physics/emission/scintillation.hpp"
 #include "io/sources/field_reader.hpp"
-#include "io/tables/table.hpp"
 
 namespace aktis {
 namespace {
@@ -92,7 +91,11 @@ void read_light(FieldReader& file, Rows& rows) {
   read_optional(file, "component", &ParticleStep::component, rows);
 }
 
-Steps steps_in(FieldReader table, const std::vector<Material>& materials, Warnings& warnings) {
+}  // namespace
+
+Steps read_steps(const ColumnFile& file, const std::vector<Material>& materials,
+                 Warnings& warnings) {
+  FieldReader table(file);
   Rows rows;
   rows.reserve(table.rows());
   while (table.next_batch()) {
@@ -112,13 +115,6 @@ Steps steps_in(FieldReader table, const std::vector<Material>& materials, Warnin
   table.check_others(warnings);
   steps.rows = std::make_shared<const Rows>(std::move(rows));
   return steps;
-}
-
-}  // namespace
-
-Steps read_steps(const ColumnFile& file, const std::vector<Material>& materials,
-                 Warnings& warnings) {
-  return within_memory(file.name, [&] { return steps_in(FieldReader(file), materials, warnings); });
 }
 
 }  // namespace aktis

@@ -69,9 +69,8 @@ void write_cell(std::ostream& out, const T& value) {
 void write_text(const PendingFile& target, const Steps& steps,
                 const std::vector<Material>& materials) {
   std::ofstream out(target.temporary());
-  out.imbue(std::locale::classic());
-  out << "# format: " << source_file_format << '\n';
-  if (steps.events) out << "# events: " << *steps.events << '\n';
+  out << fmt::format("# format: {}\n", source_file_format);
+  if (steps.events) out << fmt::format("# events: {}\n", *steps.events);
   each_column(steps, [&](std::string_view name, auto /*member*/, const char* /*unit*/) {
     out << (name == "start" ? "x0,y0,z0" : name == "end" ? "x1,y1,z1" : name) << ',';
   });

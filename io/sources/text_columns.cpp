@@ -1,12 +1,10 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "core/base/format.hpp"
 #include "io/sources/column_file.hpp"
 #include "io/tables/header/preamble.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
@@ -89,8 +87,8 @@ class TextColumns final : public ColumnFile {
       load_batch(first, count);
     const ColumnBatch& batch = batch_[column];
     if (batch.bad_line != 0) {
-      throw InputError(text::at_line(name, batch.bad_line),
-                       fmt::format("{} must be a number, but is {}", label, quote(batch.bad_text)));
+      fail_at(text::at_line(name, batch.bad_line), "{} must be a number, but is {}", label,
+              quote(batch.bad_text));
     }
     return batch.values;
   }
@@ -98,7 +96,7 @@ class TextColumns final : public ColumnFile {
   std::vector<double> read_names(std::size_t column,
                                  std::vector<std::string>& names) const override {
     std::map<std::string, double, std::less<>> known{{"", NAN}};
-    std::vector<double> places(rows);
+    std::vector<double> indices(rows);
     for (std::size_t i = 0; i < rows; ++i) {
       data_.seek(i);
       const std::string_view word = data_.table.cell_text(data_.row, column);
@@ -107,14 +105,14 @@ class TextColumns final : public ColumnFile {
         found = known.emplace(word, static_cast<double>(names.size())).first;
         names.emplace_back(word);
       }
-      places[i] = found->second;
+      indices[i] = found->second;
     }
-    return places;
+    return indices;
   }
 
   std::string place(std::size_t row) const override {
     data_.seek(row);
-    return text::at_line(name, data_.row.line);
+    return data_.row.where();
   }
 
  private:
@@ -134,23 +132,23 @@ class TextColumns final : public ColumnFile {
     const std::string_view rest = comment.substr(colon + 1);
     const auto value = text::to_number(text::trimmed(rest.substr(0, rest.find_first_of(",;|"))));
     if (!value || *value < 0 || *value > 1e18 || *value != std::floor(*value)) {
-      throw InputError(text::at_line(name, line), fmt::format("{} must be a whole number", key));
+      fail_at(text::at_line(name, line), "{} must be a whole number", key);
     }
     (is_format ? format : events) = static_cast<std::uint64_t>(*value);
   }
 
   void load_batch(std::size_t first, std::size_t count) const {
     first_ = first;
-    batch_.resize(header->width());
-    for (ColumnBatch& batch : batch_) {
-      batch.values.clear();
-      batch.bad_line = 0;
-    }
+    batch_.assign(header->width(), {});
     Row& row = data_.row;
     for (std::size_t i = 0; i < count; ++i) {
       data_.seek(first + i);
       data_.table.split(row);
-      check(row);
+      if (row.cells.size() < batch_.size() || row.width() > batch_.size()) {
+        fail_at(row.where(), "the row has {}, but the header has {}",
+                counted(row.cells.size(), "cell"), batch_.size());
+      }
+      header->check_row(row);
       for (std::size_t k = 0; k < batch_.size(); ++k) {
         const Cell& cell = row.cells[k];
         ColumnBatch& batch = batch_[k];
@@ -161,14 +159,6 @@ class TextColumns final : public ColumnFile {
         batch.bad_text = cell.text;
       }
     }
-  }
-
-  void check(const Row& row) const {
-    if (row.cells.size() < batch_.size() || row.width() > batch_.size()) {
-      data_.table.fail(row, fmt::format("the row has {}, but the header has {}",
-                                        counted(row.cells.size(), "cell"), batch_.size()));
-    }
-    header->check_row(row);
   }
 
   mutable DataRows data_;

@@ -1,7 +1,6 @@
 #include "io/tables/cell.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include "io/text/strings.hpp"
@@ -10,11 +9,8 @@ namespace aktis {
 namespace {
 
 bool means_missing(std::string_view content) {
-  constexpr std::array words{"",    "na",   "n/a",  "#n/a",         "n.a.",
-                             "nan", "-nan", "null", "none",         "-",
-                             "--",  "---",  "?",    "\xE2\x80\x93", "\xE2\x80\x94"};
-  return std::any_of(words.begin(), words.end(),
-                     [&](const char* word) { return text::is_word(content, word); });
+  constexpr std::string_view words = "na n/a #n/a n.a. nan -nan null none - -- --- ? – —";
+  return content.empty() || text::is_among(text::lower_case(content), words);
 }
 
 bool resembles_number(std::string_view content) {
@@ -59,10 +55,9 @@ std::optional<std::uint64_t> whole_number(std::string_view content) {
   const bool hexadecimal = text::is_word(content.substr(0, 2), "0x");
   content.remove_prefix(hexadecimal ? 2 : 0);
   std::uint64_t value = 0;
-  const auto [stop, error] = std::from_chars(content.data(), content.data() + content.size(), value,
-                                             hexadecimal ? 16 : 10);
-  return error == std::errc{} && stop == content.data() + content.size() ? std::optional(value)
-                                                                         : std::nullopt;
+  const char *const first = content.data(), *const end = first + content.size();
+  const auto [stop, error] = std::from_chars(first, end, value, hexadecimal ? 16 : 10);
+  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
 }
 
 std::optional<double> cell_number(std::string_view content, Decimal decimal) {

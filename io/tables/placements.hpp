@@ -1,7 +1,6 @@
 // Tables of placements: x,y,z, optionally followed by r00,...,r22.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/math/transform.hpp"
+#include "io/text/byte_stream.hpp"
 
 namespace aktis {
 
@@ -19,12 +19,8 @@ struct PlacementFormat {
 };
 
 /// At least one placement, each with a true rotation, in the order of the rows. Throws InputError.
-std::vector<Transform> read_placements(const std::filesystem::path& file, Warnings& warnings,
-                                       const PlacementFormat& format = {});
-
-/// read_placements for a table in memory. `name` is for messages.
-std::vector<Transform> parse_placements(std::string text, const std::string& name,
-                                        Warnings& warnings, const PlacementFormat& format = {});
+std::vector<Transform> read_placements(std::unique_ptr<ByteStream> bytes,
+                                       const PlacementFormat& format, Warnings& warnings);
 
 /// Replaces each matrix by the nearest rotation. For a matrix that is far from any, throws
 /// InputError at place(its index).

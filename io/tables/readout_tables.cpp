@@ -1,29 +1,25 @@
 #include "io/tables/readout_tables.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/format.hpp"
 #include "io/tables/header/preamble.hpp"
-#include "io/text/strings.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 namespace {
 
-/// Whether a cell is like "1A": a faulty id, which must not pass for a title.
-bool is_bare_hexadecimal(const Cell& cell) {
-  return cell.kind == Cell::Kind::malformed && whole_number("0x" + std::string(cell.text));
-}
-
 /// Calls take(row, header) for each row of data, which begin at the first row with a number.
 template <class Take>
-Header read_headed_rows(Table& table, const HeaderTest& is_header, const Take& take) {
+Header read_rows(const std::filesystem::path& file, const HeaderTest& is_header, const Take& take) {
+  Table table(open_table(file));
   Preamble preamble(table, is_header);
   Row first;
   const auto is_data = [&] {
-    return first.numbers() > 0 || (first.width() == 1 && is_bare_hexadecimal(first.cells[0]));
+    // A lone cell such as "1A" is a faulty id, which must not pass for a title.
+    return first.numbers() > 0 ||
+           (first.width() == 1 && first.cells[0].kind == Cell::Kind::malformed &&
+            whole_number(fmt::format("0x{}", first.cells[0].text)));
   };
   bool more = table.next(first);
   for (; more && !is_data(); more = table.next(first)) preamble.add(first);
@@ -49,24 +45,20 @@ bool is_density_header(const Labels& labels) {
 
 Unit time_unit(const Header& header, std::size_t column, const std::optional<Unit>& set,
                Warnings& warnings) {
-  const ColumnRole role{"a time",
-                        units::ns,
-                        {Dimension::time},
-                        {Topic::time},
-                        R"(give {"file": ..., "unit": ...}, or convert the column)"};
+  const char* const advice = R"(give {"file": ..., "unit": ...}, or convert the column)";
+  const ColumnRole role{"a time", units::ns, {Dimension::time}, {Topic::time}, advice};
   if (set) header.warn_of_override(column, role, *set, "unit", warnings);
   if (set) return *set;
   const std::optional<StatedUnit> stated = header.unit(column, role);
   return stated ? stated->unit : units::ns;
 }
 
-std::uint64_t id_in(const Table& table, const Row& row, std::size_t column) {
+std::uint64_t id_in(const Row& row, std::size_t column) {
   const Cell& cell = row.cell(column);
   const std::string_view digits = cell.text;
   // Spreadsheets write 7 as 7.0.
-  if (const auto id =
-          whole_number(digits.substr(0, digits.size() - (text::ends_with(digits, ".0") ? 2 : 0))))
-    return *id;
+  const std::size_t length = digits.size() - (text::ends_with(digits, ".0") ? 2 : 0);
+  if (const auto id = whole_number(digits.substr(0, length))) return *id;
   // numpy.savetxt writes all digits before an exponent, but a spreadsheet drops some.
   const std::string_view mantissa = digits.substr(0, digits.find_first_of("eE"));
   const auto kept = std::count_if(mantissa.begin(), mantissa.end(), text::is_digit);
@@ -74,7 +66,7 @@ std::uint64_t id_in(const Table& table, const Row& row, std::size_t column) {
       cell.value < std::min(0x1p53, std::pow(10.0, static_cast<double>(kept)))) {
     return static_cast<std::uint64_t>(cell.value);
   }
-  table.fail(row, "expected an id in plain digits or as 0x1A, found " + quote(cell.text));
+  row.fail("expected an id in plain digits or as 0x1A, found " + quote(cell.text));
 }
 
 /// Whether a label is "id", or ends in it as "DAQ ID" and "pmtId" do.
@@ -88,35 +80,26 @@ bool is_id(const Label& label) {
 
 bool is_id_header(const Labels& labels) { return std::any_of(labels.begin(), labels.end(), is_id); }
 
-/// The first column whose name is one of the space-separated `names`.
-std::optional<std::size_t> column_named(const Header& header, std::string_view names) {
-  for (std::size_t i = 0; i < header.width(); ++i) {
-    if (header.label(i).is(names)) return i;
-  }
-  return std::nullopt;
-}
-
 /// The column that `order` names, or else the one that is named as the channels' numbers.
 std::optional<std::size_t> named_channel_column(const Header& header,
                                                 const std::optional<std::string>& order) {
-  if (order && order != "rows") return column_named(header, parse_label(*order).name);
+  if (order && order != "rows") return header.column_named(parse_label(*order).name);
   const auto column =
-      column_named(header, "channel chan ch channel_index channel_number channel_no");
-  return column ? column : column_named(header, "channel_id");
+      header.column_named("channel chan ch channel_index channel_number channel_no");
+  return column ? column : header.column_named("channel_id");
 }
 
 /// The column "id", or else the only one beside the channels' numbers whose name ends in "id".
 /// Nothing for a table of one column without that name.
 std::optional<std::size_t> id_column(const Header& header, const Row& first,
                                      const std::optional<std::string>& order) {
-  std::optional<std::size_t> found = column_named(header, "id");
+  std::optional<std::size_t> found = header.column_named("id");
   if (found || first.width() == 1) return found;
   for (std::size_t i = 0; i < header.width(); ++i) {
     if (!is_id(header.label(i)) || i == named_channel_column(header, order)) continue;
     if (found) {
-      throw InputError(header.where(i),
-                       fmt::format(R"(both {} and {} may hold the ids; name one of them "id")",
-                                   quote(header.label(*found).text), quote(header.label(i).text)));
+      fail_at(header.where(i), R"(both {} and {} may hold the ids; name one of them "id")",
+              quote(header.label(*found).text), quote(header.label(i).text));
     }
     found = i;
   }
@@ -139,49 +122,44 @@ std::optional<std::size_t> channel_column(const Header& header,
   if (order == "rows") return std::nullopt;
   const std::string advice = R"({"file": ..., "order": "rows"} takes the rows as they come)";
   const std::optional<std::size_t> column = named_channel_column(header, order);
-  if (order && !column) {
-    throw InputError(header.file(),
-                     fmt::format(R"(it has no column {} for "order")", quote(*order)));
-  }
+  if (order && !column) fail_at(header.file(), R"(it has no column {} for "order")", quote(*order));
   if (column) {
     if (numbers[*column].empty()) return std::nullopt;
     if (is_numbering(numbers[*column])) return column;
-    throw InputError(
-        header.where(*column),
-        fmt::format("the column {} must number the channels from 0 or 1, each once; {}",
-                    quote(header.label(*column).text), advice));
+    fail_at(header.where(*column),
+            "the column {} must number the channels from 0 or 1, each once; {}",
+            quote(header.label(*column).text), advice);
   }
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const std::vector<double>& other = numbers[i];
     if (std::is_sorted(other.begin(), other.end()) || !is_numbering(other)) continue;
-    throw InputError(
-        header.where(i),
-        fmt::format(
+    fail_at(header.where(i),
             "the column {} may number the channels, in another order than the rows; name it "
             R"("channel" if it does; {})",
-            quote(header.label(i).text), advice));
+            quote(header.label(i).text), advice);
   }
   return std::nullopt;
 }
 
-std::vector<DensityPoint> density_in(Table table, Variable variable,
-                                     const std::optional<Unit>& unit, Warnings& warnings) {
+}  // namespace
+
+std::vector<DensityPoint> read_density(const std::filesystem::path& file, Variable variable,
+                                       const std::optional<Unit>& unit, Warnings& warnings) {
   std::vector<DensityPoint> points;
-  const Header header =
-      read_headed_rows(table, is_density_header, [&](const Row& row, const Header&) {
-        if (row.numbers() > 2)
-          table.fail(row, "expected two columns, a point and its density, but found more");
-        for (const Cell& cell : {row.cell(0), row.cell(1)}) {
-          if (!cell.is_number()) table.fail(row, "expected a number, found " + quote(cell.text));
-        }
-        points.push_back({row.cell(0).value, row.cell(1).value, row.line});
-      });
+  const Header header = read_rows(file, is_density_header, [&](const Row& row, const Header&) {
+    if (row.numbers() > 2)
+      row.fail("expected two columns, a point and its density, but found more");
+    for (const Cell& cell : {row.cell(0), row.cell(1)}) {
+      if (!cell.is_number()) row.fail("expected a number, found " + quote(cell.text));
+    }
+    points.push_back({row.cell(0).value, row.cell(1).value, row.line});
+  });
   const bool reversed =
       is_density(header.label(0)) && !is_density(header.label(1)) && is_variable(header.label(1));
   const std::size_t column = reversed ? 1 : 0;
   if (header.label(1 - column).has_word("cdf cumulative log log10 ln")) {
-    throw InputError(header.where(1 - column), quote(header.label(1 - column).text) +
-                                                   " is not a density; convert the column");
+    fail_at(header.where(1 - column), "{} is not a density; convert the column",
+            quote(header.label(1 - column).text));
   }
   const Unit used =
       variable == Variable::time ? time_unit(header, column, unit, warnings) : units::fraction;
@@ -192,45 +170,31 @@ std::vector<DensityPoint> density_in(Table table, Variable variable,
   return points;
 }
 
-std::vector<ListedId> ids_in(Table table, const std::optional<std::string>& order) {
+std::vector<ListedId> read_ids(const std::filesystem::path& file,
+                               const std::optional<std::string>& order) {
   std::vector<ListedId> rows;
   std::vector<std::vector<double>> numbers;
   std::optional<std::size_t> column;
-  const Header header =
-      read_headed_rows(table, is_id_header, [&](const Row& row, const Header& names) {
-        if (rows.empty()) column = id_column(names, row, order);
-        if (!column && !row.cell(1).is_missing())
-          table.fail(row, R"(a table of several columns needs a header that names one "id")");
-        if (column && row.width() > names.width())
-          table.fail(row, "the row has more cells than the header");
-        rows.push_back({id_in(table, row, column.value_or(0)), row.line});
-        numbers.resize(names.width());
-        for (std::size_t i = 0; column && i < numbers.size(); ++i) {
-          if (i != column) numbers[i].push_back(row.cell(i).is_number() ? row.cell(i).value : -1);
-        }
-      });
+  const Header header = read_rows(file, is_id_header, [&](const Row& row, const Header& names) {
+    if (rows.empty()) column = id_column(names, row, order);
+    if (!column && !row.cell(1).is_missing())
+      row.fail(R"(a table of several columns needs a header that names one "id")");
+    if (column && row.width() > names.width()) row.fail("the row has more cells than the header");
+    rows.push_back({id_in(row, column.value_or(0)), row.line});
+    numbers.resize(names.width());
+    for (std::size_t i = 0; column && i < numbers.size(); ++i) {
+      if (i != column) numbers[i].push_back(row.cell(i).is_number() ? row.cell(i).value : -1);
+    }
+  });
   const auto channels = column ? channel_column(header, numbers, order) : std::nullopt;
   if (!channels) return rows;
   std::vector<ListedId> by_channel(rows.size());
-  const std::vector<double>& places = numbers[*channels];
-  const double first = *std::min_element(places.begin(), places.end());
+  const std::vector<double>& channel_of_row = numbers[*channels];
+  const double first = *std::min_element(channel_of_row.begin(), channel_of_row.end());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    by_channel[static_cast<std::size_t>(places[i] - first)] = rows[i];
+    by_channel[static_cast<std::size_t>(channel_of_row[i] - first)] = rows[i];
   }
   return by_channel;
-}
-
-}  // namespace
-
-std::vector<DensityPoint> read_density(const std::filesystem::path& file, Variable variable,
-                                       const std::optional<Unit>& unit, Warnings& warnings) {
-  return within_memory(
-      file.string(), [&] { return density_in(Table(open_table(file)), variable, unit, warnings); });
-}
-
-std::vector<ListedId> read_ids(const std::filesystem::path& file,
-                               const std::optional<std::string>& order) {
-  return within_memory(file.string(), [&] { return ids_in(Table(open_table(file)), order); });
 }
 
 }  // namespace aktis

@@ -1,7 +1,5 @@
 #include "io/tables/table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -9,9 +7,8 @@
 #include <tuple>
 
 #include "core/base/assert.hpp"
-#include "core/base/format.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/read_file.hpp"
-#include "io/text/strings.hpp"
 
 namespace aktis {
 namespace {
@@ -68,24 +65,21 @@ std::string_view unquoted(std::string_view s) {
   return quoted ? text::trimmed(s.substr(1, s.size() - 2)) : s;
 }
 
-/// Calls `take` for each cell's text while it returns true. Returns the comment after the cells.
+/// Calls `take` with each cell's text. Returns the comment after the cells.
 template <class Take>
 std::string_view each_cell(std::string_view line, char separator, const Take& take) {
   for (;;) {
     if (separator == ' ') line = text::trimmed(line);
     if (separator == ' ' && (line.empty() || begins_comment(line))) return line;
     const std::size_t end = cell_end(line, separator);
-    if (!take(unquoted(line.substr(0, end))) || end == line.size()) return {};
-    if (begins_comment(line.substr(end))) return line.substr(end);
+    take(unquoted(line.substr(0, end)));
+    if (end == line.size() || begins_comment(line.substr(end))) return line.substr(end);
     line.remove_prefix(end + 1);
   }
 }
 
 std::string_view split_line(std::string_view line, char separator, std::vector<Cell>& cells) {
-  return each_cell(line, separator, [&cells](std::string_view cell) {
-    cells.push_back(read_cell(cell));
-    return true;
-  });
+  return each_cell(line, separator, [&](std::string_view s) { cells.push_back(read_cell(s)); });
 }
 
 /// A sample of a few hundred lines of data from all over a table, and how all its lines use commas.
@@ -119,49 +113,30 @@ struct DialectSurvey {
   }
 };
 
-/// How well a separator fits a sample of lines.
-struct SeparatorFit {
-  int rows = 0;         ///< with two numbers or more
-  int single = 0;       ///< rows with one number
-  int malformed = 0;    ///< cells
-  bool padded = false;  ///< separators are repeated to align the columns
-
-  SeparatorFit(const std::vector<std::string>& sample, char separator) {
-    std::set<std::size_t> widths;
-    std::set<std::size_t> filled_widths;
+/// How well a separator fits a sample of lines; greater is better.
+auto separator_rank(const std::vector<std::string>& sample, char separator) {
+  int rows = 0, single = 0;  // lines with at least two numbers, and with one
+  int malformed = 0;
+  std::set<std::size_t> widths, filled_widths;
+  for (const std::string_view line : sample) {
     std::vector<Cell> cells;
-    for (const std::string_view line : sample) {
-      cells.clear();
-      split_line(line, separator, cells);
-      int numbers = 0;
-      std::size_t filled = 0;
-      for (const Cell& cell : cells) {
-        numbers += cell.is_number() ? 1 : 0;
-        malformed += cell.kind == Cell::Kind::malformed ? 1 : 0;
-        filled += cell.text.empty() ? 0 : 1;
-      }
-      single += numbers == 1 ? 1 : 0;
-      if (numbers < 2) continue;
-      ++rows;
-      widths.insert(cells.size());
-      filled_widths.insert(filled);
+    split_line(line, separator, cells);
+    int numbers = 0;
+    std::size_t filled = 0;
+    for (const Cell& cell : cells) {
+      numbers += cell.is_number() ? 1 : 0;
+      malformed += cell.kind == Cell::Kind::malformed ? 1 : 0;
+      filled += cell.text.empty() ? 0 : 1;
     }
-    padded = separator == '\t' && widths.size() > 1 && filled_widths.size() == 1;
+    single += numbers == 1 ? 1 : 0;
+    if (numbers < 2) continue;
+    ++rows;
+    widths.insert(cells.size());
+    filled_widths.insert(filled);
   }
-
-  auto rank() const { return std::make_tuple(rows, rows == 0 ? single : 0, -malformed, !padded); }
-};
-
-char find_separator(const std::vector<std::string>& sample) {
-  char best = ',';
-  SeparatorFit best_fit(sample, best);
-  for (const char separator : {';', '\t', '|', ' '}) {
-    const SeparatorFit fit(sample, separator);
-    if (fit.rank() <= best_fit.rank()) continue;
-    best = separator;
-    best_fit = fit;
-  }
-  return best;
+  // Tabs that are repeated to align the columns are better read as white space.
+  const bool padded = separator == '\t' && widths.size() > 1 && filled_widths.size() == 1;
+  return std::make_tuple(rows, rows == 0 ? single : 0, -malformed, !padded);
 }
 
 /// What the numbers of a table say about its decimal mark.
@@ -215,10 +190,7 @@ std::unique_ptr<ByteStream> open_table(const std::filesystem::path& file) {
 
 std::vector<std::string> split_cells(std::string_view line, char separator) {
   std::vector<std::string> cells;
-  each_cell(line, separator, [&cells](std::string_view cell) {
-    cells.emplace_back(cell);
-    return true;
-  });
+  each_cell(line, separator, [&cells](std::string_view cell) { cells.emplace_back(cell); });
   return cells;
 }
 
@@ -226,7 +198,10 @@ Table::Table(std::unique_ptr<ByteStream> bytes, std::optional<Decimal> decimal,
              const char* decimal_advice)
     : lines_(std::move(bytes)), decimal_(decimal) {
   const DialectSurvey survey(lines_);
-  separator_ = find_separator(survey.sample);
+  const auto is_worse = [&](char a, char b) {
+    return separator_rank(survey.sample, a) < separator_rank(survey.sample, b);
+  };
+  separator_ = std::max({',', ';', '\t', '|', ' '}, is_worse);
   if (!decimal && survey.comma_in_number && (separator_ != ',' || survey.quoted_number)) {
     rewind();
     decimal_ = find_decimal(decimal_advice);
@@ -246,12 +221,9 @@ std::optional<Decimal> Table::find_decimal(const std::string& advice) {
   DecimalEvidence::Doubt doubt = commas ? marks.doubtful_point : marks.doubtful_comma;
   if (marks.point && !commas) doubt = {};
   if (marks.point && commas && doubt.line == 0) doubt = marks.doubtful_comma;
-  if (doubt.line != 0) {
-    throw InputError(text::at_line(name(), doubt.line),
-                     fmt::format("in {} the mark may be decimal or may group thousands; {}",
-                                 quote(doubt.number), advice));
-  }
-  return commas ? std::nullopt : std::optional(Decimal::point);
+  if (doubt.line == 0) return commas ? std::nullopt : std::optional(Decimal::point);
+  fail_at(text::at_line(name(), doubt.line),
+          "in {} the mark may be decimal or may group thousands; {}", quote(doubt.number), advice);
 }
 
 bool Table::skim(Row& row) {
@@ -266,6 +238,7 @@ bool Table::skim(Row& row) {
     const auto* first = std::find_if_not(filled.begin(), filled.end(), is_filler);
     if (first == filled.end()) continue;
     row.comment = row.comment || begins_comment(filled.substr(first - filled.begin()));
+    row.file = &name();
     row.line = lines_.number();
     row.cells.clear();
     row.remark = {};
@@ -296,8 +269,7 @@ bool Table::next(Row& row) {
 std::string_view Table::cell_text(const Row& row, std::size_t column) const {
   std::string_view found;
   each_cell(row.content, separator_, [&](std::string_view cell) {
-    if (column == 0) found = cell;
-    return column-- > 0;
+    if (column-- == 0) found = cell;
   });
   return found;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,11 +13,10 @@
 
 namespace aktis {
 
-/// One line of a table. Its views refer to its own text, so it cannot be copied.
+/// One line of a table. Its views refer to its own text, so it cannot be copied or moved.
 struct Row {
   Row() = default;
-  Row(const Row&) = delete;
-  Row& operator=(const Row&) = delete;
+  Row(Row&&) = delete;
 
   /// Beyond the end of the row, the cell is empty.
   const Cell& cell(std::size_t column) const;
@@ -27,7 +25,11 @@ struct Row {
   std::size_t width() const;
   /// The row's text, for a message.
   std::string quoted() const;
+  /// The row's place, for a message.
+  std::string where() const { return text::at_line(*file, line); }
+  [[noreturn]] void fail(const std::string& cause) const { throw InputError(where(), cause); }
 
+  const std::string* file = nullptr;
   std::size_t line = 0;
   std::string text;
   bool comment = false;      ///< then it has no cells
@@ -45,9 +47,6 @@ class Table {
       const char* decimal_advice = "write the numbers with decimal points and without grouping");
 
   const std::string& name() const { return lines_.name(); }
-  [[noreturn]] void fail(const Row& row, const std::string& cause) const {
-    throw InputError(text::at_line(name(), row.line), cause);
-  }
   /// ' ' stands for any run of white space.
   char separator() const { return separator_; }
   /// Whether a comma or space within a number would have split it into two cells.
@@ -58,7 +57,7 @@ class Table {
   /// As next(), but faster, since it leaves the cells to split().
   bool skim(Row& row);
   void split(Row& row) const;
-  /// One cell of a row that need not be split.
+  /// The text of one cell of a row that skim() has read.
   std::string_view cell_text(const Row& row, std::size_t column) const;
   void rewind() { lines_.rewind(); }
 
@@ -76,15 +75,5 @@ std::unique_ptr<ByteStream> open_table(const std::filesystem::path& file);
 
 /// Splits a line at `separator`, whatever the table's own is.
 std::vector<std::string> split_cells(std::string_view line, char separator);
-
-/// Returns read(). If memory runs out, the InputError names the table.
-template <class Read>
-auto within_memory(const std::string& name, const Read& read) {
-  try {
-    return read();
-  } catch (const std::bad_alloc&) {
-    throw InputError(name, "out of memory while reading its rows; use a file with fewer");
-  }
-}
 
 }  // namespace aktis

@@ -6,9 +6,13 @@
 #include <memory>
 #include <string>
 
-#include "io/text/decompressor.hpp"
-
 namespace aktis {
+
+struct Decompressor {
+  virtual ~Decompressor() = default;
+  /// Appends the next chunk, which may be empty. False at the end. Throws InputError.
+  virtual bool append_to(std::string& out) = 0;
+};
 
 /// gzip and bzip2 are recognised by content. A pipe or a compressed file is held in memory as it is
 /// stored, so that it can be read again. Every failure is an InputError, and so is content of more
@@ -17,8 +21,7 @@ class ByteStream {
  public:
   ByteStream(const std::filesystem::path& file, std::size_t max_bytes);
   ByteStream(std::string bytes, std::string name, std::size_t max_bytes);
-  ByteStream(const ByteStream&) = delete;
-  ByteStream& operator=(const ByteStream&) = delete;
+  ByteStream(ByteStream&&) = delete;  // decompressor_ points into held_
 
   const std::string& name() const { return name_; }
 
@@ -30,16 +33,12 @@ class ByteStream {
   std::string all();
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   void check_size(std::size_t size) const;
 
   std::string name_;
   std::size_t max_bytes_, stored_size_ = 0, position_ = 0;
-  std::unique_ptr<std::FILE, Close> file_;  ///< null if the bytes are held
-  std::string held_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  std::string held_;  ///< the stored bytes, if file_ is null
   std::unique_ptr<Decompressor> decompressor_;
 };
 

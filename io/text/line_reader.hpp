@@ -10,12 +10,11 @@
 
 namespace aktis {
 
-/// Decodes as as_text does; UTF-16 is decoded whole. Every failure is an InputError.
+/// Decodes text as as_text does, and holds UTF-16 whole. Every failure is an InputError.
 class LineReader {
  public:
   explicit LineReader(std::unique_ptr<ByteStream> bytes);
-  LineReader(const LineReader&) = delete;
-  LineReader& operator=(const LineReader&) = delete;
+  LineReader(LineReader&&) = delete;  // lines_ points into decoded_
 
   const std::string& name() const { return bytes_->name(); }
   /// False after the last line. `line` is valid until the next call.

@@ -14,8 +14,6 @@
 namespace aktis {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string from_utf16(std::string bytes, const std::string& name) {
   std::string out(bytes.size() / 2 * 3, '\0');
   char *from = bytes.data(), *to = out.data();
@@ -33,15 +31,11 @@ std::string from_utf16(std::string bytes, const std::string& name) {
 
 }  // namespace
 
-std::string read_file(const fs::path& file, std::size_t max_bytes) {
+std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) {
   return ByteStream(file, max_bytes).all();
 }
 
-std::string decompressed(std::string bytes, const std::string& name, std::size_t max_bytes) {
-  return ByteStream(std::move(bytes), name, max_bytes).all();
-}
-
-std::string read_text(const fs::path& file, std::size_t max_bytes) {
+std::string read_text(const std::filesystem::path& file, std::size_t max_bytes) {
   return as_text(read_file(file, max_bytes), file.string());
 }
 

@@ -20,9 +20,6 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes);
 /// The file's text: read_file, and then as_text.
 std::string read_text(const std::filesystem::path& file, std::size_t max_bytes);
 
-/// `bytes` decompressed if they are gzip or bzip2, else as they are. `name` is for errors.
-std::string decompressed(std::string bytes, const std::string& name, std::size_t max_bytes);
-
 /// Whether `bytes` begin with the byte-order mark of UTF-16.
 bool is_utf16(std::string_view bytes);
 

@@ -33,12 +33,9 @@ std::string_view trimmed(std::string_view s) {
 }
 
 std::string_view take_word(std::string_view& s) {
-  std::size_t first = 0;
-  while (first < s.size() && is_space(s[first])) ++first;
-  std::size_t last = first;
-  while (last < s.size() && !is_space(s[last])) ++last;
-  const std::string_view word = s.substr(first, last - first);
-  s.remove_prefix(last);
+  while (!s.empty() && is_space(s.front())) s.remove_prefix(1);
+  const std::string_view word = s.substr(0, std::find_if(s.begin(), s.end(), is_space) - s.begin());
+  s.remove_prefix(word.size());
   return word;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/base/error.hpp"
+#include "io/text/byte_stream.hpp"
 #include "io/text/read_file.hpp"
 
 namespace aktis::fuzz {
@@ -34,7 +35,7 @@ bool accepts(const Action& action) {
 // NOLINTNEXTLINE(readability-identifier-naming,misc-definitions-in-headers): libFuzzer's entry
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   aktis::fuzz::accepts([&] {
-    aktis::fuzz::run(aktis::decompressed({data, data + size}, "input", 20000));
+    aktis::fuzz::run(aktis::ByteStream({data, data + size}, "input", 20000).all());
   });
   return 0;
 }

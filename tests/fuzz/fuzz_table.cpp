@@ -36,9 +36,10 @@ void run(const std::string& bytes) {
   const auto quantity = static_cast<Quantity>(text.size() % 4);
   Warnings warnings;
   accepts([&] {
-    check(parse_curve(text, "input", format_for(text.size()), quantity, warnings), quantity);
+    check(read_curve(stream_of(text, "input"), format_for(text.size()), quantity, warnings),
+          quantity);
   });
-  for (const Transform& placement : parse_placements(text, "input", warnings)) {
+  for (const Transform& placement : read_placements(stream_of(text, "input"), {}, warnings)) {
     require(orthonormality_error(placement.rotation) < 1e-14 &&
             std::isfinite(norm(placement.position)));
   }

@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/text/byte_stream.hpp"
 
 namespace aktis::test {
 
@@ -22,6 +23,11 @@ std::string refusal(const Action& action) {
 }
 
 using ::testing::HasSubstr;
+
+/// `bytes` decompressed if they are gzip or bzip2, and else as they are.
+inline std::string decompressed(std::string bytes, const std::string& name, std::size_t max_bytes) {
+  return ByteStream(std::move(bytes), name, max_bytes).all();
+}
 
 inline Mesh read_mesh(const std::filesystem::path& file, double unit_mm, MeshUse use,
                       Warnings& warnings) {

@@ -1,7 +1,5 @@
 #include "io/config/geometry/copies.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -9,7 +7,7 @@
 #include "geometry/shapes/layout.hpp"
 #include "io/config/geometry/moves.hpp"
 #include "io/tables/placements.hpp"
-#include "io/tables/unit.hpp"
+#include "io/tables/table.hpp"
 
 namespace aktis::config {
 namespace {
@@ -17,13 +15,13 @@ namespace {
 template <class Layout>
 Copies copies_of(const Node& node, const Layout& layout, double at_least) {
   if (at_least > limits::placed_solids) {
-    node.fail(fmt::format("makes more than the limit of {} copies", limits::placed_solids));
+    node.fail("makes more than the limit of {} copies", limits::placed_solids);
   }
   return {static_cast<std::uint64_t>(at_least),
           [node, layout] { return with_place_of(node, [&] { return placements(layout); }); }};
 }
 
-Copies read_grid(const Node& node) {
+Copies grid_layout(const Node& node) {
   node.allow({"type", "counts", "pitch"});
   GridLayout grid;
   const std::vector<Node> counts = node.at("counts").list(3, "[nx, ny, nz]");
@@ -36,7 +34,7 @@ Copies read_grid(const Node& node) {
   return copies_of(node, grid, total);
 }
 
-Copies read_cylinder(const Node& node) {
+Copies cylinder_layout(const Node& node) {
   node.allow({"type", "radius", "height", "rings", "per_ring", "cap_pitch"});
   CylinderLayout cylinder{node.at("radius").number(ranges::size),
                           node.at("height").number(ranges::size),
@@ -53,7 +51,7 @@ Copies read_cylinder(const Node& node) {
   return copies_of(node, cylinder, std::max(total, 1.0));
 }
 
-Copies read_sphere(const Node& node) {
+Copies sphere_layout(const Node& node) {
   node.allow({"type", "radius", "count"});
   const SphereLayout sphere{node.at("radius").number(ranges::size),
                             node.at("count").count(1, limits::placed_solids)};
@@ -61,28 +59,17 @@ Copies read_sphere(const Node& node) {
 }
 
 constexpr std::array<std::pair<std::string_view, Copies (*)(const Node&)>, 3> layouts{
-    {{"grid", read_grid}, {"cylinder", read_cylinder}, {"sphere", read_sphere}}};
+    {{"grid", grid_layout}, {"cylinder", cylinder_layout}, {"sphere", sphere_layout}}};
 
-std::vector<Transform> moved(const Node& item, const Transform& by, std::vector<Transform> copies) {
+std::vector<Transform> moved_copies(const Node& item, const Transform& by,
+                                    std::vector<Transform> copies) {
   for (Transform& copy : copies) {
     copy = by * copy;
     const Vec3d& p = copy.position;
-    if (std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > limits::coordinate) {
-      item.fail(
-          fmt::format("a copy lies beyond the limit of {} mm", format_number(limits::coordinate)));
-    }
+    if (std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > limits::coordinate)
+      item.fail("a copy lies beyond the limit of {} mm", format_number(limits::coordinate));
   }
   return copies;
-}
-
-PlacementFormat placement_format(const Node& node) {
-  node.allow({"file", "unit", "ignore"});
-  PlacementFormat format;
-  if (const auto unit = node.find("unit")) format.unit_mm = choose(*unit, "unit", length_units);
-  if (const auto ignore = node.find("ignore")) {
-    for (const Node& label : ignore->list()) format.ignore.push_back(label.name());
-  }
-  return format;
 }
 
 /// In-memory placements are read as a table, so that they get the checks and the orthonormalisation
@@ -98,6 +85,27 @@ std::string placements_as_text(const std::vector<Transform>& placements) {
   return text;
 }
 
+Copies read_placement_table(const Node& node, Context& context) {
+  PlacementFormat format;
+  if (node.is_object()) {
+    node.allow({"file", "unit", "ignore"});
+    if (const auto unit = node.find("unit")) format.unit_mm = choose(*unit, "unit", length_units);
+    if (const auto ignore = node.find("ignore")) {
+      for (const Node& label : ignore->list()) format.ignore.push_back(label.name());
+    }
+  }
+  const Node name = node.is_object() ? node.at("file") : node;
+  const auto given = context.find_in_memory(&InMemoryInputs::placements, name);
+  const std::string file = given ? name.name() : context.input(name).string();
+  std::vector<Transform>& rows = context.placement_tables[node.is_object() ? node.text() : file];
+  const auto read = [&] {
+    return read_placements(given ? stream_of(placements_as_text(*given), file) : open_table(file),
+                           format, context.warnings());
+  };
+  if (rows.empty()) rows = read_table_at(name, file, read);
+  return {rows.size(), [&rows] { return rows; }};
+}
+
 }  // namespace
 
 Transform read_transform(const Node& owner, Transform transform) {
@@ -108,33 +116,16 @@ Transform read_transform(const Node& owner, Transform transform) {
   return transform;
 }
 
-Copies CopyReader::read(const Node& item) {
+Copies read_copies(const Node& item, Context& context) {
   const Transform transform = read_transform(item);
   if (!item.find("placements") && !item.find("layout")) {
     return {1, [transform] { return std::vector<Transform>{transform}; }};
   }
   const std::string_view key = item.one_of({"placements", "layout"});
   const Node node = item.at(key);
-  const Copies pattern =
-      key == "placements" ? read_table(node) : choose(node.at("type"), "layout", layouts)(node);
-  return {pattern.at_least, [=] { return moved(item, transform, pattern.make()); }};
-}
-
-Copies CopyReader::read_table(const Node& node) {
-  const PlacementFormat format = node.is_object() ? placement_format(node) : PlacementFormat{};
-  const Node name = node.is_object() ? node.at("file") : node;
-  const auto given = context_->find_in_memory(&InMemoryInputs::placements, name);
-  const auto file = given != nullptr ? std::filesystem::path(name.name()) : context_->input(name);
-  std::vector<Transform>& rows = tables_[node.is_object() ? node.text() : file.string()];
-  if (rows.empty()) {
-    rows = with_place_of(name, [&] {
-      Warnings& warnings = context_->warnings();
-      return given != nullptr
-                 ? parse_placements(placements_as_text(*given), file.string(), warnings, format)
-                 : read_placements(file, warnings, format);
-    });
-  }
-  return {rows.size(), [&rows] { return rows; }};
+  const Copies pattern = key == "placements" ? read_placement_table(node, context)
+                                             : choose(node.at("type"), "layout", layouts)(node);
+  return {pattern.at_least, [=] { return moved_copies(item, transform, pattern.make()); }};
 }
 
 }  // namespace aktis::config

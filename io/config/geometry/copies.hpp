@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <vector>
 
 #include "io/config/context.hpp"
@@ -18,19 +17,8 @@ struct Copies {
   std::function<std::vector<Transform>()> make;
 };
 
-/// Reads each table once. It must outlive the Copies that it gives.
-class CopyReader {
- public:
-  explicit CopyReader(Context& context) : context_(&context) {}
-
-  /// The item's "placements" or "layout", moved as a whole by its "rotation" and "position".
-  Copies read(const Node& item);
-
- private:
-  Copies read_table(const Node& node);
-
-  Context* context_;
-  std::map<std::string, std::vector<Transform>> tables_;  ///< by file, or by all keys
-};
+/// The item's "placements" or "layout", moved as a whole by its "rotation" and "position". The
+/// context must outlive the result.
+Copies read_copies(const Node& item, Context& context);
 
 }  // namespace aktis::config

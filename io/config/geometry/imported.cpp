@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "io/config/geometry/moves.hpp"
-#include "io/config/geometry/volume_surfaces.hpp"
 #include "io/config/optics/reader.hpp"
 #include "io/converted/converted.hpp"
 #include "io/gdml/child_process.hpp"
@@ -18,13 +17,8 @@ namespace {
 constexpr std::array<std::pair<std::string_view, Delay>, 2> delays{
     {{"fixed", Delay::fixed}, {"exponential", Delay::exponential}}};
 
-int read_segments(const Node& node) {
-  const auto segments = static_cast<int>(node.count(8, limits::segments));
-  if (segments % 4 != 0) node.expected("a multiple of 4");
-  return segments;
-}
-
 Import import_uncached(const Node& geometry, ImportRequest& request, Context& context) {
+  // The volumes of a running Geant4 application need no file.
   const bool live = context.importer && !geometry.find("gdml") && !geometry.find("converted");
   if (!live && geometry.one_of({"gdml", "converted"}) == "converted") {
     geometry.forbid("segments", "a converted file is meshed already; convert it again");
@@ -37,7 +31,9 @@ Import import_uncached(const Node& geometry, ImportRequest& request, Context& co
         "birks", "Geant4 draws the numbers of photons; call SetBirksConstant in the application");
   }
   if (!live) request.gdml = context.input(geometry.at("gdml"));
-  request.segments = read_segments(geometry.at("segments", std::to_string(default_segments)));
+  const Node segments = geometry.at("segments", std::to_string(default_segments));
+  request.segments = static_cast<int>(segments.count(8, limits::segments));
+  if (request.segments % 4 != 0) segments.expected("a multiple of 4");
   if (!context.importer) require_geant4_thread(geometry.at("gdml").where());
   const auto read = [&] {
     return (context.importer ? context.importer : import_in_child)(request, context.warnings());
@@ -64,6 +60,7 @@ Detector import_geometry(const Node& geometry, const Detector& own, Context& con
   Import result;
   const auto old = context.makes_solids ? nullptr : context.previous_cache->imported;
   if (old && is_reusable(old->request, request)) {
+    // This writes the default into the document, as a fresh import does.
     if (old->request.gdml) geometry.at("segments", std::to_string(default_segments));
     context.cache.imported = old;
     result = old->import;
@@ -80,23 +77,12 @@ Detector import_geometry(const Node& geometry, const Detector& own, Context& con
   return std::move(result.detector);
 }
 
-void set_delay(const Node& node, std::vector<Material>& materials) {
-  const Delay delay = choose(node, "delay", delays);
-  for (Material& material : materials) {
-    for (Reemission& shifter : material.reemission) shifter.delay = delay;
-  }
-}
-
 /// Puts `own` in the place of every entry of its name, and tells whether there was one.
 template <class T>
-bool replace(std::vector<T>& list, const T& own) {
-  bool found = false;
-  for (T& entry : list) {
-    if (entry.name != own.name) continue;
-    entry = own;
-    found = true;
-  }
-  return found;
+bool replace_by_name(std::vector<T>& list, const T& own) {
+  const auto is_namesake = [&own](const T& entry) { return entry.name == own.name; };
+  std::replace_if(list.begin(), list.end(), is_namesake, own);
+  return std::any_of(list.begin(), list.end(), is_namesake);
 }
 
 void set_birks(const Node& node, std::vector<Material>& materials) {
@@ -178,14 +164,19 @@ Detector read_imported(const Node& root, Context& context) {
   Detector own;
   const Optics optics(root, context, own);
   Detector detector = import_geometry(geometry, own, context);
-  if (const auto delay = geometry.find("wls_delay")) set_delay(*delay, detector.materials);
+  if (const auto node = geometry.find("wls_delay")) {
+    const Delay delay = choose(*node, "delay", delays);
+    for (Material& material : detector.materials) {
+      for (Reemission& shifter : material.reemission) shifter.delay = delay;
+    }
+  }
 
   for (Material& material : own.materials) {
     if (detector.tree) material.rules = BoundaryRules::geant4;
     for (const Material& imported : detector.materials) {
       if (!material.ranges && imported.name == material.name) material.ranges = imported.ranges;
     }
-    if (replace(detector.materials, material)) continue;
+    if (replace_by_name(detector.materials, material)) continue;
     const Node node = root.at("materials").at(material.name);
     node.fail(unknown_word("material", material.name, names_in(detector.materials)) +
               "; here it must replace one that the geometry uses");
@@ -195,7 +186,7 @@ Detector read_imported(const Node& root, Context& context) {
   }
   std::vector<Surface> added;
   for (const Surface& surface : own.surfaces) {
-    if (!replace(detector.surfaces, surface)) added.push_back(surface);
+    if (!replace_by_name(detector.surfaces, surface)) added.push_back(surface);
   }
   const std::vector<Surface> unused =
       apply_volume_surfaces(geometry, std::move(added), context, detector);

@@ -1,7 +1,4 @@
-#include "io/config/geometry/items.hpp"
-
-#include <fmt/format.h>
-
+// Reads the config's geometry, parts and items into a Detector.
 #include <tuple>
 #include <unordered_map>
 
@@ -11,6 +8,7 @@
 #include "io/config/geometry/part_limits.hpp"
 #include "io/config/geometry/shape_list.hpp"
 #include "io/config/optics/reader.hpp"
+#include "io/config/sections.hpp"
 
 namespace aktis::config {
 namespace {
@@ -21,24 +19,13 @@ std::string mesh_name(const std::filesystem::path& file) {
   return name.has_stem() ? name.stem().string() : "mesh";
 }
 
-/// An item's place in its list, which names a solid that has no name of its own.
-struct ItemPosition {
-  std::string part;  ///< empty in the geometry's own list
-  std::size_t index;
-
-  std::string name(const std::string& kind) const {
-    return fmt::format("{}{}{}_{}", part, part.empty() ? "" : ".", kind, index);
-  }
-};
-
 class DetectorReader {
  public:
   DetectorReader(const Node& root, Context& context, Detector& detector)
       : detector_(&detector),
-        makes_solids_(context.makes_solids),
+        context_(&context),
         optics_(root, context, detector),
-        shapes_(context),
-        copy_reader_(context) {}
+        shapes_(context) {}
 
   void read_parts(const Node& parts) {
     const auto members = parts.named_members();
@@ -87,17 +74,19 @@ class DetectorReader {
     std::vector<Item> items(nodes.size());
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       items[i].where = nodes[i].where();
-      items[i].content = read_content(nodes[i], {part, i});
-      if (makes_solids_) pending_.emplace_back(&items[i], nodes[i], copy_reader_.read(nodes[i]));
+      items[i].content = read_content(nodes[i], part, i);
+      if (!context_->makes_solids) continue;
+      pending_.emplace_back(&items[i], nodes[i], read_copies(nodes[i], *context_));
     }
     return items;
   }
 
-  std::variant<Solid, PartUse> read_content(const Node& item, const ItemPosition& position) {
+  std::variant<Solid, PartUse> read_content(const Node& item, const std::string& part,
+                                            std::size_t index) {
     item.allow({"name", "mesh", "unit", "shape", "part", "pmt", "inside", "outside", "surface",
                 "position", "rotation", "placements", "layout", "moves"});
     const std::string_view kind = item.one_of({"mesh", "shape", "part", "pmt"});
-    if (kind == "mesh" || kind == "shape") return read_solid(item, position);
+    if (kind == "mesh" || kind == "shape") return read_solid(item, part, index);
     for (const std::string_view key : {"unit", "inside", "outside", "surface"}) {
       item.forbid(
           key, R"(this key belongs to an item with a "mesh" or a "shape", not a )" + quote(kind));
@@ -107,15 +96,17 @@ class DetectorReader {
     return PartUse{parts_.at(item.at("part"))};
   }
 
-  Solid read_solid(const Node& item, const ItemPosition& position) {
+  Solid read_solid(const Node& item, const std::string& part, std::size_t index) {
     Solid solid;
     solid.inside = optics_.material(item.at("inside"));
     if (const auto outside = item.find("outside")) solid.outside = optics_.material(*outside);
     if (const auto surface = item.find("surface")) solid.surface = optics_.surface(*surface);
     solid.shape = shapes_.add_item(item, solid.outside ? MeshUse::sheet : MeshUse::solid);
     const auto mesh = item.find("mesh");
-    const std::string fallback =
-        mesh ? mesh_name(mesh->name()) : position.name(item.at("shape").at("type").name());
+    // An unnamed shape is named by its place in its list, as in "box_2" or "PART.box_2".
+    const std::string fallback = mesh ? mesh_name(mesh->name())
+                                      : fmt::format("{}{}{}_{}", part, part.empty() ? "" : ".",
+                                                    item.at("shape").at("type").name(), index);
     solid.name = item.at_or_string("name", fallback).name();
     return solid;
   }
@@ -144,10 +135,9 @@ class DetectorReader {
   }
 
   Detector* detector_;
-  bool makes_solids_;
+  Context* context_;
   Optics optics_;
   ShapeList shapes_;
-  CopyReader copy_reader_;
   NameIndex parts_{"part"};
   std::vector<std::tuple<Item*, Node, Copies>> pending_;
 };

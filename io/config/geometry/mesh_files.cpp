@@ -1,11 +1,8 @@
 #include "io/config/geometry/mesh_files.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "io/meshes/coordinates.hpp"
-#include "io/tables/unit.hpp"
 
 namespace aktis::config {
 namespace {
@@ -14,15 +11,14 @@ namespace {
 Mesh checked_mesh(Mesh mesh, const std::string& name) {
   for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
     if (is_finite(mesh.vertices[i])) continue;
-    throw InputError(name, fmt::format("vertex {} is not finite", i));
+    fail_at(name, "vertex {} is not finite", i);
   }
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     const std::uint32_t last =
         *std::max_element(mesh.triangles[i].begin(), mesh.triangles[i].end());
     if (last < mesh.vertices.size()) continue;
-    throw InputError(
-        name, fmt::format("triangle {} names vertex {}, but there are only {}, counted from 0", i,
-                          last, mesh.vertices.size()));
+    fail_at(name, "triangle {} names vertex {}, but there are only {}, counted from 0", i, last,
+            mesh.vertices.size());
   }
   return mesh;
 }
@@ -34,8 +30,7 @@ MeshRequest MeshFiles::request(const Node& owner, MeshUse use) {
   const auto given = context_->find_in_memory(&InMemoryInputs::meshes, name);
   const char* const usual = given ? "mm" : default_mesh_unit(name.name());
   const double unit_mm = choose(owner.at_or_string("unit", usual), "unit", length_units);
-  if (given) return {name.name(), unit_mm, use, given};
-  return {context_->input(name), unit_mm, use, nullptr};
+  return {given ? std::filesystem::path(name.name()) : context_->input(name), unit_mm, use, given};
 }
 
 std::function<Shape()> MeshFiles::defer(const Node& owner, const MeshRequest& request) {

@@ -1,7 +1,5 @@
 #include "io/config/geometry/moves.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -29,18 +27,21 @@ Rotation<double> read_matrix(const Node& matrix) {
   return rotation;
 }
 
-/// Applies a list of moves. `placement(copy)` gives a reference to the placement of a copy.
-template <class Placement>
-void apply_list(const Node& list, std::size_t copies, const Placement& placement) {
+Transform& placement_of(Transform& copy) { return copy; }
+Transform& placement_of(PhysicalVolume::Copy& copy) { return copy.placement; }
+
+/// Applies a list of moves to the copies of an item or a physical volume.
+template <class Copy>
+void apply_list(const Node& list, std::vector<Copy>& copies) {
   std::set<std::uint64_t> moved;
   for (const Node& move : list.list()) {
     move.allow({"copy", "position", "rotation"});
     const std::uint64_t copy = move.at("copy").count(0, limits::placed_solids);
-    if (copy >= copies) {
-      move.at("copy").fail(fmt::format("copies count from 0, and their number is {}", copies));
+    if (copy >= copies.size()) {
+      move.at("copy").fail("copies count from 0, and their number is {}", copies.size());
     }
     if (!moved.insert(copy).second) move.at("copy").fail("this copy is moved twice");
-    placement(copy) = read_transform(move, placement(copy));
+    placement_of(copies[copy]) = read_transform(move, placement_of(copies[copy]));
   }
 }
 
@@ -73,8 +74,8 @@ std::uint32_t index_of(const std::string& name, const std::vector<std::string>& 
     throw InputError("", unknown_word(kind, name, {known.begin(), known.end()}));
   }
   if (count > 1) {
-    throw InputError("", fmt::format("{} are named {}; give the one to move a name of its own",
-                                     counted(count, kind), quote(name)));
+    fail_at("", "{} are named {}; give the one to move a name of its own", counted(count, kind),
+            quote(name));
   }
   return static_cast<std::uint32_t>(std::find(names.begin(), names.end(), name) - names.begin());
 }
@@ -86,16 +87,14 @@ Json differences(const Transform& placement, const Transform& old) {
   const auto& [rotation, position] = placement;
   Json keys = Json::object();
   if (!(position == old.position)) keys["position"] = json_of(position);
-  if (!(rotation.x == old.rotation.x && rotation.y == old.rotation.y &&
-        rotation.z == old.rotation.z)) {
-    keys["rotation"]["matrix"] = {json_of(rotation.x), json_of(rotation.y), json_of(rotation.z)};
-  }
+  const auto rows = [](const auto& r) { return Json{json_of(r.x), json_of(r.y), json_of(r.z)}; };
+  if (rows(rotation) != rows(old.rotation)) keys["rotation"]["matrix"] = rows(rotation);
   return keys;
 }
 
-/// The JSON text of the config's list of moves `earlier`, updated by `moves`.
-std::string merged(const std::optional<Node>& earlier, const std::vector<Move>& moves,
-                   const std::vector<Move>& back) {
+/// The config's list of moves `earlier`, updated by `moves`.
+Json merged(const std::optional<Node>& earlier, const std::vector<Move>& moves,
+            const std::vector<Move>& back) {
   std::map<std::uint64_t, Json> by_copy;
   for (Json& entry : earlier ? Json::parse(earlier->text()) : Json::array()) {
     const auto copy = entry["copy"].get<std::uint64_t>();
@@ -109,7 +108,7 @@ std::string merged(const std::optional<Node>& earlier, const std::vector<Move>& 
   }
   Json list = Json::array();
   for (auto& entry : by_copy) list.push_back(std::move(entry.second));
-  return list.dump();
+  return list;
 }
 
 }  // namespace
@@ -131,10 +130,7 @@ Rotation<double> read_rotation(const Node& rotation) {
 }
 
 void apply_item_moves(const Node& item, std::vector<Transform>& placements) {
-  if (const auto moves = item.find("moves")) {
-    apply_list(*moves, placements.size(),
-               [&](std::size_t copy) -> Transform& { return placements[copy]; });
-  }
+  if (const auto moves = item.find("moves")) apply_list(*moves, placements);
 }
 
 void apply_named_moves(const Node& geometry, Detector& detector) {
@@ -146,12 +142,9 @@ void apply_named_moves(const Node& geometry, Detector& detector) {
     const std::uint32_t item =
         with_place_of(list, [&] { return index_of(member.first, names, detector); });
     if (detector.tree) {
-      std::vector<PhysicalVolume::Copy>& copies = detector.tree->physical[item].copies;
-      apply_list(list, copies.size(),
-                 [&](std::size_t copy) -> Transform& { return copies[copy].placement; });
+      apply_list(list, detector.tree->physical[item].copies);
     } else {
-      std::vector<Transform>& copies = detector.items[item].placements;
-      apply_list(list, copies.size(), [&](std::size_t copy) -> Transform& { return copies[copy]; });
+      apply_list(list, detector.items[item].placements);
     }
   }
 }
@@ -172,13 +165,13 @@ std::vector<std::string> overrides_for_moves(const std::vector<Move>& moves,
     const std::string name = item_names(detector, geometry).at(index);
     const auto earlier = geometry.find("moves");
     Json all = earlier ? Json::parse(earlier->text()) : Json::object();
-    all[name] = Json::parse(merged(earlier ? earlier->find(name) : std::nullopt, moves, back));
+    all[name] = merged(earlier ? earlier->find(name) : std::nullopt, moves, back);
     return {"/geometry/moves=" + all.dump()};
   }
   const Node item = items->list().at(index);
   const std::string pointer = fmt::format("/geometry/items/{}/", index);
   if (item.find("placements") || item.find("layout") || item.find("moves")) {
-    return {fmt::format("{}moves={}", pointer, merged(item.find("moves"), moves, back))};
+    return {fmt::format("{}moves={}", pointer, merged(item.find("moves"), moves, back).dump())};
   }
   std::vector<std::string> changes;
   const Json keys = differences(moves.back().placement, back.back().placement);

@@ -1,12 +1,9 @@
 #include "io/config/geometry/part_limits.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <optional>
 
-#include "core/base/error.hpp"
-#include "core/base/format.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis::config {
 namespace {
@@ -15,12 +12,6 @@ struct PartSize {
   std::uint64_t solids = 0;
   std::size_t depth = 0;  ///< of parts within parts
 };
-
-[[noreturn]] void refuse_size(const Item& item) {
-  throw InputError(item.where,
-                   fmt::format("with this item, the config places more than the limit of {} solids",
-                               limits::placed_solids));
-}
 
 class PartCounter {
  public:
@@ -35,9 +26,10 @@ class PartCounter {
       const std::uint64_t copies = (*copies_)(item);
       // Even an unused part holds its placements in memory, so these are limited over all parts.
       repeats_ += copies - 1;
-      if (repeats_ > limits::placed_solids) refuse_size(item);
       total = {total.solids + copies * one.solids, std::max(total.depth, one.depth)};
-      if (total.solids > limits::placed_solids) refuse_size(item);
+      if (std::max(repeats_, total.solids) <= limits::placed_solids) continue;
+      fail_at(item.where, "with this item, the config places more than the limit of {} solids",
+              limits::placed_solids);
     }
     return total;
   }
@@ -58,12 +50,10 @@ class PartCounter {
       std::string loop;
       for (; step != path_.end(); ++step) loop += abridged((*parts_)[*step].name) + " -> ";
       const std::string& name = (*parts_)[part].name;
-      throw InputError(item.where, fmt::format("the part {} contains itself: {}{}", quote(name),
-                                               loop, abridged(name)));
+      fail_at(item.where, "the part {} contains itself: {}{}", quote(name), loop, abridged(name));
     }
     if (path_.size() + (sizes_[part] ? sizes_[part]->depth : 1) > limits::part_depth) {
-      throw InputError(item.where, fmt::format("parts are nested deeper than the limit of {}",
-                                               limits::part_depth));
+      fail_at(item.where, "parts are nested deeper than the limit of {}", limits::part_depth);
     }
     return of_part(part);
   }
@@ -72,7 +62,7 @@ class PartCounter {
   const std::function<std::uint64_t(const Item&)>* copies_;
   std::vector<std::optional<PartSize>> sizes_;
   std::vector<std::uint32_t> path_;  ///< the parts being measured, outermost first
-  std::uint64_t repeats_ = 0;
+  std::uint64_t repeats_ = 0;        ///< the copies beyond each item's first, over all parts
 };
 
 }  // namespace

@@ -1,13 +1,12 @@
-#include "io/config/geometry/volume_surfaces.hpp"
-
-#include <fmt/format.h>
+// Puts the config's skins, borders and sensors on the volumes of an imported geometry.
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "io/config/optics/extrapolation.hpp"
+#include "io/config/geometry/imported.hpp"
+#include "io/config/optics/reader.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis::config {
@@ -64,7 +63,7 @@ class VolumeEditor {
       const std::vector<std::uint32_t> sources = placements(node.at("from"));
       const std::vector<std::uint32_t> targets = placements(node.at("to"));
       if (borders.size() + sources.size() * targets.size() > most_borders) {
-        node.fail(fmt::format("this makes more than {} borders; use a skin", most_borders));
+        node.fail("this makes more than {} borders; use a skin", most_borders);
       }
       const std::uint32_t between = surface(node.at("surface"));
       for (const std::uint32_t from : sources) {
@@ -151,9 +150,7 @@ class VolumeEditor {
       tags.insert(*tag);
       if (matches(pattern, *tag)) found.push_back(i);
     }
-    if (found.empty()) {
-      name.fail(unknown_word("SensDet tag", pattern, Words(tags.begin(), tags.end())));
-    }
+    if (found.empty()) name.fail(unknown_word("SensDet tag", pattern, {tags.begin(), tags.end()}));
     return found;
   }
 

@@ -1,7 +1,5 @@
 #include "io/config/json/document.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -9,8 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "core/base/error.hpp"
-#include "core/base/format.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis::config {
@@ -48,7 +45,10 @@ std::string syntax_cause(std::string_view message) {
 /// Finds syntax errors, repeated keys and excessive nesting, before any value is built.
 class JsonChecker : public nlohmann::json_sax<Json> {
  public:
-  JsonChecker(std::string_view text, std::size_t depth) : text_(text), depth_(depth) {}
+  /// `origin` begins each error's place, and `advice` ends its cause.
+  JsonChecker(std::string_view text, std::size_t depth, const std::string& origin,
+              const std::string& advice)
+      : text_(text), depth_(depth), origin_(origin), advice_(advice) {}
 
   bool null() override { return value(); }
   bool boolean(bool) override { return value(); }
@@ -65,16 +65,12 @@ class JsonChecker : public nlohmann::json_sax<Json> {
   bool key(string_t& name) override {
     levels_.back().key = name;
     if (levels_.back().keys.insert(name).second) return true;
-    fault = {pointer(), fmt::format("the key {} appears twice in one object", quote(name))};
-    return false;
+    fail(pointer(), fmt::format("the key {} appears twice in one object", quote(name)));
   }
 
   bool parse_error(std::size_t read, const std::string&, const Json::exception& error) override {
-    fault = {line_and_column(text_, read == 0 ? 0 : read - 1), syntax_cause(error.what())};
-    return false;
+    fail(line_and_column(text_, read == 0 ? 0 : read - 1), syntax_cause(error.what()));
   }
-
-  std::pair<std::string, std::string> fault;  ///< its place and cause
 
  private:
   struct Level {
@@ -83,6 +79,10 @@ class JsonChecker : public nlohmann::json_sax<Json> {
     std::size_t values = 0;
   };
 
+  [[noreturn]] void fail(const std::string& place, const std::string& cause) const {
+    throw InputError(place.empty() ? origin_ : origin_ + ": " + place, cause + advice_);
+  }
+
   bool value() {
     if (!levels_.empty()) ++levels_.back().values;
     return true;
@@ -90,9 +90,8 @@ class JsonChecker : public nlohmann::json_sax<Json> {
 
   bool open() {
     if (depth_ + levels_.size() >= limits::config_depth) {
-      fault = {pointer(),
-               fmt::format("nested deeper than the limit of {} levels", limits::config_depth)};
-      return false;
+      fail(pointer(),
+           fmt::format("nested deeper than the limit of {} levels", limits::config_depth));
     }
     levels_.emplace_back();
     return true;
@@ -113,6 +112,7 @@ class JsonChecker : public nlohmann::json_sax<Json> {
 
   std::string_view text_;
   std::size_t depth_;
+  const std::string &origin_, &advice_;
   std::vector<Level> levels_;
 };
 
@@ -124,11 +124,8 @@ Json parse(const std::string& origin, std::string_view text, std::size_t depth,
     throw InputError(origin + ": " + line_and_column(text, zero),
                      "a zero byte: this is not JSON text in UTF-8");
   }
-  JsonChecker checker(text, depth);
-  if (!Json::sax_parse(text, &checker, Json::input_format_t::json, true, true)) {
-    const auto& [place, cause] = checker.fault;
-    throw InputError(place.empty() ? origin : origin + ": " + place, cause + advice);
-  }
+  JsonChecker checker(text, depth, origin, advice);
+  Json::sax_parse(text, &checker, Json::input_format_t::json, true, true);
   return Json::parse(text, nullptr, true, true);
 }
 
@@ -154,12 +151,9 @@ std::size_t list_index(const std::string& origin, const std::string& pointer, co
   std::size_t index = 0;
   const char* const end = key.data() + key.size();
   const auto [stop, error] = std::from_chars(key.data(), end, index);
-  if (error != std::errc{} || stop != end || index > list.size()) {
-    throw InputError(origin,
-                     fmt::format("{} is a list of {}, counted from 0, and has no element {}",
-                                 abridged(pointer), list.size(), quote(key)));
-  }
-  return index;
+  if (error == std::errc{} && stop == end && index <= list.size()) return index;
+  fail_at(origin, "{} is a list of {}, counted from 0, and has no element {}", abridged(pointer),
+          list.size(), quote(key));
 }
 
 /// Equal numbers get one spelling, so that 1e6 is 1000000.
@@ -208,8 +202,7 @@ std::string first_difference(const Json& own, const Json& other) {
 Document::Document(std::string file, std::string_view text, OverrideSource source)
     : file_(std::move(file)), source_(source) {
   if (text.size() > limits::config_bytes) {
-    throw InputError(file_, fmt::format("larger than the limit of {} MiB for a config",
-                                        limits::config_bytes >> 20U));
+    fail_at(file_, "larger than the limit of {} MiB for a config", limits::config_bytes >> 20U);
   }
   if (text.substr(0, 3) == "\xef\xbb\xbf") text.remove_prefix(3);
   root_ = std::make_unique<Json>(parse(file_, text, 0));
@@ -240,8 +233,8 @@ void Document::set(const std::string& assignment) {
     } else if (target->is_object() || target->is_null()) {
       target = &(*target)[key];
     } else {
-      throw InputError(origin, fmt::format("{} is a {} and has no members; set the whole of it",
-                                           abridged(pointer), target->type_name()));
+      fail_at(origin, "{} is a {} and has no members; set the whole of it", abridged(pointer),
+              target->type_name());
     }
     pointer += pointer_step(key);
   }

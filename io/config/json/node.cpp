@@ -1,13 +1,8 @@
 #include "io/config/json/node.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <nlohmann/json.hpp>
-
-#include "core/base/error.hpp"
 
 namespace aktis::config {
 namespace {
@@ -27,10 +22,8 @@ bool is_name(const std::string& text) {
 
 }  // namespace
 
-void Node::fail(const std::string& cause) const { throw InputError(where(), cause); }
-
 void Node::expected(const std::string& what) const {
-  fail(fmt::format("expected {}, found {}", what, describe_value(*value_)));
+  fail("expected {}, found {}", what, describe_value(*value_));
 }
 
 std::string Node::text() const { return value_->dump(); }
@@ -45,13 +38,13 @@ double Node::number(Range range) const {
   const auto value = value_->get<double>();
   if (value < 0 && range.lower == 0) fail("must not be negative, but is " + text());
   if (value <= 0 && range.lower > 0) {
-    fail(fmt::format("must be positive, but is {}{}", value < 0 ? "negative: " : "", text()));
+    fail("must be positive, but is {}{}", value < 0 ? "negative: " : "", text());
   }
   if (value < range.lower) {
-    fail(fmt::format("must be at least {}, but is {}", format_number(range.lower), text()));
+    fail("must be at least {}, but is {}", format_number(range.lower), text());
   }
   if (value > range.upper) {
-    fail(fmt::format("must be at most {}, but is {}", format_number(range.upper), text()));
+    fail("must be at most {}, but is {}", format_number(range.upper), text());
   }
   return value;
 }
@@ -63,13 +56,13 @@ std::uint64_t Node::count(std::uint64_t least, std::uint64_t most) const {
   if (rounded != std::floor(rounded)) expected("a whole number");
   const bool is_float = value_->is_number_float();
   if ((is_float && rounded >= 0x1p64) || value_->get<std::uint64_t>() > most) {
-    fail(fmt::format("must be at most {}, but is {}", most, text()));
+    fail("must be at most {}, but is {}", most, text());
   }
   if (is_float && rounded >= 0x1p53) {
     fail("a number this large is exact only in plain digits; write it without point or exponent");
   }
   const auto value = value_->get<std::uint64_t>();
-  if (value < least) fail(fmt::format("must be at least {}, but is {}", least, text()));
+  if (value < least) fail("must be at least {}, but is {}", least, text());
   return value;
 }
 
@@ -94,14 +87,19 @@ std::size_t Node::choice(std::string_view kind, const Words& words) const {
   return static_cast<std::size_t>(found - words.begin());
 }
 
+std::vector<double> Node::numbers(Range range) const {
+  std::vector<double> result;
+  for (const Node& element : list()) result.push_back(element.number(range));
+  return result;
+}
+
 Vec3d Node::vector(Range range) const {
   const std::vector<Node> xyz = list(3, "[x, y, z]");
   return {xyz[0].number(range), xyz[1].number(range), xyz[2].number(range)};
 }
 
 Vec3d Node::direction() const {
-  const double any = std::numeric_limits<double>::max();
-  const Vec3d a = vector({-any, any});
+  const Vec3d a = vector(any_number);
   // Scaling first keeps the squares within range.
   const double largest = std::max({std::abs(a.x), std::abs(a.y), std::abs(a.z)});
   if (largest == 0) fail("a direction must not be the zero vector");
@@ -124,9 +122,8 @@ std::vector<Node> Node::list(std::size_t size, const std::string& form) const {
 void Node::allow(const Words& keys) const {
   require_object();
   for (auto& [key, value] : value_->get_ref<Json::object_t&>()) {
-    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
-      child(key, value).fail(unknown_word("key", key, keys));
-    }
+    if (std::find(keys.begin(), keys.end(), key) != keys.end()) continue;
+    child(key, value).fail(unknown_word("key", key, keys));
   }
 }
 
@@ -136,12 +133,11 @@ void Node::forbid(std::string_view key, const std::string& cause) const {
 
 std::string_view Node::one_of(const Words& keys) const {
   Words present;
-  for (const std::string_view key : keys) {
-    if (find(key)) present.push_back(key);
-  }
+  std::copy_if(keys.begin(), keys.end(), std::back_inserter(present),
+               [&](auto key) { return find(key); });
   if (present.empty()) fail("needs one of the keys " + join(keys));
   if (present.size() > 1) {
-    fail(fmt::format("has both {} and {}; keep one", quote(present[0]), quote(present[1])));
+    fail("has both {} and {}; keep one", quote(present[0]), quote(present[1]));
   }
   return present.front();
 }

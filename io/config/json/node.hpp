@@ -1,6 +1,7 @@
 // Typed, checked access to a value of the config, which knows its JSON pointer for messages.
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/format.hpp"
 #include "core/math/vec.hpp"
 #include "io/config/json/document.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis::config {
 
@@ -18,6 +19,8 @@ namespace aktis::config {
 struct Range {
   double lower, upper;
 };
+
+inline constexpr Range any_number{-DBL_MAX, DBL_MAX};
 
 /// Each accessor returns what it names, or throws an InputError that points at this value.
 class Node {
@@ -29,7 +32,13 @@ class Node {
   bool is_overridden() const { return document_->is_overridden(pointer_); }
   /// The place and any remark on `--set`, for an InputError or a Diagnostic.
   std::string where() const { return place() + origin(); }
-  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail(const std::string& cause) const { throw InputError(where(), cause); }
+  /// Fails with a formatted cause.
+  template <class First, class... Rest>
+  [[noreturn]] void fail(fmt::format_string<First, Rest...> cause, First&& first,
+                         Rest&&... rest) const {
+    fail_at(where(), cause, std::forward<First>(first), std::forward<Rest>(rest)...);
+  }
   /// Fails with "expected WHAT, found ...".
   [[noreturn]] void expected(const std::string& what) const;
   /// Compact JSON with sorted keys, so equal values give equal text.
@@ -48,6 +57,7 @@ class Node {
   std::string name() const;
   /// The index of this string among `words`, each of which is a `kind`.
   std::size_t choice(std::string_view kind, const Words& words) const;
+  std::vector<double> numbers(Range range) const;
   Vec3d vector(Range range) const;
   /// A vector that is not zero, normalised.
   Vec3d direction() const;

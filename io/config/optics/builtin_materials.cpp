@@ -30,15 +30,24 @@ constexpr double squared(double x) { return x * x; }
 /// n^2 from Lorentz and Lorenz's (n^2 - 1) / (n^2 + 2).
 constexpr double from_lorentz_lorenz(double ratio) { return (1 + 2 * ratio) / (1 - ratio); }
 
-// Each gives n^2 at a wavelength in nm. docs/reference/materials.md names their sources.
+// docs/reference/materials.md names the sources of these formulas for n^2.
 
-double water(double wavelength) {
-  constexpr Resonances sum{1,
+constexpr Resonances water{1,
                            {{{5.684027565e-1, 5.101829712e-3},
                              {1.726177391e-1, 1.821153936e-2},
                              {2.086189578e-2, 2.620722293e-2},
                              {1.130748688e-1, 1.069792721e1}}}};
-  return sum.at(wavelength);
+constexpr Resonances fused_silica{1,
+                                  {{{0.6961663, squared(0.0684043)},
+                                    {0.4079426, squared(0.1162414)},
+                                    {0.8974794, squared(9.896161)}}}};
+constexpr Resonances borosilicate{
+    1, {{{1.03961212, 0.00600069867}, {0.231792344, 0.0200179144}, {1.01046945, 103.560653}}}};
+constexpr Resonances acrylic{1, {{{0.99654, 0.00787}, {0.18964, 0.02191}, {0.00411, 3.85727}}}};
+
+template <const Resonances& Sum>
+double sellmeier(double wavelength) {
+  return Sum.at(wavelength);
 }
 
 double liquid_argon(double wavelength) {
@@ -55,25 +64,6 @@ double liquid_xenon(double wavelength) {
   constexpr double measured = squared(1.3918);
   constexpr double scale = (measured - 1) / (measured + 2) / gas.at(546.1);
   return from_lorentz_lorenz(scale * gas.at(wavelength));
-}
-
-double fused_silica(double wavelength) {
-  constexpr Resonances sum{1,
-                           {{{0.6961663, squared(0.0684043)},
-                             {0.4079426, squared(0.1162414)},
-                             {0.8974794, squared(9.896161)}}}};
-  return sum.at(wavelength);
-}
-
-double borosilicate(double wavelength) {
-  constexpr Resonances sum{
-      1, {{{1.03961212, 0.00600069867}, {0.231792344, 0.0200179144}, {1.01046945, 103.560653}}}};
-  return sum.at(wavelength);
-}
-
-double acrylic(double wavelength) {
-  constexpr Resonances sum{1, {{{0.99654, 0.00787}, {0.18964, 0.02191}, {0.00411, 3.85727}}}};
-  return sum.at(wavelength);
 }
 
 /// A Gaussian line, out to 3.4 standard deviations, which is within both liquids' tables.
@@ -117,10 +107,10 @@ Scintillation xenon_scintillation() {
 
 struct Formula {
   std::string_view name;
-  double (*permittivity)(double wavelength);
-  double shortest, longest;    ///< nm: where it is tabulated
-  double temperature = 0;      ///< K; of a liquid that scatters
-  double compressibility = 0;  ///< isothermal, in 1/Pa
+  double (*permittivity)(double wavelength);  ///< n^2 at a wavelength in nm
+  double shortest, longest;                   ///< nm: where it is tabulated
+  double temperature = 0;                     ///< K; of a liquid that scatters
+  double compressibility = 0;                 ///< isothermal, in 1/Pa
   Scintillation (*scintillation)() = nullptr;
 
   /// Einstein and Smoluchowski's scattering by fluctuations of density, in mm:
@@ -137,28 +127,24 @@ struct Formula {
 };
 
 constexpr std::array<Formula, 6> formulas{{
-    {"water", water, 182, 1129},
+    {"water", sellmeier<water>, 182, 1129},
     {"liquid_argon", liquid_argon, 116, 660, 90, 2.30e-9, argon_scintillation},
     {"liquid_xenon", liquid_xenon, 160, 644, 161.35, 1.59e-9, xenon_scintillation},
-    {"fused_silica", fused_silica, 210, 3710},
-    {"borosilicate", borosilicate, 300, 2500},
-    {"acrylic", acrylic, 405, 1083},
+    {"fused_silica", sellmeier<fused_silica>, 210, 3710},
+    {"borosilicate", sellmeier<borosilicate>, 300, 2500},
+    {"acrylic", sellmeier<acrylic>, 405, 1083},
 }};
-
-/// Steps of 0.2% keep the slope, and with it the group velocity, true near a resonance.
-std::vector<double> wavelengths(const Formula& formula) {
-  std::vector<double> result{formula.shortest};
-  while (result.back() * 1.003 < formula.longest) result.push_back(result.back() * 1.002);
-  result.push_back(formula.longest);
-  return result;
-}
 
 Material tabulate(const Formula& formula) {
   Material material;
   material.name = formula.name;
-  material.refractive_index = {wavelengths(formula), {}};
+  // Steps of 0.2% keep the slope, and with it the group velocity, true near a resonance.
+  std::vector<double> x{formula.shortest};
+  while (x.back() * 1.003 < formula.longest) x.push_back(x.back() * 1.002);
+  x.push_back(formula.longest);
+  material.refractive_index = {x, {}};
   if (formula.compressibility > 0) material.rayleigh_length = material.refractive_index;
-  for (const double wavelength : material.refractive_index.x) {
+  for (const double wavelength : x) {
     material.refractive_index.y.push_back(std::sqrt(formula.permittivity(wavelength)));
     if (material.rayleigh_length)
       material.rayleigh_length->y.push_back(formula.rayleigh_length(wavelength));
@@ -169,8 +155,8 @@ Material tabulate(const Formula& formula) {
 
 }  // namespace
 
-std::vector<std::string> builtin_material_names() {
-  std::vector<std::string> names;
+Words builtin_material_names() {
+  Words names;
   names.reserve(formulas.size());
   for (const Formula& formula : formulas) names.emplace_back(formula.name);
   return names;

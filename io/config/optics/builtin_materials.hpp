@@ -2,16 +2,15 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "core/model/run_settings.hpp"
+#include "core/base/format.hpp"
+#include "core/model/material.hpp"
 
 namespace aktis {
 
 /// water, liquid_argon, liquid_xenon, fused_silica, borosilicate, acrylic.
-std::vector<std::string> builtin_material_names();
+Words builtin_material_names();
 
 /// Each material has a refractive index over its formula's range of validity. The two noble liquids
 /// scatter and scintillate; none absorbs.

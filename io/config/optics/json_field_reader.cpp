@@ -1,12 +1,7 @@
-#include "io/config/optics/json_field_reader.hpp"
-
-#include <fmt/format.h>
-
+// Reads the descriptions that declare their own keys: surfaces, shifters and Mie scattering.
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/format.hpp"
-#include "io/config/optics/extrapolation.hpp"
 #include "io/config/optics/reader.hpp"
 
 namespace aktis::config {
@@ -23,10 +18,8 @@ std::vector<double> possible_peaks(const std::vector<NamedCurve>& curves) {
   std::sort(points.begin(), points.end());
   points.erase(std::unique(points.begin(), points.end()), points.end());
   for (std::size_t i = 1, count = points.size(); i < count; ++i) {
-    const double lower = points[i - 1];
-    const double upper = points[i];
-    double b = 0;
-    double c = 0;
+    const double lower = points[i - 1], upper = points[i];
+    double b = 0, c = 0;
     for (const auto& [key, curve] : curves) {
       const double rise = curve->at(upper) - curve->at(lower);
       if (curve->axis == Axis::energy) {
@@ -102,13 +95,10 @@ class JsonFieldReader : public FieldVisitor {
                                           [&sum](double a, double b) { return sum(a) < sum(b); });
     if (sum(peak) <= 1 + rounding) return;
     std::string terms;
-    for (const auto& [key, values] : curves) {
-      terms +=
-          fmt::format("{}{} {}", terms.empty() ? "" : ", ", key, format_number(values->at(peak)));
-    }
-    node_.fail(fmt::format("the probabilities add up to {}{}, more than 1 ({})",
-                           format_number(sum(peak)),
-                           constant ? "" : fmt::format(" at {} nm", format_number(peak)), terms));
+    for (const auto& [key, values] : curves)
+      terms += (terms.empty() ? "" : ", ") + key + " " + format_number(values->at(peak));
+    node_.fail("the probabilities add up to {}{}, more than 1 ({})", format_number(sum(peak)),
+               constant ? "" : fmt::format(" at {} nm", format_number(peak)), terms);
   }
 
  private:
@@ -136,7 +126,7 @@ class JsonFieldReader : public FieldVisitor {
     const double lower = real ? 1e-4 : 0, upper = 1e4;
     Curve part = context_->curve(node, real ? Quantity::index : Quantity::amount);
     if (*std::min_element(part.y.begin(), part.y.end()) < lower || part.maximum() > upper) {
-      node.fail(fmt::format("this must lie within {} to {}", lower, upper));
+      node.fail("this must lie within {} to {}", lower, upper);
     }
     return part;
   }
@@ -168,8 +158,7 @@ SurfaceModel choose_surface_model(const Node& node) {
     const std::string& key = keys[first_keys[i]];
     if (!node.find(key)) continue;
     for (const std::string& other : keys) {
-      if (other != key)
-        node.forbid(other, fmt::format("a surface with {} has no other key", quote(key)));
+      if (other != key) node.forbid(other, "a surface with " + quote(key) + " has no other key");
     }
     return models[i];
   }
@@ -178,7 +167,31 @@ SurfaceModel choose_surface_model(const Node& node) {
   return models.front();
 }
 
+void end_at_zero(Curve* curve) {
+  constexpr double step_width = 1e-6;  // relative; kernels hold wavelengths as floats
+  if (curve->x.size() < 2) return;
+  if (curve->y.front() > 0) {
+    curve->x.insert(curve->x.begin(), curve->x.front() * (1 - step_width));
+    curve->y.insert(curve->y.begin(), 0);
+  }
+  if (curve->y.back() > 0) {
+    curve->x.push_back(curve->x.back() * (1 + step_width));
+    curve->y.push_back(0);
+  }
+}
+
 }  // namespace
+
+Extrapolation read_beyond(const Node& owner, std::string_view table,
+                          const std::vector<Curve*>& efficiencies) {
+  const Words rules{"refuse", "zero", "end_value"};
+  const std::optional<Node> given = owner.find("beyond");
+  const std::string_view rule = given ? rules[given->choice("rule", rules)] : "refuse";
+  if (rule == "zero") std::for_each(efficiencies.begin(), efficiencies.end(), end_at_zero);
+  const std::string place = owner.place();
+  return {rule == "end_value", fmt::format("{}/{}", place, table),
+          place.substr(place.rfind(": /") + 2) + "/beyond"};
+}
 
 void read_fields(const Node& node, Context& context, const FieldList& fields) {
   std::vector<std::string> keys;

@@ -1,15 +1,10 @@
 #include "io/config/optics/reader.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <functional>
 #include <set>
 
-#include "core/base/format.hpp"
 #include "io/config/optics/builtin_materials.hpp"
-#include "io/config/optics/choice_names.hpp"
-#include "io/config/optics/json_field_reader.hpp"
 
 namespace aktis::config {
 namespace {
@@ -17,36 +12,19 @@ namespace {
 constexpr Range amount_range{0, 1e15};
 constexpr Range duration_range{0, limits::time};
 
-std::vector<double> read_numbers(const Node& list, Range range) {
-  std::vector<double> result;
-  for (const Node& element : list.list()) result.push_back(element.number(range));
-  return result;
-}
-
-/// An optional list with one number for each component.
-std::vector<double> read_per_component(const std::optional<Node>& list, Range range,
-                                       std::size_t count) {
-  if (!list) return {};
-  std::vector<double> result = read_numbers(*list, range);
-  if (result.size() != count) {
-    list->fail(fmt::format("this needs one number for each component, so {}", count));
-  }
+/// A list of `count` numbers, one for `each` energy or component.
+std::vector<double> read_one_for(const char* each, const Node& list, Range range,
+                                 std::size_t count) {
+  std::vector<double> result = list.numbers(range);
+  if (result.size() != count) list.fail("this needs one number for each {}, so {}", each, count);
   return result;
 }
 
 std::vector<double> read_energies(const Node& list, Range range) {
-  std::vector<double> result = read_numbers(list, range);
+  std::vector<double> result = list.numbers(range);
   if (result.size() < 2 ||
       std::adjacent_find(result.begin(), result.end(), std::greater_equal<>()) != result.end()) {
     list.fail("this needs at least two energies, each above the one before");
-  }
-  return result;
-}
-
-std::vector<double> read_per_energy(const Node& list, Range range, std::size_t count) {
-  std::vector<double> result = read_numbers(list, range);
-  if (result.size() != count) {
-    list.fail(fmt::format("this needs one number for each energy, so {}", count));
   }
   return result;
 }
@@ -55,8 +33,8 @@ ParticleRanges read_ranges(const Node& node) {
   constexpr Range length{1e-30, 1e30};
   node.allow({"energy", "electron", "recoil"});
   const std::vector<double> energy = read_energies(node.at("energy"), {1e-15, 1e15});
-  return {energy, read_per_energy(node.at("electron"), length, energy.size()),
-          read_per_energy(node.at("recoil"), length, energy.size())};
+  return {energy, read_one_for("energy", node.at("electron"), length, energy.size()),
+          read_one_for("energy", node.at("recoil"), length, energy.size())};
 }
 
 ParticleYield read_particle_yield(const Node& node, std::size_t components) {
@@ -64,9 +42,11 @@ ParticleYield read_particle_yield(const Node& node, std::size_t components) {
   ParticleYield yield;
   yield.particle = choose(node.at("particle"), "kind of particle", particle_names);
   yield.energy = read_energies(node.at("energy"), amount_range);
-  yield.photons = read_per_energy(node.at("photons"), amount_range, yield.energy.size());
-  yield.fractions = read_per_component(node.find("fractions"), amount_range, components);
-  yield.decay_times = read_per_component(node.find("decay_times"), duration_range, components);
+  yield.photons = read_one_for("energy", node.at("photons"), amount_range, yield.energy.size());
+  if (const auto list = node.find("fractions"))
+    yield.fractions = read_one_for("component", *list, amount_range, components);
+  if (const auto list = node.find("decay_times"))
+    yield.decay_times = read_one_for("component", *list, duration_range, components);
   const std::vector<double>& fractions = yield.fractions;
   if (!fractions.empty() && *std::max_element(fractions.begin(), fractions.end()) == 0) {
     node.at("fractions").fail("at least one fraction must be above 0");
@@ -127,17 +107,12 @@ Scintillation adjust_builtin(Scintillation builtin, const Node& node) {
 
 Material base_material(const std::string& name, const Node& node) {
   if (const auto builtin = node.find("builtin")) {
-    const std::vector<std::string> names = builtin_material_names();
-    return *builtin_material(
-        names[builtin->choice("built-in material", Words(names.begin(), names.end()))]);
+    builtin->choice("built-in material", builtin_material_names());
+    return *builtin_material(builtin->name());
   }
-  if (!node.find("refractive_index")) {
-    node.fail(R"(the key "refractive_index" is missing)" +
-              (builtin_material(name)
-                   ? R"(; to extend the built-in material, add "builtin": )" + quote(name)
-                   : ""));
-  }
-  return {};
+  if (node.find("refractive_index")) return {};
+  const std::string advice = R"(; to extend the built-in material, add "builtin": )" + quote(name);
+  node.fail(R"(the key "refractive_index" is missing{})", builtin_material(name) ? advice : "");
 }
 
 Material read_material(const std::string& name, const Node& node, Context& context) {
@@ -189,8 +164,8 @@ Curve read_spectrum(const Node& node, Context& context) {
   Curve spectrum = context.curve(node, Quantity::spectrum);
   const std::vector<double> wavelengths = spectrum.wavelengths();
   if (wavelengths.front() < limits::min_wavelength || wavelengths.back() > limits::max_wavelength) {
-    node.fail(fmt::format("a spectrum must lie within {} to {} nm", limits::min_wavelength,
-                          limits::max_wavelength));
+    node.fail("a spectrum must lie within {} to {} nm", limits::min_wavelength,
+              limits::max_wavelength);
   }
   return spectrum;
 }

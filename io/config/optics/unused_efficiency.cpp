@@ -1,12 +1,9 @@
-#include "io/config/optics/unused_efficiency.hpp"
-
-#include <fmt/format.h>
-
+// Warns of Geant4 surfaces whose EFFICIENCY can never apply, a common mistake in GDML files.
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "core/base/format.hpp"
+#include "io/config/sections.hpp"
 
 namespace aktis::config {
 namespace {

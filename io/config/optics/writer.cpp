@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "io/config/optics/choice_names.hpp"
+#include "io/config/optics/reader.hpp"
 
 namespace aktis::config {
 namespace {
@@ -48,8 +48,7 @@ class JsonFieldWriter : public FieldVisitor {
   void object(std::string_view key, const FieldList& members) override { at(key) = write(members); }
   bool has(std::string_view, bool is_set) override { return is_set; }
 
-  void word(FieldKey key, std::string_view, const std::vector<std::string_view>& words,
-            std::size_t& index) override {
+  void word(FieldKey key, std::string_view, const Words& words, std::size_t& index) override {
     at(key.name) = std::string(words[index]);
   }
 

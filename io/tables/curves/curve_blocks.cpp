@@ -1,26 +1,22 @@
-#include "io/tables/curves/curve_blocks.hpp"
-
-#include <fmt/format.h>
-
+// Finds the blocks of a table that holds several curves, one below the other.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
-#include "core/base/format.hpp"
-#include "io/text/strings.hpp"
+#include "io/tables/curves/curve_reading.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 namespace {
 
-using text::at_line;
-
 /// Counts rows of one kind, and remembers the first.
 struct RowCount {
-  std::size_t count = 0, line = 0;
-  std::string quoted;
+  std::size_t count = 0;
+  std::string where, quoted;
 
   void add(const Row& row) {
     if (count++ > 0) return;
-    line = row.line;
+    where = row.where();
     quoted = row.quoted();
   }
 };
@@ -29,14 +25,14 @@ struct RowCount {
 struct PointRun {
   std::set<std::size_t> titles;  ///< hashes of their text
   RowCount title_rows, points;
-  std::size_t last = 0;  ///< line
+  std::size_t last = 0;  ///< the line of the last point
   std::array<double, 2> first_x{};
-  double lowest = 0, highest = 0;
+  double lowest = HUGE_VAL, highest = -HUGE_VAL;
 
   void add_point(const Row& row, double x) {
     if (points.count < 2) first_x[points.count] = x;
-    lowest = points.count == 0 ? x : std::min(lowest, x);
-    highest = points.count == 0 ? x : std::max(highest, x);
+    lowest = std::min(lowest, x);
+    highest = std::max(highest, x);
     points.add(row);
     last = row.line;
   }
@@ -55,8 +51,8 @@ bool stands_apart(const PointRun& block, const PointRun& next) {
 
 class BlockFinder {
  public:
-  BlockFinder(const std::string& name, const CurveColumns& columns, std::size_t wanted)
-      : name_(name), columns_(columns), wanted_(wanted) {}
+  BlockFinder(const CurveColumns& columns, std::size_t wanted)
+      : columns_(columns), wanted_(wanted) {}
 
   /// `next` is null after the last row.
   void add(const Row& row, const Row* next) {
@@ -82,17 +78,16 @@ class BlockFinder {
     const RowCount& first = skipped_.count > 0 ? skipped_ : run_.title_rows;
     if (first.count > 0 && blocks_ > 0) {
       warnings.push_back(
-          {"table-rows-skipped", at_line(name_, first.line),
+          {"table-rows-skipped", first.where,
            fmt::format("skipped {} without two numbers, beginning with {}",
                        counted(skipped_.count + run_.title_rows.count, "row"), first.quoted)});
     }
-    found_.ends_table = wanted_ + 1 == blocks_;
+    found.ends_table = wanted_ + 1 == blocks_;
     return blocks_;
   }
 
-  const CurveBlock& found() const { return found_; }
-  /// Where the second block begins.
-  const RowCount& second() const { return second_; }
+  CurveBlock found;
+  RowCount second;  ///< where the second block begins
 
  private:
   const Cell& x(const Row& row) const { return row.cell(columns_[0]); }
@@ -112,9 +107,8 @@ class BlockFinder {
               : cell.kind == Cell::Kind::word && i == 1 && other.is_number() &&
                     (after_data || (before_point && text::is_digit(cell.text.back())));
       if (mistyped)
-        throw InputError(
-            at_line(name_, row.line),
-            fmt::format("{} in column {} is not a finite number", quote(cell.text), columns_[i]));
+        fail_at(row.where(), "{} in column {} is not a finite number", quote(cell.text),
+                columns_[i]);
     }
     if (x(row).is_number()) return true;
     if (x(row).is_missing()) return y(row).is_number() || (after_data && y(row).is_missing());
@@ -124,32 +118,30 @@ class BlockFinder {
 
   /// Whether this row and the next repeat the first two x of the run.
   bool restarts(const Row& row, const Row* next) const {
-    const auto [first, second] = run_.first_x;
-    return run_.points.count >= 2 && first != second && x(row).value == first && next != nullptr &&
-           has_point(*next, columns_) && x(*next).value == second;
+    const auto [x0, x1] = run_.first_x;
+    return run_.points.count >= 2 && x0 != x1 && x(row).value == x0 && next != nullptr &&
+           has_point(*next, columns_) && x(*next).value == x1;
   }
 
   void end_run() {
     if (run_.points.count == 0) return;
     if (blocks_ == 0 || stands_apart(block_, run_)) {
-      if (blocks_ == 1) second_ = run_.title_rows.count > 0 ? run_.title_rows : run_.points;
-      if (blocks_++ == wanted_) found_.after = block_.last;
+      if (blocks_ == 1) second = run_.title_rows.count > 0 ? run_.title_rows : run_.points;
+      if (blocks_++ == wanted_) found.after = block_.last;
       block_ = std::move(run_);
     } else {
       block_.lowest = std::min(block_.lowest, run_.lowest);
       block_.highest = std::max(block_.highest, run_.highest);
       block_.last = run_.last;
     }
-    if (blocks_ == wanted_ + 1) found_.last = block_.last;
+    if (blocks_ == wanted_ + 1) found.last = block_.last;
     run_ = {};
   }
 
-  const std::string& name_;
   CurveColumns columns_;
   std::size_t wanted_, blocks_ = 0, previous_line_ = 0;
   PointRun block_, run_;  ///< the latest block, and the run that is being read
-  RowCount skipped_, second_;
-  CurveBlock found_;
+  RowCount skipped_;
 };
 
 }  // namespace
@@ -157,7 +149,7 @@ class BlockFinder {
 CurveBlock find_block(Table& table, const CurveColumns& columns, std::optional<std::size_t> number,
                       Warnings& warnings) {
   const std::string& name = table.name();
-  BlockFinder finder(name, columns, number.value_or(0));
+  BlockFinder finder(columns, number.value_or(0));
   std::array<Row, 2> rows;
   Row *row = &rows.front(), *next = &rows.back();
   table.rewind();
@@ -166,21 +158,22 @@ CurveBlock find_block(Table& table, const CurveColumns& columns, std::optional<s
   finder.add(*row, nullptr);
   const std::size_t blocks = finder.finish(warnings);
   if (blocks == 0) {
-    table.fail(*row, fmt::format("neither this row, {}, nor any other has numbers in columns {} "
-                                 R"(and {}; "columns" chooses others, counted from 0)",
-                                 row->quoted(), columns[0], columns[1]));
+    fail_at(row->where(),
+            "neither this row, {}, nor any other has numbers in columns {} "
+            R"(and {}; "columns" chooses others, counted from 0)",
+            row->quoted(), columns[0], columns[1]);
   }
   if (!number && blocks > 1) {
-    throw InputError(at_line(name, finder.second().line),
-                     fmt::format(R"(a second block of data begins at {}; set "block" to one of 0 )"
-                                 "to {}, or mend the line if this is one curve",
-                                 finder.second().quoted, blocks - 1));
+    fail_at(finder.second.where,
+            R"(a second block of data begins at {}; set "block" to one of 0 )"
+            "to {}, or mend the line if this is one curve",
+            finder.second.quoted, blocks - 1);
   }
   if (number.value_or(0) >= blocks) {
-    throw InputError(name, fmt::format(R"("block" is {}, but the table has {}, counted from 0)",
-                                       *number, counted(blocks, "block")));
+    fail_at(name, R"("block" is {}, but the table has {}, counted from 0)", *number,
+            counted(blocks, "block"));
   }
-  return finder.found();
+  return finder.found;
 }
 
 }  // namespace aktis

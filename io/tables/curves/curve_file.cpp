@@ -1,13 +1,10 @@
 #include "io/tables/curves/curve_file.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "core/base/format.hpp"
-#include "io/tables/curves/curve_header.hpp"
+#include "io/tables/curves/curve_reading.hpp"
 #include "io/tables/header/preamble.hpp"
-#include "io/text/strings.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 namespace {
@@ -52,11 +49,10 @@ class RowSizes {
     const bool by_header = has_comma_ && header_.cells >= 2 && header_.cells < shortest_.cells;
     const Size& least = by_header ? header_ : shortest_;
     if (used_cells_ <= least.cells) return;
-    throw InputError(
-        at_line(name, longest_.line),
-        fmt::format("{} has {}, but line {} has {}; if no comma or space has split a "
-                    R"(number, set "columns")",
-                    longest_text_, counted(longest_.cells, "cell"), least.line, least.cells));
+    fail_at(at_line(name, longest_.line),
+            "{} has {}, but line {} has {}; if no comma or space has split a "
+            R"(number, set "columns")",
+            longest_text_, counted(longest_.cells, "cell"), least.line, least.cells);
   }
 
  private:
@@ -89,8 +85,7 @@ class CurveReader {
     Row row;
     std::optional<Header> first_block;
     if (block.after > 0) first_block = read_header(row);
-    while (row.line < block.after && table_.skim(row)) {
-    }
+    while (row.line < block.after && table_.skim(row)) continue;
     Header header = read_header(row);
     const bool wide = row.numbers() > 2;
     const auto where = [this](std::size_t line) { return at_line(name_, line); };
@@ -162,21 +157,14 @@ class CurveReader {
   Table table_;
   CurveColumns columns_;
   RowSizes sizes_;
-  std::size_t first_percent_ = 0, first_bare_ = 0;  ///< first lines with and without a percent sign
+  std::size_t first_percent_ = 0, first_bare_ = 0;  ///< first lines with and without a "%"
 };
 
 }  // namespace
 
-Curve parse_curve(std::string text, const std::string& name, const CurveFormat& format,
-                  Quantity quantity, Warnings& warnings) {
-  return CurveReader(stream_of(std::move(text), name), format, quantity, warnings).read();
-}
-
-Curve read_curve(const std::filesystem::path& file, const CurveFormat& format, Quantity quantity,
+Curve read_curve(std::unique_ptr<ByteStream> bytes, const CurveFormat& format, Quantity quantity,
                  Warnings& warnings) {
-  return within_memory(file.string(), [&] {
-    return CurveReader(open_table(file), format, quantity, warnings).read();
-  });
+  return CurveReader(std::move(bytes), format, quantity, warnings).read();
 }
 
 }  // namespace aktis

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +13,7 @@
 #include "core/model/curve.hpp"
 #include "io/tables/cell.hpp"
 #include "io/tables/unit.hpp"
+#include "io/text/byte_stream.hpp"
 
 namespace aktis {
 
@@ -43,12 +43,8 @@ bool unit_fits(const Unit& unit, Quantity quantity);
 
 /// Each function below gives a Curve that is sorted, in Aktis's units, and within the range of its
 /// `quantity`. They throw InputError.
-Curve read_curve(const std::filesystem::path& file, const CurveFormat& format, Quantity quantity,
+Curve read_curve(std::unique_ptr<ByteStream> bytes, const CurveFormat& format, Quantity quantity,
                  Warnings& warnings);
-
-/// read_curve for a table in memory. `name` is for messages.
-Curve parse_curve(std::string text, const std::string& name, const CurveFormat& format,
-                  Quantity quantity, Warnings& warnings);
 
 /// The curve {"wavelength": x, "value": y}, whose place in the config is `where`.
 /// Errors name where/wavelength/I or where/value/I. Only the axis and unit of `format` are used.

@@ -1,11 +1,9 @@
-#include "io/tables/curves/curve_header.hpp"
-
-#include <fmt/format.h>
-
+// Checks that a table's header fits the curve that is read from it, and finds the columns' units.
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/format.hpp"
+#include "io/tables/curves/curve_reading.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 namespace {
@@ -43,7 +41,7 @@ const Header& header_of(const CurveHeader& curve, std::size_t column) {
   return curve.first_block != nullptr && unlabelled ? *curve.first_block : curve.header;
 }
 
-/// The unit that the config's `key` has `set`, or else the one that the table states.
+/// The unit `set` by the config's `key`, or else the one that the table states.
 std::optional<Unit> column_unit(const CurveHeader& curve, std::size_t column,
                                 const ColumnRole& role, const char* key,
                                 const std::optional<Unit>& set, Warnings& warnings) {
@@ -73,10 +71,9 @@ void require_property_itself(const CurveHeader& curve, const Header& header, boo
   if (other_property || label.has_word("log log10 ln lg absorbance od responsivity radiant") ||
       text::ends_with(label.name, "optical_density") ||
       label.text.find("n-1") == (label.text[0] == '(' ? 1 : 0)) {
-    throw InputError(
-        header.where(curve.columns[1]),
-        fmt::format(R"(the header has {}, which is not the property itself; set "columns", or {})",
-                    quote(label.text), is_index ? "convert the column" : R"("unit" if it is)"));
+    fail_at(header.where(curve.columns[1]),
+            R"(the header has {}, which is not the property itself; set "columns", or {})",
+            quote(label.text), is_index ? "convert the column" : R"("unit" if it is)");
   }
 }
 
@@ -114,9 +111,8 @@ bool is_curve_header(const Labels& labels, const CurveColumns& columns) {
 void CurveHeader::check_default_columns() const {
   const std::size_t column = columns[1];
   const auto refuse = [&](const Header& at, const std::string& cause) {
-    throw InputError(
-        at.where(column),
-        cause + R"(; set "columns" to those of the wavelength and the value, counted from 0)");
+    fail_at(at.where(column),
+            R"({}; set "columns" to those of the wavelength and the value, counted from 0)", cause);
   };
   const Header& labelled = header_of(*this, column);
   const Label &x = labelled.label(columns[0]), &y = labelled.label(column);
@@ -150,9 +146,8 @@ std::optional<Unit> CurveHeader::axis_unit(Warnings& warnings) const {
   const Header& labelled = header_of(*this, columns[0]);
   const Label& label = labelled.label(columns[0]);
   if (!unit && label.has_word("energy wavenumber frequency freq angle theta temperature")) {
-    throw InputError(
-        labelled.where(columns[0]),
-        fmt::format("the axis is {}, not a wavelength in nm; {}", quote(label.text), role.advice));
+    fail_at(labelled.where(columns[0]), "the axis is {}, not a wavelength in nm; {}",
+            quote(label.text), role.advice);
   }
   return unit;
 }
@@ -165,25 +160,23 @@ std::optional<Unit> CurveHeader::value_unit(Warnings& warnings) const {
   std::optional<Unit> unit = format.unit;
   if (is_length || quantity == Quantity::probability) {
     const char* const advice = R"(set "unit" or "columns", or convert the column)";
-    ColumnRole role{
+    const ColumnRole probability{
         "a probability", units::fraction, {Dimension::ratio}, {Topic::probability}, advice};
-    if (is_length)
-      role = {"a length",
-              units::mm,
-              {Dimension::length, Dimension::coefficient},
-              {Topic::length},
-              advice};
+    const ColumnRole length{"a length",
+                            units::mm,
+                            {Dimension::length, Dimension::coefficient},
+                            {Topic::length},
+                            advice};
+    ColumnRole role = is_length ? length : probability;
     role.two_lengths = is_length;
     role.one_of_many = wide;
     unit = column_unit(*this, columns[1], role, "unit", format.unit, warnings);
   } else if (quantity != Quantity::spectrum && label.unit && !label.weak &&
              label.unit != units::fraction) {
-    throw InputError(
-        labelled.where(columns[1]),
-        fmt::format(
-            R"(this property has no unit, but the header gives it {}; set "columns", or mend the )"
-            "header",
-            quote(label.unit_text)));
+    fail_at(labelled.where(columns[1]),
+            "this property has no unit, but the header gives it {}; "
+            R"(set "columns", or mend the header)",
+            quote(label.unit_text));
   }
   if (format.unit) return unit;
   require_property_itself(*this, labelled, unit.has_value());
@@ -217,12 +210,10 @@ void CurveHeader::convert_spectrum(std::vector<CurvePoint>& points, const std::o
   for (CurvePoint& p : points) {
     if (p.x > 0 && reference > 0) p.y *= std::pow(p.x / reference, exponent);
   }
-  warnings.push_back(
-      {"spectrum-converted", labelled.where(columns[1]),
-       fmt::format(
-           R"(converted {} to photons per {}; set "unit" to "fraction" if the column holds that )"
-           "already",
-           quote(spelled), by_energy ? "eV" : "nm")});
+  warnings.push_back({"spectrum-converted", labelled.where(columns[1]),
+                      fmt::format("converted {} to photons per {}; "
+                                  R"(set "unit" to "fraction" if the column holds that already)",
+                                  quote(spelled), by_energy ? "eV" : "nm")});
 }
 
 }  // namespace aktis

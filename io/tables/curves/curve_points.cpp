@@ -1,13 +1,11 @@
-#include "io/tables/curves/curve_points.hpp"
-
-#include <fmt/format.h>
-
+// Converts, checks and sorts the points that the user gave, and makes a Curve of them.
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/assert.hpp"
-#include "core/base/format.hpp"
 #include "core/model/run_settings.hpp"
+#include "io/tables/curves/curve_reading.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 namespace {
@@ -28,16 +26,11 @@ void require_nanometres(const CurvePoints& input) {
   const CurvePoint& least = *std::min_element(points.begin(), points.end(), by_x);
   const std::size_t small = std::count_if(
       points.begin(), points.end(), [](const CurvePoint& p) { return p.x < shortest_optical; });
-  if (least.x < 1 || small > points.size() / 2) {
-    throw InputError(input.where_x(least.place),
-                     format_number(least.x, 6) +
-                         R"( is small for a wavelength in nm; set "axis" to "um", "eV" or "nm")");
-  }
-  if (least.x > longest_optical) {
-    throw InputError(input.where_x(least.place),
-                     format_number(least.x, 6) +
-                         R"( is large for a wavelength in nm; set "axis" to "angstrom" or "nm")");
-  }
+  const bool too_small = least.x < 1 || small > points.size() / 2;
+  if (!too_small && least.x <= longest_optical) return;
+  fail_at(input.where_x(least.place),
+          R"({:g} is {} for a wavelength in nm; set "axis" to {} or "nm")", least.x,
+          too_small ? "small" : "large", too_small ? R"("um", "eV")" : R"("angstrom")");
 }
 
 bool is_energy(const std::optional<Unit>& axis) {
@@ -47,9 +40,8 @@ bool is_energy(const std::optional<Unit>& axis) {
 void convert_axis(CurvePoints& input, const std::optional<Unit>& axis, Quantity quantity,
                   Warnings& warnings) {
   for (const CurvePoint& p : input.points) {
-    if (p.x <= 0)
-      throw InputError(input.where_x(p.place),
-                       "a wavelength or energy must be positive, not " + format_number(p.x, 6));
+    if (p.x > 0) continue;
+    fail_at(input.where_x(p.place), "a wavelength or energy must be positive, not {:g}", p.x + 0.0);
   }
   if (!axis) require_nanometres(input);
   const Unit unit = axis.value_or(units::nm).in(is_energy(axis) ? units::ev : units::nm);
@@ -59,10 +51,9 @@ void convert_axis(CurvePoints& input, const std::optional<Unit>& axis, Quantity 
     const double nm = is_energy(axis) ? hc / p.x : p.x;
     const double limit = quantity == Quantity::spectrum ? limits::max_wavelength : 1e15;
     if (nm < limits::min_wavelength || nm > limit) {
-      throw InputError(
-          input.where_x(p.place),
-          fmt::format("a wavelength of {:g} nm is outside the limits of {:g} and {:g} nm", nm,
-                      limits::min_wavelength, limit));
+      fail_at(input.where_x(p.place),
+              "a wavelength of {:g} nm is outside the limits of {:g} and {:g} nm", nm,
+              limits::min_wavelength, limit);
     }
     shortest = std::min(shortest, nm);
     longest = std::max(longest, nm);
@@ -82,23 +73,16 @@ void warn_of_short_lengths(const CurvePoints& input, const Curve& curve, Warning
   const auto is_short = [&](double wavelength) { return curve.at(wavelength) < 1; };
   if (curve.at(500) == 0 || !std::all_of(visible.begin(), visible.end(), is_short)) return;
   const double x = curve.axis == Axis::energy ? hc / 500 : 500;
-  const CurvePoint& point = *std::min_element(input.points.begin(), input.points.end(),
-                                              [x](const CurvePoint& a, const CurvePoint& b) {
-                                                return std::abs(a.x - x) < std::abs(b.x - x);
-                                              });
+  const auto is_nearer = [x](const CurvePoint& a, const CurvePoint& b) {
+    return std::abs(a.x - x) < std::abs(b.x - x);
+  };
+  const CurvePoint& point = *std::min_element(input.points.begin(), input.points.end(), is_nearer);
   warnings.push_back(
       {"curve-unit-missing", input.where_y(point.place),
        fmt::format(R"(no unit is given, so {:g} is taken as a length in mm, which is )"
                    R"(very short; set "unit" to "1/m" or "1/cm" for a coefficient, )"
                    R"(to "m" or "cm", or to "mm" to confirm it)",
                    point.y)});
-}
-
-/// The lowest value that counts as noise around zero; `largest` is the curve's maximum.
-double noise_floor(Quantity quantity, bool coefficient, double largest) {
-  if (quantity == Quantity::probability) return -most_negative;
-  return quantity == Quantity::spectrum || coefficient ? -most_negative * std::max(largest, 0.0)
-                                                       : 0;
 }
 
 std::string too_low(Quantity quantity, double value) {
@@ -116,17 +100,16 @@ void check_range(const CurvePoints& input, const std::optional<Unit>& unit, Quan
   const double largest = used.convert(high.y);
   if (quantity == Quantity::probability && largest > most_probability) {
     const char* const excess = unit == units::percent ? "percent is above 100" : "is above 1";
-    throw InputError(input.where_y(high.place),
-                     fmt::format("a probability of {:g} {}{}", high.y, excess,
-                                 unit ? "" : R"(; if it is in percent, set "unit" to "percent")"));
+    fail_at(input.where_y(high.place), "a probability of {:g} {}{}", high.y, excess,
+            unit ? "" : R"(; if it is in percent, set "unit" to "percent")");
   }
-  if (!std::isfinite(largest))
-    throw InputError(input.where_y(high.place), format_number(high.y, 6) + " is too large");
-  if (used.convert(low.y) <
-          noise_floor(quantity, used.dimension == Dimension::coefficient, largest) ||
-      (quantity == Quantity::index && low.y <= 0)) {
+  if (!std::isfinite(largest)) fail_at(input.where_y(high.place), "{:g} is too large", high.y);
+  // A slightly negative probability, spectrum or coefficient is noise around zero.
+  double scale = quantity == Quantity::probability ? 1 : 0;
+  if (quantity == Quantity::spectrum || used.dimension == Dimension::coefficient)
+    scale = std::max(largest, 0.0);
+  if (used.convert(low.y) < -most_negative * scale || (quantity == Quantity::index && low.y <= 0))
     throw InputError(input.where_y(low.place), too_low(quantity, low.y));
-  }
 }
 
 void convert_values(CurvePoints& input, const Unit& unit, Quantity quantity, Warnings& warnings) {
@@ -180,8 +163,7 @@ Curve merge_points(CurvePoints& input, bool steps, Warnings& warnings) {
     const double after = first->x * (1 + step_width);
     const bool step = steps && last - first == 2 && (last == points.end() || after < last->x);
     double mean = 0;
-    std::for_each(first, last,
-                  [&](const CurvePoint& p) { mean += p.y / static_cast<double>(last - first); });
+    for (auto p = first; p != last; ++p) mean += p->y / static_cast<double>(last - first);
     curve.x.push_back(first->x);
     const auto [low, high] = std::minmax_element(first, last, by_y);
     curve.y.push_back(step ? first->y : std::clamp(mean, low->y, high->y));
@@ -243,14 +225,14 @@ Curve inline_curve(const std::vector<double>& x, const std::vector<double>& y,
                    const std::string& where, const CurveFormat& format, Quantity quantity,
                    Warnings& warnings) {
   if (x.empty() || x.size() != y.size()) {
-    throw InputError(
-        where, fmt::format("a curve needs one value for each wavelength, but this has {} and {}",
-                           counted(x.size(), "wavelength"), counted(y.size(), "value")));
+    fail_at(where, "a curve needs one value for each wavelength, but this has {} and {}",
+            counted(x.size(), "wavelength"), counted(y.size(), "value"));
   }
-  CurvePoints input{{},
-                    where,
-                    [&where](std::size_t i) { return fmt::format("{}/wavelength/{}", where, i); },
-                    [&where](std::size_t i) { return fmt::format("{}/value/{}", where, i); }};
+  const auto where_x = [&where](std::size_t i) {
+    return fmt::format("{}/wavelength/{}", where, i);
+  };
+  const auto where_y = [&where](std::size_t i) { return fmt::format("{}/value/{}", where, i); };
+  CurvePoints input{{}, where, where_x, where_y};
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (!std::isfinite(x[i])) throw InputError(input.where_x(i), "must be a finite number");
     if (!std::isfinite(y[i])) throw InputError(input.where_y(i), "must be a finite number");
@@ -269,9 +251,7 @@ Curve constant_curve(double value, const std::string& where, Quantity quantity) 
       (quantity == Quantity::index && value == 0))
     throw InputError(where, too_low(quantity, value));
   if (probability && value > 1 + probability_rounding) {
-    throw InputError(
-        where,
-        fmt::format("a probability of {:g} is above 1; write a fraction, not a percentage", value));
+    fail_at(where, "a probability of {:g} is above 1; write a fraction, not a percentage", value);
   }
   return Curve::constant(probability ? std::clamp(value, 0.0, 1.0) : value);
 }

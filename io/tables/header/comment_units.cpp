@@ -1,7 +1,8 @@
-#include "io/tables/header/comment_units.hpp"
-
+// Finds the units that a title or a comment states, and what each refers to.
 #include <algorithm>
 #include <utility>
+
+#include "io/tables/header/label.hpp"
 
 namespace aktis {
 namespace {

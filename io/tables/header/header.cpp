@@ -1,12 +1,10 @@
 #include "io/tables/header/header.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/base/assert.hpp"
-#include "core/base/format.hpp"
 #include "io/tables/table.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 namespace {
@@ -30,14 +28,14 @@ bool can_measure(const Unit& unit, Topic topic) {
 
 [[noreturn]] void refuse_conflict(const StatedUnit& one, const std::string& other,
                                   const std::string& where, const ColumnRole& role) {
-  throw InputError(where, fmt::format("the table has {} both in {} and in {}; {}", role.name,
-                                      quote(one.text), quote(other), role.advice));
+  fail_at(where, "the table has {} both in {} and in {}; {}", role.name, quote(one.text),
+          quote(other), role.advice);
 }
 
 [[noreturn]] void refuse_doubt(const std::string& unit, const std::string& where,
                                const ColumnRole& role) {
-  throw InputError(where, fmt::format("the table names the unit {}, but not clearly for {}; {}",
-                                      quote(unit), role.name, role.advice));
+  fail_at(where, "the table names the unit {}, but not clearly for {}; {}", quote(unit), role.name,
+          role.advice);
 }
 
 }  // namespace
@@ -70,7 +68,7 @@ void Header::add_comment_units(std::string_view text, const std::string& where, 
 }
 
 void Header::add_first_row(const Row& row) {
-  const std::string where = text::at_line(file_, row.line);
+  const std::string where = row.where();
   add_note(row.remark, where);
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     const Cell& cell = row.cells[i];
@@ -101,6 +99,13 @@ const Label& Header::label(std::size_t column) const {
   return labels(column).empty() ? empty : labels(column)[0];
 }
 
+std::optional<std::size_t> Header::column_named(std::string_view names) const {
+  for (std::size_t i = 0; i < width(); ++i) {
+    if (label(i).is(names)) return i;
+  }
+  return std::nullopt;
+}
+
 const std::string& Header::where(std::size_t column) const {
   return labels(column).empty() ? file_ : labels(column)[0].where;
 }
@@ -113,9 +118,8 @@ std::optional<StatedUnit> Header::labelled_unit(std::size_t column, const Column
     if (!label.has_unit_text() || (!fits && negligible)) continue;
     if (label.doubtful) refuse_doubt(label.unit_text, label.where, role);
     if (!fits) {
-      throw InputError(label.where,
-                       fmt::format("{} cannot be in {}{}; {}", role.name, quote(label.unit_text),
-                                   label.unit ? "" : ", which is not a known unit", role.advice));
+      fail_at(label.where, "{} cannot be in {}{}; {}", role.name, quote(label.unit_text),
+              label.unit ? "" : ", which is not a known unit", role.advice);
     }
     if (!found) found = {*label.unit, label.unit_text, label.where};
     if (found->unit != *label.unit) refuse_conflict(*found, label.unit_text, label.where, role);
@@ -194,15 +198,17 @@ std::optional<StatedUnit> Header::unit(std::size_t column, const ColumnRole& rol
   return with_notes(labelled_unit(column, role), column, role);
 }
 
-std::optional<StatedUnit> Header::unit(const std::array<std::size_t, 3>& columns, std::size_t axis,
-                                       const ColumnRole& role) const {
+Unit Header::axis_unit(const std::array<std::size_t, 3>& columns, std::size_t axis,
+                       const ColumnRole& role) const {
   AKTIS_EXPECT(axis < columns.size());
   const std::size_t last = *std::max_element(columns.begin(), columns.end());
   bool shared = line != 0;
   for (const std::size_t column : columns) {
     for (const Label& label : labels(column)) shared &= column == last || !label.has_unit_text();
   }
-  return with_notes(labelled_unit(shared ? last : columns[axis], role), columns[axis], role);
+  const std::size_t own = columns[axis];
+  const auto stated = with_notes(labelled_unit(shared ? last : own, role), own, role);
+  return stated ? stated->unit : role.usual;
 }
 
 void Header::warn_of_override(std::size_t column, const ColumnRole& role, const Unit& set,
@@ -223,26 +229,22 @@ void Header::warn_of_override(std::size_t column, const ColumnRole& role, const 
 
 void Header::refuse_stray_row() const {
   if (stray.empty()) return;
-  throw InputError(
-      stray, "the row has neither numbers nor known units; mend it, or make it a comment with #");
+  fail_at(stray,
+          "the row has neither numbers nor known units; mend it, or make it a comment with #");
 }
 
 void Header::check_row(const Row& row) const {
   for (const auto& [column, unit] : unit_cells_) {
     if (row.cell(column).text == unit) continue;
-    throw InputError(
-        text::at_line(file_, row.line),
-        fmt::format("the row's unit is {}, but the first row's is {}; give all rows one unit",
-                    quote(row.cell(column).text), quote(unit)));
+    fail_at(row.where(), "the row's unit is {}, but the first row's is {}; give all rows one unit",
+            quote(row.cell(column).text), quote(unit));
   }
   const Cell& first = row.cell(0);
   if (first.kind != Cell::Kind::word || first.text.size() > 12) return;
   const std::string word = text::lower_case(first.text.substr(0, first.text.find(':')));
   if (word == "grand total" || text::is_among(word, "total totals subtotal sum mean average")) {
-    throw InputError(
-        text::at_line(file_, row.line),
-        fmt::format("the row {} sums up the others; remove it, or make it a comment with #",
-                    quote(first.text)));
+    fail_at(row.where(), "the row {} sums up the others; remove it, or make it a comment with #",
+            quote(first.text));
   }
 }
 

@@ -5,7 +5,6 @@
 #include <array>
 
 #include "core/base/error.hpp"
-#include "io/tables/header/comment_units.hpp"
 #include "io/tables/header/label.hpp"
 
 namespace aktis {
@@ -49,14 +48,16 @@ class Header {
   const Labels& labels(std::size_t column) const;
   /// The column's first label with a name, or else its first, or else an empty one.
   const Label& label(std::size_t column) const;
+  /// The first column whose name is one of the space-separated `names`.
+  std::optional<std::size_t> column_named(std::string_view names) const;
   /// The place of the column's first label, for an InputError.
   const std::string& where(std::size_t column) const;
 
   /// The column's unit; nothing if the table states none.
   std::optional<StatedUnit> unit(std::size_t column, const ColumnRole& role) const;
-  /// The unit of x, y or z. A unit on the last alone, as in "x y z (cm)", holds for all three.
-  std::optional<StatedUnit> unit(const std::array<std::size_t, 3>& columns, std::size_t axis,
-                                 const ColumnRole& role) const;
+  /// The unit of x, y or z, stated or usual. One on the last, as in "x y z (cm)", holds for all.
+  Unit axis_unit(const std::array<std::size_t, 3>& columns, std::size_t axis,
+                 const ColumnRole& role) const;
   /// For a column whose unit the config's `key` sets: warns if the table states another.
   void warn_of_override(std::size_t column, const ColumnRole& role, const Unit& set,
                         const char* key, Warnings& warnings) const;

@@ -1,4 +1,5 @@
-// Splits a column's label into a name and a unit.
+// Parses the text above a table's data: a column's label into a name and a unit, and a comment into
+// the units that it states.
 #pragma once
 
 #include <optional>
@@ -43,5 +44,20 @@ Label parse_unit_label(std::string_view text);
 
 /// The ways to split a line into labels at its spaces, from the fewest labels to the most.
 std::vector<std::vector<std::string>> split_at_spaces(std::string_view line);
+
+/// A unit that a title or a comment states.
+struct CommentUnit {
+  std::string text;
+  std::optional<Unit> unit;  ///< nothing if the text after "unit:" is not understood
+  /// What the unit refers to: the nearest earlier word that has a topic, or else the nearest that
+  /// is no filler. Empty in a statement about the whole table, such as "all values in cm".
+  std::string word{};
+  bool adjacent = true;  ///< only fillers stand between `word` and the unit
+  std::string where{};   ///< the comment's place, which a Header sets
+  bool late = false;     ///< the comment stands among or after the data
+};
+
+/// Skips the unit of a measured value, as in "a 10 cm cell".
+std::vector<CommentUnit> find_comment_units(std::string_view line);
 
 }  // namespace aktis

@@ -93,7 +93,7 @@ void Preamble::add(const Row& row) {
   const auto may_name = [](unsigned char c) { return c == '%' || c > '@'; };
   if (row.comment && std::none_of(content.begin(), content.end(), may_name)) return;
   if (lines_.size() == 10'000) {
-    table_->fail(row, "the text before the data is longer than the limit of 10,000 lines");
+    row.fail("the text before the data is longer than the limit of 10,000 lines");
   }
   const Line line{row.line, row.comment, std::string(row.remark)};
   if (!lines_.insert_or_assign(std::string(content), line).second || has_header_) return;
@@ -125,9 +125,8 @@ Header Preamble::header(const Row* first, bool any_header) const {
       if (split.labels.empty() || split.is_row_of_units()) continue;
       const bool fits = first == nullptr || split.labels.size() == width;
       const bool fallback = any_header && fits && !line.comment && split.as_data;
-      const int rank = is_header_(split.labels) ? header_rank(split, line.comment, fits)
-                       : fallback               ? 1
-                                                : 0;
+      const int rank =
+          is_header_(split.labels) ? header_rank(split, line.comment, fits) : (fallback ? 1 : 0);
       if (rank == 0 || std::pair(rank, line.number) <= best) continue;
       best = {rank, line.number};
       names = std::move(split.labels);

@@ -12,6 +12,7 @@
 #include "geometry/mesh/topology.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "io/tables/curves/curve_file.hpp"
+#include "io/tables/table.hpp"
 #include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 #include "tests/support/input_files.hpp"
@@ -172,7 +173,9 @@ void check_table(const std::filesystem::path& file, const Json& facts) {
   ASSERT_NO_FATAL_FAILURE(expect_facts(points, facts));
   CurveFormat format = format_of(facts);
   Warnings warnings;
-  const auto read = [&] { return read_curve(file, format, quantity_of(facts), warnings); };
+  const auto read = [&] {
+    return read_curve(open_table(file), format, quantity_of(facts), warnings);
+  };
   const std::size_t blocks = points.rbegin()->first.first + 1;
   EXPECT_THAT(refusal(read), HasSubstr(blocks > 1 ? "set \"block\"" : "(accepted)"));
   auto point = points.begin();

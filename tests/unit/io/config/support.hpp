@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "io/config/config.hpp"
+#include "tests/support/input_files.hpp"
 
 namespace aktis::config_test {
+
+using test::decompressed;
 
 using Overrides = std::vector<std::string>;
 

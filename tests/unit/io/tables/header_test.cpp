@@ -19,7 +19,7 @@ const std::string commas = "\n350,7\n550,7\n", spaces = "\n350 7\n550 7\n";
 
 Curve curve_of(const std::string& text, Quantity quantity, const CurveFormat& format = {}) {
   Warnings warnings;
-  return parse_curve(text, "t", format, quantity, warnings);
+  return read_curve(stream_of(text, "t"), format, quantity, warnings);
 }
 
 /// In mm, at 450 nm.
@@ -239,7 +239,7 @@ TEST(CurveHeader, ProbabilitiesAndSpectra) {
 
 Vec3d first_position(const std::string& text, const PlacementFormat& format = {}) {
   Warnings warnings;
-  return parse_placements(text, "p", warnings, format)[0].position;
+  return read_placements(stream_of(text, "p"), format, warnings)[0].position;
 }
 
 TEST(PlacementHeader, UnitsHoldForAllAxes) {

@@ -13,7 +13,7 @@ class CurveTable : public ::testing::Test {
  protected:
   Curve read(const std::string& text) {
     warnings.clear();
-    return parse_curve(text, "t.csv", format, quantity, warnings);
+    return read_curve(stream_of(text, "t.csv"), format, quantity, warnings);
   }
 
   std::string refused(const std::string& text) {
@@ -232,7 +232,7 @@ class PlacementTable : public ::testing::Test {
  protected:
   std::vector<Transform> read(const std::string& text) {
     warnings.clear();
-    return parse_placements(text, "p.csv", warnings);
+    return read_placements(stream_of(text, "p.csv"), {}, warnings);
   }
 
   std::string refused(const std::string& text) {

@@ -32,7 +32,7 @@ TEST(BuiltinMaterial, NobleLiquidsScatterTheirOwnLightAsPublished) {
 
 TEST(BuiltinMaterial, EachHasNormalDispersionAndDoesNotAbsorb) {
   ASSERT_EQ(builtin_material_names().size(), 6U);
-  for (const std::string& name : builtin_material_names()) {
+  for (const std::string_view name : builtin_material_names()) {
     const Material material = *builtin_material(name);
     const Curve& index = material.refractive_index;
     EXPECT_TRUE(std::is_sorted(index.x.begin(), index.x.end())) << name;
