@@ -7,13 +7,11 @@
 
 namespace aktis {
 
-/// Its BVHs are the same on every backend. They are in host memory, and may outlive the Runtime.
+/// The BVHs are the same on every backend. They are in host memory, and may outlive the Runtime.
 class DeviceBvhBuilder final : public BvhBuilder {
  public:
-  static constexpr std::uint32_t default_min_leaves = 1U << 17U;
-
   /// BVHs of fewer than `min_leaves` leaves are left to the host. A Runtime must be running.
-  explicit DeviceBvhBuilder(std::string backend, std::uint32_t min_leaves = default_min_leaves)
+  explicit DeviceBvhBuilder(std::string backend, std::uint32_t min_leaves = 1U << 17U)
       : backend_(std::move(backend)), min_leaves_(std::max(min_leaves, 1U)) {}
 
   BinaryBvh build(const std::vector<Bounds>& items) const override;

@@ -32,7 +32,7 @@ struct ReadoutRemainder {
   std::vector<PartialSignal> open;
 };
 
-/// Its memory depends on the hits of a batch and on the channels, but not on the number of events.
+/// A digitizer's memory depends on a batch's hits and on the channels, not on the number of events.
 class Digitizer {
  public:
   using Receiver = std::function<void(const Digitized&)>;

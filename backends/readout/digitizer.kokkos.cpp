@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "backends/device/device_scene.hpp"
+#include "backends/device/device_array.hpp"
 #include "backends/device/device_table.hpp"
 #include "backends/device/kokkos_ext.hpp"
 #include "backends/readout/signal_kernels.hpp"
@@ -156,9 +156,6 @@ class KokkosDigitizer final : public Digitizer {
       end_.open.push_back({sum, tables_.discriminator(sum.channel)});
   }
 
-  template <class T>
-  using Array = Buffer<T, Space>;
-
   Space space_;
   SensorTables tables_;
   DeviceTables uploads_{backend_name<Space>()};
@@ -171,12 +168,12 @@ class KokkosDigitizer final : public Digitizer {
   std::uint32_t carried_size_ = 0;
   ReadoutRemainder end_;
 
-  Array<Counts> counts_{"readout counts"};
-  Array<std::uint32_t> collected_before_{"collected before"}, dark_before_{"dark before"};
+  Buffer<Counts, Space> counts_{"readout counts"};
+  Buffer<std::uint32_t, Space> collected_before_{"collected before"}, dark_before_{"dark before"};
   DeviceTable<PhotoelectronTable, Space> photoelectrons_;
-  Array<std::uint64_t> words_{"signal bitmap"};
-  Array<std::uint32_t> rows_before_{"signals before"};
-  Array<SignalSum> sums_{"signal sums"}, carried_{"carried signals"};
+  Buffer<std::uint64_t, Space> words_{"signal bitmap"};
+  Buffer<std::uint32_t, Space> rows_before_{"signals before"};
+  Buffer<SignalSum, Space> sums_{"signal sums"}, carried_{"carried signals"};
   DeviceTable<SignalTable, Space> signals_;
 };
 

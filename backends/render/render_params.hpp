@@ -28,10 +28,9 @@ struct RenderScene {
   const SolidStyle* solid_styles = nullptr;
   const VolumeParent* parents = nullptr;
   const PackedColour* surfaces = nullptr;  ///< if not null, these replace the solids' colours
-  const PackedColour* channels =
-      nullptr;         ///< if not null, a channel with a non-zero alpha has this colour
-  Vec3d lower, upper;  ///< of the world
-  Vec3d centre;        ///< of the detector
+  const PackedColour* channels = nullptr;  ///< if not null, channels' colours; alpha 0 for none
+  Vec3d lower, upper;                      ///< of the world
+  Vec3d centre;                            ///< of the detector
   float radius = 1;
   bool two_sided = false;  ///< the two sides of a sheet differ
 };

@@ -63,7 +63,7 @@ class AnalyticGenerator final : public PrimaryGenerator {
   AnalyticGenerator(const DeviceScene& device, const std::vector<const Source*>& sources,
                     std::uint64_t events, Warnings& warnings)
       : PrimaryGenerator(device) {
-    OpticsTables spectra = empty_spectrum_tables();
+    OpticsTables spectra;
     std::vector<SourceRecord> records;
     std::vector<AnalyticRecord> shapes;
     for (const Source* source : sources) {
@@ -90,7 +90,8 @@ class AnalyticGenerator final : public PrimaryGenerator {
   /// differs from the given one if that lies on a face.
   void set_shape(const Source& source, const DiscOrCone& shape, const Vec3d& centre,
                  std::uint64_t events, AnalyticRecord& record) {
-    record.cone = cone_of(shape);
+    const double sin = sincos_degrees(shape.half_angle / (shape.lambertian ? 1 : 2)).sin;
+    record.cone = {static_cast<float>((shape.lambertian ? 1 : 2) * sin * sin), shape.lambertian};
     record.has_cone = true;
     record.radius = shape.radius;
     if (shape.radius == 0) return;

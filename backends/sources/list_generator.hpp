@@ -5,7 +5,6 @@
 #include "backends/device/staging_uploader.hpp"
 #include "backends/sources/generator.hpp"
 #include "backends/sources/segment_index.hpp"
-#include "backends/sources/source_records.hpp"
 
 namespace aktis {
 
@@ -65,6 +64,25 @@ struct EmitListed {
   }
 };
 
+/// The photons of a list in each of the first `events` events. Throws std::invalid_argument for
+/// columns that do not fit together.
+inline EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events) {
+  const std::size_t rows = columns.position.size();
+  const auto fits = [rows](const auto& column) { return column.empty() || column.size() == rows; };
+  const std::vector<std::uint64_t>& firsts = columns.first_of_event;
+  if (columns.direction.size() != rows || !fits(columns.polarization) ||
+      !fits(columns.wavelength) || !fits(columns.time) || !fits(columns.track) ||
+      !std::is_sorted(firsts.begin(), firsts.end()) ||
+      (!firsts.empty() && (firsts.front() != 0 || firsts.back() != rows))) {
+    throw std::invalid_argument("the columns of a list of photons do not fit together");
+  }
+  if (firsts.empty()) return {rows};
+  EventCounts counts{0, columns.first_event, firsts};
+  counts.sums.resize(
+      std::min<std::uint64_t>(firsts.size(), events - std::min(events, columns.first_event) + 1));
+  return counts;
+}
+
 template <class Space>
 class ListGenerator final : public PrimaryGenerator {
  public:
@@ -76,10 +94,14 @@ class ListGenerator final : public PrimaryGenerator {
     const std::uint64_t photons = counts_.host_view().before(events);
     if (photons == 0) return;
     own_ = counts_.view(tables_);
-    locator_grid_ = build_locator(rough_bounds(columns_->position), static_cast<double>(photons));
+    // The grid need not hold every point, so a sample of about 16,000 is enough for its bounds.
+    const std::vector<Vec3d>& points = columns_->position;
+    Bounds box;
+    for (std::size_t i = 0; i < points.size(); i += (points.size() >> 14U) + 1) box.add(points[i]);
+    locator_grid_ = build_locator(box, static_cast<double>(photons));
     if (!has_spectrum(source)) return;
-    OpticsTables spectra = empty_spectrum_tables();
-    spectrum_ = add_wavelength(source.wavelength, spectra);
+    OpticsTables spectra;
+    spectrum_ = spectra.add_spectrum(source.wavelength);
     spectra_ = spectra.view(tables_);
   }
 
@@ -88,7 +110,7 @@ class ListGenerator final : public PrimaryGenerator {
     SegmentIndex batch{};
     if (each == 0) {
       send(first, first + count);
-      batch = segment_index_.build(space_, own_.sums, counts_.sums.size() - 1, first, count);
+      batch = index_segments(space_, own_.sums, counts_.sums.size() - 1, first, count, guide_);
     } else if (first % each + count <= each) {
       send(first % each, first % each + count);
     } else {
@@ -124,7 +146,7 @@ class ListGenerator final : public PrimaryGenerator {
   LocatorGrid locator_grid_;
   OpticsView spectra_;
   SpectrumRef spectrum_;
-  SegmentIndexBuilder<Space> segment_index_;
+  Buffer<std::uint32_t, Space> guide_{"segment guide"};
 
   StagingUploader<Space> staging_{columns_->position.size() * sizeof(Vec3d)};
   PhotonRows rows_;  ///< the rows that are on the device

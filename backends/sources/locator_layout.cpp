@@ -8,18 +8,12 @@ namespace {
 constexpr double queries_per_cell = 64;
 constexpr double max_locator_cells = 1 << 18;
 
-Vec3d nearest_point(const Bounds& box, const Vec3d& p) {
-  return lowest(highest(p, box.lower), box.upper);
-}
-
+/// The numbers of nearly cubic cells along a box's edges, with at most `budget` cells in all.
 Vec3d cells_along(const Vec3d& size, double budget) {
-  const auto with_edge = [&](double edge) {
-    return Vec3d{std::ceil(size.x / edge), std::ceil(size.y / edge), std::ceil(size.z / edge)};
-  };
   Vec3d cells{1, 1, 1};
   for (double edge = largest_magnitude(size);;) {
     edge *= 0.9;
-    const Vec3d finer = with_edge(edge);
+    const Vec3d finer{std::ceil(size.x / edge), std::ceil(size.y / edge), std::ceil(size.z / edge)};
     if (finer.x * finer.y * finer.z > budget) return cells;
     cells = finer;
   }
@@ -29,12 +23,13 @@ Vec3d cells_along(const Vec3d& size, double budget) {
 
 LocatorLayout lay_out_locator(const Scene& scene, const Bounds& box, double queries) {
   const SceneData& data = scene.data();
-  const Bounds grid =
-      Bounds{nearest_point(data.world, box.lower), nearest_point(data.world, box.upper)}.padded(
-          data.least_tolerance);
+  const auto in_world = [&](const Vec3d& point) {
+    return lowest(highest(point, data.world.lower), data.world.upper);
+  };
+  const Bounds grid = Bounds{in_world(box.lower), in_world(box.upper)}.padded(data.least_tolerance);
   const Vec3d size = grid.size();
   const Vec3d cells = cells_along(size, std::min(queries / queries_per_cell, max_locator_cells));
-  const PointLocation root = locate(data, nearest_point(data.world, grid.centre()), std::nullopt);
+  const PointLocation root = locate(data, in_world(grid.centre()), std::nullopt);
   return {{nullptr,
            grid.lower,
            {size.x / cells.x, size.y / cells.y, size.z / cells.z},

@@ -3,7 +3,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "backends/device/device_scene.hpp"
 #include "backends/sources/analytic_generator.hpp"
 #include "backends/sources/list_generator.hpp"
 #include "backends/sources/steps/step_generator.hpp"

@@ -2,25 +2,40 @@
 #pragma once
 
 #include "backends/device/device_scene.hpp"
+#include "backends/sources/source_records.hpp"
 #include "backends/transport/emitter.hpp"
-#include "core/base/error.hpp"
-#include "core/model/source.hpp"
+#include "geometry/check/wavelength_coverage.hpp"
 
 namespace aktis {
 
 /// Launches no kernel of its own: the transport kernel samples these sources.
 class PointEmitter final : public Emitter {
  public:
-  /// Finds each source's medium.
   PointEmitter(const DeviceScene& device, const std::vector<Source>& sources, std::uint64_t events,
-               Warnings& warnings);
+               Warnings& warnings)
+      : events_(events), tables_(device.backend) {
+    require_efficiencies(device.scene->detector(), sources);
+    OpticsTables spectra;
+    std::vector<SourceRecord> records;
+    for (const Source& source : sources) {
+      records.push_back(source_record(device.scene->data(), source, spectra, warnings));
+      records.back().end = primaries_.per_event += source.photons;
+    }
+    primaries_.sources = {tables_("sources", records), static_cast<std::uint32_t>(records.size())};
+    primaries_.spectra = spectra.view(tables_).pieces;
+  }
 
   std::uint64_t events() const override { return events_; }
   std::uint64_t first_of(std::uint64_t event) const override {
     return event * primaries_.per_event;
   }
-  PhotonId id(std::uint64_t index) const override;
-  PrimaryBatch emit(std::uint64_t first, std::uint32_t count) override;
+  PhotonId id(std::uint64_t index) const override {
+    return {index % primaries_.per_event, static_cast<std::uint32_t>(index / primaries_.per_event)};
+  }
+  PrimaryBatch emit(std::uint64_t first, std::uint32_t /*count*/) override {
+    primaries_.first = id(first);
+    return primaries_;
+  }
 
  private:
   std::uint64_t events_;

@@ -23,17 +23,6 @@ bool may_hold_medium(const SceneData& scene, std::uint32_t volume, std::uint32_t
          });
 }
 
-RegionBox region_box(const SceneData& scene, std::uint32_t volume) {
-  const std::uint32_t placed = scene.tables.volumes[volume].solid;
-  const Bounds bounds = placed == none
-                            ? scene.world.padded(-4 * scene.least_tolerance)
-                            : scene.body(placed).bounds().padded(4 * scene.least_tolerance);
-  const Transform frame = placed == none ? Transform{} : scene.expansion.to_world(placed);
-  const Vec3d size = bounds.size();
-  return {frame * Transform{{}, bounds.centre()}, 0.5 * size, size.x * size.y * size.z,
-          2 * bounds.area(), volume};
-}
-
 /// Advice for the user if `name` is that of a logical volume; else empty.
 std::string placement_advice(const SceneData& scene, const std::string& name) {
   if (!scene.detector.tree) return "";
@@ -70,26 +59,23 @@ std::string why_empty(const SceneData& scene, const VolumeSource& source) {
 std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& source,
                                     const std::string& where) {
   std::vector<RegionBox> boxes;
+  double volumes = 0, areas = 0;
   for (std::uint32_t volume = scene.detector.tree ? 1 : 0; volume < scene.tables.volumes.size();
        ++volume) {
     const std::uint32_t placed = scene.tables.volumes[volume].solid;
     if (source.solid && (placed == none || scene.solid(placed).name != *source.solid)) continue;
     if (source.medium && !may_hold_medium(scene, volume, *source.medium)) continue;
-    RegionBox box = region_box(scene, volume);
-    if (!boxes.empty()) {
-      box.volumes += boxes.back().volumes;
-      box.areas += boxes.back().areas;
-    }
-    boxes.push_back(box);
+    const Bounds bounds = placed == none
+                              ? scene.world.padded(-4 * scene.least_tolerance)
+                              : scene.body(placed).bounds().padded(4 * scene.least_tolerance);
+    const Transform frame = placed == none ? Transform{} : scene.expansion.to_world(placed);
+    const Vec3d size = bounds.size();
+    volumes += size.x * size.y * size.z;
+    areas += 2 * bounds.area();
+    boxes.push_back({frame * Transform{{}, bounds.centre()}, 0.5 * size, volumes, areas, volume});
   }
   if (boxes.empty()) throw InputError(where, why_empty(scene, source));
   return boxes;
-}
-
-Bounds bounds_of(const std::vector<RegionBox>& boxes) {
-  Bounds all;
-  for (const RegionBox& box : boxes) all.add(Bounds{-box.half, box.half}.transformed(box.to_world));
-  return all;
 }
 
 RegionTrial::RegionTrial(const RegionBox& last, const std::vector<double>& lengths)

@@ -26,6 +26,8 @@ struct RegionBox {
   Vec3d half;
   double volumes, areas;  ///< cumulative, over this box and those before it
   std::uint32_t volume;
+
+  Bounds world_bounds() const { return Bounds{-half, half}.transformed(to_world); }
 };
 
 struct RegionSampler {
@@ -69,7 +71,7 @@ struct RegionSampler {
       return axis == 0 ? Vec3d{a, b, c} : axis == 1 ? Vec3d{c, a, b} : Vec3d{b, c, a};
     };
     const double side = turn.d < 0.5F ? -1 : 1;
-    const Vec3d start = scaled(h, along(side, 2.0 * u.b - 1, 2.0 * u.c - 1));
+    const Vec3d start = elementwise_product(h, along(side, 2.0 * u.b - 1, 2.0 * u.c - 1));
     const Vec3d inwards =
         cast<double>(lambertian(cast<float>(along(-side, 0, 0)), turn.a, turn.b, 0).direction);
     double length = 2 * norm(h);
@@ -96,10 +98,6 @@ struct RegionSampler {
   }
 
  private:
-  AKTIS_FUNCTION static Vec3d scaled(const Vec3d& a, const Vec3d& b) {
-    return {a.x * b.x, a.y * b.y, a.z * b.z};
-  }
-
   AKTIS_FUNCTION bool holds(const RegionBox& box, const Location& at) const {
     return at.volume == box.volume && (medium == none || at.medium == medium);
   }
@@ -114,7 +112,7 @@ struct RegionSampler {
 
   AKTIS_FUNCTION bool try_point(const Uniforms& u, Location& at) const {
     const RegionBox& box = pick(&RegionBox::volumes, u);
-    const Vec3d local = scaled(box.half, fma(2.0, Vec3d{u.a, u.b, u.c}, {-1, -1, -1}));
+    const Vec3d local = elementwise_product(box.half, fma(2.0, Vec3d{u.a, u.b, u.c}, {-1, -1, -1}));
     at = locator_grid.find(geometry, box.to_world.to_outer(local), generic_direction());
     return holds(box, at);
   }
@@ -123,8 +121,6 @@ struct RegionSampler {
 /// Throws InputError if the detector has no such solid or medium.
 std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& source,
                                     const std::string& where);
-
-Bounds bounds_of(const std::vector<RegionBox>& boxes);
 
 /// The acceptance rates of point and line sampling, as estimated from trial lines.
 struct RegionTrial {

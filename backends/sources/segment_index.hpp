@@ -37,21 +37,16 @@ struct SegmentIndex {
   }
 };
 
+/// Indexes the photons [first, first + count), with its guide table in `guide`.
 template <class Space>
-class SegmentIndexBuilder {
- public:
-  SegmentIndex build(const Space& space, const std::uint64_t* firsts, std::size_t segments,
-                     std::uint64_t first, std::uint32_t count) {
-    const std::uint32_t marks = count / SegmentIndex::stride + 2;
-    const SegmentIndex batch{firsts, static_cast<std::uint32_t>(segments), first, count,
-                             guide_.reserve(marks)};
-    Kokkos::parallel_for("aktis::guide", range_policy(space, marks), batch);
-    return batch;
-  }
-
- private:
-  Buffer<std::uint32_t, Space> guide_{"segment guide"};
-};
+SegmentIndex index_segments(const Space& space, const std::uint64_t* firsts, std::uint32_t segments,
+                            std::uint64_t first, std::uint32_t count,
+                            Buffer<std::uint32_t, Space>& guide) {
+  const std::uint32_t marks = count / SegmentIndex::stride + 2;
+  const SegmentIndex index{firsts, segments, first, count, guide.reserve(marks)};
+  Kokkos::parallel_for("aktis::guide", range_policy(space, marks), index);
+  return index;
+}
 
 /// The kernel of an exclusive prefix sum in place.
 struct PrefixSum {

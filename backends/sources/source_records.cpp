@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "core/base/format.hpp"
@@ -64,11 +63,6 @@ PointLocation locate_source(const SceneData& scene, const Source& source, Warnin
 
 }  // namespace
 
-SpectrumRef add_wavelength(const std::variant<UniformWavelength, Curve>& wavelength,
-                           OpticsTables& spectra) {
-  return std::visit([&](const auto& given) { return spectra.add_spectrum(given); }, wavelength);
-}
-
 PulseRecord add_pulse(const Pulse& pulse, OpticsTables& spectra) {
   if (pulse.shape != Pulse::Shape::table) return {pulse.shape, {}, 0, pulse.width};
   const double start = pulse.times.front(), width = pulse.times.back() - start;
@@ -87,41 +81,11 @@ SourceRecord source_record(const SceneData& scene, const Source& source, OpticsT
   return {location.position,
           source.time,
           0,
-          add_wavelength(source.wavelength, spectra),
+          spectra.add_spectrum(source.wavelength),
           cast<float>(source.direction.value_or(Vec3d{})),
           cast<float>(source.polarization.value_or(Vec3d{})),
           location.medium,
           location.volume};
-}
-
-EmissionCone cone_of(const DiscOrCone& shape) {
-  const double sin = sincos_degrees(shape.lambertian ? shape.half_angle : shape.half_angle / 2).sin;
-  return {static_cast<float>((shape.lambertian ? 1 : 2) * sin * sin), shape.lambertian};
-}
-
-EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events) {
-  const std::size_t rows = columns.position.size();
-  const auto fits = [rows](const auto& column) { return column.empty() || column.size() == rows; };
-  const std::vector<std::uint64_t>& firsts = columns.first_of_event;
-  if (columns.direction.size() != rows || !fits(columns.polarization) ||
-      !fits(columns.wavelength) || !fits(columns.time) || !fits(columns.track) ||
-      !std::is_sorted(firsts.begin(), firsts.end()) ||
-      (!firsts.empty() && (firsts.front() != 0 || firsts.back() != rows))) {
-    throw std::invalid_argument("the columns of a list of photons do not fit together");
-  }
-  if (firsts.empty()) return {rows};
-  EventCounts counts{0, columns.first_event, firsts};
-  counts.sums.resize(
-      std::min<std::uint64_t>(firsts.size(), events - std::min(events, columns.first_event) + 1));
-  return counts;
-}
-
-Bounds rough_bounds(const std::vector<Vec3d>& points) {
-  constexpr std::size_t sample_size = 1 << 14;
-  Bounds box;
-  for (std::size_t i = 0; i < points.size(); i += points.size() / sample_size + 1)
-    box.add(points[i]);
-  return box;
 }
 
 }  // namespace aktis

@@ -51,19 +51,20 @@ class VolumeGenerator final : public PrimaryGenerator {
       : PrimaryGenerator(device) {
     counts_.each = source.photons;
     const std::vector<RegionBox> boxes = region_boxes(device.scene->data(), volume, source.where);
+    Bounds bounds;
+    for (const RegionBox& box : boxes) bounds.add(box.world_bounds());
     const double photons = static_cast<double>(source.photons) * static_cast<double>(events);
-    region_ = {device.geometry, build_locator(bounds_of(boxes), 2 * photons),
-               tables_("region", boxes), static_cast<std::uint32_t>(boxes.size()),
-               volume.medium.value_or(none)};
+    region_ = {device.geometry, build_locator(bounds, 2 * photons), tables_("region", boxes),
+               static_cast<std::uint32_t>(boxes.size()), volume.medium.value_or(none)};
     // A few lines can show that point sampling works; line sampling needs their maximum too.
     if (RegionTrial(boxes.back(), try_lines(1 << 10)).points < 0.25) {
       // Each photon will take many tries, which pay for a finer locator grid.
-      region_.locator_grid = build_locator(bounds_of(boxes), 32 * photons + (1 << 18));
+      region_.locator_grid = build_locator(bounds, 32 * photons + (1 << 18));
       region_.max_length = RegionTrial(boxes.back(), try_lines(1 << 15)).choose(source.where);
     }
-    OpticsTables spectra = empty_spectrum_tables();
+    OpticsTables spectra;
     source_.time = source.time;
-    source_.spectrum = add_wavelength(source.wavelength, spectra);
+    source_.spectrum = spectra.add_spectrum(source.wavelength);
     source_.polarization = cast<float>(source.polarization.value_or(Vec3d{}));
     pulse_ = add_pulse(source.pulse, spectra);
     spectra_ = spectra.view(tables_);

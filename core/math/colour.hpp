@@ -24,10 +24,6 @@ AKTIS_FUNCTION PackedColour pack_colour(const Vec3f& rgb) {
   return 0xff000000U | byte(rgb.x) << 16U | byte(rgb.y) << 8U | byte(rgb.z);
 }
 
-AKTIS_FUNCTION Vec3f elementwise_product(const Vec3f& a, const Vec3f& b) {
-  return {a.x * b.x, a.y * b.y, a.z * b.z};
-}
-
 AKTIS_FUNCTION Vec3f lerp(const Vec3f& a, const Vec3f& b, float t) { return fma(t, b - a, a); }
 
 /// Linear RGB, in which light adds up. A gamma of 2 rounds alike on every backend.

@@ -1,11 +1,11 @@
 #include "core/math/transform.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace aktis {
 
 SinCos sincos_degrees(double degrees) {
+  if (!std::isfinite(degrees)) return {NAN, NAN};
   const double turn = std::fmod(degrees, 360.0);
   const double quadrant = std::round(turn / 90);
   const double x = (turn - 90 * quadrant) * (pi / 180);
@@ -16,16 +16,9 @@ SinCos sincos_degrees(double degrees) {
     cos = 1 - x * x / (n * (n - 1)) * cos;
   }
   sin *= x;
-  switch (static_cast<int>(quadrant + 4) % 4) {
-    case 0:
-      return {sin, cos};
-    case 1:
-      return {cos, 0 - sin};
-    case 2:
-      return {0 - sin, -cos};
-    default:
-      return {-cos, sin};
-  }
+  // Unlike -sin, 0 - sin is never a negative zero.
+  const SinCos by_quadrant[] = {{sin, cos}, {cos, 0 - sin}, {0 - sin, -cos}, {-cos, sin}};
+  return by_quadrant[static_cast<int>(quadrant + 4) % 4];
 }
 
 Rotation<double> rotation_about(const Vec3d& axis, double degrees) {
@@ -38,7 +31,7 @@ Rotation<double> rotation_about(const Vec3d& axis, double degrees) {
 }
 
 double orthonormality_error(const Rotation<double>& r) {
-  if (!(dot(cross(r.x, r.y), r.z) > 0)) return std::numeric_limits<double>::infinity();
+  if (!(dot(cross(r.x, r.y), r.z) > 0)) return HUGE_VAL;
   return std::max({std::abs(dot(r.x, r.x) - 1), std::abs(dot(r.y, r.y) - 1),
                    std::abs(dot(r.z, r.z) - 1), std::abs(dot(r.x, r.y)), std::abs(dot(r.y, r.z)),
                    std::abs(dot(r.z, r.x))});

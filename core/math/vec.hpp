@@ -13,6 +13,11 @@ struct Vec3 {
   T x{}, y{}, z{};
 
   AKTIS_FUNCTION T operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+
+  /// A copy with another value along `axis`.
+  Vec3 with(int axis, T value) const {
+    return {axis == 0 ? value : x, axis == 1 ? value : y, axis == 2 ? value : z};
+  }
 };
 
 using Vec3f = Vec3<float>;
@@ -48,6 +53,11 @@ AKTIS_FUNCTION bool operator==(const Vec3<T>& a, const Vec3<T>& b) {
   return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+template <class T>
+AKTIS_FUNCTION Vec3<T> elementwise_product(const Vec3<T>& a, const Vec3<T>& b) {
+  return {a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 /// s * a + b, rounded once.
 template <class T>
 AKTIS_FUNCTION Vec3<T> fma(T s, const Vec3<T>& a, const Vec3<T>& b) {
@@ -75,7 +85,7 @@ AKTIS_FUNCTION Vec3<T> normalized(const Vec3<T>& a) {
   return (T{1} / norm(a)) * a;
 }
 
-/// For contracts, so with ample room for rounding.
+/// Meant for contracts, so it allows ample room for rounding.
 template <class T>
 AKTIS_FUNCTION bool is_unit_vector(const Vec3<T>& a) {
   return std::abs(dot(a, a) - 1) < T{1} / 1000;

@@ -39,11 +39,6 @@ struct VoxelGrid {
   AKTIS_FUNCTION Vec3d centre(std::uint32_t voxel) const {
     return at(cast<double>(cell(voxel)) + Vec3d{0.5, 0.5, 0.5});
   }
-
-  AKTIS_FUNCTION bool contains(const Vec3d& p) const {
-    return p.x >= lower.x && p.x <= upper.x && p.y >= lower.y && p.y <= upper.y && p.z >= lower.z &&
-           p.z <= upper.z;
-  }
 };
 
 /// Equal bins over [lower, upper). With 0 bins, no histogram is filled.

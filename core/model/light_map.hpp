@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "core/math/voxel_grid.hpp"
@@ -22,7 +21,7 @@ struct MapSettings {
   std::string where;
   VoxelGrid grid;
   std::uint64_t photons = 1;  ///< in each voxel; an upper limit if `precision` is set
-  std::variant<UniformWavelength, Curve> wavelength;
+  EmissionSpectrum wavelength;
   std::optional<std::uint32_t> medium;  ///< photons start only in this material
   /// A voxel stops once the relative error of its visibility, over all channels, is this or less.
   std::optional<double> precision;

@@ -29,7 +29,7 @@ struct RunSettings {
   bool weighted = false;
   std::uint64_t batch = 0;  ///< photons in one launch; 0 lets the backend choose
 
-  /// If so, the config means to cut long histories off, and they do not count as lost.
+  /// A config that lowers the limit means to cut long histories off, so they do not count as lost.
   bool lowers_step_limit() const { return max_steps < default_max_steps; }
 };
 

@@ -18,6 +18,9 @@ struct UniformWavelength {
   double lower = 0, upper = 0;
 };
 
+/// The wavelengths of emitted light: a line or a uniform range, or a spectral density.
+using EmissionSpectrum = std::variant<UniformWavelength, Curve>;
+
 /// The distribution of a source's emission times about its `time`.
 struct Pulse {
   enum class Shape : std::uint32_t { instant, gaussian, uniform, exponential, table };
@@ -122,8 +125,8 @@ struct Source {
   /// A unit vector, perpendicular to a beam's direction; random if left out. Where directions
   /// vary, each photon gets this vector's projection across its own direction.
   std::optional<Vec3d> polarization;
-  std::variant<UniformWavelength, Curve> wavelength;  ///< see has_spectrum; a Curve is a spectrum
-  double time = 0;                                    ///< added to the times of rows
+  EmissionSpectrum wavelength;  ///< used only if has_spectrum is true
+  double time = 0;              ///< added to the times of rows
   Pulse pulse{};
   SourceKind kind{};
 };

@@ -13,7 +13,8 @@ struct Interaction {
   Light light;
 };
 
-/// Kept above rounding, so that light reflected at a grazing angle truly turns away.
+/// The cosine is kept above rounding errors, so that light reflected at a grazing angle truly turns
+/// away from the face.
 AKTIS_FUNCTION float incidence_cosine(const Light& light, const Vec3f& normal) {
   return min(max(-dot(light.direction, normal), 1e-6F), 1.F);
 }

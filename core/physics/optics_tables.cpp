@@ -96,11 +96,15 @@ void OpticsTables::add_surface(const Surface& surface) {
 void OpticsTables::add_medium(const Material& material, const Curve& velocity) {
   const auto first = static_cast<std::uint32_t>(components_.size());
   for (const Reemission& component : material.reemission) add_shifter(component);
-  if (material.mie) add_mie(*material.mie);
+  if (const std::optional<Mie>& mie = material.mie) {
+    components_.push_back({add_length(mie->length), {}, {}, 0});
+    options_.push_back({ComponentOptions::mie, 1, 0, static_cast<float>(mie->forward),
+                        static_cast<float>(mie->backward), static_cast<float>(mie->forward_ratio)});
+  }
   const std::uint32_t flags =
       (material.has_index ? 0 : MediumRecord::no_index) |
       (material.rules == BoundaryRules::geant4 ? MediumRecord::geant4_rules : 0);
-  needs_full_optics_ |= flags != 0;
+  needs_full_optics_ |= flags != 0 || material.mie.has_value();
   media_.push_back({add_curve(material.refractive_index), add_length(material.absorption_length),
                     add_length(material.rayleigh_length), add_curve(velocity), first,
                     static_cast<std::uint32_t>(components_.size()) - first, flags});
@@ -120,13 +124,6 @@ std::uint32_t OpticsTables::add_shifter(const Reemission& shifter) {
   needs_full_optics_ |= options.flags != 0;
   has_secondaries_ |= shifter.mean_photons.value_or(0) > 0;
   return static_cast<std::uint32_t>(components_.size()) - 1;
-}
-
-void OpticsTables::add_mie(const Mie& mie) {
-  components_.push_back({add_length(mie.length), {}, {}, 0});
-  options_.push_back({ComponentOptions::mie, 1, 0, static_cast<float>(mie.forward),
-                      static_cast<float>(mie.backward), static_cast<float>(mie.forward_ratio)});
-  needs_full_optics_ = true;
 }
 
 void OpticsTables::build_grid(std::vector<float> points) {
@@ -209,7 +206,9 @@ SpectrumRef OpticsTables::add_spectrum(const Curve& density, bool binned) {
   return {first, static_cast<std::uint32_t>(pieces_.size()) - first};
 }
 
-SpectrumRef OpticsTables::add_spectrum(const UniformWavelength& range) {
+SpectrumRef OpticsTables::add_spectrum(const EmissionSpectrum& spectrum) {
+  if (const auto* density = std::get_if<Curve>(&spectrum)) return add_spectrum(*density);
+  const auto& range = std::get<UniformWavelength>(spectrum);
   pieces_.push_back({static_cast<float>(range.lower), static_cast<float>(range.upper), 0.5F, 1});
   return {static_cast<std::uint32_t>(pieces_.size()) - 1, 1};
 }

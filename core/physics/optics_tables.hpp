@@ -19,6 +19,8 @@ class OpticsTables {
   /// Throws InputError if the tables would be too large, or a surface is unmodelled.
   OpticsTables(const std::vector<Material>& materials, const std::vector<Surface>& surfaces,
                Velocity velocity, bool weighted = false);
+  /// Tables without materials, to which sources add their spectra.
+  OpticsTables() : OpticsTables({}, {}, Velocity::phase) {}
 
   /// Whether transport needs anything that BasicOptics lacks.
   bool needs_full_optics() const { return needs_full_optics_; }
@@ -27,7 +29,7 @@ class OpticsTables {
 
   /// If `binned`, the density is uniform between two points, at their mean.
   SpectrumRef add_spectrum(const Curve& density, bool binned = false);
-  SpectrumRef add_spectrum(const UniformWavelength& range);
+  SpectrumRef add_spectrum(const EmissionSpectrum& spectrum);
 
   // The next four are for a surface model's `add_to`.
 
@@ -70,7 +72,6 @@ class OpticsTables {
   void build_grid(std::vector<float> points);
   CurveRef add_length(const std::optional<Curve>& length);
   void add_medium(const Material& material, const Curve& velocity);
-  void add_mie(const Mie& mie);
   void add_surface(const Surface& surface);
 
   OpticsView scalars_;

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "backends/sources/source_records.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"
 #include "core/base/assert.hpp"
+#include "core/physics/optics_tables.hpp"
 #include "geometry/scene/locate.hpp"
 
 namespace aktis {
@@ -17,8 +17,6 @@ constexpr std::uint64_t first_voxel_photon = std::uint64_t{2} << 46U;
 constexpr std::uint64_t first_point_photon = std::uint64_t{3} << 46U;
 
 constexpr std::uint64_t max_classified_voxels = 1 << 16, max_classified_subvoxels = 1 << 22;
-constexpr std::uint64_t blocks_classified_ahead =
-    16;  // one block is often too little to fill a GPU
 constexpr std::uint64_t min_photons_to_subdivide = 1000, photons_per_subvoxel = 16;
 constexpr double min_first_round = 1000;
 constexpr double min_growth = 1.25, max_growth = 8;
@@ -26,11 +24,7 @@ constexpr double min_growth = 1.25, max_growth = 8;
 /// The Emitter for one round of a block. Each VoxelEmission counts as an event.
 class VoxelEmitter final : public Emitter {
  public:
-  VoxelEmitter(VoxelSource& source, std::size_t capacity) : source_(&source) {
-    emissions_.reserve(capacity);
-  }
-
-  void clear() { emissions_.clear(); }
+  explicit VoxelEmitter(VoxelSource& source) : source_(&source) {}
 
   /// Adds the photons [first, end) of `emission`, whose offset is the id of its photon 0.
   void add(VoxelEmission emission, std::uint64_t first, std::uint64_t end) {
@@ -82,6 +76,39 @@ double variance_ratio(const CellSums& sums, std::uint64_t photons, double precis
   return variance_of_mean(sums.weight, sums.voxel_square, photons) / (allowed * allowed);
 }
 
+/// The photons of a voxel's first round, after which its precision is first tested.
+std::uint64_t first_round(const MapSettings& map) {
+  if (!map.precision) return map.photons;
+  const double photons = std::max(1 / (*map.precision * *map.precision), min_first_round);
+  return std::min(map.photons, static_cast<std::uint64_t>(photons));
+}
+
+/// Finer sub-voxels spare more photons the navigator, but classifying one costs about as much as
+/// locating two photons.
+Subdivision subdivision_of(const MapSettings& map) {
+  if (map.photons < min_photons_to_subdivide) return {};
+  const auto is_worth = [&](std::uint64_t edge) {
+    return photons_per_subvoxel * edge * edge * edge <= first_round(map);
+  };
+  std::uint32_t edge = 16;
+  while (edge > 4 && !is_worth(edge)) edge /= 2;
+  return {edge, is_worth(2 * std::uint64_t{edge})};
+}
+
+std::uint64_t max_classified(const MapSettings& map) {
+  const std::uint64_t edge = subdivision_of(map).per_edge;
+  return std::min(max_classified_voxels, max_classified_subvoxels / (edge * edge * edge));
+}
+
+/// How many photons a voxel should have in all, after `photons` have given these sums.
+std::uint64_t wanted_photons(const MapSettings& map, std::uint64_t photons, const CellSums& sums) {
+  if (photons == 0 || !map.precision) return first_round(map);
+  const double growth = variance_ratio(sums, photons, *map.precision);
+  if (growth <= 1) return photons;
+  const double total = static_cast<double>(photons) * std::clamp(growth, min_growth, max_growth);
+  return std::min(map.photons, static_cast<std::uint64_t>(total));
+}
+
 /// Adds the entry of a voxel and a channel, which has the cells [first, end).
 void add_entry(MapRows& rows, const TalliedVoxels& tallied, std::uint64_t photons,
                const TallyCell* first, const TallyCell* end) {
@@ -112,10 +139,10 @@ MapRows TalliedVoxels::rows(std::size_t first_voxel, std::size_t end_voxel) cons
     rows.visibility.data.reserve(entries);
     rows.error.reserve(entries);
   }
-  std::vector<TallyCell> room;
+  std::vector<TallyCell> storage;
   for (std::size_t voxel = first_voxel; voxel < end_voxel; ++voxel) {
     const Column<TallyCell> own =
-        cells.between(keys.key(voxel, 0, 0), keys.key(voxel + 1, 0, 0), room);
+        cells.between(keys.key(voxel, 0, 0), keys.key(voxel + 1, 0, 0), storage);
     for (const TallyCell* cell = own.begin(); cell != own.end();) {
       const TallyCell* const first = cell;
       while (cell != own.end() && keys.entry(cell->key) == keys.entry(first->key)) ++cell;
@@ -131,7 +158,7 @@ MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocit
   const Vec3d centre = 0.5 * (map.grid.lower + map.grid.upper);
   const std::uint32_t medium = map.medium ? *map.medium : locate(data, centre, std::nullopt).medium;
   OpticsTables tables({scene.detector().materials[medium]}, {}, velocity);
-  const SpectrumRef spectrum = add_wavelength(map.wavelength, tables);
+  const SpectrumRef spectrum = tables.add_spectrum(map.wavelength);
   const OpticsView optics = tables.view(InPlace{});
   const float inverse_speed =
       optics.inverse_speed(optics.media[0], optics.find_bin(optics.sample(spectrum, 0.5F)));
@@ -159,12 +186,13 @@ Mapper::Mapper(Simulation& simulation, const MapSettings& map)
       map_(&map),
       keys_(static_cast<std::uint32_t>(simulation.device_scene().scene->channels().size()),
             map.time),
-      source_(make_voxel_source(simulation.device_scene(), map, subdivision())),
+      source_(make_voxel_source(simulation.device_scene(), map, subdivision_of(map))),
       tally_(make_cell_tally(simulation.device_scene().backend, keys_, map.time)) {}
 
 std::uint32_t Mapper::block() const {
-  return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
-      simulation_->batch() / first_round(), 1, std::min(keys_.voxels(), max_classified())));
+  return static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(simulation_->batch() / first_round(*map_), 1,
+                                std::min(keys_.voxels(), max_classified(*map_))));
 }
 
 std::uint32_t Mapper::voxels_per_launch() const {
@@ -174,7 +202,13 @@ std::uint32_t Mapper::voxels_per_launch() const {
 
 TalliedVoxels Mapper::run(std::uint32_t first, std::uint32_t count) {
   AKTIS_EXPECT(count > 0 && count <= block());
-  classify(first, count);
+  if (first < first_located_ || first + count > first_located_ + locations_.size()) {
+    // One block is often too little to fill a GPU, so 16 are classified at once.
+    const auto ahead = std::min<std::uint64_t>(
+        {std::uint64_t{16} * count, max_classified(*map_), map_->grid.voxels() - first});
+    locations_ = source_->classify(first, static_cast<std::uint32_t>(ahead));
+    first_located_ = first;
+  }
   std::vector<VoxelEmission> voxels;
   voxels.reserve(count);
   for (std::uint32_t voxel = first; voxel < first + count; ++voxel) {
@@ -182,14 +216,6 @@ TalliedVoxels Mapper::run(std::uint32_t first, std::uint32_t count) {
                       first_voxel_photon, voxel});
   }
   return run_emissions(voxels);
-}
-
-void Mapper::classify(std::uint32_t first, std::uint32_t count) {
-  if (first >= first_located_ && first + count <= first_located_ + locations_.size()) return;
-  const auto ahead = std::min<std::uint64_t>(
-      {blocks_classified_ahead * count, max_classified(), map_->grid.voxels() - first});
-  locations_ = source_->classify(first, static_cast<std::uint32_t>(ahead));
-  first_located_ = first;
 }
 
 TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
@@ -211,10 +237,11 @@ TalliedVoxels Mapper::run_emissions(const std::vector<VoxelEmission>& voxels) {
     spares_.pop_back();
   }
   tally_->begin(voxels.front().event, static_cast<std::uint32_t>(voxels.size()));
-  for (VoxelEmitter emitter(*source_, voxels.size());; emitter.clear()) {
+  for (;;) {
+    VoxelEmitter emitter(*source_);
     for (std::size_t i = 0; i < voxels.size(); ++i) {
       if (voxels[i].site.kind == VoxelLocation::Kind::dark) continue;
-      const std::uint64_t total = wanted_photons(result.photons[i], sums[i]);
+      const std::uint64_t total = wanted_photons(*map_, result.photons[i], sums[i]);
       if (total > result.photons[i]) emitter.add(voxels[i], result.photons[i], total);
       result.photons[i] = total;
     }
@@ -232,37 +259,6 @@ TalliedVoxels Mapper::run_emissions(const std::vector<VoxelEmission>& voxels) {
   }
   result.cells = std::exchange(tally_->cells, {});
   return result;
-}
-
-std::uint64_t Mapper::first_round() const {
-  if (!map_->precision) return map_->photons;
-  const double photons = std::max(1 / (*map_->precision * *map_->precision), min_first_round);
-  return std::min(map_->photons, static_cast<std::uint64_t>(photons));
-}
-
-/// Finer sub-voxels spare more photons the navigator, but classifying one costs about as much as
-/// locating two photons.
-Subdivision Mapper::subdivision() const {
-  if (map_->photons < min_photons_to_subdivide) return {};
-  const auto is_worth = [&](std::uint64_t edge) {
-    return photons_per_subvoxel * edge * edge * edge <= first_round();
-  };
-  std::uint32_t edge = 16;
-  while (edge > 4 && !is_worth(edge)) edge /= 2;
-  return {edge, is_worth(2 * std::uint64_t{edge})};
-}
-
-std::uint64_t Mapper::max_classified() const {
-  const std::uint64_t edge = subdivision().per_edge;
-  return std::min(max_classified_voxels, max_classified_subvoxels / (edge * edge * edge));
-}
-
-std::uint64_t Mapper::wanted_photons(std::uint64_t photons, const CellSums& sums) const {
-  if (photons == 0 || !map_->precision) return first_round();
-  const double growth = variance_ratio(sums, photons, *map_->precision);
-  if (growth <= 1) return photons;
-  const double total = static_cast<double>(photons) * std::clamp(growth, min_growth, max_growth);
-  return std::min(map_->photons, static_cast<std::uint64_t>(total));
 }
 
 }  // namespace aktis

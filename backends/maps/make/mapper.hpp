@@ -35,7 +35,8 @@ Source grid_bounding_source(const VoxelGrid& grid);
 Scene make_map_scene(Detector detector, const VoxelGrid& grid, Warnings& warnings,
                      const BvhBuilder& trees = {});
 
-/// A voxel's result depends on the seed and its own number, not on which others run with it.
+/// Simulates blocks of consecutive voxels. A voxel's result depends on the seed and its own number,
+/// not on which others run with it.
 class Mapper {
  public:
   /// Both arguments must outlive it. The simulation's scene must be from `make_map_scene`.
@@ -56,13 +57,7 @@ class Mapper {
   TalliedVoxels run_point(std::uint32_t voxel);
 
  private:
-  void classify(std::uint32_t first, std::uint32_t count);
   TalliedVoxels run_emissions(const std::vector<VoxelEmission>& voxels);
-  std::uint64_t first_round() const;
-  Subdivision subdivision() const;
-  std::uint64_t max_classified() const;
-  /// How many photons a voxel should have in all, after `photons` have given these sums.
-  std::uint64_t wanted_photons(std::uint64_t photons, const CellSums& sums) const;
 
   Simulation* simulation_;
   const MapSettings* map_;

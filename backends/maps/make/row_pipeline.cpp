@@ -29,10 +29,6 @@ std::vector<MapRows> rows_in_parts(const TalliedVoxels& tallied) {
   return parts;
 }
 
-bool is_ready(const std::shared_future<void>& future) {
-  return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-}
-
 }  // namespace
 
 RowPipeline::~RowPipeline() {
@@ -63,8 +59,11 @@ void RowPipeline::add(std::uint64_t first, std::uint64_t end) {
 /// Waits until at most `blocks` are pending. Blocks that are already stored are removed in any
 /// case, so that their memory is reused.
 void RowPipeline::drain_to(std::size_t blocks) {
-  while (blocks_.size() > blocks || (!blocks_.empty() && is_ready(blocks_.front().stored))) {
-    blocks_.front().stored.get();
+  while (!blocks_.empty()) {
+    const std::shared_future<void>& stored = blocks_.front().stored;
+    const bool ready = stored.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    if (!ready && blocks_.size() <= blocks) return;
+    stored.get();
     mapper_->recycle(std::move(blocks_.front().tallied.cells));
     blocks_.pop_front();
   }

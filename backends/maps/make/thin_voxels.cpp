@@ -26,16 +26,8 @@ bool meets_faces(const GeometryView& geometry, std::uint32_t volume, const Bound
 }
 
 std::pair<Bounds, Bounds> split_box(const Bounds& box, int axis) {
-  const auto with_middle = [&](Vec3d corner) {
-    (axis == 0 ? corner.x : axis == 1 ? corner.y : corner.z) = box.centre()[axis];
-    return corner;
-  };
-  return {{box.lower, with_middle(box.upper)}, {with_middle(box.lower), box.upper}};
-}
-
-int longest_axis(const Bounds& box) {
-  const Vec3d size = box.size();
-  return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+  const double middle = box.centre()[axis];
+  return {{box.lower, box.upper.with(axis, middle)}, {box.lower.with(axis, middle), box.upper}};
 }
 
 }  // namespace
@@ -82,7 +74,7 @@ class ThinSearch::Voxel {
   void refine(std::size_t max_boxes) {
     for (int i = 0; i < max_halvings && 2 * parts_.size() <= max_boxes; ++i) {
       for (const VolumeBox& part : std::exchange(parts_, {})) {
-        const auto [low, high] = split_box(part.box, longest_axis(part.box));
+        const auto [low, high] = split_box(part.box, largest_axis(part.box.size()));
         keep({low, part.volume});
         keep({high, part.volume});
       }
@@ -134,8 +126,7 @@ ThinSearch::ThinSearch(const SceneData& scene, const StartView& start, const std
   VolumeSource source;
   if (medium_ != none) source.medium = medium_;
   for (const RegionBox& box : region_boxes(scene, source, where)) {
-    if (start.volumes[box.volume] == 0) continue;
-    volumes_.push_back({Bounds{-box.half, box.half}.transformed(box.to_world), box.volume});
+    if (start.volumes[box.volume] != 0) volumes_.push_back({box.world_bounds(), box.volume});
   }
 }
 

@@ -33,7 +33,7 @@ struct ThinVoxels {
   std::vector<RegionBox> boxes;
 };
 
-/// A voxel's result does not depend on the others that are searched with it.
+/// Finds the medium in thin voxels. A voxel's result does not depend on the other candidates.
 class ThinSearch {
  public:
   struct Candidate {

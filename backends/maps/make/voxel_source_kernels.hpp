@@ -9,7 +9,7 @@
 #include "backends/device/kokkos_ext.hpp"
 #include "backends/maps/make/classify_kernels.hpp"
 #include "backends/maps/make/thin_voxels.hpp"
-#include "backends/sources/source_records.hpp"
+#include "core/physics/optics_tables.hpp"
 #include "geometry/scene/locate.hpp"
 
 namespace aktis {
@@ -124,7 +124,7 @@ struct PlaceWithoutNavigation {
 struct PlaceByNavigation {
   StartSampler sampler;
   NavigationQueue queue;
-  std::uint32_t longest;  ///< of the lists
+  std::uint32_t longest;  ///< the length of the longest list
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
     const std::uint32_t photon = queue.at(i / longest, i % longest);
@@ -139,7 +139,7 @@ struct PlaceInThinVoxels {
   const RegionBox* boxes;
   std::uint64_t seed;
   VoxelEmissions emissions;
-  std::uint32_t first;  ///< of the launch's photons
+  std::uint32_t first;  ///< the index in the launch of thread 0's photon
   StartPoint* start_points;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
@@ -169,9 +169,9 @@ class KokkosVoxelSource final : public VoxelSource {
     const PointLocation middle =
         locate(*scene_, 0.5 * (map.grid.lower + map.grid.upper), std::nullopt);
     anchor_ = {middle.position, middle.volume, middle.medium};
-    OpticsTables tables = empty_spectrum_tables();
+    OpticsTables tables;
     SourceRecord source;
-    source.spectrum = add_wavelength(map.wavelength, tables);
+    source.spectrum = tables.add_spectrum(map.wavelength);
     primaries_.sources = {tables_("voxels' source", std::vector{source}), 1};
     primaries_.spectra = tables.view(tables_).pieces;
   }
@@ -248,7 +248,7 @@ class KokkosVoxelSource final : public VoxelSource {
   /// Marks the candidates that hold some of the medium as thin voxels.
   void search_thin(const std::vector<ThinSearch::Candidate>& candidates,
                    const std::vector<VoxelLocation*>& locations) {
-    if (!thin_search_) thin_search_.emplace(*scene_, start_.view(InPlace{}), where_);
+    if (!thin_search_) thin_search_.emplace(*scene_, start(), where_);
     const ThinVoxels found = (*thin_search_)(candidates);
     if (found.boxes.empty()) return;
     for (std::uint32_t i = 0; i < locations.size(); ++i) {

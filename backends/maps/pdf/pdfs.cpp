@@ -27,17 +27,24 @@ PdfRun accumulate_pdfs(Simulation& simulation, const SensorTables& sensors,
                        const PdfSettings& settings, const Simulation::Receiver& progress) {
   const DeviceScene& device = simulation.device_scene();
   const auto digitizer = make_digitizer(device.backend, sensors, device.seed);
-  const auto histograms =
-      make_histograms(device.backend, settings, static_cast<std::uint32_t>(sensors.channels()));
-  ReadoutTally tally(*digitizer, simulation.emitter(),
-                     [&](const Digitized& result) { histograms->add(result.device_signals); });
+  // One array holds the hits by channel, then the histograms of time, and then those of charge.
+  const std::size_t channels = sensors.channels();
+  const std::size_t time = channels, charge = time + channels * settings.time.bins;
+  const std::size_t size = charge + channels * settings.charge.bins;
+  DeviceArray<std::uint64_t> histograms(device.backend, "pdf counts");
+  std::uint64_t* const counts = histograms.zeros(size);
+  ReadoutTally tally(*digitizer, simulation.emitter(), [&](const Digitized& result) {
+    count_signals(device.backend, result.device_signals, settings, counts, counts + time,
+                  counts + charge);
+  });
   digitizer->start(0, false, {});
-  PdfRun run;
-  run.totals = simulation.run({}, progress, &tally);
-  tally.end_events(simulation.emitter().events());
-  run.pdfs = histograms->counts();
-  run.pdfs.events = simulation.emitter().events();
-  return run;
+  Totals totals = simulation.run({}, progress, &tally);
+  const std::uint64_t events = simulation.emitter().events();
+  tally.end_events(events);
+  const std::uint64_t* all = histograms.download(size).data;
+  return {
+      {settings, events, {all, all + time}, {all + time, all + charge}, {all + charge, all + size}},
+      std::move(totals)};
 }
 
 double log_likelihood(const ChannelPdfs& pdfs, const ObservedEvent& event) {

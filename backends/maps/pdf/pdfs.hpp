@@ -1,7 +1,6 @@
 // Each channel's probability of a signal, and its PDFs of time and charge, for one hypothesis.
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "backends/readout/digitizer.hpp"
@@ -10,20 +9,9 @@
 
 namespace aktis {
 
-/// Histograms of signals on the device. This header does not include Kokkos.
-class SignalHistograms {
- public:
-  virtual ~SignalHistograms() = default;
-
-  /// `signals` are in device memory.
-  virtual void add(const Signals& signals) = 0;
-  /// The histograms so far. The caller sets the number of events.
-  virtual ChannelPdfs counts() = 0;
-};
-
-std::unique_ptr<SignalHistograms> make_histograms(const std::string& backend,
-                                                  const PdfSettings& settings,
-                                                  std::uint32_t channels);
+/// Adds signals to histograms that are laid out as in ChannelPdfs. All are in device memory.
+void count_signals(const std::string& backend, const Signals& signals, const PdfSettings& settings,
+                   std::uint64_t* hits, std::uint64_t* time, std::uint64_t* charge);
 
 struct PdfRun {
   ChannelPdfs pdfs;

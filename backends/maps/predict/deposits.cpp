@@ -74,22 +74,34 @@ void DepositFinder::add_step(const Source& source, const ParticleStep& step) {
         make_substep(physics_, step, cut, substeps_.empty() ? 0 : substeps_.back().to,
                      locator_->locator_grid.start_volume(locator_->geometry, cut.start), 0));
   });
-  for (const double photons : means(step, cherenkov_light)) light_.cherenkov += photons;
+  StepLight& total = step_light_[&source];
+  total.usages.resize(materials_->size());
+  for (const double photons : means(step, cherenkov_light)) {
+    light_.cherenkov += photons;
+    total.photons += photons;
+  }
 
   const std::vector<double>& photons = means(step, scintillation_light);
   bool emits = false;
   for (std::size_t i = 0; i < substeps_.size(); ++i) {
     const SubStep& substep = substeps_[i];
+    if (substep.material == none) continue;
+    total.photons += photons[i];
+    total.usages[substep.material].omitted_ticks +=
+        MaterialUsage::ticks(physics_.omitted_cherenkov(step, substep));
     // Outside the world, a run's photons escape at once.
     if (photons[i] <= 0 || substep.volume == none) continue;
     emits = true;
-    if (start_.holds(substep.volume, substep.medium)) {
-      check_spectrum(source, substep);
-      light_.deposits.push_back(
-          {substep.origin, substep.position_at(1), photons[i], substep.medium});
-    } else {
+    if (!start_.holds(substep.volume, substep.medium)) {
       light_.outside_region += photons[i];
+      continue;
     }
+    if (checked_components_.emplace(substep.first_component, substep.components).second) {
+      const DecayComponent* first = physics_.scintillation.components + substep.first_component;
+      check_(source, &(*materials_)[substep.material],
+             quantiles_of(physics_.spectra, first, substep.components));
+    }
+    light_.deposits.push_back({substep.origin, substep.position_at(1), photons[i], substep.medium});
   }
   if (emits) ++light_.count;
 }
@@ -105,11 +117,11 @@ const std::vector<double>& DepositFinder::means(const ParticleStep& step, LightK
   return means_;
 }
 
-void DepositFinder::check_spectrum(const Source& source, const SubStep& substep) {
-  if (!checked_components_.emplace(substep.first_component, substep.components).second) return;
-  check_(source, &(*materials_)[substep.material],
-         quantiles_of(physics_.spectra, physics_.scintillation.components + substep.first_component,
-                      substep.components));
+void DepositFinder::check_plain_indices(Warnings& warnings, bool accepted) const {
+  for (const auto& [source, light] : step_light_) {
+    aktis::check_plain_indices(*source, *materials_, light.usages, light.photons, warnings,
+                               accepted);
+  }
 }
 
 }  // namespace aktis

@@ -2,14 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <vector>
 
 #include "backends/maps/predict/host_locator.hpp"
 #include "backends/maps/start_region.hpp"
-#include "backends/sources/source_records.hpp"
+#include "backends/sources/steps/material_usage.hpp"
 #include "backends/sources/steps/substep.hpp"
-#include "core/base/error.hpp"
 #include "core/physics/emission/emission_tables.hpp"
 #include "core/physics/emission/quantiles.hpp"
 
@@ -45,24 +45,34 @@ class DepositFinder {
   /// The result is valid until the next call.
   const EventDeposits& of(std::uint64_t event);
 
+  /// Applies a run's rule for Cherenkov light in materials with a plain refractive index to the
+  /// events so far: it warns, or throws InputError unless that is `accepted`.
+  void check_plain_indices(Warnings& warnings, bool accepted) const;
+
  private:
+  /// The light that a source's steps lack in each material, and all that they give.
+  struct StepLight {
+    std::vector<MaterialUsage> usages;
+    double photons = 0;
+  };
+
   void add_point(const Source& source);
   void add_step(const Source& source, const ParticleStep& step);
   /// The mean number of photons of each of `substeps_`.
   const std::vector<double>& means(const ParticleStep& step, LightKind kind);
-  void check_spectrum(const Source& source, const SubStep& substep);
 
   const std::vector<Source>* sources_;
   const std::vector<Material>* materials_;
   const HostLocator* locator_;
   StartView start_;
   SpectrumCheck check_;
-  OpticsTables spectra_ = empty_spectrum_tables();
+  OpticsTables spectra_;
   ScintillationTables scintillation_;
   CherenkovTables cherenkov_;
   StepPhysics physics_;
   std::set<std::pair<std::uint32_t, std::uint32_t>> checked_components_;  ///< first and count
   std::set<const Source*> checked_points_;
+  std::map<const Source*, StepLight> step_light_;
   bool varies_ = false;  ///< the light differs between events
   bool cached_ = false;
   EventDeposits light_;

@@ -35,23 +35,21 @@ VoxelMedia::VoxelMedia(const Scene& scene, const HostLocator& locator, const Sta
 bool VoxelMedia::represents(std::uint32_t voxel, std::uint32_t medium) {
   if (start_.medium != none) return true;
   if (answers_[medium].empty()) answers_[medium].resize(grid_.voxels());
-  Answer& answer = answers_[medium][voxel];
-  if (answer == Answer::unknown) answer = probe(voxel, medium) ? Answer::yes : Answer::no;
-  return answer == Answer::yes;
-}
-
-bool VoxelMedia::are_alike(std::uint32_t a, std::uint32_t b) const {
-  const Optics &one = optics_[a], &other = optics_[b];
-  return std::abs(one.index - other.index) <= index_tolerance * one.index &&
-         std::abs(one.survival - other.survival) <= survival_tolerance * one.survival;
+  std::optional<bool>& answer = answers_[medium][voxel];
+  if (!answer) answer = probe(voxel, medium);
+  return *answer;
 }
 
 bool VoxelMedia::probe(std::uint32_t voxel, std::uint32_t medium) const {
+  const auto is_alike = [&own = optics_[medium]](const Optics& other) {
+    return std::abs(own.index - other.index) <= index_tolerance * own.index &&
+           std::abs(own.survival - other.survival) <= survival_tolerance * own.survival;
+  };
   const VoxelBox box = box_of(grid_, voxel);
   const Location centre = locator_->find(grid_.centre(voxel));
   if (box_is_clear(locator_->geometry, centre.volume, grid_.centre(voxel),
                    cast<float>(0.5 * box.size))) {
-    return are_alike(medium, centre.medium);
+    return is_alike(optics_[centre.medium]);
   }
   double starts = 0, alike = 0;
   for (std::uint32_t i = 0; i < media_probes; ++i) {
@@ -59,7 +57,7 @@ bool VoxelMedia::probe(std::uint32_t voxel, std::uint32_t medium) const {
         move_towards(locator_->geometry, centre, box.point(draw_uniforms(0, {i}, 0, 0)));
     if (!start_.holds(at)) continue;
     ++starts;
-    if (are_alike(medium, at.medium)) ++alike;
+    if (is_alike(optics_[at.medium])) ++alike;
   }
   return alike >= min_alike_share * starts;
 }

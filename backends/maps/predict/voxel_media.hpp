@@ -1,6 +1,7 @@
 // Decides whether a voxel's visibility applies to light that starts in a given medium.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "backends/maps/predict/host_locator.hpp"
@@ -25,16 +26,14 @@ class VoxelMedia {
     double index;
     double survival;  ///< over half of a voxel's diagonal
   };
-  enum class Answer : std::uint8_t { unknown, yes, no };
 
-  bool are_alike(std::uint32_t a, std::uint32_t b) const;
   bool probe(std::uint32_t voxel, std::uint32_t medium) const;
 
   const HostLocator* locator_;
   StartView start_;
   VoxelGrid grid_;
-  std::vector<Optics> optics_;                ///< by medium
-  std::vector<std::vector<Answer>> answers_;  ///< by medium and voxel
+  std::vector<Optics> optics_;                             ///< by medium
+  std::vector<std::vector<std::optional<bool>>> answers_;  ///< by medium and voxel
 };
 
 }  // namespace aktis

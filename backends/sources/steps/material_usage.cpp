@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/base/format.hpp"
-#include "core/math/elementary.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
 
 namespace aktis {
@@ -30,19 +29,15 @@ WavelengthBand cherenkov_band(std::string name, const Curve& index, double beta)
   return {std::move(name), first, last};
 }
 
-bool component_emits(const Scintillation& scintillation, std::size_t component) {
-  const auto has_own = [component](const ParticleYield& yield) {
-    return !yield.fractions.empty() && yield.fractions[component] > 0;
-  };
-  return scintillation.components[component].fraction > 0 ||
-         std::any_of(scintillation.by_particle.begin(), scintillation.by_particle.end(), has_own);
-}
-
 /// The range of wavelengths of all components that emit.
 WavelengthBand scintillation_band(std::string name, const Scintillation& scintillation) {
   WavelengthBand all{std::move(name), HUGE_VAL, 0};
   for (std::size_t i = 0; i < scintillation.components.size(); ++i) {
-    if (!component_emits(scintillation, i)) continue;
+    bool emits = scintillation.components[i].fraction > 0;
+    for (const ParticleYield& yield : scintillation.by_particle) {
+      emits = emits || (!yield.fractions.empty() && yield.fractions[i] > 0);
+    }
+    if (!emits) continue;
     const WavelengthBand own = spectrum_band("", scintillation.components[i].spectrum);
     all.lower = std::min(all.lower, own.lower);
     all.upper = std::max(all.upper, own.upper);
@@ -120,7 +115,7 @@ void check_materials(const Source& source, const Detector& detector,
 
 void check_plain_indices(const Source& source, const std::vector<Material>& materials,
                          const std::vector<MaterialUsage>& usages, double photons,
-                         Warnings& warnings) {
+                         Warnings& warnings, bool accepted) {
   constexpr double refused_share = 0.1;
   double omitted = 0;
   for (const MaterialUsage& usage : usages) omitted += static_cast<double>(usage.omitted_ticks);
@@ -135,7 +130,7 @@ void check_plain_indices(const Source& source, const std::vector<Material>& mate
       format_number(100 * share, 3),
       is_track ? "keep the track out of that material"
                : R"(set the source's "cherenkov" to false)");
-  if (share >= refused_share) throw InputError(source.where, message);
+  if (share >= refused_share && !accepted) throw InputError(source.where, message);
   warnings.push_back({"cherenkov-plain-index", source.where, message});
 }
 

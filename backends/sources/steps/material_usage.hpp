@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/base/intrinsics.hpp"
 #include "geometry/detector.hpp"
 
 namespace aktis {
@@ -19,6 +20,12 @@ struct MaterialUsage {
   std::uint32_t flags;
   std::uint32_t fastest;        ///< the bits of the greatest beta that radiates, as a float
   std::uint64_t omitted_ticks;  ///< the sum of StepPhysics::omitted_cherenkov
+
+  /// Rounds up, so that any omitted light counts.
+  AKTIS_FUNCTION static std::uint64_t ticks(double photons) {
+    if (photons <= 0) return 0;
+    return static_cast<std::uint64_t>(min(photons * ticks_per_photon, 0x1p34)) + 1;
+  }
 };
 
 /// Checks the light that the source makes against the detector's tables. Throws InputError if it
@@ -26,11 +33,12 @@ struct MaterialUsage {
 void check_materials(const Source& source, const Detector& detector,
                      const std::vector<MaterialUsage>& usages, Warnings& warnings);
 
-/// Reports steps that are fast enough for Cherenkov light in a material whose refractive index is
-/// a plain number. Throws InputError if a tenth or more of the source's light is missing for that
-/// reason, and otherwise warns. `photons` is the count that one pass through the steps makes.
+/// Warns of steps that are fast enough for Cherenkov light in a material whose refractive index is
+/// a plain number. Throws InputError instead if a tenth or more of the source's light is missing
+/// for that reason, unless the user has `accepted` that. `photons` is the light that the same steps
+/// do make.
 void check_plain_indices(const Source& source, const std::vector<Material>& materials,
                          const std::vector<MaterialUsage>& usages, double photons,
-                         Warnings& warnings);
+                         Warnings& warnings, bool accepted = false);
 
 }  // namespace aktis

@@ -3,9 +3,7 @@
 
 #include <algorithm>
 
-#include "backends/sources/source_records.hpp"
 #include "backends/sources/steps/step_kernels.hpp"
-#include "backends/sources/steps/step_plan.hpp"
 #include "core/physics/emission/emission_tables.hpp"
 
 namespace aktis {
@@ -24,7 +22,7 @@ class StepGenerator final : public PrimaryGenerator {
     const std::vector<Material>& materials = detector.materials;
     const StepPlan plan(source, steps, events, materials);
     if (plan.rows == 0) return;
-    OpticsTables spectra = empty_spectrum_tables();
+    OpticsTables spectra;
     const ScintillationView scintillation = ScintillationTables(materials, spectra).view(tables_);
     steps_.geometry = device.geometry;
     steps_.physics = {CherenkovTables(materials).view(tables_),
@@ -43,7 +41,7 @@ class StepGenerator final : public PrimaryGenerator {
     const Column<MaterialUsage> downloaded = device_usages.download(materials.size());
     const std::vector<MaterialUsage> usages(downloaded.begin(), downloaded.end());
     check_materials(source, detector, usages, warnings);
-    plan.report(problems.too_many_photons, problems.without_light, warnings);
+    plan.report(problems, warnings);
     if (substeps > 0) number_photons(plan, substeps);
     own_ = counts_.view(tables_);
     const double photons = static_cast<double>(counts_.host_view().before(events));
@@ -63,7 +61,7 @@ class StepGenerator final : public PrimaryGenerator {
           "aktis::emit from steps", range_policy(space_, size),
           EmitSteps{steps_.physics, device_.seed, substeps_.data(),
                     static_cast<std::uint32_t>(chunk.first_substep), repeated_entries_,
-                    segment_index_.build(space_, first_photons_.data(), entries_, first, size),
+                    index_segments(space_, first_photons_.data(), entries_, first, size, guide_),
                     own_, writer});
       first += size;
     }
@@ -183,7 +181,7 @@ class StepGenerator final : public PrimaryGenerator {
   Buffer<std::uint64_t, Space> first_photons_{"first photons"};  ///< by entry
   std::size_t entries_ = 0;
   std::uint32_t repeated_entries_ = 0;  ///< in each event, if all have the same rows
-  SegmentIndexBuilder<Space> segment_index_;
+  Buffer<std::uint32_t, Space> guide_{"segment guide"};
   CountsView own_;
 };
 

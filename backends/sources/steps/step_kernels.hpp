@@ -4,15 +4,10 @@
 #include "backends/sources/generator.hpp"
 #include "backends/sources/segment_index.hpp"
 #include "backends/sources/steps/material_usage.hpp"
+#include "backends/sources/steps/step_plan.hpp"
 #include "backends/sources/steps/substep.hpp"
 
 namespace aktis {
-
-/// The first row that has each kind of problem.
-struct StepProblems {
-  std::uint32_t too_many_photons = none;
-  std::uint32_t without_light = none;  ///< its count is given, but its material is dark
-};
 
 struct StepGeometry {
   GeometryView geometry;
@@ -83,11 +78,8 @@ struct MakeSubSteps : StepGeometry {
     if ((usage.flags & flags) != flags) Kokkos::atomic_fetch_or(&usage.flags, flags);
     const std::uint32_t speed = own_means[cherenkov_light] > 0 ? bit_cast<std::uint32_t>(beta) : 0;
     if (usage.fastest < speed) Kokkos::atomic_fetch_max(&usage.fastest, speed);
-    const double omitted =
-        physics.omitted_cherenkov(step, substep) * MaterialUsage::ticks_per_photon;
-    if (omitted <= 0) return;
-    Kokkos::atomic_fetch_add(&usage.omitted_ticks,
-                             static_cast<std::uint64_t>(min(omitted, 0x1p34)) + 1);
+    const std::uint64_t omitted = MaterialUsage::ticks(physics.omitted_cherenkov(step, substep));
+    if (omitted > 0) Kokkos::atomic_fetch_add(&usage.omitted_ticks, omitted);
   }
 };
 

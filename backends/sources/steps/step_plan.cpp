@@ -6,11 +6,6 @@
 #include <stdexcept>
 
 namespace aktis {
-namespace {
-
-constexpr std::uint64_t max_substeps = 1U << 29U;  ///< over all events; 16 bytes each
-
-}  // namespace
 
 Steps steps_of(const Source& source, const CherenkovTrack& track) {
   ParticleStep step;
@@ -45,6 +40,7 @@ StepPlan::StepPlan(const Source& source, const Steps& steps, std::uint64_t event
 }
 
 void StepPlan::check_size(std::uint64_t substeps) const {
+  constexpr std::uint64_t max_substeps = 1U << 29U;  // over all events; 16 bytes each
   if (repeats == 0 || substeps <= max_substeps / repeats) return;
   throw InputError(
       source_->where,
@@ -63,25 +59,23 @@ void StepPlan::warn_of_no_light(Warnings& warnings) const {
                                   steps_->scintillation ? more : "")});
 }
 
-void StepPlan::report(std::uint32_t too_many_photons, std::uint32_t without_light,
-                      Warnings& warnings) const {
-  if (too_many_photons != none) {
-    throw InputError(source_->where,
-                     name_of(too_many_photons) + " gives more photons than a run can count");
+void StepPlan::report(const StepProblems& problems, Warnings& warnings) const {
+  const auto name_of = [&](std::uint32_t row) {
+    const std::uint32_t event = (*steps_->rows)[row].event;
+    const std::uint64_t step = row - rows_by_event.host_view().before(event);
+    return steps_->events ? fmt::format("step {} of event {}", step, event)
+                          : fmt::format("step {}", step);
+  };
+  if (problems.too_many_photons != none) {
+    throw InputError(source_->where, name_of(problems.too_many_photons) +
+                                         " gives more photons than a run can count");
   }
-  if (without_light == none) return;
+  if (problems.without_light == none) return;
   warnings.push_back(
       {"given-photons-dropped", source_->where,
        fmt::format("the photons given for some steps are left out, since their material does not "
                    "scintillate or they are below its Cherenkov threshold. The first is {}.",
-                   name_of(without_light))});
-}
-
-std::string StepPlan::name_of(std::uint32_t row) const {
-  const std::uint32_t event = (*steps_->rows)[row].event;
-  const std::uint64_t step = row - rows_by_event.host_view().before(event);
-  return steps_->events ? fmt::format("step {} of event {}", step, event)
-                        : fmt::format("step {}", step);
+                   name_of(problems.without_light))});
 }
 
 }  // namespace aktis

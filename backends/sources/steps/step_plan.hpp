@@ -11,7 +11,14 @@ namespace aktis {
 /// Expresses a Cherenkov track as one step.
 Steps steps_of(const Source& source, const CherenkovTrack& track);
 
-/// The source and the steps must outlive it.
+/// The first row that has each kind of problem.
+struct StepProblems {
+  std::uint32_t too_many_photons = none;
+  std::uint32_t without_light =
+      none;  ///< it gives a count of photons that its material cannot make
+};
+
+/// The rows of a source of steps that a run uses. The source and the steps must outlive the plan.
 class StepPlan {
  public:
   /// Throws std::invalid_argument for rows that are out of order or name no material.
@@ -22,9 +29,8 @@ class StepPlan {
   void check_size(std::uint64_t substeps) const;
   /// Warns that the source makes no photons, unless its steps came with their photon counts.
   void warn_of_no_light(Warnings& warnings) const;
-  /// Throws InputError or warns for the rows of a StepProblems.
-  void report(std::uint32_t too_many_photons, std::uint32_t without_light,
-              Warnings& warnings) const;
+  /// Throws InputError for a row with too many photons, and warns of one without light.
+  void report(const StepProblems& problems, Warnings& warnings) const;
 
   std::size_t rows = 0;       ///< the number of rows in the run's events
   std::uint64_t repeats = 1;  ///< how often all rows are used
@@ -32,8 +38,6 @@ class StepPlan {
   Bounds bounds;              ///< of the starts of the steps
 
  private:
-  std::string name_of(std::uint32_t row) const;
-
   const Source* source_;
   const Steps* steps_;
 };

@@ -59,11 +59,11 @@ void add_quenched_light(const Scintillation& given, const std::vector<double>& e
 }  // namespace
 
 CherenkovTables::CherenkovTables(const std::vector<Material>& materials) {
-  for (const Material& material : materials) radiators_.push_back(add(material));
+  for (const Material& material : materials)
+    radiators_.push_back(add_radiator(material.refractive_index));
 }
 
-Radiator CherenkovTables::add(const Material& material) {
-  const Curve& index = material.refractive_index;
+Radiator CherenkovTables::add_radiator(const Curve& index) {
   Radiator radiator{static_cast<std::uint32_t>(bins_.size()), 0,
                     1 / (index.maximum() * index.maximum())};
   if (index.x.size() < 2) return radiator;
@@ -126,7 +126,7 @@ Scintillator ScintillationTables::add(const Scintillation& given, const Particle
   const Scintillator result{given.yield,
                             given.birks,
                             given.resolution_scale,
-                            static_cast<std::uint32_t>(fluors_.size()),
+                            static_cast<std::uint32_t>(components_.size()),
                             static_cast<std::uint32_t>(spectra.size()),
                             static_cast<std::uint32_t>(points_.size()),
                             static_cast<std::uint32_t>(points)};
@@ -144,8 +144,8 @@ Scintillator ScintillationTables::add(const Scintillation& given, const Particle
   for (std::size_t i = 0; i < spectra.size(); ++i) {
     const double rise = given.components[i].rise_time;
     const double onset = rise > 0 ? rise * decays[i] / (rise + decays[i]) : 0;
-    fluors_.push_back({spectra[i], static_cast<float>(decays[i]), static_cast<float>(onset),
-                       static_cast<float>(fractions[i] / fractions.back())});
+    components_.push_back({spectra[i], static_cast<float>(decays[i]), static_cast<float>(onset),
+                           static_cast<float>(fractions[i] / fractions.back())});
   }
   return result;
 }

@@ -19,7 +19,7 @@ class CherenkovTables {
   }
 
  private:
-  Radiator add(const Material& material);
+  Radiator add_radiator(const Curve& index);
 
   std::vector<Radiator> radiators_;
   std::vector<CherenkovBin> bins_;
@@ -34,7 +34,7 @@ class ScintillationTables {
   template <class Place>
   ScintillationView view(Place&& place) const {
     return {place("scintillators", scintillators_), place("light by energy", points_),
-            place("decay components", fluors_)};
+            place("decay components", components_)};
   }
 
  private:
@@ -43,7 +43,7 @@ class ScintillationTables {
 
   std::vector<Scintillator> scintillators_;
   std::vector<YieldPoint> points_;
-  std::vector<DecayComponent> fluors_;
+  std::vector<DecayComponent> components_;
 };
 
 }  // namespace aktis

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/math/sampling.hpp"
-#include "core/model/process.hpp"
 
 namespace aktis {
 

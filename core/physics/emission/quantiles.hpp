@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "core/physics/emission/scintillation.hpp"
@@ -41,10 +40,9 @@ inline Quantiles quantiles_of(const OpticsView& spectra, const DecayComponent* c
   return quantiles;
 }
 
-inline Quantiles quantiles_of(const std::variant<UniformWavelength, Curve>& wavelength) {
-  OpticsTables tables({}, {}, Velocity::phase);
-  const DecayComponent light{
-      std::visit([&](const auto& given) { return tables.add_spectrum(given); }, wavelength)};
+inline Quantiles quantiles_of(const EmissionSpectrum& spectrum) {
+  OpticsTables tables;
+  const DecayComponent light{tables.add_spectrum(spectrum)};
   return quantiles_of(tables.view(InPlace{}), &light, 1);
 }
 

@@ -40,13 +40,10 @@ std::vector<std::uint32_t> match_sensors(const Readout& readout,
                                     "ones. Give each an entry; {{}} is ideal.",
                                     solid_list(ideal))});
   }
+  for (const std::string_view name : ideal) indices[name] = readout.sensors.size();
   std::vector<std::uint32_t> sensors;
   sensors.reserve(names.size());
-  for (const std::string_view name : names) {
-    const auto found = indices.find(name);
-    sensors.push_back(found == indices.end() ? static_cast<std::uint32_t>(indices.size())
-                                             : found->second);
-  }
+  for (const std::string_view name : names) sensors.push_back(indices.at(name));
   return sensors;
 }
 

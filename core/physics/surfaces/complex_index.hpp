@@ -20,14 +20,14 @@ struct ComplexIndex {
     f.curve("imaginary", imaginary, CurveKind::extinction);
   }
 
-  /// At normal incidence from vacuum.
+  /// The reflectance at normal incidence from vacuum.
   double reflectance(double wavelength) const {
     const double n = real.at(wavelength), k = imaginary.at(wavelength);
     return ((n - 1) * (n - 1) + k * k) / ((n + 1) * (n + 1) + k * k);
   }
 };
 
-/// Its arithmetic rounds alike on every backend, which std::complex does not promise.
+/// A complex number that rounds alike on every backend, which std::complex does not promise.
 struct ComplexFloat {
   float re = 0, im = 0;
 };

@@ -20,7 +20,7 @@ using SurfaceModel =
 struct Surface {
   std::string name;
   SurfaceModel model{};
-  Extrapolation beyond{};  ///< applies to the model's `efficiencies`
+  Extrapolation beyond{};  ///< applies to the curves that `efficiencies` lists
 };
 
 /// One default-constructed value of each model, in order.

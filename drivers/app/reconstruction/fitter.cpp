@@ -15,12 +15,6 @@ bool is_fitted(const MapLayout& layout, int axis) {
   return layout.grid.counts[axis] > 1 || layout.time.bins > 0;
 }
 
-template <class T>
-Vec3<T> with_coordinate(Vec3<T> point, int axis, T value) {
-  (axis == 0 ? point.x : axis == 1 ? point.y : point.z) = value;
-  return point;
-}
-
 /// Maximises the likelihood from `flash`, and updates it. The parameters are the position, the
 /// logarithm of the brightness, and the time if the flash has one.
 Minimum maximize_likelihood(EventLikelihood& likelihood, const VoxelGrid& grid, Flash& flash,
@@ -90,11 +84,11 @@ bool Fitter::is_on_edge(EventLikelihood& likelihood, const Flash& flash,
     const bool upwards = flash.position[axis] > centre;
     if (cell[axis] != (upwards ? grid.counts[axis] - 1 : 0)) {
       const std::uint32_t next = upwards ? cell[axis] + 1 : cell[axis] - 1;
-      if (field_->row(grid.number(with_coordinate(cell, axis, next))).photons() > 0) continue;
+      if (field_->row(grid.number(cell.with(axis, next))).photons() > 0) continue;
     }
     Flash moved = flash;
-    moved.position = with_coordinate(flash.position, axis,
-                                     centre + (upwards ? 0.5 : -0.5) * grid.voxel_size()[axis]);
+    moved.position =
+        flash.position.with(axis, centre + (upwards ? 0.5 : -0.5) * grid.voxel_size()[axis]);
     if (likelihood(moved) >= log_likelihood - rough_tolerance) return true;
   }
   return false;
@@ -124,7 +118,7 @@ Fit Fitter::fit(const ObservedEvent& event) {
                                               time_step / 4, fine_tolerance);
   for (int axis = 0; axis < 3; ++axis) {
     if (is_fitted(layout, axis)) continue;
-    flash.position = with_coordinate(flash.position, axis, layout.grid.centre(0)[axis]);
+    flash.position = flash.position.with(axis, layout.grid.centre(0)[axis]);
   }
   const double yield = likelihood.yield(flash.position);
   const bool on_edge = is_on_edge(likelihood, flash, -minimum.value);

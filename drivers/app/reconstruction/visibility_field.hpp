@@ -24,7 +24,7 @@ class VisibilityField {
   virtual const MapLayout& layout() const = 0;
   /// The result is valid until `trim_cache` is called.
   virtual VoxelRow row(std::uint32_t voxel) = 0;
-  /// Whether a row is that of its voxel's centre, and not the mean over the voxel.
+  /// Whether a row holds the visibility at its voxel's centre, and not the mean over the voxel.
   virtual bool is_point_sampled() const = 0;
   /// About how many rows a fit should try in order to choose its starting point.
   virtual double start_points() const = 0;

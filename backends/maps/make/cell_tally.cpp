@@ -1,27 +1,22 @@
-#include "backends/maps/make/voxel_cells.hpp"
+#include "backends/maps/make/cell_tally.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "backends/device/helper_thread.hpp"
-#include "core/base/assert.hpp"
+#include "core/base/search.hpp"
 
 namespace aktis {
 namespace {
 
-const TallyCell* first_from(Column<TallyCell> cells, std::uint64_t key) {
-  return std::partition_point(cells.begin(), cells.end(),
-                              [key](const TallyCell& cell) { return cell.key < key; });
-}
-
-Column<TallyCell> all_of(const std::vector<TallyCell>& cells) {
-  return {cells.data(), cells.size()};
+/// The index of the first cell with this key or a greater one.
+std::size_t first_from(const std::vector<TallyCell>& cells, std::uint64_t key) {
+  return partition_index(std::size_t{0}, cells.size(), [&](auto i) { return cells[i].key < key; });
 }
 
 Column<TallyCell> cells_between(const std::vector<TallyCell>& cells, std::uint64_t first,
                                 std::uint64_t end) {
-  const TallyCell* begin = first_from(all_of(cells), first);
-  return {begin, static_cast<std::size_t>(first_from(all_of(cells), end) - begin)};
+  const std::size_t begin = first_from(cells, first);
+  return {cells.data() + begin, first_from(cells, end) - begin};
 }
 
 /// Appends the sum of two lists that ascend by key.
@@ -38,13 +33,13 @@ void append_sum(std::vector<TallyCell>& cells, Column<TallyCell> some, Column<Ta
 /// Adds `more` to `cells`. Both ascend by key, and so does the result.
 void add_cells(std::vector<TallyCell>& cells, Column<TallyCell> more) {
   if (more.size == 0) return;
-  const auto shared = cells.begin() + (first_from(all_of(cells), more[0].key) - cells.data());
+  const auto shared = cells.begin() + static_cast<std::ptrdiff_t>(first_from(cells, more[0].key));
   const std::vector<TallyCell> tail(shared, cells.end());
   cells.erase(shared, cells.end());
   // Lists are reused for later blocks, which then seldom have to grow them.
   const std::size_t max_size = cells.size() + tail.size() + more.size;
   if (cells.capacity() < max_size) cells.reserve(2 * max_size);
-  append_sum(cells, all_of(tail), more);
+  append_sum(cells, view_of(tail), more);
 }
 
 }  // namespace
@@ -61,7 +56,7 @@ void VoxelCells::begin_round() {
 
 std::shared_future<void> VoxelCells::add(std::shared_future<Column<TallyCell>> more) {
   AKTIS_EXPECT(used_ > 0);
-  // A future keeps its task, which must not keep the futures before it.
+  // A future keeps its task alive, so the task drops `earlier` to avoid an ever longer chain.
   adding_ = in_helper_thread(
       [cells = rounds_[used_ - 1], earlier = adding_, more = std::move(more)]() mutable {
         const Column<TallyCell> own = std::exchange(more, {}).get();
@@ -93,14 +88,10 @@ Column<TallyCell> VoxelCells::between(std::uint64_t first, std::uint64_t end,
       both.reserve(sum.size + own.size);
       append_sum(both, sum, own);
       storage = std::move(both);
-      sum = all_of(storage);
+      sum = view_of(storage);
     }
   }
   return sum;
-}
-
-void VoxelCells::wait() const {
-  if (adding_.valid()) adding_.get();
 }
 
 }  // namespace aktis
