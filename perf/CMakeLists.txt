@@ -9,7 +9,7 @@ file(GENERATE OUTPUT scenes.inc CONTENT "${rows}")
 
 add_executable(aktis-bench flat_tree.cpp main.cpp measure.cpp report.cpp workloads.cpp)
 target_include_directories(aktis-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(aktis-bench PRIVATE aktis_drivers Boost::program_options)
+target_link_libraries(aktis-bench PRIVATE aktis_cli Boost::program_options)
 
 option(AKTIS_ENABLE_EMBREE "Let the benchmark compare single rays with Embree 3" OFF)
 if(AKTIS_ENABLE_EMBREE)

@@ -52,7 +52,7 @@ struct Runs {
 Runs repeat(Simulation& simulation, std::uint64_t photons, const Keep& keep, const Plan& plan) {
   Runs runs{simulation.run(0, photons, keep), {}, {}};
   for (std::uint64_t i = 0; i < plan.repeats; ++i) {
-    const cli::Stopwatch watch;
+    const app::Stopwatch watch;
     const Totals totals = simulation.run(0, photons, keep);
     runs.whole.push_back(watch.seconds());
     runs.transport.push_back(totals.transport_seconds);
@@ -128,7 +128,7 @@ Spread time_setup(const Workload& workload, const Plan& plan) {
   std::vector<double> seconds;
   for (std::uint64_t i = 0; i < plan.repeats; ++i) {
     Warnings repeated;
-    const cli::Stopwatch watch;
+    const app::Stopwatch watch;
     const Prepared prepared(read(workload, plan, repeated), plan, repeated);
     seconds.push_back(watch.seconds());
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "drivers/cli/progress.hpp"
+#include "drivers/app/stopwatch.hpp"
 
 namespace aktis::perf {
 
@@ -26,7 +26,7 @@ inline Spread rate(std::uint64_t count, std::vector<double> seconds) {
 
 template <class Work>
 double seconds_of(const Work& work) {
-  const cli::Stopwatch watch;
+  const app::Stopwatch watch;
   work();
   return watch.seconds();
 }

@@ -1,5 +1,5 @@
-// Work that can be divided among shards, ranks and checkpoints. See
-// drivers/parallel/distributor.hpp.
+// Work that can be divided among shards, ranks and checkpoints: a run or a light map.
+// drivers/parallel does the dividing.
 #pragma once
 
 #include <cstdint>
@@ -8,22 +8,22 @@
 #include <string>
 #include <vector>
 
-#include "core/base/error.hpp"
+#include "drivers/app/loaded_detector.hpp"
+#include "drivers/app/stopwatch.hpp"
 #include "io/results/shard_header.hpp"
+#include "io/results/summary.hpp"
 #include "io/safe_write/pending_file.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
-/// What a command tells the user at its end.
+/// What a finished job tells the user.
 struct Outcome {
-  std::string json, text;  ///< the summary
-  Warnings warnings;       ///< those that have not been reported yet
-  /// If not empty, the command keeps its file and prints its summary, and then ends with this error
-  /// and status 1. It is ignored in the outcome of a checkpoint's or a rank's piece.
-  std::string failure{};
+  std::string json, text;  ///< the summary in both forms
+  Warnings warnings;       ///< about the results; the set-up's warnings are only in `json`
+  std::string failure{};   ///< why the results must not be used; empty if they may
 };
 
-/// Consecutive units of a job, on their way into one file.
+/// Consecutive units of a job, which go into one file.
 class Chunk {
  public:
   virtual ~Chunk() = default;
@@ -31,15 +31,10 @@ class Chunk {
   /// Does the units of `range`, which follow the earlier ones, in memory that does not depend on
   /// their number.
   virtual void add(const UnitRange& range) = 0;
-  /// Completes and closes the file, with write_shard_header(file, portion) and the resolved config
-  /// as the text `config`. The caller commits it. An empty shard has had no `add`.
+  /// Writes `header` and closes the file, which the caller then commits. The chunk of an empty
+  /// shard is finished without any `add`.
   virtual Outcome finish(const ShardHeader& header) = 0;
 };
-
-/// Writes to `target` the file that one Piece would have made of `files`, and stamps it with
-/// `header`. The files have been checked to belong to one job and to follow each other in order.
-using Merge = Outcome (*)(const std::vector<std::filesystem::path>& files,
-                          const ShardHeader& header, const PendingFile& target);
 
 /// The units [0, units()). A unit's results do not depend on who does it, or with which others.
 class Job {
@@ -47,15 +42,41 @@ class Job {
   virtual ~Job() = default;
 
   virtual std::uint64_t units() const = 0;
-  /// For messages, as in "photon".
+  /// What messages call a unit, such as "photon".
   virtual std::string unit_name() const = 0;
   /// About the fewest units that keep the device busy; at least 1.
   virtual std::uint64_t min_units() const = 0;
 
-  /// Starts a piece at the unit `first`. It writes to file->temporary(), or with no `file` keeps
-  /// only its summary. One piece is alive at a time. What all pieces have in common, such as the
-  /// table of channels, is needed only in one that `leads`: that one is the first file of any Join.
+  /// Starts a chunk at the unit `first`. It writes to `file`, or without one keeps only its
+  /// summary. One chunk is alive at a time. Only a chunk that `leads`, which is the first file of a
+  /// merge, holds what all have in common, such as the table of channels.
   virtual std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file, bool leads) = 0;
 };
 
-}  // namespace aktis::cli
+/// Writes to `target` the file that one Chunk would have made of `files`, with `header`. The caller
+/// has checked that the files belong to one job and follow each other.
+using Merge = Outcome (*)(const std::vector<std::filesystem::path>& files,
+                          const ShardHeader& header, const PendingFile& target);
+
+/// Divides a process's time among the chunks that it does, so that each second is counted once.
+struct JobTimer {
+  Stopwatch watch;
+  double startup_seconds = 0, setup_seconds = 0;
+
+  void end_setup() { setup_seconds = watch.seconds() - startup_seconds; }
+  /// Puts the time since the last call into `summary`.
+  void charge_to(Summary& summary);
+};
+
+/// The summary of a job that has no results yet.
+Summary initial_summary(const LoadedDetector& detector, const RunSettings& settings,
+                        const Warnings& warnings);
+
+/// Adds the devices, results and seconds of another part of the same job.
+void add_summary(Summary& sum, const Summary& more);
+
+/// Warns of photons that were lost or reached the step limit. Returns why the results must not be
+/// used; empty if they may.
+std::string review_fates(const Totals& totals, const RunSettings& settings, Warnings& warnings);
+
+}  // namespace aktis::app

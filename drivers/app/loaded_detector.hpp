@@ -1,106 +1,98 @@
-// A detector that is ready to run, again and again, with changes in between.
+// The centre of the application layer: a config whose detector has been built on a device. Every
+// front end makes one, and passes it to run, make_map, predict, fit, check, trace or render.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "backends/bvh/device_bvh_builder.hpp"
+#include "backends/device/runtime.hpp"
 #include "backends/readout/digitizer.hpp"
 #include "backends/transport/simulation.hpp"
-#include "drivers/app/shared_runtime.hpp"
-#include "io/config/config.hpp"
-#include "io/config/in_memory_inputs.hpp"
-#include "io/results/summary.hpp"
+#include "io/config/live_config.hpp"
+#include "io/results/index_names.hpp"
 
-namespace aktis::library {
+namespace aktis::app {
 
-struct Setup {
-  /// With `text` it is not opened: it names the config in messages, and its folder is that of the
-  /// files that the config names.
-  std::filesystem::path file;
-  std::optional<std::string> text;
-  std::vector<std::string> overrides;  ///< each POINTER=JSON
-  InMemoryInputs in_memory;
-  std::optional<std::string> backend;
-  std::optional<int> device;
+/// Is told how many units of some work are done, first with 0.
+using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
+
+/// How long work keeps in touch with its front end. Both are called on the thread that works.
+struct Callbacks {
+  /// Called often. It may throw to end the work, which leaves the detector fit for more.
+  std::function<void()> poll = [] {};
+  /// Gets a warning that must not wait for the end of the work, such as that it will be slow.
+  std::function<void(const Diagnostic&)> warn = [](const Diagnostic&) {};
 };
 
-struct RunRequest {
-  /// For this run alone, each POINTER=JSON outside the materials, the surfaces and the geometry.
-  std::vector<std::string> changes;
-  InMemoryInputs in_memory;  ///< likewise
-  Keep keep;
-  ReadoutKeep keep_readout;
-  Simulation::Receiver receive;         ///< may be empty
-  Digitizer::Receiver receive_readout;  ///< may be empty
-  /// Called several times a second with the share that is done, and at the end. False cancels.
-  std::function<bool(double)> progress;
-  /// Gets what /output/save lists, as from `aktis run`. That is then kept too. A cancelled run
-  /// leaves no file.
-  std::optional<std::filesystem::path> output;
-  Warnings earlier_warnings;  ///< for the summary
-};
+/// What messages call the config: the path of its file.
+inline std::string config_name(const Config& config) { return config.inputs.at(0).string(); }
 
-struct RunReport {
-  Summary summary;
-  std::string json, text;  ///< of the summary
-  bool cancelled = false;  ///< the results are then those of the first photons
-};
+/// Throws InputError for a config with neither photons nor dark counts.
+void require_light(const Config& config);
 
-/// Each call waits for its turn, so any thread may make it. One that throws changes nothing, and
-/// bad input is an InputError. Results equal those of `aktis run` on the changed config.
+/// The scene is built at once, and all else when it is first needed.
 class LoadedDetector {
  public:
-  LoadedDetector(const Setup& setup, Warnings& warnings);
-  LoadedDetector(const LoadedDetector&) = delete;
-  LoadedDetector& operator=(const LoadedDetector&) = delete;
-  ~LoadedDetector();
+  /// `runtime` must outlive it. Without one, the host builds the BVHs, and nothing can be
+  /// simulated. The world encloses `light`, which by default is the config's sources.
+  LoadedDetector(Config config, const Runtime* runtime, Warnings& warnings,
+                 const std::optional<std::vector<Source>>& light = {});
 
-  /// Each change is POINTER=JSON, and `in_memory` join those that are still named. A file or a
-  /// supply is read again only if a change names it. Only a change to /parts or to the solids of
-  /// /geometry builds the detector anew.
-  void set(const std::vector<std::string>& changes, Warnings& warnings,
-           const InMemoryInputs& in_memory = {});
-  /// The moves are of one item, and become part of the config.
-  void move(const std::vector<Move>& moves, Warnings& warnings);
-  /// For Move::item: the only item of the geometry's own list, or physical volume, of this name.
-  /// An item that places a part and has no name goes by the part's.
-  std::uint32_t find_item(const std::string& name) const;
-
-  using Seeded = std::function<void(const std::vector<std::string>& changes)>;
-  /// Calls `work` with `changes`, and with the next of this detector's seeds unless they set one.
-  /// Work that throws does not use that seed up.
-  void with_seed(std::vector<std::string> changes, const Seeded& work);
-
-  /// What a receiver throws comes out of here. Receivers must not run or change this detector.
-  RunReport run(const RunRequest& request);
-  /// What a run with such changes and supplies would use, with steps in place of guns.
-  Config config_with(const std::vector<std::string>& changes, const InMemoryInputs& in_memory,
-                     Warnings& warnings) const;
-
-  // Hold SharedRuntime::turn() while using what these give. It lasts until the next call of any
-  // function here that is not const.
-
-  /// Of the detector, it has only the materials and the surfaces.
-  const Config& config() const;
-  const Scene& scene() const;
-  const IndexNames& index_names() const;
+  /// Its `detector` has only the materials and the surfaces; the scene has the whole.
+  const Config& config() const { return config_; }
+  const Scene& scene() const { return *scene_; }
   const Runtime& runtime() const;
-  /// Without sources yet, by default with the config's /run, and in the world that a Scene with
-  /// `light` would have.
-  Simulation& simulation(const std::vector<Source>& light);
-  Simulation& simulation(const std::vector<Source>& light, const RunSettings& settings);
-  /// Likewise, without a Simulation.
-  const Scene& scene(const std::vector<Source>& light);
+
+  /// Throws InputError unless the config's channel ids, if any, are one for each channel.
+  const IndexNames& index_names() const;
+  /// The config's sensors, or else ideal ones. Throws InputError for one that names no channel.
+  const SensorTables& sensors(Warnings& warnings);
+  /// Builds the index names and the sensors now, and checks the optics, so that faults show early.
+  void validate(Warnings& warnings) { match(config_, *scene_, warnings); }
+
+  /// Resizes the world to that of a scene built for `light`.
+  void enclose(const std::vector<Source>& light);
+  /// Readies the simulation for new work. It has no sources yet.
+  Simulation& restart(const RunSettings& settings);
+  /// Readies the simulation for the config's sources.
+  Simulation& start_run(const Config& config, Warnings& warnings);
+  /// The one that was readied last.
+  Simulation& simulation() { return simulation_.value(); }
+  Digitizer& digitizer(std::uint64_t seed, Warnings& warnings);
+
+  /// The JSON that a file records of `config`, which is this detector's but for its sources and
+  /// settings.
+  std::string recorded_config(const Config& config) const;
+
+  /// Takes a config that differs within `scope`. If it throws, nothing has changed.
+  void update(Config next, ChangeScope scope, Warnings& warnings);
+  /// Moves copies in the scene. The config is left for `update`.
+  void move(const std::vector<Move>& moves, Warnings& warnings);
+  /// Frees all device memory.
+  void release_device();
+
+  Callbacks callbacks;
 
  private:
-  class State;
+  const BvhBuilder& bvh_builder() const;
+  void match(const Config& config, const Scene& scene, Warnings& warnings);
+  void change_optics(Config& next, Warnings& warnings);
+  void keep_optics();
 
-  std::unique_ptr<State> state_;
+  Config config_;
+  const Runtime* runtime_;
+  std::optional<DeviceBvhBuilder> device_bvh_builder_;
+  std::unique_ptr<Scene> scene_;
+  mutable std::optional<IndexNames> index_names_;
+  std::optional<SensorTables> sensors_;
+  std::optional<Simulation> simulation_;
+  RunSettings simulation_settings_;
+  std::unique_ptr<Digitizer> digitizer_;
+  std::uint64_t digitizer_seed_ = 0;
 };
 
-}  // namespace aktis::library
+}  // namespace aktis::app

@@ -6,13 +6,13 @@
 
 #include "geometry/scene/scene_data.hpp"
 
-namespace aktis::library {
+namespace aktis::app {
 namespace {
 
-/// Its warnings are those that the scene has given already.
-void arrange_again(Scene& scene, const BvhBuilder& trees) {
+/// Works out the world and the nesting again. That repeats warnings which the user has seen.
+void arrange_again(Scene& scene, const BvhBuilder& builder) {
   Warnings known;
-  scene.move({}, known, trees);
+  scene.move({}, known, builder);
 }
 
 /// Exchanges values, and notes whether any two differed.
@@ -26,7 +26,7 @@ class Swapper {
     std::swap(a, b);
   }
 
-  /// Of their entries, only the `trait` matters.
+  /// Two entries count as different only if their `trait` differs.
   template <class T, class Trait>
   void lists(std::vector<T>& a, std::vector<T>& b, const Trait& trait) {
     const auto agree = [&](const T& x, const T& y) { return trait(x) == trait(y); };
@@ -45,7 +45,7 @@ class Swapper {
     }
   }
 
-  void trees(VolumeTree& a, VolumeTree& b) {
+  void hierarchies(VolumeTree& a, VolumeTree& b) {
     for (std::size_t i = 0; i < a.logical.size(); ++i) {
       values(a.logical[i].skin, b.logical.at(i).skin);
       values(a.logical[i].sensor, b.logical.at(i).sensor);
@@ -70,13 +70,13 @@ bool is_same(const Bounds& a, const Bounds& b) { return a.lower == b.lower && a.
 
 }  // namespace
 
-void swap_optics(Scene& scene, Detector& other, const BvhBuilder& trees) {
+void swap_optics(Scene& scene, Detector& other, const BvhBuilder& builder) {
   Detector& own = scene.data().detector;
   Swapper swap;
   swap.lists(own.materials, other.materials, [](const Material& m) { return m.has_index; });
   swap.lists(own.surfaces, other.surfaces, can_detect);
   if (own.tree) {
-    swap.trees(*own.tree, other.tree.value());
+    swap.hierarchies(*own.tree, other.tree.value());
   } else {
     swap.values(own.world, other.world);
     swap.items(own.items, other.items);
@@ -84,10 +84,10 @@ void swap_optics(Scene& scene, Detector& other, const BvhBuilder& trees) {
       swap.items(own.parts[i].items, other.parts.at(i).items);
     }
   }
-  if (swap.differed) arrange_again(scene, trees);
+  if (swap.differed) arrange_again(scene, builder);
 }
 
-bool fit_world(Scene& scene, const std::vector<Source>& sources, const BvhBuilder& trees) {
+bool fit_world(Scene& scene, const std::vector<Source>& sources, const BvhBuilder& builder) {
   SceneData& data = scene.data();
   Bounds wanted = around(sources), had = std::exchange(data.light, wanted);
   for (std::uint32_t i = 0; i < data.expansion.solids.size() && !is_same(had, wanted); ++i) {
@@ -96,8 +96,8 @@ bool fit_world(Scene& scene, const std::vector<Source>& sources, const BvhBuilde
     wanted.add(solid);
   }
   if (is_same(had, wanted)) return false;
-  arrange_again(scene, trees);
+  arrange_again(scene, builder);
   return true;
 }
 
-}  // namespace aktis::library
+}  // namespace aktis::app

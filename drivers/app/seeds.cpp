@@ -3,10 +3,10 @@
 #include <array>
 #include <random>
 
-namespace aktis::library {
+namespace aktis::app {
 namespace {
 
-/// Calls take turns, so it needs no lock.
+/// The process's lock guards it.
 std::uint64_t calls_without_seed = 0;
 
 }  // namespace
@@ -21,4 +21,4 @@ std::uint64_t Seeds::current() const {
 
 void Seeds::advance() { ++(named_ ? calls_ : calls_without_seed); }
 
-}  // namespace aktis::library
+}  // namespace aktis::app

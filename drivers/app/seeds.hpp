@@ -1,12 +1,12 @@
-// The seeds of a detector's calls that are given none.
+// Seeds for those calls of a detector that do not give one.
 #pragma once
 
 #include <cstdint>
 
-namespace aktis::library {
+namespace aktis::app {
 
 /// A sequence that starts with the config's seed, and goes on with hashes of it. Detectors whose
-/// configs name no seed share one place in it, so that no two of their calls have the same seed.
+/// configs name no seed share one position in it, so that no two of their calls have the same seed.
 class Seeds {
  public:
   Seeds() = default;
@@ -24,4 +24,4 @@ class Seeds {
   std::uint64_t calls_ = 0;
 };
 
-}  // namespace aktis::library
+}  // namespace aktis::app

@@ -5,9 +5,8 @@
 #include <stdexcept>
 
 #include "backends/device/lifetime.hpp"
-#include "core/base/error.hpp"
 
-namespace aktis::library {
+namespace aktis::app {
 namespace {
 
 struct Process {
@@ -24,15 +23,15 @@ Process& process() {
 }
 
 void release_devices() {
-  const ProcessLock turn = lock_process();
+  const ProcessLock lock = lock_process();
   Process& shared = process();
   while (!shared.releases.empty()) (*shared.releases.extract(shared.releases.begin()).value())();
   shared.kokkos_ended = true;
 }
 
 void end_own_kokkos() {
-  const ProcessLock turn(process().mutex, std::try_to_lock);
-  if (!turn) return;  // another thread is still in a run
+  const ProcessLock lock(process().mutex, std::try_to_lock);
+  if (!lock) return;  // another thread is still in a run
   release_devices();
   if (kokkos_is_running()) process().own_kokkos.reset();
 }
@@ -55,15 +54,9 @@ ProcessLock lock_process() { return ProcessLock(process().mutex); }
 SharedRuntime::SharedRuntime(const std::optional<std::string>& backend, std::optional<int> device,
                              std::function<void()> release)
     : release_(std::move(release)) {
-  const ProcessLock held = turn();
-  try {
-    if (!kokkos_is_running()) start_own_kokkos(backend, device);
-    runtime_.emplace(backend, device);
-  } catch (const InputError& error) {
-    // Here "--backend" and "--device" are arguments without dashes.
-    const std::string message = error.what();
-    throw InputError("", message.substr(message.find_first_not_of('-')));
-  }
+  const ProcessLock held = lock();
+  if (!kokkos_is_running()) start_own_kokkos(backend, device);
+  runtime_.emplace(backend, device);
   Process& shared = process();
   if (!shared.watches_kokkos) before_kokkos_ends(release_devices);
   shared.watches_kokkos = true;
@@ -75,7 +68,7 @@ SharedRuntime::~SharedRuntime() {
   process().releases.erase(&release_);
 }
 
-ProcessLock SharedRuntime::turn() {
+ProcessLock SharedRuntime::lock() {
   ProcessLock held = lock_process();
   if (process().kokkos_ended) {
     throw std::logic_error("Kokkos has been finalised, so Aktis can no longer run in this process");
@@ -83,4 +76,4 @@ ProcessLock SharedRuntime::turn() {
   return held;
 }
 
-}  // namespace aktis::library
+}  // namespace aktis::app

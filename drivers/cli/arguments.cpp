@@ -1,5 +1,7 @@
 #include "drivers/cli/arguments.hpp"
 
+#include <fmt/format.h>
+
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -36,6 +38,12 @@ std::optional<std::string> Arguments::value(const std::string& option) const {
   return all.front();
 }
 
+std::string Arguments::required(const std::string& option) const {
+  if (const auto given = value(option)) return *given;
+  throw ArgumentError(
+      option, option == "output" ? "name the file to write with -o FILE" : "this command needs it");
+}
+
 std::optional<std::uint64_t> Arguments::count(const std::string& option, std::uint64_t most) const {
   const std::optional<std::string> text = value(option);
   if (!text) return {};
@@ -43,7 +51,7 @@ std::optional<std::uint64_t> Arguments::count(const std::string& option, std::ui
   if (!number || *number > most) {
     const std::string range = most == UINT64_MAX ? "" : " to " + grouped(most);
     throw InputError("--" + option,
-                     "expected a whole number from 0" + range + ", not \"" + *text + "\"");
+                     fmt::format("expected a whole number from 0{}, not {}", range, quote(*text)));
   }
   return number;
 }

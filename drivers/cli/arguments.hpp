@@ -18,6 +18,8 @@ struct Arguments {
   bool has(const std::string& option) const { return options.count(option) > 0; }
   std::vector<std::string> values(const std::string& option) const;
   std::optional<std::string> value(const std::string& option) const;
+  /// Throws InputError if the option is missing.
+  std::string required(const std::string& option) const;
   /// A whole number, such as 1000 or 1e3. Throws InputError for anything else, or above `most`.
   std::optional<std::uint64_t> count(const std::string& option,
                                      std::uint64_t most = UINT64_MAX) const;

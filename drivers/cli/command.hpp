@@ -1,11 +1,10 @@
-// The program's commands. Each has its own file, and a row in the table in main.cpp.
+// The program's commands. Each has a file in commands/, and an entry in the list in main.cpp.
 #pragma once
 
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "drivers/app/job.hpp"
 #include "drivers/cli/arguments.hpp"
 
 namespace aktis::cli {
@@ -32,23 +31,25 @@ struct Command {
   /// As the usage shows them: "CONFIG", "MAP DEPOSITS", "FILE..." for one or more, "[FILE]" for an
   /// optional one, which comes last. CONFIG becomes Arguments::config, the others its `operands`.
   std::string operands = "CONFIG";
-  /// How `aktis merge` joins this command's shards.
-  Merge join = nullptr;
 };
 
-Command run_command();
 Command check_command();
+Command compare_command();
+Command convert_command();
+Command export_command();
+Command fit_command();
 Command info_command();
-Command validate_command();
+Command map_command();
+Command merge_command();
+Command pdf_command();
+Command predict_command();
+Command render_command();
+Command report_command();
+Command run_command();
+Command steps_command();
 Command trace_command();
-/// It joins the shards of `commands`.
-Command merge_command(const std::vector<Command>& commands);
-
-/// Those of the folders beside this file.
-std::vector<Command> gdml_commands();
-std::vector<Command> geant4_commands();
-std::vector<Command> map_commands();
-std::vector<Command> picture_commands();
+Command validate_command();
+Command view_command();
 
 /// Runs the command that `words` name. Bad usage is an InputError.
 ExitStatus dispatch(const std::vector<Command>& commands, const std::string& program,

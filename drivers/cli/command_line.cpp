@@ -1,4 +1,6 @@
 // Finds the command, parses its options and prints help.
+#include <fmt/format.h>
+
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -26,8 +28,9 @@ Command find_command(const std::vector<Command>& commands, const std::string& na
   }
   const bool is_option = name.rfind('-', 0) == 0;
   if (is_option || name.find_first_of("./") != std::string::npos) {
-    throw InputError("", "a command must come before \"" + name +
-                             "\", as in: aktis run CONFIG (see aktis --help)");
+    throw InputError(
+        "", fmt::format("a command must come before {}, as in: aktis run CONFIG (see aktis --help)",
+                        quote(name)));
   }
   throw InputError("", unknown_word("command", name, names));
 }
@@ -46,7 +49,7 @@ std::vector<Option> options_of(const Command& command) {
 std::string long_name(const Option& option) { return option.name.substr(0, option.name.find(',')); }
 
 std::string usage(const Command& command) {
-  return "aktis " + command.name + " " + command.operands + " [OPTIONS]";
+  return fmt::format("aktis {} {} [OPTIONS]", command.name, command.operands);
 }
 
 std::string program_help(const std::vector<Command>& commands) {
@@ -68,12 +71,10 @@ std::string command_help(const Command& command) {
     const std::string name = long_name(option);
     const std::string letter =
         name == option.name ? "    " : "-" + option.name.substr(name.size() + 1) + ", ";
-    std::string forms = "  " + letter;
-    forms.append("--").append(name).append(" ").append(option.value);
-    rows.push_back({forms, option.help});
+    rows.push_back({fmt::format("  {}--{} {}", letter, name, option.value), option.help});
   }
-  return "aktis " + command.name + ": " + command.purpose + "\n\nUsage: " + usage(command) +
-         "\n\n" + text_table("ll", rows);
+  return fmt::format("aktis {}: {}\n\nUsage: {}\n\n{}", command.name, command.purpose,
+                     usage(command), text_table("ll", rows));
 }
 
 std::string unknown_option(const std::string& word, const std::vector<Option>& options) {
@@ -118,7 +119,7 @@ void check_options(const Command& command, const Arguments& arguments) {
   throw InputError(command.name, cause + ". Usage: " + usage(command));
 }
 
-/// Holds the operands to the command's usage, and moves the config out of them.
+/// Checks the operands against the command's usage, and moves the config out of them.
 void assign_operands(const Command& command, Arguments& arguments) {
   const std::vector<std::string> given = std::exchange(arguments.operands, {});
   auto next = given.begin();
@@ -140,10 +141,10 @@ void assign_operands(const Command& command, Arguments& arguments) {
   }
   if (next == given.end()) return;
   if (arguments.config && arguments.operands.empty()) {
-    throw InputError(command.name, "takes one config, but got \"" + *arguments.config +
-                                       "\" and \"" + *next + "\"");
+    throw InputError(command.name, fmt::format(R"(takes one config, but got "{}" and "{}")",
+                                               *arguments.config, *next));
   }
-  refuse_usage(command, "\"" + *next + "\" is one name too many");
+  refuse_usage(command, fmt::format(R"("{}" is one name too many)", *next));
 }
 
 Arguments parse(const Command& command, const std::vector<std::string>& words) {

@@ -1,6 +1,7 @@
 #include "drivers/cli/console.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,6 +10,7 @@
 #include <system_error>
 
 #include "core/base/format.hpp"
+#include "drivers/cli/advice.hpp"
 #include "io/safe_write/pending_file.hpp"
 
 namespace aktis::cli {
@@ -47,13 +49,13 @@ void print(const std::string& text) {
 }
 
 void report(const std::string& kind, const std::string& message) {
-  std::string line = "aktis: " + kind + ": " + printable(message);
+  std::string line = fmt::format("aktis: {}: {}", kind, printable(message));
   if (line.back() != '\n') line += '\n';
   std::fputs(line.c_str(), stderr);
 }
 
-void report_warnings(const Warnings& warnings, std::size_t first) {
-  for (std::size_t i = first; i < warnings.size(); ++i) report("warning", warnings[i]);
+void report_warnings(const Warnings& warnings) {
+  for (const Diagnostic& warning : warnings) report("warning", with_advice(warning));
 }
 
 }  // namespace aktis::cli

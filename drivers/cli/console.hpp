@@ -17,7 +17,7 @@ void print(const std::string& text);
 /// Writes "aktis: KIND: MESSAGE" to standard error.
 void report(const std::string& kind, const std::string& message);
 
-/// Reports the warnings from the index `first` on.
-void report_warnings(const Warnings& warnings, std::size_t first = 0);
+/// Reports each warning, with the program's advice.
+void report_warnings(const Warnings& warnings);
 
 }  // namespace aktis::cli

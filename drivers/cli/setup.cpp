@@ -1,50 +1,24 @@
 #include "drivers/cli/setup.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
+
 #include <climits>
-#include <map>
 
 #include "core/base/format.hpp"
+#include "drivers/cli/console.hpp"
 #include "drivers/geant4/gun.hpp"
 
 namespace aktis::cli {
-namespace {
 
-/// Nothing, unless the channels have several names.
-std::string channels_by_name(const Scene& scene) {
-  constexpr std::size_t most = 10;
-  std::map<std::string_view, std::uint64_t> counts;
-  for (const std::string_view name : channel_names(scene)) ++counts[name];
-  if (counts.size() < 2 || counts.size() > most) return "";
-  std::string text;
-  for (const auto& [name, count] : counts) {
-    text += (text.empty() ? ": " : ", ") + grouped(count) + " of \"" + std::string(name) + '"';
-  }
-  return text;
+Config load_config(const Arguments& arguments, Warnings& warnings, OpenSolids open_solids) {
+  return read_config(arguments.config.value(), arguments.values("set"), warnings, open_solids);
 }
 
-}  // namespace
-
-Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
-  return read_config(arguments.config.value(), arguments.values("set"), warnings,
-                     OpenSolids::refuse, importer);
-}
-
-Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer) {
-  Config config = load_config(arguments, warnings, importer);
+Config load_run(const Arguments& arguments, Warnings& warnings) {
+  Config config = load_config(arguments, warnings);
   geant4::fire_guns(config, warnings);
-  require_light(config);
+  app::require_light(config);
   return config;
-}
-
-void require_light(const Config& config) {
-  if (std::any_of(config.sources.begin(), config.sources.end(), may_emit)) return;
-  const auto is_noisy = [](const Sensor& sensor) { return sensor.dark_rate > 0; };
-  const std::vector<Sensor> sensors = config.readout.value_or(Readout{}).sensors;
-  if (std::any_of(sensors.begin(), sensors.end(), is_noisy)) return;
-  throw InputError(config.inputs.at(0).string() + ": /sources",
-                   R"(the run has no photons; it needs a source such as )"
-                   R"({"type": "point", "photons": 1000, "wavelength": 400})");
 }
 
 Option backend_option() {
@@ -53,51 +27,41 @@ Option backend_option() {
 
 Option device_option() { return {"device", "N", "which of the backend's devices, from 0"}; }
 
+std::optional<int> device_of(const Arguments& arguments) {
+  const auto index = arguments.count("device", INT_MAX);
+  return index ? std::optional(static_cast<int>(*index)) : std::nullopt;
+}
+
 Runtime start_runtime(const Arguments& arguments) {
-  std::optional<int> device;
-  if (const auto index = arguments.count("device", INT_MAX)) device = static_cast<int>(*index);
-  return Runtime(arguments.value("backend"), device);
+  return Runtime(arguments.value("backend"), device_of(arguments));
 }
 
-IndexNames index_names_of(const Scene& scene, const std::optional<ChannelIds>& ids) {
-  IndexNames index_names;
-  index_names.channels = scene.channels();
-  for (const Material& material : scene.detector().materials) {
-    index_names.materials.emplace_back(material.name);
-  }
-  for (std::uint32_t placed = 0; placed < scene.statistics().placed_solids; ++placed) {
-    index_names.solids.emplace_back(scene.solid(placed).name);
-  }
-  for (const Surface& surface : scene.detector().surfaces)
-    index_names.surfaces.emplace_back(surface.name);
-  if (!ids) return index_names;
-  if (ids->ids.size() != index_names.channels.size()) {
-    throw InputError(ids->where,
-                     "it has " + counted(ids->ids.size(), "id") + ", but the detector has " +
-                         counted(index_names.channels.size(), "channel") + channels_by_name(scene));
-  }
-  index_names.channel_ids = ids->ids;
-  return index_names;
-}
-
-std::optional<SensorTables> match_readout(const Config& config, const Scene& scene,
-                                          Warnings& warnings) {
-  if (!config.readout) return {};
-  return SensorTables(*config.readout, channel_names(scene), warnings);
-}
-
-std::string photon_text(const PhotonId& id) {
-  return "photon " + std::to_string(id.photon) + " of event " + std::to_string(id.event);
+std::string config_words(const Arguments& arguments) {
+  const std::string& config = arguments.config.value();
+  std::string words = shell_quoted(config.rfind('-', 0) == 0 ? "./" + config : config);
+  for (const std::string& run : arguments.operands) words += " " + shell_quoted(run);
+  for (const std::string& change : arguments.values("set"))
+    words += " --set " + shell_quoted(change);
+  return words;
 }
 
 std::string replay_command(const Arguments& arguments, const PhotonId& id) {
-  std::string config = arguments.config.value();
-  if (config.rfind('-', 0) == 0) config = "./" + config;
-  std::string line = shell_quoted(arguments.program) + " trace " + shell_quoted(config);
-  for (const std::string& change : arguments.values("set")) {
-    line += " --set " + shell_quoted(change);
-  }
-  return line + " --event " + std::to_string(id.event) + " --photon " + std::to_string(id.photon);
+  return fmt::format("{} trace {} --event {} --photon {}", shell_quoted(arguments.program),
+                     config_words(arguments), id.event, id.photon);
+}
+
+void print_result(const Arguments& arguments, JsonOutput json, const Warnings& warnings,
+                  const std::string& text) {
+  json.add_warnings(warnings);
+  print(arguments.has("json") ? json.text() : text);
+}
+
+void print_outcome(const Arguments& arguments, const app::Outcome& outcome,
+                   const std::optional<std::filesystem::path>& output) {
+  report_warnings(outcome.warnings);
+  const std::string wrote = output ? fmt::format("\nWrote {}\n", printable(output->string())) : "";
+  print(arguments.has("json") ? outcome.json : outcome.text + wrote);
+  if (!outcome.failure.empty()) throw LostLightError(outcome.failure);
 }
 
 }  // namespace aktis::cli

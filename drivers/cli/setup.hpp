@@ -1,42 +1,39 @@
-// The first steps that commands share.
+// The steps that several commands share.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "backends/device/runtime.hpp"
-#include "core/physics/sensor/sensor_tables.hpp"
+#include "drivers/app/job.hpp"
 #include "drivers/cli/command.hpp"
-#include "io/config/config.hpp"
-#include "io/results/index_names.hpp"
+#include "io/results/json.hpp"
 
 namespace aktis::cli {
 
 /// Reads CONFIG, with each --set.
-Config load_config(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
-
-/// Throws InputError for a config with neither photons nor dark counts.
-void require_light(const Config& config);
+Config load_config(const Arguments& arguments, Warnings& warnings,
+                   OpenSolids open_solids = OpenSolids::refuse);
 
 /// As load_config, but it fires the guns and requires light.
-Config load_run(const Arguments& arguments, Warnings& warnings, const Importer& importer = {});
+Config load_run(const Arguments& arguments, Warnings& warnings);
 
 Option backend_option();
 Option device_option();
+std::optional<int> device_of(const Arguments& arguments);
 /// Starts what --backend and --device ask for.
 Runtime start_runtime(const Arguments& arguments);
 
-/// Throws InputError if there are `ids`, but not one for each channel.
-IndexNames index_names_of(const Scene& scene, const std::optional<ChannelIds>& ids = {});
-
-/// Nothing without a readout.
-std::optional<SensorTables> match_readout(const Config& config, const Scene& scene,
-                                          Warnings& warnings);
-
-/// "photon 7 of event 0"
-std::string photon_text(const PhotonId& id);
-
+/// CONFIG, any other operand and each --set, as a shell must be given them.
+std::string config_words(const Arguments& arguments);
 /// The shell command that replays one photon of the run that `arguments` describe.
 std::string replay_command(const Arguments& arguments, const PhotonId& id);
+
+/// Prints `text`, or with --json the object `json` and the warnings.
+void print_result(const Arguments& arguments, JsonOutput json, const Warnings& warnings,
+                  const std::string& text);
+
+/// Prints the outcome as --json asks, and says that `output` was written. Then throws its
+/// `failure`, if it has one.
+void print_outcome(const Arguments& arguments, const app::Outcome& outcome,
+                   const std::optional<std::filesystem::path>& output);
 
 }  // namespace aktis::cli

@@ -1,11 +1,16 @@
 #include "drivers/cli/validation_report.hpp"
 
+#include <fmt/format.h>
+
 #include "core/base/format.hpp"
-#include "io/results/json.hpp"
+#include "drivers/app/run/trace.hpp"
+#include "drivers/cli/setup.hpp"
 
 namespace aktis::cli {
 
-std::string validation_json(const Validation& validation, const Warnings& warnings) {
+using app::FieldDifference;
+
+JsonOutput validation_json(const app::Validation& validation) {
   const auto object = JsonOutput::object;
   JsonOutput difference;
   if (validation.difference) {
@@ -25,21 +30,20 @@ std::string validation_json(const Validation& validation, const Warnings& warnin
                  {"equal_photons", validation.equal_photons},
                  {"equal_readout",
                   validation.equal_readout ? JsonOutput(*validation.equal_readout) : JsonOutput()},
-                 {"difference", difference},
-                 {"warnings", warnings}})
-      .text();
+                 {"difference", difference}});
 }
 
-std::string validation_text(const Validation& validation, const Arguments& arguments) {
-  const std::string pair = validation.backend == "serial"
-                               ? "Two runs on serial, in batches of different size,"
-                               : validation.backend + " (" + validation.device + ") and serial";
+std::string validation_text(const app::Validation& validation, const Arguments& arguments) {
+  const std::string pair =
+      validation.backend == "serial"
+          ? "Two runs on serial, in batches of different size,"
+          : fmt::format("{} ({}) and serial", validation.backend, validation.device);
   if (!validation.difference) {
     const char* readout = !validation.equal_readout   ? ""
                           : *validation.equal_readout ? " and of their readout"
                                                       : ", but their readout differs";
-    return pair + " agree in every bit of " + counted(validation.equal_photons, "photon") +
-           readout + ".\n";
+    return fmt::format("{} agree in every bit of {}{}.\n", pair,
+                       counted(validation.equal_photons, "photon"), readout);
   }
   std::vector<TextRow> rows;
   for (const FieldDifference& field : validation.difference->fields) {
@@ -48,10 +52,10 @@ std::string validation_text(const Validation& validation, const Arguments& argum
   }
   const std::optional<std::uint64_t>& step = validation.difference->step;
   const PhotonId id = validation.differing_photon;
-  return pair + " first differ in " + photon_text(id) +
-         (step ? ", at step " + std::to_string(*step) : ", though its tracks agree") + ":\n\n" +
-         text_table("lll", rows) + "\nTo see its steps on serial:\n  " +
-         printable(replay_command(arguments, id)) + "\n";
+  return fmt::format("{} first differ in {}, {}:\n\n{}\nTo see its steps on serial:\n  {}\n", pair,
+                     app::photon_text(id),
+                     step ? fmt::format("at step {}", *step) : "though its tracks agree",
+                     text_table("lll", rows), printable(replay_command(arguments, id)));
 }
 
 }  // namespace aktis::cli

@@ -13,7 +13,7 @@ target_include_directories(aktis_library PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(aktis_library INTERFACE cxx_std_17)
 # A process has one C++ library, which must be new enough for Geant4.
-target_link_libraries(aktis_library PRIVATE aktis_drivers INTERFACE ${AKTIS_GEANT4_CXX_LIBRARY})
+target_link_libraries(aktis_library PRIVATE aktis_app INTERFACE ${AKTIS_GEANT4_CXX_LIBRARY})
 set_target_properties(aktis_library PROPERTIES
   OUTPUT_NAME aktis EXPORT_NAME aktis
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}

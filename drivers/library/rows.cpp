@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "drivers/app/run/rows.hpp"
+
 namespace aktis::library {
 namespace {
 
@@ -55,7 +57,10 @@ class RowTable final : public ColumnFile {
   std::vector<std::function<double(const Row&, std::size_t)>> columns_;
 };
 
-std::array<float, 3> array_of(const Vec3f& v) { return {v.x, v.y, v.z}; }
+template <class Table, class Row>
+void append_rows(const Table& table, std::vector<Row>& rows) {
+  for (std::size_t i = 0; i < table.event.size; ++i) app::copy_row(table, i, rows.emplace_back());
+}
 
 }  // namespace
 
@@ -91,28 +96,19 @@ std::shared_ptr<const ColumnFile> table_of(const std::vector<Simulator::Step>& r
   return table;
 }
 
-void append(const Hits& hits, std::vector<Simulator::Hit>& rows) {
-  for (std::size_t i = 0; i < hits.event.size; ++i) {
-    rows.push_back({hits.event[i], hits.channel[i], hits.photon[i], hits.secondary[i],
-                    hits.track.size > 0 ? hits.track[i] : -1, hits.time[i], hits.wavelength[i],
-                    hits.weight[i], array_of(hits.position[i]), array_of(hits.direction[i]),
-                    hits.flags[i]});
-  }
+ResultSink::ResultSink(const Simulator::RunOptions& options, Simulator::Result& result)
+    : result_(result) {
+  keep.hits = options.hits;
+  keep_readout = {options.photoelectrons, options.signals};
 }
 
-void append(const Photoelectrons& photoelectrons, std::vector<Simulator::Photoelectron>& rows) {
-  const Photoelectrons& p = photoelectrons;
-  for (std::size_t i = 0; i < p.event.size; ++i) {
-    rows.push_back({p.event[i], p.channel[i], p.photon[i], p.secondary[i], p.flags[i], p.time[i],
-                    p.charge[i]});
-  }
+void ResultSink::add(const Batch& batch) {
+  if (keep.hits) append_rows(batch.hits, result_.hits);
 }
 
-void append(const Signals& signals, std::vector<Simulator::Signal>& rows) {
-  for (std::size_t i = 0; i < signals.event.size; ++i) {
-    rows.push_back({signals.event[i], signals.channel[i], signals.time[i], signals.charge[i],
-                    signals.count[i], signals.flags[i]});
-  }
+void ResultSink::add(const Digitized& rows) {
+  if (keep_readout.photoelectrons) append_rows(rows.photoelectrons, result_.photoelectrons);
+  if (keep_readout.signals) append_rows(rows.signals, result_.signals);
 }
 
 }  // namespace aktis::library

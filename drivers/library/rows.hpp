@@ -1,8 +1,8 @@
-// Between the rows of the public interface and the columns within.
+// Converts between the rows of the public interface and the columns that Aktis works with.
 #pragma once
 
 #include "aktis/aktis.hpp"
-#include "core/model/readout.hpp"
+#include "drivers/app/run/run.hpp"
 #include "io/sources/column_file.hpp"
 
 namespace aktis::library {
@@ -13,8 +13,16 @@ std::shared_ptr<const ColumnFile> table_of(const std::vector<Simulator::Photon>&
 std::shared_ptr<const ColumnFile> table_of(const std::vector<Simulator::Step>& rows,
                                            std::optional<std::uint64_t> events);
 
-void append(const Hits& hits, std::vector<Simulator::Hit>& rows);
-void append(const Photoelectrons& photoelectrons, std::vector<Simulator::Photoelectron>& rows);
-void append(const Signals& signals, std::vector<Simulator::Signal>& rows);
+/// Appends the rows that `options` ask for to `result`.
+class ResultSink final : public app::RunSink {
+ public:
+  ResultSink(const Simulator::RunOptions& options, Simulator::Result& result);
+
+  void add(const Batch& batch) override;
+  void add(const Digitized& rows) override;
+
+ private:
+  Simulator::Result& result_;
+};
 
 }  // namespace aktis::library

@@ -1,18 +1,22 @@
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "aktis/aktis.hpp"
 #include "core/base/format.hpp"
-#include "drivers/app/loaded_detector.hpp"
+#include "drivers/app/editable_detector.hpp"
+#include "drivers/app/run/trace.hpp"
 #include "drivers/library/rows.hpp"
+#include "io/config/geometry/moves.hpp"
 #include "io/results/version.hpp"
 
 namespace aktis {
 namespace {
 
-/// Returns work() in this thread's turn, with the public exception for the internal one.
+/// Returns work() under the process's lock, and turns an InputError into the public BadInput.
 template <class Work>
-auto in_turn(const Work& work) {
-  const library::ProcessLock turn = library::lock_process();
+auto public_call(const Work& work) {
+  const app::ProcessLock lock = app::lock_process();
   try {
     return work();
   } catch (const InputError& error) {
@@ -20,98 +24,82 @@ auto in_turn(const Work& work) {
   }
 }
 
-Vec3d inner(const Simulator::Vector& v) { return {v[0], v[1], v[2]}; }
-Simulator::Vector outer(const Vec3d& v) { return {v.x, v.y, v.z}; }
+Vec3d to_internal(const Simulator::Vector& v) { return {v[0], v[1], v[2]}; }
+Simulator::Vector to_public(const Vec3d& v) { return {v.x, v.y, v.z}; }
 
-/// A matrix that was kept in floats is still meant as a rotation.
-Transform inner(const Simulator::Placement& placement) {
-  const auto& rows = placement.rotation;
-  const Rotation<double> rotation{inner(rows[0]), inner(rows[1]), inner(rows[2])};
-  const double error = orthonormality_error(rotation);
-  return {error > limits::rotation_error && error < 1e-5 ? orthonormalized(rotation) : rotation,
-          inner(placement.position)};
+Transform to_internal(const Simulator::Placement& placement) {
+  const auto& [x, y, z] = placement.rotation;
+  return {config::orthonormalized_if_close({to_internal(x), to_internal(y), to_internal(z)}),
+          to_internal(placement.position)};
 }
 
-Simulator::Placement outer(const Transform& transform) {
-  const Rotation<double>& r = transform.rotation;
-  return {outer(transform.position), {outer(r.x), outer(r.y), outer(r.z)}};
-}
-
-library::Setup setup_of(const std::string& file, const Simulator::Options& options) {
-  library::Setup setup{file, options.text, options.changes, {}, options.backend, options.device};
+app::ConfigInput input_of(const std::string& file, const Simulator::Options& options) {
+  app::ConfigInput input{file, options.text, {options.changes}};
   for (const auto& [name, given] : options.meshes) {
     Mesh mesh;
     mesh.vertices.reserve(given.vertices.size());
-    for (const Simulator::Vector& vertex : given.vertices) mesh.vertices.push_back(inner(vertex));
+    for (const auto& vertex : given.vertices) mesh.vertices.push_back(to_internal(vertex));
     mesh.triangles = given.triangles;
-    setup.in_memory.meshes[name] = std::make_shared<const Mesh>(std::move(mesh));
+    input.changes.in_memory.meshes[name] = std::make_shared<const Mesh>(std::move(mesh));
   }
-  return setup;
+  return input;
 }
 
-library::RunRequest request_of(const Simulator::RunOptions& options,
-                               std::optional<std::uint64_t> events) {
-  library::RunRequest request;
-  if (options.seed) request.changes.push_back("/run/seed=" + std::to_string(*options.seed));
-  if (events) request.changes.push_back("/run/events=" + std::to_string(*events));
-  request.keep.hits = options.hits;
-  request.keep_readout = {options.photoelectrons, options.signals};
-  request.progress = options.progress;
-  if (options.output) request.output = *options.output;
-  return request;
+app::ConfigChanges with_events(std::optional<std::uint64_t> events) {
+  if (!events) return {};
+  return {{fmt::format("/run/events={}", *events)}};
 }
 
-/// `type` is that of the source.
-template <class Row>
-library::RunRequest request_of(const Simulator::RunOptions& options, const std::string& type,
-                               const std::vector<Row>& rows) {
-  const std::shared_ptr<const ColumnFile> table = library::table_of(rows, options.events);
-  library::RunRequest request = request_of(options, table->events);
-  request.changes.push_back(R"(/sources=[{"type": ")" + type + R"(", "file": "<memory>"}])");
-  request.in_memory.tables["<memory>"] = table;
-  return request;
+/// Puts one source of this type, with the rows of `table`, in place of the config's.
+app::ConfigChanges with_source(const char* type, const std::shared_ptr<const ColumnFile>& table) {
+  app::ConfigChanges changes = with_events(table->events);
+  changes.assignments.push_back(
+      fmt::format(R"(/sources=[{{"type": "{}", "file": "<memory>"}}])", type));
+  changes.in_memory.tables["<memory>"] = table;
+  return changes;
 }
 
 }  // namespace
 
 class __attribute__((visibility("hidden"))) Simulator::State {
  public:
-  explicit State(const library::Setup& setup) : detector(setup, warnings) {}
+  State(const std::string& file, const Options& options)
+      : detector(input_of(file, options), options.backend, options.device, warnings) {}
 
-  Result run(library::RunRequest request) {
+  Result run(const RunOptions& options, const app::ConfigChanges& changes) {
     Result result;
-    // An output file may bring more to the host than the caller wants.
-    request.receive = [&](const Batch& batch) {
-      if (request.keep.hits) library::append(batch.hits, result.hits);
+    library::ResultSink sink(options, result);
+    Warnings all = warnings;
+    const auto work = [&](app::LoadedDetector& loaded, const Config& config) {
+      // A caller's own rows may well be those of an event without light.
+      if (changes.in_memory.empty()) app::require_light(config);
+      const auto replay = [&](const PhotonId& id) {
+        return fmt::format("trace {}, with the seed {}", app::photon_text(id), config.run.seed);
+      };
+      return app::RunJob(loaded, config, {&sink, options.output, replay}, all)
+          .run(options.progress);
     };
-    request.receive_readout = [&](const Digitized& rows) {
-      const ReadoutKeep& keep = request.keep_readout;
-      if (keep.photoelectrons) library::append(rows.photoelectrons, result.photoelectrons);
-      if (keep.signals) library::append(rows.signals, result.signals);
-    };
-    request.earlier_warnings = warnings;
-    library::RunReport report;
-    detector.with_seed(request.changes, [&](const std::vector<std::string>& changes) {
-      request.changes = changes;
-      report = detector.run(request);
-    });
+    const app::RunResult run = detector.use(changes, options.seed, all, work);
     warnings.clear();
-    Totals& totals = report.summary.totals;
-    result.hits_by_channel = std::move(totals.detected_by_channel);
-    result.hits_by_channel.resize(detector.scene().channels().size());
-    result.photons = totals.photons;
-    result.digest = hexadecimal(totals.digest);
-    result.summary = std::move(report.json);
-    result.warnings.assign(report.summary.warnings.begin(), report.summary.warnings.end());
-    result.cancelled = report.cancelled;
-    result.seed = report.summary.settings.seed;
-    const std::string failure = report.summary.failure();
+
+    Summary summary = run.record.full_summary();
+    result.summary = summary_json(summary, detector.loaded().index_names());
+    result.hits_by_channel = summary.totals.detected_by_channel;
+    result.photons = summary.totals.photons;
+    result.digest = hexadecimal(summary.totals.digest);
+    for (const auto& warning : summary.warnings) {
+      result.warnings.push_back(warning.text());
+      result.diagnostics.push_back({warning.code, warning.place, warning.message});
+    }
+    result.cancelled = run.cancelled;
+    result.seed = summary.settings.seed;
+    const std::string failure = summary.failure();
     if (!failure.empty()) throw LostLight(failure, std::move(result));
     return result;
   }
 
   Warnings warnings;  ///< since the last run
-  library::LoadedDetector detector;
+  app::EditableDetector detector;
 };
 
 std::string library_version() { return program_version(); }
@@ -119,7 +107,7 @@ std::string library_version() { return program_version(); }
 Simulator::Simulator(const std::string& config_file) : Simulator(config_file, {}) {}
 
 Simulator::Simulator(const std::string& config_file, const Options& options)
-    : state_(in_turn([&] { return std::make_unique<State>(setup_of(config_file, options)); })) {}
+    : state_(public_call([&] { return std::make_unique<State>(config_file, options); })) {}
 
 Simulator::Simulator(Simulator&& other) noexcept = default;
 Simulator& Simulator::operator=(Simulator&& other) noexcept = default;
@@ -133,7 +121,7 @@ Simulator::State& Simulator::state() const {
 Simulator::Result Simulator::run() { return run({}); }
 
 Simulator::Result Simulator::run(const RunOptions& options) {
-  return in_turn([&] { return state().run(request_of(options, options.events)); });
+  return public_call([&] { return state().run(options, with_events(options.events)); });
 }
 
 Simulator::Result Simulator::run_photons(const std::vector<Photon>& photons) {
@@ -142,7 +130,8 @@ Simulator::Result Simulator::run_photons(const std::vector<Photon>& photons) {
 
 Simulator::Result Simulator::run_photons(const std::vector<Photon>& photons,
                                          const RunOptions& options) {
-  return in_turn([&] { return state().run(request_of(options, "photons", photons)); });
+  const auto changes = with_source("photons", library::table_of(photons, options.events));
+  return public_call([&] { return state().run(options, changes); });
 }
 
 Simulator::Result Simulator::run_steps(const std::vector<Step>& steps) {
@@ -150,35 +139,39 @@ Simulator::Result Simulator::run_steps(const std::vector<Step>& steps) {
 }
 
 Simulator::Result Simulator::run_steps(const std::vector<Step>& steps, const RunOptions& options) {
-  return in_turn([&] { return state().run(request_of(options, "steps", steps)); });
+  const auto changes = with_source("steps", library::table_of(steps, options.events));
+  return public_call([&] { return state().run(options, changes); });
 }
 
 void Simulator::set(const std::vector<std::string>& changes) {
-  in_turn([&] { state().detector.set(changes, state().warnings); });
+  public_call([&] { state().detector.set({changes}, state().warnings); });
 }
 
 void Simulator::move(const std::string& name, std::uint32_t copy, const Placement& placement) {
-  in_turn([&] {
-    library::LoadedDetector& detector = state().detector;
-    detector.move({{detector.find_item(name), copy, inner(placement)}}, state().warnings);
+  public_call([&] {
+    app::EditableDetector& detector = state().detector;
+    detector.move({{detector.find_item(name), copy, to_internal(placement)}}, state().warnings);
   });
 }
 
 std::vector<Simulator::Channel> Simulator::channels() const {
-  return in_turn([&] {
-    const IndexNames& index_names = state().detector.index_names();
+  return public_call([&] {
+    const IndexNames& names = state().detector.loaded().index_names();
+    const auto table = channel_table(names);
     std::vector<Channel> all;
-    for (const auto& [solid, placement] : index_names.channels) {
-      const std::uint64_t id =
-          index_names.channel_ids.empty() ? all.size() : index_names.channel_ids[all.size()];
-      all.push_back({std::string(index_names.solids[solid]), id, outer(placement)});
+    for (std::size_t i = 0; i < table.id.size(); ++i) {
+      const Rotation<double>& r = table.rotation[i];
+      all.push_back(
+          {std::string(names.solids[table.solid[i]]),
+           table.id[i],
+           {to_public(table.position[i]), {to_public(r.x), to_public(r.y), to_public(r.z)}}});
     }
     return all;
   });
 }
 
 std::string Simulator::config() const {
-  return in_turn([&] { return state().detector.config().resolved; });
+  return public_call([&] { return state().detector.loaded().config().resolved; });
 }
 
 }  // namespace aktis

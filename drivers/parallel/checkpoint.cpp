@@ -1,12 +1,14 @@
 #include "drivers/parallel/checkpoint.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/base/format.hpp"
 #include "io/hdf5/reader.hpp"
 #include "io/safe_write/pending_file.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 namespace {
 
 namespace fs = std::filesystem;
@@ -27,10 +29,16 @@ std::string share_text(const std::optional<Shard>& shard) {
 
 }  // namespace
 
+InputError bad_chunk(const InputError& error) {
+  return {"", fmt::format("{}\n  Delete that file, and --resume will do its work again.",
+                          error.what())};
+}
+
 std::string foreign_cause(const JobIdentity& identity, const JobIdentity& share) {
   const std::string own = share_text(identity.header.shard),
                     wanted = share_text(share.header.shard);
-  return own == wanted ? mismatch(identity, share) : "it is of " + own + ", not of " + wanted;
+  return own == wanted ? mismatch(identity, share)
+                       : fmt::format("it is of {}, not of {}", own, wanted);
 }
 
 Checkpoint::Checkpoint(const fs::path& output) : folder_(output.string() + ".checkpoint") {}
@@ -47,7 +55,7 @@ void Checkpoint::create() const {
 }
 
 fs::path Checkpoint::file_of(const UnitRange& chunk) const {
-  return folder_ / (hexadecimal(chunk.first) + "-" + hexadecimal(chunk.end) + ".piece");
+  return folder_ / fmt::format("{}-{}.piece", hexadecimal(chunk.first), hexadecimal(chunk.end));
 }
 
 UnitRange Checkpoint::range_of(const fs::path& chunk, const JobIdentity& share) const {
@@ -55,17 +63,17 @@ UnitRange Checkpoint::range_of(const fs::path& chunk, const JobIdentity& share) 
   try {
     const hdf5::Reader file(chunk);
     const std::optional<ShardHeader> header = read_shard_header(file);
-    if (!header) file.fail("it is no piece of a job");
+    if (!header) file.fail("it is not a chunk of a job");
     if (chunk != file_of(header->range)) file.fail("it has been renamed");
     identity = JobIdentity{*header, file.text("config")};
   } catch (const InputError& error) {
-    throw InputError("", error.what() + std::string(advice_on_bad_chunk));
+    throw bad_chunk(error);
   }
   const std::string cause = foreign_cause(*identity, share);
   if (cause.empty()) return identity->header.range;
-  throw InputError(chunk.string(), "this piece is of another job: " + cause +
-                                       ". Resume with that job's config and options, or delete " +
-                                       folder_.string() + ".");
+  throw InputError(chunk.string(), fmt::format("this chunk is of another job: {}. Resume with that "
+                                               "job's config and options, or delete {}.",
+                                               cause, folder_.string()));
 }
 
 std::vector<UnitRange> Checkpoint::read(const JobIdentity& share) const {
@@ -75,7 +83,7 @@ std::vector<UnitRange> Checkpoint::read(const JobIdentity& share) const {
     const UnitRange range = range_of(path, share), &all = share.header.range;
     const std::uint64_t free = chunks.empty() ? all.first : chunks.back().end;
     if (range.first < free || range.end > all.end) {
-      throw InputError(path.string(), "it overlaps another piece; delete it");
+      throw InputError(path.string(), "it overlaps another chunk; delete it");
     }
     chunks.push_back(range);
   }
@@ -84,12 +92,12 @@ std::vector<UnitRange> Checkpoint::read(const JobIdentity& share) const {
 
 void Checkpoint::verify(const JobIdentity& share, const std::vector<UnitRange>& chunks) const {
   if (!gaps(share.header.range, chunks).empty()) {
-    throw std::logic_error("the pieces in " + folder_.string() + " leave out part of the job");
+    throw std::logic_error("the chunks in " + folder_.string() + " leave out part of the job");
   }
   for (const UnitRange& chunk : chunks) range_of(file_of(chunk), share);
 }
 
-void Checkpoint::tidy() const {
+void Checkpoint::remove_unfinished() const {
   std::error_code error;
   for (const fs::path& file : files_in(folder_)) {
     if (is_temporary_of(file, file.stem().stem()) && is_chunk(file.stem().stem())) {
@@ -118,4 +126,4 @@ std::vector<UnitRange> gaps(const UnitRange& all, const std::vector<UnitRange>& 
   return result;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -1,4 +1,4 @@
-// The folder beside an output that holds the finished pieces of its job.
+// The folder beside an output that holds the finished chunks of its job.
 #pragma once
 
 #include <filesystem>
@@ -6,13 +6,12 @@
 
 #include "drivers/parallel/fingerprint.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
-/// What follows the message about a piece that cannot be read.
-inline constexpr const char* advice_on_bad_chunk =
-    "\n  Delete that piece, and --resume will do its work again.";
+/// The error of a chunk that cannot be read, with advice.
+InputError bad_chunk(const InputError& error);
 
-/// Why `identity` is no piece of the job and shard of `share`; empty if it is one.
+/// Why `identity` is not that of a chunk of `share`, in the same job and shard; empty if it is.
 std::string foreign_cause(const JobIdentity& identity, const JobIdentity& share);
 
 class Checkpoint {
@@ -24,14 +23,14 @@ class Checkpoint {
   void create() const;
   std::filesystem::path file_of(const UnitRange& chunk) const;
 
-  /// The pieces that it holds, in order. Throws InputError for one that is not of `share`.
+  /// The chunks that it holds, in order. Throws InputError for one that is not of `share`.
   std::vector<UnitRange> read(const JobIdentity& share) const;
   /// Throws InputError unless `chunks`, which are in order, make up all of `share`, and the file of
-  /// each is that piece of it.
+  /// each holds what its name says.
   void verify(const JobIdentity& share, const std::vector<UnitRange>& chunks) const;
-  /// Removes the unfinished pieces of a job that was killed.
-  void tidy() const;
-  /// Leaves alone what is not a piece.
+  /// Removes the unfinished chunks of a job that was killed.
+  void remove_unfinished() const;
+  /// Removes the chunks, and the folder unless it holds other files.
   void remove() const;
 
  private:
@@ -40,7 +39,7 @@ class Checkpoint {
   std::filesystem::path folder_;
 };
 
-/// What `chunks`, which are in order, leave of `all`.
+/// The ranges of `all` that `chunks`, which are in order, do not cover.
 std::vector<UnitRange> gaps(const UnitRange& all, const std::vector<UnitRange>& chunks);
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -1,18 +1,21 @@
 #include "drivers/parallel/coordinator.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <sstream>
 
-namespace aktis::cli {
+namespace aktis::parallel {
 namespace {
 
 namespace fs = std::filesystem;
 
 enum class Topic : std::uint64_t { greeting, request, range, chunk };
 
-/// A message is this, and then any text. All ranks run one program on one kind of machine.
+/// The start of each message, which text may follow. It is sent as raw bytes, since all ranks run
+/// one program on one kind of machine.
 struct Head {
   Topic topic = Topic::greeting;
   Throughput throughput{};
@@ -37,7 +40,7 @@ std::string greeting(const JobIdentity& identity) {
               header.kind + '\n' + header.fingerprint + '\n' + identity.config);
 }
 
-JobIdentity claim_in(const Message& message) {
+JobIdentity identity_in(const Message& message) {
   const Head head = head_of(message);
   JobIdentity identity;
   identity.header.units = head.units;
@@ -116,9 +119,9 @@ void Coordinator::serve() {
 bool Coordinator::answer(const Message& message) {
   const Head head = head_of(message);
   if (head.topic == Topic::greeting) {
-    const std::string cause = foreign_cause(claim_in(message), share_);
+    const std::string cause = foreign_cause(identity_in(message), share_);
     if (cause.empty()) return false;
-    throw InputError("rank " + std::to_string(message.from),
+    throw InputError(fmt::format("rank {}", message.from),
                      "all ranks must have the same job, but " + cause);
   }
   if (head.topic == Topic::chunk && message.bytes.size() > sizeof head) {
@@ -170,4 +173,4 @@ void RemoteQueue::submit(const UnitRange& chunk, PendingFile& file) {
   ranks_.send(0, pack({Topic::chunk, {}, chunk}, bytes.str()));
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -1,4 +1,4 @@
-// How ranks get their work from the first, and hand in their pieces.
+// How ranks get their work from the first rank, and submit the chunks that they have written.
 #pragma once
 
 #include <exception>
@@ -10,7 +10,7 @@
 #include "drivers/parallel/schedule.hpp"
 #include "io/safe_write/pending_file.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
 /// A rank's source of work.
 class WorkQueue {
@@ -19,16 +19,16 @@ class WorkQueue {
 
   /// Empty when no work is left.
   virtual UnitRange next(const Throughput& throughput) = 0;
-  /// A file for the piece that starts at `first`.
+  /// A file for the chunk that starts at `first`.
   virtual std::unique_ptr<PendingFile> new_file(std::uint64_t first) = 0;
   virtual void submit(const UnitRange& chunk, PendingFile& file) = 0;
 };
 
-/// That of the first rank. From its first `next` on, a thread of its own serves the other ranks.
+/// The first rank's queue. From its first `next` on, a thread of its own serves the other ranks.
 class Coordinator final : public WorkQueue {
  public:
   /// `share` needs its fingerprint only if there are other ranks. `output` is empty only if no
-  /// piece is written, and must outlive it.
+  /// chunk is written, and must outlive it.
   Coordinator(const Ranks& ranks, JobIdentity share, const std::optional<Reservation>& output,
               Checkpoint checkpoint, std::vector<UnitRange> chunks);
   ~Coordinator() override;
@@ -37,12 +37,12 @@ class Coordinator final : public WorkQueue {
   std::unique_ptr<PendingFile> new_file(std::uint64_t first) override;
   void submit(const UnitRange& chunk, PendingFile& file) override;
 
-  /// Waits for the other ranks, and returns all pieces in order.
+  /// Waits for the other ranks, and returns all chunks in order.
   std::vector<UnitRange> finish();
 
  private:
   void serve();
-  /// Whether its sender is now done.
+  /// Returns whether the message's sender has now finished.
   bool answer(const Message& message);
 
   const Ranks& ranks_;
@@ -57,7 +57,7 @@ class Coordinator final : public WorkQueue {
   std::thread server_;
 };
 
-/// That of any other rank. Without a `checkpoint` that all ranks see, it sends its pieces.
+/// The queue of any other rank. Without a `checkpoint` that all ranks see, it sends its chunks.
 class RemoteQueue final : public WorkQueue {
  public:
   RemoteQueue(const Ranks& ranks, const JobIdentity& share, std::optional<Checkpoint> checkpoint);
@@ -71,4 +71,4 @@ class RemoteQueue final : public WorkQueue {
   std::optional<Checkpoint> checkpoint_;
 };
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

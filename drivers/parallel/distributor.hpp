@@ -1,55 +1,73 @@
-// Divides a Job by --shard, among MPI ranks, and at checkpoints.
+// Divides a Job among shards and MPI ranks, and keeps its finished work in a checkpoint.
 //
-//   Division division(arguments);                          // first: it starts MPI
-//   Config config = load_config(arguments, warnings);
-//   division.prepare("map", config, output);               // refuses a bad output early
-//   const Runtime runtime = division.start_runtime();
-//   if (division.leads()) report_warnings(warnings);
-//   MapJob job(...);
-//   division.run(job, merge_maps);                          // prints the outcome
+// A process's share of the job is its shard, or else the whole. The ranks take ranges of that share
+// from a coordinator on the first rank, and write each as one or more chunks. The first rank then
+// merges the chunks into the output. A share that ends as one chunk is never merged.
 #pragma once
 
 #include <optional>
 
-#include "backends/device/runtime.hpp"
-#include "drivers/app/job.hpp"
-#include "drivers/cli/command.hpp"
-#include "io/config/config.hpp"
+#include "drivers/parallel/worker.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
-/// --backend, --device, --shard, --checkpoint, --resume and --alone.
-std::vector<Option> distribution_options();
+struct Distribution {
+  std::optional<Shard> shard;
+  std::optional<double> checkpoint_seconds;  ///< 0 for no checkpoints; by default 600
+  bool resume = false;
+  bool alone = false;  ///< ignores the launcher that started this process
+};
 
-/// Prints the outcome as --json asks, and says that `output` was written. Then throws its
-/// `failure`, if it has one, as std::runtime_error.
-void announce(const Outcome& outcome, const Arguments& arguments,
-              const std::optional<std::filesystem::path>& output);
+/// What the first rank tells of its work.
+struct Observer {
+  /// How many units of the share the checkpoint holds.
+  app::Progress resumed;
+  /// Of the units that are left. It is not called if there are several ranks.
+  app::Progress progress;
+};
 
 class Distributor {
  public:
-  /// Joins the other ranks, if mpirun or srun started several. `arguments` must outlive it.
-  explicit Distributor(const Arguments& arguments);
+  /// Joins the other ranks, if mpirun or srun started several. Make it before all else.
+  explicit Distributor(const Distribution& distribution);
+  Distributor(const Distributor&) = delete;
+  Distributor& operator=(const Distributor&) = delete;
   ~Distributor();
 
-  /// Whether this is the one process that speaks to the user.
-  bool leads() const;
+  const Ranks& ranks() const { return ranks_; }
 
-  /// `kind` is the command's name. The job's results must depend on nothing but the config and its
-  /// inputs. Reserves `output`, and throws InputError if it cannot be written.
+  /// Reserves `output`, so that a bad one is refused before the set-up. `kind` is "run" or "map".
+  /// The job's results must depend on nothing but the config and its inputs.
   void prepare(const std::string& kind, const Config& config,
                const std::optional<std::filesystem::path>& output);
+  /// The file that the user gets, if any.
+  const std::optional<std::filesystem::path>& output() const { return output_; }
 
-  /// Starts what --backend and --device ask for, or else the device of this rank.
-  Runtime start_runtime() const;
-
-  /// Does the job with a progress bar, puts the output in place and prints the outcome. A job that
-  /// ends as one piece is never joined.
-  void run(Job& job, Merge join);
+  /// Does this rank's part of the job. The first rank then puts the output in place, and only it
+  /// gets the outcome.
+  std::optional<app::Outcome> run(app::Job& job, const Observer& observer);
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  class ScratchFolder;
+
+  ShardHeader header_of(const app::Job& job, const UnitRange& range);
+  JobIdentity share_of(const app::Job& job);
+  Worker::Setting setting_for(const app::Job& job, const UnitRange& share);
+  app::Outcome lead(app::Job& job, const Observer& observer);
+  app::Outcome merge_chunks(JobIdentity share, const Checkpoint& checkpoint,
+                            const std::vector<UnitRange>& chunks);
+
+  Distribution distribution_;
+  Ranks ranks_;
+  std::string kind_, config_;
+  std::vector<std::filesystem::path> inputs_;
+  std::optional<Fingerprint> fingerprint_;
+  std::optional<std::filesystem::path> output_;
+  std::unique_ptr<ScratchFolder> scratch_;
+  /// The file that the first rank writes: the output, one in the scratch folder, or none.
+  std::filesystem::path target_;
+  std::optional<Reservation> reservation_;  ///< of the target, and with it of its checkpoint
+  std::unique_ptr<PendingFile> first_file_;
 };
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -1,5 +1,7 @@
 #include "drivers/parallel/fingerprint.hpp"
 
+#include <fmt/format.h>
+
 #include <random>
 
 #include "core/base/format.hpp"
@@ -7,7 +9,7 @@
 #include "io/results/version.hpp"
 #include "io/text/checksum.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 namespace {
 
 namespace fs = std::filesystem;
@@ -39,16 +41,18 @@ const std::string& Fingerprint::text() {
       unrepeatable = std::uint64_t{std::random_device{}()} + 1;
     }
   }
-  text_ = program_version() + " " + hexadecimal(config.checksum()) + " " +
-          hexadecimal(files.checksum() ^ unrepeatable);
+  text_ = fmt::format("{} {} {}", program_version(), hexadecimal(config.checksum()),
+                      hexadecimal(files.checksum() ^ unrepeatable));
   return text_;
 }
 
 std::string mismatch(const JobIdentity& identity, const JobIdentity& reference) {
   const ShardHeader &a = identity.header, &b = reference.header;
-  if (a.kind != b.kind) return "it is of `aktis " + a.kind + "`, not of `aktis " + b.kind + "`";
+  if (a.kind != b.kind)
+    return fmt::format("it is of `aktis {}`, not of `aktis {}`", a.kind, b.kind);
   if (version_in(a.fingerprint) != version_in(b.fingerprint)) {
-    return "it is of Aktis " + version_in(a.fingerprint) + ", not " + version_in(b.fingerprint);
+    return fmt::format("it is of Aktis {}, not {}", version_in(a.fingerprint),
+                       version_in(b.fingerprint));
   }
   if (a.fingerprint != b.fingerprint) {
     const std::string difference = config::config_difference(identity.config, reference.config);
@@ -56,9 +60,10 @@ std::string mismatch(const JobIdentity& identity, const JobIdentity& reference) 
                               : "its config differs: " + difference;
   }
   if (a.units != b.units) {
-    return "its job has " + counted(a.units, "unit") + " of work, not " + grouped(b.units);
+    return fmt::format("its job has {} of work, not {}", counted(a.units, "unit"),
+                       grouped(b.units));
   }
   return "";
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -1,4 +1,4 @@
-// Tells whether files are portions of one job.
+// Tells whether files are parts of one job.
 #pragma once
 
 #include <filesystem>
@@ -8,9 +8,9 @@
 #include "io/config/config.hpp"
 #include "io/results/shard_header.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
-/// Of the program's version, the config and the files that it names.
+/// A hash of the program's version, the config and the files that it names.
 class Fingerprint {
  public:
   explicit Fingerprint(const Config& config);
@@ -29,13 +29,13 @@ class Fingerprint {
   std::vector<Input> inputs_;
 };
 
-/// A portion of a job, with the job's resolved config.
+/// Says which part of which job a file or a rank has.
 struct JobIdentity {
   ShardHeader header;
-  std::string config;
+  std::string config;  ///< resolved
 };
 
-/// Why two portions are not of one job, as in "its config differs at /run/seed"; empty if they are.
+/// Why two parts are not of one job, as in "its config differs at /run/seed"; empty if they are.
 std::string mismatch(const JobIdentity& identity, const JobIdentity& reference);
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace aktis::cli {
+namespace aktis::parallel {
 namespace {
 
 std::optional<long> variable(const char* name) {
@@ -52,4 +52,4 @@ Launch launch_of_this_process() {
   return Launch::alone;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

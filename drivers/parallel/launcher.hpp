@@ -1,7 +1,7 @@
 // What the environment says of the launcher that started this process.
 #pragma once
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
 enum class Launch {
   alone,
@@ -11,4 +11,4 @@ enum class Launch {
 
 Launch launch_of_this_process();
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -1,9 +1,9 @@
 #include <stdexcept>
 
-#include "drivers/cli/console.hpp"
+#include "core/base/error.hpp"
 #include "drivers/parallel/ranks.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
 Ranks::Ranks(Launch launch, const std::optional<Shard>& shard) {
   if (launch != Launch::several || shard) return;
@@ -25,6 +25,9 @@ std::optional<Message> Ranks::receive(const std::atomic<bool>& /*stop*/) const {
   throw std::logic_error("there is no other rank");
 }
 
-void report_fatal_error(const std::string& message, int /*status*/) { report("error", message); }
+void fail_all_ranks(const std::string& message, int /*status*/,
+                    void (*report)(const std::string&)) {
+  report(message);
+}
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

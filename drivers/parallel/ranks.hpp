@@ -8,7 +8,7 @@
 #include "drivers/parallel/launcher.hpp"
 #include "io/results/shard_header.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
 struct Message {
   int from = 0;
@@ -27,7 +27,7 @@ class Ranks {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
-  /// Among the processes on this machine, of any shard.
+  /// This process's number among those on its machine, of any shard.
   int local_rank() const { return local_rank_; }
 
   void send(int to, const std::string& bytes) const;
@@ -40,7 +40,7 @@ class Ranks {
   int rank_ = 0, size_ = 1, local_rank_ = 0;
 };
 
-/// Reports the error that ends this process, and ends all other ranks with it.
-void report_fatal_error(const std::string& message, int status);
+/// Has `report` tell of the error that ends this process, and ends all other ranks with `status`.
+void fail_all_ranks(const std::string& message, int status, void (*report)(const std::string&));
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

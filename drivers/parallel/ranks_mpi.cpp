@@ -1,4 +1,5 @@
 // A failed call ends all ranks, by MPI's default error handler.
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <chrono>
@@ -7,10 +8,10 @@
 #include <stdexcept>
 #include <thread>
 
-#include "drivers/cli/console.hpp"
+#include "core/base/error.hpp"
 #include "drivers/parallel/ranks.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 namespace {
 
 MPI_Comm job_ranks = MPI_COMM_NULL;
@@ -22,7 +23,7 @@ bool is_running() {
   return started != 0 && ended == 0;
 }
 
-/// MPI's own waits spin.
+/// Waits are polls with this pause, since MPI's own would keep a core busy.
 void pause() { std::this_thread::sleep_for(std::chrono::microseconds(500)); }
 
 }  // namespace
@@ -81,14 +82,14 @@ std::optional<Message> Ranks::receive(const std::atomic<bool>& stop) const {
   return message;
 }
 
-void report_fatal_error(const std::string& message, int status) {
-  if (!is_running()) return report("error", message);
+void fail_all_ranks(const std::string& message, int status, void (*report)(const std::string&)) {
+  if (!is_running()) return report(message);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   // If all ranks have this error, the first one reports it and ends the others meanwhile.
   if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(2));
-  report("error", rank > 0 ? "rank " + std::to_string(rank) + ": " + message : message);
+  report(rank > 0 ? fmt::format("rank {}: {}", rank, message) : message);
   MPI_Abort(MPI_COMM_WORLD, status);
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

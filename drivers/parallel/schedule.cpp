@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-namespace aktis::cli {
+#include "core/base/assert.hpp"
+
+namespace aktis::parallel {
 namespace {
 
 constexpr double growth = 4;
@@ -13,6 +15,7 @@ constexpr double least_seconds = 0.1, merge_seconds = 0.005;
 
 Schedule::Schedule(const std::vector<UnitRange>& ranges, std::size_t workers)
     : left_(ranges.begin(), ranges.end()), speeds_(workers) {
+  AKTIS_EXPECT(workers > 0);
   for (const UnitRange& range : ranges) units_left_ += range.size();
   equal_share_ = std::max<std::uint64_t>(1, (units_left_ + workers - 1) / workers);
 }
@@ -47,4 +50,4 @@ double Schedule::size_for(std::size_t worker, const Throughput& throughput) {
   return std::max(min_units, std::min(growth * units, std::max(half_share, least)));
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

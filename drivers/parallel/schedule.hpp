@@ -1,4 +1,4 @@
-// Deals out units of work so that workers of any speed end at about the same time.
+// Assigns units of work so that workers of any speed end at about the same time.
 #pragma once
 
 #include <cstdint>
@@ -7,17 +7,17 @@
 
 #include "io/results/shard_header.hpp"
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
 /// What a worker says when it asks for more.
 struct Throughput {
   std::uint64_t min_units = 1;  ///< the fewest units that keep it busy
   std::uint64_t units = 0;      ///< of its last range; 0 before the first
-  double seconds = 0;           ///< that they took
+  double seconds = 0;           ///< that its last range took
 };
 
-/// A worker starts with one grain, and its ranges grow fourfold up to half of its share, by speed,
-/// of what is left: guided self-scheduling, with measured speeds.
+/// A worker starts with its `min_units`, and its ranges grow fourfold up to half of its share, by
+/// speed, of what is left: guided self-scheduling, with measured speeds.
 class Schedule {
  public:
   Schedule(const std::vector<UnitRange>& ranges, std::size_t workers);
@@ -33,4 +33,4 @@ class Schedule {
   std::vector<double> speeds_;  ///< 0 while unknown
 };
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-namespace aktis::cli {
+namespace aktis::parallel {
 
-Worker::Worker(Job& job, WorkQueue& queue, Setting setting)
+Worker::Worker(app::Job& job, WorkQueue& queue, Setting setting)
     : job_(job), queue_(queue), setting_(std::move(setting)), step_(job.min_units()) {}
 
-std::optional<Outcome> Worker::work() {
+std::optional<app::Outcome> Worker::work() {
   if (setting_.share.size() == 0 && (setting_.output || !setting_.writes))
     write_chunk(setting_.share);
   Throughput throughput{job_.min_units()};
   for (UnitRange range; range = queue_.next(throughput), range.size() > 0;) {
-    const Stopwatch watch;
+    const app::Stopwatch watch;
     throughput.units = range.size();
     while (range.size() > 0) range.first = write_chunk(range);
     throughput.seconds = watch.seconds();
@@ -24,9 +24,9 @@ std::uint64_t Worker::write_chunk(const UnitRange& range) {
   const bool leads = range.first == setting_.share.first;
   std::unique_ptr<PendingFile> file = leads ? std::move(setting_.output) : nullptr;
   if (!file && setting_.writes) file = queue_.new_file(range.first);
-  const std::unique_ptr<Chunk> chunk = job_.open(range.first, file.get(), leads);
+  const std::unique_ptr<app::Chunk> chunk = job_.open(range.first, file.get(), leads);
   const UnitRange done{range.first, fill(*chunk, range)};
-  Outcome outcome = chunk->finish(setting_.header_of(done));
+  app::Outcome outcome = chunk->finish(setting_.header_of(done));
   if (done.size() == setting_.share.size()) {
     if (file) file->commit();
     outcome_ = std::move(outcome);
@@ -36,14 +36,14 @@ std::uint64_t Worker::write_chunk(const UnitRange& range) {
   return done.end;
 }
 
-std::uint64_t Worker::fill(Chunk& chunk, const UnitRange& range) {
+std::uint64_t Worker::fill(app::Chunk& chunk, const UnitRange& range) {
   const double limit = setting_.writes ? setting_.checkpoint_seconds : 0;
   // Steps are short enough for the progress bar and the checkpoints, and otherwise long.
   const double wanted_seconds = limit > 0 ? std::min(0.2, limit / 2) : 0.2;
-  const Stopwatch age;
+  const app::Stopwatch age;
   std::uint64_t next = range.first;
   while (next < range.end) {
-    const Stopwatch watch;
+    const app::Stopwatch watch;
     const std::uint64_t size = std::min(step_, range.end - next);
     chunk.add({next, next + size});
     next += size;
@@ -57,4 +57,4 @@ std::uint64_t Worker::fill(Chunk& chunk, const UnitRange& range) {
   return next;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::parallel

@@ -16,7 +16,7 @@ endif()
 aktis_glob(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(conversions|module).cpp$")
 add_library(aktis_python_work OBJECT ${sources})
-target_link_libraries(aktis_python_work PUBLIC aktis_drivers)
+target_link_libraries(aktis_python_work PUBLIC aktis_app)
 
 set(package ${PROJECT_BINARY_DIR}/python/aktis)
 nanobind_add_module(aktis_python STABLE_ABI NB_SUPPRESS_WARNINGS conversions.cpp module.cpp)

@@ -1,4 +1,4 @@
-// Memory on its way to NumPy. No Python is seen from here.
+// Arrays that NumPy can take over without a copy. This header does not depend on Python.
 #pragma once
 
 #include <algorithm>
@@ -33,7 +33,7 @@ struct Array {
 /// By their paths in the output files, such as "hits/time".
 using Arrays = std::map<std::string, Array>;
 
-/// Adds what a T consists of.
+/// Sets the array's scalar type for rows of T, and appends the axes of a T to its shape.
 template <class T>
 void describe(Array& array) {
   if constexpr (std::is_arithmetic_v<T>) {
@@ -98,7 +98,7 @@ class GrowingArray {
     std::uninitialized_fill_n(extend(count), count, row);
   }
 
-  /// Leaves it empty.
+  /// Hands the rows over, and leaves this array empty.
   SharedRows<Row> take() {
     reserve(std::max<std::size_t>(size_, 1));
     const Row* const first = rows_.get();

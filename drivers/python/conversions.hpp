@@ -21,7 +21,7 @@ using GivenNumbers = Given<double, -1>;
 using GivenPoints = Given<double, -1, 3>;
 using GivenRotations = Given<double, -1, 3, 3>;
 using GivenTriangles = Given<std::uint32_t, -1, 3>;
-/// Of float32 or float64.
+/// A column of float32 or float64, with a row of numbers for each photon or step.
 using GivenColumn = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 /// A copy of the rows, which must consist of the same scalars as a Row.
@@ -37,11 +37,11 @@ std::vector<Transform> placements_of(const GivenPoints& positions, const GivenRo
 Mesh mesh_of(const GivenPoints& vertices, const GivenTriangles& triangles, bool single);
 MemoryColumns::Values values_of(const GivenColumn& column);
 
-/// It shares the memory, and keeps it alive.
+/// The NumPy array shares the memory, and keeps it alive.
 nb::object to_numpy(const Array& array);
 nb::dict to_numpy(const Arrays& arrays);
 
-/// Any bytes will do.
+/// Bytes that are not valid UTF-8 are spelled out.
 nb::str to_text(std::string_view bytes);
 
 template <class Strings>

@@ -1,16 +1,18 @@
 #include "drivers/python/memory_columns.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/base/format.hpp"
-#include "io/text/strings.hpp"
 
 namespace aktis::python {
 
 void MemoryColumns::add(const std::string& label, Values values, std::size_t width) {
   const std::size_t size = std::visit([](const auto& numbers) { return numbers.size(); }, values);
   if (size != width && size != rows * width) {
-    throw InputError(name, text::excerpt(label) + " must have " + counted(rows, "row"));
+    throw InputError(name, fmt::format("{} must have {}", quote(label), counted(rows, "row")));
   }
   headings.push_back({label, ""});
   columns_.emplace_back(std::move(values), width);
@@ -19,8 +21,8 @@ void MemoryColumns::add(const std::string& label, Values values, std::size_t wid
 std::vector<double> MemoryColumns::read(std::size_t column, std::size_t width, std::size_t first,
                                         std::size_t count) const {
   if (columns_[column].second != width) {
-    throw InputError(name, text::excerpt(headings[column].label) + " must have " +
-                               counted(width, "number") + " in each row");
+    throw InputError(name, fmt::format("{} must have {} in each row", quote(headings[column].label),
+                                       counted(width, "number")));
   }
   const auto read_from = [&](const auto& numbers) {
     if (numbers.size() != width) {

@@ -19,7 +19,7 @@ class MemoryColumns final : public ColumnFile {
   std::vector<double> read_names(std::size_t column,
                                  std::vector<std::string>& names) const override;
 
-  std::vector<std::string> materials;  ///< those that a column of names counts
+  std::vector<std::string> materials;  ///< the column "material" holds indices of these
 
  private:
   std::vector<std::pair<Values, std::size_t>> columns_;  ///< with their widths

@@ -1,34 +1,34 @@
 // aktis._core, which only the package's Python files use. They let one call in at a time.
+#include <fmt/format.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <atomic>
 
-#include "drivers/cli/progress.hpp"
+#include "drivers/app/check.hpp"
 #include "drivers/python/conversions.hpp"
-#include "drivers/python/items.hpp"
-#include "drivers/python/shown_run.hpp"
+#include "drivers/python/result_arrays.hpp"
 #include "drivers/python/work.hpp"
 #include "io/results/version.hpp"
-#include "io/safe_write/pending_file.hpp"
 
 namespace aktis::python {
 namespace {
 
 using namespace nb::literals;
-using Path = std::filesystem::path;
-using Strings = std::vector<std::string>;
+using app::EditableDetector;
+using ReleaseGil = nb::call_guard<nb::gil_scoped_release>;
 
 std::atomic<bool> exiting{false};
-Warnings pending_warnings;
 
 /// Lets Python's signal handlers run. The GIL may take long to come by, so it does that seldom.
 void poll() {
   constexpr double interval = 0.05;
-  static cli::Stopwatch since_last;
+  static app::Stopwatch since_last;
   if (since_last.seconds() < interval) return;
   const nb::gil_scoped_acquire gil;
   if (exiting) PyErr_SetNone(PyExc_SystemExit);
@@ -42,30 +42,23 @@ auto without_gil(const Work& work) {
   return work();
 }
 
-struct Handle {
-  explicit Handle(const library::Setup& setup)
-      : name(setup.file.string()), detector(setup, pending_warnings) {}
-
-  Call call() { return {detector, name, pending_warnings, poll}; }
-
-  /// Returns work(call, changes), with a fresh seed unless the changes have one.
-  template <class Work>
-  auto seeded(Changes changes, const Work& work) {
-    const nb::gil_scoped_release release;
-    std::optional<decltype(work(call(), changes))> result;
-    detector.with_seed(changes.assignments, [&](const Strings& assignments) {
-      changes.assignments = assignments;
-      result.emplace(work(call(), changes));
-    });
-    return std::move(result).value();
-  }
-
-  std::string name;
-  library::LoadedDetector detector;
-};
+/// For work on files, since HDF5 is not thread-safe.
+template <class Work>
+auto with_process_lock(const Work& work) {
+  const nb::gil_scoped_release release;
+  const app::ProcessLock lock = app::lock_process();
+  return work();
+}
 
 nb::tuple to_python(const Results& results) {
   return nb::make_tuple(to_numpy(results.arrays), to_text(results.json), to_text(results.text));
+}
+
+/// The JSON of all findings, and the text of each.
+nb::tuple to_python(const Findings& findings) {
+  nb::list texts;
+  for (const Finding& finding : findings) texts.append(to_text(app::finding_text(finding)));
+  return nb::make_tuple(to_text(app::findings_json(findings).text()), texts);
 }
 
 /// Python's own objects, which live as long as the process.
@@ -75,6 +68,10 @@ PyObject* lost_light_error = nullptr;
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
+  } catch (const app::MismatchError& error) {
+    const std::string message =
+        fmt::format(R"({}, or allow this with accept="{}")", error.what(), error.name());
+    PyErr_SetObject(input_error, to_text(message).ptr());
   } catch (const InputError& error) {
     PyErr_SetObject(input_error, to_text(error.what()).ptr());
   } catch (const LostLightError& error) {
@@ -119,6 +116,7 @@ void add_table(Changes& changes, const std::string& name, std::size_t rows,
 void bind_changes(nb::module_& module) {
   nb::class_<Changes>(module, "Changes")
       .def(nb::init<>())
+      .def_rw("seed", &Changes::seed)
       .def(
           "assign",
           [](Changes& changes, const std::string& text) { changes.assignments.push_back(text); },
@@ -143,126 +141,180 @@ void bind_changes(nb::module_& module) {
            "materials"_a);
 }
 
+/// A map's arrays may outlive its Python object, so they share it.
+struct SharedMap {
+  std::shared_ptr<app::MemoryMap> map;
+};
+
 void bind_map(nb::module_& module) {
-  nb::class_<MemoryMap>(module, "Map")
-      .def_static("load", MemoryMap::load, "file"_a, nb::call_guard<nb::gil_scoped_release>())
-      .def("save", &MemoryMap::save, "file"_a, nb::call_guard<nb::gil_scoped_release>())
-      .def("arrays", [](const MemoryMap& map) { return to_numpy(map.arrays()); })
-      .def("seed", [](const MemoryMap& map) { return map.header().seed; })
-      .def("summary", [](const MemoryMap& map) { return to_text(map.summary()); });
+  const auto load = [](const Path& file) {
+    return SharedMap{
+        with_process_lock([&] { return app::MemoryMap::load(file, MapReader::Times::read); })};
+  };
+  const auto save = [](const SharedMap& held, const Path& file) {
+    with_process_lock([&] { held.map->save(file); });
+  };
+  nb::class_<SharedMap>(module, "Map")
+      .def_static("load", load, "file"_a)
+      .def("save", save, "file"_a)
+      .def("arrays", [](const SharedMap& held) { return to_numpy(map_arrays(held.map)); })
+      .def("seed", [](const SharedMap& held) { return held.map->header().seed; })
+      .def("summary", [](const SharedMap& held) { return to_text(held.map->header().summary); });
 }
 
-void open_detector(Handle* handle, const Path& file, const std::optional<std::string>& text,
-                   const Changes& changes, const std::optional<std::string>& backend,
-                   std::optional<int> device) {
+void make_memory_run(MemoryRun* place, std::uint64_t events, const GivenPoints& channels,
+                     const std::map<std::string, GivenNumbers>& numbers,
+                     const std::map<std::string, GivenPoints>& vectors) {
+  MemoryRun run;
+  run.name = "the run";
+  run.events = events;
+  run.channel_positions = rows_of<Vec3d>(channels);
+  for (const auto& [path, column] : numbers) run.number_columns[path] = rows_of<double>(column);
+  for (const auto& [path, column] : vectors) run.vector_columns[path] = rows_of<Vec3d>(column);
+  new (place) MemoryRun(std::move(run));
+}
+
+void bind_picture(nb::module_& module) {
+  using app::RenderRequest;
+  using Point = std::optional<std::array<double, 3>>;
+  const auto set_camera = [](RenderRequest& request, const Point& position, const Point& target,
+                             std::optional<std::array<double, 2>> angles,
+                             std::optional<double> fov) {
+    const auto vector = [](const Point& p) {
+      return p ? std::optional(Vec3d{(*p)[0], (*p)[1], (*p)[2]}) : std::nullopt;
+    };
+    request.camera = {vector(position), vector(target), angles, request.camera.up,
+                      fov.value_or(request.camera.fov)};
+  };
+  const auto add_opacity = [](app::Style& style, const std::string& argument,
+                              const std::string& pattern, double value) {
+    style.opacities.push_back({argument, pattern, value});
+  };
+  nb::class_<app::Style>(module, "Style")
+      .def("add_opacity", add_opacity, "argument"_a, "pattern"_a, "value"_a)
+      .def_rw("opaque", &app::Style::opaque)
+      .def_rw("event", &app::Style::event)
+      .def_rw("all_events", &app::Style::all_events)
+      .def_rw("range", &app::Style::range)
+      .def_rw("tracks", &app::Style::tracks);
+  nb::class_<RenderRequest>(module, "RenderRequest")
+      .def(nb::init<>())
+      .def("set_camera", set_camera, "position"_a.none(), "target"_a.none(), "angles"_a.none(),
+           "fov"_a.none())
+      .def("set_up", &RenderRequest::set_up, "word"_a)
+      .def("set_cut", &RenderRequest::set_cut, "word"_a)
+      .def("set_colouring", &RenderRequest::set_colouring, "word"_a)
+      .def("set_background", &RenderRequest::set_background, "word"_a)
+      .def("add_mark", &RenderRequest::add_mark, "word"_a)
+      .def("validate", &RenderRequest::validate)
+      .def_rw("style", &RenderRequest::style)
+      .def_rw("width", &RenderRequest::width)
+      .def_rw("height", &RenderRequest::height)
+      .def_rw("samples", &RenderRequest::samples)
+      .def_rw("lit", &RenderRequest::lit)
+      .def_rw("photons", &RenderRequest::photons)
+      .def_rw("legend", &RenderRequest::legend)
+      .def_rw("title", &RenderRequest::title);
+  nb::class_<MemoryRun>(module, "MemoryRun")
+      .def("__init__", make_memory_run, "events"_a, "channels"_a, "numbers"_a, "vectors"_a);
+}
+
+void open_detector(EditableDetector* place, const Path& file,
+                   const std::optional<std::string>& text, const Changes& changes,
+                   const std::optional<std::string>& backend, std::optional<int> device) {
   const nb::gil_scoped_release release;
-  new (handle) Handle({file, text, changes.assignments, changes.in_memory, backend, device});
+  const auto warn = [](const Diagnostic& warning) { pending_warnings.push_back(warning); };
+  new (place)
+      EditableDetector({file, text, changes}, backend, device, pending_warnings, {poll, warn});
 }
 
-nb::tuple index_names_of(const Handle& handle) {
-  const IndexNames& index_names = handle.detector.index_names();
-  return nb::make_tuple(to_numpy(channel_arrays(index_names)), to_texts(index_names.materials),
-                        to_texts(index_names.solids));
-}
-
-void bind_state(nb::class_<Handle>& detector) {
+void bind_state(nb::class_<EditableDetector>& detector) {
+  const auto index_names = [](const EditableDetector& self) {
+    const IndexNames& names = self.loaded().index_names();
+    return nb::make_tuple(to_numpy(channel_arrays(names)), to_texts(names.materials),
+                          to_texts(names.solids));
+  };
+  const auto move = [](EditableDetector& self, const std::string& item,
+                       const Given<std::uint32_t, -1>& copies, const GivenPoints& positions,
+                       const GivenRotations& rotations, bool orthonormalize) {
+    const auto numbers = rows_of<std::uint32_t>(copies);
+    const std::vector<Transform> places = placements_of(positions, rotations);
+    without_gil([&] { move_item(self, item, numbers, places, orthonormalize); });
+  };
   detector
       .def("__init__", open_detector, "file"_a, "text"_a.none(), "changes"_a, "backend"_a.none(),
            "device"_a.none())
-      .def("backend", [](const Handle& handle) { return handle.detector.runtime().backend(); })
+      .def("backend",
+           [](const EditableDetector& self) { return self.loaded().runtime().backend(); })
       .def("config",
-           [](const Handle& handle) { return to_text(handle.detector.config().resolved); })
-      .def("legend", index_names_of)
+           [](const EditableDetector& self) { return to_text(self.loaded().config().resolved); })
+      .def("index_names", index_names)
       .def(
           "set",
-          [](Handle& handle, const Changes& changes) {
-            handle.detector.set(changes.assignments, pending_warnings, changes.in_memory);
+          [](EditableDetector& self, const Changes& changes) {
+            self.set(changes, pending_warnings);
           },
-          "changes"_a, nb::call_guard<nb::gil_scoped_release>())
+          "changes"_a, ReleaseGil())
       .def(
           "placements",
-          [](const Handle& handle, const std::string& item) {
-            return to_numpy(placement_arrays(handle.detector, item));
+          [](const EditableDetector& self, const std::string& item) {
+            return to_numpy(placements(self, item));
           },
           "item"_a)
-      .def(
-          "move",
-          [](Handle& handle, const std::string& item, const Given<std::uint32_t, -1>& copies,
-             const GivenPoints& positions, const GivenRotations& rotations, bool mend) {
-            const auto numbers = rows_of<std::uint32_t>(copies);
-            const std::vector<Transform> placements = placements_of(positions, rotations);
-            without_gil([&] { move_item(handle.call(), item, numbers, placements, mend); });
-          },
-          "item"_a, "copies"_a, "positions"_a, "rotations"_a, "mend"_a);
+      .def("move", move, "item"_a, "copies"_a, "positions"_a, "rotations"_a, "orthonormalize"_a);
 }
 
-nb::dict fit_signals(Handle& handle, const GivenNumbers& event, const GivenNumbers& channel,
-                     const GivenNumbers& time, const GivenNumbers& charge, const MemoryMap* map,
-                     const Strings& accept) {
-  const SignalColumns signals{rows_of<double>(event), rows_of<double>(channel),
-                              rows_of<double>(time), rows_of<double>(charge)};
-  return to_numpy(without_gil([&] { return fit(handle.call(), signals, map, accept); }));
-}
-
-nb::object render_picture(Handle& handle, const std::map<std::string, Strings>& options,
-                          const std::optional<Path>& run, const std::optional<Path>& output) {
-  cli::Arguments arguments;
-  arguments.options = options;
-  if (run) arguments.operands = {run->string()};
-  if (output) arguments.options["output"] = {output->string()};
-  return to_numpy(without_gil([&] { return render(handle.call(), arguments); }));
-}
-
-void bind_work(nb::class_<Handle>& detector) {
-  detector
-      .def(
-          "run",
-          [](Handle& handle, const Changes& changes, const std::optional<Strings>& save,
-             const std::optional<Path>& output) {
-            return to_python(handle.seeded(changes, [&](const Call& call, const Changes& seeded) {
-              return run(call, seeded, save, output);
-            }));
-          },
-          "changes"_a, "save"_a.none(), "output"_a.none())
-      .def(
-          "map",
-          [](Handle& handle, const Changes& changes) { return handle.seeded(changes, make_map); },
-          "changes"_a)
-      .def(
-          "predict",
-          [](Handle& handle, const MemoryMap& map, const Changes& changes, bool nearest,
-             bool sample, const Strings& accept) {
-            return to_python(handle.seeded(changes, [&](const Call& call, const Changes& seeded) {
-              return predict(call, map, seeded, nearest, sample, accept);
-            }));
-          },
-          "map"_a, "changes"_a, "nearest"_a, "sample"_a, "accept"_a)
+void bind_work(nb::class_<EditableDetector>& detector) {
+  const auto run_sources = [](EditableDetector& self, const Changes& changes,
+                              const std::optional<Path>& output) {
+    return to_python(without_gil([&] { return run(self, changes, output); }));
+  };
+  const auto trace_photon = [](EditableDetector& self, const Changes& changes, std::uint64_t event,
+                               std::uint64_t photon) {
+    return to_python(without_gil([&] { return trace(self, changes, event, photon); }));
+  };
+  const auto check_loaded = [](const EditableDetector& self) {
+    return to_python(with_process_lock([&] { return app::check(self.loaded()); }));
+  };
+  const auto map_grid = [](EditableDetector& self, const Changes& changes) {
+    return SharedMap{without_gil([&] { return make_map(self, changes); })};
+  };
+  const auto predict_hits = [](EditableDetector& self, const SharedMap& held,
+                               const Changes& changes, bool nearest, bool sample,
+                               const Strings& accept) {
+    return to_python(
+        without_gil([&] { return predict(self, *held.map, changes, nearest, sample, accept); }));
+  };
+  const auto fit_signals = [](EditableDetector& self, const GivenNumbers& event,
+                              const GivenNumbers& channel, const GivenNumbers& time,
+                              const GivenNumbers& charge, const SharedMap* held,
+                              const Strings& accept) {
+    const SignalColumns signals{rows_of<double>(event), rows_of<double>(channel),
+                                rows_of<double>(time), rows_of<double>(charge)};
+    app::MemoryMap* const map = held != nullptr ? held->map.get() : nullptr;
+    return to_numpy(without_gil([&] { return fit(self, signals, map, accept); }));
+  };
+  const auto draw = [](EditableDetector& self, const app::RenderRequest& request,
+                       const MemoryRun* run, const std::optional<Path>& run_file,
+                       const std::optional<Path>& output) {
+    return to_numpy(without_gil([&] { return render(self, request, run, run_file, output); }));
+  };
+  detector.def("run", run_sources, "changes"_a, "output"_a.none())
+      .def("trace", trace_photon, "changes"_a, "event"_a, "photon"_a)
+      .def("check", check_loaded)
+      .def("map", map_grid, "changes"_a)
+      .def("predict", predict_hits, "map"_a, "changes"_a, "nearest"_a, "sample"_a, "accept"_a)
       .def("fit", fit_signals, "event"_a, "channel"_a, "time"_a, "charge"_a, "map"_a.none(),
            "accept"_a)
-      .def("render", render_picture, "options"_a, "run"_a.none(), "output"_a.none());
-}
-
-void show_run(const Path& file, const std::string& summary, const GivenPoints& channels,
-              const std::map<std::string, GivenNumbers>& numbers,
-              const std::map<std::string, GivenPoints>& points) {
-  ShownRun run{summary, rows_of<Vec3d>(channels), {}, {}};
-  for (const auto& [path, column] : numbers) run.numbers[path] = rows_of<double>(column);
-  for (const auto& [path, column] : points) run.points[path] = rows_of<Vec3d>(column);
-  without_gil([&] { write_shown_run(file, run); });
+      .def("render", draw, "request"_a, "run"_a.none(), "run_file"_a.none(), "output"_a.none());
 }
 
 /// `write` takes the path of the temporary file.
 void write_root_file(const Path& file, const nb::callable& write) {
   std::optional<PendingFile> pending;
-  without_gil([&] {
-    const library::ProcessLock turn = library::lock_process();
-    pending.emplace(file, std::vector<Path>{}, FileKind::root);
-  });
+  with_process_lock([&] { pending.emplace(file, std::vector<Path>{}, FileKind::root); });
   write(Path(pending->temporary()));
-  without_gil([&] {
-    const library::ProcessLock turn = library::lock_process();
-    pending->commit();
-  });
+  with_process_lock([&] { pending->commit(); });
 }
 
 nb::dict devices_by_backend() {
@@ -275,18 +327,31 @@ nb::dict devices_by_backend() {
   return backends;
 }
 
+/// The text, the code and the place of each.
+nb::list take_warnings() {
+  nb::list list;
+  for (const Diagnostic& warning : std::exchange(pending_warnings, {})) {
+    list.append(
+        nb::make_tuple(to_text(warning.text()), to_text(warning.code), to_text(warning.place)));
+  }
+  return list;
+}
+
 void bind_functions(nb::module_& module) {
+  const auto check_config = [](const Path& file, const std::optional<std::string>& text,
+                               const Changes& changes) {
+    return to_python(without_gil([&] { return check({file, text, changes}); }));
+  };
   module.def("version", program_version);
   module.def("backends", devices_by_backend);
-  module.def("take_warnings", [] { return to_texts(std::exchange(pending_warnings, {})); });
+  module.def("take_warnings", take_warnings);
   module.def(
       "set_exiting", [](bool value) { exiting = value; }, "value"_a);
   module.def(
       "rotation_matrix", [](const std::string& json) { return to_numpy(rotation_matrix(json)); },
       "json"_a);
+  module.def("check", check_config, "file"_a, "text"_a.none(), "changes"_a);
   module.def("write_root_file", write_root_file, "file"_a, "write"_a);
-  module.def("write_shown_run", show_run, "file"_a, "summary"_a, "channels"_a, "numbers"_a,
-             "points"_a);
 }
 
 }  // namespace
@@ -299,7 +364,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_errors(module);
   bind_changes(module);
   bind_map(module);
-  nb::class_<Handle> detector(module, "Detector");
+  bind_picture(module);
+  nb::class_<aktis::app::EditableDetector> detector(module, "Detector");
   bind_state(detector);
   bind_work(detector);
   bind_functions(module);

@@ -94,10 +94,6 @@ LiveConfig LiveConfig::with_moves(const std::vector<Move>& moves, const Detector
           ChangeScope::run};
 }
 
-LiveConfig LiveConfig::with_recorded(const std::vector<std::string>& changes) const {
-  return {state_, changes, {}, ChangeScope::run};
-}
-
 std::uint32_t LiveConfig::find_item(const Detector& detector, const std::string& name) const {
   return config::find_item(detector, config::Node(*resolved_).at("geometry"), name);
 }

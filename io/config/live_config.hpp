@@ -43,7 +43,6 @@ class LiveConfig {
   /// The config with `moves` of one item recorded in it. `detector` is the one before the moves.
   /// The result's own detector has no shapes or placements.
   LiveConfig with_moves(const std::vector<Move>& moves, const Detector& detector) const;
-  LiveConfig with_recorded(const std::vector<std::string>& changes) const;
 
   /// The Move::item of the item or physical volume of this name.
   std::uint32_t find_item(const Detector& detector, const std::string& name) const;

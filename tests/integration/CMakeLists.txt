@@ -4,9 +4,9 @@ aktis_add_test(readout_test KERNELS SOURCES readout/*.cpp)
 aktis_add_test(optics_test KERNELS SOURCES optics/*.cpp EXCEPT optics/boundary_process_test.cpp
                LIBRARIES aktis_io)
 aktis_add_test(check_test SOURCES check/*.cpp LIBRARIES aktis_io)
-aktis_add_test(cli_test PROGRAM SOURCES cli/*.cpp LIBRARIES aktis_drivers)
-aktis_add_test(maps_test PROGRAM SOURCES maps/*.cpp LIBRARIES aktis_drivers)
-aktis_add_test(converted_test PROGRAM SOURCES gdml/converted_test.cpp LIBRARIES aktis_drivers)
+aktis_add_test(cli_test PROGRAM SOURCES cli/*.cpp LIBRARIES aktis_cli)
+aktis_add_test(maps_test PROGRAM SOURCES maps/*.cpp LIBRARIES aktis_cli)
+aktis_add_test(converted_test PROGRAM SOURCES gdml/converted_test.cpp LIBRARIES aktis_cli)
 
 if(AKTIS_ENABLE_GEANT4)
   target_sources(converted_test PRIVATE gdml/scenes_test.cpp)

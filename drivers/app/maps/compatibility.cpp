@@ -1,5 +1,7 @@
 #include "drivers/app/maps/compatibility.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,12 +9,12 @@
 #include "core/base/format.hpp"
 #include "io/results/maps/detector_hashes.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 /// In the order of Mismatch.
-constexpr std::array<std::string_view, 6> mismatch_names{"detector", "spectrum", "cherenkov",
-                                                         "unmapped", "mixed",    "lost"};
+constexpr std::array<const char*, 6> mismatch_names{"detector", "spectrum", "cherenkov",
+                                                    "unmapped", "mixed",    "lost"};
 
 constexpr double share_tolerance = 2e-3;       ///< of the light, between two spectra
 constexpr double wavelength_tolerance = 1e-5;  ///< relative; they are floats
@@ -51,77 +53,75 @@ std::string spectrum_text(const Quantiles& spectrum) {
   if (spectrum.empty()) return "from a file that is not found";
   const std::string median = format_number(spectrum[spectrum.size() / 2], 5);
   if (spectrum.front() == spectrum.back()) return median + " nm";
-  return format_number(spectrum.front(), 5) + " to " + format_number(spectrum.back(), 5) +
-         " nm, with the median " + median;
+  return fmt::format("{} to {} nm, with the median {}", format_number(spectrum.front(), 5),
+                     format_number(spectrum.back(), 5), median);
 }
 
 }  // namespace
 
-Accepted::Accepted(const std::vector<std::string>& words, std::string before, std::string after)
-    : before_(std::move(before)), after_(std::move(after)) {
+Mismatches mismatches_named(const std::vector<std::string>& words) {
   const Words known(mismatch_names.begin(), mismatch_names.end());
+  Mismatches mismatches;
   for (const std::string& word : words) {
     const auto found = std::find(known.begin(), known.end(), word);
     if (found == known.end()) {
-      throw InputError(before_ + printable(word) + after_, unknown_word("mismatch", word, known));
+      throw ArgumentError("accept " + abridged(word), unknown_word("mismatch", word, known));
     }
-    mismatches_.insert(static_cast<Mismatch>(found - known.begin()));
+    mismatches.insert(static_cast<Mismatch>(found - known.begin()));
   }
+  return mismatches;
 }
 
-Accepted::Accepted(const Arguments& arguments)
-    : Accepted(arguments.values("accept"), "--accept ", "") {}
+MismatchError::MismatchError(Mismatch mismatch, const std::string& where, const std::string& cause,
+                             const std::string& remedy)
+    : InputError(where, cause + ". " + remedy),
+      name_(mismatch_names.at(static_cast<std::size_t>(mismatch))) {}
 
-void Accepted::refuse(Mismatch mismatch, const std::string& where, const std::string& cause,
-                      const std::string& remedy) const {
-  throw InputError(where, cause + ". " + remedy + ", or allow this with " + before_ +
-                              std::string(mismatch_names.at(static_cast<std::size_t>(mismatch))) +
-                              after_);
-}
-
-MapCompatibility::MapCompatibility(std::string name, const MapFileHeader& header, Accepted accepted,
-                                   const Config& config, const Scene& scene, Warnings& warnings)
-    : name_(std::move(name)),
-      origin_(name_, header),
+MapCompatibility::MapCompatibility(const MemoryMap& map, Mismatches accepted, const Config& config,
+                                   const Scene& scene, Warnings& warnings)
+    : map_(map),
+      provenance_(map.name(), map.header()),
       accepted_(std::move(accepted)),
-      config_(&config),
-      scene_(&scene),
-      warnings_(&warnings),
-      spectrum_(origin_.spectrum(config)) {
-  if (header.failure.empty()) return;
-  report(Mismatch::lost, name_, "it lacks light that was lost or cut off while it was made",
+      config_(config),
+      scene_(scene),
+      warnings_(warnings),
+      spectrum_(provenance_.spectrum(config)) {
+  if (map.header().failure.empty()) return;
+  report(Mismatch::lost, map.name(), "it lacks light that was lost or cut off while it was made",
          "Mend what its attribute \"failure\" names, and make it again");
 }
 
-void MapCompatibility::check_detector(const MapLayout& layout, bool timed) const {
-  std::string difference = origin_.difference(*config_, scene_->detector(), timed);
-  if (difference.empty()) difference = channel_difference(layout, *scene_);
+void MapCompatibility::check_detector(bool timed) const {
+  std::string difference = provenance_.difference(config_, scene_.detector(), timed);
+  if (difference.empty()) difference = channel_difference(map_.map().layout, scene_);
   if (difference.empty()) return;
-  report(Mismatch::detector, name_,
+  report(Mismatch::detector, map_.name(),
          "it is a map of another detector, from which the config's differs: " + difference,
          "Make the map again");
 }
 
 void MapCompatibility::check_spectrum(const Source& source, const Material* material,
                                       const Quantiles& light) const {
-  if (are_seen_alike(light, spectrum_, scene_->detector())) return;
+  if (are_seen_alike(light, spectrum_, scene_.detector())) return;
   report(Mismatch::spectrum, source.where,
-         "the spectrum of its light" + (material != nullptr ? " in " + quote(material->name) : "") +
-             " (" + spectrum_text(light) + ") is not that of " + printable(name_) + " (" +
-             spectrum_text(spectrum_) + "), and the detector's optics vary with the wavelength",
+         fmt::format("the spectrum of its light{} ({}) is not that of {} ({}), and the detector's "
+                     "optics vary with the wavelength",
+                     material != nullptr ? " in " + quote(material->name) : "",
+                     spectrum_text(light), printable(map_.name()), spectrum_text(spectrum_)),
          material != nullptr ? "Make a map with that /map/medium and no /map/wavelength"
                              : "Make a map with that /map/wavelength");
 }
 
 std::optional<std::uint32_t> MapCompatibility::medium() const {
-  const std::optional<std::string> name = origin_.medium();
+  const std::optional<std::string> name = provenance_.medium();
   if (!name) return std::nullopt;
-  const std::vector<Material>& materials = scene_->detector().materials;
+  const std::vector<Material>& materials = scene_.detector().materials;
   const auto found = std::find_if(materials.begin(), materials.end(),
                                   [&](const Material& material) { return material.name == *name; });
   if (found == materials.end()) {
-    throw InputError(
-        name_, "its photons started in " + quote(*name) + ", and the config has no such material");
+    throw InputError(map_.name(), fmt::format("its photons started in {}, and the config has no "
+                                              "such material",
+                                              quote(*name)));
   }
   return static_cast<std::uint32_t>(found - materials.begin());
 }
@@ -133,23 +133,23 @@ double MapCompatibility::wavelength() const {
 
 void MapCompatibility::report(Mismatch mismatch, const std::string& where, const std::string& cause,
                               const std::string& remedy) const {
-  if (!accepted_.has(mismatch)) accepted_.refuse(mismatch, where, cause, remedy);
-  const std::string warning = where + ": " + cause + ".";
-  if (std::count(warnings_->begin(), warnings_->end(), warning) == 0) warnings_->push_back(warning);
+  if (accepted_.count(mismatch) == 0) throw MismatchError(mismatch, where, cause, remedy);
+  const Diagnostic warning{"map-mismatch", where, cause + "."};
+  if (std::count(warnings_.begin(), warnings_.end(), warning) == 0) warnings_.push_back(warning);
 }
 
 std::string channel_difference(const MapLayout& map, const Scene& scene) {
   constexpr double tolerance = 1e-3;  // mm
   const std::vector<Vec3d>& positions = map.channel_positions;
   if (positions.size() != scene.channels().size()) {
-    return "the map has " + counted(positions.size(), "channel") + ", but the config has " +
-           grouped(scene.channels().size());
+    return fmt::format("the map has {}, but the config has {}",
+                       counted(positions.size(), "channel"), grouped(scene.channels().size()));
   }
   for (std::size_t i = 0; i < positions.size(); ++i) {
     if (norm(positions[i] - scene.channels()[i].placement.position) <= tolerance) continue;
-    return "the map's channel " + std::to_string(i) + " does not lie where the config's does";
+    return fmt::format("the map's channel {} does not lie where the config's does", i);
   }
   return "";
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

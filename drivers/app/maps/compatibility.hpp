@@ -1,74 +1,67 @@
-// Holds a config and its light to the map through which they are seen.
+// Checks that a light map describes the detector and the light that it is used with.
 #pragma once
 
 #include <set>
 #include <string>
 #include <vector>
 
-#include "drivers/cli/command.hpp"
+#include "drivers/app/maps/memory_map.hpp"
 #include "geometry/scene/scene.hpp"
 #include "io/results/maps/provenance.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
 /// The ways in which a map may not describe the light.
 enum class Mismatch { detector, spectrum, cherenkov, unmapped, mixed, lost };
+using Mismatches = std::set<Mismatch>;
 
-/// The mismatches that the user has accepted.
-class Accepted {
+/// Throws ArgumentError for a word that names no mismatch.
+Mismatches mismatches_named(const std::vector<std::string>& words);
+
+/// A mismatch that the user has not accepted. The message ends with a remedy, to which a front end
+/// adds how to accept `name`.
+class MismatchError : public InputError {
  public:
-  /// Messages put a word between `before` and `after`. Throws InputError for an unknown word.
-  Accepted(const std::vector<std::string>& words, std::string before, std::string after);
-  /// Of --accept.
-  explicit Accepted(const Arguments& arguments);
+  MismatchError(Mismatch mismatch, const std::string& where, const std::string& cause,
+                const std::string& remedy);
 
-  bool has(Mismatch mismatch) const { return mismatches_.count(mismatch) > 0; }
-  /// Throws InputError.
-  [[noreturn]] void refuse(Mismatch mismatch, const std::string& where, const std::string& cause,
-                           const std::string& remedy) const;
+  const char* name() const { return name_; }
 
  private:
-  std::set<Mismatch> mismatches_;
-  std::string before_, after_;
+  const char* name_;
 };
 
-/// Each check throws InputError for a mismatch, or warns of it if it is accepted.
+/// Each check throws MismatchError for a mismatch, or warns of it if it is accepted.
 class MapCompatibility {
  public:
-  /// `name` is the map's. The last three must outlive it.
-  MapCompatibility(std::string name, const MapFileHeader& header, Accepted accepted,
-                   const Config& config, const Scene& scene, Warnings& warnings);
+  /// All but `accepted` must outlive it.
+  MapCompatibility(const MemoryMap& map, Mismatches accepted, const Config& config,
+                   const Scene& scene, Warnings& warnings);
 
   /// With `timed`, the map's arrival times must hold too.
-  void check_detector(const MapLayout& layout, bool timed) const;
+  void check_detector(bool timed) const;
   /// `material` gives the source's light, or is null.
   void check_spectrum(const Source& source, const Material* material, const Quantiles& light) const;
 
-  /// The map's, among the scene's materials.
+  /// The index, among the scene's materials, of the map's "medium".
   std::optional<std::uint32_t> medium() const;
-  /// The median of the map's light.
+  /// The median wavelength of the map's light.
   double wavelength() const;
-
-  const std::string& name() const { return name_; }
-  const Accepted& accepted() const { return accepted_; }
-  const Config& config() const { return *config_; }
-  const Scene& scene() const { return *scene_; }
-  Warnings& warnings() const { return *warnings_; }
 
  private:
   void report(Mismatch mismatch, const std::string& where, const std::string& cause,
               const std::string& remedy) const;
 
-  std::string name_;
-  MapProvenance origin_;
-  Accepted accepted_;
-  const Config* config_;
-  const Scene* scene_;
-  Warnings* warnings_;
+  const MemoryMap& map_;
+  MapProvenance provenance_;
+  Mismatches accepted_;
+  const Config& config_;
+  const Scene& scene_;
+  Warnings& warnings_;
   Quantiles spectrum_;  ///< the map's; empty if it is not known
 };
 
-/// Why the map's channels are not the scene's, or nothing.
+/// Why the map's channels are not the scene's; empty if they are.
 std::string channel_difference(const MapLayout& map, const Scene& scene);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -1,66 +1,118 @@
 #include "drivers/app/maps/fit.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/format.hpp"
-#include "drivers/cli/map_common.hpp"
-#include "drivers/cli/progress.hpp"
+#include "drivers/app/maps/map.hpp"
+#include "io/results/lost_light.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
+namespace {
 
-void check_fit(const MapCompatibility& compatibility, const MapLayout& map) {
-  const std::string difference = channel_difference(map, compatibility.scene());
-  if (!difference.empty()) {
-    throw InputError(compatibility.name(), "it is a map of another detector: " + difference);
+/// Polls the front end at each row, since one fit may take long.
+class PolledField final : public VisibilityField {
+ public:
+  PolledField(VisibilityField& field, const Callbacks& callbacks)
+      : field_(field), callbacks_(callbacks) {}
+
+  const MapLayout& layout() const override { return field_.layout(); }
+  VoxelRow row(std::uint32_t voxel) override {
+    callbacks_.poll();
+    return field_.row(voxel);
   }
-  compatibility.check_detector(map, map.time.bins > 0);
-  for (const Source& source : compatibility.config().sources) {
+  bool is_point_sampled() const override { return field_.is_point_sampled(); }
+  double start_points() const override { return field_.start_points(); }
+  void trim_cache() override { field_.trim_cache(); }
+
+ private:
+  VisibilityField& field_;
+  const Callbacks& callbacks_;
+};
+
+/// Checks the detector, and the spectra of the config's isotropic points. A map with other channels
+/// cannot be accepted.
+void check_map(const LoadedDetector& detector, const FitRequest& request, Warnings& warnings) {
+  const MapCompatibility compatibility(*request.map, request.accepted, detector.config(),
+                                       detector.scene(), warnings);
+  const MapLayout& layout = request.map->map().layout;
+  const std::string difference = channel_difference(layout, detector.scene());
+  if (!difference.empty()) {
+    throw InputError(request.map->name(), "it is a map of another detector: " + difference);
+  }
+  compatibility.check_detector(layout.time.bins > 0);
+  for (const Source& source : detector.config().sources) {
     if (!std::holds_alternative<PointOrBeam>(source.kind) || source.direction) continue;
     compatibility.check_spectrum(source, nullptr, quantiles_of(source.wavelength));
   }
 }
 
-Fits fit_events(VisibilityField& field, const std::vector<ObservedEvent>& events,
-                const Config& config, const Scene& scene, Warnings& warnings,
-                const std::function<void(std::uint64_t)>& progress) {
-  const SensorTables tables = sensors_of(config, scene, warnings);
+void warn_of_unconverged(const Fits& fits, Warnings& warnings) {
+  std::uint64_t unconverged = 0, on_edge = 0;
+  for (const Fit& row : fits.rows) {
+    unconverged += row.converged ? 0 : 1;
+    on_edge += row.on_edge ? 1 : 0;
+  }
+  if (unconverged == 0) return;
+  std::string message = counted(unconverged, "fit") + " did not converge";
+  if (on_edge > 0) {
+    message += fmt::format(
+        "; {} ended on the edge of the grid or of its voxels with photons, and the flash may lie "
+        "beyond it",
+        grouped(on_edge));
+  }
+  warnings.push_back({"fit-not-converged", "", message + "."});
+}
+
+Fits fit_events(LoadedDetector& detector, VisibilityField& unpolled, const FitRequest& request,
+                Warnings& warnings) {
+  PolledField field(unpolled, detector.callbacks);
+  std::vector<ObservedEvent> events = request.observed(field.layout().channels());
+  request.progress(0, events.size());
+  const SensorTables& tables = detector.sensors(warnings);
   std::vector<const Sensor*> sensors;
   sensors.reserve(tables.channels());
   for (std::uint32_t i = 0; i < tables.channels(); ++i) sensors.push_back(&tables.sensor(i));
-  const DetectorModel model(field, config.readout.value_or(Readout{}), sensors);
+  const DetectorModel model(field, detector.config().readout.value_or(Readout{}), sensors);
 
   const Stopwatch watch;
   Fitter fitter(field, model);
   Fits fits;
   fits.timed = field.layout().time.bins > 0;
-  const auto is_silent = [&](const Observation& signal) {
+  const auto is_below_threshold = [&](const Observation& signal) {
     const Sensor& sensor = *sensors[signal.channel];
     const double rounding = 1e-3 * std::abs(sensor.charge.mean);
     return sensor.threshold && signal.charge < *sensor.threshold - rounding;
   };
-  for (ObservedEvent event : events) {
+  for (ObservedEvent& event : events) {
     std::vector<Observation>& signals = event.signals;
-    signals.erase(std::remove_if(signals.begin(), signals.end(), is_silent), signals.end());
+    signals.erase(std::remove_if(signals.begin(), signals.end(), is_below_threshold),
+                  signals.end());
     if (!signals.empty()) fits.rows.push_back(fitter.fit(event));
-    progress(fits.rows.size());
+    request.progress(fits.rows.size(), events.size());
   }
   fits.seconds = watch.seconds();
+  warn_of_unconverged(fits, warnings);
   return fits;
 }
 
-void warn_of_open_fits(const Fits& fits, Warnings& warnings) {
-  std::uint64_t open = 0, on_edge = 0;
-  for (const Fit& fit : fits.rows) {
-    open += fit.converged ? 0 : 1;
-    on_edge += fit.on_edge ? 1 : 0;
+}  // namespace
+
+Fits fit(LoadedDetector& detector, const FitRequest& request, Warnings& warnings) {
+  if (request.map != nullptr) {
+    check_map(detector, request, warnings);
+    return fit_events(detector, request.map->field(), request, warnings);
   }
-  if (open == 0) return;
-  warnings.push_back(counted(open, "fit") + " did not converge" +
-                     (on_edge == 0 ? "."
-                                   : "; " + grouped(on_edge) +
-                                         " ended on the edge of the grid or of its voxels with "
-                                         "photons, and the flash may lie beyond it."));
+  const Config& config = detector.config();
+  Simulation& simulation = start_map(detector, config, warnings);
+  const MapSettings& map = map_settings(config);
+  LiveField field(simulation, map, layout_of(detector.scene(), map, config.run.velocity));
+  Fits fits = fit_events(detector, field, request, warnings);
+  fits.simulated_photons = field.totals().photons;
+  fits.failure = review_fates(field.totals(), config.run, warnings);
+  return fits;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -1,32 +1,30 @@
-// The work of `aktis fit`, without its files.
+// Reconstructs the position, time and brightness of a flash in each observed event.
 #pragma once
 
-#include <functional>
-
+#include "drivers/app/loaded_detector.hpp"
 #include "drivers/app/maps/compatibility.hpp"
 #include "drivers/app/reconstruction/fitter.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
+
+struct FitRequest {
+  /// Without one, the points of the config's "map" are simulated as the search comes near them.
+  MemoryMap* map = nullptr;
+  Mismatches accepted;
+  /// Gives the events, for a detector with this many channels.
+  std::function<std::vector<ObservedEvent>(std::uint32_t channels)> observed;
+  Progress progress = [](std::uint64_t, std::uint64_t) {};  ///< in events
+};
 
 struct Fits {
-  std::vector<Fit> rows;
+  std::vector<Fit> rows;  ///< of the events that have a signal above its threshold
   bool timed = false;
-  std::string backend;  ///< empty with a map
   std::string failure;  ///< if too many of the simulated photons were lost
   std::uint64_t simulated_photons = 0;
   double seconds = 0;
 };
 
-/// Holds the config's detector, and the spectra of its isotropic points, to the map. Other channels
-/// cannot be accepted.
-void check_fit(const MapCompatibility& compatibility, const MapLayout& map);
+/// With a map it needs no device. Throws MismatchError for a mismatch that is not accepted.
+Fits fit(LoadedDetector& detector, const FitRequest& request, Warnings& warnings);
 
-/// With the config's sensors. `progress` is told how many events are done.
-Fits fit_events(VisibilityField& field, const std::vector<ObservedEvent>& events,
-                const Config& config, const Scene& scene, Warnings& warnings,
-                const std::function<void(std::uint64_t)>& progress);
-
-/// Of those that did not converge.
-void warn_of_open_fits(const Fits& fits, Warnings& warnings);
-
-}  // namespace aktis::cli
+}  // namespace aktis::app

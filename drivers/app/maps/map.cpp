@@ -1,19 +1,21 @@
 #include "drivers/app/maps/map.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
 #include "backends/maps/make/row_pipeline.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"
 #include "core/base/format.hpp"
-#include "drivers/app/run/run.hpp"
-#include "drivers/cli/map_common.hpp"
+#include "geometry/check/wavelength_coverage.hpp"
+#include "io/config/optics/table_coverage.hpp"
 #include "io/results/index_names_file.hpp"
 #include "io/results/maps/provenance.hpp"
+#include "io/results/run_record.hpp"
 #include "io/results/totals_file.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 constexpr const char* record_group = "portion/map";
@@ -42,13 +44,14 @@ Warnings result_warnings(const MapRecord& record) {
   const Summary& summary = record.summary;
   Warnings warnings = lost_light_warnings(summary.totals, summary.settings.max_steps);
   if (record.imprecise_voxels > 0) {
-    warnings.push_back(counted(record.imprecise_voxels, "voxel") +
-                       " used up /map/photons before reaching /map/precision.");
+    warnings.push_back({"imprecise-voxels", "",
+                        counted(record.imprecise_voxels, "voxel") +
+                            " used up /map/photons before reaching /map/precision."});
   }
   if (record.empty_voxels == summary.events) {
-    warnings.emplace_back(
-        "no voxel holds any of /map/medium or, without that, lies in the world and outside the "
-        "sensors.");
+    warnings.push_back({"empty-map", "",
+                        "no voxel holds any of /map/medium or, without that, lies in the world and "
+                        "outside the sensors."});
   }
   return warnings;
 }
@@ -62,14 +65,13 @@ Outcome map_outcome(const MapRecord& record, const IndexNames& index_names) {
   json.add("map", map);
   json.add("map_seconds", record.seconds);
   return {json.text(),
-          summary_text(summary, index_names) + "\nMapped " + counted(record.voxels, "voxel") +
-              " in " + fmt::format("{:.3f}", record.seconds) +
-              " s: " + grouped(record.empty_voxels) + " without photons, " +
-              grouped(record.entries) + " non-zero entries\n",
+          fmt::format("{}\nMapped {} in {:.3f} s: {} without photons, {} non-zero entries\n",
+                      summary_text(summary, index_names), counted(record.voxels, "voxel"),
+                      record.seconds, grouped(record.empty_voxels), grouped(record.entries)),
           late, summary.failure()};
 }
 
-/// A file on its way.
+/// A map's file while it is being written.
 class MapFile {
  public:
   MapFile(const PendingFile& target, const MapLayout& layout)
@@ -77,7 +79,7 @@ class MapFile {
 
   void append(const MapRows& rows) { rows_.append(rows); }
 
-  /// Without a legend it is fit only to be joined to one that has it.
+  /// Without `index_names`, the file is fit only to be merged with one that has them.
   void finish(const MapRecord& record, const Outcome& outcome, const IndexNames* index_names,
               const ShardHeader& header) {
     rows_.close();
@@ -98,12 +100,14 @@ class MapFile {
 
 class MapJob::MapChunk final : public Chunk {
  public:
-  MapChunk(MapJob& job, const PendingFile* file, bool leads)
-      : job_(&job),
+  /// `memory`, if given, gets all rows too.
+  MapChunk(MapJob& job, const PendingFile* file, bool leads, MapRows* memory = nullptr)
+      : job_(job),
         record_(job.record_),
         leads_(leads),
-        pipeline_(*job.mapper_, [this](const auto&... block) { store(block...); }) {
-    if (file != nullptr) file_.emplace(*file, *job.layout_);
+        memory_(memory),
+        pipeline_(job.mapper_, [this](const auto&... block) { store(block...); }) {
+    if (file != nullptr) file_.emplace(*file, job.layout_);
   }
 
   void add(const UnitRange& range) override { pipeline_.add(range.first, range.end); }
@@ -111,13 +115,10 @@ class MapJob::MapChunk final : public Chunk {
   Outcome finish(const ShardHeader& header) override {
     pipeline_.finish();
     record_.seconds = age_.seconds();
-    Summary& summary = record_.summary;
-    summary.shard = header.shard;
-    // Each of a process's seconds counts in one of its pieces.
-    summary.total_seconds = std::exchange(job_->since_start_, {}).seconds();
-    job_->record_.summary.startup_seconds = job_->record_.summary.setup_seconds = 0;
-    Outcome outcome = map_outcome(record_, *job_->index_names_);
-    if (file_) file_->finish(record_, outcome, leads_ ? job_->index_names_ : nullptr, header);
+    record_.summary.shard = header.shard;
+    job_.timer_.charge_to(record_.summary);
+    Outcome outcome = map_outcome(record_, job_.index_names_);
+    if (file_) file_->finish(record_, outcome, leads_ ? &job_.index_names_ : nullptr, header);
     return outcome;
   }
 
@@ -133,34 +134,75 @@ class MapJob::MapChunk final : public Chunk {
     record_.empty_voxels += std::count(rows.photons.begin(), rows.photons.end(), 0U);
     record_.entries += rows.visibility.data.size();
     if (file_) file_->append(rows);
-    if (job_->receive_) job_->receive_(rows);
+    if (memory_ == nullptr) return;
+    memory_->photons.insert(memory_->photons.end(), rows.photons.begin(), rows.photons.end());
+    memory_->error.insert(memory_->error.end(), rows.error.begin(), rows.error.end());
+    app::append(memory_->visibility, rows.visibility);
+    app::append(memory_->times, rows.times);
   }
 
-  MapJob* job_;
+  MapJob& job_;
   MapRecord record_;
   bool leads_;
+  MapRows* memory_;
   Stopwatch age_;
   std::optional<MapFile> file_;
-  /// Last, so that it is waited for before the others go.
+  /// It calls `store` from another thread, so it is the first member to be destroyed.
   RowPipeline pipeline_;
 };
 
-MapRecord record_of(const Config& config, const MapSettings& map, const Scene& scene,
-                    const Runtime& runtime) {
-  MapRecord record;
-  record.summary.settings = config.run;
-  record.config = config.resolved;
-  record.provenance = provenance_of(config, scene.detector(), map);
-  record.summary.backend = runtime.backend();
-  record.summary.device = runtime.device().name;
-  record.summary.events = map.grid.voxels();
-  record.summary.weighted = config.run.weighted;
-  record.summary.geometry = scene.statistics();
-  return record;
+const MapSettings& map_settings(const Config& config) {
+  if (config.maps->map) return *config.maps->map;
+  throw InputError(config_name(config),
+                   R"(it needs a "map" such as {"lower": [0, 0, 0], "upper": [100, 100, 100], )"
+                   R"("voxels": [10, 10, 10], "photons": 1e5, "wavelength": 400})");
+}
+
+Simulation& start_map(LoadedDetector& detector, const Config& config, Warnings& warnings) {
+  const MapSettings& map = map_settings(config);
+  const Scene& scene = detector.scene();
+  Source light = make_source(map.where, PointOrBeam{});
+  light.photons = map.photons;
+  light.wavelength = map.wavelength;
+  require_efficiencies(scene.detector(), std::vector{light});
+  Warnings found;
+  config::warn_of_light_outside_tables(config_name(config), scene.detector(), {light}, found);
+  for (const Diagnostic& warning : found) {
+    if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+  }
+  if (scene.channels().empty()) {
+    throw InputError(config_name(config), "the detector has no channel, since no surface detects");
+  }
+  detector.enclose({grid_bounding_source(map.grid)});
+  return detector.restart(config.run);
+}
+
+MapJob::MapJob(LoadedDetector& detector, const Config& config, Warnings& warnings,
+               const JobTimer& timer)
+    : timer_(timer),
+      mapper_(start_map(detector, config, warnings), map_settings(config)),
+      index_names_(detector.index_names()),
+      layout_(layout_of(detector.scene(), map_settings(config), config.run.velocity)),
+      record_{initial_summary(detector, config.run, warnings), detector.recorded_config(config),
+              provenance_of(config, detector.scene().detector(), map_settings(config))} {
+  record_.summary.events = units();
+  timer_.end_setup();
 }
 
 std::unique_ptr<Chunk> MapJob::open(std::uint64_t /*first*/, const PendingFile* file, bool leads) {
   return std::make_unique<MapChunk>(*this, file, leads);
+}
+
+std::shared_ptr<MemoryMap> MapJob::run(Warnings& warnings) {
+  LightMap map{layout_, {}};
+  MapChunk chunk(*this, nullptr, true, &map.rows);
+  chunk.add({0, units()});
+  const Outcome outcome = chunk.finish({});
+  warnings.insert(warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
+  return std::make_shared<MemoryMap>(
+      "the map", std::move(map), index_names_,
+      MapFileHeader{"map", record_.summary.settings.seed, record_.config, outcome.json,
+                    record_.provenance, outcome.failure});
 }
 
 Outcome merge_maps(const std::vector<std::filesystem::path>& files, const ShardHeader& header,
@@ -190,4 +232,4 @@ Outcome merge_maps(const std::vector<std::filesystem::path>& files, const ShardH
   return outcome;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -1,58 +1,55 @@
-// A map as a Job, whose units are its voxels.
+// Making a light map.
 #pragma once
 
-#include "backends/device/runtime.hpp"
 #include "backends/maps/make/mapper.hpp"
 #include "drivers/app/job.hpp"
-#include "drivers/cli/progress.hpp"
-#include "io/config/config.hpp"
-#include "io/results/run_record.hpp"
+#include "drivers/app/maps/memory_map.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
-/// All that is known of a map, or of a portion of one, besides its rows.
+/// The config's "map". Throws InputError without one.
+const MapSettings& map_settings(const Config& config);
+
+/// Readies the detector's simulation for the voxels of the config's "map", for a map or a live fit.
+/// Warns if their light lies beyond the detector's tables.
+Simulation& start_map(LoadedDetector& detector, const Config& config, Warnings& warnings);
+
+/// All that is known of a map, or of a part of one, besides its rows.
 struct MapRecord {
   Summary summary;                 ///< each voxel counts as an event
   std::string config, provenance;  ///< JSON
   std::uint64_t voxels = 0, empty_voxels = 0, imprecise_voxels = 0, entries = 0;
-  double seconds = 0;  ///< from the first survey to the last row
+  double seconds = 0;  ///< from classifying the first voxel to storing the last row
 };
 
-/// Without results, warnings and seconds.
-MapRecord record_of(const Config& config, const MapSettings& map, const Scene& scene,
-                    const Runtime& runtime);
-
+/// Its units are the voxels.
 class MapJob final : public Job {
  public:
-  /// `record` has no results yet. The first three must outlive the job.
-  MapJob(Mapper& mapper, const MapLayout& layout, const IndexNames& index_names, MapRecord record,
-         const Stopwatch& since_start)
-      : mapper_(&mapper),
-        layout_(&layout),
-        index_names_(&index_names),
-        record_(std::move(record)),
-        since_start_(since_start) {}
+  /// `config` is the detector's, but for its "map" and settings, and must outlive the job. The
+  /// summary's warnings start with `warnings`, to which the set-up adds.
+  MapJob(LoadedDetector& detector, const Config& config, Warnings& warnings,
+         const JobTimer& timer = {});
 
-  /// It gets all rows in order, on another thread.
-  void listen(std::function<void(const MapRows&)> receive) { receive_ = std::move(receive); }
-
-  std::uint64_t units() const override { return layout_->grid.voxels(); }
+  std::uint64_t units() const override { return layout_.grid.voxels(); }
   std::string unit_name() const override { return "voxel"; }
-  std::uint64_t min_units() const override { return mapper_->voxels_per_launch(); }
+  std::uint64_t min_units() const override { return mapper_.voxels_per_launch(); }
   std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file, bool leads) override;
+
+  /// Does the whole job in this process, and adds the warnings about its results.
+  std::shared_ptr<MemoryMap> run(Warnings& warnings);
 
  private:
   class MapChunk;
 
-  Mapper* mapper_;
-  const MapLayout* layout_;
-  const IndexNames* index_names_;
-  MapRecord record_;
-  Stopwatch since_start_;
-  std::function<void(const MapRows&)> receive_;
+  JobTimer timer_;
+  Mapper mapper_;
+  const IndexNames& index_names_;
+  MapLayout layout_;
+  MapRecord record_;  ///< without results
 };
 
+/// The Merge of maps.
 Outcome merge_maps(const std::vector<std::filesystem::path>& files, const ShardHeader& header,
                    const PendingFile& target);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

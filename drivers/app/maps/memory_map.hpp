@@ -1,4 +1,4 @@
-// A light map in memory, with all that its file would hold.
+// A light map in memory, with all that its file holds.
 #pragma once
 
 #include <deque>
@@ -6,38 +6,33 @@
 #include <memory>
 
 #include "drivers/app/reconstruction/visibility_field.hpp"
-#include "drivers/python/array.hpp"
 #include "io/results/index_names.hpp"
 #include "io/results/maps/map_file.hpp"
 
-namespace aktis::python {
+namespace aktis::app {
 
-/// Copies share one map, which never changes.
 class MemoryMap {
  public:
-  /// `name` is for messages.
-  MemoryMap(std::string name, LightMap map, const IndexNames& index_names, MapFileHeader header);
+  MemoryMap(std::string name, LightMap map, IndexNames index_names, MapFileHeader header);
+  MemoryMap(const MemoryMap&) = delete;
+  MemoryMap& operator=(const MemoryMap&) = delete;
+
   /// Throws InputError.
-  static MemoryMap load(const std::filesystem::path& file);
+  static std::shared_ptr<MemoryMap> load(const std::filesystem::path& file, MapReader::Times times);
   void save(const std::filesystem::path& file) const;
 
-  const std::string& name() const { return contents_->name; }
-  StoredField& field() const { return contents_->field; }
-  const MapFileHeader& header() const { return contents_->header; }
-  const std::string& summary() const { return contents_->header.summary; }
-  /// They cannot be written to, since fits and predictions trust their indices.
-  Arrays arrays() const;
+  /// What messages call it.
+  const std::string& name() const { return name_; }
+  const MapFileHeader& header() const { return header_; }
+  const LightMap& map() const { return field_.map(); }
+  StoredField& field() { return field_; }
 
  private:
-  struct Contents {
-    std::string name;
-    StoredField field;
-    MapFileHeader header;
-    IndexNames index_names;
-    std::deque<std::string> names;  ///< those of `index_names`
-  };
-
-  std::shared_ptr<Contents> contents_;
+  std::string name_;
+  MapFileHeader header_;
+  StoredField field_;
+  IndexNames index_names_;
+  std::deque<std::string> strings_;  ///< that `index_names_` points to
 };
 
 template <class T>
@@ -50,13 +45,4 @@ void append(SparseRows<T>& rows, const SparseRows<T>& more) {
   rows.data.insert(rows.data.end(), more.data.begin(), more.data.end());
 }
 
-/// As GROUP/indptr, GROUP/indices and GROUP/data. The rows belong to `owner`.
-template <class T>
-void add_sparse(const std::string& group, const std::shared_ptr<const void>& owner,
-                const SparseRows<T>& rows, Arrays& arrays) {
-  arrays[group + "/indptr"] = shared(owner, rows.indptr).whole();
-  arrays[group + "/indices"] = shared(owner, rows.indices).whole();
-  arrays[group + "/data"] = shared(owner, rows.data).whole();
-}
-
-}  // namespace aktis::python
+}  // namespace aktis::app

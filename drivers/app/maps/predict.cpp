@@ -1,15 +1,17 @@
 #include "drivers/app/maps/predict.hpp"
 
+#include <fmt/format.h>
+
 #include "backends/maps/make/mapper.hpp"
 #include "core/base/format.hpp"
-#include "drivers/cli/progress.hpp"
+#include "drivers/app/stopwatch.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 /// Adds the rows of the events from `first_event` on to the digest, and returns their sum.
 template <class T>
-double take(const SparseRows<T>& rows, std::uint64_t first_event, std::uint64_t& digest) {
+double add_to_digest(const SparseRows<T>& rows, std::uint64_t first_event, std::uint64_t& digest) {
   double sum = 0;
   for (std::size_t row = 0; row < rows.rows(); ++row) {
     const auto event = static_cast<std::uint32_t>(first_event + row);
@@ -24,28 +26,27 @@ double take(const SparseRows<T>& rows, std::uint64_t first_event, std::uint64_t&
   return sum;
 }
 
-/// The share of an event's light that may be left out without a word.
+/// The share of an event's light that may be left out without a warning.
 constexpr double negligible_share = 1e-4;
 
 std::string percent(double part, double all) { return format_number(100 * part / all, 3) + "%"; }
 
 /// Refuses an event with light that the map does not describe, unless that is accepted.
-void check_event(const MapCompatibility& compatibility, std::uint64_t event,
-                 const EventDeposits& light, const MapCoverage& coverage) {
+void check_event(const std::string& map_name, bool has_medium, const Mismatches& accepted,
+                 std::uint64_t event, const EventDeposits& light, const MapCoverage& coverage) {
   const double all = coverage.photons + light.outside_region + light.cherenkov;
   const auto check = [&](Mismatch mismatch, double photons, const char* cause, const char* remedy) {
-    if (photons <= negligible_share * all || compatibility.accepted().has(mismatch)) return;
-    compatibility.accepted().refuse(
-        mismatch, compatibility.name(),
-        percent(photons, all) + " of the light of event " + std::to_string(event) + " " + cause,
-        remedy);
+    if (photons <= negligible_share * all || accepted.count(mismatch) > 0) return;
+    throw MismatchError(
+        mismatch, map_name,
+        fmt::format("{} of the light of event {} {}", percent(photons, all), event, cause), remedy);
   };
   check(Mismatch::cherenkov, light.cherenkov,
         "is Cherenkov light, which would be left out, as a map holds only isotropic light",
-        R"(Use `aktis run`, give the steps "cherenkov": false)");
+        R"(Follow the photons in a run, give the steps "cherenkov": false)");
   check(Mismatch::unmapped, coverage.beyond_grid,
         "starts beyond the map's grid, and would be left out", "Map a larger grid");
-  if (compatibility.medium()) {
+  if (has_medium) {
     check(Mismatch::unmapped, light.outside_region,
           "starts outside the map's medium, and would be left out",
           "Make the map with another /map/medium or with none");
@@ -61,19 +62,22 @@ void check_event(const MapCompatibility& compatibility, std::uint64_t event,
         "Make the map with a /map/medium or with smaller voxels");
 }
 
-void warn_of_light(const Predicted& sums, Warnings& warnings) {
+void warn_of_light(const Prediction& sums, Warnings& warnings) {
   const double all = sums.photons + sums.cherenkov_photons;
-  const auto add = [&](double photons, const char* words) {
+  const auto add = [&](const char* code, double photons, const char* words) {
     if (photons <= negligible_share * all) return;
-    warnings.push_back(percent(photons, all) + " of the light " + words);
+    warnings.push_back({code, "", fmt::format("{} of the light {}", percent(photons, all), words)});
   };
   if (all == 0) {
-    warnings.emplace_back(
-        R"(The sources give no photons. Steps need a deposit in a material with "scintillation".)");
+    warnings.push_back(
+        {"nothing-to-predict", "",
+         R"(The sources give no photons. Steps need a deposit in a material with "scintillation".)"});
   }
-  add(sums.cherenkov_photons, "is Cherenkov light, and is left out.");
-  add(sums.unmapped_photons, "starts where none of the map's photons did, and is left out.");
-  add(sums.mixed_photons, "is predicted from voxels that also hold media with other optics.");
+  add("cherenkov-left-out", sums.cherenkov_photons, "is Cherenkov light, and is left out.");
+  add("unmapped-light", sums.unmapped_photons,
+      "starts where none of the map's photons did, and is left out.");
+  add("mixed-voxels", sums.mixed_photons,
+      "is predicted from voxels that also hold media with other optics.");
 }
 
 double count_steps(const std::vector<Source>& sources) {
@@ -88,36 +92,39 @@ double count_steps(const std::vector<Source>& sources) {
 
 }  // namespace
 
-std::vector<Source> light_around(const Config& config, const VoxelGrid& grid) {
+std::vector<Source> prediction_light(const Config& config, const MemoryMap& map) {
   std::vector<Source> light = config.sources;
-  light.push_back(grid_bounding_source(grid));
+  light.push_back(grid_bounding_source(map.map().layout.grid));
   return light;
 }
 
-Predicted predict_events(const std::string& backend, const LightMap& map,
-                         const MapCompatibility& compatibility, const PredictionSettings& settings,
-                         const PredictionReceiver& receive) {
-  compatibility.check_detector(map.layout, false);
-  const Config& config = compatibility.config();
-  const Scene& scene = compatibility.scene();
+Prediction predict(LoadedDetector& detector, const Config& config, const MemoryMap& stored,
+                   const PredictRequest& request, Warnings& warnings) {
+  detector.enclose(prediction_light(config, stored));
+  const Scene& scene = detector.scene();
+  const MapCompatibility compatibility(stored, request.accepted, config, scene, warnings);
+  compatibility.check_detector(false);
+  const std::string& backend = detector.runtime().backend();
+  const LightMap& map = stored.map();
   const VoxelGrid& grid = map.layout.grid;
+  const std::optional<std::uint32_t> medium = compatibility.medium();
   const HostLocator locator(scene, grid, count_steps(config.sources));
-  const StartRegion region(scene.data(), grid, compatibility.medium());
+  const StartRegion region(scene.data(), grid, medium);
   DepositFinder deposits(config.sources, scene, locator, region.view(InPlace{}),
                          [&](const auto&... light) { compatibility.check_spectrum(light...); });
   VoxelMedia media(scene, locator, region.view(InPlace{}), grid, compatibility.wavelength());
-  Predictor predictor(backend, map, media, settings.lookup);
+  Predictor predictor(backend, map, media, request.lookup);
   const Stopwatch watch;
-  Predicted sums;
+  Prediction sums;
   sums.backend = backend;
-  sums.seed = compatibility.config().run.seed;
+  sums.seed = config.run.seed;
   sums.channels = map.layout.channels();
-  if (settings.sampling) sums.sampled = 0;
+  if (request.sample) sums.sampled = 0;
   for (std::uint64_t event = 0; event < config.run.events; ++event) {
-    if (settings.before_event) settings.before_event();
+    detector.callbacks.poll();
     const EventDeposits& light = deposits.of(event);
     const MapCoverage coverage = predictor.add_event(light.deposits);
-    check_event(compatibility, event, light, coverage);
+    check_event(stored.name(), medium.has_value(), request.accepted, event, light, coverage);
     sums.deposits += light.count;
     sums.photons += coverage.photons + light.outside_region;
     sums.unmapped_photons += light.outside_region + coverage.beyond_grid + coverage.in_empty_voxels;
@@ -126,38 +133,38 @@ Predicted predict_events(const std::string& backend, const LightMap& map,
     if (!predictor.full() && event + 1 < config.run.events) continue;
 
     const SparseRows<float> expected = predictor.take();
-    sums.expected += take(expected, sums.events, sums.digest);
+    sums.expected += add_to_digest(expected, sums.events, sums.digest);
     SparseRows<std::uint64_t> sampled;
     if (sums.sampled) {
       sampled = sample_counts(expected, sums.events, config.run.seed);
-      *sums.sampled += take(sampled, sums.events, sums.digest);
+      *sums.sampled += add_to_digest(sampled, sums.events, sums.digest);
     }
     sums.events += expected.rows();
-    receive(expected, sampled);
+    request.receive(expected, sampled);
   }
   sums.seconds = watch.seconds();
-  warn_of_light(sums, compatibility.warnings());
+  warn_of_light(sums, warnings);
   return sums;
 }
 
-JsonOutput summary_object(const Predicted& predicted, double total_seconds,
+JsonOutput summary_object(const Prediction& prediction, double total_seconds,
                           const Warnings& warnings) {
-  JsonOutput json = JsonOutput::object({{"backend", predicted.backend},
-                                        {"seed", predicted.seed},
-                                        {"events", predicted.events},
-                                        {"channels", predicted.channels},
-                                        {"deposits", predicted.deposits},
-                                        {"photons", predicted.photons},
-                                        {"unmapped_photons", predicted.unmapped_photons},
-                                        {"mixed_photons", predicted.mixed_photons},
-                                        {"cherenkov_photons", predicted.cherenkov_photons},
-                                        {"expected", predicted.expected}});
-  if (predicted.sampled) json.add("sampled", *predicted.sampled);
+  JsonOutput json = JsonOutput::object({{"backend", prediction.backend},
+                                        {"seed", prediction.seed},
+                                        {"events", prediction.events},
+                                        {"channels", prediction.channels},
+                                        {"deposits", prediction.deposits},
+                                        {"photons", prediction.photons},
+                                        {"unmapped_photons", prediction.unmapped_photons},
+                                        {"mixed_photons", prediction.mixed_photons},
+                                        {"cherenkov_photons", prediction.cherenkov_photons},
+                                        {"expected", prediction.expected}});
+  if (prediction.sampled) json.add("sampled", *prediction.sampled);
   json.add("seconds",
-           JsonOutput::object({{"predict", predicted.seconds}, {"total", total_seconds}}));
-  json.add("digest", hexadecimal(predicted.digest));
-  json.add("warnings", warnings);
+           JsonOutput::object({{"predict", prediction.seconds}, {"total", total_seconds}}));
+  json.add("digest", hexadecimal(prediction.digest));
+  json.add_warnings(warnings);
   return json;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

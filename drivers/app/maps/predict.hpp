@@ -1,23 +1,27 @@
-// The work of `aktis predict`, without its files.
+// Turns isotropic light into hits through a light map, without following photons.
 #pragma once
 
 #include <functional>
 #include <optional>
 
 #include "backends/maps/predict/predictor.hpp"
+#include "drivers/app/loaded_detector.hpp"
 #include "drivers/app/maps/compatibility.hpp"
 #include "io/results/json.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
-struct PredictionSettings {
+struct PredictRequest {
   Lookup lookup = Lookup::interpolated;
-  bool sampling = false;
-  std::function<void()> before_event{};  ///< optional; it may throw
+  bool sample = false;  ///< also draw Poisson counts
+  Mismatches accepted;
+  /// Takes the rows of consecutive events. Without `sample`, `sampled` has none.
+  std::function<void(const SparseRows<float>& expected, const SparseRows<std::uint64_t>& sampled)>
+      receive{};
 };
 
 /// Sums over all events.
-struct Predicted {
+struct Prediction {
   std::string backend;
   std::uint64_t seed = 0, events = 0, channels = 0, deposits = 0;
   double photons = 0, unmapped_photons = 0, mixed_photons = 0;  ///< of isotropic light
@@ -27,20 +31,14 @@ struct Predicted {
   double seconds = 0;
 };
 
-/// Takes consecutive events. Without sampling, `sampled` has no rows.
-using PredictionReceiver = std::function<void(const SparseRows<float>& expected,
-                                              const SparseRows<std::uint64_t>& sampled)>;
+/// What the world must enclose for a prediction: the config's sources, and the map's grid.
+std::vector<Source> prediction_light(const Config& config, const MemoryMap& map);
 
-/// A config's sources, with those for which a Scene's world holds the map's grid too.
-std::vector<Source> light_around(const Config& config, const VoxelGrid& grid);
+/// Throws MismatchError for a mismatch that is not accepted.
+Prediction predict(LoadedDetector& detector, const Config& config, const MemoryMap& stored,
+                   const PredictRequest& request, Warnings& warnings);
 
-/// The events of the agreement's config, whose scene is for `light_around`. Throws InputError for
-/// each mismatch that is not accepted.
-Predicted predict_events(const std::string& backend, const LightMap& map,
-                         const MapCompatibility& compatibility, const PredictionSettings& settings,
-                         const PredictionReceiver& receive);
-
-JsonOutput summary_object(const Predicted& predicted, double total_seconds,
+JsonOutput summary_object(const Prediction& prediction, double total_seconds,
                           const Warnings& warnings);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

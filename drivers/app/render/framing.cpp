@@ -2,7 +2,7 @@
 
 #include "geometry/scene/locate.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 /// The shares of the picture's height and width that the detector may fill. A legend needs room.
@@ -10,11 +10,11 @@ constexpr double fill_height = 0.92, fill_width = 0.92, fill_beside_legend = 0.7
 /// How far in front of the target the front cut lies, in the detector's half-depths.
 constexpr double front_cut = 0.3;
 
-/// The axis at an azimuth of 0.
+/// The horizontal axis from which the azimuth is measured.
 Vec3d first_axis(const Vec3d& up) { return {up.z, up.x, up.y}; }
 
 Vec3d direction_from(const Camera& camera) {
-  const auto [azimuth, elevation] = camera.from.value_or(std::array<double, 2>{-60, 20});
+  const auto [azimuth, elevation] = camera.angles.value_or(std::array<double, 2>{-60, 20});
   const SinCos around = sincos_degrees(azimuth), above = sincos_degrees(elevation);
   const Vec3d first = first_axis(camera.up);
   return above.cos * (around.cos * first + around.sin * cross(camera.up, first)) +
@@ -31,10 +31,11 @@ Axes axes_of(const Vec3d& back, const Vec3d& up) {
   return {back, right, cross(back, right)};
 }
 
-/// Calls `visit` for points around all that is drawn unasked.
+/// Calls `visit` for points whose convex hull is about that of all solids that are drawn by
+/// default.
 template <class Visit>
 void outline(const SceneAnalysis& analysis, const Visit& visit) {
-  constexpr std::uint32_t most_quads = 4096;
+  constexpr std::uint32_t max_pairs = 4096;
   const Bounds& focus = analysis.focus;
   const auto corners = [&](const Bounds& b) {
     for (int i = 0; i < 8; ++i) {
@@ -44,21 +45,22 @@ void outline(const SceneAnalysis& analysis, const Visit& visit) {
   };
   if (analysis.roles.empty()) corners(focus);
   for (std::uint32_t placed = 0; placed < analysis.roles.size(); ++placed) {
-    if (analysis.roles[placed].remote) continue;
-    if (!analysis.roles[placed].large) {
+    if (analysis.roles[placed].is_surrounding) continue;
+    if (!analysis.roles[placed].is_large) {
       corners(analysis.scene.world_bounds(placed));
       continue;
     }
     const Facets& facets = analysis.scene.body(placed).facets();
     const Transform& to_world = analysis.scene.expansion.to_world(placed);
-    for (std::uint32_t pair = 0; pair < facets.size(); pair += 1 + facets.size() / most_quads) {
+    for (std::uint32_t pair = 0; pair < facets.size(); pair += 1 + facets.size() / max_pairs) {
       for (int i = 0; i < 4; ++i) visit(to_world.to_outer(facets.corner(pair, i)));
     }
   }
 }
 
-double fitting_distance(const SceneAnalysis& analysis, const Request& request, const Vec3d& target,
-                        const Axes& axes, const CutPlane& cut, double tangent) {
+double fitting_distance(const SceneAnalysis& analysis, const RenderRequest& request,
+                        const Vec3d& target, const Axes& axes, const CutPlane& cut,
+                        double tangent) {
   const double tall = fill_height * tangent;
   const double wide =
       (request.legend ? fill_beside_legend : fill_width) * tangent * request.width / request.height;
@@ -72,7 +74,8 @@ double fitting_distance(const SceneAnalysis& analysis, const Request& request, c
   return distance;
 }
 
-/// Upright, unless the camera looks nearly straight down or up.
+/// The cut that takes away the detector's near side. It is upright, unless the camera looks nearly
+/// straight down or up.
 CutPlane cut_in_front(const SceneAnalysis& analysis, const Vec3d& target, const Vec3d& back,
                       const Vec3d& up) {
   const double rise = dot(back, up);
@@ -93,12 +96,12 @@ void place_eye(const SceneData& scene, RenderParams& params) {
 
 }  // namespace
 
-Framing frame(const SceneAnalysis& analysis, const Request& request) {
-  using Cutting = Request::Cutting;
+Framing frame(const SceneAnalysis& analysis, const RenderRequest& request) {
+  using Cutting = RenderRequest::Cutting;
   const Camera& camera = request.camera;
   const Vec3d target = camera.target.value_or(analysis.focus.centre());
   if (camera.position && norm(*camera.position - target) < 1e-9) {
-    throw InputError("--position", "the camera is at its target; give another --target");
+    throw ArgumentError("position", "the camera is at its target; give another target");
   }
   const Axes axes = axes_of(
       camera.position ? normalized(*camera.position - target) : direction_from(camera), camera.up);
@@ -107,7 +110,7 @@ Framing frame(const SceneAnalysis& analysis, const Request& request) {
   Framing framing{{}, {}, target, request.cutting};
   if (request.cutting == Cutting::automatic) {
     const bool outside = !camera.position || analysis.focus.distance(*camera.position) > 0;
-    framing.cutting = analysis.lined && outside ? Cutting::front : Cutting::none;
+    framing.cutting = analysis.is_lined && outside ? Cutting::front : Cutting::none;
   }
   RenderParams& params = framing.params;
   if (framing.cutting == Cutting::plane) params.cut = request.plane;
@@ -127,8 +130,9 @@ Framing frame(const SceneAnalysis& analysis, const Request& request) {
   place_eye(analysis.scene, params);
   params.rows = request.height;
   params.samples = request.samples;
-  params.background_top = params.background_bottom = request.style.white ? 0xffffff : 0x0e1118;
+  params.background_top = params.background_bottom =
+      request.style.white_background ? 0xffffff : 0x0e1118;
   return framing;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -4,15 +4,15 @@
 #include "drivers/app/render/request.hpp"
 #include "drivers/app/render/scene_analysis.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
 struct Framing {
-  RenderParams params;  ///< of all rows
+  RenderParams params;  ///< for the whole picture
   Vec3d position, target;
-  Request::Cutting cutting = Request::Cutting::none;  ///< never automatic
+  RenderRequest::Cutting cutting = RenderRequest::Cutting::none;  ///< never automatic
 };
 
-/// Throws InputError for a camera that sits on its target.
-Framing frame(const SceneAnalysis& analysis, const Request& request);
+/// Throws ArgumentError for a camera that sits on its target.
+Framing frame(const SceneAnalysis& analysis, const RenderRequest& request);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
-/// To the right, up and ahead of the camera.
+/// The point in the camera's frame: right, up and forward.
 Vec3d seen_by(const PinholeCamera& camera, const Vec3d& point) {
   const Vec3d p = point - camera.eye;
   return {dot(p, cast<double>(camera.right)), dot(p, cast<double>(camera.up)),
@@ -61,4 +61,4 @@ void draw_marks(Canvas& canvas, const PinholeCamera& camera, const std::vector<M
   }
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

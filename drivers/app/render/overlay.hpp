@@ -5,7 +5,7 @@
 #include "io/images/canvas.hpp"
 #include "io/results/event_light.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
 struct Mark {
   static constexpr PackedColour fault = 0xff3c3c, note = 0xffc83c, lost = 0xff50dc;
@@ -15,11 +15,11 @@ struct Mark {
   std::string text;
 };
 
-/// Opaque faces hide them. The image must have its depths.
+/// Opaque faces hide the tracks behind them, so the canvas's image must have its depths.
 void draw_tracks(Canvas& canvas, const PinholeCamera& camera,
                  const std::vector<TrackSegment>& segments);
 
-/// Nothing hides them.
+/// Marks are drawn in front of everything.
 void draw_marks(Canvas& canvas, const PinholeCamera& camera, const std::vector<Mark>& marks);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -1,13 +1,14 @@
-// A detector, and perhaps a run, ready to be drawn again and again.
+// Draws a detector, and perhaps a run of it, any number of times.
 #pragma once
 
+#include "drivers/app/loaded_detector.hpp"
 #include "drivers/app/render/framing.hpp"
 #include "drivers/app/render/overlay.hpp"
-#include "drivers/app/render/render_input.hpp"
 #include "drivers/app/render/styling.hpp"
+#include "geometry/check/finding.hpp"
 #include "io/results/json.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
 /// All that follows from a Style.
 struct Display {
@@ -21,24 +22,29 @@ struct Display {
   std::string title, caption;
 };
 
+/// A picture takes three calls: `prepare`, then `draw_rows` for all rows or some, then `finish`.
 class PictureRenderer {
  public:
-  /// Later calls may add to `warnings`. They, and what the exhibit refers to, must outlive this.
-  PictureRenderer(RenderInput input, std::string backend, Warnings& warnings);
+  /// `run` may be null. It, `detector` and `warnings` must outlive this. `check` gives the faults
+  /// to mark; by default it checks `detector`.
+  PictureRenderer(LoadedDetector& detector, const RunColumns* run, Warnings& warnings,
+                  std::function<Findings()> check = {});
 
   const SceneAnalysis& analysis() const { return analysis_; }
-  const RunReader* run() const { return run_; }
-  std::uint64_t events() const { return events_; }  ///< of the run
 
-  /// Readies the device, unless it is ready for the same. Throws InputError for what cannot be
-  /// shown. `between_batches` of a lit picture's photons may throw too.
-  const Display& prepare(const Request& request, const std::function<void()>& between_batches = {});
-  /// The rows of a prepared request's shot, without what is drawn over them.
-  RenderedRows expose(const Request& request, const RenderParams& params);
-  /// Those rows, complete.
-  Image finish(const Request& request, const Framing& framing, const RenderedRows& rendered) const;
+  /// Uploads the request's style and light, unless the device has them. Throws InputError for what
+  /// cannot be shown.
+  const Display& prepare(const RenderRequest& request);
+  /// The rows that `params` name, without tracks, marks and the legend.
+  RenderedRows draw_rows(const RenderRequest& request, const RenderParams& params);
+  /// Adds those three.
+  Image finish(const RenderRequest& request, const Framing& framing,
+               const RenderedRows& rendered) const;
 
-  /// What the last prepared request shows at a pixel, nearest first.
+  /// All three calls, in strips between which the front end is polled.
+  Image draw(const RenderRequest& request);
+
+  /// The faces that the last prepared request shows at a pixel, nearest first.
   JsonOutput pick(const RenderParams& params, float x, float y) const;
 
  private:
@@ -48,24 +54,23 @@ class PictureRenderer {
   void add_light(const Style& style, Display& display) const;
   void add_tracks(const Style& style, Display& display) const;
   void add_marks(const Style& style, Display& display);
-  void shine(std::uint64_t photons, const std::function<void()>& between_batches);
+  void illuminate(std::uint64_t photons);
 
+  const LoadedDetector& detector_;
+  const RunColumns* run_;
   Warnings& warnings_;
-  RenderInput input_;
-  std::string backend_;
+  std::function<Findings()> check_;
   const Scene& scene_;
   SceneAnalysis analysis_;
   std::vector<VolumeParent> parents_;
   DeviceTables tables_;
-  const RunReader* run_;
-  std::uint64_t events_ = 0;
-  DeviceScene stage_;
+  DeviceScene device_scene_;
   std::unique_ptr<Renderer> renderer_;
 
-  std::optional<std::string> style_;  ///< of `display_`
+  std::optional<Style> style_;  ///< of `display_`
   Display display_;
   std::optional<std::vector<Mark>> faults_;
-  std::uint64_t photons_ = 0;  ///< that the stored light was asked for
+  std::uint64_t photons_ = 0;  ///< that were asked for when the scene was last illuminated
 };
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -7,7 +7,7 @@
 #include "geometry/mesh/topology.hpp"
 #include "geometry/scene/locate.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 constexpr double typical_wavelength = 430;
@@ -24,43 +24,45 @@ std::vector<SolidRole> optical_roles(const SceneData& scene) {
   for (const Sides& sides : scene.tables.sides) {
     const auto blocks = [&](std::uint32_t surface) { return surface != none && blocking[surface]; };
     SolidRole& role = roles.emplace_back();
-    role.blocks = blocks(sides.surface) || blocks(sides.exit_surface);
-    role.inert = !scene.detector.materials[sides.inside].has_index;
-    role.holds = sides.volume != none && !scene.nesting.volumes[sides.volume].contents.empty();
+    role.blocks_light = blocks(sides.surface) || blocks(sides.exit_surface);
+    role.has_no_index = !scene.detector.materials[sides.inside].has_index;
+    role.has_daughters =
+        sides.volume != none && !scene.nesting.volumes[sides.volume].contents.empty();
   }
-  for (const Channel& channel : scene.channels) roles[channel.solid].senses = true;
+  for (const Channel& channel : scene.channels) roles[channel.solid].is_sensor = true;
   return roles;
 }
 
-/// Around the volumes of a given tree that hold the sources, if media without an index shut in the
-/// light of them all; else empty.
+/// In an explicit hierarchy, the bounds of the volumes that the sources' light cannot leave, since
+/// media without an index enclose them. Empty if the light of any source is not enclosed so.
 Bounds confines_of(const SceneData& scene, const std::vector<SolidRole>& roles,
                    const std::vector<Source>& sources) {
   Bounds confines;
   for (const Source& source : sources) {
     if (!has_one_position(source)) return {};
     std::uint32_t volume = locate(scene, source.position, {}).volume, outermost = world_volume;
-    for (; volume > 1 && !roles[volume - 1].inert; volume = scene.tables.sides[volume - 1].mother) {
+    for (; volume > 1 && !roles[volume - 1].has_no_index;
+         volume = scene.tables.sides[volume - 1].mother) {
       outermost = volume;
     }
-    if (outermost == world_volume || !roles[volume - 1].inert) return {};
+    if (outermost == world_volume || !roles[volume - 1].has_no_index) return {};
     confines.add(scene.world_bounds(outermost - 1));
   }
   return confines;
 }
 
-/// A given tree often has a cavern or a hall around the detector. The sensors, the sources and the
-/// innermost solids that light can enter are the core; others count if they are not much larger.
-/// If the light is `confined` to the given core, only the sensors add to it.
-Bounds focus_of_tree(const SceneData& scene, const std::vector<SolidRole>& roles, Bounds core,
-                     bool confined) {
+/// An explicit hierarchy often has a cavern or a hall around the detector. The sensors, the sources
+/// and the innermost solids that light can enter are its core; other solids count if they are not
+/// much larger. If the light is `confined` to `core` as given, only the sensors add to that.
+Bounds focus_of_hierarchy(const SceneData& scene, const std::vector<SolidRole>& roles, Bounds core,
+                          bool confined) {
   const auto count = static_cast<std::uint32_t>(roles.size());
   Bounds all;
   bool optical = false;
   for (std::uint32_t placed = 1; placed < count; ++placed) {
     const SolidRole& role = roles[placed];
     all.add(scene.world_bounds(placed));
-    if (!role.senses && (confined || role.holds || role.inert)) continue;
+    if (!role.is_sensor && (confined || role.has_daughters || role.has_no_index)) continue;
     core.add(scene.world_bounds(placed));
     optical = true;
   }
@@ -71,13 +73,13 @@ Bounds focus_of_tree(const SceneData& scene, const std::vector<SolidRole>& roles
     Bounds with = scene.world_bounds(placed);
     if (!with.overlaps(core)) continue;
     with.add(core);
-    const bool takes_part = !roles[placed].inert || roles[placed].blocks;
+    const bool takes_part = !roles[placed].has_no_index || roles[placed].blocks_light;
     if (diagonal(with) <= (takes_part ? 2.5 : 1.1) * diagonal(core)) focus.add(with);
   }
   return focus;
 }
 
-bool is_lined(const SceneData& scene, const Bounds& focus) {
+bool sensors_line_walls(const SceneData& scene, const Bounds& focus) {
   constexpr std::size_t least_channels = 24;
   std::bitset<6> walls;
   for (const Channel& channel : scene.channels) {
@@ -100,14 +102,14 @@ bool is_lined(const SceneData& scene, const Bounds& focus) {
 SceneAnalysis::SceneAnalysis(const Scene& scene_in, const std::vector<Source>& sources)
     : scene(scene_in.data()), roles(optical_roles(scene)) {
   const auto count = static_cast<std::uint32_t>(roles.size());
-  const bool given = scene.detector.tree.has_value();
-  if (given) focus = confines_of(scene, roles, sources);
+  const bool is_explicit = scene.detector.tree.has_value();
+  if (is_explicit) focus = confines_of(scene, roles, sources);
   const bool confined = !focus.empty();
-  if (given) {
+  if (is_explicit) {
     for (const Source& source : sources) {
       if (has_one_position(source)) focus.add(source.position);
     }
-    focus = focus_of_tree(scene, roles, focus, confined);
+    focus = focus_of_hierarchy(scene, roles, focus, confined);
   } else {
     for (std::uint32_t placed = 0; placed < count; ++placed) focus.add(scene.world_bounds(placed));
   }
@@ -117,14 +119,14 @@ SceneAnalysis::SceneAnalysis(const Scene& scene_in, const std::vector<Source>& s
     const Bounds bounds = scene.world_bounds(placed);
     Bounds with = bounds;
     with.add(surroundings);
-    roles[placed].large = diagonal(bounds) > 0.45 * diagonal(focus);
-    const bool beyond = !roles[placed].senses && diagonal(with) > diagonal(surroundings);
-    if (!given || count == 1) continue;
+    roles[placed].is_large = diagonal(bounds) > 0.45 * diagonal(focus);
+    const bool beyond = !roles[placed].is_sensor && diagonal(with) > diagonal(surroundings);
+    if (!is_explicit || count == 1) continue;
     // What a drawn volume holds is drawn too, though its box, if turned, may reach further.
     const std::uint32_t mother = scene.expansion.origins[placed].mother;
-    roles[placed].remote = mother == none || (beyond && roles[mother].remote);
+    roles[placed].is_surrounding = mother == none || (beyond && roles[mother].is_surrounding);
   }
-  lined = is_lined(scene, focus);
+  is_lined = sensors_line_walls(scene, focus);
 }
 
 std::vector<VolumeParent> SceneAnalysis::parents() const {
@@ -148,8 +150,8 @@ void make_drawable(Detector& detector, Warnings& warnings) {
       known->second = !topology(*mesh).closed || signed_volume(*mesh) == 0;
     if (!known->second) return;
     solid->outside = detector.world;
-    warnings.push_back(item.where + ": " + quote(solid->name) +
-                       " is not closed, and is drawn as a sheet; --mark faults shows where");
+    warnings.push_back({"drawn-as-sheet", item.where,
+                        quote(solid->name) + " is not closed, and is drawn as a sheet."});
   };
   for (Item& item : detector.items) mend(item);
   for (Part& part : detector.parts) {
@@ -157,4 +159,4 @@ void make_drawable(Detector& detector, Warnings& warnings) {
   }
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

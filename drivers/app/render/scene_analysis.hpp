@@ -1,29 +1,28 @@
-// What pictures need to know of a scene: where its interest lies, and what each solid is to the
-// eye.
+// What pictures need to know of a scene: the region to show, and the role of each solid.
 #pragma once
 
 #include "backends/render/render_params.hpp"
 #include "geometry/scene/scene_data.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
 struct SolidRole {
-  bool senses = false;
-  bool blocks = false;  ///< its surface stops most light
-  bool inert = false;   ///< its medium has no refractive index
-  bool holds = false;   ///< other solids
-  bool large = false;   ///< it may hide much of the detector
-  bool remote = false;  ///< the world volume, a hall or the like, which is not drawn unasked
+  bool is_sensor = false;
+  bool blocks_light = false;  ///< its surface stops most light
+  bool has_no_index = false;  ///< its medium has no refractive index
+  bool has_daughters = false;
+  bool is_large = false;        ///< it may hide much of the detector
+  bool is_surrounding = false;  ///< the world volume, a hall or the like; not drawn by default
 };
 
 struct SceneAnalysis {
   SceneAnalysis(const Scene& scene, const std::vector<Source>& sources);
 
   const SceneData& scene;
-  Bounds focus;
+  Bounds focus;                  ///< around the detector proper, without its surroundings
   std::vector<SolidRole> roles;  ///< by placed solid
   /// Sensors line the walls, and those in front would hide the rest.
-  bool lined = false;
+  bool is_lined = false;
 
   double radius() const { return 0.5 * norm(focus.size()); }
   std::vector<VolumeParent> parents() const;
@@ -32,4 +31,4 @@ struct SceneAnalysis {
 /// Makes a sheet of each solid whose mesh is not closed, so that its faults can be looked at.
 void make_drawable(Detector& detector, Warnings& warnings);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -7,7 +7,7 @@
 
 #include "core/base/format.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 constexpr PackedColour outer_side = 0x5a9be6, inner_side = 0xf0784b, bare = 0xa0aab4;
@@ -36,7 +36,7 @@ class Palette {
     return paint;
   }
 
-  /// The sensors' first.
+  /// The legend's entries, with those of sensors first.
   std::vector<Swatch> swatches() const {
     std::vector<Swatch> sorted;
     for (const bool sensors : {true, false}) {
@@ -57,28 +57,30 @@ class Palette {
 
 std::uint8_t out_of_255(double share) { return static_cast<std::uint8_t>(std::ceil(255 * share)); }
 
-/// What stops light is opaque, but for the near walls of large things. What only holds other solids
-/// is faint.
-SolidStyle usual_look(const SceneData& scene, const Sides& sides, const SolidRole& role,
-                      bool plain) {
+/// A solid that stops light is opaque, except for the near walls of a large one. A solid that only
+/// holds others is faint. `plain` is for a picture in which the channels carry the colours.
+SolidStyle default_style(const SceneData& scene, const Sides& sides, const SolidRole& role,
+                         bool plain) {
   SolidStyle solid_style;
-  const bool walled = !role.inert && !scene.detector.materials[sides.outside].has_index;
-  solid_style.transparent = !role.blocks && !role.inert && !(walled && role.large);
-  if (role.remote) return solid_style;
-  const bool solid =
-      role.senses || role.blocks || (role.inert && !role.holds) || (walled && role.large);
-  const double faint = role.inert || sides.inside == sides.outside ? 0.03 : plain ? 0.05 : 0.1;
-  const double opacity = solid ? 1 : role.holds || plain ? faint : 0.22;
+  const bool walled = !role.has_no_index && !scene.detector.materials[sides.outside].has_index;
+  solid_style.transparent = !role.blocks_light && !role.has_no_index && !(walled && role.is_large);
+  if (role.is_surrounding) return solid_style;
+  const bool solid = role.is_sensor || role.blocks_light ||
+                     (role.has_no_index && !role.has_daughters) || (walled && role.is_large);
+  const double faint = role.has_no_index || sides.inside == sides.outside ? 0.03
+                       : plain                                            ? 0.05
+                                                                          : 0.1;
+  const double opacity = solid ? 1 : role.has_daughters || plain ? faint : 0.22;
   solid_style.opacity = out_of_255(opacity);
-  solid_style.near_opacity = out_of_255(role.large && solid ? 0.05 : opacity);
-  if (!role.holds)
-    solid_style.section_opacity = out_of_255(role.inert ? 1 : role.large ? 0.05 : 0.2);
+  solid_style.near_opacity = out_of_255(role.is_large && solid ? 0.05 : opacity);
+  if (!role.has_daughters)
+    solid_style.section_opacity = out_of_255(role.has_no_index ? 1 : role.is_large ? 0.05 : 0.2);
   return solid_style;
 }
 
 void make_opaque(SolidStyle& solid_style, const SolidRole& role) {
-  const bool shown =
-      solid_style.opacity > 0 && !role.holds && solid_style.opacity == solid_style.near_opacity;
+  const bool shown = solid_style.opacity > 0 && !role.has_daughters &&
+                     solid_style.opacity == solid_style.near_opacity;
   for (std::uint8_t* opacity :
        {&solid_style.opacity, &solid_style.near_opacity, &solid_style.section_opacity}) {
     *opacity = shown || *opacity >= 128 ? 255 : 0;
@@ -113,16 +115,16 @@ class OpacityOverrides {
       any = true;
     }
     if (any) return;
-    throw InputError(opacity.option,
-                     unknown_word("solid", opacity.pattern, {names.begin(), names.end()}));
+    throw ArgumentError(opacity.argument,
+                        unknown_word("solid", opacity.pattern, {names.begin(), names.end()}));
   }
 
   std::unordered_map<std::string, double> shares_;
 };
 
 ColourGroup colour_group_of(const SolidRole& role) {
-  if (role.senses && !(role.large && role.holds)) return ColourGroup::sensor;
-  return role.large ? ColourGroup::wall : ColourGroup::other;
+  if (role.is_sensor && !(role.is_large && role.has_daughters)) return ColourGroup::sensor;
+  return role.is_large ? ColourGroup::wall : ColourGroup::other;
 }
 
 /// For a picture in which the channels have the colours.
@@ -157,20 +159,20 @@ Styling styling_of(const SceneAnalysis& analysis, const Style& style, Colouring 
   const SceneData& scene = analysis.scene;
   const bool plain = colouring == Colouring::charge || colouring == Colouring::time;
   const OpacityOverrides overrides(scene, style.opacities);
-  Palette palette(style.white);
+  Palette palette(style.white_background);
   Styling styling;
   for (std::uint32_t placed = 0; placed < analysis.roles.size(); ++placed) {
     const SolidRole& role = analysis.roles[placed];
     SolidStyle& solid_style = styling.style_tables.solid_styles.emplace_back(
-        usual_look(scene, scene.tables.sides[placed], role, plain));
+        default_style(scene, scene.tables.sides[placed], role, plain));
     if (style.opaque) make_opaque(solid_style, role);
     if (const auto opacity = overrides.of(scene.solid(placed).name)) {
       solid_style.opacity = solid_style.near_opacity =
           out_of_255(style.opaque ? std::ceil(*opacity) : *opacity);
-      solid_style.section_opacity = role.holds ? 0 : solid_style.opacity;
+      solid_style.section_opacity = role.has_daughters ? 0 : solid_style.opacity;
     }
     if (solid_style.opacity > 0)
-      paint_solid(analysis, placed, colouring, style.white, palette, styling);
+      paint_solid(analysis, placed, colouring, style.white_background, palette, styling);
   }
   if (colouring == Colouring::surface) {
     for (const Surface& surface : scene.detector.surfaces) {
@@ -185,4 +187,4 @@ Styling styling_of(const SceneAnalysis& analysis, const Style& style, Colouring 
   return styling;
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

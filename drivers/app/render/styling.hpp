@@ -6,14 +6,14 @@
 #include "drivers/app/render/scene_analysis.hpp"
 #include "io/images/legend.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
 struct Styling {
   StyleTables style_tables;  ///< without the channels' colours
   std::vector<Swatch> swatches;
 };
 
-/// Throws InputError for a pattern that matches no solid's name.
+/// Throws ArgumentError for a pattern that matches no solid's name.
 Styling styling_of(const SceneAnalysis& analysis, const Style& style, Colouring colouring);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -1,20 +1,24 @@
 #include "drivers/app/run/difference.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include <fmt/format.h>
 #include "core/base/format.hpp"
+#include "drivers/app/run/rows.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 using Fields = std::vector<FieldDifference>;
 
 std::string spelled(std::uint32_t value) { return value == none ? "none" : std::to_string(value); }
+std::string spelled(std::uint64_t value) { return std::to_string(value); }
 std::string spelled(std::int32_t value) { return std::to_string(value); }
-std::string spelled(float value) { return fmt::format("{:.{}g}", value, 9); }
-std::string spelled(double value) { return fmt::format("{:.{}g}", value, 17); }
+std::string spelled(float value) { return fmt::format("{:.9g}", value); }
+std::string spelled(double value) { return fmt::format("{:.17g}", value); }
 
 std::string spelled(Process process) {
   const auto index = static_cast<std::uint32_t>(process);
@@ -23,51 +27,28 @@ std::string spelled(Process process) {
 
 template <class T>
 std::string spelled(const Vec3<T>& v) {
-  return "(" + spelled(v.x) + ", " + spelled(v.y) + ", " + spelled(v.z) + ")";
+  return fmt::format("({}, {}, {})", spelled(v.x), spelled(v.y), spelled(v.z));
 }
 
 /// Compares bits, so that -0 differs from 0 and a NaN equals itself.
 template <class T>
-void compare(const char* field, const T& value, const T& reference, Fields& fields) {
+void compare(const std::string& field, const T& value, const T& reference, Fields& fields) {
   // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
   if (std::memcmp(&value, &reference, sizeof(T)) == 0) return;
   fields.push_back({field, spelled(value), spelled(reference)});
 }
 
 void compare(const PhotonState& state, const PhotonState& reference, Fields& fields) {
+  // The process comes first, since a difference in it explains the others.
   compare("process", state.process, reference.process, fields);
-  compare("position", state.position, reference.position, fields);
-  compare("time", state.time, reference.time, fields);
-  compare("direction", state.direction, reference.direction, fields);
-  compare("polarization", state.polarization, reference.polarization, fields);
-  compare("wavelength", state.wavelength, reference.wavelength, fields);
-  compare("flags", state.flags, reference.flags, fields);
-  compare("steps", state.steps, reference.steps, fields);
-  compare("material", state.material, reference.material, fields);
-  compare("solid", state.solid, reference.solid, fields);
+  for_each_state_column(StateGroup::final, [&](const ColumnInfo& column, auto member) {
+    if constexpr (!std::is_same_v<decltype(member), decltype(&PhotonState::process)>) {
+      compare(column.name, state.*member, reference.*member, fields);
+    }
+  });
 }
 
-struct Hit {
-  std::uint32_t channel = none;
-  std::uint32_t flags = 0;
-  double time = 0;
-  float wavelength = 0, weight = 0;
-  Vec3f position, direction;
-  std::uint32_t secondary = 0;
-  std::int32_t track = 0;
-};
-
-void compare(const Hit& hit, const Hit& reference, Fields& fields) {
-  compare("hit secondary", hit.secondary, reference.secondary, fields);
-  compare("hit track", hit.track, reference.track, fields);
-  compare("hit channel", hit.channel, reference.channel, fields);
-  compare("hit flags", hit.flags, reference.flags, fields);
-  compare("hit time", hit.time, reference.time, fields);
-  compare("hit wavelength", hit.wavelength, reference.wavelength, fields);
-  compare("hit weight", hit.weight, reference.weight, fields);
-  compare("hit position", hit.position, reference.position, fields);
-  compare("hit direction", hit.direction, reference.direction, fields);
-}
+using Hit = HitTable<SingleValue>;
 
 struct History {
   PhotonState initial, final;
@@ -75,8 +56,16 @@ struct History {
 };
 
 void compare(const std::vector<Hit>& hits, const std::vector<Hit>& reference, Fields& fields) {
+  Hit missing;
+  missing.channel = none;
+  const auto compare_column = [&](const ColumnInfo& column, const auto& value, const auto& other) {
+    const std::string_view name = column.name;
+    if (name != "event" && name != "photon")
+      compare(fmt::format("hit {}", name), value, other, fields);
+  };
   for (std::size_t i = 0; i < std::max(hits.size(), reference.size()) && fields.empty(); ++i) {
-    compare(i < hits.size() ? hits[i] : Hit{}, i < reference.size() ? reference[i] : Hit{}, fields);
+    Hit::for_each_column(compare_column, i < hits.size() ? hits[i] : missing,
+                         i < reference.size() ? reference[i] : missing);
   }
 }
 
@@ -94,9 +83,7 @@ Histories histories(const Runner& runner, std::uint64_t first, std::uint64_t cou
       History& history = all.at(batch.first - first + i) = {batch.initial[i], batch.final[i], {}};
       const PhotonId id = batch.ids[i];
       for (; k < hits.event.size && hits.event[k] == id.event && hits.photon[k] == id.photon; ++k) {
-        history.hits.push_back({hits.channel[k], hits.flags[k], hits.time[k], hits.wavelength[k],
-                                hits.weight[k], hits.position[k], hits.direction[k],
-                                hits.secondary[k], hits.track.size > 0 ? hits.track[k] : 0});
+        copy_row(hits, k, history.hits.emplace_back());
       }
     }
   });
@@ -125,7 +112,7 @@ std::vector<PhotonState> track(const Runner& runner, std::uint64_t photon) {
   return points;
 }
 
-/// Replays the photon on both sides to find where they part.
+/// Replays the photon in both runs, to find the first step that differs.
 Difference explain(const Runner& tested, const Runner& reference, std::uint64_t photon,
                    const Fields& of_outcome) {
   const std::vector<PhotonState> points = track(tested, photon);
@@ -155,4 +142,4 @@ std::optional<Difference> first_difference(const Runner& tested, const Runner& r
   return {};
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

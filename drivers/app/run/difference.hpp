@@ -9,7 +9,7 @@
 
 #include "backends/transport/simulation.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 
 struct FieldDifference {
   std::string field;
@@ -24,7 +24,7 @@ struct Difference {
   std::vector<FieldDifference> fields;
 };
 
-/// As Simulation::run.
+/// Has the meaning of Simulation::run, so that tests can stand in for a backend.
 using Runner = std::function<Totals(std::uint64_t first, std::uint64_t count, const Keep& keep,
                                     const Simulation::Receiver& receive)>;
 
@@ -33,4 +33,4 @@ using Runner = std::function<Totals(std::uint64_t first, std::uint64_t count, co
 std::optional<Difference> first_difference(const Runner& tested, const Runner& reference,
                                            std::uint64_t first, std::uint64_t count);
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -4,135 +4,177 @@
 
 #include "backends/readout/readout_tally.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"
+#include "core/base/search.hpp"
+#include "drivers/app/output.hpp"
+#include "drivers/app/run/subset_readout.hpp"
 #include "io/results/run_writer.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 /// The number of events that end before `unit`, in a run with a readout.
 std::uint64_t events_before(const Emitter& emitter, std::uint64_t unit) {
-  std::uint64_t low = 0;
-  for (std::uint64_t high = emitter.events(); low < high;) {
-    const std::uint64_t event = low + (high - low) / 2;
-    if (emitter.first_of(event + 1) + event < unit) {
-      low = event + 1;
-    } else {
-      high = event;
-    }
-  }
-  return low;
+  return partition_index(std::uint64_t{0}, emitter.events(), [&](std::uint64_t event) {
+    return emitter.first_of(event + 1) + event < unit;
+  });
 }
 
-bool names_tracks(const Source& source) {
+bool has_track_ids(const Source& source) {
   const auto* list = std::get_if<PhotonList>(&source.kind);
   return std::holds_alternative<Steps>(source.kind) || (list && !list->columns->track.empty());
+}
+
+void add_requested(const RunSink& sink, RunContents& contents) {
+  contents.photons.hits |= sink.keep.hits;
+  contents.photons.states |= sink.keep.states;
+  contents.photons.tracks |= sink.keep.tracks;
+  contents.readout.photoelectrons |= sink.keep_readout.photoelectrons;
+  contents.readout.signals |= sink.keep_readout.signals;
 }
 
 }  // namespace
 
 class RunJob::RunChunk final : public Chunk {
  public:
-  RunChunk(Setting& setting, std::uint64_t first, const PendingFile* file, bool leads)
-      : setting_(setting),
-        emitter_(setting.simulation.emitter()),
-        record_(setting.record),
-        leads_(leads) {
+  RunChunk(RunJob& job, std::uint64_t first, const PendingFile* file, bool leads)
+      : job_(job), emitter_(job.simulation_->emitter()), record_(job.record_), leads_(leads) {
     if (file != nullptr) file_.emplace(*file, record_.contents);
-    if (setting.digitizer == nullptr) return;
-    const std::uint64_t event = events_before(emitter_, first);
-    record_.event_span = {event, first > emitter_.first_of(event) + event, event, {}};
-    setting.digitizer->start(event, record_.event_span.begun, setting.gathered.readout);
-    readout_.emplace(*setting.digitizer, emitter_, [this](const Digitized& rows) {
-      if (setting_.listener.readout) setting_.listener.readout(rows);
-      if (!file_) return;
-      file_->append(rows.photoelectrons);
-      file_->append(rows.signals);
-    });
+    const auto receive = [this](const Digitized& rows) { deliver(rows); };
+    if (job.ends_events()) {
+      const std::uint64_t event = events_before(emitter_, first);
+      record_.event_span = {event, first > emitter_.first_of(event) + event, event, {}};
+      job.digitizer_->start(event, record_.event_span.begun, job.downloaded_.readout);
+      tally_ = &readout_.emplace(*job.digitizer_, emitter_, receive);
+    } else if (job.digitizer_ != nullptr) {
+      tally_ = &subset_readout_.emplace(*job.digitizer_, emitter_, job.request_.events,
+                                        job.downloaded_.readout, receive);
+    }
   }
 
   void add(const UnitRange& range) override {
     std::uint64_t& ended = record_.event_span.ended;
     const std::uint64_t first = range.first - ended;
     if (readout_) ended = events_before(emitter_, range.end);
-    const auto save = [this](const Batch& batch) {
-      if (setting_.listener.photons) setting_.listener.photons(batch);
-      if (file_) file_->append(batch);
-    };
     // Once light is found to be trapped, the file is completed without following any more.
-    std::string& trapped = setting_.record.summary.trapped;
-    try {
-      if (trapped.empty()) {
-        add_totals(
-            record_.summary.totals,
-            setting_.simulation.run(first, range.end - ended - first, setting_.gathered.photons,
-                                    save, readout_ ? &*readout_ : nullptr));
-      }
-    } catch (const TrappedLight& stop) {
-      add_totals(record_.summary.totals, stop.totals);
-      record_.summary.trapped = trapped = stop.what();
-    }
+    if (record_.summary.trapped.empty()) transport(first, range.end - ended - first);
     if (readout_) readout_->end_events(ended);
   }
 
   Outcome finish(const ShardHeader& header) override {
+    return outcome_of(complete(header), job_.index_names_);
+  }
+
+  RunRecord& complete(const ShardHeader& header) {
     Summary& summary = record_.summary;
+    if (subset_readout_) summary.readout = subset_readout_->finish();
     if (readout_) {
-      ReadoutRemainder end = setting_.digitizer->finish();
-      summary.readout = end.totals;
-      record_.event_span.open = std::move(end.open);
+      ReadoutRemainder remainder = job_.digitizer_->finish();
+      summary.readout = remainder.totals;
+      record_.event_span.open = std::move(remainder.open);
     }
-    if (const auto first = summary.totals.first_lost) {
-      record_.replays.lost = setting_.replay(emitter_.id(*first));
-    }
-    if (const auto first = summary.totals.first_step_limit) {
-      record_.replays.step_limit = setting_.replay(emitter_.id(*first));
-    }
+    record_.replays = {replay(summary.totals.first_lost), replay(summary.totals.first_step_limit)};
     summary.shard = header.shard;
-    // Each of a process's seconds counts in one of its pieces.
-    summary.total_seconds = std::exchange(setting_.since_start, {}).seconds();
-    setting_.record.summary.startup_seconds = setting_.record.summary.setup_seconds = 0;
-    if (file_) file_->finish(record_, setting_.index_names, header, leads_);
-    summary.total_seconds += setting_.since_start.seconds();
-    if (setting_.listener.record) setting_.listener.record(record_);
-    return outcome_of(record_, setting_.index_names);
+    job_.timer_.charge_to(summary);
+    if (file_) file_->finish(record_, job_.index_names_, header, leads_);
+    summary.total_seconds += job_.timer_.watch.seconds();
+    return record_;
   }
 
  private:
-  Setting& setting_;
+  void transport(std::uint64_t first, std::uint64_t count) {
+    Summary& summary = record_.summary;
+    const auto receive = [this](const Batch& batch) { deliver(batch); };
+    try {
+      add_totals(summary.totals,
+                 job_.simulation_->run(first, count, job_.downloaded_.photons, receive, tally_));
+    } catch (const TrappedLight& stop) {
+      add_totals(summary.totals, stop.totals);
+      summary.trapped = job_.record_.summary.trapped = stop.what();
+    }
+  }
+
+  void deliver(const Batch& batch) {
+    if (job_.request_.sink != nullptr) job_.request_.sink->add(batch);
+    if (file_) file_->append(batch);
+    if (subset_readout_) subset_readout_->digitize(batch);
+  }
+
+  void deliver(const Digitized& rows) {
+    if (job_.request_.sink != nullptr) job_.request_.sink->add(rows);
+    if (!file_) return;
+    file_->append(rows.photoelectrons);
+    file_->append(rows.signals);
+  }
+
+  std::string replay(std::optional<std::uint64_t> photon) const {
+    return photon && job_.request_.replay ? job_.request_.replay(emitter_.id(*photon)) : "";
+  }
+
+  RunJob& job_;
   const Emitter& emitter_;
   RunRecord record_;
   bool leads_;
   std::optional<RunWriter> file_;
   std::optional<ReadoutTally> readout_;
+  std::optional<SubsetReadout> subset_readout_;
+  Tally* tally_ = nullptr;  ///< whichever of those two there is
 };
 
+RunJob::RunJob(LoadedDetector& detector, const Config& config, RunRequest request,
+               Warnings& warnings, const JobTimer& timer)
+    : request_(std::move(request)),
+      inputs_(config.inputs),
+      index_names_(detector.index_names()),
+      timer_(timer) {
+  if (config.readout) digitizer_ = &detector.digitizer(config.run.seed, warnings);
+  if (request_.events.empty()) {
+    simulation_ = &detector.start_run(config, warnings);
+  } else {
+    simulation_ = &detector.simulation();
+    simulation_->set_sources(config.sources, std::uint64_t{request_.events.back()} + 1, warnings);
+  }
+  record_.summary = initial_summary(detector, config.run, warnings);
+  if (request_.output) {
+    downloaded_ = {config.keep, config.keep_readout,
+                   std::any_of(config.sources.begin(), config.sources.end(), has_track_ids)};
+    if (!is_null_device(*request_.output)) record_.contents = downloaded_;
+  }
+  // Without an output, the chunks of several ranks still meet as files.
+  if (request_.output || request_.sink == nullptr)
+    record_.config = detector.recorded_config(config);
+  if (request_.sink != nullptr) add_requested(*request_.sink, downloaded_);
+  timer_.end_setup();
+}
+
 std::uint64_t RunJob::units() const {
-  const Emitter& emitter = setting_.simulation.emitter();
-  return emitter.photons() + (setting_.digitizer != nullptr ? emitter.events() : 0);
+  const Emitter& emitter = simulation_->emitter();
+  return emitter.photons() + (ends_events() ? emitter.events() : 0);
 }
 
 std::unique_ptr<Chunk> RunJob::open(std::uint64_t first, const PendingFile* file, bool leads) {
-  return std::make_unique<RunChunk>(setting_, first, file, leads);
+  return std::make_unique<RunChunk>(*this, first, file, leads);
 }
 
-RunContents contents_of(const Config& config) {
-  if (!config.output_file) return {};
-  return {config.keep, config.keep_readout,
-          std::any_of(config.sources.begin(), config.sources.end(), names_tracks)};
-}
-
-RunRecord record_of(const Config& config, const Scene& scene, const Runtime& runtime) {
-  RunRecord record;
-  record.summary.settings = config.run;
-  record.config = config.resolved;
-  if (config.output_file && !is_null_device(*config.output_file))
-    record.contents = contents_of(config);
-  record.summary.backend = runtime.backend();
-  record.summary.device = runtime.device().name;
-  record.summary.events = config.run.events;
-  record.summary.weighted = config.run.weighted;
-  record.summary.geometry = scene.statistics();
-  return record;
+RunResult RunJob::run(const std::function<bool(double)>& progress) {
+  constexpr double wanted_seconds = 0.1;  // between two calls of `progress`
+  const std::unique_ptr<PendingFile> file = open_output(request_.output, inputs_, FileKind::run);
+  RunChunk chunk(*this, 0, file.get(), true);
+  const std::uint64_t all = units();
+  std::uint64_t done = 0, step = progress ? std::max<std::uint64_t>(min_units() / 32, 1) : all;
+  while (done < all) {
+    const Stopwatch watch;
+    const UnitRange range{done, done + std::min(step, all - done)};
+    chunk.add(range);
+    done = range.end;
+    if (watch.seconds() < wanted_seconds / 2) step = std::min(2 * step, all);
+    if (watch.seconds() > wanted_seconds * 2) step = (step + 1) / 2;
+    if (progress && !progress(static_cast<double>(done) / static_cast<double>(all))) break;
+  }
+  if (progress && all == 0) progress(1);
+  RunResult result{std::move(chunk.complete({"run", "", all, {0, done}, {}})), done < all};
+  result.record.summary.totals.detected_by_channel.resize(index_names_.channels.size());
+  if (file && !result.cancelled) file->commit();
+  return result;
 }
 
 Outcome outcome_of(const RunRecord& record, const IndexNames& index_names) {
@@ -141,4 +183,4 @@ Outcome outcome_of(const RunRecord& record, const IndexNames& index_names) {
           record.result_warnings(), summary.failure()};
 }
 
-}  // namespace aktis::cli
+}  // namespace aktis::app

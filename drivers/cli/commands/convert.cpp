@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "core/base/format.hpp"
+#include "drivers/app/output.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/setup.hpp"
 #include "io/converted/converted.hpp"
@@ -17,7 +18,7 @@ struct Figure {
   std::uint64_t value;
 };
 
-/// By its content, since a config never begins with "<".
+/// Goes by the name or else the content: a config never begins with "<".
 bool is_xml(const std::filesystem::path& file) {
   if (file.extension() == ".gdml" || file.stem().extension() == ".gdml") return true;
   char first = 0;
@@ -71,53 +72,37 @@ std::vector<Figure> figures_of(const Detector& detector, std::size_t bytes) {
   return figures;
 }
 
-std::string summary(const std::vector<Figure>& figures, const Warnings& warnings, bool json) {
-  JsonOutput object = JsonOutput::object();
-  std::vector<TextRow> rows;
-  for (auto [key, value] : figures) {
-    object.add(key, value);
-    std::replace(key.begin(), key.end(), '_', ' ');
-    rows.push_back({key, grouped(value)});
-  }
-  object.add("warnings", warnings);
-  return json ? object.text() : text_table("lr", rows);
-}
-
-void save(const std::string& bytes, const std::string& target, const Config& config) {
-  if (is_null_device(target)) return;
-  PendingFile file(target, config.inputs);
-  std::ofstream stream(file.temporary(), std::ios::binary);
-  stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  stream.close();
-  if (!stream) throw std::runtime_error(target + ": the file could not be written");
-  file.commit();
-}
-
 ExitStatus convert(const Arguments& arguments) {
-  const std::optional<std::string> target = arguments.value("output");
-  if (!target) throw InputError("", "convert needs -o FILE");
+  const std::string target = arguments.required("output");
   std::optional<Reservation> reservation;
-  if (!is_null_device(*target)) {
-    reservation.emplace(*target, std::vector<std::filesystem::path>{*arguments.config},
+  if (!is_null_device(target)) {
+    reservation.emplace(target, std::vector<std::filesystem::path>{*arguments.config},
                         FileKind::converted_geometry);
   }
   Warnings warnings;
   const Config config = load(arguments, warnings);
   report_warnings(warnings);
   const std::string bytes = converted_bytes(config.detector);
-  const std::vector<Figure> figures = figures_of(config.detector, bytes.size());
-  save(bytes, *target, config);
-  print(summary(figures, warnings, arguments.has("json")));
+  JsonOutput json = JsonOutput::object();
+  std::vector<TextRow> rows;
+  for (auto [key, value] : figures_of(config.detector, bytes.size())) {
+    json.add(key, value);
+    std::replace(key.begin(), key.end(), '_', ' ');
+    rows.push_back({key, grouped(value)});
+  }
+  if (const auto file = app::open_output(target, config.inputs, {}))
+    app::write_and_commit(*file, bytes);
+  print_result(arguments, json, warnings, text_table("lr", rows));
   return ExitStatus::done;
 }
 
 }  // namespace
 
-std::vector<Command> gdml_commands() {
-  return {{"convert",
-           "save the geometry and optics of a config or a GDML file in Aktis's own form",
-           {{"output,o", "FILE", "the file to write"}},
-           convert}};
+Command convert_command() {
+  return {"convert",
+          "save the geometry and optics of a config or a GDML file in Aktis's own form",
+          {{"output,o", "FILE", "the file to write"}},
+          convert};
 }
 
 }  // namespace aktis::cli

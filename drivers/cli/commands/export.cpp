@@ -1,13 +1,16 @@
 // aktis export
+#include <fmt/format.h>
+
 #include "core/base/format.hpp"
-#include "drivers/cli/map_common.hpp"
+#include "drivers/cli/output_file.hpp"
 #include "io/results/maps/dense_map.hpp"
+#include "io/results/maps/map_file.hpp"
 
 namespace aktis::cli {
 namespace {
 
 ExitStatus export_map(const Arguments& arguments) {
-  required(arguments, "output");
+  arguments.required("output");
   const std::string& name = arguments.operands.at(0);
   const LightMap map = MapReader(name).whole(MapReader::Times::skip);
   const std::uint64_t voxels = map.layout.grid.voxels(), channels = map.layout.channels();
@@ -16,9 +19,10 @@ ExitStatus export_map(const Arguments& arguments) {
   if (output) write_dense_map(*output, map);
   const std::uint64_t bytes = voxels * channels * sizeof(float);
   output.finish(
-      JsonOutput::object({{"voxels", voxels}, {"channels", channels}, {"bytes", bytes}}).text(),
-      counted(voxels, "voxel") + " by " + counted(channels, "channel") + ", " + byte_size(bytes) +
-          "\n");
+      {JsonOutput::object({{"voxels", voxels}, {"channels", channels}, {"bytes", bytes}}).text(),
+       fmt::format("{} by {}, {}\n", counted(voxels, "voxel"), counted(channels, "channel"),
+                   byte_size(bytes)),
+       {}});
   return ExitStatus::done;
 }
 

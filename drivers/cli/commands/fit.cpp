@@ -1,50 +1,21 @@
 // aktis fit
 #include "drivers/app/maps/fit.hpp"
+
 #include <fmt/format.h>
-#include "backends/bvh/device_bvh_builder.hpp"
+
 #include "core/base/format.hpp"
+#include "drivers/app/maps/map.hpp"
 #include "drivers/app/reconstruction/minimize.hpp"
-#include "drivers/cli/console.hpp"
-#include "drivers/cli/map_common.hpp"
-#include "drivers/cli/progress.hpp"
+#include "drivers/cli/live_report.hpp"
+#include "drivers/cli/output_file.hpp"
 #include "io/results/maps/observed_events.hpp"
 
 namespace aktis::cli {
 namespace {
 
+using app::Fits;
+
 constexpr std::size_t fits_shown = 20;
-
-Fits fit_observed(VisibilityField& field, const Arguments& arguments, const Config& config,
-                  const Scene& scene, Warnings& warnings) {
-  const ObservedEvents observed =
-      read_observed(*arguments.value("observed"), field.layout().channels());
-  ProgressBar progress(observed.events.size(), "event");
-  return fit_events(field, observed.events, config, scene, warnings,
-                    [&](std::uint64_t done) { progress.show(done); });
-}
-
-Fits fit_from_map(const Arguments& arguments, Config& config, Warnings& warnings) {
-  const MapReader map(*arguments.value("map"));
-  const Scene scene(std::move(config.detector), {}, warnings);
-  check_fit({map.file().name(), map.header(), Accepted(arguments), config, scene, warnings},
-            map.layout());
-  StoredField field(map.whole(MapReader::Times::read));
-  return fit_observed(field, arguments, config, scene, warnings);
-}
-
-Fits fit_live(const Arguments& arguments, Config& config, Warnings& warnings) {
-  const MapSettings& map = map_of(config, config.detector, *arguments.config, warnings);
-  const Runtime runtime = start_runtime(arguments);
-  const Scene scene = make_map_scene(std::move(config.detector), map.grid, warnings,
-                                     DeviceBvhBuilder(runtime.backend()));
-  Simulation simulation(runtime.backend(), scene, config.run);
-  LiveField field(simulation, map, layout_of(scene, map, config.run.velocity));
-  Fits fits = fit_observed(field, arguments, config, scene, warnings);
-  fits.backend = runtime.backend();
-  fits.simulated_photons = field.totals().photons;
-  fits.failure = review_fates(field.totals(), config.run, warnings);
-  return fits;
-}
 
 void write_fits(hdf5::Writer& file, const Fits& fits) {
   const auto add = [&](const char* name, auto member, const char* units) {
@@ -77,7 +48,8 @@ JsonOutput fits_json(const Fits& fits) {
   return list;
 }
 
-std::string fits_text(const Fits& fits) {
+/// `runtime` is that of a live fit.
+std::string fits_text(const Fits& fits, const std::optional<Runtime>& runtime) {
   std::vector<TextRow> rows{
       {"event", "x", "y", "z", "time", "photons", "log likelihood", "converged"}};
   for (std::size_t i = 0; i < std::min(fits.rows.size(), fits_shown); ++i) {
@@ -89,35 +61,50 @@ std::string fits_text(const Fits& fits) {
                     fit.converged ? "yes" : "no"});
   }
   if (fits.rows.size() > fits_shown) rows.push_back({"..."});
-  const std::string means = fits.backend.empty()
-                                ? "a map"
-                                : counted(fits.simulated_photons, "photon") + " on " + fits.backend;
-  return "Fitted " + counted(fits.rows.size(), "event") + " in " +
-         fmt::format("{:.3f}", fits.seconds) + " s, from " + means + "\n\n" +
-         text_table("rrrrrrrr", rows);
+  const std::string means =
+      runtime
+          ? fmt::format("{} on {}", counted(fits.simulated_photons, "photon"), runtime->backend())
+          : "a map";
+  return fmt::format("Fitted {} in {:.3f} s, from {}\n\n{}", counted(fits.rows.size(), "event"),
+                     fits.seconds, means, text_table("rrrrrrrr", rows));
 }
 
 ExitStatus fit(const Arguments& arguments) {
   require_minimizer();
-  const Stopwatch watch;
+  const app::Stopwatch watch;
   Warnings warnings;
-  required(arguments, "observed");
+  const std::string observed = arguments.required("observed");
   Config config = load_config(arguments, warnings);
   OutputFile output(arguments, config.inputs, FileKind::fit);
-  const Fits fits = arguments.has("map") ? fit_from_map(arguments, config, warnings)
-                                         : fit_live(arguments, config, warnings);
-  warn_of_open_fits(fits, warnings);
-  report_warnings(warnings);
+  std::shared_ptr<app::MemoryMap> map;
+  std::optional<Runtime> runtime;
+  std::vector<Source> light;
+  if (const auto name = arguments.value("map")) {
+    map = app::MemoryMap::load(*name, MapReader::Times::read);
+  } else {
+    light.push_back(grid_bounding_source(app::map_settings(config).grid));
+    runtime.emplace(arguments.value("backend"), device_of(arguments));
+  }
+  app::LoadedDetector detector(std::move(config), runtime ? &*runtime : nullptr, warnings, light);
+  const auto read_events = [&](std::uint32_t channels) {
+    return read_observed(observed, channels).events;
+  };
+  LiveReport live(warnings, "event");
+  const Fits fits = app::fit(
+      detector,
+      {map.get(), app::mismatches_named(arguments.values("accept")), read_events, std::ref(live)},
+      warnings);
+  live.flush();
 
   if (output) write_fits(*output, fits);
   const auto object = JsonOutput::object;
-  output.finish("fit", config,
-                object({{"events", fits.rows.size()},
-                        {"simulated_photons", fits.simulated_photons},
-                        {"seconds", object({{"fit", fits.seconds}, {"total", watch.seconds()}})},
-                        {"warnings", warnings},
-                        {"fits", fits_json(fits)}}),
-                fits_text(fits), fits.failure);
+  JsonOutput json =
+      object({{"events", fits.rows.size()},
+              {"simulated_photons", fits.simulated_photons},
+              {"seconds", object({{"fit", fits.seconds}, {"total", watch.seconds()}})}});
+  json.add_warnings(warnings);
+  json.add("fits", fits_json(fits));
+  output.finish("fit", detector.config(), json, fits_text(fits, runtime), fits.failure);
   return ExitStatus::done;
 }
 

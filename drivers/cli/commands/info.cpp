@@ -1,5 +1,7 @@
 // aktis info
 #include <fmt/format.h>
+
+#include <fmt/format.h>
 #include "core/base/format.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/setup.hpp"
@@ -33,13 +35,13 @@ std::string build_text(const std::vector<BackendInfo>& backends) {
     }
     for (std::size_t i = 0; i < backend.devices.size(); ++i) {
       const Device& device = backend.devices[i];
-      std::string description = "device " + std::to_string(i) + ": " + device.name;
+      std::string description = fmt::format("device {}: {}", i, device.name);
       if (device.memory > 0) description += ", " + byte_size(device.memory);
       rows.push_back({"  " + backend.name, description});
     }
   }
-  return "Aktis " + program_version() + " with Kokkos " + kokkos_version() +
-         "\n\nBackends, fastest first\n" + text_table("ll", rows);
+  return fmt::format("Aktis {} with Kokkos {}\n\nBackends, fastest first\n{}", program_version(),
+                     kokkos_version(), text_table("ll", rows));
 }
 
 JsonOutput geometry_json(const Scene& scene) {
@@ -64,9 +66,9 @@ std::string geometry_text(const Scene& scene) {
                     {"  placed solids", grouped(statistics.placed_solids)},
                     {"  triangles", grouped(statistics.triangles)},
                     {"  placed triangles", grouped(statistics.placed_triangles)},
-                    {"  trees", grouped(statistics.bvhs)},
-                    {"  tree nodes", grouped(statistics.nodes)},
-                    {"  greatest tree depth", grouped(statistics.depth)},
+                    {"  BVHs", grouped(statistics.bvhs)},
+                    {"  BVH nodes", grouped(statistics.nodes)},
+                    {"  greatest BVH depth", grouped(statistics.depth)},
                     {"  mean children of a node", fmt::format("{:.2f}", statistics.fan_out)},
                     {"  nodes and leaves on a random line", fmt::format("{:.2f}", statistics.cost)},
                     {"  device memory", byte_size(statistics.bytes)}});
@@ -74,22 +76,14 @@ std::string geometry_text(const Scene& scene) {
 
 ExitStatus info(const Arguments& arguments) {
   Warnings warnings;
-  std::optional<Scene> scene;
-  if (arguments.config) {
-    Config config = load_config(arguments, warnings);
-    scene.emplace(std::move(config.detector), config.sources, warnings);
-  }
+  std::optional<app::LoadedDetector> detector;
+  if (arguments.config) detector.emplace(load_config(arguments, warnings), nullptr, warnings);
   report_warnings(warnings);
-
   const std::vector<BackendInfo> backends = list_backends();
-  if (arguments.has("json")) {
-    JsonOutput result = build_json(backends);
-    if (scene) result.add("geometry", geometry_json(*scene));
-    result.add("warnings", warnings);
-    print(result.text());
-  } else {
-    print(build_text(backends) + (scene ? geometry_text(*scene) : ""));
-  }
+  JsonOutput json = build_json(backends);
+  if (detector) json.add("geometry", geometry_json(detector->scene()));
+  print_result(arguments, json, warnings,
+               build_text(backends) + (detector ? geometry_text(detector->scene()) : ""));
   return ExitStatus::done;
 }
 

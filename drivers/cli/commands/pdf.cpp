@@ -1,13 +1,12 @@
 // aktis pdf
-#include <numeric>
+#include "drivers/app/maps/pdf.hpp"
 
 #include <fmt/format.h>
-#include "backends/bvh/device_bvh_builder.hpp"
-#include "backends/maps/pdf/pdfs.hpp"
+
 #include "core/base/format.hpp"
-#include "drivers/cli/console.hpp"
-#include "drivers/cli/map_common.hpp"
-#include "drivers/cli/progress.hpp"
+#include "drivers/cli/live_report.hpp"
+#include "drivers/cli/output_file.hpp"
+#include "io/results/maps/map_file.hpp"
 #include "io/results/maps/observed_events.hpp"
 
 namespace aktis::cli {
@@ -15,18 +14,7 @@ namespace {
 
 constexpr std::size_t events_shown = 20;
 
-const PdfSettings& pdf_of(const Config& config, const Arguments& arguments) {
-  if (config.run.weighted) {
-    throw InputError(*arguments.config + ": /run/weighted",
-                     "weighted hits do not fluctuate as real ones do, so they give no PDFs");
-  }
-  if (config.maps->pdf) return *config.maps->pdf;
-  throw InputError(*arguments.config,
-                   R"(it needs a "pdf" such as {"time": {"upper": 100, "bins": 100}, )"
-                   R"("charge": {"upper": 20, "bins": 40}})");
-}
-
-/// As densities, given that the channel has a signal.
+/// Writes probability densities, given that the channel has a signal.
 void write_histograms(hdf5::Writer& file, const std::string& group, const Binning& binning,
                       const std::vector<std::uint64_t>& counts,
                       const std::vector<std::uint64_t>& hits, const std::string& units) {
@@ -55,21 +43,7 @@ void write_pdfs(hdf5::Writer& file, const ChannelPdfs& pdfs) {
   write_histograms(file, "charge", pdfs.settings.charge, pdfs.charge, pdfs.hits, "");
 }
 
-std::uint64_t sum_of(const std::vector<std::uint64_t>& counts) {
-  return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
-}
-
-void warn_of_narrow_bins(const ChannelPdfs& pdfs, Warnings& warnings) {
-  const std::uint64_t signals = sum_of(pdfs.hits);
-  for (const auto& [name, within] :
-       {std::pair("time", sum_of(pdfs.time)), std::pair("charge", sum_of(pdfs.charge))}) {
-    if (signals - within <= signals / 20) continue;
-    warnings.push_back(grouped(signals - within) + " of " + counted(signals, "signal") +
-                       " lie beyond the bins of /pdf/" + name + ".");
-  }
-}
-
-/// Adds them to the file and to the summary, and returns them as text.
+/// Adds each observed event's likelihood to the file and the summary, and returns a table of them.
 std::string add_likelihoods(const ChannelPdfs& pdfs, const ObservedEvents& observed,
                             OutputFile& output, JsonOutput& json) {
   std::vector<std::uint32_t> events;
@@ -93,47 +67,40 @@ std::string add_likelihoods(const ChannelPdfs& pdfs, const ObservedEvents& obser
 }
 
 ExitStatus pdf(const Arguments& arguments) {
-  const Stopwatch watch;
+  const app::Stopwatch watch;
   Warnings warnings;
-  Config config = load_run(arguments, warnings);
-  const PdfSettings& settings = pdf_of(config, arguments);
-  OutputFile output(arguments, config.inputs, FileKind::pdf);
+  Config given = load_run(arguments, warnings);
+  app::pdf_settings(given);
+  OutputFile output(arguments, given.inputs, FileKind::pdf);
   const Runtime runtime = start_runtime(arguments);
-  const Scene scene(std::move(config.detector), config.sources, warnings,
-                    DeviceBvhBuilder(runtime.backend()));
-  const SensorTables sensors = sensors_of(config, scene, warnings);
+  app::LoadedDetector detector(std::move(given), &runtime, warnings);
+  const Config& config = detector.config();
   std::optional<ObservedEvents> observed;
   if (const auto name = arguments.value("observed")) {
-    observed = read_observed(*name, static_cast<std::uint32_t>(sensors.channels()));
+    observed = read_observed(*name, static_cast<std::uint32_t>(detector.scene().channels().size()));
     if (observed->seed == config.run.seed) {
       throw InputError(*name,
                        "it was simulated with this run's seed, so its events would be among those "
                        "of the PDFs; set another /run/seed");
     }
   }
-  Simulation simulation(runtime.backend(), scene, config.sources, config.run, warnings);
-  const auto [pdfs, totals] = [&] {
-    ProgressBar progress(simulation.photons());
-    return accumulate_pdfs(simulation, sensors, settings,
-                           [&](const Batch& batch) { progress.show(batch.first + batch.count); });
-  }();
-  const std::string failure = review_fates(totals, config.run, warnings);
-  warn_of_narrow_bins(pdfs, warnings);
-  report_warnings(warnings);
+  LiveReport live(warnings);
+  const auto [pdfs, totals, signals, failure] = app::make_pdfs(detector, std::ref(live), warnings);
+  live.flush();
 
   if (output) write_pdfs(*output, pdfs);
-  JsonOutput json = JsonOutput::object(
+  const auto object = JsonOutput::object;
+  JsonOutput json = object(
       {{"backend", runtime.backend()},
        {"events", pdfs.events},
        {"photons", totals.photons},
-       {"signals", sum_of(pdfs.hits)},
-       {"seconds",
-        JsonOutput::object({{"transport", totals.transport_seconds}, {"total", watch.seconds()}})},
-       {"digest", hexadecimal(totals.digest)},
-       {"warnings", warnings}});
-  std::string text = counted(sum_of(pdfs.hits), "signal") + " from " +
-                     counted(totals.photons, "photon") + " in " + counted(pdfs.events, "event") +
-                     " on " + runtime.backend() + "\n";
+       {"signals", signals},
+       {"seconds", object({{"transport", totals.transport_seconds}, {"total", watch.seconds()}})},
+       {"digest", hexadecimal(totals.digest)}});
+  json.add_warnings(warnings);
+  std::string text = fmt::format("{} from {} in {} on {}\n", counted(signals, "signal"),
+                                 counted(totals.photons, "photon"), counted(pdfs.events, "event"),
+                                 runtime.backend());
   if (observed) text += add_likelihoods(pdfs, *observed, output, json);
   output.finish("pdf", config, json, text, failure);
   return ExitStatus::done;

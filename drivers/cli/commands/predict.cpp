@@ -1,55 +1,55 @@
 // aktis predict
 #include "drivers/app/maps/predict.hpp"
+
 #include <fmt/format.h>
-#include "backends/bvh/device_bvh_builder.hpp"
+
 #include "core/base/format.hpp"
 #include "drivers/cli/console.hpp"
-#include "drivers/cli/map_common.hpp"
-#include "drivers/cli/progress.hpp"
+#include "drivers/cli/output_file.hpp"
+#include "io/results/maps/sparse_writer.hpp"
 
 namespace aktis::cli {
 namespace {
 
+std::string prediction_text(const app::Prediction& sums, double seconds) {
+  std::vector<TextRow> rows{{"Photons", format_number(sums.photons, 6)},
+                            {"Expected hits", format_number(sums.expected, 6)}};
+  if (sums.sampled) rows.push_back({"Sampled hits", fmt::format("{:.0f}", *sums.sampled)});
+  rows.push_back(
+      {"Seconds", fmt::format("{:.3f} in all: predicting {:.3f}", seconds, sums.seconds)});
+  rows.push_back({"Digest", hexadecimal(sums.digest)});
+  return fmt::format("{} in {} on {}\n\n{}", counted(sums.deposits, "deposit"),
+                     counted(sums.events, "event"), sums.backend, text_table("ll", rows));
+}
+
 ExitStatus predict(const Arguments& arguments) {
-  const Stopwatch watch;
+  const app::Stopwatch watch;
   Warnings warnings;
-  const std::string map_name = required(arguments, "map");
-  Accepted accepted(arguments);
+  const std::string map_name = arguments.required("map");
+  app::PredictRequest request{arguments.has("nearest") ? Lookup::nearest : Lookup::interpolated,
+                              arguments.has("sample"),
+                              app::mismatches_named(arguments.values("accept"))};
   Config config = load_run(arguments, warnings);
-  const MapReader stored(map_name);
-  const LightMap map = stored.whole(MapReader::Times::skip);
+  const auto map = app::MemoryMap::load(map_name, MapReader::Times::skip);
   OutputFile output(arguments, config.inputs, FileKind::prediction);
   const Runtime runtime = start_runtime(arguments);
-  const Scene scene(std::move(config.detector), light_around(config, map.layout.grid), warnings,
-                    DeviceBvhBuilder(runtime.backend()));
-  const MapCompatibility compatibility(map_name, stored.header(), std::move(accepted), config,
-                                       scene, warnings);
-  const bool sampling = arguments.has("sample");
+  const std::vector<Source> light = app::prediction_light(config, *map);
+  app::LoadedDetector detector(std::move(config), &runtime, warnings, light);
+
   std::optional<SparseWriter<float>> expected;
   std::optional<SparseWriter<std::uint64_t>> sampled;
   if (output) expected.emplace(*output, "expected");
-  if (output && sampling) sampled.emplace(*output, "sampled");
-  const Predicted results =
-      predict_events(runtime.backend(), map, compatibility,
-                     {arguments.has("nearest") ? Lookup::nearest : Lookup::interpolated, sampling},
-                     [&](const SparseRows<float>& means, const SparseRows<std::uint64_t>& counts) {
-                       if (expected) expected->append(means);
-                       if (sampled) sampled->append(counts);
-                     });
+  if (output && request.sample) sampled.emplace(*output, "sampled");
+  request.receive = [&](const SparseRows<float>& means, const SparseRows<std::uint64_t>& counts) {
+    if (expected) expected->append(means);
+    if (sampled) sampled->append(counts);
+  };
+  const app::Prediction sums = app::predict(detector, detector.config(), *map, request, warnings);
   if (expected) expected->close();
   if (sampled) sampled->close();
   report_warnings(warnings);
-
-  std::vector<TextRow> rows{{"Photons", format_number(results.photons, 6)},
-                            {"Expected hits", format_number(results.expected, 6)}};
-  if (sampling) rows.push_back({"Sampled hits", fmt::format("{:.0f}", *results.sampled)});
-  rows.push_back({"Seconds", fmt::format("{:.3f}", watch.seconds()) + " in all: predicting " +
-                                 fmt::format("{:.3f}", results.seconds)});
-  rows.push_back({"Digest", hexadecimal(results.digest)});
-  output.finish("predict", config, summary_object(results, watch.seconds(), warnings),
-                counted(results.deposits, "deposit") + " in " +
-                    counted(config.run.events, "event") + " on " + runtime.backend() + "\n\n" +
-                    text_table("ll", rows));
+  output.finish("predict", detector.config(), app::summary_object(sums, watch.seconds(), warnings),
+                prediction_text(sums, watch.seconds()));
   return ExitStatus::done;
 }
 

@@ -1,12 +1,13 @@
 // aktis render
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/base/format.hpp"
-#include "drivers/app/render/picture_renderer.hpp"
+#include "drivers/app/output.hpp"
 #include "drivers/cli/console.hpp"
-#include "drivers/cli/picture_commands.hpp"
-#include "drivers/cli/progress.hpp"
+#include "drivers/cli/picture_options.hpp"
 #include "drivers/cli/setup.hpp"
 #include "io/images/png.hpp"
 
@@ -14,7 +15,7 @@ namespace aktis::cli {
 namespace {
 
 /// The seconds since the last lap.
-double lap(Stopwatch& watch) { return std::exchange(watch, {}).seconds(); }
+double lap(app::Stopwatch& watch) { return std::exchange(watch, {}).seconds(); }
 
 /// FNV-1a, a pixel at a time.
 std::uint64_t digest_of(const Image& image) {
@@ -24,66 +25,60 @@ std::uint64_t digest_of(const Image& image) {
 }
 
 std::string point_text(const Vec3d& p) {
-  return format_number(p.x, 6) + "," + format_number(p.y, 6) + "," + format_number(p.z, 6);
+  return fmt::format("{},{},{}", format_number(p.x, 6), format_number(p.y, 6),
+                     format_number(p.z, 6));
 }
 
-std::uint64_t left_out(const Display& display) {
-  const std::vector<SolidStyle>& solid_styles = display.styling.style_tables.solid_styles;
-  return static_cast<std::uint64_t>(
-      std::count_if(solid_styles.begin(), solid_styles.end(),
-                    [](const SolidStyle& solid_style) { return solid_style.opacity == 0; }));
+std::uint64_t count_hidden(const app::Display& display) {
+  const std::vector<SolidStyle>& styles = display.styling.style_tables.solid_styles;
+  return static_cast<std::uint64_t>(std::count_if(
+      styles.begin(), styles.end(), [](const SolidStyle& style) { return style.opacity == 0; }));
 }
 
 ExitStatus render(const Arguments& arguments) {
   require_png("render");
-  const std::string output = output_of(arguments, "render");
-  const Request request = read_request(arguments);
+  const std::string output = arguments.required("output");
+  const app::RenderRequest request = read_request(arguments);
   std::vector<double> frames(
       std::max<std::uint64_t>(arguments.count("repeat", 100'000).value_or(1), 1));
   const Runtime runtime = start_runtime(arguments);
-  Stopwatch watch;
+  app::Stopwatch watch;
   Warnings warnings;
-  const RenderFiles files(arguments, warnings);
-  std::optional<PendingFile> file;
-  if (!is_null_device(output)) file.emplace(output, files.inputs(), FileKind::png);
-  PictureRenderer renderer(files.input(), runtime.backend(), warnings);
-  const Framing framing = frame(renderer.analysis(), request);
-  const Display& display = renderer.prepare(request);
+  PictureInput input(arguments, runtime, warnings);
+  const auto file = app::open_output(output, input.files(), FileKind::png);
+  app::PictureRenderer& renderer = input.renderer();
+  const app::Framing framing = frame(renderer.analysis(), request);
+  const std::uint64_t hidden = count_hidden(renderer.prepare(request));
   report_warnings(warnings);
   const double setup = lap(watch);
 
   RenderedRows rendered;
   for (double& seconds : frames) {
-    rendered = renderer.expose(request, framing.params);
+    rendered = renderer.draw_rows(request, framing.params);
     seconds = lap(watch);
   }
   std::sort(frames.begin(), frames.end());
   const double median = frames[frames.size() / 2];
   const Image image = renderer.finish(request, framing, rendered);
-  if (file) write_and_commit(*file, encode_png(image, PngCompression::small));
+  if (file) app::write_and_commit(*file, encode_png(image, PngCompression::small));
 
-  if (arguments.has("json")) {
-    const auto object = JsonOutput::object;
-    print(
-        object({{"backend", runtime.backend()},
-                {"device", runtime.device().name},
-                {"width", image.width},
-                {"height", image.height},
-                {"position", framing.position},
-                {"target", framing.target},
-                {"solids_left_out", left_out(display)},
-                {"seconds", object({{"setup", setup}, {"frame", median}, {"finish", lap(watch)}})},
-                {"digest", hexadecimal(digest_of(image))},
-                {"warnings", warnings}})
-            .text());
-    return ExitStatus::done;
-  }
-  print(printable(output) + ": " + std::to_string(image.width) + " x " +
-        std::to_string(image.height) + ", drawn in " + format_number(median, 3) + " s on " +
-        runtime.backend() + ", from --position " + point_text(framing.position) + " --target " +
-        point_text(framing.target) +
-        (left_out(display) > 0 ? "; " + counted(left_out(display), "solid") + " left out" : "") +
-        "\n");
+  const auto object = JsonOutput::object;
+  print_result(
+      arguments,
+      object({{"backend", runtime.backend()},
+              {"device", runtime.device().name},
+              {"width", image.width},
+              {"height", image.height},
+              {"position", framing.position},
+              {"target", framing.target},
+              {"solids_left_out", hidden},
+              {"seconds", object({{"setup", setup}, {"frame", median}, {"finish", lap(watch)}})},
+              {"digest", hexadecimal(digest_of(image))}}),
+      warnings,
+      fmt::format("{}: {} x {}, drawn in {} s on {}, from --position {} --target {}{}\n",
+                  printable(output), image.width, image.height, format_number(median, 3),
+                  runtime.backend(), point_text(framing.position), point_text(framing.target),
+                  hidden > 0 ? fmt::format("; {} left out", counted(hidden, "solid")) : ""));
   return ExitStatus::done;
 }
 

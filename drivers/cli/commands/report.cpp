@@ -2,21 +2,21 @@
 #include "io/images/report/report.hpp"
 
 #include "core/base/format.hpp"
+#include "drivers/app/output.hpp"
+#include "drivers/cli/command.hpp"
 #include "drivers/cli/console.hpp"
-#include "drivers/cli/picture_commands.hpp"
 #include "io/results/json.hpp"
 
 namespace aktis::cli {
 namespace {
 
 ExitStatus write_report(const Arguments& arguments) {
-  const std::string output = output_of(arguments, "report");
+  const std::string output = arguments.required("output");
   const std::filesystem::path input = arguments.operands.front();
   const RunReader run(input);
-  std::optional<PendingFile> file;
-  if (!is_null_device(output)) file.emplace(output, std::vector{input}, FileKind::html);
+  const auto file = app::open_output(output, {input}, FileKind::html);
   const std::string page = report_page(run, input.filename().string());
-  if (file) write_and_commit(*file, page);
+  if (file) app::write_and_commit(*file, page);
   print(arguments.has("json")
             ? JsonOutput::object({{"file", output}, {"bytes", page.size()}}).text()
             : printable(output) + ": " + byte_size(page.size()) + "\n");

@@ -1,9 +1,10 @@
 // aktis steps
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/base/format.hpp"
 #include "drivers/cli/console.hpp"
-#include "drivers/cli/geant4_commands.hpp"
 #include "drivers/cli/setup.hpp"
 #include "drivers/geant4/gun.hpp"
 #include "io/results/json.hpp"
@@ -13,7 +14,7 @@
 namespace aktis::cli {
 namespace {
 
-/// Those of all guns, in order within each event.
+/// The steps of all guns, sorted by event, and within an event by gun.
 Steps fired_steps(Config& config, const std::string& file, Warnings& warnings) {
   std::vector<std::size_t> guns;
   for (std::size_t i = 0; i < config.sources.size(); ++i) {
@@ -21,7 +22,8 @@ Steps fired_steps(Config& config, const std::string& file, Warnings& warnings) {
   }
   if (guns.empty()) throw InputError(file + ": /sources", R"(none has the type "particle")");
   if (guns.size() < config.sources.size()) {
-    warnings.push_back(file + ": /sources: only the particle guns are saved.");
+    warnings.push_back(
+        {"only-guns-saved", file + ": /sources", "only the particle guns are saved."});
   }
   geant4::fire_guns(config, warnings);
   auto rows = std::make_shared<std::vector<ParticleStep>>();
@@ -35,27 +37,29 @@ Steps fired_steps(Config& config, const std::string& file, Warnings& warnings) {
   return {rows, config.run.events};
 }
 
-}  // namespace
-
 ExitStatus save_steps(const Arguments& arguments) {
-  const std::optional<std::string> target = arguments.value("output");
-  if (!target) throw InputError("", "steps needs -o FILE");
+  const std::string target = arguments.required("output");
   Warnings warnings;
   Config config = load_config(arguments, warnings);
-  const Reservation reservation(*target, config.inputs, FileKind::steps);
+  const Reservation reservation(target, config.inputs, FileKind::steps);
   const Steps steps = fired_steps(config, *arguments.config, warnings);
   report_warnings(warnings);
-  write_steps(*target, steps, config.detector.materials);
+  write_steps(target, steps, config.detector.materials);
   const std::uint64_t count = steps.rows->size();
-  if (arguments.has("json")) {
-    print(JsonOutput::object(
-              {{"events", config.run.events}, {"steps", count}, {"warnings", warnings}})
-              .text());
-  } else {
-    print("Wrote " + counted(count, "step") + " of " + counted(config.run.events, "event") +
-          " to " + printable(*target) + "\n");
-  }
+  print_result(arguments, JsonOutput::object({{"events", config.run.events}, {"steps", count}}),
+               warnings,
+               fmt::format("Wrote {} of {} to {}\n", counted(count, "step"),
+                           counted(config.run.events, "event"), printable(target)));
   return ExitStatus::done;
+}
+
+}  // namespace
+
+Command steps_command() {
+  return {"steps",
+          "fire a config's particle guns, and save their steps for a build without Geant4",
+          {{"output,o", "FILE", "the HDF5 file to write, or a table if it ends in .csv"}},
+          save_steps};
 }
 
 }  // namespace aktis::cli

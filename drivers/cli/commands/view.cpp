@@ -1,10 +1,12 @@
 // aktis view
+#include <fmt/format.h>
+
 #include <map>
 
 #include "core/base/format.hpp"
-#include "drivers/app/render/picture_renderer.hpp"
 #include "drivers/cli/console.hpp"
-#include "drivers/cli/picture_commands.hpp"
+#include "drivers/cli/live_report.hpp"
+#include "drivers/cli/picture_options.hpp"
 #include "drivers/cli/setup.hpp"
 #include "drivers/cli/viewer/server.hpp"
 #include "io/images/png.hpp"
@@ -27,24 +29,24 @@ const auto object = JsonOutput::object;
 Reply json_reply(const JsonOutput& value) { return {"application/json", value.text()}; }
 
 JsonOutput scale_json(const ColourScale& scale) {
-  constexpr int segments = 20;
+  constexpr int stops = 20;
   JsonOutput colours = JsonOutput::array(), ticks = JsonOutput::array();
-  for (int i = 0; i <= segments; ++i)
-    colours.push(css_colour(scale.paint_at(static_cast<float>(i) / segments)));
+  for (int i = 0; i <= stops; ++i)
+    colours.push(css_colour(scale.paint_at(static_cast<float>(i) / stops)));
   for (const double tick : scale.ticks()) {
     ticks.push(object({{"text", format_number(tick, 7)}, {"place", double{scale.place(tick)}}}));
   }
   return object({{"title", scale.title}, {"colours", colours}, {"ticks", ticks}});
 }
 
-JsonOutput key_json(const Display& display) {
+JsonOutput legend_json(const app::Display& display) {
   JsonOutput swatches = JsonOutput::array(), scales = JsonOutput::array(),
              marks = JsonOutput::array();
   for (const Swatch& swatch : display.styling.swatches) {
     swatches.push(object({{"name", swatch.name}, {"colour", css_colour(swatch.paint)}}));
   }
   for (const ColourScale& scale : display.scales) scales.push(scale_json(scale));
-  for (const Mark& mark : display.marks) {
+  for (const app::Mark& mark : display.marks) {
     marks.push(object({{"position", mark.position}, {"text", mark.text}}));
   }
   return object({{"colour", name_of(display.colouring)},
@@ -60,11 +62,11 @@ class Viewer {
   Viewer(const Arguments& arguments, const Runtime& runtime)
       : arguments_(arguments),
         request_(read_request(arguments)),
-        files_(arguments, warnings_),
-        renderer_(files_.input(), runtime.backend(), warnings_) {
+        input_(arguments, runtime, warnings_),
+        renderer_(input_.renderer()) {
     frame(renderer_.analysis(), request_);
     renderer_.prepare(request_);
-    report_new_warnings();
+    live_.flush();
   }
 
   Reply respond(const std::string& name, const Query& query) {
@@ -77,13 +79,14 @@ class Viewer {
 
     Arguments asked;
     asked.options = query;
-    const Request request = read_request(asked);
-    Framing framing = frame(renderer_.analysis(), request);
-    const Display& display = renderer_.prepare(request);
-    report_new_warnings();
-    if (name == "key") return json_reply(key_json(display));
+    const app::RenderRequest request = read_request(asked);
+    app::Framing framing = frame(renderer_.analysis(), request);
+    const app::Display& display = renderer_.prepare(request);
+    live_.flush();
+    if (name == "key") return json_reply(legend_json(display));
     if (name == "pick") {
-      const std::vector<double> at = read_numbers("at", asked.value("at").value_or(""), 2, "X,Y");
+      const std::vector<double> at =
+          app::parse_numbers("at", asked.value("at").value_or(""), 2, "X,Y");
       return json_reply(
           renderer_.pick(framing.params, static_cast<float>(at[0]), static_cast<float>(at[1])));
     }
@@ -92,7 +95,7 @@ class Viewer {
     params.rows = request.height - params.first_row;
     params.rows =
         std::max<std::uint32_t>(asked.count("rows", params.rows).value_or(params.rows), 1);
-    const Image image = renderer_.finish(request, framing, renderer_.expose(request, params));
+    const Image image = renderer_.finish(request, framing, renderer_.draw_rows(request, params));
     return {"image/png",
             encode_png(image, asked.has("rows") ? PngCompression::quick : PngCompression::small)};
   }
@@ -100,10 +103,6 @@ class Viewer {
   const Warnings& warnings() const { return warnings_; }
 
  private:
-  void report_new_warnings() {
-    report_warnings(warnings_, std::exchange(reported_, warnings_.size()));
-  }
-
   JsonOutput solids_json() const {
     std::map<std::string, std::uint64_t> counts;
     for (const PlacedSolid& placed : renderer_.analysis().scene.expansion.solids)
@@ -114,18 +113,9 @@ class Viewer {
     return solids;
   }
 
-  /// The command that draws what the page shows, once the page has added its options.
-  std::string render_line() const {
-    std::string line = "aktis render " + shell_quoted(*arguments_.config);
-    for (const std::string& run : arguments_.operands) line += " " + shell_quoted(run);
-    for (const std::string& change : arguments_.values("set"))
-      line += " --set " + shell_quoted(change);
-    return line;
-  }
-
   JsonOutput scene_json() const {
-    const SceneAnalysis& analysis = renderer_.analysis();
-    const Framing framing = frame(analysis, request_);
+    const app::SceneAnalysis& analysis = renderer_.analysis();
+    const app::Framing framing = frame(analysis, request_);
     JsonOutput options = object({});
     for (const Option& option : picture_options()) {
       if (!arguments_.has(option.name)) continue;
@@ -133,30 +123,30 @@ class Viewer {
                                                     : arguments_.values(option.name));
     }
     const auto holds = [&](const char* path) {
-      return renderer_.run() && renderer_.run()->file().has(path);
+      return input_.run() != nullptr && input_.run()->has(path);
     };
     return object({{"name", *arguments_.config},
-                   {"command", render_line()},
+                   {"command", "aktis render " + config_words(arguments_)},
                    {"options", options},
                    {"position", framing.position},
                    {"target", framing.target},
                    {"up", request_.camera.up},
                    {"fov", request_.camera.fov},
-                   {"front_cut", framing.cutting == Request::Cutting::front},
+                   {"front_cut", framing.cutting == app::RenderRequest::Cutting::front},
                    {"lower", analysis.focus.lower},
                    {"upper", analysis.focus.upper},
-                   {"events", renderer_.events()},
+                   {"events", input_.run() != nullptr ? input_.run()->events : 0},
                    {"has_tracks", holds("tracks/indptr")},
                    {"has_photons", holds("photons/event")},
                    {"solids", solids_json()}});
   }
 
   const Arguments& arguments_;
-  Request request_;
+  app::RenderRequest request_;
   Warnings warnings_;
-  std::size_t reported_ = 0;
-  RenderFiles files_;
-  PictureRenderer renderer_;
+  LiveReport live_{warnings_};
+  PictureInput input_;
+  app::PictureRenderer& renderer_;
 };
 
 ExitStatus view(const Arguments& arguments) {
@@ -166,14 +156,12 @@ ExitStatus view(const Arguments& arguments) {
   const Runtime runtime = start_runtime(arguments);
   Viewer viewer(arguments, runtime);
   const auto announce = [&](const std::string& address, int bound) {
-    const std::string number = std::to_string(bound);
-    print(arguments.has("json")
-              ? object({{"address", address},
-                        {"port", static_cast<unsigned>(bound)},
-                        {"warnings", viewer.warnings()}})
-                    .text()
-              : "Open " + address + "\nFrom another machine, first run: ssh -N -L " + number +
-                    ":127.0.0.1:" + number + " THIS_HOST\nCtrl-C ends the viewer.\n");
+    print_result(
+        arguments, object({{"address", address}, {"port", static_cast<unsigned>(bound)}}),
+        viewer.warnings(),
+        fmt::format("Open {0}\nFrom another machine, first run: ssh -N -L {1}:127.0.0.1:{1} "
+                    "THIS_HOST\nCtrl-C ends the viewer.\n",
+                    address, bound));
   };
   serve(port, announce,
         [&](const std::string& name, const Query& query) { return viewer.respond(name, query); });

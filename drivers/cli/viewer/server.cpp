@@ -1,5 +1,6 @@
 #include "drivers/cli/viewer/server.hpp"
 
+#include <fmt/format.h>
 #include <httplib.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/format.hpp"
+#include "drivers/cli/advice.hpp"
 
 namespace aktis::cli {
 namespace {
@@ -25,7 +27,7 @@ std::string random_token() {
   return hexadecimal(words[0]) + hexadecimal(words[1]);
 }
 
-/// The time that it takes does not tell how much of `secret` was right.
+/// Compares in constant time, so that a client cannot tell how much of `secret` it had right.
 bool starts_with_secret(const std::string& text, const std::string& secret) {
   if (text.size() < secret.size()) return false;
   int difference = 0;
@@ -80,7 +82,7 @@ Reply answer(const httplib::Request& request, const std::string& root, TaskQueue
   try {
     return queue.wait_for([&] { return respond(request.path.substr(root.size()), query); });
   } catch (const InputError& error) {
-    return {plain_text, printable(error.what()), 400};
+    return {plain_text, printable(with_advice(error)), 400};
   } catch (const std::exception& error) {
     return {plain_text, printable(error.what()), 500};
   }
@@ -97,8 +99,9 @@ int listen_on(httplib::Server& server, std::uint16_t port) {
                     : server.bind_to_port(loopback, port) ? port
                                                           : -1;
   if (bound > 0) return bound;
-  throw InputError("--port", "cannot listen on port " + std::to_string(port) +
-                                 "; leave the option out to take a free one");
+  throw ArgumentError(
+      "port",
+      fmt::format("cannot listen on port {}; leave the option out to take a free one", port));
 }
 
 }  // namespace
@@ -122,7 +125,7 @@ void serve(std::uint16_t port, const std::function<void(const std::string&, int)
     return httplib::Server::HandlerResponse::Handled;
   });
   const int bound = listen_on(server, port);
-  announce("http://" + std::string(loopback) + ":" + std::to_string(bound) + root, bound);
+  announce(fmt::format("http://{}:{}{}", loopback, bound, root), bound);
   std::thread listener([&] {
     server.listen_after_bind();
     queue.close();

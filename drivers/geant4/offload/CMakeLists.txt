@@ -13,7 +13,7 @@ aktis_glob(sources *.cpp)
 target_sources(aktis_offload PRIVATE ${sources})
 target_include_directories(aktis_offload PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_link_libraries(aktis_offload PUBLIC aktis_geant4 Threads::Threads
-                      PRIVATE aktis_backends aktis_io)
+                      PRIVATE aktis_app)
 
 if(NOT CMAKE_POSITION_INDEPENDENT_CODE OR NOT AKTIS_KOKKOS_IS_PIC)
   return()

@@ -1,8 +1,10 @@
 #include "drivers/geant4/offload/archive.hpp"
 
-#include <algorithm>
-#include <fstream>
+#include <fmt/format.h>
 
+#include <algorithm>
+
+#include "drivers/app/output.hpp"
 #include "io/converted/converted.hpp"
 #include "io/hdf5/writer.hpp"
 #include "io/results/json.hpp"
@@ -15,11 +17,32 @@ namespace {
 
 void write_bytes(const std::filesystem::path& path, const std::string& bytes) {
   PendingFile file(path, {});
-  std::ofstream stream(file.temporary(), std::ios::binary);
-  stream << bytes;
-  stream.close();
-  if (!stream) throw std::runtime_error(file.name() + ": the file could not be written");
-  file.commit();
+  app::write_and_commit(file, bytes);
+}
+
+JsonOutput distribution_json(const Distribution& distribution) {
+  if (distribution.points.empty()) {
+    return JsonOutput::object({{"mean", distribution.mean}, {"stddev", distribution.stddev}});
+  }
+  return JsonOutput::object({{"points", distribution.points}, {"density", distribution.density}});
+}
+
+/// With its tables written out, so that it needs no other file.
+JsonOutput readout_json(const Readout& readout) {
+  JsonOutput sensors = JsonOutput::object();
+  for (const Sensor& sensor : readout.sensors) {
+    JsonOutput keys = JsonOutput::object({{"efficiency", sensor.efficiency},
+                                          {"transit_time", distribution_json(sensor.transit_time)},
+                                          {"charge", distribution_json(sensor.charge)},
+                                          {"dark_rate", sensor.dark_rate}});
+    if (sensor.threshold) keys.add("threshold", *sensor.threshold);
+    sensors.add(sensor.solid, keys);
+  }
+  JsonOutput json = JsonOutput::object({{"sensors", sensors}});
+  if (readout.dark_end > readout.dark_start) {
+    json.add("dark_window", std::vector{readout.dark_start, readout.dark_end});
+  }
+  return json;
 }
 
 void write_photons(const std::filesystem::path& path, const PhotonColumns& columns) {
@@ -45,17 +68,14 @@ void write_photons(const std::filesystem::path& path, const PhotonColumns& colum
 
 }  // namespace
 
-Archive::Archive(const std::filesystem::path& folder, std::uint64_t run,
-                 std::shared_ptr<const Scene> scene, const RunSettings& settings)
-    : folder_(folder),
-      name_("run" + std::to_string(run)),
-      scene_(std::move(scene)),
-      settings_(settings) {
+Archive::Archive(const std::filesystem::path& folder, std::uint64_t run, const Detector& detector,
+                 Config config)
+    : folder_(folder), name_(fmt::format("run{}", run)), config_(std::move(config)) {
   std::error_code told_by_the_write;
   std::filesystem::create_directories(folder, told_by_the_write);
   reservation_.emplace(folder_ / (name_ + ".aktis"), std::vector<std::filesystem::path>{},
                        FileKind::converted_geometry);
-  write_bytes(folder_ / (name_ + ".aktis"), converted_bytes(scene_->detector()));
+  write_bytes(folder_ / (name_ + ".aktis"), converted_bytes(detector));
 }
 
 void Archive::add(const EventLight& light) {
@@ -74,26 +94,29 @@ void Archive::write() {
   for (const Source& source : sources_of(sorted)) {
     const auto* steps = std::get_if<Steps>(&source.kind);
     const std::string type = steps != nullptr ? "steps" : "photons";
-    const std::string file = name_ + "_" + type + ".h5";
+    const std::string file = fmt::format("{}_{}.h5", name_, type);
     if (steps != nullptr) {
-      write_steps(folder_ / file, *steps, scene_->detector().materials);
+      write_steps(folder_ / file, *steps, config_.detector.materials);
     } else {
       write_photons(folder_ / file, *std::get<PhotonList>(source.kind).columns);
     }
     sources.push(JsonOutput::object({{"type", type}, {"file", file}}));
   }
+  const RunSettings& settings = config_.run;
   const JsonOutput run =
       JsonOutput::object({{"events", std::uint64_t{sorted.back()->event} + 1},
-                          {"seed", settings_.seed},
-                          {"max_steps", settings_.max_steps},
-                          {"max_lost_fraction", settings_.max_lost_fraction},
-                          {"velocity", settings_.velocity == Velocity::group ? "group" : "phase"},
-                          {"weighted", settings_.weighted}});
-  const JsonOutput config =
+                          {"seed", settings.seed},
+                          {"max_steps", settings.max_steps},
+                          {"max_lost_fraction", settings.max_lost_fraction},
+                          {"velocity", settings.velocity == Velocity::group ? "group" : "phase"},
+                          {"weighted", settings.weighted}});
+  JsonOutput config =
       JsonOutput::object({{"format", 1U},
                           {"geometry", JsonOutput::object({{"converted", name_ + ".aktis"}})},
                           {"sources", sources},
                           {"run", run}});
+  if (config_.readout) config.add("readout", readout_json(*config_.readout));
+  if (config_.channel_ids) config.add("channel_ids", config_.channel_ids->ids);
   write_bytes(folder_ / (name_ + ".json"), config.text());
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "drivers/geant4/offload/event_light.hpp"
-#include "geometry/scene/scene.hpp"
+#include "io/config/config.hpp"
 #include "io/safe_write/pending_file.hpp"
 
 namespace aktis::offload {
@@ -15,20 +15,20 @@ namespace aktis::offload {
 /// It holds the light in memory until the run ends, since events come out of order.
 class Archive {
  public:
-  /// Makes the folder and saves the detector. Throws InputError if it cannot.
-  Archive(const std::filesystem::path& folder, std::uint64_t run,
-          std::shared_ptr<const Scene> scene, const RunSettings& settings);
+  /// Makes the folder and saves the detector. Throws InputError if it cannot. `config` has the
+  /// run's seed, and the detector's materials.
+  Archive(const std::filesystem::path& folder, std::uint64_t run, const Detector& detector,
+          Config config);
 
-  /// From any thread.
+  /// Any thread may call it.
   void add(const EventLight& light);
   void write();
 
  private:
   std::filesystem::path folder_;
   std::string name_;
-  std::shared_ptr<const Scene> scene_;
-  RunSettings settings_;
-  std::optional<Reservation> reservation_;  ///< of the first file, for all
+  Config config_;
+  std::optional<Reservation> reservation_;  ///< of the detector's file, on behalf of all files
   std::mutex mutex_;
   std::vector<EventLight> events_;
 };

@@ -1,30 +1,14 @@
-// Gathers the light of events from any threads, and follows it in batches on a thread of its own.
+// Gathers the light of events from any threads, and runs it in batches on a thread of its own.
 #pragma once
 
 #include <condition_variable>
 #include <future>
-#include <memory>
 #include <mutex>
-#include <optional>
-#include <string>
 #include <thread>
-#include <vector>
 
-#include "core/model/results.hpp"
-#include "drivers/geant4/offload/event_light.hpp"
-#include "geometry/scene/scene.hpp"
+#include "drivers/geant4/offload/event_runner.hpp"
 
 namespace aktis::offload {
-
-struct ChannelHit {
-  double time = 0;
-  Vec3f position, direction;
-  float wavelength = 0, weight = 1;
-  std::uint32_t channel = 0, flags = 0;
-  std::int32_t track = 0;
-};
-
-using EventHits = std::vector<ChannelHit>;
 
 /// Kokkos wants all calls on one thread, which also lets Geant4 go on while the device works.
 class Batcher {
@@ -34,46 +18,34 @@ class Batcher {
   Batcher& operator=(const Batcher&) = delete;
   ~Batcher();
 
-  /// Call it while no event waits. Throws what starting the backend or the simulation throws.
-  void start_run(std::shared_ptr<const Scene> scene, const RunSettings& settings);
+  /// Between runs: forgets the events that are still waiting, and has the batcher's thread call
+  /// `task`. Returns once it has, and throws what it threw.
+  void call(std::function<void(EventRunner&)> task);
+  /// A batch starts once this many photons are waiting.
+  void set_batch(std::uint64_t photons);
+
   /// Waits while a full batch is waiting already. Events of one run have different numbers.
-  std::future<EventHits> add(EventLight light);
+  std::future<SharedRows> add(EventLight light);
   /// Starts on the waiting events, however few.
   void hurry();
-  /// Forgets the events that have not been started on.
-  void drop_waiting();
-
-  struct RunEnd {
-    Warnings warnings;
-    std::string failure;  ///< if too much light was lost
-  };
-  RunEnd end_run();
 
  private:
-  struct Setup {
-    std::shared_ptr<const Scene> scene;
-    RunSettings settings;
-    std::promise<void> done;
-  };
   struct Waiting {
     EventLight light;
-    std::promise<EventHits> hits;
+    std::promise<SharedRows> rows;
   };
-  class Device;
 
   bool is_full() const;
-  void serve(const std::optional<std::string>& backend, std::optional<int> index);
-  void follow(Device& device, std::vector<Waiting> events);
+  std::vector<Waiting> take_waiting();
+  void serve(const std::optional<std::string>& backend, std::optional<int> device);
+  static void run(EventRunner& runner, std::vector<Waiting> events);
 
   std::mutex mutex_;  ///< for all below
   std::condition_variable changed_;
-  std::optional<Setup> setup_;
+  std::packaged_task<void(EventRunner&)> task_;
   std::vector<Waiting> waiting_;
-  std::uint64_t load_ = 0, full_load_ = 1;
+  std::uint64_t waiting_photons_ = 0, batch_ = 1;
   bool hurried_ = false, ending_ = false;
-  Warnings warnings_;
-  RunSettings settings_;
-  Totals totals_;  ///< of the run
   std::thread thread_;
 };
 

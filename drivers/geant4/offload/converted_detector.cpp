@@ -1,11 +1,14 @@
 #include "drivers/geant4/offload/converted_detector.hpp"
 
+#include <fmt/format.h>
+
 #include <G4Material.hh>
 #include <G4Navigator.hh>
 #include <G4OpticalParameters.hh>
 #include <G4TransportationManager.hh>
 #include <algorithm>
 
+#include "core/base/format.hpp"
 #include "drivers/geant4/import_volumes.hpp"
 #include "io/config/config.hpp"
 #include "io/config/json/node.hpp"
@@ -16,13 +19,13 @@ namespace {
 
 const std::string application = "the application's geometry";
 
-/// The config's text, with the defaults that suit an application.
+/// The config's text, with an empty "geometry" if it has none. Refuses what the application
+/// decides.
 std::string completed(const std::optional<std::string>& file) {
   config::Document document(file.value_or(application),
                             file ? read_text(*file, limits::config_bytes) : "{}");
   const config::Node root(document);
   root.forbid("sources", "the light comes from the application");
-  for (const char* key : {"output", "readout"}) root.forbid(key, "the hits go to the application");
   const config::Node geometry = root.at("geometry", "{}");
   for (const char* key : {"gdml", "converted", "items"}) {
     geometry.forbid(key, "the geometry is the application's");
@@ -56,8 +59,11 @@ void refuse_switches(const G4OpticalParameters& parameters, const Conversion& co
   for (const G4Material* material : conversion.materials) {
     const G4MaterialPropertiesTable* table = material->GetMaterialPropertiesTable();
     if (table == nullptr || table->GetProperty(ignored) == nullptr) continue;
-    throw InputError(application, "the material \"" + material->GetName() + "\" has " + ignored +
-                                      ", whose process alone is switched off; remove the property");
+    throw InputError(
+        application,
+        fmt::format(
+            "the material {} has {}, whose process alone is switched off; remove the property",
+            quote(material->GetName()), ignored));
   }
 }
 
@@ -78,31 +84,39 @@ Import import_world(const ImportRequest& request, Conversion& conversion, Warnin
 
 }  // namespace
 
-ConvertedDetector convert_detector(const std::optional<std::string>& file, Warnings& warnings) {
+ConvertedDetector convert_detector(const std::optional<std::string>& file, Batcher& batcher,
+                                   Warnings& warnings) {
   Conversion conversion;
   Config config = parse_config(completed(file), file.value_or(application), {}, warnings,
                                OpenSolids::refuse, [&](const ImportRequest& request, Warnings& to) {
                                  return import_world(request, conversion, to);
                                });
-  ConvertedDetector live;
-  live.settings = config.run;
-  live.scene = std::make_shared<Scene>(std::move(config.detector), config.sources, warnings);
-  for (std::uint32_t i = 0; i < conversion.materials.size(); ++i) {
-    live.media.emplace(conversion.materials[i], i);
+  if (config.keep.states) {
+    throw InputError(app::config_name(config) + ": /output/save",
+                     R"(an application's run cannot save "photons" or "tracks")");
   }
-  for (const Channel& channel : live.scene->channels()) {
-    std::vector<Offload::Level>& levels = live.levels.emplace_back();
-    for (const PathStep& step : live.scene->path(channel.solid)) {
+  ConvertedDetector converted;
+  batcher.call([&](EventRunner& runner) {
+    const app::LoadedDetector& loaded = runner.load(std::move(config), warnings);
+    converted.config = loaded.config();
+    converted.scene = &loaded.scene();
+  });
+  for (std::uint32_t i = 0; i < conversion.materials.size(); ++i) {
+    converted.media.emplace(conversion.materials[i], i);
+  }
+  for (const Channel& channel : converted.scene->channels()) {
+    std::vector<Offload::Level>& levels = converted.levels.emplace_back();
+    for (const PathStep& step : converted.scene->path(channel.solid)) {
       levels.push_back({conversion.physical[step.physical], step.number});
     }
     std::reverse(levels.begin(), levels.end());
   }
-  if (live.levels.empty()) {
-    warnings.emplace_back(
-        "No surface has an EFFICIENCY, so there will be no hits. A config can mark volumes as "
-        "\"sensors\".");
+  if (converted.levels.empty()) {
+    warnings.push_back({"no-channels", "",
+                        "No surface has an EFFICIENCY, so there will be no hits. A config can mark "
+                        "volumes as \"sensors\"."});
   }
-  return live;
+  return converted;
 }
 
 }  // namespace aktis::offload

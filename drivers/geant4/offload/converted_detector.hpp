@@ -1,28 +1,29 @@
-// The detector of the running application, converted.
+// The detector of the running Geant4 application, converted for Aktis.
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "aktis/offload.hpp"
-#include "geometry/scene/scene.hpp"
+#include "drivers/geant4/offload/batcher.hpp"
 
 class G4Material;
 
 namespace aktis::offload {
 
+/// What Geant4's threads need to know of it.
 struct ConvertedDetector {
-  std::shared_ptr<const Scene> scene;
-  RunSettings settings;
+  Config config;                 ///< of the detector, it has only the materials and the surfaces
+  const Scene* scene = nullptr;  ///< the batcher's
   std::map<const G4Material*, std::uint32_t> media;
   std::vector<std::vector<Offload::Level>> levels;  ///< by channel
 };
 
-/// Call it on the master thread, between events. It follows G4OpticalParameters, and then the
-/// config `file`. Throws InputError.
-ConvertedDetector convert_detector(const std::optional<std::string>& file, Warnings& warnings);
+/// Converts Geant4's volumes, and has `batcher` load them. Call it on the master thread, between
+/// runs. It follows G4OpticalParameters, and then the config `file`. Throws InputError.
+ConvertedDetector convert_detector(const std::optional<std::string>& file, Batcher& batcher,
+                                   Warnings& warnings);
 
 }  // namespace aktis::offload

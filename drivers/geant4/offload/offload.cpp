@@ -1,5 +1,7 @@
 #include "aktis/offload.hpp"
 
+#include <fmt/format.h>
+
 #include <G4Event.hh>
 #include <G4EventManager.hh>
 #include <G4RunManager.hh>
@@ -12,6 +14,7 @@
 #include <random>
 #include <utility>
 
+#include "core/base/format.hpp"
 #include "drivers/geant4/offload/archive.hpp"
 #include "drivers/geant4/offload/batcher.hpp"
 #include "drivers/geant4/offload/converted_detector.hpp"
@@ -21,25 +24,26 @@
 namespace aktis {
 namespace {
 
-using offload::EventHits;
 using offload::EventLight;
+using offload::SharedRows;
 
 /// What belongs to one of Geant4's threads.
 struct ThreadState {
   struct Submitted {
-    std::future<EventHits> hits;
-    Offload::Receiver receive;
+    std::future<SharedRows> rows;
+    Offload::ResultReceiver receive;
   };
 
-  std::uint64_t run = 0;  ///< to which all else belongs
+  std::uint64_t run = 0;  ///< the number of the run that the other members are of
   std::optional<EventLight> light;
-  std::optional<std::uint32_t> handed_over;  ///< the last event that was
+  std::optional<std::uint32_t> handed_over;  ///< the last event whose light was handed over
   std::deque<Submitted> submitted;
 };
 
 void warn(const Warnings& warnings) {
-  for (const std::string& warning : warnings) {
-    G4Exception("aktis::Offload", "Aktis002", JustWarning, warning.c_str());
+  for (const Diagnostic& warning : warnings) {
+    const std::string text = fmt::format("{} [{}]", warning.text(), warning.code);
+    G4Exception("aktis::Offload", "Aktis002", JustWarning, text.c_str());
   }
 }
 
@@ -103,34 +107,43 @@ class Offload::State : public offload::LightSink {
     if (!batcher_) throw std::logic_error("the Offload must outlive the last run");
     ++run_;
     Warnings warnings;
-    if (!detector_.scene || !options_.same_detector) {
-      detector_ = offload::convert_detector(options_.config, warnings);
+    if (detector_.scene == nullptr || !options_.same_detector) {
+      detector_.scene = nullptr;
+      detector_ = offload::convert_detector(options_.config, *batcher_, warnings);
     }
-    RunSettings settings = detector_.settings;
-    settings.seed = seed_of_run(settings.seed);
-    batcher_->start_run(detector_.scene, settings);
-    if (options_.save_to) archive_.emplace(*options_.save_to, run_ - 1, detector_.scene, settings);
+    Config config = detector_.config;
+    config.run.seed = seed_of_run(config.run.seed);
+    batcher_->call([&](offload::EventRunner& runner) {
+      batcher_->set_batch(runner.start_run(run_ - 1, config.run.seed));
+    });
+    if (options_.save_to)
+      archive_.emplace(*options_.save_to, run_ - 1, detector_.scene->detector(), config);
     warn(warnings);
   }
 
   void end_run() {
     if (!batcher_) return;
-    batcher_->drop_waiting();
-    auto [warnings, failure] = batcher_->end_run();
+    Summary summary;
+    batcher_->call([&](offload::EventRunner& runner) { summary = runner.end_run(); });
     if (const std::uint64_t events = unclaimed_.exchange(0)) {
-      warnings.push_back(
-          "The light of " + std::to_string(events) +
-          " events was not followed, since they called neither hits() nor submit().");
+      summary.warnings.push_back(
+          {"events-not-followed", "",
+           fmt::format(
+               "The light of {} was not followed, since neither hits() nor submit() was called.",
+               counted(events, "event"))});
     }
     if (const std::uint64_t events = unreceived_.exchange(0)) {
-      warnings.push_back(
-          "The hits of " + std::to_string(events) +
-          " events were not received; call flush() in each thread's EndOfRunAction.");
+      summary.warnings.push_back(
+          {"hits-not-received", "",
+           fmt::format(
+               "The hits of {} were not received; call flush() in each thread's EndOfRunAction.",
+               counted(events, "event"))});
     }
-    warn(warnings);
+    warn(summary.warnings);
     if (archive_) archive_->write();
     archive_.reset();
-    if (!failure.empty()) throw LostLightError(failure);
+    if (const std::string failure = summary.failure(); !failure.empty())
+      throw LostLightError(failure);
   }
 
   EventLight& light() override {
@@ -148,7 +161,7 @@ class Offload::State : public offload::LightSink {
     return found == detector_.media.end() ? none : found->second;
   }
 
-  std::future<EventHits> hand_over() {
+  std::future<SharedRows> hand_over() {
     ThreadState& thread = this_thread();
     EventLight taken = std::move(light());
     thread.light.reset();
@@ -156,43 +169,62 @@ class Offload::State : public offload::LightSink {
     if (std::exchange(thread.handed_over, taken.event) == taken.event) {
       throw std::logic_error("call hits() or submit() once in an event");
     }
-    divide_among_components(taken, detector_.scene->detector().materials);
+    const Config& config = detector_.config;
+    divide_among_components(taken, config.detector.materials);
     if (archive_) archive_->add(taken);
-    return batcher_.value().add(std::move(taken));
+    // An event without light may have dark counts, and the output file waits for it.
+    if (taken.photon_count() > 0 || config.readout || config.output_file) {
+      return batcher_.value().add(std::move(taken));
+    }
+    std::promise<SharedRows> nothing;
+    nothing.set_value(std::make_shared<const offload::EventRows>());
+    return nothing.get_future();
   }
 
   void hurry() {
     if (batcher_) batcher_->hurry();
   }
 
-  std::vector<Hit> hits_of(std::future<EventHits>& future) const {
-    std::vector<Hit> hits;
+  Result result_of(std::future<SharedRows>& future) const {
+    Result result;
     guarded([&] {
-      for (const offload::ChannelHit& hit : future.get()) {
-        hits.push_back({&detector_.levels[hit.channel], hit.channel, hit.track, hit.time,
-                        geant4::energy_of(hit.wavelength), geant4::to_geant4(hit.position),
-                        geant4::to_geant4(hit.direction), hit.weight, hit.flags});
+      const SharedRows rows = future.get();
+      const auto& [hits, pes, signals] = *rows;
+      const auto& levels = detector_.levels;
+      for (std::size_t i = 0; i < hits.event.size(); ++i) {
+        result.hits.push_back(
+            {&levels[hits.channel[i]], hits.channel[i], hits.track.at(i), hits.time[i],
+             geant4::energy_of(hits.wavelength[i]), geant4::to_geant4(hits.position[i]),
+             geant4::to_geant4(hits.direction[i]), hits.weight[i], hits.flags[i]});
+      }
+      for (std::size_t i = 0; i < pes.event.size(); ++i) {
+        result.photoelectrons.push_back({&levels[pes.channel[i]], pes.channel[i], pes.time[i],
+                                         pes.charge[i], pes.flags[i], pes.photon[i] == no_photon});
+      }
+      for (std::size_t i = 0; i < signals.event.size(); ++i) {
+        result.signals.push_back({&levels[signals.channel[i]], signals.channel[i], signals.time[i],
+                                  signals.charge[i], signals.count[i], signals.flags[i]});
       }
     });
-    return hits;
+    return result;
   }
 
-  void submit(Receiver receive) {
+  void submit(ResultReceiver receive) {
     this_thread().submitted.push_back({hand_over(), std::move(receive)});
     ++unreceived_;
   }
 
-  /// The receivers are the application's code, whose exceptions are its own affair.
+  /// The receivers are the application's code, so their exceptions are passed on as they are.
   void deliver(bool wait) {
     std::deque<ThreadState::Submitted>& queue = this_thread().submitted;
-    const auto ready = [](const std::future<EventHits>& hits) {
-      return hits.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    const auto ready = [](const std::future<SharedRows>& rows) {
+      return rows.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     };
-    while (!queue.empty() && (wait || ready(queue.front().hits))) {
+    while (!queue.empty() && (wait || ready(queue.front().rows))) {
       ThreadState::Submitted event = std::move(queue.front());
       queue.pop_front();
       --unreceived_;
-      event.receive(hits_of(event.hits));
+      event.receive(result_of(event.rows));
     }
   }
 
@@ -229,14 +261,20 @@ Offload::~Offload() { state_->close(); }
 
 G4VPhysicsConstructor* Offload::physics() { return offload::make_physics(state_); }
 
-std::vector<Offload::Hit> Offload::hits() {
-  std::future<EventHits> future;
+std::vector<Offload::Hit> Offload::hits() { return result().hits; }
+
+Offload::Result Offload::result() {
+  std::future<SharedRows> future;
   guarded([&] { future = state_->hand_over(); });
   state_->hurry();
-  return state_->hits_of(future);
+  return state_->result_of(future);
 }
 
 void Offload::submit(Receiver receive) {
+  submit_for_result([receive = std::move(receive)](Result all) { receive(std::move(all.hits)); });
+}
+
+void Offload::submit_for_result(ResultReceiver receive) {
   guarded([&] { state_->submit(std::move(receive)); });
   state_->deliver(false);
 }

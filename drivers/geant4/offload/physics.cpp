@@ -14,9 +14,9 @@ namespace aktis::offload {
 namespace {
 
 /// A process that changes nothing, and is never called unless a subclass forces that.
-class Listener : public G4VProcess {
+class PassiveProcess : public G4VProcess {
  public:
-  Listener(const G4String& name, std::shared_ptr<LightSink> sink)
+  PassiveProcess(const G4String& name, std::shared_ptr<LightSink> sink)
       : G4VProcess(name, fUserDefined), sink_(std::move(sink)) {}
 
   G4double AlongStepGetPhysicalInteractionLength(const G4Track&, G4double, G4double, G4double&,
@@ -44,10 +44,10 @@ class Listener : public G4VProcess {
   std::shared_ptr<LightSink> sink_;
 };
 
-class PhotonTaker : public Listener {
+class PhotonCapture : public PassiveProcess {
  public:
-  explicit PhotonTaker(std::shared_ptr<LightSink> sink)
-      : Listener("AktisPhoton", std::move(sink)) {}
+  explicit PhotonCapture(std::shared_ptr<LightSink> sink)
+      : PassiveProcess("AktisPhoton", std::move(sink)) {}
 
   G4double PostStepGetPhysicalInteractionLength(const G4Track&, G4double,
                                                 G4ForceCondition* condition) override {
@@ -71,16 +71,17 @@ class PhotonTaker : public Listener {
 };
 
 /// Runs after the two processes of one kind of particle, either of which may be missing.
-class StepTaker : public Listener {
+class StepCapture : public PassiveProcess {
  public:
-  StepTaker(std::shared_ptr<LightSink> sink, G4Cerenkov* cherenkov, G4Scintillation* scintillation)
-      : Listener("AktisStep", std::move(sink)),
+  StepCapture(std::shared_ptr<LightSink> sink, G4Cerenkov* cherenkov,
+              G4Scintillation* scintillation)
+      : PassiveProcess("AktisStep", std::move(sink)),
         cherenkov_(cherenkov),
         scintillation_(scintillation) {}
 
   /// Each run sets the processes anew from G4OpticalParameters, which are locked by now.
   void StartTracking(G4Track* track) override {
-    Listener::StartTracking(track);
+    PassiveProcess::StartTracking(track);
     if (cherenkov_ && cherenkov_->GetStackPhotons()) cherenkov_->SetStackPhotons(false);
     if (scintillation_ && scintillation_->GetStackPhotons()) scintillation_->SetStackPhotons(false);
   }
@@ -150,7 +151,7 @@ class OffloadPhysics : public G4VPhysicsConstructor {
       G4ProcessManager* manager = particles.value()->GetProcessManager();
       if (manager == nullptr || manager->GetParticleType() != particles.value()) continue;
       if (particles.value() == G4OpticalPhoton::Definition()) {
-        manager->AddDiscreteProcess(new PhotonTaker(sink_), ordLast);
+        manager->AddDiscreteProcess(new PhotonCapture(sink_), ordLast);
       } else {
         listen(*manager);
       }
@@ -164,7 +165,7 @@ class OffloadPhysics : public G4VPhysicsConstructor {
     if (cherenkov == nullptr && scintillation == nullptr) return;
     // A process at rest where there was none would change how the particle stops.
     const bool at_rest = scintillation && manager.GetAtRestIndex(scintillation) >= 0;
-    manager.AddProcess(new StepTaker(sink_, cherenkov, scintillation),
+    manager.AddProcess(new StepCapture(sink_, cherenkov, scintillation),
                        at_rest ? ordLast : ordInActive, ordInActive, ordLast);
   }
 

@@ -1,4 +1,4 @@
-// The processes that take light out of Geant4's hands.
+// The Geant4 processes that hand an event's light to Aktis.
 #pragma once
 
 #include <memory>
@@ -15,7 +15,7 @@ class LightSink {
  public:
   virtual ~LightSink() = default;
 
-  /// That of the event which this thread is in.
+  /// The light of the event that this thread is tracking.
   virtual EventLight& light() = 0;
   /// The detector's index of the material, or none.
   virtual std::uint32_t medium(const G4Material* material) const = 0;

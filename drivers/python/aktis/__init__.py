@@ -16,12 +16,13 @@ except ImportError as error:
     ) from None
 
 from ._calls import AktisWarning, backends
+from ._check import Finding, check
 from ._core import InputError, LostLightError
 from ._detector import Detector
 from ._inputs import Mesh, Photons, Placements, Steps
 from ._maps import LightMap, Prediction, Sparse
 from ._root import write_root
-from ._run import Run
+from ._run import Run, Trace
 from ._tables import Channels, Fits, Hits, Photoelectrons, Process, Signals, States, Table
 
 __version__: str = _core.version()
@@ -30,6 +31,7 @@ __all__ = [
     "AktisWarning",
     "Channels",
     "Detector",
+    "Finding",
     "Fits",
     "Hits",
     "InputError",
@@ -47,6 +49,8 @@ __all__ = [
     "States",
     "Steps",
     "Table",
+    "Trace",
     "backends",
+    "check",
     "write_root",
 ]

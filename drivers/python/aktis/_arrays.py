@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 
 
 def numbers(name: str, given: ArrayLike, whole: bool = False) -> NDArray[Any]:
-    """As an array of integers, or unless `whole` of floats."""
+    """As an array of real numbers, which must be integers if `whole`."""
     if np.ma.is_masked(given):
         raise InputError(f"{name} has masked values; fill them or leave their rows out")
     try:
@@ -51,8 +51,18 @@ def finite_rows(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
     return array
 
 
+def whole_number(name: str, given: object, limit: int = 2**64) -> int:
+    """From 0 to below `limit`. A float such as 1e6 will do."""
+    number = given.item() if isinstance(given, np.generic) else given
+    if isinstance(number, bool) or not isinstance(number, int | float) or number % 1 != 0:
+        raise InputError(f"{name}: expected a whole number, not {given!r}")
+    if not 0 <= number < limit:
+        raise InputError(f"{name}: {number} is out of range")
+    return int(number)
+
+
 def indices(name: str, given: ArrayLike, count: int, noun: str) -> NDArray[np.uint32]:
-    """Of `count` things, which `noun` names."""
+    """As indices of `count` things, which messages call `noun`."""
     array = numbers(name, given, whole=True)
     wrong = array[(array < 0) | (array >= count)]
     if wrong.size > 0:
@@ -61,7 +71,7 @@ def indices(name: str, given: ArrayLike, count: int, noun: str) -> NDArray[np.ui
 
 
 def common_length(columns: Mapping[str, NDArray[Any]]) -> int:
-    """A column of one row stands for any number of them."""
+    """The number of rows that the columns share. A column of one row stands for any number."""
     lengths = {name: len(column) for name, column in columns.items() if len(column) != 1}
     if len(set(lengths.values())) > 1:
         found = ", ".join(f"{name} has {length}" for name, length in lengths.items())

@@ -13,15 +13,33 @@ from . import _core
 
 Result = TypeVar("Result")
 
+_LIST_OVERLAPS = "Detector.check lists all overlaps."
+# What the package adds to a warning, by its code.
+_ADVICE = {
+    "daughter-protrudes": _LIST_OVERLAPS,
+    "lost-photons": "Detector.check looks for the causes of lost light.",
+    "more-overlaps": _LIST_OVERLAPS,
+    "siblings-overlap": _LIST_OVERLAPS,
+}
+
 
 class AktisWarning(UserWarning):
     """Input was accepted with a repair or a doubt, or photons got lost."""
 
     __module__ = "aktis"
 
+    code: str
+    """Names the cause, as in "lost-photons"."""
+    place: str
+    """A file with a JSON pointer or a line; empty for the run as a whole."""
+
+    def __init__(self, text: str = "", code: str = "", place: str = "") -> None:
+        super().__init__(text)
+        self.code, self.place = code, place
+
 
 class _Gate:
-    """Its lock is Python's own, so that Ctrl-C ends a wait for it."""
+    """Lets one call in at a time. The lock is Python's own, so that Ctrl-C ends a wait for it."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
@@ -44,12 +62,13 @@ def call(work: Callable[[], Result]) -> Result:
             _gate.holder = threading.get_ident()
             _core.take_warnings()  # those of a call that failed
             result = work()
-            messages = _core.take_warnings()
+            found = _core.take_warnings()
         finally:
             _gate.holder = None
             _gate.discarded.clear()
-    for message in messages:
-        warnings.warn(message, AktisWarning, stacklevel=_level_of_user())
+    for text, code, place in found:
+        advised = f"{text}\n  {_ADVICE[code]}" if code in _ADVICE else text
+        warnings.warn(AktisWarning(advised, code, place), stacklevel=_level_of_user())
     return result
 
 
@@ -74,7 +93,7 @@ def discard(held: list[_core.Detector]) -> None:
 
 @atexit.register
 def _close() -> None:
-    """Ends the calls of daemon threads, which would else be cut down within C++."""
+    """Ends the calls of daemon threads, which Python would otherwise kill within C++."""
     _gate.closed = True
     _core.set_exiting(True)
     with _gate.lock:

@@ -7,7 +7,7 @@ import json
 import math
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -15,11 +15,13 @@ from . import _arrays, _core
 from ._core import InputError
 from ._inputs import Mesh, Placements, Rows
 
-_MOST_LEVELS = 256
-_MOST_EVENTS = 2**32 - 1
+File: TypeAlias = "str | os.PathLike[str]"
+
+_MAX_LEVELS = 256
+_MAX_EVENTS = 2**32 - 1
 
 
-class Packer:
+class ChangeBuilder:
     """Collects what one call hands to a detector.
 
     Arrays get names from `numbers`, in place of those of files. Rows that name their events state
@@ -38,19 +40,48 @@ class Packer:
         self.changes.assign(f"{pointer}={self.text(value, pointer)}")
 
     def assign_given(self, values: Mapping[str, object]) -> None:
-        """Those that are not None."""
+        """Assigns the values that are not None."""
         for pointer, value in values.items():
             if value is not None:
                 self.assign(pointer, value)
+
+    def assign_all(self, changes: Mapping[str, object]) -> ChangeBuilder:
+        for pointer, value in changes.items():
+            self.assign(pointer, value)
+        return self
+
+    def seed(self, seed: object) -> None:
+        """A plain seed spares the detector a reading of its config, which judges all others."""
+        if type(seed) is int and 0 <= seed < 2**64:
+            self.changes.seed = seed
+        else:
+            self.assign_given({"/run/seed": seed})
+
+    def config(
+        self,
+        config: File | Mapping[str, Any],
+        changes: Mapping[str, Any] | None,
+        folder: File | None,
+    ) -> tuple[str, str | None]:
+        """Takes the arguments of a Detector. Returns the config's path, and a dict's JSON."""
+        if not isinstance(config, Mapping | str | os.PathLike):
+            raise TypeError(f"config must be a file or a dict, not a {type(config).__name__}")
+        if not isinstance(changes, Mapping | None):
+            raise TypeError('changes must be a dict, such as {"/run/seed": 2}')
+        self.assign_all(changes or {})
+        if isinstance(config, Mapping):
+            file = os.path.join("" if folder is None else os.path.abspath(folder), "<config>")
+            return file, self.text(config)
+        if folder is not None:
+            raise InputError("folder is for a dict; the files of a config file lie beside it")
+        return os.path.join(os.getcwd(), config), None
 
     def text(self, value: object, pointer: str = "") -> str:
         return json.dumps(self._plain(value, pointer, 0))
 
     def _plain(self, value: object, pointer: str, level: int) -> object:
-        if level > _MOST_LEVELS:
-            raise InputError(
-                f"{pointer[:60]}...: more than {_MOST_LEVELS} levels within each other"
-            )
+        if level > _MAX_LEVELS:
+            raise InputError(f"{pointer[:60]}...: more than {_MAX_LEVELS} levels within each other")
         if isinstance(value, np.ndarray | np.generic):
             value = (value.astype(float) if value.dtype.kind == "f" else value).tolist()
         if isinstance(value, float) and not math.isfinite(value):
@@ -64,7 +95,7 @@ class Packer:
             return self._object(value, pointer, level)
         if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
             return [self._plain(x, f"{pointer}/{i}", level + 1) for i, x in enumerate(value)]
-        return self._supply(value, pointer, level)
+        return self._in_memory(value, pointer, level)
 
     def _object(self, members: Mapping[Any, object], pointer: str, level: int) -> object:
         plain = {}
@@ -75,7 +106,7 @@ class Packer:
             plain[key] = self._plain(value, f"{pointer}/{step}", level + 1)
         return plain
 
-    def _supply(self, value: object, pointer: str, level: int) -> object:
+    def _in_memory(self, value: object, pointer: str, level: int) -> object:
         if isinstance(value, Rows):
             return self._plain({**value._source, "file": self._add_rows(value)}, pointer, level)
         if isinstance(value, Mesh | Placements):
@@ -116,4 +147,4 @@ class Packer:
             return None
         last = _arrays.doubles(rows._columns["event"]).max(initial=0)
         wanted = float(np.real(self._events))
-        return int(wanted) if last + 1 < wanted <= _MOST_EVENTS else None
+        return int(wanted) if last + 1 < wanted <= _MAX_EVENTS else None

@@ -14,14 +14,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _pictures
 from ._calls import call, discard
-from ._config import Packer
+from ._check import Finding, findings
+from ._config import ChangeBuilder, File
 from ._core import InputError, LostLightError
 from ._inputs import Photons, Placements, Steps
 from ._maps import LightMap, Mismatch, Prediction, mismatches, sparse
-from ._run import Legend, Run
-from ._tables import Channels, Fits, Signals, group
+from ._run import IndexNames, Run, Trace
+from ._tables import Channels, Fits, Signals, States, group
 
-File: TypeAlias = "str | os.PathLike[str]"
 Source: TypeAlias = "Mapping[str, Any] | Photons | Steps"
 Outcome = TypeVar("Outcome", Run, LightMap)
 
@@ -49,26 +49,16 @@ class Detector:
         device: int | None = None,
     ) -> None:
         self._numbers = itertools.count()
-        if not isinstance(config, Mapping | str | os.PathLike):
-            raise TypeError(f"config must be a file or a dict, not a {type(config).__name__}")
-        if not isinstance(changes, Mapping | None):
-            raise TypeError('changes must be a dict, such as {"/run/seed": 2}')
-        packer = self._packer(changes or {})
-        if isinstance(config, Mapping):
-            file = os.path.join("" if folder is None else os.path.abspath(folder), "<config>")
-            text: str | None = packer.text(config)
-        elif folder is None:
-            file, text = os.path.join(os.getcwd(), config), None
-        else:
-            raise InputError("folder is for a dict; the files of a config file lie beside it")
+        builder = ChangeBuilder(self._numbers)
+        file, text = builder.config(config, changes, folder)
         if not isinstance(backend, str | None) or not isinstance(device, int | np.integer | None):
             raise TypeError("backend must be a name, and device an integer")
         index = None if device is None else int(device)
-        self._legend: Legend | None = None
+        self._names: IndexNames | None = None
         self._held: list[_core.Detector] = []
 
         def build() -> None:
-            self._held.append(_core.Detector(file, text, packer.changes, backend, index))
+            self._held.append(_core.Detector(file, text, builder.changes, backend, index))
             weakref.finalize(self, discard, self._held).atexit = False
 
         call(build)
@@ -86,7 +76,7 @@ class Detector:
     @property
     def channels(self) -> Channels:
         """Its channels, as they lie now."""
-        return call(self._current_legend).channels
+        return call(self._index_names).channels
 
     def run(
         self,
@@ -106,16 +96,43 @@ class Detector:
 
         Raises LostLightError if more light is lost than the config accepts.
         """
-        packer = self._light(sources, events, seed)
+        builder = self._light(sources, events, seed)
         words = None if save is None else [save] if isinstance(save, str) else list(save)
         if words is not None and not all(isinstance(word, str) for word in words):
             raise TypeError(f'save must hold names such as "hits", not {save!r}')
-        packer.assign_given({"/output/save": words})
+        builder.assign_given({"/output/save": words})
         file = None if output is None else os.fspath(output)
-        run = call(
-            lambda: Run(*self._held[0].run(packer.changes, words, file), self._current_legend())
-        )
+        run = call(lambda: Run(*self._held[0].run(builder.changes, file), self._index_names()))
         return _unless_failed(run)
+
+    def trace(
+        self,
+        sources: Source | Sequence[Source] | None = None,
+        *,
+        event: int = 0,
+        photon: int = 0,
+        events: int | None = None,
+        seed: int | None = None,
+    ) -> Trace:
+        """Replays one photon of a run, step by step. `photon` counts from 0 within `event`.
+
+        Give the `sources` and `events` of that run, and its result's `seed`. Without `seed`, it
+        takes the config's, as `aktis trace` does.
+        """
+        builder = self._light(sources, events, seed)
+        which = _arrays.whole_number("event", event), _arrays.whole_number("photon", photon)
+        (arrays, summary, text), names = call(
+            lambda: (self._held[0].trace(builder.changes, *which), self._index_names())
+        )
+        states, secondaries = States(**group(arrays, "tracks")), json.loads(summary)["secondaries"]
+        return Trace(states, secondaries, names.materials, names.solids, text)
+
+    def check(self) -> list[Finding]:
+        """Looks for faults in the geometry and the optics as they are now, as `aktis check` does.
+
+        aktis.check also takes a config that is too faulty to become a Detector.
+        """
+        return findings(*call(self._held[0].check))
 
     @overload
     def set(self, pointer: str, value: Any, /) -> None: ...
@@ -132,8 +149,9 @@ class Detector:
         """
         if isinstance(target, Mapping) != (value is _NOTHING):
             raise TypeError("set takes a pointer and a value, or one dict of them")
-        packer = self._packer(target if isinstance(target, Mapping) else {target: value})
-        self._change(lambda: self._held[0].set(packer.changes))
+        changes = target if isinstance(target, Mapping) else {target: value}
+        builder = ChangeBuilder(self._numbers).assign_all(changes)
+        self._change(lambda: self._held[0].set(builder.changes))
 
     def placements(self, item: str) -> Placements:
         """Where the copies of an item lie now. `item` is as for `move`."""
@@ -157,13 +175,15 @@ class Detector:
         if position is None and rotation is None:
             raise TypeError("move needs a position, a rotation or both")
         points = None if position is None else _arrays.finite_rows("position", position, (3,))
-        turns = None
+        matrices = None
         if isinstance(rotation, Mapping):
-            turns = _core.rotation_matrix(Packer(self._numbers).text(rotation, "/rotation"))
+            matrices = _core.rotation_matrix(
+                ChangeBuilder(self._numbers).text(rotation, "/rotation")
+            )
         elif rotation is not None:
-            turns = _arrays.finite_rows("rotation", rotation, (3, 3))
-        mend = rotation is not None and not isinstance(rotation, Mapping)
-        self._change(lambda: _move(self._held[0], item, copy, points, turns, mend))
+            matrices = _arrays.finite_rows("rotation", rotation, (3, 3))
+        orthonormalize = rotation is not None and not isinstance(rotation, Mapping)
+        self._change(lambda: _move(self._held[0], item, copy, points, matrices, orthonormalize))
 
     def map(
         self,
@@ -183,8 +203,8 @@ class Detector:
         The arguments are the keys of a config's "map". What is left out is the config's, but
         `seed` is as for `run`.
         """
-        packer = Packer(self._numbers)
-        packer.assign_given(
+        builder = ChangeBuilder(self._numbers)
+        builder.assign_given(
             {
                 "/map/lower": lower,
                 "/map/upper": upper,
@@ -194,10 +214,10 @@ class Detector:
                 "/map/medium": medium,
                 "/map/precision": precision,
                 "/map/time": time,
-                "/run/seed": seed,
             }
         )
-        return _unless_failed(LightMap(call(lambda: self._held[0].map(packer.changes))))
+        builder.seed(seed)
+        return _unless_failed(LightMap(call(lambda: self._held[0].map(builder.changes))))
 
     def predict(
         self,
@@ -216,10 +236,10 @@ class Detector:
         `nearest` takes each point's own voxel in place of interpolating. Light or a detector that
         the map does not describe is refused, unless `accept` names that kind of mismatch.
         """
-        held, packer = _held_map(light_map), self._light(sources, events, seed)
+        held, builder = _held_map(light_map), self._light(sources, events, seed)
         words = mismatches(accept)
         arrays, summary, _ = call(
-            lambda: self._held[0].predict(held, packer.changes, bool(nearest), bool(sample), words)
+            lambda: self._held[0].predict(held, builder.changes, bool(nearest), bool(sample), words)
         )
         channels = light_map.visibility.shape[1]
         sampled = sparse(arrays, "sampled", channels) if sample else None
@@ -245,8 +265,7 @@ class Detector:
         event, channel, time, charge = (_arrays.repeated(x, count) for x in columns.values())
         held = None if light_map is None else _held_map(light_map)
         words = mismatches(accept)
-        arrays = call(lambda: self._held[0].fit(event, channel, time, charge, held, words))
-        fits = group(arrays, "fits")
+        fits = call(lambda: self._held[0].fit(event, channel, time, charge, held, words))
         return Fits(**{**fits, "converged": fits["converged"].view(np.bool_)})
 
     def render(
@@ -281,33 +300,16 @@ class Detector:
         The arguments are the options of `aktis render`. `size` is (width, height), `angles` is
         --from, and `output` is a PNG file to write as well.
         """
-        options = _pictures.options_of(
-            {
-                "size": size,
-                "samples": samples,
-                "from": angles,
-                "position": position,
-                "target": target,
-                "up": up,
-                "fov": fov,
-                "cut": cut,
-                "colour": colour,
-                "background": background,
-                "event": event,
-                "range": range,
-                "tracks": tracks,
-                "photons": photons,
-                "title": title,
-            },
-            {
-                "hide": hide,
-                "mark": mark,
-                "opacity": [f"{name}={share}" for name, share in (opacity or {}).items()],
-            },
-            {"opaque": opaque, "lit": lit, "no-legend": not legend},
-        )
+        request = _core.RenderRequest()
+        _pictures.set_frame(request, size, samples, photons, title)
+        _pictures.set_camera(request, position, target, angles, fov, up, cut)
+        _pictures.set_solids(request, colour, background, opacity or {}, hide)
+        _pictures.set_overlays(request, event, range, tracks, mark)
+        request.style.opaque, request.lit, request.legend = bool(opaque), bool(lit), bool(legend)
+        request.validate()
+        shown = _pictures.shown_run(run, request.style)
         file = None if output is None else os.fspath(output)
-        return call(lambda: _pictures.draw(self._held[0], options, run, file))
+        return call(lambda: self._held[0].render(request, *shown, file))
 
     def __reduce__(self) -> str:
         raise TypeError("a Detector cannot be pickled or copied; build another from its config")
@@ -315,39 +317,36 @@ class Detector:
     def __repr__(self) -> str:
         return f"<Detector on {self.backend}>"
 
-    def _packer(self, changes: Mapping[str, Any]) -> Packer:
-        packer = Packer(self._numbers)
-        for pointer, value in changes.items():
-            packer.assign(pointer, value)
-        return packer
-
     def _light(
         self, sources: Source | Sequence[Source] | None, events: int | None, seed: int | None
-    ) -> Packer:
-        packer = Packer(self._numbers, events)
+    ) -> ChangeBuilder:
+        builder = ChangeBuilder(self._numbers, events)
         if sources is not None:
             single = isinstance(sources, Mapping | Photons | Steps)
-            packer.assign("/sources", [sources] if single else sources)
+            builder.assign("/sources", [sources] if single else sources)
             settings = self.config["run"]
             del settings["events"]  # it belongs to the config's own sources
-            packer.assign("/run", settings)
-        packer.assign_given({"/run/events": events, "/run/seed": seed})
-        return packer
+            builder.assign("/run", settings)
+        builder.assign_given({"/run/events": events})
+        builder.seed(seed)
+        return builder
 
     def _change(self, work: Callable[[], None]) -> None:
         def change() -> None:
-            self._legend = None
+            self._names = None
             work()
 
         call(change)
 
-    def _current_legend(self) -> Legend:
-        if self._legend is None:
-            arrays, materials, solids = self._held[0].legend()
+    def _index_names(self) -> IndexNames:
+        if self._names is None:
+            arrays, materials, solids = self._held[0].index_names()
             names = np.array([solids[solid] for solid in arrays["solid"].tolist()], np.str_)
             names.flags.writeable = False
-            self._legend = Legend(Channels(name=names, **arrays), tuple(materials), tuple(solids))
-        return self._legend
+            self._names = IndexNames(
+                Channels(name=names, **arrays), tuple(materials), tuple(solids)
+            )
+        return self._names
 
 
 def _unless_failed(result: Outcome) -> Outcome:
@@ -375,8 +374,8 @@ def _move(
     item: str,
     copy: ArrayLike | None,
     points: _arrays.Floats | None,
-    turns: _arrays.Floats | None,
-    mend: bool,
+    matrices: _arrays.Floats | None,
+    orthonormalize: bool,
 ) -> None:
     old = _placements(detector, item)
     count = len(old["position"])
@@ -385,11 +384,11 @@ def _move(
     if len(np.unique(copies)) != len(copies):
         raise InputError("copy names one copy twice")
     points = old["position"][copies] if points is None else points
-    turns = old["rotation"][copies] if turns is None else turns
-    for name, rows, allowed in ("position", points, ()), ("rotation", turns, (1,)):
+    matrices = old["rotation"][copies] if matrices is None else matrices
+    for name, rows, allowed in ("position", points, ()), ("rotation", matrices, (1,)):
         if len(rows) not in (len(copies), *allowed):
             raise InputError(
                 f'{name} needs a row for each of the {len(copies)} copies of "{item}" that move, '
                 f"but has {len(rows)}; choose among them with copy="
             )
-    detector.move(item, copies, points, _arrays.repeated(turns, len(copies)), mend)
+    detector.move(item, copies, points, _arrays.repeated(matrices, len(copies)), orthonormalize)

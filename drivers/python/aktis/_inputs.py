@@ -40,10 +40,12 @@ class Placements:
 
     def __init__(self, position: ArrayLike, rotation: ArrayLike | None = None) -> None:
         points = _arrays.finite_rows("position", position, (3,))
-        turns = _arrays.finite_rows("rotation", np.eye(3) if rotation is None else rotation, (3, 3))
-        count = _arrays.common_length({"position": points, "rotation": turns})
+        matrices = _arrays.finite_rows(
+            "rotation", np.eye(3) if rotation is None else rotation, (3, 3)
+        )
+        count = _arrays.common_length({"position": points, "rotation": matrices})
         self.position = _arrays.repeated(points, count)
-        self.rotation = _arrays.repeated(turns, count)
+        self.rotation = _arrays.repeated(matrices, count)
 
     def __len__(self) -> int:
         return len(self.position)

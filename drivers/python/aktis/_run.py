@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._tables import AnyTable, Channels, Hits, Photoelectrons, Signals, States, group
+from ._tables import AnyTable, Channels, Hits, Photoelectrons, Process, Signals, States, group
 
 
-class Legend(NamedTuple):
+class IndexNames(NamedTuple):
     """What the indices in a run's rows stand for."""
 
     channels: Channels
@@ -28,19 +29,19 @@ class Run:
     summary: dict[str, Any]
     """As `aktis run --json` prints it."""
     channels: Channels
-    """As they lay during the run."""
+    """The channels, as they lay during the run."""
     counts: NDArray[np.uint64]
     """The number of hits on each channel, over all events, whether or not they were saved."""
     materials: tuple[str, ...]
-    """The names that a column `material` counts."""
+    """A column `material` holds indices of these names."""
     solids: tuple[str, ...]
-    """Those that a column `solid` counts."""
+    """A column `solid` holds indices of these names."""
 
     def __init__(
-        self, arrays: dict[str, NDArray[Any]], summary: str, text: str, legend: Legend
+        self, arrays: dict[str, NDArray[Any]], summary: str, text: str, names: IndexNames
     ) -> None:
         self.summary = json.loads(summary)
-        self.channels, self.materials, self.solids = legend
+        self.channels, self.materials, self.solids = names
         self.counts = arrays["channels/hits"]
         self._arrays = arrays
         self._text = text
@@ -77,12 +78,12 @@ class Run:
 
     @property
     def photoelectrons(self) -> Photoelectrons:
-        """Of a detector with a readout."""
+        """The photoelectrons and dark counts of a detector with a readout."""
         return self._table(Photoelectrons, "photoelectrons", "photoelectrons")
 
     @property
     def signals(self) -> Signals:
-        """Of a detector with a readout."""
+        """What each channel saw in each event, in a detector with a readout."""
         return self._table(Signals, "signals", "signals")
 
     def _table(self, kind: type[AnyTable], name: str, word: str) -> AnyTable:
@@ -103,3 +104,26 @@ class Run:
     def __repr__(self) -> str:
         photons, hits = self.summary["photons"], self.summary["fates"]["detected"]
         return f"<Run: photons {photons:,}, hits {hits:,}, digest {self.digest}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One photon's history, from Detector.trace. It prints as a table of the steps."""
+
+    states: States
+    """The photon at its emission, and after each step: its rows of a run's `tracks`."""
+    secondaries: int
+    """How many secondary photons came of it. Their steps are not among the states."""
+    materials: tuple[str, ...] = field(repr=False)
+    """The column `material` holds indices of these names."""
+    solids: tuple[str, ...] = field(repr=False)
+    """The column `solid` holds indices of these names."""
+    _text: str = field(repr=False)
+
+    @property
+    def fate(self) -> Process:
+        """What ended the photon."""
+        return Process(int(self.states.process[-1]))
+
+    def __str__(self) -> str:
+        return self._text.rstrip()

@@ -137,7 +137,7 @@ std::string channel_map(const RunReader& run) {
   if (run.file().has("channels/hits")) {
     light = {run.column<double>("channels/hits", {0, channels.size()}), {}};
   } else {
-    light = read_channel_light(run, {});
+    light = read_channel_light(StoredRunColumns(run), {});
   }
   if (!light) return note("The file holds no hits.");
   const auto lit =

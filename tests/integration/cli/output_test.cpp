@@ -32,7 +32,7 @@ class Outputs : public ProgramTest {
     ASSERT_TRUE(holds());
   }
 
-  std::vector<fs::path> pieces() const {
+  std::vector<fs::path> chunks() const {
     std::vector<fs::path> found;
     std::error_code error;
     for (const auto& entry : fs::directory_iterator(folder / "out.h5.checkpoint", error)) {
@@ -51,7 +51,7 @@ class Outputs : public ProgramTest {
   }
 
   const std::string endless = "aktis run c.json --set /run/events=1e9 -o out.h5 ";
-  const std::string in_pieces = "aktis run c.json --set /run/events=30 -o out.h5 --checkpoint 1e-9";
+  const std::string in_chunks = "aktis run c.json --set /run/events=30 -o out.h5 --checkpoint 1e-9";
 };
 
 TEST_F(Outputs, ASecondJobIsRefusedUntilTheFirstIsKilled) {
@@ -71,18 +71,18 @@ TEST_F(Outputs, ASecondJobIsRefusedUntilTheFirstIsKilled) {
   EXPECT_THAT(folder.names(), ElementsAre("c.json", "out.h5", "shard.h5"));
 }
 
-TEST_F(Outputs, APieceOfAnotherJobIsNotJoined) {
-  ShellProcess other(folder, "exec " + in_pieces + " --set /run/seed=5");
-  wait_until([&] { return !pieces().empty(); });
+TEST_F(Outputs, AChunkOfAnotherJobIsNotJoined) {
+  ShellProcess other(folder, "exec " + in_chunks + " --set /run/seed=5");
+  wait_until([&] { return !chunks().empty(); });
   other.send(SIGKILL);
   other.wait();
-  fs::rename(pieces().front(), folder / "foreign");
+  fs::rename(chunks().front(), folder / "foreign");
   fs::remove_all(folder / "out.h5.checkpoint");
 
-  ShellProcess job(folder, "exec " + in_pieces);
-  wait_until([&] { return !pieces().empty(); });
+  ShellProcess job(folder, "exec " + in_chunks);
+  wait_until([&] { return !chunks().empty(); });
   job.send(SIGSTOP);
-  fs::rename(folder / "foreign", pieces().front());
+  fs::rename(folder / "foreign", chunks().front());
   job.send(SIGCONT);
   const Finished finished = job.wait();
   EXPECT_EQ(finished.status, 2);
@@ -90,16 +90,16 @@ TEST_F(Outputs, APieceOfAnotherJobIsNotJoined) {
   EXPECT_FALSE(fs::exists(folder / "out.h5"));
 }
 
-TEST_F(Outputs, ADamagedPieceIsNamedAndCanBeDoneAgain) {
-  ShellProcess job(folder, "exec " + in_pieces);
-  wait_until([&] { return !pieces().empty(); });
+TEST_F(Outputs, ADamagedChunkIsNamedAndCanBeDoneAgain) {
+  ShellProcess job(folder, "exec " + in_chunks);
+  wait_until([&] { return !chunks().empty(); });
   job.send(SIGKILL);
   job.wait();
-  const fs::path piece = pieces().front();
-  damage_hits(piece);
+  const fs::path chunk = chunks().front();
+  damage_hits(chunk);
   const std::string resume = "aktis run c.json --set /run/events=30 -o out.h5 --resume";
-  expect_error(resume, 2, piece.filename().string() + ": it is damaged.*Delete that piece");
-  fs::remove(piece);
+  expect_error(resume, 2, chunk.filename().string() + ": it is damaged.*Delete that file");
+  fs::remove(chunk);
   EXPECT_EQ(result(resume)["fates"]["detected"], 90'000);
 }
 

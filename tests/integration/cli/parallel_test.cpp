@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 using testing::ElementsAre;
 
-/// Few events of many photons, so that pieces cut through them, and a threshold that only the sum
+/// Few events of many photons, so that chunks cut through them, and a threshold that only the sum
 /// of a channel's photoelectrons can reach. Some photons reach the step limit.
 constexpr const char* tank_config = R"({
   "materials": {"water": {"refractive_index": 1.33, "absorption_length": "water.csv",
@@ -44,9 +44,9 @@ json results_in(json summary) {
   return summary;
 }
 
-class Scale : public ProgramTest {
+class Parallel : public ProgramTest {
  protected:
-  Scale() {
+  Parallel() {
     folder.write("c.json", tank_config);
     folder.write("water.csv", "300,900\n600,1500\n");
   }
@@ -88,17 +88,17 @@ class Scale : public ProgramTest {
     expect_same_files("merged.h5", "single.h5");
   }
 
-  std::size_t pieces() const {
+  std::size_t chunks() const {
     std::error_code error;
     return std::count_if(fs::directory_iterator(folder / "out.h5.checkpoint", error), {},
                          [](const auto& entry) { return entry.path().extension() == ".piece"; });
   }
 
-  /// Sends the signal `microseconds` after the job has finished another piece.
+  /// Sends the signal `microseconds` after the job has finished another chunk.
   void interrupt(const std::string& line, int signal, std::uint64_t microseconds) const {
-    const std::size_t before = pieces();
+    const std::size_t before = chunks();
     ShellProcess process(folder, "exec " + line);
-    for (int i = 0; i < 60'000 && pieces() <= before && !fs::exists(folder / "out.h5"); ++i) {
+    for (int i = 0; i < 60'000 && chunks() <= before && !fs::exists(folder / "out.h5"); ++i) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
@@ -107,7 +107,7 @@ class Scale : public ProgramTest {
   }
 };
 
-TEST_F(Scale, ShardsMergeIntoTheSingleRun) {
+TEST_F(Parallel, ShardsMergeIntoTheSingleRun) {
   const json single = result("aktis run c.json");
   ASSERT_GT(single["readout"]["dark_counts"], 10);
   ASSERT_GT(single["readout"]["signals"], 50);
@@ -115,7 +115,7 @@ TEST_F(Scale, ShardsMergeIntoTheSingleRun) {
   for (const int count : {1, 3, 7}) expect_shards_to_merge("aktis run c.json" + all_rows, count);
 }
 
-TEST_F(Scale, ShardsMayBeEmptyOrHoldOnlyTheEndOfAnEvent) {
+TEST_F(Parallel, ShardsMayBeEmptyOrHoldOnlyTheEndOfAnEvent) {
   expect_shards_to_merge(
       "aktis run c.json --set /sources/0/photons=2 --set /run/events=2"
       " --set /readout/sensors/tile/threshold=0.5",
@@ -123,7 +123,7 @@ TEST_F(Scale, ShardsMayBeEmptyOrHoldOnlyTheEndOfAnEvent) {
   expect_shards_to_merge("aktis run c.json --set /sources=[] --set /run/events=500", 3);
 }
 
-TEST_F(Scale, WeightedShardsMergeExactly) {
+TEST_F(Parallel, WeightedShardsMergeExactly) {
   json config = json::parse(tank_config);
   config.erase("readout");
   config["run"]["weighted"] = true;
@@ -133,7 +133,7 @@ TEST_F(Scale, WeightedShardsMergeExactly) {
   expect_shards_to_merge("aktis run c.json", 4);
 }
 
-TEST_F(Scale, MergeNamesWhatIsMissingRepeatedOrMismatched) {
+TEST_F(Parallel, MergeNamesWhatIsMissingRepeatedOrMismatched) {
   make_shards("aktis run c.json", 4);
   result("aktis run c.json -o whole.h5");
   result("aktis run c.json -o seed.h5 --shard 3/4 --set /run/seed=10");
@@ -164,7 +164,7 @@ TEST_F(Scale, MergeNamesWhatIsMissingRepeatedOrMismatched) {
   expect_same_files("out.h5", "whole.h5");
 }
 
-TEST_F(Scale, MergesTheSampleOfAShard) {
+TEST_F(Parallel, MergesTheSampleOfAShard) {
   const std::string sample = AKTIS_SOURCE_DIR "/tests/data/shard_format_1.h5";
   const json stored = json::parse(read_hdf5(sample).at("summary").texts.at(0));
   const json merged = result("aktis merge -o out.h5 " + cli::shell_quoted(sample));
@@ -173,7 +173,7 @@ TEST_F(Scale, MergesTheSampleOfAShard) {
   }
 }
 
-TEST_F(Scale, RefusesBadOptions) {
+TEST_F(Parallel, RefusesBadOptions) {
   for (const std::string shard : {"4/4", "1", "1/", "/2", "0/0", "1/2x", "a/2", "0/99999999999"}) {
     expect_error("aktis run c.json --shard " + shard, 2, "--shard: expected K/N");
   }
@@ -181,7 +181,7 @@ TEST_F(Scale, RefusesBadOptions) {
   expect_error("aktis run c.json --resume", 2, "--resume: .* give -o");
 }
 
-TEST_F(Scale, ResumesAfterKillsAtRandomMoments) {
+TEST_F(Parallel, ResumesAfterKillsAtRandomMoments) {
   const std::string run = "aktis run c.json --set /sources/0/photons=3e4";
   const json single = result(run + " -o single.h5");
   const std::string line = run + " -o out.h5 --checkpoint 0.004 --resume";
@@ -196,19 +196,19 @@ TEST_F(Scale, ResumesAfterKillsAtRandomMoments) {
   EXPECT_THAT(folder.names(), ElementsAre("c.json", "out.h5", "single.h5", "water.csv"));
 }
 
-TEST_F(Scale, ACheckpointServesOnlyItsOwnJob) {
+TEST_F(Parallel, ACheckpointServesOnlyItsOwnJob) {
   const std::string line = "aktis run c.json --set /run/events=1e6 -o out.h5 --checkpoint 0.001";
   interrupt(line, SIGTERM, 0);
-  const std::size_t before = pieces();
+  const std::size_t before = chunks();
   ASSERT_GT(before, 0U);
   expect_error(line, 2, "out.h5.checkpoint: .* give --resume");
   expect_error(line + " --resume --set /run/seed=1", 2, "another job: .*/run/seed is 9, not 1");
   expect_error(line + " --resume --shard 0/2", 2, "of the whole job, not of shard 0/2");
   expect_error("aktis merge -o m.h5 out.h5.checkpoint/*.piece", 2, "finish its job with --resume");
-  EXPECT_EQ(pieces(), before);
+  EXPECT_EQ(chunks(), before);
 }
 
-TEST_F(Scale, AShardResumesAndThenMerges) {
+TEST_F(Parallel, AShardResumesAndThenMerges) {
   const std::string run = "aktis run c.json --set /sources/0/photons=2e4";
   result(run + " -o single.h5");
   make_shards(run, 2);
@@ -220,7 +220,7 @@ TEST_F(Scale, AShardResumesAndThenMerges) {
 }
 
 #ifdef AKTIS_MPIEXEC
-TEST_F(Scale, AnyNumberOfRanksGivesTheSingleRun) {
+TEST_F(Parallel, AnyNumberOfRanksGivesTheSingleRun) {
   const std::string run = "aktis run c.json" + all_rows;
   const json single = result(run + " -o single.h5");
   for (const int count : {1, 2, 3}) {
@@ -231,12 +231,12 @@ TEST_F(Scale, AnyNumberOfRanksGivesTheSingleRun) {
   EXPECT_THAT(folder.names(), ElementsAre("c.json", "out.h5", "single.h5", "water.csv"));
 }
 
-TEST_F(Scale, RanksMayOutnumberThePhotons) {
+TEST_F(Parallel, RanksMayOutnumberThePhotons) {
   const std::string run = "aktis run c.json --set /sources=[] --set /run/events=1";
   EXPECT_EQ(results_in(result(on_ranks(3) + run + " -o out.h5")), results_in(result(run)));
 }
 
-TEST_F(Scale, OtherRanksFinishACheckpoint) {
+TEST_F(Parallel, OtherRanksFinishACheckpoint) {
   const std::string run = "aktis run c.json --set /sources/0/photons=3e4";
   result(run + " -o single.h5");
   const std::string line = run + " -o out.h5 --checkpoint 0.004 --resume";
@@ -245,7 +245,7 @@ TEST_F(Scale, OtherRanksFinishACheckpoint) {
   expect_same_files("out.h5", "single.h5");
 }
 
-TEST_F(Scale, AnErrorOnOneRankEndsAll) {
+TEST_F(Parallel, AnErrorOnOneRankEndsAll) {
   const std::string run = "aktis run c.json --set /run/events=1e9 -o out.h5";
   expect_error(on_ranks(1) + run + " : -n 1 " + run + " --device 99", 2, "rank 1: --device");
   expect_error(on_ranks(1) + run + " --resume : -n 1 " + run + " --set /run/seed=3", 2,
@@ -253,7 +253,7 @@ TEST_F(Scale, AnErrorOnOneRankEndsAll) {
   EXPECT_FALSE(fs::exists(folder / "out.h5"));
 }
 #else
-TEST_F(Scale, SeveralProcessesWithoutMpiNeedShards) {
+TEST_F(Parallel, SeveralProcessesWithoutMpiNeedShards) {
   const std::string line = "SLURM_STEP_NUM_TASKS=2 aktis run c.json";
   expect_error(line, 2, "AKTIS_ENABLE_MPI");
   EXPECT_EQ(result(line + " --shard 1/2")["shard"], "1/2");
@@ -265,10 +265,10 @@ struct Simulated {
   std::uint64_t ranges = 0;
 };
 
-/// Deals out `units` around a gap, to workers of these speeds.
+/// Assigns `units` around a gap, to workers of these speeds.
 Simulated simulate(const std::vector<double>& speeds, std::uint64_t units) {
-  cli::Schedule schedule({{0, units / 2}, {units / 2 + 7, units + 7}}, speeds.size());
-  std::vector<cli::Throughput> throughputs(speeds.size());
+  parallel::Schedule schedule({{0, units / 2}, {units / 2 + 7, units + 7}}, speeds.size());
+  std::vector<parallel::Throughput> throughputs(speeds.size());
   using Turn = std::pair<double, std::size_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   for (std::size_t i = 0; i < speeds.size(); ++i) turns.emplace(0, i);
@@ -276,7 +276,7 @@ Simulated simulate(const std::vector<double>& speeds, std::uint64_t units) {
   double end = 0;
   for (; !turns.empty(); turns.pop()) {
     const auto [now, worker] = turns.top();
-    cli::Throughput& throughput = throughputs[worker];
+    parallel::Throughput& throughput = throughputs[worker];
     throughput.min_units = speeds[worker] > 1e7 ? 1 << 25 : 1 << 17;
     const UnitRange range = schedule.next(worker, throughput);
     end = now;
@@ -298,7 +298,7 @@ TEST(Schedule, EndsWorkersOfAnySpeedTogether) {
   EXPECT_LT(job.ranges, 6 * 40U);
 }
 
-TEST(Schedule, MakesFewPiecesOfAnHourOnAThousandDevices) {
+TEST(Schedule, MakesFewChunksOfAnHourOnAThousandDevices) {
   const Simulated job = simulate(std::vector<double>(1000, 1e9), 3'600'000'000'000'000);
   EXPECT_LT(job.seconds, 3610);
   EXPECT_LT(job.ranges, 25'000U);

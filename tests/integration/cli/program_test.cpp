@@ -201,6 +201,15 @@ TEST_F(Program, LostPhotonsBringACommandThatShowsOne) {
   EXPECT_EQ(result(suggestion(summary["warnings"].back()))["fate"], "lost");
 }
 
+TEST_F(Program, AddsItsAdviceToAWarningOnlyOnStandardError) {
+  const Finished finished = shell("aktis validate c.json --backend serial --json");
+  EXPECT_THAT(finished.err, ContainsRegex("no other backend.*\n  `aktis info` lists"));
+  const json validation = json::parse(finished.out), &warning = validation["diagnostics"].at(0);
+  EXPECT_EQ(warning["code"], "serial-only");
+  EXPECT_EQ(warning["message"], validation["warnings"].at(0));
+  EXPECT_THAT(finished.out, testing::Not(HasSubstr("aktis info")));
+}
+
 TEST_F(Program, ValidateComparesEveryPhoton) {
   const json validation = result("aktis validate c.json --set /run/events=150");
   EXPECT_EQ(validation["equal"], true);
@@ -229,11 +238,13 @@ TEST_F(Program, CheckExitsWith1OnlyForAFault) {
   EXPECT_EQ(finished.status, 1);
   json report = json::parse(finished.out);
   json& hole = report["findings"][0];
-  EXPECT_THAT(hole["message"], HasSubstr("3 edges, 27.3 mm long"));
+  EXPECT_THAT(hole["message"], HasSubstr("3 edges, 27.314 mm long"));
   EXPECT_THAT(hole["remedy"], HasSubstr("Mend the mesh"));
   hole.erase("message");
   hole.erase("remedy");
-  EXPECT_EQ(report, json::parse(R"json({"faults": 1, "notes": 0, "warnings": [], "findings": [
+  EXPECT_EQ(
+      report,
+      json::parse(R"json({"faults": 1, "notes": 0, "warnings": [], "diagnostics": [], "findings": [
       {"severity": "fault", "kind": "hole", "where": "c.json: /geometry/items/1 (from --set)",
        "solids": ["open"], "position": [104, 0, 0], "count": 1}]})json"));
 }
@@ -266,7 +277,7 @@ TEST_F(Program, BadUsageAndInputExitWith2) {
       {"run missing.json", "missing.json"},
       {"run c.json --bakend=serial", "did you mean \"--backend\""},
       {"run c.json --backend", "missing"},
-      {"run c.json --backend abacus", "abacus"},
+      {"run c.json --backend abacus", "--backend: .*abacus"},
       {"run c.json --device 99", "99"},
       {"run c.json --device -1", "--device: expected a whole number"},
       {"run c.json -o a.h5 -o b.h5", "more than once"},

@@ -2,7 +2,7 @@ if(NOT AKTIS_ENABLE_GEANT4)
   return()
 endif()
 
-aktis_add_test(quenching_test SOURCES quenching_test.cpp LIBRARIES aktis_drivers aktis_geant4)
+aktis_add_test(quenching_test SOURCES quenching_test.cpp LIBRARIES aktis_app aktis_geant4)
 
 add_test(NAME OldGeant4 COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/old_version_test.sh
                                 ${CMAKE_COMMAND} ${PROJECT_SOURCE_DIR})
@@ -28,7 +28,7 @@ foreach(variable data_set IN ZIP_LISTS variables data_sets)
     list(APPEND environment ${variable}=${folder})
   endif()
 endforeach()
-foreach(group Light Events Gun)
+foreach(group Light Events Readout Gun)
   add_test(NAME Offload.${group}
            COMMAND ${python}/test_offload.py $<TARGET_FILE:offload_application>
                    $<TARGET_FILE:offload_example> $<TARGET_FILE:aktis> ${group})

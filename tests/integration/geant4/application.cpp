@@ -1,7 +1,8 @@
 // A Geant4 application for test_offload.py. It runs `run.mac` on `scene.gdml`, and writes a line
-// for each event and each hit to `hits.txt`.
+// for each event and each hit to `hits.txt`. With `readout`, each event's photoelectrons and
+// signals go to `readout.txt`.
 //
-//   application geant4|hits|submit|unflushed|unclaimed|twice [config|save|early|same]...
+//   application geant4|hits|submit|unflushed|unclaimed|twice [config|save|early|same|readout]...
 #include <G4DecayPhysics.hh>
 #include <G4EmStandardPhysics.hh>
 #include <G4Event.hh>
@@ -39,13 +40,26 @@ struct Shared {
   std::set<std::string> words;
   std::optional<Offload> offload;
   std::mutex mutex;
-  std::ofstream file{"hits.txt"};
+  std::ofstream file{"hits.txt"}, readout{"readout.txt"};
 
   bool has(const char* word) const { return words.count(word) > 0; }
 
   void write(int run, int event, const std::string& hits) {
     const std::scoped_lock lock(mutex);
     file << "event " << run << ' ' << event << '\n' << hits;
+  }
+
+  void write_readout(int event, const Offload::Result& result) {
+    const std::scoped_lock lock(mutex);
+    readout.precision(17);
+    for (const Offload::Photoelectron& row : result.photoelectrons) {
+      readout << "photoelectrons " << event << ' ' << row.channel << ' ' << row.time << ' '
+              << row.charge << ' ' << row.dark << ' ' << row.volume()->GetName() << '\n';
+    }
+    for (const Offload::Signal& row : result.signals) {
+      readout << "signals " << event << ' ' << row.channel << ' ' << row.time << ' ' << row.charge
+              << ' ' << row.count << ' ' << row.volume()->GetName() << '\n';
+    }
   }
 };
 
@@ -79,6 +93,14 @@ struct Events : G4UserEventAction {
     // A worker counts only the runs in which it took part.
     const int run = G4RunManagerFactory::GetMasterRunManager()->GetCurrentRun()->GetRunID();
     const int id = event->GetEventID();
+    if (shared.has("readout")) {
+      const auto receive = [&all = shared, run, id](const Offload::Result& result) {
+        all.write(run, id, lines_of(result.hits));
+        all.write_readout(id, result);
+      };
+      if (shared.has("hits")) return receive(shared.offload->result());
+      return shared.offload->submit_for_result(receive);
+    }
     if (shared.has("twice")) shared.offload->hits();
     if (shared.has("hits") || shared.has("twice")) own_hits += lines_of(shared.offload->hits());
     if (!shared.has("submit") && !shared.has("unflushed")) {

@@ -18,6 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import h5py
 import scenes
 from gdml import Gdml, Property, flat, place, slope
 
@@ -266,6 +267,87 @@ class Events(Case):
             self.assertGreater(min(counts[-1]), 0)
         self.assert_same_mean("in water", *(events[:20] for events in counts))
         self.assert_same_mean("in plastic", *(events[20:] for events in counts))
+
+
+class Readout(Case):
+    def configure(self, **more: Any) -> None:
+        (self.folder / "delay.csv").write_text("0,0\n4,1\n9,0\n")
+        walls = {"efficiency": 0.8, "transit_time": "delay.csv", "threshold": 1.5, "dark_rate": 2e7}
+        sensors = {"walls": walls | {"charge": {"mean": 1, "stddev": 0.3}}}
+        readout = {"dark_window": [0, 100], "sensors": sensors}
+        (self.folder / "offload.json").write_text(json.dumps({"readout": readout} | more))
+
+    def received(self) -> list[list[str]]:
+        """By table and event, and within those in the application's order."""
+        rows = [line.split() for line in (self.folder / "readout.txt").read_text().splitlines()]
+        return sorted(rows, key=lambda row: (row[0], int(row[1])))
+
+    def columns(self, name: str) -> dict[str, list[Any]]:
+        with h5py.File(self.folder / name) as file:
+            groups = "hits", "photoelectrons", "signals"
+            return {f"{g}/{key}": file[g][key][:].tolist() for g in groups for key in file[g]}
+
+    def test_the_application_its_file_and_a_saved_run_agree(self) -> None:
+        commands = ["/run/eventModulo 3", *shoot("gamma", "2 MeV", 40)]
+        self.configure(output={"file": "events.h5"}, run={"batch": 60})
+        (run,) = self.simulate(cell(**WATER), "submit readout config save", commands, threads=3)
+        received, ours = self.received(), self.columns("events_run0.h5")
+        self.assertEqual(len(ours["hits/time"]), sum(map(len, run)))
+        for table in ("photoelectrons", "signals"):
+            keys = "event", "channel", "time", "charge"
+            stored = zip(*(ours[f"{table}/{key}"] for key in keys), strict=True)
+            given = [tuple(map(float, row[1:5])) for row in received if row[0] == table]
+            self.assertEqual(given, list(stored))
+            self.assertGreater(len(given), 20)
+        dark = [row for row in received if row[0] == "photoelectrons" and row[5] == "1"]
+        self.assertAlmostEqual(len(dark), 2 * 40, delta=4.5 * math.sqrt(2 * 40))
+        self.assertEqual({row[6] for row in dark}, {"walls"})
+        self.assertTrue(any(not run[int(row[1])] for row in dark), "in an event without hits")
+
+        (self.folder / "delay.csv").unlink()
+        self.call(self.aktis, "run", "saved/run0.json", "-o", "again.h5")
+        self.assertEqual(self.columns("again.h5"), ours)
+
+        # Each batch now holds at most one event of each thread, with gaps between them.
+        self.configure()
+        self.simulate(cell(**WATER), "hits readout config", commands, threads=2)
+        self.assertEqual(self.received(), received)
+
+    def test_each_run_has_a_file_and_tracks_are_refused(self) -> None:
+        config = self.folder / "offload.json"
+        config.write_text('{"output": {"file": "hits.h5"}}')
+        commands = shoot("e-", "1 MeV", 3) + shoot("gamma", "1 keV", 2)
+        runs = self.simulate(cell(**WATER), "hits config same", commands)
+        for number, run in enumerate(runs):
+            with h5py.File(self.folder / f"hits_run{number}.h5") as file:
+                self.assertEqual(len(file["hits/time"]), sum(map(len, run)))
+                self.assertEqual(json.loads(file["summary"][()])["events"], len(run))
+        config.write_text('{"output": {"file": "hits.h5", "save": ["tracks"]}}')
+        self.simulate(cell(**WATER), "hits config", commands, ends_well=False)
+        self.assertIn("offload.json: /output/save", self.log)
+
+    def test_a_large_bvh_is_built_on_the_device(self) -> None:
+        """The device's BVH has another size than the host's, which `aktis info` builds."""
+        gdml = scenes.start()
+        gdml.material("medium", RINDEX=flat(1.5))
+        gdml.volume("ring", "stone", 'torus rmax="30" rtor="100" deltaphi="360"')
+        gdml.skin("ring", "counter")
+        gdml.box("world", "medium", (1000, 1000, 1000), place("ring", (100, 0, 100)))
+        config = {"geometry": {"segments": 768}, "output": {"file": "hits.h5"}}
+        (self.folder / "offload.json").write_text(json.dumps(config))
+        commands = ["/gps/polarization 1 0 0", *shoot("opticalphoton", "3 eV", 2)]
+        (run,) = self.simulate(gdml, "hits config save", commands)
+        self.assertEqual([len(hits) for hits in run], [1, 1])
+        with h5py.File(self.folder / "hits_run0.h5") as file:
+            size = json.loads(file["summary"][()])["geometry"]["bytes"]
+        on_device, on_host = (
+            json.loads(self.call(self.aktis, command, "saved/run0.json", "--json"))["geometry"][
+                "bytes"
+            ]
+            for command in ("run", "info")
+        )
+        self.assertEqual(size, on_device)
+        self.assertNotEqual(size, on_host)
 
 
 class Gun(Case):

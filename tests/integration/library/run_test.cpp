@@ -240,6 +240,27 @@ TEST(Library, GivesEachWarningOnce) {
   EXPECT_THAT(simulator.run().warnings, IsEmpty());
 }
 
+TEST(Library, WarningsComeInPartsAndNameNoOption) {
+  const auto result = tiles_with({"/sources/0/wavelength=0.4", "/run/max_steps=1"}).run();
+  ASSERT_EQ(result.diagnostics.size(), result.warnings.size());
+  const Simulator::Diagnostic& first = result.diagnostics.at(0);
+  EXPECT_THAT(first.place, testing::StartsWith("tiles.json: /sources/0"));
+  EXPECT_EQ(first.place + ": " + first.message, result.warnings[0]);
+  EXPECT_EQ(result.diagnostics.back().code, "step-limit");
+  EXPECT_THAT(result.warnings, testing::Each(testing::Not(HasSubstr("--"))));
+}
+
+TEST(Library, AFileRecordsTheSeedOfItsRun) {
+  const ScratchFolder folder;
+  Simulator::RunOptions options;
+  options.seed = 77;
+  options.output = folder / "hits.h5";
+  const std::string digest = tiles_with().run(options).digest;
+  Simulator::Options stored;
+  stored.text = read_hdf5(folder / "hits.h5").at("config").texts.at(0);
+  EXPECT_EQ(Simulator("tiles.json", stored).run().digest, digest);
+}
+
 TEST(Library, RefusesABadSetup) {
   EXPECT_THAT([] { const Simulator none("no/such.json"); }, is_refused("no/such.json"));
   EXPECT_THAT([] { tiles_with({"/sources/0/photons=-1"}); },

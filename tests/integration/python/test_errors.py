@@ -39,7 +39,12 @@ def test_warnings_are_the_programs_and_point_at_the_caller(program, tmp_path):
     )
     with pytest.warns(aktis.AktisWarning) as caught:
         aktis.Detector(file)
-    assert [str(warning.message) for warning in caught] == program("run", file)["warnings"]
+    summary = program("run", file)
+    ours = [warning.message for warning in caught]
+    assert [str(warning).split("\n")[0] for warning in ours] == summary["warnings"]
+    assert [(w.code, w.place) for w in ours] == [
+        (d["code"], d["place"]) for d in summary["diagnostics"]
+    ]
     assert caught[0].filename == __file__
 
 

@@ -5,7 +5,7 @@ import json
 import aktis
 import numpy as np
 import pytest
-from support import cell, needs
+from support import cell, needs, python
 
 SIZE = {"size": (200, 130), "samples": 4}
 
@@ -79,12 +79,27 @@ def test_an_event(render, tmp_path, arguments, words):
         assert digest_of(detector.render(run, **SIZE, **arguments)) == wanted
 
 
+def test_a_run_is_drawn_without_a_file():
+    done = python("""
+import resource
+from support import cell
+detector = aktis.Detector(cell())
+run = detector.run(save=["hits", "tracks"])
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+print(detector.render(run, size=(20, 10)).shape)
+""")
+    assert done.stdout == "(10, 20, 3)\n", done.stderr
+
+
 def test_bad_pictures():
     detector = aktis.Detector(cell())
     for arguments, message in [
         ({"size": (0, 10)}, "size"),
         ({"position": [np.nan, 0, 0]}, "position"),
-        ({"hide": "nothing"}, "nothing"),
+        ({"hide": "nothing"}, "^hide: .*nothing"),
+        ({"angles": (1, 2, 3)}, "^angles: expected 2 numbers"),
+        ({"photons": 1e3}, "^photons: .*lit picture"),
+        ({"event": -1}, "^event: "),
         ({"run": detector.run(), "event": 1}, "the run has 1 event"),
         ({"run": detector.run(), "tracks": 5}, "^the run: it holds no tracks"),
     ]:

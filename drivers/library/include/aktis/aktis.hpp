@@ -33,7 +33,7 @@ class __attribute__((visibility("default"))) BadInput : public std::runtime_erro
 };
 
 /// A detector that is ready to run. A process may have any number, and use them from any threads:
-/// calls take turns. A call that throws BadInput has changed nothing.
+/// one call runs at a time. A call that throws BadInput has changed nothing.
 class __attribute__((visibility("default"))) Simulator {
  public:
   using Vector = std::array<double, 3>;
@@ -73,7 +73,7 @@ class __attribute__((visibility("default"))) Simulator {
     double wavelength = 0;
     double time = 0;
     std::uint32_t event = 0;
-    std::int32_t track = -1;  ///< its hits keep this
+    std::int32_t track = -1;  ///< an id that its hits carry
   };
 
   /// A straight piece of a particle's path, which gives Cherenkov light and scintillation.
@@ -87,8 +87,8 @@ class __attribute__((visibility("default"))) Simulator {
     std::int32_t particle = 0;    ///< the PDG code, for yields by particle
     double kinetic_energy = 0;    ///< at the start, likewise
     std::uint32_t event = 0;
-    std::int32_t track = 0;  ///< its hits keep this
-    /// If the caller has drawn them already.
+    std::int32_t track = 0;  ///< an id that its hits carry
+    /// The numbers of photons, if the caller has drawn them already.
     std::optional<std::uint32_t> cherenkov_photons, scintillation_photons;
   };
 
@@ -138,6 +138,13 @@ class __attribute__((visibility("default"))) Simulator {
     std::uint32_t flags = 0;
   };
 
+  /// A warning in parts.
+  struct Diagnostic {
+    std::string code;   ///< names the cause, as in "lost-photons"
+    std::string place;  ///< a file with a JSON pointer or a line; empty for the run as a whole
+    std::string message;
+  };
+
   struct Result {
     std::vector<Hit> hits;                      ///< sorted by event, photon and secondary
     std::vector<Photoelectron> photoelectrons;  ///< if the config has a "readout"
@@ -146,10 +153,11 @@ class __attribute__((visibility("default"))) Simulator {
     std::uint64_t photons = 0;  ///< that were emitted
     std::string digest;         ///< equal for runs in which all photons end alike
     std::string summary;        ///< JSON, as `aktis run --json` prints it
-    /// Of this run, and of the loading and the changes since the one before.
+    /// The warnings of this run, and of the loading and the changes since the previous run.
     std::vector<std::string> warnings;
-    bool cancelled = false;  ///< the rest then tells of the first photons only
-    std::uint64_t seed = 0;  ///< in RunOptions, it repeats this run
+    bool cancelled = false;               ///< the rest then tells of the first photons only
+    std::uint64_t seed = 0;               ///< in RunOptions, it repeats this run
+    std::vector<Diagnostic> diagnostics;  ///< the same as `warnings`, in parts
   };
 
   explicit Simulator(const std::string& config_file);

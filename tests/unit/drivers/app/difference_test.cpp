@@ -7,7 +7,7 @@
 
 #include "drivers/cli/validation_report.hpp"
 
-namespace aktis::cli {
+namespace aktis::app {
 namespace {
 
 using Track = std::vector<PhotonState>;
@@ -110,18 +110,18 @@ TEST(Difference, IsPrintedWithBothValuesAndTheCommandThatReplaysIt) {
     if (photon == 23) track[3].time = 3.5;
   });
   const Validation validation{"cuda", "card", 23, first_difference(late, backend(), 0, 30), {3, 2}};
-  EXPECT_EQ(validation_text(validation, {"aktis", "c.json", {}, {{"set", {"/run/seed=2"}}}}),
+  EXPECT_EQ(cli::validation_text(validation, {"aktis", "c.json", {}, {{"set", {"/run/seed=2"}}}}),
             "cuda (card) and serial first differ in photon 3 of event 2, at step 3:\n\n"
             "  time  cuda    3.5\n"
             "        serial  3\n\n"
             "To see its steps on serial:\n"
             "  aktis trace c.json --set /run/seed=2 --event 2 --photon 3\n");
-  std::string json = validation_json(validation, {});
+  std::string json = cli::validation_json(validation).text();
   json.erase(std::remove_if(json.begin(), json.end(), [](char c) { return c <= ' '; }), json.end());
   EXPECT_EQ(json, R"({"backend":"cuda","device":"card","equal":false,"equal_photons":23,)"
                   R"("equal_readout":null,"difference":{"event":2,"photon":3,"step":3,)"
-                  R"("fields":{"time":{"value":"3.5","reference":"3"}}},"warnings":[]})");
+                  R"("fields":{"time":{"value":"3.5","reference":"3"}}}})");
 }
 
 }  // namespace
-}  // namespace aktis::cli
+}  // namespace aktis::app

@@ -24,7 +24,8 @@ namespace aktis {
 class __attribute__((visibility("default"))) Offload {
  public:
   struct Options {
-    /// A config file without sources, for changes to the optics, for sensors and for "run".
+    /// A config file without sources: for changes to the optics, for sensors, and for "run",
+    /// "readout" and "output".
     std::optional<std::string> config;
     std::optional<std::string> backend;  ///< by default the fastest that has a device
     std::optional<int> device;
@@ -57,7 +58,45 @@ class __attribute__((visibility("default"))) Offload {
     int copy_number(std::size_t depth = 0) const { return levels->at(depth).copy_number; }
   };
 
+  /// What the config's "readout" makes of a hit, or a dark count.
+  struct Photoelectron {
+    const std::vector<Level>* levels = nullptr;  ///< as of a Hit
+    std::uint32_t channel = 0;
+    double time = 0;    ///< global, with the sensor's transit time
+    double charge = 0;  ///< in the unit of the sensor's "charge"
+    std::uint32_t flags = 0;
+    bool dark = false;
+
+    const G4VPhysicalVolume* volume(std::size_t depth = 0) const {
+      return levels->at(depth).volume;
+    }
+    int copy_number(std::size_t depth = 0) const { return levels->at(depth).copy_number; }
+  };
+
+  /// The sum of a channel's photoelectrons in an event, if it reaches the sensor's threshold.
+  struct Signal {
+    const std::vector<Level>* levels = nullptr;  ///< as of a Hit
+    std::uint32_t channel = 0;
+    double time = 0;  ///< of the earliest photoelectron
+    double charge = 0;
+    std::uint64_t count = 0;  ///< of photoelectrons
+    std::uint32_t flags = 0;
+
+    const G4VPhysicalVolume* volume(std::size_t depth = 0) const {
+      return levels->at(depth).volume;
+    }
+    int copy_number(std::size_t depth = 0) const { return levels->at(depth).copy_number; }
+  };
+
+  /// All that an event gives. Without a "readout" it has only hits.
+  struct Result {
+    std::vector<Hit> hits;
+    std::vector<Photoelectron> photoelectrons;  ///< in the order of the hits; then the dark counts
+    std::vector<Signal> signals;                ///< by channel
+  };
+
   using Receiver = std::function<void(std::vector<Hit>)>;
+  using ResultReceiver = std::function<void(Result)>;
 
   Offload();
   explicit Offload(Options options);
@@ -77,6 +116,10 @@ class __attribute__((visibility("default"))) Offload {
   void submit(Receiver receive);
   /// In each thread's EndOfRunAction: returns once all of this thread's events are received.
   void flush();
+
+  /// As `hits` and `submit`, with the readout too. An event calls only one of the four.
+  Result result();
+  void submit_for_result(ResultReceiver receive);
 
  private:
   class State;

@@ -1,0 +1,110 @@
+#include "drivers/app/editable_detector.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "drivers/geant4/gun.hpp"
+#include "io/config/geometry/imported.hpp"
+#include "io/config/json/document.hpp"
+#include "io/text/read_file.hpp"
+
+namespace aktis::app {
+
+bool ConfigChanges::sets_seed() const {
+  return std::any_of(assignments.begin(), assignments.end(),
+                     [](const std::string& change) { return change.rfind("/run/seed=", 0) == 0; });
+}
+
+LiveConfig ConfigInput::read(OpenSolids open_solids) const {
+  return {text ? *text : read_text(file, limits::config_bytes), file, changes.assignments,
+          changes.in_memory, open_solids};
+}
+
+EditableDetector::Use::Use(EditableDetector& detector)
+    : lock_(SharedRuntime::lock()), in_use_(detector.in_use_) {
+  if (in_use_) throw std::logic_error("a detector cannot be run or changed during its own run");
+  in_use_ = true;
+}
+
+EditableDetector::EditableDetector(const ConfigInput& input,
+                                   const std::optional<std::string>& backend,
+                                   std::optional<int> device, Warnings& warnings,
+                                   Callbacks callbacks) {
+  const ProcessLock lock = SharedRuntime::lock();
+  LiveConfig first = input.read();
+  runtime_.emplace(backend, device, [this] {
+    if (loaded_) loaded_->release_device();
+  });
+  loaded_.emplace(std::move(first.config), &runtime_->runtime(), first.warnings);
+  loaded_->callbacks = std::move(callbacks);
+  loaded_->validate(first.warnings);
+  adopt(std::move(first), warnings);
+}
+
+EditableDetector::~EditableDetector() {
+  const ProcessLock lock = lock_process();
+  loaded_.reset();
+  runtime_.reset();
+}
+
+void EditableDetector::set(const ConfigChanges& changes, Warnings& warnings) {
+  const Use held(*this);
+  LiveConfig next = live_->changed(changes.assignments, changes.in_memory);
+  loaded_->update(std::move(next.config), scope_of(changes.assignments, changes.in_memory),
+                  next.warnings);
+  adopt(std::move(next), warnings);
+  if (changes.sets_seed()) seeds_ = {loaded_->config().run.seed, true};
+}
+
+void EditableDetector::move(const std::vector<Move>& moves, Warnings& warnings) {
+  const Use held(*this);
+  LiveConfig next = live_->with_moves(moves, loaded_->scene().detector());
+  loaded_->move(moves, warnings);
+  loaded_->update(std::move(next.config), ChangeScope::run, next.warnings);
+  adopt(std::move(next), warnings);
+}
+
+std::uint32_t EditableDetector::find_item(const std::string& name) const {
+  const ProcessLock lock = lock_process();
+  return live_->find_item(loaded_->scene().detector(), name);
+}
+
+Config EditableDetector::config_for(const ConfigChanges& changes, std::optional<std::uint64_t> seed,
+                                    Warnings& warnings) const {
+  Config config = loaded_->config();
+  if (scope_of(changes.assignments, changes.in_memory) != ChangeScope::run) {
+    throw InputError(config_name(config),
+                     "a run cannot change the materials, the surfaces or the geometry; "
+                     "set them before it");
+  }
+  if (!changes.assignments.empty()) {
+    LiveConfig once = live_->changed(changes.assignments, changes.in_memory);
+    add_new(once.warnings, warnings);
+    once.config.detector = std::move(config.detector);
+    config = std::move(once.config);
+  }
+  config.run.seed = seed.value_or(config.run.seed);
+  for (const Source& source : config.sources) {
+    if (std::holds_alternative<ParticleGun>(source.kind))
+      config::require_geant4_thread(source.where);
+  }
+  geant4::fire_guns(config, warnings);
+  return config;
+}
+
+void EditableDetector::adopt(LiveConfig next, Warnings& warnings) {
+  add_new(next.warnings, warnings);
+  known_warnings_.clear();
+  for (const Diagnostic& warning : next.warnings) known_warnings_.insert(warning.text());
+  const std::uint64_t seed = loaded_->config().run.seed;
+  if (!seeds_.starts_with(seed, next.has_explicit_seed)) seeds_ = {seed, next.has_explicit_seed};
+  live_ = std::move(next);
+}
+
+void EditableDetector::add_new(const Warnings& all, Warnings& warnings) const {
+  for (const Diagnostic& warning : all) {
+    if (known_warnings_.count(warning.text()) == 0) warnings.push_back(warning);
+  }
+}
+
+}  // namespace aktis::app

@@ -1,0 +1,47 @@
+#include "drivers/cli/advice.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "drivers/app/maps/compatibility.hpp"
+
+namespace aktis::cli {
+namespace {
+
+constexpr std::string_view list_overlaps = "`aktis check` lists all overlaps.";
+constexpr std::string_view find_leak = "`aktis check` looks for the causes of lost light.";
+
+}  // namespace
+
+std::string with_advice(const Diagnostic& warning) {
+  static const std::map<std::string_view, std::string_view> advice_by_code{
+      {"daughter-protrudes", list_overlaps},
+      {"drawn-as-sheet", "--mark faults shows where it is open."},
+      {"lost-photons", find_leak},
+      {"more-overlaps", list_overlaps},
+      {"serial-only", "`aktis info` lists the backends, and --backend chooses one."},
+      {"siblings-overlap", list_overlaps}};
+  const auto advice = advice_by_code.find(warning.code);
+  if (advice == advice_by_code.end()) return warning.text();
+  return fmt::format("{}\n  {}", warning.text(), advice->second);
+}
+
+std::string with_advice(const std::exception& error) {
+  if (dynamic_cast<const ArgumentError*>(&error) != nullptr)
+    return fmt::format("--{}", error.what());
+  if (const auto* mismatch = dynamic_cast<const app::MismatchError*>(&error)) {
+    return fmt::format("{}, or allow this with --accept {}", error.what(), mismatch->name());
+  }
+  if (dynamic_cast<const LostLightError*>(&error) != nullptr &&
+      std::string_view(error.what()).find("got lost") != std::string_view::npos) {
+    return fmt::format("{}\n  {}", error.what(), find_leak);
+  }
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr &&
+      dynamic_cast<const OutOfMemory*>(&error) == nullptr) {
+    return OutOfMemory(false).what();
+  }
+  return error.what();
+}
+
+}  // namespace aktis::cli
