@@ -44,7 +44,7 @@ void mesh_primitives(Detector& detector) {
   }
 }
 
-/// A flight from a face starts at its middle, since Embree's floats cannot tell the face's sides.
+/// A ray from a face starts at its middle, since Embree's floats cannot tell the face's sides.
 std::vector<Probe> flights_of(const Scene& scene, const Config& config) {
   Warnings repeated;
   Simulation simulation("serial", scene, config.sources, config.run, repeated);
@@ -65,7 +65,7 @@ std::vector<Probe> flights_of(const Scene& scene, const Config& config) {
   for (std::uint64_t first = 0; first < photons && probes.size() < most_rays; first += step) {
     simulation.run(first, std::min(step, photons - first), {false, true, true}, add);
   }
-  if (probes.empty()) throw InputError("--with embree", "the scene's photons make no flight");
+  if (probes.empty()) throw InputError("--with embree", "the scene's photons take no step");
   return probes;
 }
 
@@ -77,7 +77,7 @@ std::vector<Probe> flights_of(const Scene& scene, const Config& config) {
   return resolve_hit<false>(geometry, segment, probe.ray, probe.volume, probe.medium, crossing);
 }
 
-/// What the transport kernel does for one flight.
+/// What the transport kernel does for one ray segment.
 Stop trace(const GeometryView& geometry, const Probe& probe, TraversalStack& stack) {
   RaySegment segment;
   BoundaryCrossing crossing;

@@ -19,7 +19,7 @@ struct EmbreeComparison {
 void require_embree();
 
 /// Both get the same meshes, which stand in for any primitives, and the same instances. The rays
-/// are the flights of the config's first photons.
+/// are the steps of the config's first photons.
 EmbreeComparison compare_with_embree(Config config, std::uint64_t repeats);
 
 }  // namespace aktis::perf

@@ -31,7 +31,7 @@ po::options_description options() {
       "time scenes of N sizes, ten times apart, from 1e3 touching solids and 1e4 triangles");
   add("with", value("A,B"),
       "also time any of: launches (of growing size), listed (photons from host memory), flat (one "
-      "tree over all placed triangles), random (numbers), embree (single rays beside Embree's)");
+      "BVH over all placed triangles), random (numbers), embree (single rays beside Embree's)");
   add("json", "print the result as JSON");
   add("help,h", "print this help");
   return all;

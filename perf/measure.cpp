@@ -113,7 +113,7 @@ void time_transport(const Workload& workload, const Plan& plan, Measurement& res
   if (plan.with.launches) result.launches = time_launches(prepared.simulation, plan);
   if (plan.with.listed) result.listed = time_listed(prepared.simulation, plan);
   if (plan.with.flat && result.statistics.triangles > 0) {
-    result.flat = time_flat_tree(prepared.scene, DeviceBvhBuilder(plan.backend), plan.repeats);
+    result.flat = time_flat_bvh(prepared.scene, DeviceBvhBuilder(plan.backend), plan.repeats);
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/model/results.hpp"
 #include "perf/embree.hpp"
-#include "perf/flat_tree.hpp"
+#include "perf/flat_bvh.hpp"
 #include "perf/workloads.hpp"
 
 namespace aktis::perf {
@@ -40,17 +40,18 @@ struct Measurement {
   Totals totals;  ///< of one repeat; all are the same
   Warnings warnings;
 
-  Spread setup_seconds;  ///< reading, meshing, building the trees and copying to the device
+  Spread setup_seconds;  ///< reading, meshing, building the BVHs and copying to the device
   /// Each second of transport, with the hits stored on the device.
   Spread photons, steps;
   /// Photons each second of the whole run, which brings the hits to the host in order.
   Spread delivered;
-  /// First flights from the sources each second, through media that neither absorb nor scatter.
+  /// First ray segments from the sources each second, through media that neither absorb nor
+  /// scatter.
   Spread rays;
 
   std::vector<LaunchRate> launches;
   std::optional<ListedRate> listed;
-  std::optional<FlatTree> flat;
+  std::optional<FlatBvh> flat;
   std::optional<EmbreeComparison> embree;
 };
 

@@ -22,11 +22,11 @@ std::uint64_t count(const Measurement& scene, Process fate) {
   return scene.totals.fates[static_cast<int>(fate)];
 }
 
-JsonOutput object(const FlatTree& flat) {
-  return JsonOutput::object({{"leaves", flat.tree.leaves},
-                             {"nodes", flat.tree.nodes},
-                             {"depth", flat.tree.depth},
-                             {"cost", flat.tree.cost},
+JsonOutput object(const FlatBvh& flat) {
+  return JsonOutput::object({{"leaves", flat.bvh.leaves},
+                             {"nodes", flat.bvh.nodes},
+                             {"depth", flat.bvh.depth},
+                             {"cost", flat.bvh.cost},
                              {"digest", hexadecimal(flat.digest)},
                              {"seconds", object(flat.seconds)},
                              {"collapse_seconds", object(flat.collapse_seconds)},
@@ -76,8 +76,8 @@ std::string extras_text(const std::vector<Measurement>& scenes) {
     if (const auto& l = s.listed)
       listed.push_back({name, cell(l->delivered, 1e6), cell(l->setup_seconds, 1)});
     if (const auto& f = s.flat) {
-      flat.push_back({name, grouped(s.statistics.placed_triangles), grouped(f->tree.leaves),
-                      grouped(f->tree.depth), fmt::format("{:.2f}", f->tree.cost),
+      flat.push_back({name, grouped(s.statistics.placed_triangles), grouped(f->bvh.leaves),
+                      grouped(f->bvh.depth), fmt::format("{:.2f}", f->bvh.cost),
                       cell(f->seconds, 1), cell(f->collapse_seconds, 1), cell(f->refit_seconds, 1),
                       hexadecimal(f->digest)});
     }

@@ -58,7 +58,7 @@ struct Result {
 /// Fails the running test if anything differs but the transport time.
 void expect_same(const Totals& a, const Totals& b);
 
-inline constexpr Keep keep_states{false, true, false};
+inline constexpr Keep keep_states{false, true, false}, keep_all{true, true, true};
 
 struct Experiment {
   Detector detector;

@@ -40,12 +40,11 @@ Result run_on(const std::string& backend, const Experiment& e, const Keep& keep,
 
 // The counts lie around the sizes of a claim, of the pool, and of many of both.
 TEST(PhotonPool, GivesTheHistoriesOfOnePhotonAtATime) {
-  constexpr Keep keep{true, true, true};
   for (const std::uint64_t photons : {1, 3, 4, 5, 8, 9, 200}) {
     SCOPED_TRACE(photons);
     const Experiment e = mixed_work(photons);
-    const Result alone = run_on("serial", e, keep),
-                 pooled = run_on("serial", e, keep, pooled_engine());
+    const Result alone = run_on("serial", e, keep_all),
+                 pooled = run_on("serial", e, keep_all, pooled_engine());
     expect_same(alone.totals, pooled.totals);
     EXPECT_EQ(alone.hits, pooled.hits);
     EXPECT_TRUE(same(alone.points, pooled.points));

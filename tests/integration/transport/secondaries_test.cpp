@@ -9,8 +9,6 @@
 namespace aktis::test {
 namespace {
 
-constexpr Keep keep_all{true, true, true};
-
 /// A shifter of the band from `absorbed` to 50 nm above it, into one that starts at `emitted`.
 Reemission shifter(double absorbed, double emitted, double mean) {
   Reemission component{{{absorbed - 1, absorbed, absorbed + 50, absorbed + 51}, {0, 1, 1, 0}},

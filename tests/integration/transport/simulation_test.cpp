@@ -12,8 +12,7 @@
 namespace aktis::test {
 namespace {
 
-constexpr Keep keep_hits{true, false, false}, keep_both{true, true, false},
-    keep_all{true, true, true};
+constexpr Keep keep_hits{true, false, false}, keep_both{true, true, false};
 
 /// Every process but loss happens here. With meshes alone another kernel runs.
 Experiment busy(bool meshes = false) {

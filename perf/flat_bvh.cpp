@@ -1,4 +1,4 @@
-#include "perf/flat_tree.hpp"
+#include "perf/flat_bvh.hpp"
 
 #include "geometry/scene/scene_data.hpp"
 
@@ -38,7 +38,7 @@ std::uint64_t digest_of(const std::vector<BvhNode>& nodes) {
 
 }  // namespace
 
-FlatTree time_flat_tree(const Scene& scene, const BvhBuilder& trees, std::uint64_t repeats) {
+FlatBvh time_flat_bvh(const Scene& scene, const BvhBuilder& builder, std::uint64_t repeats) {
   const std::vector<Bounds> boxes = placed_quads(scene.data());
   std::vector<BvhLink> links(boxes.size());
   for (std::uint32_t i = 0; i < links.size(); ++i)
@@ -46,18 +46,18 @@ FlatTree time_flat_tree(const Scene& scene, const BvhBuilder& trees, std::uint64
   const Bounds& world = scene.data().world;
   const WideBvhFrame frame{LinkTarget::local_node, world.centre(), 0x1p-19 * norm(world.size())};
 
-  FlatTree result;
+  FlatBvh result;
   std::vector<double> whole, collapse, refit;
   for (std::uint64_t i = 0; i < repeats; ++i) {
     BinaryBvh binary, moved;
     std::vector<BvhNode> nodes;
-    const double build = seconds_of([&] { binary = trees.build(boxes); });
+    const double build = seconds_of([&] { binary = builder.build(boxes); });
     collapse.push_back(
-        seconds_of([&] { result.tree = trees.collapse(binary, frame, links, nodes); }));
+        seconds_of([&] { result.bvh = builder.collapse(binary, frame, links, nodes); }));
     whole.push_back(build + collapse.back());
-    refit.push_back(seconds_of([&] { moved = trees.refit(binary, boxes); }));
+    refit.push_back(seconds_of([&] { moved = builder.refit(binary, boxes); }));
     const std::uint64_t digest = digest_of(nodes);
-    if (i > 0 && digest != result.digest) throw std::runtime_error("two builds of one tree differ");
+    if (i > 0 && digest != result.digest) throw std::runtime_error("two builds of one BVH differ");
     result.digest = digest;
   }
   result.seconds = spread_of(whole);
