@@ -9,6 +9,8 @@
 
 namespace aktis::cli {
 
+inline constexpr auto json_object = JsonOutput::object;
+
 /// Reads CONFIG, with each --set.
 Config load_config(const Arguments& arguments, Warnings& warnings,
                    OpenSolids open_solids = OpenSolids::refuse);

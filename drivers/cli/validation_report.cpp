@@ -11,26 +11,27 @@ namespace aktis::cli {
 using app::FieldDifference;
 
 JsonOutput validation_json(const app::Validation& validation) {
-  const auto object = JsonOutput::object;
   JsonOutput difference;
   if (validation.difference) {
     JsonOutput fields = JsonOutput::object();
     for (const FieldDifference& field : validation.difference->fields) {
-      fields.add(field.field, object({{"value", field.value}, {"reference", field.reference}}));
+      fields.add(field.field,
+                 json_object({{"value", field.value}, {"reference", field.reference}}));
     }
     const std::optional<std::uint64_t>& step = validation.difference->step;
-    difference = object({{"event", validation.differing_photon.event},
-                         {"photon", validation.differing_photon.photon},
-                         {"step", step ? JsonOutput(*step) : JsonOutput()},
-                         {"fields", fields}});
+    difference = json_object({{"event", validation.differing_photon.event},
+                              {"photon", validation.differing_photon.photon},
+                              {"step", step ? JsonOutput(*step) : JsonOutput()},
+                              {"fields", fields}});
   }
-  return object({{"backend", validation.backend},
-                 {"device", validation.device},
-                 {"equal", validation.is_equal()},
-                 {"equal_photons", validation.equal_photons},
-                 {"equal_readout",
-                  validation.equal_readout ? JsonOutput(*validation.equal_readout) : JsonOutput()},
-                 {"difference", difference}});
+  return json_object(
+      {{"backend", validation.backend},
+       {"device", validation.device},
+       {"equal", validation.is_equal()},
+       {"equal_photons", validation.equal_photons},
+       {"equal_readout",
+        validation.equal_readout ? JsonOutput(*validation.equal_readout) : JsonOutput()},
+       {"difference", difference}});
 }
 
 std::string validation_text(const app::Validation& validation, const Arguments& arguments) {

@@ -16,7 +16,8 @@ std::optional<long> variable(const char* name) {
 }
 
 /// Whether the shell of `srun --pty` started this process. The tasks of an srun within that shell
-/// inherit SLURM_PTY_PORT too. Their first leads a process group, and only the shell a session.
+/// inherit SLURM_PTY_PORT too. The first of them leads a process group, as the shell does, but
+/// only the shell leads a session.
 bool is_in_interactive_step() {
   if (!variable("SLURM_PTY_PORT") || variable("SLURM_PROCID").value_or(0) > 0) return false;
   const auto task = static_cast<pid_t>(variable("SLURM_TASK_PID").value_or(0));

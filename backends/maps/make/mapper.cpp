@@ -176,11 +176,6 @@ Source grid_bounding_source(const VoxelGrid& grid) {
   return diagonal;
 }
 
-Scene make_map_scene(Detector detector, const VoxelGrid& grid, Warnings& warnings,
-                     const BvhBuilder& trees) {
-  return {std::move(detector), {grid_bounding_source(grid)}, warnings, trees};
-}
-
 Mapper::Mapper(Simulation& simulation, const MapSettings& map)
     : simulation_(&simulation),
       map_(&map),

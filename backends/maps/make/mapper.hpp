@@ -31,15 +31,11 @@ MapLayout layout_of(const Scene& scene, const MapSettings& map, Velocity velocit
 /// A placeholder source that spans the grid, so that the world of a Scene with it holds the grid.
 Source grid_bounding_source(const VoxelGrid& grid);
 
-/// A scene whose world holds the grid.
-Scene make_map_scene(Detector detector, const VoxelGrid& grid, Warnings& warnings,
-                     const BvhBuilder& trees = {});
-
 /// Simulates blocks of consecutive voxels. A voxel's result depends on the seed and its own number,
 /// not on which others run with it.
 class Mapper {
  public:
-  /// Both arguments must outlive it. The simulation's scene must be from `make_map_scene`.
+  /// Both arguments must outlive it. The scene's world must enclose `grid_bounding_source`.
   Mapper(Simulation& simulation, const MapSettings& map);
 
   /// The number of voxels whose first round of photons fills about one launch; at least 1.

@@ -10,10 +10,6 @@
 
 namespace aktis {
 
-// TRANSITION: declared in backends/readout/digitizer.hpp.
-class Scene;
-std::vector<std::string_view> channel_names(const Scene& scene);
-
 class SensorTables {
  public:
   /// `channel_names` has the name of each channel's solid.

@@ -19,7 +19,7 @@ namespace aktis::app {
 namespace {
 
 constexpr const char* record_group = "portion/map";
-constexpr std::array<std::pair<const char*, std::uint64_t MapRecord::*>, 4> counts{
+constexpr std::array<std::pair<const char*, std::uint64_t MapRecord::*>, 4> record_counts{
     {{"voxels", &MapRecord::voxels},
      {"empty_voxels", &MapRecord::empty_voxels},
      {"imprecise_voxels", &MapRecord::imprecise_voxels},
@@ -28,7 +28,7 @@ constexpr std::array<std::pair<const char*, std::uint64_t MapRecord::*>, 4> coun
 MapRecord read_map_record(const hdf5::Reader& file) {
   MapRecord record{read_summary(file), file.text("config"), read_provenance(file)};
   const GroupReader member(file, record_group);
-  for (const auto& [key, count] : counts) member(key, record.*count);
+  for (const auto& [key, count] : record_counts) member(key, record.*count);
   member("seconds", record.seconds);
   return record;
 }
@@ -36,7 +36,7 @@ MapRecord read_map_record(const hdf5::Reader& file) {
 void write_map_record(hdf5::Writer& file, const MapRecord& record) {
   write_summary(file, record.summary);
   const GroupWriter member(file, record_group);
-  for (const auto& [key, count] : counts) member(key, record.*count);
+  for (const auto& [key, count] : record_counts) member(key, record.*count);
   member("seconds", record.seconds);
 }
 
@@ -61,7 +61,7 @@ Outcome map_outcome(const MapRecord& record, const IndexNames& index_names) {
   Summary summary = record.summary;
   summary.warnings.insert(summary.warnings.end(), late.begin(), late.end());
   JsonOutput json = summary_object(summary, index_names), map = JsonOutput::object();
-  for (const auto& [key, count] : counts) map.add(key, record.*count);
+  for (const auto& [key, count] : record_counts) map.add(key, record.*count);
   json.add("map", map);
   json.add("map_seconds", record.seconds);
   return {json.text(),
@@ -220,7 +220,7 @@ Outcome merge_maps(const std::vector<std::filesystem::path>& files, const ShardH
     chunk.for_each_block(MapReader::Times::read, [&](const MapRows& rows) { file.append(rows); });
     if (i == 0) continue;
     add_summary(summary, record.summary);
-    for (const auto& entry : counts) whole.*entry.second += record.*entry.second;
+    for (const auto& entry : record_counts) whole.*entry.second += record.*entry.second;
     whole.seconds += record.seconds;
   }
   Summary merging;

@@ -143,6 +143,7 @@ Prediction predict(LoadedDetector& detector, const Config& config, const MemoryM
     request.receive(expected, sampled);
   }
   sums.seconds = watch.seconds();
+  deposits.check_plain_indices(warnings, request.accepted.count(Mismatch::cherenkov) > 0);
   warn_of_light(sums, warnings);
   return sums;
 }

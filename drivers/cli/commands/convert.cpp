@@ -29,9 +29,9 @@ bool is_xml(const std::filesystem::path& file) {
 Config load(const Arguments& arguments, Warnings& warnings) {
   const std::filesystem::path file = *arguments.config;
   if (!is_xml(file)) return load_config(arguments, warnings);
-  const JsonOutput geometry = JsonOutput::object({{"gdml", file.filename().string()}});
-  return parse_config(JsonOutput::object({{"geometry", geometry}}).text(), file,
-                      arguments.values("set"), warnings);
+  const JsonOutput geometry = json_object({{"gdml", file.filename().string()}});
+  return parse_config(json_object({{"geometry", geometry}}).text(), file, arguments.values("set"),
+                      warnings);
 }
 
 /// Counts every copy, down from the world and with it.

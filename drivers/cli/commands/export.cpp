@@ -18,11 +18,10 @@ ExitStatus export_map(const Arguments& arguments) {
   OutputFile output(arguments, {name}, FileKind::dense_map);
   if (output) write_dense_map(*output, map);
   const std::uint64_t bytes = voxels * channels * sizeof(float);
-  output.finish(
-      {JsonOutput::object({{"voxels", voxels}, {"channels", channels}, {"bytes", bytes}}).text(),
-       fmt::format("{} by {}, {}\n", counted(voxels, "voxel"), counted(channels, "channel"),
-                   byte_size(bytes)),
-       {}});
+  output.finish({json_object({{"voxels", voxels}, {"channels", channels}, {"bytes", bytes}}).text(),
+                 fmt::format("{} by {}, {}\n", counted(voxels, "voxel"),
+                             counted(channels, "channel"), byte_size(bytes)),
+                 {}});
   return ExitStatus::done;
 }
 

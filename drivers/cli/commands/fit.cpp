@@ -38,12 +38,12 @@ void write_fits(hdf5::Writer& file, const Fits& fits) {
 JsonOutput fits_json(const Fits& fits) {
   JsonOutput list = JsonOutput::array();
   for (const Fit& fit : fits.rows) {
-    list.push(JsonOutput::object({{"event", fit.event},
-                                  {"position", fit.position},
-                                  {"time", fits.timed ? JsonOutput(fit.time) : JsonOutput()},
-                                  {"photons", fit.photons},
-                                  {"log_likelihood", fit.log_likelihood},
-                                  {"converged", fit.converged}}));
+    list.push(json_object({{"event", fit.event},
+                           {"position", fit.position},
+                           {"time", fits.timed ? JsonOutput(fit.time) : JsonOutput()},
+                           {"photons", fit.photons},
+                           {"log_likelihood", fit.log_likelihood},
+                           {"converged", fit.converged}}));
   }
   return list;
 }
@@ -97,11 +97,10 @@ ExitStatus fit(const Arguments& arguments) {
   live.flush();
 
   if (output) write_fits(*output, fits);
-  const auto object = JsonOutput::object;
   JsonOutput json =
-      object({{"events", fits.rows.size()},
-              {"simulated_photons", fits.simulated_photons},
-              {"seconds", object({{"fit", fits.seconds}, {"total", watch.seconds()}})}});
+      json_object({{"events", fits.rows.size()},
+                   {"simulated_photons", fits.simulated_photons},
+                   {"seconds", json_object({{"fit", fits.seconds}, {"total", watch.seconds()}})}});
   json.add_warnings(warnings);
   json.add("fits", fits_json(fits));
   output.finish("fit", detector.config(), json, fits_text(fits, runtime), fits.failure);

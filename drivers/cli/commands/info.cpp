@@ -11,20 +11,19 @@
 namespace aktis::cli {
 namespace {
 
-constexpr auto object = JsonOutput::object;
-
 JsonOutput build_json(const std::vector<BackendInfo>& backends) {
   JsonOutput list = JsonOutput::array();
   for (const BackendInfo& backend : backends) {
     JsonOutput devices = JsonOutput::array();
     for (const Device& device : backend.devices) {
-      devices.push(object({{"name", device.name}, {"bytes", device.memory}}));
+      devices.push(json_object({{"name", device.name}, {"bytes", device.memory}}));
     }
-    JsonOutput entry = object({{"name", backend.name}, {"devices", devices}});
+    JsonOutput entry = json_object({{"name", backend.name}, {"devices", devices}});
     if (backend.devices.empty()) entry.add("problem", backend.problem);
     list.push(entry);
   }
-  return object({{"version", program_version()}, {"kokkos", kokkos_version()}, {"backends", list}});
+  return json_object(
+      {{"version", program_version()}, {"kokkos", kokkos_version()}, {"backends", list}});
 }
 
 std::string build_text(const std::vector<BackendInfo>& backends) {
@@ -46,16 +45,16 @@ std::string build_text(const std::vector<BackendInfo>& backends) {
 
 JsonOutput geometry_json(const Scene& scene) {
   const SceneStatistics& statistics = scene.statistics();
-  return object({{"channels", scene.channels().size()},
-                 {"placed_solids", statistics.placed_solids},
-                 {"triangles", statistics.triangles},
-                 {"placed_triangles", statistics.placed_triangles},
-                 {"bytes", statistics.bytes},
-                 {"trees", object({{"count", statistics.bvhs},
-                                   {"nodes", statistics.nodes},
-                                   {"depth", statistics.depth},
-                                   {"fan_out", statistics.fan_out},
-                                   {"cost", statistics.cost}})}});
+  return json_object({{"channels", scene.channels().size()},
+                      {"placed_solids", statistics.placed_solids},
+                      {"triangles", statistics.triangles},
+                      {"placed_triangles", statistics.placed_triangles},
+                      {"bytes", statistics.bytes},
+                      {"trees", json_object({{"count", statistics.bvhs},
+                                             {"nodes", statistics.nodes},
+                                             {"depth", statistics.depth},
+                                             {"fan_out", statistics.fan_out},
+                                             {"cost", statistics.cost}})}});
 }
 
 std::string geometry_text(const Scene& scene) {

@@ -53,7 +53,7 @@ std::string add_likelihoods(const ChannelPdfs& pdfs, const ObservedEvents& obser
   for (const ObservedEvent& event : observed.events) {
     events.push_back(event.event);
     values.push_back(log_likelihood(pdfs, event));
-    list.push(JsonOutput::object({{"event", event.event}, {"log_likelihood", values.back()}}));
+    list.push(json_object({{"event", event.event}, {"log_likelihood", values.back()}}));
     if (events.size() > events_shown) continue;
     rows.push_back({std::to_string(event.event), fmt::format("{:.3f}", values.back())});
   }
@@ -89,14 +89,13 @@ ExitStatus pdf(const Arguments& arguments) {
   live.flush();
 
   if (output) write_pdfs(*output, pdfs);
-  const auto object = JsonOutput::object;
-  JsonOutput json = object(
-      {{"backend", runtime.backend()},
-       {"events", pdfs.events},
-       {"photons", totals.photons},
-       {"signals", signals},
-       {"seconds", object({{"transport", totals.transport_seconds}, {"total", watch.seconds()}})},
-       {"digest", hexadecimal(totals.digest)}});
+  JsonOutput json = json_object({{"backend", runtime.backend()},
+                                 {"events", pdfs.events},
+                                 {"photons", totals.photons},
+                                 {"signals", signals},
+                                 {"seconds", json_object({{"transport", totals.transport_seconds},
+                                                          {"total", watch.seconds()}})},
+                                 {"digest", hexadecimal(totals.digest)}});
   json.add_warnings(warnings);
   std::string text = fmt::format("{} from {} in {} on {}\n", counted(signals, "signal"),
                                  counted(totals.photons, "photon"), counted(pdfs.events, "event"),

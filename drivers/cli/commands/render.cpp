@@ -62,18 +62,18 @@ ExitStatus render(const Arguments& arguments) {
   const Image image = renderer.finish(request, framing, rendered);
   if (file) app::write_and_commit(*file, encode_png(image, PngCompression::small));
 
-  const auto object = JsonOutput::object;
   print_result(
       arguments,
-      object({{"backend", runtime.backend()},
-              {"device", runtime.device().name},
-              {"width", image.width},
-              {"height", image.height},
-              {"position", framing.position},
-              {"target", framing.target},
-              {"solids_left_out", hidden},
-              {"seconds", object({{"setup", setup}, {"frame", median}, {"finish", lap(watch)}})},
-              {"digest", hexadecimal(digest_of(image))}}),
+      json_object(
+          {{"backend", runtime.backend()},
+           {"device", runtime.device().name},
+           {"width", image.width},
+           {"height", image.height},
+           {"position", framing.position},
+           {"target", framing.target},
+           {"solids_left_out", hidden},
+           {"seconds", json_object({{"setup", setup}, {"frame", median}, {"finish", lap(watch)}})},
+           {"digest", hexadecimal(digest_of(image))}}),
       warnings,
       fmt::format("{}: {} x {}, drawn in {} s on {}, from --position {} --target {}{}\n",
                   printable(output), image.width, image.height, format_number(median, 3),

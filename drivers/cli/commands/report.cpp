@@ -1,6 +1,8 @@
 // aktis report
 #include "io/images/report/report.hpp"
 
+#include <fmt/format.h>
+
 #include "core/base/format.hpp"
 #include "drivers/app/output.hpp"
 #include "drivers/cli/command.hpp"
@@ -19,7 +21,7 @@ ExitStatus write_report(const Arguments& arguments) {
   if (file) app::write_and_commit(*file, page);
   print(arguments.has("json")
             ? JsonOutput::object({{"file", output}, {"bytes", page.size()}}).text()
-            : printable(output) + ": " + byte_size(page.size()) + "\n");
+            : fmt::format("{}: {}\n", printable(output), byte_size(page.size())));
   return ExitStatus::done;
 }
 

@@ -46,8 +46,7 @@ ExitStatus save_steps(const Arguments& arguments) {
   report_warnings(warnings);
   write_steps(target, steps, config.detector.materials);
   const std::uint64_t count = steps.rows->size();
-  print_result(arguments, JsonOutput::object({{"events", config.run.events}, {"steps", count}}),
-               warnings,
+  print_result(arguments, json_object({{"events", config.run.events}, {"steps", count}}), warnings,
                fmt::format("Wrote {} of {} to {}\n", counted(count, "step"),
                            counted(config.run.events, "event"), printable(target)));
   return ExitStatus::done;

@@ -15,16 +15,16 @@ JsonOutput steps_json(const std::vector<PhotonState>& track, const Scene& scene)
   for (const PhotonState& state : track) {
     JsonOutput solid;
     if (state.solid != none) {
-      solid = JsonOutput::object({{"name", scene.solid(state.solid).name}, {"index", state.solid}});
+      solid = json_object({{"name", scene.solid(state.solid).name}, {"index", state.solid}});
     }
-    steps.push(JsonOutput::object({{"process", process_name(state)},
-                                   {"position", state.position},
-                                   {"time", state.time},
-                                   {"direction", state.direction},
-                                   {"polarization", state.polarization},
-                                   {"wavelength", state.wavelength},
-                                   {"material", scene.detector().materials.at(state.material).name},
-                                   {"solid", solid}}));
+    steps.push(json_object({{"process", process_name(state)},
+                            {"position", state.position},
+                            {"time", state.time},
+                            {"direction", state.direction},
+                            {"polarization", state.polarization},
+                            {"wavelength", state.wavelength},
+                            {"material", scene.detector().materials.at(state.material).name},
+                            {"solid", solid}}));
   }
   return steps;
 }
@@ -40,11 +40,11 @@ ExitStatus trace_photon(const Arguments& arguments) {
                  arguments.count("photon").value_or(0), warnings);
   report_warnings(warnings);
   print_result(arguments,
-               JsonOutput::object({{"event", trace.id.event},
-                                   {"photon", trace.id.photon},
-                                   {"fate", process_name(trace.states.back())},
-                                   {"secondaries", trace.secondaries},
-                                   {"track", steps_json(trace.states, detector.scene())}}),
+               json_object({{"event", trace.id.event},
+                            {"photon", trace.id.photon},
+                            {"fate", process_name(trace.states.back())},
+                            {"secondaries", trace.secondaries},
+                            {"track", steps_json(trace.states, detector.scene())}}),
                warnings, app::trace_text(trace, detector.scene()));
   return ExitStatus::done;
 }

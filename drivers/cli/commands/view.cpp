@@ -24,8 +24,6 @@ constexpr const char* script =
 #include "viewer.js.inc"
     ;
 
-const auto object = JsonOutput::object;
-
 Reply json_reply(const JsonOutput& value) { return {"application/json", value.text()}; }
 
 JsonOutput scale_json(const ColourScale& scale) {
@@ -34,27 +32,28 @@ JsonOutput scale_json(const ColourScale& scale) {
   for (int i = 0; i <= stops; ++i)
     colours.push(css_colour(scale.paint_at(static_cast<float>(i) / stops)));
   for (const double tick : scale.ticks()) {
-    ticks.push(object({{"text", format_number(tick, 7)}, {"place", double{scale.place(tick)}}}));
+    ticks.push(
+        json_object({{"text", format_number(tick, 7)}, {"place", double{scale.place(tick)}}}));
   }
-  return object({{"title", scale.title}, {"colours", colours}, {"ticks", ticks}});
+  return json_object({{"title", scale.title}, {"colours", colours}, {"ticks", ticks}});
 }
 
 JsonOutput legend_json(const app::Display& display) {
   JsonOutput swatches = JsonOutput::array(), scales = JsonOutput::array(),
              marks = JsonOutput::array();
   for (const Swatch& swatch : display.styling.swatches) {
-    swatches.push(object({{"name", swatch.name}, {"colour", css_colour(swatch.paint)}}));
+    swatches.push(json_object({{"name", swatch.name}, {"colour", css_colour(swatch.paint)}}));
   }
   for (const ColourScale& scale : display.scales) scales.push(scale_json(scale));
   for (const app::Mark& mark : display.marks) {
-    marks.push(object({{"position", mark.position}, {"text", mark.text}}));
+    marks.push(json_object({{"position", mark.position}, {"text", mark.text}}));
   }
-  return object({{"colour", name_of(display.colouring)},
-                 {"title", display.title},
-                 {"caption", display.caption},
-                 {"swatches", swatches},
-                 {"scales", scales},
-                 {"marks", marks}});
+  return json_object({{"colour", name_of(display.colouring)},
+                      {"title", display.title},
+                      {"caption", display.caption},
+                      {"swatches", swatches},
+                      {"scales", scales},
+                      {"marks", marks}});
 }
 
 class Viewer {
@@ -109,14 +108,14 @@ class Viewer {
       ++counts[placed.solid->name];
     JsonOutput solids = JsonOutput::array();
     for (const auto& [name, count] : counts)
-      solids.push(object({{"name", name}, {"count", count}}));
+      solids.push(json_object({{"name", name}, {"count", count}}));
     return solids;
   }
 
   JsonOutput scene_json() const {
     const app::SceneAnalysis& analysis = renderer_.analysis();
     const app::Framing framing = frame(analysis, request_);
-    JsonOutput options = object({});
+    JsonOutput options = json_object({});
     for (const Option& option : picture_options()) {
       if (!arguments_.has(option.name)) continue;
       options.add(option.name, option.value.empty() ? std::vector<std::string>{""}
@@ -125,20 +124,20 @@ class Viewer {
     const auto holds = [&](const char* path) {
       return input_.run() != nullptr && input_.run()->has(path);
     };
-    return object({{"name", *arguments_.config},
-                   {"command", "aktis render " + config_words(arguments_)},
-                   {"options", options},
-                   {"position", framing.position},
-                   {"target", framing.target},
-                   {"up", request_.camera.up},
-                   {"fov", request_.camera.fov},
-                   {"front_cut", framing.cutting == app::RenderRequest::Cutting::front},
-                   {"lower", analysis.focus.lower},
-                   {"upper", analysis.focus.upper},
-                   {"events", input_.run() != nullptr ? input_.run()->events : 0},
-                   {"has_tracks", holds("tracks/indptr")},
-                   {"has_photons", holds("photons/event")},
-                   {"solids", solids_json()}});
+    return json_object({{"name", *arguments_.config},
+                        {"command", "aktis render " + config_words(arguments_)},
+                        {"options", options},
+                        {"position", framing.position},
+                        {"target", framing.target},
+                        {"up", request_.camera.up},
+                        {"fov", request_.camera.fov},
+                        {"front_cut", framing.cutting == app::RenderRequest::Cutting::front},
+                        {"lower", analysis.focus.lower},
+                        {"upper", analysis.focus.upper},
+                        {"events", input_.run() != nullptr ? input_.run()->events : 0},
+                        {"has_tracks", holds("tracks/indptr")},
+                        {"has_photons", holds("photons/event")},
+                        {"solids", solids_json()}});
   }
 
   const Arguments& arguments_;
@@ -157,7 +156,7 @@ ExitStatus view(const Arguments& arguments) {
   Viewer viewer(arguments, runtime);
   const auto announce = [&](const std::string& address, int bound) {
     print_result(
-        arguments, object({{"address", address}, {"port", static_cast<unsigned>(bound)}}),
+        arguments, json_object({{"address", address}, {"port", static_cast<unsigned>(bound)}}),
         viewer.warnings(),
         fmt::format("Open {0}\nFrom another machine, first run: ssh -N -L {1}:127.0.0.1:{1} "
                     "THIS_HOST\nCtrl-C ends the viewer.\n",

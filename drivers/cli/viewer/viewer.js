@@ -1,4 +1,5 @@
-// The page of `aktis view`. The program draws every picture; this moves the camera and asks.
+// The page of `aktis view`. The program draws every picture; this script moves the camera and
+// requests them.
 // Names from users' files reach the page through textContent alone.
 
 const $ = (id) => document.getElementById(id);

@@ -8,7 +8,8 @@
 namespace aktis::offload {
 namespace {
 
-/// Empty if the step does not scintillate.
+/// Finds the shares of the scintillator's components for this particle; none if the step does not
+/// scintillate.
 void find_fractions(const ParticleStep& step, const std::vector<Material>& materials,
                     std::vector<double>& fractions) {
   fractions.clear();

@@ -19,7 +19,7 @@ struct SinglePhoton {
 
 struct EventLight {
   std::uint32_t event = 0;
-  std::vector<ParticleStep> steps{};  ///< each with both numbers of photons
+  std::vector<ParticleStep> steps{};  ///< each with its numbers of photons drawn
   std::vector<SinglePhoton> photons{};
 
   std::uint64_t photon_count() const;

@@ -44,6 +44,7 @@ class PassiveProcess : public G4VProcess {
   std::shared_ptr<LightSink> sink_;
 };
 
+/// Kills each optical photon before its first step, and hands it to the sink.
 class PhotonCapture : public PassiveProcess {
  public:
   explicit PhotonCapture(std::shared_ptr<LightSink> sink)
@@ -70,7 +71,8 @@ class PhotonCapture : public PassiveProcess {
   }
 };
 
-/// Runs after the two processes of one kind of particle, either of which may be missing.
+/// Hands the sink each step for which G4Cerenkov or G4Scintillation has drawn photons. It runs
+/// after those two, either of which a particle may lack.
 class StepCapture : public PassiveProcess {
  public:
   StepCapture(std::shared_ptr<LightSink> sink, G4Cerenkov* cherenkov,
@@ -79,7 +81,8 @@ class StepCapture : public PassiveProcess {
         cherenkov_(cherenkov),
         scintillation_(scintillation) {}
 
-  /// Each run sets the processes anew from G4OpticalParameters, which are locked by now.
+  /// Stops the two from making photons. That is done here, since each run resets them from
+  /// G4OpticalParameters, which can no longer be changed.
   void StartTracking(G4Track* track) override {
     PassiveProcess::StartTracking(track);
     if (cherenkov_ && cherenkov_->GetStackPhotons()) cherenkov_->SetStackPhotons(false);

@@ -133,6 +133,31 @@ TEST_F(MapCompatibility, RefusesCherenkovLightOnlyIfThereIsSome) {
   EXPECT_EQ(hits("--set /sources/0/cherenkov=false"), scintillation);
 }
 
+TEST_F(MapCompatibility, TreatsAPlainRefractiveIndexAsARunDoes) {
+  change(R"({"materials": {"plastic": {"refractive_index": 1.25}}, "run": {"max_steps": 20}})");
+  make_map();
+  const auto warnings = [&](const std::string& options = "") {
+    hits(options);
+    return summary["warnings"].dump();
+  };
+  use_steps("0,0,-5,0,0,5,1,1,0.7", ",charge,beta0");  // below the threshold
+  EXPECT_EQ(warnings(), "[]");
+  use_steps("0,0,-5,0,0,5,10,1,1", ",charge,beta0");
+  EXPECT_THAT(warnings(), HasSubstr("that light would be 2.68% of the source's"));
+
+  use_steps("0,0,-5,0,0,5,1,1,1", ",charge,beta0");
+  const std::string words = "/sources/0: no Cherenkov light is made in .plastic.";
+  expect_refusal("aktis run c.json", words);
+  expect_refusal(predict + "-o out.h5", words + ".*21.6% of the source's");
+  EXPECT_FALSE(std::filesystem::exists(folder / "out.h5"));
+  EXPECT_THAT(warnings("--accept cherenkov"), HasSubstr("21.6% of the source's"));
+  EXPECT_EQ(warnings("--set /sources/0/cherenkov=false"), "[]");
+
+  // The share is that of all events together.
+  use_steps("0,0,-5,0,0,5,0,1,1,0\n0,0,-5,0,0,5,10,1,0.7,1", ",charge,beta0,event");
+  EXPECT_THAT(warnings(), HasSubstr("2.68% of the source's"));
+}
+
 TEST_F(MapCompatibility, RefusesAnotherSpectrumWhereTheOpticsVary) {
   change(R"({"surfaces": {"wall": {"detect":
                 {"wavelength": [300, 410, 500, 700], "value": [1, 1, 0.1, 0]}}}})");

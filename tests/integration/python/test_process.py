@@ -19,7 +19,7 @@ def wait_for_call():
     time.sleep(0.2)
 
 def soon(work):
-    # Its thread gets on only if the call releases the GIL.
+    # The other thread makes progress only if the call releases the GIL.
     threading.Thread(target=lambda: (wait_for_call(), work()), daemon=True).start()
 
 def ctrl_c():

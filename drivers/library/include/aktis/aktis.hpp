@@ -76,7 +76,7 @@ class __attribute__((visibility("default"))) Simulator {
     std::int32_t track = -1;  ///< an id that its hits carry
   };
 
-  /// A straight piece of a particle's path, which gives Cherenkov light and scintillation.
+  /// A straight segment of a particle's path, which gives Cherenkov light and scintillation.
   struct Step {
     Vector start{}, end{};
     double t0 = 0, t1 = 0;        ///< the times there
