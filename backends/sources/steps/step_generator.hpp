@@ -44,7 +44,7 @@ class StepGenerator final : public PrimaryGenerator {
     plan.report(problems, warnings);
     if (substeps > 0) number_photons(plan, substeps);
     own_ = counts_.view(tables_);
-    const double photons = static_cast<double>(counts_.host_view().before(events));
+    const auto photons = static_cast<double>(counts_.host_view().before(events));
     check_plain_indices(source, materials, usages, photons / static_cast<double>(plan.repeats),
                         warnings);
     if (photons == 0) plan.warn_of_no_light(warnings);
