@@ -9,7 +9,7 @@
 #include "backends/transport/simulation.hpp"
 #include "geometry/navigation/navigator.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 
 namespace aktis::perf {
 namespace {

@@ -10,7 +10,7 @@
 
 namespace aktis {
 
-// These two are out of line so that both kernels share one copy.
+// trace_photon and step_photon are out of line so that both kernels share one copy.
 AKTIS_COLD_FUNCTION BoundaryCrossing trace_photon(const GeometryView& geometry, Photon& photon,
                                                   float length, HitCandidate& face) {
   Ray ray = ray_of(photon);
@@ -20,7 +20,7 @@ AKTIS_COLD_FUNCTION BoundaryCrossing trace_photon(const GeometryView& geometry, 
   return crossing;
 }
 
-/// Of the photons that a wavelength shifter emits, it follows only one.
+/// One step of transport, which follows only one of the photons that a wavelength shifter emits.
 AKTIS_COLD_FUNCTION Process step_photon(const TransportParams& transport, const PhotonId& id,
                                         Photon& photon, const BoundaryCrossing& crossing,
                                         float length, const Uniforms& u) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "drivers/app/loaded_detector.hpp"
-#include "geometry/check/finding.hpp"
+#include "geometry/check/check.hpp"
 #include "io/results/json.hpp"
 
 namespace aktis::app {

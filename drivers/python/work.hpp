@@ -6,7 +6,7 @@
 #include "drivers/app/render/request.hpp"
 #include "drivers/python/array.hpp"
 #include "drivers/python/memory_run.hpp"
-#include "geometry/check/finding.hpp"
+#include "geometry/check/check.hpp"
 #include "io/results/maps/observed_events.hpp"
 
 namespace aktis::python {

@@ -1,12 +1,46 @@
 #include "geometry/check/check.hpp"
 
+#include <array>
 #include <unordered_map>
 
 #include "geometry/check/context.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
 
 namespace aktis {
+
+const char* name_of(Finding::Severity severity) {
+  return severity == Finding::Severity::fault ? "fault" : "note";
+}
+
+const char* name_of(Finding::Kind kind) {
+  constexpr std::array names{"units",
+                             "hole",
+                             "no_volume",
+                             "flipped_edges",
+                             "nonmanifold_edges",
+                             "self_crossing",
+                             "inside_out",
+                             "overlap",
+                             "contradiction",
+                             "opaque_source",
+                             "ambiguous_source",
+                             "unreachable_sensor",
+                             "beyond_table",
+                             "incomplete"};
+  static_assert(names.size() == static_cast<std::size_t>(Finding::Kind::incomplete) + 1);
+  return names[static_cast<std::size_t>(kind)];
+}
+
 namespace check {
+
+Finding finding_about(const Expansion& expansion, std::uint32_t placed, const Vec3d& position,
+                      Finding finding) {
+  finding.where = expansion.solids[placed].item->where;
+  finding.message = expansion.label(placed) + " " + finding.message;
+  finding.solids.insert(finding.solids.begin(), expansion.solids[placed].solid->name);
+  finding.position = position;
+  return finding;
+}
 
 std::vector<Copies> copies_by_item(const Expansion& expansion) {
   std::vector<Copies> items;
@@ -19,19 +53,6 @@ std::vector<Copies> copies_by_item(const Expansion& expansion) {
   return items;
 }
 
-namespace {
-
-void check_efficiencies(const Detector& detector, const std::vector<Source>& sources,
-                        Findings& findings) {
-  try {
-    require_efficiencies(detector, sources);
-  } catch (const InputError& refusal) {
-    findings.push_back(
-        {Severity::fault, Kind::beyond_table, refusal.what(), "Until then, no run starts."});
-  }
-}
-
-}  // namespace
 }  // namespace check
 
 Findings check_detector(Detector detector, const std::vector<Source>& sources,
@@ -42,11 +63,8 @@ Findings check_detector(Detector detector, const std::vector<Source>& sources,
   Warnings ignored;  // the checks report the same defects, in more detail
   const Scene scene(std::move(detector), sources, ignored);
   const SceneData& data = scene.data();
-  CheckContext context{data,
-                       std::move(patched),
-                       copies_by_item(data.expansion),
-                       {},
-                       WavelengthGrid(data.detector, sources)};
+  const WavelengthGrid grid(data.detector, sources);
+  CheckContext context{data, std::move(patched), copies_by_item(data.expansion), {}, grid};
   for (const Source& source : sources) {
     if (!may_emit(source)) continue;
     if (has_one_position(source) && has_spectrum(source)) {
@@ -65,7 +83,12 @@ Findings check_detector(Detector detector, const std::vector<Source>& sources,
   const LightPaths paths = sample_light_paths(context);
   check_media(context, reach, paths, std::move(defects), findings);
   check_sources_and_sensors(context, reach, paths, findings);
-  check_efficiencies(data.detector, sources, findings);
+  try {
+    require_efficiencies(data.detector, sources);
+  } catch (const InputError& refusal) {
+    findings.push_back(
+        {Severity::fault, Kind::beyond_table, refusal.what(), "Until then, no run starts."});
+  }
 
   std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
     return std::pair(a.severity, a.kind) < std::pair(b.severity, b.kind);

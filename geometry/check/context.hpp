@@ -11,6 +11,24 @@
 
 namespace aktis::check {
 
+using Kind = Finding::Kind;
+using Severity = Finding::Severity;
+
+inline Severity fault_if(bool condition) { return condition ? Severity::fault : Severity::note; }
+
+/// Completes a finding about a placed solid. The solid's label is put before the message.
+Finding finding_about(const Expansion& expansion, std::uint32_t placed, const Vec3d& position,
+                      Finding finding);
+
+/// If `first` has a finding for `key`, counts a repeat of it and returns true. Otherwise it notes
+/// that the next finding to be appended is the one for `key`.
+template <class Key>
+bool count_repeat(std::map<Key, std::size_t>& first, const Key& key, Findings& findings) {
+  const auto [entry, added] = first.try_emplace(key, findings.size());
+  if (!added) ++findings[entry->second].count;
+  return !added;
+}
+
 /// The placed solids that one item makes, which share its shape and media.
 using Copies = std::vector<std::uint32_t>;
 
@@ -41,13 +59,14 @@ struct CheckContext {
   }
   const Material& material(std::uint32_t index) const { return scene.detector.materials[index]; }
   std::string medium_name(std::uint32_t index) const { return quote(material(index).name); }
-  /// In an explicit hierarchy, false for a channel that only detects through a neighbour's skin.
+  /// Whether the solid's own surface detects. A channel that only detects through the skin of a
+  /// neighbour, in an explicit hierarchy, is not a sensor.
   bool is_sensor(std::uint32_t placed) const {
     const std::optional<std::uint32_t>& surface = scene.solid(placed).surface;
     return surface && scene.tables.sides[placed].channel != none &&
            can_detect(scene.detector.surfaces[*surface]);
   }
-  /// Whether it is a sheet with a different medium on each side.
+  /// Whether the solid is a sheet with a different medium on each side.
   bool divides_media(std::uint32_t placed) const {
     const Solid& solid = scene.solid(placed);
     return solid.outside && *solid.outside != solid.inside;

@@ -69,7 +69,7 @@ class PathSampler {
     return tracer_.random_direction();
   }
 
-  /// False when the path ends.
+  /// Takes the path to its next scattering or face. Returns false when it ends.
   bool step(PathState& path) {
     const Material& medium = context_.material(path.ray.medium);
     const TracedSegment segment = tracer_.trace(path.ray, path.direction);
@@ -116,7 +116,8 @@ class PathSampler {
     const Surface& surface =
         crossing.surface == none ? bare : scene_.detector.surfaces[crossing.surface];
     const double w = path.wavelength;
-    if (detects(surface, w)) paths_.detecting.insert(context_.item(crossing.solid));
+    const SurfaceProbabilities shares = approximate_probabilities(surface, w);
+    if (shares.may_detect()) paths_.detecting.insert(context_.item(crossing.solid));
     const Reemission* shifter = reemission_of(surface);
     if (shifter != nullptr && tracer_.uniform() < 0.5 && shifts(*shifter, path)) {
       path.direction = steer(segment.before().position);
@@ -126,8 +127,7 @@ class PathSampler {
 
     const double ratio = context_.material(path.ray.medium).refractive_index.at(w) /
                          context_.material(crossing.medium).refractive_index.at(w);
-    const bool open = transmits(surface, w) && context_.material(crossing.medium).has_index;
-    const SurfaceProbabilities shares = approximate_probabilities(surface, w);
+    const bool open = shares.may_transmit() && context_.material(crossing.medium).has_index;
     const bool mirrors = shares.specular > 0 || (open && ratio != 1);
     const bool diffuses = shares.diffuse > 0;
     const std::optional<Vec3f> onward = refracted(path.direction, crossing.normal, ratio);

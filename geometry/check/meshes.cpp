@@ -89,9 +89,7 @@ void report_open_solid(const MeshReporter& report, const Mesh& mesh, const Topol
 void leave_out(std::vector<Item>& items, const std::set<std::uint32_t>& shapes) {
   for (Item& item : items) {
     const auto* solid = std::get_if<Solid>(&item.content);
-    if (solid != nullptr && !solid->outside && shapes.count(solid->shape) > 0) {
-      item.placements.clear();
-    }
+    if (solid && !solid->outside && shapes.count(solid->shape) > 0) item.placements.clear();
   }
 }
 
@@ -172,8 +170,7 @@ std::set<std::uint32_t> patch_open_solids(Detector& detector, Findings& findings
     const Solid& solid = *expansion.solids[copies[0]].solid;
     if (!solid.outside) users[solid.shape].push_back(std::move(copies));
   }
-  std::set<std::uint32_t> patched;
-  std::set<std::uint32_t> unusable;
+  std::set<std::uint32_t> patched, unusable;
   for (const auto& [shape, items] : users) {
     Mesh* mesh = std::get_if<Mesh>(&detector.shapes[shape]);
     if (mesh == nullptr) continue;

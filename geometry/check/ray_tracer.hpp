@@ -35,7 +35,7 @@ struct TracedSegment {
   RayState beyond() const;
 };
 
-/// Its random numbers are the same in every run.
+/// Traces and samples rays. Its random numbers are the same in every run.
 class RayTracer {
  public:
   // NOLINTNEXTLINE(bugprone-random-generator-seed): a config always gives the same findings

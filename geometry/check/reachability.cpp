@@ -5,7 +5,6 @@
 #include "geometry/check/context.hpp"
 #include "geometry/check/ray_tracer.hpp"
 #include "geometry/navigation/boundary/robust_path.hpp"
-#include "geometry/scene/nesting/explicit_interfaces.hpp"
 
 namespace aktis::check {
 namespace {

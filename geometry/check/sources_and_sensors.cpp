@@ -102,9 +102,7 @@ void check_sensor(const CheckContext& context, const Copies& copies, const Reach
                   const LightPaths& paths, Findings& findings) {
   const SceneData& scene = context.scene;
   const std::uint32_t surface = *scene.solid(copies[0]).surface;
-  Copies sealed;
-  Copies blind;
-  Copies rest;
+  Copies sealed, blind, rest;
   for (const std::uint32_t placed : copies) {
     const WavelengthSet& light = reach.on_solid[placed];
     (light.none()                                      ? sealed

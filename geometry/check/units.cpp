@@ -87,14 +87,9 @@ void check_wavelengths(const CheckContext& context, Findings& findings) {
     // Below 20 nm light is X-rays, to which none of the optics applies.
     const char* remedy = is_short ? "Give it in nm: 0.4 um is 400 nm, and 3.1 eV is 400 nm."
                                   : "Give it in nm: 4000 angstroms are 400 nm.";
-    findings.push_back({fault_if(wavelength < 20),
-                        Kind::units,
-                        message,
-                        remedy,
-                        {},
-                        1,
-                        source.position,
-                        source.where});
+    const Severity severity = fault_if(wavelength < 20);
+    findings.push_back(
+        {severity, Kind::units, message, remedy, {}, 1, source.position, source.where});
   }
 }
 

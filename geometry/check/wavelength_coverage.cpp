@@ -195,10 +195,8 @@ std::vector<WavelengthBand> other_tables(const Detector& detector) {
   std::vector<WavelengthBand> bands;
   const auto add = [&bands](const auto& owner, const std::vector<const Curve*>& left_out) {
     for (const NamedCurve& property : named_curves(owner)) {
-      if (property.curve->x.size() < 2 ||
-          std::count(left_out.begin(), left_out.end(), property.curve) != 0) {
-        continue;
-      }
+      const bool is_left_out = std::count(left_out.begin(), left_out.end(), property.curve) != 0;
+      if (property.curve->x.size() < 2 || is_left_out) continue;
       bands.push_back(table_band(owner.name + "/" + property.key, *property.curve));
     }
   };

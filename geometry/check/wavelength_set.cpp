@@ -64,14 +64,6 @@ bool emits(const Source& source, double wavelength) {
                           : emits(std::get<Curve>(source.wavelength), wavelength);
 }
 
-bool detects(const Surface& surface, double wavelength) {
-  return approximate_probabilities(surface, wavelength).may_detect();
-}
-
-bool transmits(const Surface& surface, double wavelength) {
-  return approximate_probabilities(surface, wavelength).may_transmit();
-}
-
 double attenuation(const Curve& length, double wavelength) {
   const double value = length.at(wavelength);
   return length.coefficient ? value : 1 / std::max(value, 1e-30);
@@ -100,16 +92,15 @@ WavelengthGrid::WavelengthGrid(const Detector& detector, const std::vector<Sourc
                  where([&](double w) { return emits(component.spectrum, w); })};
   };
   for (const Surface& surface : detector.surfaces) {
-    transmitted_.push_back(where([&](double w) { return transmits(surface, w); }));
-    detected_.push_back(where([&](double w) { return detects(surface, w); }));
+    const auto shares = [&](double w) { return approximate_probabilities(surface, w); };
+    transmitted_.push_back(where([&](double w) { return shares(w).may_transmit(); }));
+    detected_.push_back(where([&](double w) { return shares(w).may_detect(); }));
     const Reemission* shifter = reemission_of(surface);
     surface_shifts_.push_back(shifter != nullptr ? shift_of(*shifter) : Shift{});
   }
   for (const Material& material : detector.materials) {
     std::vector<Shift>& shifts = shifts_.emplace_back();
-    for (const Reemission& component : material.reemission) {
-      shifts.push_back(shift_of(component));
-    }
+    for (const Reemission& component : material.reemission) shifts.push_back(shift_of(component));
     std::vector<double>& losses = losses_.emplace_back(WavelengthSet().size(), HUGE_VAL);
     for (std::size_t i = 0; i < samples_.size(); ++i) {
       losses[band(i)] = std::min(losses[band(i)], loss(material, samples_[i]));

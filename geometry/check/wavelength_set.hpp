@@ -18,10 +18,6 @@ inline constexpr double opaque_depth = 20;
 bool emits(const Curve& spectrum, double wavelength);
 /// True for a source whose light has no spectrum of its own.
 bool emits(const Source& source, double wavelength);
-/// Whether the surface may detect this light, at any angle.
-bool detects(const Surface& surface, double wavelength);
-/// Whether any light goes on to the bare boundary.
-bool transmits(const Surface& surface, double wavelength);
 /// The attenuation coefficient in 1/mm, from a length or a coefficient.
 double attenuation(const Curve& length, double wavelength);
 /// The absorption, in 1/mm, that no re-emission follows.

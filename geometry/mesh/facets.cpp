@@ -79,24 +79,11 @@ Facets::Facets(const Mesh& mesh, bool flip, const BvhBuilder& builder)
   std::vector<Bounds> boxes;
   boxes.reserve(triangle_pairs_.size());
   for (Corners& pair : triangle_pairs_) {
-    if (flip && pair[2] == pair[3]) {
-      std::swap(pair[0], pair[1]);
-    } else if (flip) {
-      std::swap(pair[1], pair[3]);
-    }
+    if (flip) std::swap(pair[1], pair[2] == pair[3] ? pair[0] : pair[3]);
     boxes.push_back(bounds(static_cast<std::uint32_t>(boxes.size())));
   }
   bvh_ = builder.build(boxes);
-  find_components();
-}
 
-Bounds Facets::bounds(std::uint32_t pair) const {
-  Bounds result = triangle(pair).bounds();
-  result.add(corner(pair, 3));
-  return result;
-}
-
-void Facets::find_components() {
   DisjointSets joined(vertices_.size());
   for (const Corners& pair : triangle_pairs_) {
     for (const std::uint32_t vertex : pair) joined.join(vertex, pair[0]);
@@ -109,6 +96,12 @@ void Facets::find_components() {
   }
   std::copy_if(largest.begin(), largest.end(), std::back_inserter(components_),
                [](std::uint32_t pair) { return pair != none; });
+}
+
+Bounds Facets::bounds(std::uint32_t pair) const {
+  Bounds result = triangle(pair).bounds();
+  result.add(corner(pair, 3));
+  return result;
 }
 
 double Facets::distance(const Vec3d& point, double limit) const {
@@ -129,18 +122,15 @@ int Facets::winding(const Vec3d& point) const {
     const Vec3d slope{1 / d.x, 1 / d.y, 1 / d.z};
     sum = 0;
     certain = true;
-    bvh_.search([&](const Bounds& box) { return ray_meets(box, point, slope); },
-                [&](std::uint32_t pair) {
-                  for (int half = 0; half < triangle_count(pair); ++half) {
-                    const Triangle t = triangle(pair, half);
-                    const double facing = dot(t.normal(), d);
-                    const double along = dot(t.normal(), t.corner[0] - point) / facing;
-                    if (facing == 0 || along <= 0) continue;
-                    const double inside = inset(t, fma(along, d, point));
-                    certain = certain && std::abs(inside) > 1e-10 * bvh_[0].bounds.extent();
-                    if (inside > 0) sum += facing > 0 ? 1 : -1;
-                  }
-                });
+    search([&](const Bounds& box) { return ray_meets(box, point, slope); },
+           [&](std::uint32_t, const Triangle& t) {
+             const double facing = dot(t.normal(), d);
+             const double along = dot(t.normal(), t.corner[0] - point) / facing;
+             if (facing == 0 || along <= 0) return;
+             const double inside = inset(t, fma(along, d, point));
+             certain = certain && std::abs(inside) > 1e-10 * bvh_[0].bounds.extent();
+             if (inside > 0) sum += facing > 0 ? 1 : -1;
+           });
   }
   return sum;
 }

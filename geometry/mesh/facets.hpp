@@ -46,6 +46,14 @@ class Facets {
   /// The largest triangle pair of each connected component.
   const std::vector<std::uint32_t>& components() const { return components_; }
 
+  /// Calls `visit(pair, triangle)` for each triangle of the leaves that BinaryBvh::search reaches.
+  template <class Enter, class Visit>
+  void search(const Enter& enter, const Visit& visit) const {
+    bvh_.search(enter, [&](std::uint32_t pair) {
+      for (int half = 0; half < triangle_count(pair); ++half) visit(pair, triangle(pair, half));
+    });
+  }
+
   /// The distance to the nearest triangle, or `limit` if that is less.
   double distance(const Vec3d& point, double limit) const;
   /// The winding number of a closed mesh about a point that is not on it.
@@ -60,7 +68,6 @@ class Facets {
   };
 
   Bounds bounds(std::uint32_t pair) const;
-  void find_components();
   std::optional<Vec3d> edge_through(std::uint32_t edges, std::uint32_t faces, double margin) const;
   void classify_coincident(const std::vector<CoincidentPairs>& all, double margin,
                            SelfIntersections& result) const;

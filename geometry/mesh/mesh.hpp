@@ -20,4 +20,10 @@ struct Mesh {
   double facet_error = 0;
 };
 
+/// Right-handed, and twice the triangle's area in length.
+inline Vec3d normal_of(const Mesh& mesh, const TriangleIndices& t) {
+  const std::vector<Vec3d>& v = mesh.vertices;
+  return cross(v[t[1]] - v[t[0]], v[t[2]] - v[t[0]]);
+}
+
 }  // namespace aktis

@@ -32,9 +32,7 @@ std::vector<EdgeGroup> connected_groups(const Mesh& mesh, const std::vector<Half
 Topology topology(const Mesh& mesh) {
   Topology result;
   result.closed = true;
-  std::vector<HalfEdge> open;
-  std::vector<HalfEdge> inconsistent;
-  std::vector<HalfEdge> nonmanifold;
+  std::vector<HalfEdge> open, inconsistent, nonmanifold;
   EdgeTable(mesh).for_each([&](const Edge& edge) {
     const bool balanced = edge.balance() == 0;
     result.closed = result.closed && balanced;
@@ -53,10 +51,7 @@ Topology topology(const Mesh& mesh) {
 
 double area(const Mesh& mesh) {
   double sum = 0;
-  for (const TriangleIndices& t : mesh.triangles) {
-    const Vec3d& a = mesh.vertices[t[0]];
-    sum += norm(cross(mesh.vertices[t[1]] - a, mesh.vertices[t[2]] - a));
-  }
+  for (const TriangleIndices& t : mesh.triangles) sum += norm(normal_of(mesh, t));
   return sum / 2;
 }
 
@@ -66,8 +61,7 @@ double signed_volume(const Mesh& mesh) {
   const Vec3d apex = mesh.vertices[mesh.triangles[0][0]];
   double sum = 0;
   for (const TriangleIndices& t : mesh.triangles) {
-    const Vec3d& a = mesh.vertices[t[0]];
-    sum += dot(a - apex, cross(mesh.vertices[t[1]] - a, mesh.vertices[t[2]] - a));
+    sum += dot(mesh.vertices[t[0]] - apex, normal_of(mesh, t));
   }
   return sum / 6;
 }

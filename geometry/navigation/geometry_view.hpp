@@ -62,8 +62,8 @@ AKTIS_FUNCTION FaceMask face_bit(int face) { return 1U << (static_cast<unsigned>
 /// A leaf of a top-level BVH: one or more placed solids, its members, that share a frame.
 struct alignas(16) Instance {
   Vec3d centre;  ///< in the world
-  /// Of two spheres about the centre: one that holds all its faces, and the inscribed sphere of a
-  /// single closed mesh (traversal/safety.hpp).
+  /// The radii of two spheres about the centre: one that holds all its faces, and the inscribed
+  /// sphere of a single closed mesh (traversal/safety.hpp).
   float radius, inscribed_radius;
   Vec3f x_axis, y_axis;  ///< of its frame, in the world
   /// The bottom-level BVH with spatial splits: faster, but it may reach a triangle twice.
@@ -82,7 +82,7 @@ struct alignas(16) Frame {
 /// What lies on either side of a placed solid. In an explicit hierarchy, solid i has volume i + 1,
 /// and `surface` and `channel` are those that a photon meets on its way in from the mother.
 struct alignas(16) Sides {
-  /// It names the media on both sides, and a photon that arrives in another is lost.
+  /// The solid names the media on both sides, and a photon that arrives in another is lost.
   static constexpr std::uint32_t declared = 1;
   static constexpr std::uint32_t contact = 2;  ///< any of its faces may coincide with another's
   static constexpr std::uint32_t bodies = 4;   ///< a mesh of several bodies that touch or overlap
@@ -100,7 +100,7 @@ struct alignas(16) Sides {
   std::uint32_t mother;  ///< the volume around it
   std::uint32_t bits;
   float tolerance;  ///< another solid's face within this distance coincides with its own
-  /// In an explicit hierarchy: those that a photon meets on its way out to the mother.
+  /// In an explicit hierarchy: the surface and channel on the way out to the mother.
   std::uint32_t exit_surface = none, exit_channel = none;
   std::uint32_t first_neighbour_map = none;  ///< the others follow, by FaceHit::number
   FaceMask contact_faces = 0;  ///< of a primitive: those that may coincide with another solid's

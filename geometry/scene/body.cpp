@@ -1,7 +1,6 @@
 #include "geometry/scene/body.hpp"
 
 #include "geometry/mesh/topology.hpp"
-#include "geometry/shapes/tessellate.hpp"
 
 namespace aktis {
 
@@ -102,15 +101,12 @@ bool Body::clear_of(const Bounds& box, const Transform& to_body) const {
   if (primitive_) return std::abs(depth(here.centre())) > 0.5 * norm(box.size());
   const Transform to_box = inverse(to_body);
   bool clear = true;
-  facets_->bvh().search(
+  facets_->search(
       [&](const Bounds& node) {
         return clear && node.overlaps(here) && node.transformed(to_box).overlaps(box);
       },
-      [&](std::uint32_t pair) {
-        for (int half = 0; half < facets_->triangle_count(pair); ++half) {
-          clear =
-              clear && !facets_->triangle(pair, half).transformed(to_box).bounds().overlaps(box);
-        }
+      [&](std::uint32_t, const Triangle& triangle) {
+        clear = clear && !triangle.transformed(to_box).bounds().overlaps(box);
       });
   return clear;
 }
@@ -138,10 +134,9 @@ SurfacePoint Body::point_on(std::uint32_t pair) const {
 std::vector<Vec3d> Body::component_points(const Bounds& reach) const {
   if (primitive_) return {primitive_->surface_point()};
   std::vector<Vec3d> points;
-  component_points_.search([&](const Bounds& box) { return box.overlaps(reach); },
-                           [&](std::uint32_t component) {
-                             points.push_back(point_on(facets_->components()[component]).position);
-                           });
+  component_points_.for_overlapping(reach, [&](std::uint32_t component) {
+    points.push_back(point_on(facets_->components()[component]).position);
+  });
   return points;
 }
 

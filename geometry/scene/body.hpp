@@ -31,7 +31,7 @@ class Body {
   double volume() const { return volume_; }
   /// A closed mesh that was wound inwards; its facets are turned over.
   bool flipped() const { return flipped_; }
-  /// It is closed, and divides space cleanly into an inside and an outside.
+  /// Whether the shape is closed, and divides space cleanly into an inside and an outside.
   bool encloses() const { return encloses_; }
   const std::optional<Vec3d>& self_crossing() const { return self_.crossing; }
   /// A closed mesh of bodies that overlap or lie in each other. It stands for their union.
@@ -43,10 +43,10 @@ class Body {
   bool has_folds() const { return !self_.folded.empty(); }
   /// True for a point of the mesh that has the solid on both sides.
   bool is_interior_point(const Vec3d& point) const;
-  /// Within this, two walls of the mesh coincide.
+  /// The distance within which two walls of the mesh coincide.
   double self_tolerance() const { return 8 * rounding_ + 1e-9 * bounds_.extent(); }
-  /// Within this, walls of the mesh make one interface. A fold has several layers, each within
-  /// self_tolerance() of the next.
+  /// The distance within which walls of the mesh make one interface. A fold has several layers,
+  /// each within self_tolerance() of the next.
   double wall_tolerance() const { return (has_folds() ? 4 : 1) * self_tolerance(); }
   /// For nesting, a plane of wires is its slab, but holds no daughters.
   bool is_wires() const { return primitive_ && primitive_->holds<Wires::Prepared>(); }

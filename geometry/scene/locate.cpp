@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "geometry/navigation/boundary/robust_path.hpp"
+#include "geometry/scene/build_steps.hpp"
 
 namespace aktis {
 namespace {

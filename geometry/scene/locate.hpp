@@ -19,10 +19,11 @@ struct PointLocation {
 PointLocation locate(const SceneData& scene, const Vec3d& point,
                      const std::optional<Vec3d>& heading);
 
-/// Gives each solid without `outside` the medium that the open sheets around it declare.
-void infer_outside_media(SceneData& scene);
-
 /// Direction i of `count` that are spread evenly over the sphere, none along an axis.
 Vec3f fibonacci_direction(int i, int count);
+
+/// In an explicit hierarchy: the placed solids that a photon may enter directly from `placed`. It
+/// may list a few too many.
+std::vector<std::uint32_t> adjacent_solids(const SceneData& scene, std::uint32_t placed);
 
 }  // namespace aktis

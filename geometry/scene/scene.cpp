@@ -6,31 +6,11 @@
 #include <utility>
 
 #include "core/base/assert.hpp"
-#include "geometry/scene/acceleration/safety_bounds.hpp"
-#include "geometry/scene/acceleration/top_level.hpp"
-#include "geometry/scene/contact/neighbour_maps.hpp"
+#include "geometry/scene/build_steps.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/scene/nesting/explicit_interfaces.hpp"
-#include "geometry/scene/nesting/explicit_nesting.hpp"
-#include "geometry/scene/placement/moves.hpp"
 
 namespace aktis {
 namespace {
-
-/// Stores the box in float, padded by more than the rounding error of a float position.
-void set_bounds(Volume& volume, const Bounds& bounds, double world_extent) {
-  const Bounds padded = bounds.padded(0x1p-21 * world_extent);
-  volume.lower = cast<float>(padded.lower);
-  volume.upper = cast<float>(padded.upper);
-}
-
-void prepare_bodies(SceneData& scene, const BvhBuilder& builder) {
-  // A primitive gets a proxy mesh only if closed forms cannot tell an overlap from a contact.
-  const int segments = scene.detector.shapes.size() <= 1000 ? 96 : 16;
-  scene.bodies.reserve(scene.detector.shapes.size());
-  for (const Shape& shape : scene.detector.shapes)
-    scene.bodies.emplace_back(shape, segments, builder);
-}
 
 void bound_world(SceneData& scene) {
   Bounds all;
@@ -70,12 +50,12 @@ void fill_volume_table(SceneData& scene) {
         is_world ? scene.detector.world : inside_and_outside(scene, volume.solid, none).first;
     record.first_overlapping = static_cast<std::uint32_t>(tables.overlapping_volumes.size());
     record.overlapping_count = static_cast<std::uint32_t>(volume.overlapping_volumes.size());
-    tables.overlapping_volumes.insert(tables.overlapping_volumes.end(),
-                                      volume.overlapping_volumes.begin(),
-                                      volume.overlapping_volumes.end());
+    for (const auto i : volume.overlapping_volumes) tables.overlapping_volumes.push_back(i);
     const double slack = is_world ? 0 : 2 * scene.nesting.solids[volume.solid].tolerance;
-    set_bounds(record, is_world ? scene.world : scene.world_bounds(volume.solid).padded(slack),
-               scene.world.extent());
+    const Bounds box = is_world ? scene.world : scene.world_bounds(volume.solid).padded(slack);
+    const Bounds padded = box.padded(0x1p-21 * scene.world.extent());  // for the rounding to float
+    record.lower = cast<float>(padded.lower);
+    record.upper = cast<float>(padded.upper);
     tables.volumes.push_back(record);
   }
 }
@@ -247,7 +227,11 @@ Scene::Scene(Detector detector, const std::vector<Source>& sources, Warnings& wa
   for (const Source& source : sources) {
     for (const Vec3d& corner : bounding_points(source)) scene.light.add(corner);
   }
-  prepare_bodies(scene, builder);
+  // A primitive gets a proxy mesh only if closed forms cannot tell an overlap from a contact.
+  const int segments = scene.detector.shapes.size() <= 1000 ? 96 : 16;
+  scene.bodies.reserve(scene.detector.shapes.size());
+  for (const Shape& shape : scene.detector.shapes)
+    scene.bodies.emplace_back(shape, segments, builder);
   bound_world(scene);
   scene.nesting = find_nesting(scene);
   build_tables(scene, builder, warnings);

@@ -41,4 +41,13 @@ auto visit_kind(const Shape& shape, const Function& function) {
       shape);
 }
 
+/// A mesh that stands for a primitive: closed, welded, wound outwards, and with its `facet_error`
+/// set. It has `segments` facets to a full circle, and all vertices on the true surface. A shape
+/// that is a mesh already comes back as it is.
+Mesh tessellate(const Shape& shape, int segments = default_segments);
+
+/// As `tessellate`, but by the rules of the shapes that are always meshed (meshed_solids.hpp), so
+/// that the facets of the two kinds match. Bad input throws InputError with no `where`.
+Mesh make_mesh(const Shape& shape, Tolerance tolerance = {});
+
 }  // namespace aktis

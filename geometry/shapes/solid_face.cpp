@@ -2,15 +2,11 @@
 
 namespace aktis {
 
-Vec3d SolidFace::normal_near(const Vec3d& p) const {
-  return std::visit([&](const auto& kind) { return kind.normal(p); }, surface);
-}
-
 template <class Points>
-void FaceDepths::measure(const Points& points) {
-  of_face_.reserve(faces_->size());
-  of_group_.reserve(faces_->size());
-  for (const SolidFace& face : *faces_) {
+FaceDepths::FaceDepths(const std::vector<SolidFace>& faces, const Points& points) : faces_(&faces) {
+  of_face_.reserve(faces.size());
+  of_group_.reserve(faces.size());
+  for (const SolidFace& face : faces) {
     const Interval depth = of_face_.emplace_back(
         std::visit([&](const auto& kind) { return kind.depths(points); }, face.surface));
     if (face.group == static_cast<int>(of_group_.size())) of_group_.push_back(depth);
@@ -21,14 +17,8 @@ void FaceDepths::measure(const Points& points) {
   }
 }
 
-FaceDepths::FaceDepths(const std::vector<SolidFace>& faces, const Patch& patch) : faces_(&faces) {
-  measure(patch);
-}
-
-FaceDepths::FaceDepths(const std::vector<SolidFace>& faces, const Triangle& triangle)
-    : faces_(&faces) {
-  measure(triangle);
-}
+template FaceDepths::FaceDepths(const std::vector<SolidFace>&, const Patch&);
+template FaceDepths::FaceDepths(const std::vector<SolidFace>&, const Triangle&);
 
 bool FaceDepths::inside(double tolerance) const {
   return std::all_of(of_group_.begin(), of_group_.end(),

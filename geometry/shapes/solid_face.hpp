@@ -5,7 +5,7 @@
 
 namespace aktis {
 
-/// All in the solid's frame.
+/// One face of a primitive, in the solid's frame.
 ///
 /// The solid is the intersection of its groups of faces. A group is the intersection of its faces'
 /// inner sides or, if it is `reflex`, their union. In a convex solid each face may be a group.
@@ -21,15 +21,17 @@ struct SolidFace {
   bool reflex = false;
 
   bool is_curved() const { return !std::holds_alternative<PlaneSurface>(surface); }
-  Vec3d normal_near(const Vec3d& p) const;
+  Vec3d normal_near(const Vec3d& p) const {
+    return std::visit([&](const auto& kind) { return kind.normal(p); }, surface);
+  }
 };
 
 /// How deep a set of points, given in a primitive's frame, lies below each of its faces.
 class FaceDepths {
  public:
-  /// `faces` must outlive it.
-  FaceDepths(const std::vector<SolidFace>& faces, const Patch& patch);
-  FaceDepths(const std::vector<SolidFace>& faces, const Triangle& triangle);
+  /// `points` is a Patch or a Triangle. `faces` must outlive the result.
+  template <class Points>
+  FaceDepths(const std::vector<SolidFace>& faces, const Points& points);
 
   /// True only if all the points are proven to lie inside the solid, or outside it.
   bool inside(double tolerance) const;
@@ -40,9 +42,6 @@ class FaceDepths {
   bool may_touch_any(double tolerance) const;
 
  private:
-  template <class Points>
-  void measure(const Points& points);
-
   const std::vector<SolidFace>* faces_;
   std::vector<Interval> of_face_, of_group_;
 };

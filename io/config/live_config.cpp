@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "geometry/scene/placement/moves.hpp"
+#include "geometry/scene/scene.hpp"
 #include "io/config/context.hpp"
 #include "io/config/geometry/moves.hpp"
 

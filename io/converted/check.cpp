@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "core/base/error.hpp"
@@ -29,9 +28,7 @@ void check_placement(const Transform& t) {
 }
 
 bool is_valid(const Mesh& mesh) {
-  for (const Vec3d& vertex : mesh.vertices) {
-    if (!is_point(vertex)) return false;
-  }
+  if (!std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_point)) return false;
   for (const auto& [a, b, c] : mesh.triangles) {
     if (std::max({a, b, c}) >= mesh.vertices.size() || a == b || b == c || c == a) return false;
   }

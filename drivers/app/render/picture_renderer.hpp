@@ -5,7 +5,7 @@
 #include "drivers/app/render/framing.hpp"
 #include "drivers/app/render/overlay.hpp"
 #include "drivers/app/render/styling.hpp"
-#include "geometry/check/finding.hpp"
+#include "geometry/check/check.hpp"
 #include "io/results/json.hpp"
 
 namespace aktis::app {

@@ -1,9 +1,6 @@
 #include "geometry/scene/acceleration/bottom_level.hpp"
 
 #include "core/base/assert.hpp"
-#include "geometry/scene/acceleration/entry_grids.hpp"
-#include "geometry/scene/acceleration/safety_bounds.hpp"
-#include "geometry/scene/acceleration/spatial_splits.hpp"
 
 namespace aktis {
 namespace {
@@ -28,7 +25,12 @@ class BottomLevelBuilder {
     BottomLevelBvh result =
         members_.size() == 1 ? BottomLevelBvh{first.facets().bvh(), first.bounds()} : merged();
     find_spheres(result);
-    split(result);
+    SplitPieces pieces = split_triangle_pairs(result.bvh, [&](std::uint32_t item) {
+      const auto [member, pair] = pair_of(item);
+      return corners(member, pair);
+    });
+    if (!pieces.boxes.empty()) result.split_bvh = builder_.build(pieces.boxes);
+    result.pair_of_piece = std::move(pieces.triangle_pairs);
     return result;
   }
 
@@ -59,9 +61,7 @@ class BottomLevelBuilder {
       traversed = builder_.collapse(result.split_bvh, frame, pieces, tables_.nodes);
     }
     result.split_root = statistics.add(traversed);
-    result.entry_grid =
-        add_entry_grid(tables_, {traversed.root, traversed.leaves, result.padded_radius,
-                                 result.padded_inscribed_radius, margin});
+    result.entry_grid = add_entry_grid(tables_, result, traversed, margin);
   }
 
  private:
@@ -98,16 +98,6 @@ class BottomLevelBuilder {
     if (members_.size() == 1 && !members_[0].two_sided) {
       result.inscribed_radius = inscribed_radius(facets(members_[0]), centre);
     }
-  }
-
-  void split(BottomLevelBvh& result) const {
-    SplitPieces pieces = split_triangle_pairs(result.bvh, [&](std::uint32_t item) {
-      const auto [member, pair] = pair_of(item);
-      return corners(member, pair);
-    });
-    if (pieces.boxes.empty()) return;
-    result.split_bvh = builder_.build(pieces.boxes);
-    result.pair_of_piece = std::move(pieces.triangle_pairs);
   }
 
   BvhLink add_primitive(const BvhMember& member, double rounding) {

@@ -1,10 +1,11 @@
 // The bottom-level BVHs: those in the solids' own frames, which all their copies share.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <tuple>
 
-#include "geometry/scene/acceleration/support_bounds.hpp"
+#include "geometry/scene/acceleration/instance_bounds.hpp"
 #include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
@@ -58,6 +59,18 @@ struct BottomLevelBvh {
   EntryGrid entry_grid{};
 };
 
+/// The distance from a point in its frame to a mesh's farthest vertex.
+double outer_radius(const Facets& facets, const Vec3d& centre);
+
+/// The radius of the largest sphere about `centre` that lies behind the planes of all faces of a
+/// closed mesh; 0 if there is none.
+double inscribed_radius(const Facets& facets, const Vec3d& centre);
+
+/// Appends the cells and nodes of an entry grid to the tables, unless the mesh is too small or not
+/// round enough to gain. `bvh` is the mesh's BVH in the tables, with boxes padded by `margin`.
+EntryGrid add_entry_grid(GeometryTables& tables, const BottomLevelBvh& mesh, const WideBvh& bvh,
+                         double margin);
+
 /// Keeps the bottom-level BVHs when solids move. Their nodes come first in the scene's table, and
 /// stay valid while the world's margin and the faces in contact are unchanged.
 class BottomLevelCache {
@@ -77,5 +90,15 @@ class BottomLevelCache {
   double margin_ = 0;
   std::vector<std::vector<bool>> contact_;
 };
+
+struct SplitPieces {
+  std::vector<Bounds> boxes;
+  std::vector<std::uint32_t> triangle_pairs;  ///< by box: the pair that it covers; ascending
+};
+
+/// Spatial splits. Returns fewer than twice as many boxes as `bvh` has leaves, or none if splits
+/// would gain little. `corners` gives the triangle pair of each of the BVH's items.
+SplitPieces split_triangle_pairs(const BinaryBvh& bvh,
+                                 const std::function<ExactTrianglePair(std::uint32_t)>& corners);
 
 }  // namespace aktis

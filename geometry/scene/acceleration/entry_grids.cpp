@@ -1,7 +1,7 @@
-#include "geometry/scene/acceleration/entry_grids.hpp"
-
+// Builds the entry grids of round meshes. See geometry/navigation/traversal/entry_grid.hpp.
 #include "core/math/voxel_grid.hpp"
 #include "geometry/bvh/quantise.hpp"
+#include "geometry/scene/acceleration/bottom_level.hpp"
 
 namespace aktis {
 namespace {
@@ -55,24 +55,25 @@ BvhLink link_to(std::vector<BvhNode>& nodes, BvhLink root, const Bounds& region,
 
 }  // namespace
 
-EntryGrid add_entry_grid(GeometryTables& tables, const RoundMesh& mesh) {
-  const double reach = EntryGrid::reach * mesh.radius;
-  const auto side = std::min(
-      static_cast<std::uint32_t>(std::sqrt(mesh.triangle_pairs / pairs_by_side_squared)), max_side);
-  if (side < min_side || !EntryGrid::is_round(mesh.radius, mesh.inscribed_radius)) return {};
+EntryGrid add_entry_grid(GeometryTables& tables, const BottomLevelBvh& mesh, const WideBvh& bvh,
+                         double margin) {
+  const float radius = mesh.padded_radius, inscribed = mesh.padded_inscribed_radius;
+  const double reach = EntryGrid::reach * radius;
+  const auto side =
+      std::min(static_cast<std::uint32_t>(std::sqrt(bvh.leaves / pairs_by_side_squared)), max_side);
+  if (side < min_side || !EntryGrid::is_round(radius, inscribed)) return {};
   if (tables.entry_cells.size() >= EntryGrid::max_cells) return {};
 
   const EntryGrid entry_grid{static_cast<std::uint32_t>(tables.entry_cells.size()), side};
-  const Vec3d corner{mesh.radius, mesh.radius, mesh.radius};
+  const Vec3d corner{radius, radius, radius};
   const VoxelGrid grid{-corner, corner, {side, side, side}};
   for (std::uint32_t i = 0; i < grid.voxels(); ++i) {
     const Bounds cell{grid.corner(i), grid.corner(i) + grid.voxel_size()};
-    const Bounds region = cell.padded(reach + 4 * mesh.margin);
-    const bool in_shell =
-        region.distance({}) <= mesh.radius &&
-        norm(absolute(region.centre()) + 0.5 * region.size()) >= mesh.inscribed_radius;
-    tables.entry_cells.push_back(in_shell ? link_to(tables.nodes, mesh.root, region, mesh.margin)
-                                          : mesh.root);
+    const Bounds region = cell.padded(reach + 4 * margin);
+    const bool in_shell = region.distance({}) <= radius &&
+                          norm(absolute(region.centre()) + 0.5 * region.size()) >= inscribed;
+    tables.entry_cells.push_back(in_shell ? link_to(tables.nodes, bvh.root, region, margin)
+                                          : bvh.root);
   }
   return entry_grid;
 }

@@ -1,8 +1,8 @@
-#include "geometry/scene/acceleration/safety_bounds.hpp"
-
+// Computes the spheres and boxes that give safety distances.
 #include <numeric>
 
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/scene/acceleration/bottom_level.hpp"
+#include "geometry/scene/build_steps.hpp"
 
 namespace aktis {
 namespace {

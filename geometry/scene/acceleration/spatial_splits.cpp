@@ -1,9 +1,10 @@
-#include "geometry/scene/acceleration/spatial_splits.hpp"
-
+// Spatial splits: several boxes for a large or long triangle pair that lies diagonally in its own
+// box. After Ernst and Greiner, "Early split clipping for bounding volume hierarchies", 2007.
 #include <array>
 #include <numeric>
 
 #include "geometry/mesh/polygon.hpp"
+#include "geometry/scene/acceleration/bottom_level.hpp"
 
 namespace aktis {
 namespace {

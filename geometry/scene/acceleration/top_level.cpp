@@ -1,11 +1,24 @@
-#include "geometry/scene/acceleration/top_level.hpp"
-
+// Builds the two-level BVH: for each volume a top-level BVH of instances, over the shared
+// bottom-level BVHs of meshes.
 #include <map>
 
 #include "geometry/scene/acceleration/bottom_level.hpp"
-#include "geometry/scene/acceleration/sliced_bounds.hpp"
+#include "geometry/scene/acceleration/instance_bounds.hpp"
+#include "geometry/scene/build_steps.hpp"
 
 namespace aktis {
+
+/// What a scene keeps of its BVHs for when solids move.
+struct BvhCache {
+  struct Contents {
+    BinaryBvh bvh;
+    double first_cost = 0;  ///< before any refit
+  };
+
+  BottomLevelCache shared;
+  std::vector<Contents> volumes;
+};
+
 namespace {
 
 // Small meshes that share a frame and a volume, such as a PMT's, share one bottom-level BVH. Their
@@ -15,20 +28,6 @@ constexpr std::uint32_t max_merged_listings = 3;
 
 // A refitted BVH is built anew when its cost has grown by more than this factor.
 constexpr double max_cost_growth = 1.2;
-
-struct VolumeContents {
-  BinaryBvh bvh;
-  double first_cost = 0;  ///< before any refit
-};
-
-}  // namespace
-
-struct BvhCache {
-  BottomLevelCache shared;
-  std::vector<VolumeContents> volumes;
-};
-
-namespace {
 
 /// The greatest dot product of a vertex with `direction`, or `least` if that is more.
 double support_of(const Facets& facets, const Vec3d& direction, double least) {
@@ -114,15 +113,16 @@ class TopLevelBuilder {
     for (const Set& set : sets_of(volume)) {
       const bool is_boundary = std::binary_search(set.begin(), set.end(), volume.solid);
       BottomLevelBvh& shared = bottom_level_of(set);
-      const Instance instance =
-          instance_of(set, shared, is_boundary ? volume.solid - set[0] : none);
+      const BvhLink link =
+          add_leaf(LinkTarget::instance, tables_.instances,
+                   instance_of(set, shared, is_boundary ? volume.solid - set[0] : none));
       if (is_boundary) {
-        record.boundary = add(instance);
+        record.boundary = link;
       } else {
         const std::vector<Bounds> own =
             sliced_bounds(scene_, set[0], world_bounds(set, shared), margin_);
         boxes.insert(boxes.end(), own.begin(), own.end());
-        links.resize(boxes.size(), add(instance));
+        links.resize(boxes.size(), link);
       }
     }
     build_or_refit(boxes, cache_.volumes[index]);
@@ -134,7 +134,7 @@ class TopLevelBuilder {
     return links;
   }
 
-  void build_or_refit(const std::vector<Bounds>& boxes, VolumeContents& contents) const {
+  void build_or_refit(const std::vector<Bounds>& boxes, BvhCache::Contents& contents) const {
     if (contents.bvh.leaves() == boxes.size()) {
       contents.bvh = builder_.refit(contents.bvh, boxes);
       if (contents.bvh.cost() <= max_cost_growth * contents.first_cost) return;
@@ -154,10 +154,6 @@ class TopLevelBuilder {
         most = support_of(scene_.body(placed).facets(), direction, most);
       return most;
     });
-  }
-
-  BvhLink add(const Instance& instance) {
-    return add_leaf(LinkTarget::instance, tables_.instances, instance);
   }
 
   BottomLevelBvh& bottom_level_of(const Set& set) {

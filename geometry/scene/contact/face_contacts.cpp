@@ -61,7 +61,8 @@ FaceContacts of_primitive_and_mesh(const Body& shape, const Facets& facets,
                                    const Transform& to_shape, double tolerance, bool both_closed) {
   FaceContacts contacts;
   const std::vector<SolidFace>& faces = shape.faces();
-  const auto compare = [&](const Triangle& triangle, std::uint32_t pair) {
+  const auto compare = [&](std::uint32_t pair, const Triangle& own) {
+    const Triangle triangle = own.transformed(to_shape);
     const FaceDepths depths(faces, triangle);
     for (std::size_t i = 0; i < faces.size(); ++i) {
       const SolidFace& face = faces[i];
@@ -80,16 +81,12 @@ FaceContacts of_primitive_and_mesh(const Body& shape, const Facets& facets,
   };
   const Vec3d reach = shape.primitive()->half();
   const Bounds there = Bounds{-reach, reach}.padded(tolerance).transformed(inverse(to_shape));
-  facets.bvh().search(
+  facets.search(
       [&](const Bounds& box) {
         return box.overlaps(there) &&
                FaceDepths(faces, Patch::of_box(box, to_shape)).may_touch_any(tolerance);
       },
-      [&](std::uint32_t pair) {
-        for (int half = 0; half < facets.triangle_count(pair); ++half) {
-          compare(facets.triangle(pair, half).transformed(to_shape), pair);
-        }
-      });
+      compare);
   return contacts;
 }
 
@@ -157,10 +154,10 @@ void for_near_triangles(
     const std::function<bool(std::uint32_t, std::uint32_t)>& wanted,
     const std::function<void(const PairTriangle&, const PairTriangle&)>& visit) {
   const Facets& small = first.facets();
-  const Facets& large = second.facets();
   const Bounds here = first.bounds().padded(margin);
   const Bounds there = here.transformed(inverse(second_to_first));
-  const auto find_partners = [&](const PairTriangle& b) {
+  const auto find_partners = [&](std::uint32_t second_pair, const Triangle& own) {
+    const PairTriangle b{second_pair, own.transformed(second_to_first)};
     const Bounds reach = b.triangle.bounds().padded(margin);
     const Vec3d normal = b.triangle.normal();
     const double slack = margin * norm(normal);
@@ -176,15 +173,11 @@ void for_near_triangles(
           }
         });
   };
-  large.bvh().search(
+  second.facets().search(
       [&](const Bounds& box) {
         return box.overlaps(there) && box.transformed(second_to_first).overlaps(here);
       },
-      [&](std::uint32_t pair) {
-        for (int half = 0; half < large.triangle_count(pair); ++half) {
-          find_partners({pair, large.triangle(pair, half).transformed(second_to_first)});
-        }
-      });
+      find_partners);
 }
 
 }  // namespace aktis

@@ -1,11 +1,10 @@
-// What lies beyond a flat face changes only where some surface stands on it or passes through it.
-// Those places are its separators, and the robust path gives one answer in each region between
-// them.
-#include "geometry/scene/contact/neighbour_maps.hpp"
-
+// Builds the face-neighbour maps. What lies beyond a flat face changes only where some surface
+// stands on it or passes through it. Those places are its separators. The robust path, which needs
+// the scene's BVHs, gives one answer in each region between them.
 #include <map>
 
 #include "geometry/navigation/boundary/robust_path.hpp"
+#include "geometry/scene/build_steps.hpp"
 #include "geometry/scene/contact/face_partition.hpp"
 
 namespace aktis {
@@ -145,15 +144,12 @@ class NeighbourMapBuilder {
     if (body.is_wires()) return false;
     const Footprint local(face, footprint.normal, inverse(to_world));
     const double margin = margin_of(placed) + body.proxy_error();
-    const Facets& facets = body.facets();
-    facets.bvh().search(
+    body.facets().search(
         [&](const Bounds& box) {
           return separators.size() <= max_separators && local.meets(box.padded(margin));
         },
-        [&](std::uint32_t pair) {
-          for (int half = 0; half < facets.triangle_count(pair); ++half) {
-            add_separator(placed, facets.triangle(pair, half), face, footprint, separators);
-          }
+        [&](std::uint32_t, const Triangle& own) {
+          add_separator(placed, own, face, footprint, separators);
         });
     return separators.size() <= max_separators;
   }

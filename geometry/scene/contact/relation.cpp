@@ -1,7 +1,5 @@
 #include "geometry/scene/contact/relation.hpp"
 
-#include "geometry/scene/contact/sampled_relation.hpp"
-
 namespace aktis {
 namespace {
 

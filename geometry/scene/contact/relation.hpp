@@ -30,4 +30,9 @@ double contact_tolerance(const Body& a, const Body& b, double least_tolerance);
 Relation relate(const ContactBody& first, const ContactBody& second,
                 const Transform& second_to_first, double least_tolerance);
 
+/// The part of `relate` for shapes that closed forms cannot decide. It sets only `kind` and
+/// `where`. If `near` is false, the surfaces are known not to meet.
+Relation weigh_evidence(const ContactBody& first, const ContactBody& second,
+                        const Transform& second_to_first, double tolerance, bool near);
+
 }  // namespace aktis

@@ -1,4 +1,5 @@
-#include "geometry/scene/contact/sampled_relation.hpp"
+// Finds the relation of two shapes by testing points on the surface of each against the other.
+#include "geometry/scene/contact/relation.hpp"
 
 namespace aktis {
 namespace {
@@ -65,8 +66,8 @@ struct SurfaceSamples {
       best_height = h;
       return true;
     };
-    for (std::size_t i = 0; i < near_facets.size();
-         i += 1 + near_facets.size() / (4 * spread_samples)) {
+    const std::size_t stride = 1 + near_facets.size() / (4 * spread_samples);
+    for (std::size_t i = 0; i < near_facets.size(); i += stride) {
       improves(body.point_on(near_facets[i]).position);
     }
     if (best_height == -Bounds::huge) return;

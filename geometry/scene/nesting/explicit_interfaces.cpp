@@ -1,7 +1,8 @@
-#include "geometry/scene/nesting/explicit_interfaces.hpp"
-
+// The surfaces and channels of an explicit hierarchy.
 #include "core/base/assert.hpp"
 #include "geometry/navigation/boundary/explicit_interface.hpp"
+#include "geometry/scene/build_steps.hpp"
+#include "geometry/scene/locate.hpp"
 
 namespace aktis {
 namespace {

@@ -1,4 +1,5 @@
-#include "geometry/scene/nesting/explicit_nesting.hpp"
+// The nesting of an explicit hierarchy, which is given, and only needs its contacts found.
+#include "geometry/scene/nesting/nesting.hpp"
 
 namespace aktis {
 namespace {

@@ -7,15 +7,6 @@
 #include "geometry/scene/placement/stacking_check.hpp"
 
 namespace aktis {
-namespace {
-
-/// A few consecutive solids in one frame, such as a PMT's. One test often settles all of them.
-struct SolidGroup {
-  std::uint32_t first, last;
-  Bounds bounds;  ///< in their frame, with room for their tolerances
-};
-
-}  // namespace
 
 class NeighbourFinder::Search {
  public:
@@ -49,6 +40,12 @@ class NeighbourFinder::Search {
   }
 
  private:
+  /// A few consecutive solids in one frame, such as a PMT's. One test often settles all of them.
+  struct SolidGroup {
+    std::uint32_t first, last;
+    Bounds bounds;  ///< in their frame, with room for their tolerances
+  };
+
   std::uint32_t shape(std::uint32_t placed) const { return expansion_.solids[placed].solid->shape; }
   const Body& body(std::uint32_t placed) const { return finder_.bodies_[shape(placed)]; }
   double reach(std::uint32_t placed) const {

@@ -24,7 +24,7 @@ struct Neighbours {
   std::vector<NearPair> near_pairs;
 };
 
-/// Caches the relations between shapes from one search to the next.
+/// Searches sets of placed solids, and caches the relations between shapes for later searches.
 class NeighbourFinder {
  public:
   /// `all` tells how often each shape is placed.

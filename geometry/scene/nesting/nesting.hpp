@@ -35,8 +35,7 @@ struct Nesting {
   struct VolumeInfo {
     std::uint32_t solid = none;
     std::vector<std::uint32_t> contents;  ///< the daughters and sheets that border on it, in order
-    std::vector<std::uint32_t>
-        overlapping_volumes;  ///< larger volumes that it overlaps, smallest first
+    std::vector<std::uint32_t> overlapping_volumes;  ///< the larger ones, smallest first
   };
 
   std::vector<SolidInfo> solids;
@@ -55,5 +54,10 @@ void sort_overlaps(Nesting& nesting);
 /// solid, which shortens the rays within it. Every other sheet is listed in each volume that it may
 /// reach.
 Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double least_tolerance);
+
+/// Finds where the volumes of an explicit hierarchy touch, overlap, or protrude from their mothers.
+/// Placed solid i has volume i + 1. Each logical volume is examined once, with its daughters.
+Nesting nest_explicit(const VolumeTree& tree, const Expansion& expansion,
+                      const std::vector<Body>& bodies, double least_tolerance);
 
 }  // namespace aktis

@@ -73,6 +73,7 @@ class HierarchyExpander {
   }
 
  private:
+  using IndexPair = std::pair<std::uint32_t, std::uint32_t>;
   struct Copies {
     const Item* item = nullptr;
     std::uint32_t count = 0;
@@ -137,9 +138,8 @@ class HierarchyExpander {
   const VolumeTree& hierarchy_;
   std::vector<std::uint64_t> sizes_;  ///< by logical volume; 0 until known
   std::vector<std::optional<std::uint32_t>> detecting_borders_;  ///< by physical volume entered
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Copies> copies_;  ///< by physical and logical
-  std::map<std::pair<std::uint32_t, std::uint32_t>, const Item*>
-      prototypes_;  ///< by logical and surface
+  std::map<IndexPair, Copies> copies_;                           ///< by physical and logical volume
+  std::map<IndexPair, const Item*> prototypes_;                  ///< by logical volume and surface
   Expansion result_;
 };
 

@@ -30,7 +30,7 @@ struct VolumeOrigin {
   }
 };
 
-/// It points into the Detector, which must outlive it. The solids of an explicit hierarchy are
+/// The placed solids of a Detector, which must outlive them. Those of an explicit hierarchy are
 /// listed depth first, each in a frame of its own.
 struct Expansion {
   static constexpr std::uint32_t world_frame = 0;
@@ -59,7 +59,7 @@ struct Expansion {
 /// Throws InputError for an explicit hierarchy that is too large or too deep.
 Expansion expand(const Detector& detector);
 
-/// The frame of a volume in an explicit hierarchy. That of its shape may be displaced from it.
+/// The frame of a volume in an explicit hierarchy. Its shape may be displaced within it.
 Transform volume_to_world(const VolumeTree& tree, const Expansion& expansion, std::uint32_t placed);
 
 /// For messages: (1.5, 0, -20) mm.

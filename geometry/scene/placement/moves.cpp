@@ -1,8 +1,9 @@
-#include "geometry/scene/placement/moves.hpp"
-
+// Changes the placements of a detector.
 #include <fmt/format.h>
 
 #include <cmath>
+
+#include "geometry/scene/scene.hpp"
 
 namespace aktis {
 namespace {

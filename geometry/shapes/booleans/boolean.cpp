@@ -11,7 +11,6 @@
 #include "geometry/shapes/booleans/exact_solid.hpp"
 #include "geometry/shapes/booleans/flush_faces.hpp"
 #include "geometry/shapes/require.hpp"
-#include "geometry/shapes/tessellate.hpp"
 
 namespace aktis {
 namespace {
@@ -32,7 +31,12 @@ std::string describe(const Boolean& node, const std::string& path) {
   return "the " + name_of(node.operation) + (path.empty() ? "" : " that is operand " + path);
 }
 
-Mesh checked_operand(const Mesh& mesh, const std::string& name) {
+Mesh operand_mesh(const Shape& shape, Tolerance tolerance, const std::string& name) {
+  if (std::holds_alternative<Wires>(shape)) {
+    refuse_shape(name + " is a plane of wires, which cannot be part of a boolean");
+  }
+  Mesh mesh = make_mesh(shape, tolerance);
+  if (!std::holds_alternative<Mesh>(shape)) return mesh;
   const Topology facts = topology(mesh);
   if (!facts.holes.empty()) {
     refuse_shape(name + " is not closed: it has a hole at " + to_text(facts.holes[0].position));
@@ -47,14 +51,6 @@ Mesh checked_operand(const Mesh& mesh, const std::string& name) {
   return mesh;
 }
 
-Mesh mesh_of(const Shape& shape, Tolerance tolerance, const std::string& name) {
-  if (const auto* mesh = std::get_if<Mesh>(&shape)) return checked_operand(*mesh, name);
-  if (std::holds_alternative<Wires>(shape)) {
-    refuse_shape(name + " is a plane of wires, which cannot be part of a boolean");
-  }
-  return make_mesh(shape, tolerance);
-}
-
 /// Appends the tree's shapes, depth first, in the root's frame.
 void collect_leaves(const Boolean& node, const Transform& placement, const std::string& path,
                     Tolerance tolerance, std::vector<Mesh>& leaves) {
@@ -66,8 +62,8 @@ void collect_leaves(const Boolean& node, const Transform& placement, const std::
       collect_leaves(*inner, to_root, child_path(path, i), tolerance, leaves);
       continue;
     }
-    leaves.push_back(
-        mesh_of(std::get<Shape>(operand.content), tolerance, "operand " + child_path(path, i)));
+    leaves.push_back(operand_mesh(std::get<Shape>(operand.content), tolerance,
+                                  "operand " + child_path(path, i)));
     for (Vec3d& vertex : leaves.back().vertices) vertex = to_root.to_outer(vertex);
   }
 }
@@ -117,18 +113,14 @@ class BooleanEvaluator {
   OperandBatch next_leaf(const std::string& path) {
     const Mesh& mesh = leaves_[leaves_used_];
     exact::Triangles triangles{{}, mesh.triangles};
-    Bounds extent;
-    for (const Vec3d& vertex : mesh.vertices) {
-      triangles.vertices.push_back({vertex.x, vertex.y, vertex.z});
-      extent.add(vertex);
-    }
+    for (const auto& [x, y, z] : mesh.vertices) triangles.vertices.push_back({x, y, z});
     std::optional<exact::Solid> solid = exact::Solid::make(triangles, pins_[leaves_used_++]);
     if (!solid) {
       refuse_shape("operand " + path +
                    " touches itself at a vertex, or has a triangle too thin to resolve");
     }
     rounding_ = std::max(rounding_, mesh.rounding);
-    return {std::move(*solid), {extent}};
+    return {std::move(*solid), {bounds_of(mesh.vertices)}};
   }
 
   /// Appends an operand to a pending batch that it does not come near, if there is one. An

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "geometry/bvh/bounds.hpp"
 #include "geometry/shapes/booleans/cleanup.hpp"
 
 namespace aktis {
@@ -72,7 +71,7 @@ class PlaneTable {
   /// The index of an earlier plane that holds the triangle, or else of a new one.
   std::size_t add(const TriangleIndices& t, double height) {
     const std::vector<Vec3d>& v = soup_.mesh.vertices;
-    const Vec3d area = cross(v[t[1]] - v[t[0]], v[t[2]] - v[t[0]]);
+    const Vec3d area = normal_of(soup_.mesh, t);
     const Vec3d normal{area.x / norm(area), area.y / norm(area), area.z / norm(area)};
     // The key is the same from both sides, and off by at most a few times the normal's uncertainty.
     const double key = std::abs(dot(normal, skew_direction) + dot(normal, v[t[0]]) / extent_);

@@ -2,7 +2,7 @@
 // mesh is closed, welded and wound outwards. Bad input throws InputError with no `where`.
 #pragma once
 
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "geometry/shapes/tessellation/outline.hpp"
 #include "geometry/shapes/tessellation/segments.hpp"
 

@@ -1,9 +1,9 @@
-#include "geometry/shapes/tessellation/offset.hpp"
-
+// The inner face of a wall of even thickness, for a solid of revolution.
 #include <algorithm>
 
 #include "core/math/transform.hpp"
 #include "geometry/shapes/require.hpp"
+#include "geometry/shapes/tessellation/pmt.hpp"
 
 namespace aktis {
 namespace {

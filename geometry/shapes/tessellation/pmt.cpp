@@ -4,7 +4,6 @@
 
 #include "core/math/transform.hpp"
 #include "geometry/shapes/require.hpp"
-#include "geometry/shapes/tessellation/offset.hpp"
 
 namespace aktis {
 namespace {

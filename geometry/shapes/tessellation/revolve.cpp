@@ -116,8 +116,8 @@ class Sweeper {
       mesh_.triangles.push_back(faces_up ? t : TriangleIndices{t[2], t[1], t[0]});
     };
     const bool is_whole = steps_ == directions_.size();
-    const std::size_t parts =
-        is_whole ? 3 : std::min<std::size_t>(6, steps_);  // each below 180 degrees
+    // Each part spans less than 180 degrees.
+    const std::size_t parts = is_whole ? 3 : std::min<std::size_t>(6, steps_);
     std::vector<std::pair<std::size_t, std::size_t>> arcs;
     arcs.reserve(parts);
     for (std::size_t i = 0; i < parts; ++i) {

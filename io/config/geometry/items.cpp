@@ -6,7 +6,7 @@
 #include "io/config/geometry/imported.hpp"
 #include "io/config/geometry/moves.hpp"
 #include "io/config/geometry/part_limits.hpp"
-#include "io/config/geometry/shape_list.hpp"
+#include "io/config/geometry/shapes.hpp"
 #include "io/config/optics/reader.hpp"
 #include "io/config/sections.hpp"
 

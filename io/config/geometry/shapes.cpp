@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <memory>
 
 #include "geometry/shapes/booleans/boolean.hpp"
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/tessellation/pmt.hpp"
 #include "io/config/geometry/copies.hpp"
 
 namespace aktis::config {
 namespace {
+
+constexpr double max_wires = 1e7;  // in one plane
 
 /// What a shape inherits from its place in the config.
 struct ShapeContext {
@@ -48,6 +52,13 @@ Outline outline(const Node& node, const std::string& form, Range first) {
     points.push_back(point(element, form, first, ranges::coordinate));
   }
   return points;
+}
+
+Profile read_profile(const Node& node) { return outline(node, "[r, z]", ranges::size_or_zero); }
+
+Tolerance read_tolerance(const Node& owner, Tolerance fallback = {}) {
+  const auto tolerance = owner.find("tolerance");
+  return tolerance ? tolerance->number(ranges::size) : fallback;
 }
 
 ShapeFactory exact(const Shape& shape) {
@@ -91,9 +102,9 @@ ShapeFactory read_wires(const Node& node, const ShapeContext&) {
     node.at("pitch").fail("must be more than a wire's diameter, " +
                           format_number(2 * wires.radius));
   }
-  if (std::hypot(wires.width, wires.height) > limits::wires * wires.pitch) {
+  if (std::hypot(wires.width, wires.height) > max_wires * wires.pitch) {
     node.at("pitch").fail(fmt::format("the plane's diagonal exceeds the limit of {} pitches",
-                                      format_number(limits::wires)));
+                                      format_number(max_wires)));
   }
   return exact(wires);
 }
@@ -247,15 +258,60 @@ ShapeFactory read_boolean(const Node& node, const ShapeContext& context) {
 
 }  // namespace
 
-ShapeFactory read_shape(const Node& node, MeshUse use, MeshFiles& meshes) {
-  return reader_of(node)(node, {&meshes, use, {}});
+std::uint32_t ShapeList::add_item(const Node& item, MeshUse use) {
+  if (const auto shape = item.find("shape")) {
+    item.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
+    ShapeFactory factory = reader_of(*shape)(*shape, {&meshes_, use, {}});
+    const auto [entry, added] = by_text_.emplace(shape->text(), next());
+    if (added) factories_.emplace_back(*shape, std::move(factory));
+    return entry->second;
+  }
+  if (use == MeshUse::solid && context_->keeps_open_solids) use = MeshUse::faulty_solid;
+  const MeshRequest request = meshes_.request(item, use);
+  const auto [entry, added] =
+      by_file_.emplace(std::tie(request.file, request.unit_mm, use), next());
+  if (added) factories_.emplace_back(item, meshes_.defer(item, request));
+  context_->mesh_units[entry->second] = request.unit_mm;
+  return entry->second;
 }
 
-Profile read_profile(const Node& node) { return outline(node, "[r, z]", ranges::size_or_zero); }
+std::uint32_t ShapeList::add_pmt(const Node& pmt) {
+  Pmt tube{read_profile(pmt.at("profile")),
+           pmt.at("thickness").number(ranges::size),
+           pmt.at("cathode_z").number(ranges::coordinate),
+           {}};
+  if (const auto cone = pmt.find("cone")) {
+    tube.cone = read_profile(cone->at("profile"));
+    if (tube.cone.size() < 2) cone->at("profile").expected("two or more points");
+  }
+  const Tolerance tolerance = read_tolerance(pmt);
+  const auto [entry, added] = by_text_.emplace(pmt.text(), next());
+  if (!added) return entry->second;
+  // The first factory builds all the meshes, and the others collect theirs.
+  const auto built = std::make_shared<PmtMeshes>();
+  factories_.emplace_back(pmt, [=] {
+    *built = with_place_of(pmt, [&] { return build_pmt(tube, tolerance); });
+    return std::move(built->glass);
+  });
+  factories_.emplace_back(pmt, [built] { return std::move(built->cathode); });
+  factories_.emplace_back(pmt, [built] { return std::move(built->mirror); });
+  if (!tube.cone.empty()) factories_.emplace_back(pmt, [built] { return std::move(*built->cone); });
+  return entry->second;
+}
 
-Tolerance read_tolerance(const Node& owner, Tolerance fallback) {
-  const auto tolerance = owner.find("tolerance");
-  return tolerance ? tolerance->number(ranges::size) : fallback;
+std::vector<Shape> ShapeList::make() {
+  std::vector<Shape> shapes;
+  shapes.reserve(factories_.size());
+  std::uint64_t triangles = 0;
+  for (const auto& [node, factory] : factories_) {
+    shapes.push_back(factory());
+    if (const auto* mesh = std::get_if<Mesh>(&shapes.back())) triangles += mesh->triangles.size();
+    if (triangles > limits::triangles) {
+      node.fail(fmt::format("with this one, the meshes exceed the limit of {} triangles",
+                            limits::triangles));
+    }
+  }
+  return shapes;
 }
 
 }  // namespace aktis::config

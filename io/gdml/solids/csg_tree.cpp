@@ -34,9 +34,8 @@ void add_circle(Bounds& bounds, Point2 point, const Affine& placement) {
 }
 
 Bounds bounds_of(const Combination& node) {
-  Bounds bounds;
-  if (node.operands.empty()) return bounds;
-  bounds = bounds_of(node.operands[0]);
+  if (node.operands.empty()) return {};
+  Bounds bounds = bounds_of(node.operands[0]);
   for (std::size_t i = 1; i < node.operands.size() && node.operation != Operation::subtract; ++i) {
     const Bounds other = bounds_of(node.operands[i]);
     if (node.operation == Operation::intersect) {
@@ -56,9 +55,8 @@ bool holds(const CsgNode& csg, const Bounds& box) {
   if (leaf == nullptr || leaf->triangles.size() > max_triangles) return false;
   const Mesh mesh = placed(*leaf, csg.placement);
   const std::vector<Vec3d> corners = corners_of(box);
-  for (const auto& [a, b, c] : mesh.triangles) {
-    const Vec3d origin = mesh.vertices[a];
-    const Vec3d normal = normalized(cross(mesh.vertices[b] - origin, mesh.vertices[c] - origin));
+  for (const TriangleIndices& t : mesh.triangles) {
+    const Vec3d origin = mesh.vertices[t[0]], normal = normalized(normal_of(mesh, t));
     for (const Vec3d& corner : corners) {
       if (!(dot(normal, corner - origin) <= flush_distance)) return false;
     }
@@ -84,57 +82,34 @@ Effect effect_on(const CsgNode& first, const Bounds& first_bounds, Operation ope
   return holds(first, bounds) ? Effect::replaces : Effect::some;
 }
 
-class KeyWriter {
- public:
-  void add(const CsgNode& csg) {
-    add({static_cast<double>(csg.content.index())});
-    const Affine& p = csg.placement;
-    for (const Vec3d& v : {p.matrix.x, p.matrix.y, p.matrix.z, p.shift}) add({v.x, v.y, v.z});
-    std::visit([this](const auto& content) { this->add_content(content); }, csg.content);
+template <class... Values>
+void append_bytes(std::string& key, const Values&... values) {
+  (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+}
+
+template <class T>
+void append_list(std::string& key, const std::vector<T>& list) {
+  append_bytes(key, list.size());
+  for (const T& value : list) append_bytes(key, value);
+}
+
+void append_key(std::string& key, const CsgNode& csg) {
+  append_bytes(key, csg.content.index(), csg.placement);
+  if (const auto* node = std::get_if<Combination>(&csg.content)) {
+    append_bytes(key, node->operation, node->operands.size());
+    for (const CsgNode& operand : node->operands) append_key(key, operand);
+  } else if (const auto* mesh = std::get_if<Mesh>(&csg.content)) {
+    append_bytes(key, mesh->rounding, mesh->facet_error);
+    append_list(key, mesh->vertices);
+    append_list(key, mesh->triangles);
+  } else if (const auto* r = std::get_if<Revolved>(&csg.content)) {
+    append_bytes(key, r->angles, r->profile_error, r->tube_radius, r->sides, r->region.size());
+    for (const Outline& loop : r->region) append_list(key, loop);
+  } else {
+    const auto& shell = std::get<SphericalShell>(csg.content);
+    append_bytes(key, shell.inner_radius, shell.radius, shell.polar, shell.angles);
   }
-
-  std::string take() { return std::move(key_); }
-
- private:
-  void add(std::initializer_list<double> numbers) {
-    key_.append(reinterpret_cast<const char*>(numbers.begin()), numbers.size() * sizeof(double));
-  }
-
-  void add_count(std::size_t count) { add({static_cast<double>(count)}); }
-
-  void add_content(const Combination& node) {
-    add_count(static_cast<std::size_t>(node.operation));
-    add_count(node.operands.size());
-    for (const CsgNode& operand : node.operands) add(operand);
-  }
-
-  void add_content(const Mesh& mesh) {
-    add_count(mesh.vertices.size());
-    add_count(mesh.triangles.size());
-    add({mesh.rounding, mesh.facet_error});
-    for (const Vec3d& v : mesh.vertices) add({v.x, v.y, v.z});
-    key_.append(reinterpret_cast<const char*>(mesh.triangles.data()),
-                mesh.triangles.size() * sizeof(TriangleIndices));
-  }
-
-  void add_content(const Revolved& revolved) {
-    add({revolved.angles.start, revolved.angles.sweep, revolved.profile_error,
-         revolved.tube_radius});
-    add_count(revolved.sides);
-    add_count(revolved.region.size());
-    for (const Outline& loop : revolved.region) {
-      add_count(loop.size());
-      for (const Point2 point : loop) add({point.x, point.y});
-    }
-  }
-
-  void add_content(const SphericalShell& shell) {
-    add({shell.inner_radius, shell.radius, shell.polar.start, shell.polar.sweep, shell.angles.start,
-         shell.angles.sweep});
-  }
-
-  std::string key_;
-};
+}
 
 }  // namespace
 
@@ -160,6 +135,16 @@ bool is_empty(const CsgNode& csg) {
   if (const auto* revolved = std::get_if<Revolved>(&csg.content)) return revolved->region.empty();
   const auto* node = std::get_if<Combination>(&csg.content);
   return node != nullptr && node->operands.empty();
+}
+
+std::vector<CsgNode*> leaves_of(CsgNode& csg) {
+  auto* node = std::get_if<Combination>(&csg.content);
+  if (node == nullptr) return {&csg};
+  std::vector<CsgNode*> leaves;
+  for (CsgNode& operand : node->operands) {
+    for (CsgNode* leaf : leaves_of(operand)) leaves.push_back(leaf);
+  }
+  return leaves;
 }
 
 Bounds bounds_of(const CsgNode& csg) {
@@ -225,9 +210,9 @@ CsgNode pruned(CsgNode csg) {
 }
 
 std::string key_of(const CsgNode& csg) {
-  KeyWriter writer;
-  writer.add(csg);
-  return writer.take();
+  std::string key;
+  append_key(key, csg);
+  return key;
 }
 
 }  // namespace aktis::solids

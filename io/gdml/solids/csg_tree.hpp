@@ -88,6 +88,9 @@ struct CsgNode {
 
 bool is_empty(const CsgNode& csg);
 
+/// The nodes of the tree that are not a Combination, depth first.
+std::vector<CsgNode*> leaves_of(CsgNode& csg);
+
 /// Bounds of the true solid, in the root's frame.
 Bounds bounds_of(const CsgNode& csg);
 

@@ -6,9 +6,7 @@
 #include "geometry/mesh/repair.hpp"
 #include "geometry/shapes/booleans/cleanup.hpp"
 #include "geometry/shapes/tessellation/revolve.hpp"
-#include "io/gdml/solids/primitive.hpp"
 #include "io/gdml/solids/revolved.hpp"
-#include "io/gdml/solids/spherical_shell.hpp"
 
 namespace aktis::solids {
 namespace {
@@ -88,8 +86,7 @@ void grow(Mesh& mesh, double distance) {
                                          scaling(damping, damping, damping).matrix);
   std::vector<Vec3d> sums(mesh.vertices.size());
   for (const TriangleIndices& t : mesh.triangles) {
-    const std::vector<Vec3d>& v = mesh.vertices;
-    const Vec3d n = normalized(cross(v[t[1]] - v[t[0]], v[t[2]] - v[t[0]]));
+    const Vec3d n = normalized(normal_of(mesh, t));
     for (const std::uint32_t corner : t) {
       Rotation<double>& m = matrices[corner];
       m = {m.x + n.x * n, m.y + n.y * n, m.z + n.z * n};
@@ -167,38 +164,9 @@ EvaluatedSolid evaluate_tree(const CsgNode& given, int segments) {
   return result;
 }
 
-bool refine_shells(CsgNode& csg, const Mesh& coarse, int segments) {
-  if (std::holds_alternative<SphericalShell>(csg.content))
-    return refine_shell(csg, coarse, segments);
-  bool changed = false;
-  if (auto* node = std::get_if<Combination>(&csg.content)) {
-    for (CsgNode& operand : node->operands)
-      changed = refine_shells(operand, coarse, segments) || changed;
-  }
-  return changed;
-}
-
-/// Roughly how many triangles the curved leaves of a reduced tree will have.
-double curved_triangles(const CsgNode& csg, int segments) {
-  if (const auto* revolved = std::get_if<Revolved>(&csg.content)) {
-    const double steps = revolved->sides > 0 ? 0 : segments * revolved->angles.sweep / 360;
-    return 2 * steps * static_cast<double>(all_corners(revolved->region).size());
-  }
-  double sum = 0;
-  if (const auto* node = std::get_if<Combination>(&csg.content)) {
-    for (const CsgNode& operand : node->operands) sum += curved_triangles(operand, segments);
-  }
-  return sum;
-}
-
-/// Gives circles of a radius below `limit` a quarter of the segments. Returns whether there are
-/// any.
+/// Gives a leaf's circles of a radius below `limit` a quarter of the segments. False if it has
+/// none.
 bool coarsen(CsgNode& csg, double limit, int segments) {
-  if (auto* node = std::get_if<Combination>(&csg.content)) {
-    bool changed = false;
-    for (CsgNode& operand : node->operands) changed = coarsen(operand, limit, segments) || changed;
-    return changed;
-  }
   limit /= max_scale(csg.placement);
   if (const auto* shell = std::get_if<SphericalShell>(&csg.content);
       shell != nullptr && shell->radius < limit) {
@@ -224,10 +192,20 @@ bool coarsen_if_costly(CsgNode& csg, int segments) {
   if (segments < default_segments || segments % 16 != 0 ||
       !std::holds_alternative<Combination>(csg.content))
     return false;
-  const CsgNode rest = reduced(csg, segments);
-  return std::holds_alternative<Combination>(rest.content) &&
-         curved_triangles(rest, segments) > max_triangles &&
-         coarsen(csg, slender * bounds_of(csg).diagonal(), segments);
+  CsgNode rest = reduced(csg, segments);
+  if (!std::holds_alternative<Combination>(rest.content)) return false;
+  double curved_triangles = 0;  // roughly
+  for (const CsgNode* leaf : leaves_of(rest)) {
+    const auto* revolved = std::get_if<Revolved>(&leaf->content);
+    if (revolved == nullptr || revolved->sides > 0) continue;
+    const double steps = segments * revolved->angles.sweep / 360;
+    curved_triangles += 2 * steps * static_cast<double>(all_corners(revolved->region).size());
+  }
+  if (curved_triangles <= max_triangles) return false;
+  const double limit = slender * bounds_of(csg).diagonal();
+  bool changed = false;
+  for (CsgNode* leaf : leaves_of(csg)) changed = coarsen(*leaf, limit, segments) || changed;
+  return changed;
 }
 
 }  // namespace
@@ -237,9 +215,12 @@ EvaluatedSolid evaluate_solid(CsgNode csg, int segments) {
   const bool coarsened = coarsen_if_costly(csg, segments);
   EvaluatedSolid result = evaluate_tree(csg, segments);
   if (std::holds_alternative<SphericalShell>(csg.content)) result.primitive = as_primitive(csg);
-  if (!result.primitive && refine_shells(csg, result.mesh, segments)) {
-    result = evaluate_tree(csg, segments);
+  bool refined = false;
+  for (CsgNode* leaf : leaves_of(csg)) {
+    if (result.primitive || !std::holds_alternative<SphericalShell>(leaf->content)) continue;
+    if (refine_shell(*leaf, result.mesh, segments)) refined = true;
   }
+  if (refined) result = evaluate_tree(csg, segments);
   result.coarsened = coarsened;
   return result;
 }

@@ -19,4 +19,10 @@ struct EvaluatedSolid {
 /// Throws InputError with no `where`.
 EvaluatedSolid evaluate_solid(CsgNode csg, int segments);
 
+/// The box, sphere or tube that a leaf is, if any. A Revolved must be canonical.
+std::optional<ConvertedSolid> as_primitive(const CsgNode& leaf);
+
+/// The box that a closed mesh is, if any.
+std::optional<ConvertedSolid> as_box(const Mesh& mesh);
+
 }  // namespace aktis::solids

@@ -59,10 +59,8 @@ std::pair<double, double> span_within(const Line& line, const Bounds& box) {
 
 std::vector<Bounds> triangle_boxes(const Mesh& mesh, double pad) {
   std::vector<Bounds> boxes(mesh.triangles.size());
-  for (std::size_t i = 0; i < boxes.size(); ++i) {
-    for (const std::uint32_t corner : mesh.triangles[i]) boxes[i].add(mesh.vertices[corner]);
-    boxes[i] = boxes[i].padded(pad);
-  }
+  for (std::size_t i = 0; i < boxes.size(); ++i)
+    boxes[i] = triangle_of(mesh, i).bounds().padded(pad);
   return boxes;
 }
 
@@ -80,7 +78,7 @@ class LineSampler {
     Line line{bounds_.lower + Vec3d{uniform() * size.x, uniform() * size.y, uniform() * size.z},
               normalized(Vec3d{uniform() - 0.5, uniform() - 0.5, 0.05 + 0.45 * uniform()})};
     if (through_triangle && !mesh_.triangles.empty()) {
-      const auto [a, b, c] = corners(random_() % mesh_.triangles.size());
+      const auto [a, b, c] = triangle_of(mesh_, random_() % mesh_.triangles.size()).corner;
       const double u = 0.1 + 0.3 * uniform();
       line.origin = a + u * (b - a) + (0.1 + 0.3 * uniform()) * (c - a);
     }
@@ -113,19 +111,14 @@ class LineSampler {
  private:
   double uniform() { return (static_cast<double>(random_() >> 11) + 0.5) * 0x1p-53; }
 
-  std::array<Vec3d, 3> corners(std::size_t triangle) const {
-    const auto [a, b, c] = mesh_.triangles[triangle];
-    return {mesh_.vertices[a], mesh_.vertices[b], mesh_.vertices[c]};
-  }
-
   std::vector<Crossing> crossings(const Line& line) const {
     std::vector<Crossing> found;
     const auto meets = [&](const Bounds& box) {
       const auto [from, to] = span_within(line, box);
       return from <= to;
     };
-    tree_.search(meets, [&](std::uint32_t triangle) {
-      if (const auto hit = crossing_of(line, corners(triangle))) found.push_back(*hit);
+    tree_.search(meets, [&](std::uint32_t i) {
+      if (const auto hit = crossing_of(line, triangle_of(mesh_, i).corner)) found.push_back(*hit);
     });
     std::sort(found.begin(), found.end(),
               [](const Crossing& a, const Crossing& b) { return a.distance < b.distance; });
@@ -134,10 +127,9 @@ class LineSampler {
 
   bool is_near_mesh(const Vec3d& point) const {
     double least = HUGE_VAL;
-    tree_.search([&](const Bounds& box) { return box.contains(point, 0); },
-                 [&](std::uint32_t triangle) {
-                   least = std::min(least, distance(Triangle{corners(triangle)}, point));
-                 });
+    tree_.for_overlapping({point, point}, [&](std::uint32_t i) {
+      least = std::min(least, distance(triangle_of(mesh_, i), point));
+    });
     return least <= allowed_;
   }
 

@@ -1,6 +1,7 @@
-#include "io/gdml/solids/primitive.hpp"
-
+// Recognises the solids that are exact primitives.
 #include <algorithm>
+
+#include "io/gdml/solids/evaluate.hpp"
 
 namespace aktis::solids {
 namespace {
@@ -55,8 +56,7 @@ std::optional<ConvertedSolid> as_box_along(const Mesh& mesh, const Rotation<doub
   for (const auto& [a, b, c] : mesh.triangles) {
     if ((faces_at(a) & faces_at(b) & faces_at(c)) == 0) return {};
   }
-  const Vec3d size = box.upper - box.lower;
-  return converted(Box{size}, {inverse(axes), unrotate(axes, 0.5 * (box.lower + box.upper))});
+  return converted(Box{box.size()}, {inverse(axes), unrotate(axes, box.centre())});
 }
 
 }  // namespace
@@ -64,13 +64,9 @@ std::optional<ConvertedSolid> as_box_along(const Mesh& mesh, const Rotation<doub
 std::optional<ConvertedSolid> as_box(const Mesh& mesh) {
   if (mesh.triangles.empty()) return {};
   if (auto box = as_box_along(mesh, {})) return box;
-  const auto normal = [&](const TriangleIndices& t) {
-    const std::vector<Vec3d>& v = mesh.vertices;
-    return normalized(cross(v[t[1]] - v[t[0]], v[t[2]] - v[t[0]]));
-  };
-  const Vec3d z = normal(mesh.triangles[0]);
+  const Vec3d z = normalized(normal_of(mesh, mesh.triangles[0]));
   for (const TriangleIndices& triangle : mesh.triangles) {
-    const Vec3d across = cross(z, normal(triangle));
+    const Vec3d across = cross(z, normalized(normal_of(mesh, triangle)));
     if (!(norm(across) > 0.5)) continue;
     const Vec3d y = normalized(across);
     return as_box_along(mesh, {cross(y, z), y, z});

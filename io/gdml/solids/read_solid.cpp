@@ -62,14 +62,6 @@ std::optional<TransformedSolid> as_transformed(const G4VSolid& solid) {
   return {};
 }
 
-void place(CsgNode& csg, const Affine& placement) {
-  if (auto* node = std::get_if<Combination>(&csg.content)) {
-    for (CsgNode& operand : node->operands) place(operand, placement);
-  } else {
-    csg.placement = placement * csg.placement;
-  }
-}
-
 class SolidReader {
  public:
   SolidReader(int segments, Warnings& warnings) : segments_(segments), warnings_(warnings) {}
@@ -92,7 +84,7 @@ class SolidReader {
       return csg;
     }
     CsgNode csg = leaf(solid);
-    place(csg, placement);
+    for (CsgNode* part : leaves_of(csg)) part->placement = placement * part->placement;
     return csg;
   }
 

@@ -26,4 +26,11 @@ Rotation<double> frame_along(const Vec3d& axis);
 double append_curve(Outline& points, const std::function<Point2(double)>& curve, double from,
                     double to, int segments);
 
+/// The shell as a solid of revolution, with `segments` to a circle before any refinement.
+Revolved revolved_from(const SphericalShell& shell, int segments);
+
+/// Refines a SphericalShell leaf for the patch of it that shows in `coarse`, a mesh of the whole
+/// solid. Returns whether it changed.
+bool refine_shell(CsgNode& leaf, const Mesh& coarse, int segments);
+
 }  // namespace aktis::solids

@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 
 #include <G4VSolid.hh>
-#include <map>
-#include <set>
-#include <unordered_map>
 
 #include "core/base/format.hpp"
 #include "geometry/detector.hpp"
@@ -57,71 +54,8 @@ std::optional<std::string> point_mismatch(const G4VSolid& solid, bool mirrored, 
 
 }  // namespace
 
-class SolidConverter::Cache {
- public:
-  Cache(Warnings& warnings, int segments) : warnings_(warnings), segments_(segments) {}
-
-  ConvertedSolid convert(const G4VSolid& solid, bool mirrored) {
-    const auto known = by_solid_.find({&solid, mirrored});
-    if (known != by_solid_.end()) return known->second;
-    Warnings repairs;
-    CsgNode csg = read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
-    for (const Diagnostic& repair : repairs) warn(repair);
-    std::string key = key_of(csg);
-    auto entry = by_tree_.find(key);
-    if (entry == by_tree_.end()) {
-      entry = by_tree_.emplace(std::move(key), checked(solid, mirrored, std::move(csg))).first;
-    }
-    if (is_composite(solid)) by_solid_[{&solid, mirrored}] = entry->second;
-    return entry->second;
-  }
-
- private:
-  ConvertedSolid checked(const G4VSolid& solid, bool mirrored, CsgNode csg) {
-    const Bounds bounds = bounds_of(csg);
-    if (!is_empty(csg) && bounds.extent() > limits::coordinate) {
-      refuse_shape("it reaches beyond the limit of " + to_text(limits::coordinate) + " mm");
-    }
-    EvaluatedSolid result = evaluate_solid(std::move(csg), segments_);
-    if (result.primitive && is_copied(solid)) return *result.primitive;
-
-    require_closed(result.mesh, "its mesh");
-    const std::string place = name_of(solid);
-    if (result.growth > harmless_growth) {
-      warn({"operands-grown", place,
-            fmt::format("its operands only touch somewhere, and were grown by up to {} mm to join "
-                        "or part them",
-                        to_text(result.growth))});
-    }
-    if (!result.flaw.empty()) warn({"solid-touches-itself", place, result.flaw + " mm"});
-    if (result.coarsened) {
-      warn({"operands-coarsened", place,
-            fmt::format(
-                "it has so many curved operands that the slender ones got {} segments to a circle",
-                segments_ / 4)});
-    }
-    auto mismatch = point_mismatch(solid, mirrored, result.mesh, bounds);
-    if (!mismatch) mismatch = volume_mismatch(solid, result.mesh);
-    if (mismatch) warn({"solid-differs-from-geant4", place, *mismatch});
-
-    if (result.primitive) return *result.primitive;
-    if (result.mesh.triangles.empty()) return {};
-    return {std::make_shared<const Shape>(std::move(result.mesh)), {}};
-  }
-
-  void warn(const Diagnostic& warning) {
-    if (given_.insert(warning.text()).second) warnings_.push_back(warning);
-  }
-
-  Warnings& warnings_;
-  int segments_;
-  std::set<std::string> given_;
-  std::map<std::pair<const G4VSolid*, bool>, ConvertedSolid> by_solid_;
-  std::unordered_map<std::string, ConvertedSolid> by_tree_;
-};
-
 SolidConverter::SolidConverter(Warnings& warnings, int segments)
-    : cache_(std::make_unique<Cache>(warnings, segments)) {
+    : warnings_(warnings), segments_(segments) {
   if (segments < 8 || segments > limits::segments || segments % 4 != 0) {
     refuse_shape(
         fmt::format("the segments to a circle must be a multiple of 4 from 8 to {}, not {}",
@@ -129,20 +63,69 @@ SolidConverter::SolidConverter(Warnings& warnings, int segments)
   }
 }
 
-SolidConverter::~SolidConverter() = default;
-
 ConvertedSolid SolidConverter::convert(const G4VSolid& solid, bool mirrored) {
   const std::string name = name_of(solid);
   const auto named = [&](const std::string& cause) {
     return text::starts_with(cause, name) ? cause : name + ": " + cause;
   };
   try {
-    return cache_->convert(solid, mirrored);
+    return cached(solid, mirrored);
   } catch (const InputError& error) {
     throw InputError("", named(error.what()));
   } catch (const std::logic_error& error) {
     throw std::logic_error(named(error.what()));
   }
+}
+
+ConvertedSolid SolidConverter::cached(const G4VSolid& solid, bool mirrored) {
+  const auto known = by_solid_.find({&solid, mirrored});
+  if (known != by_solid_.end()) return known->second;
+  Warnings repairs;
+  CsgNode csg = read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
+  for (const Diagnostic& repair : repairs) warn(repair);
+  std::string key = key_of(csg);
+  auto entry = by_tree_.find(key);
+  if (entry == by_tree_.end()) {
+    entry = by_tree_.emplace(std::move(key), checked(solid, mirrored, std::move(csg))).first;
+  }
+  if (is_composite(solid)) by_solid_[{&solid, mirrored}] = entry->second;
+  return entry->second;
+}
+
+ConvertedSolid SolidConverter::checked(const G4VSolid& solid, bool mirrored, CsgNode csg) {
+  const Bounds bounds = bounds_of(csg);
+  if (!is_empty(csg) && bounds.extent() > limits::coordinate) {
+    refuse_shape("it reaches beyond the limit of " + to_text(limits::coordinate) + " mm");
+  }
+  EvaluatedSolid result = evaluate_solid(std::move(csg), segments_);
+  if (result.primitive && is_copied(solid)) return *result.primitive;
+
+  require_closed(result.mesh, "its mesh");
+  const std::string place = name_of(solid);
+  if (result.growth > harmless_growth) {
+    warn({"operands-grown", place,
+          fmt::format("its operands only touch somewhere, and were grown by up to {} mm to join "
+                      "or part them",
+                      to_text(result.growth))});
+  }
+  if (!result.flaw.empty()) warn({"solid-touches-itself", place, result.flaw + " mm"});
+  if (result.coarsened) {
+    warn({"operands-coarsened", place,
+          fmt::format(
+              "it has so many curved operands that the slender ones got {} segments to a circle",
+              segments_ / 4)});
+  }
+  auto mismatch = point_mismatch(solid, mirrored, result.mesh, bounds);
+  if (!mismatch) mismatch = volume_mismatch(solid, result.mesh);
+  if (mismatch) warn({"solid-differs-from-geant4", place, *mismatch});
+
+  if (result.primitive) return *result.primitive;
+  if (result.mesh.triangles.empty()) return {};
+  return {std::make_shared<const Shape>(std::move(result.mesh)), {}};
+}
+
+void SolidConverter::warn(const Diagnostic& warning) {
+  if (given_.insert(warning.text()).second) warnings_.push_back(warning);
 }
 
 }  // namespace aktis

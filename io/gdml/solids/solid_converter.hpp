@@ -1,12 +1,13 @@
 // Turns Geant4's solids into shapes.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <set>
+#include <unordered_map>
 
 #include "core/base/error.hpp"
-#include "core/math/transform.hpp"
-#include "geometry/shapes/shape.hpp"
-#include "geometry/shapes/tessellation/segments.hpp"
+#include "io/gdml/solids/csg_tree.hpp"
 
 class G4VSolid;
 
@@ -24,9 +25,6 @@ class SolidConverter {
   /// Every circle gets `segments`, a multiple of 4 from 8 to limits::segments, so that coaxial
   /// solids share their angles. `warnings` must outlive the converter.
   explicit SolidConverter(Warnings& warnings, int segments = default_segments);
-  SolidConverter(const SolidConverter&) = delete;
-  SolidConverter& operator=(const SolidConverter&) = delete;
-  ~SolidConverter();
 
   /// The solid with the dimensions that it has now, which a parameterisation may have changed
   /// since the last call; if `mirrored`, its image under z -> -z. The same request gives the same
@@ -35,9 +33,17 @@ class SolidConverter {
   ConvertedSolid convert(const G4VSolid& solid, bool mirrored = false);
 
  private:
-  class Cache;
+  ConvertedSolid cached(const G4VSolid& solid, bool mirrored);
+  /// Evaluates the solid's tree, and compares the result with what Geant4 says of the solid.
+  ConvertedSolid checked(const G4VSolid& solid, bool mirrored, solids::CsgNode csg);
+  /// Gives each warning once.
+  void warn(const Diagnostic& warning);
 
-  std::unique_ptr<Cache> cache_;
+  Warnings& warnings_;
+  int segments_;
+  std::set<std::string> given_;
+  std::map<std::pair<const G4VSolid*, bool>, ConvertedSolid> by_solid_;
+  std::unordered_map<std::string, ConvertedSolid> by_tree_;
 };
 
 }  // namespace aktis

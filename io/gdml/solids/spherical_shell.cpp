@@ -1,4 +1,4 @@
-#include "io/gdml/solids/spherical_shell.hpp"
+// Parts of spheres. A mirror or a lens is a small patch, and gets more segments than other circles.
 
 #include <algorithm>
 

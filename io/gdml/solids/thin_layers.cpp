@@ -9,9 +9,8 @@
 #include <set>
 
 #include "core/base/format.hpp"
+#include "geometry/mesh/triangle.hpp"
 #include "geometry/shapes/require.hpp"
-#include "geometry/shapes/tessellate.hpp"
-#include "geometry/shapes/tessellation/segments.hpp"
 #include "io/gdml/solids/csg_tree.hpp"
 
 namespace aktis::solids {
@@ -67,10 +66,8 @@ struct Layer {
 Layer layer_between(const CurvedFaces& round, const Mesh& mesh, const Transform& to_round,
                     int segments) {
   Layer layer;
-  for (const auto& [i, j, k] : mesh.triangles) {
-    const std::array<Vec3d, 3> corners{to_round.to_outer(mesh.vertices[i]),
-                                       to_round.to_outer(mesh.vertices[j]),
-                                       to_round.to_outer(mesh.vertices[k])};
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    const std::array<Vec3d, 3> corners = triangle_of(mesh, i).transformed(to_round).corner;
     const double radius = radius_followed(round, corners);
     if (radius == 0) continue;
     const double error =
@@ -164,9 +161,7 @@ class ThinLayerFinder {
   std::uint32_t meshed(std::uint32_t shape) {
     const auto [entry, added] =
         meshed_.try_emplace(shape, static_cast<std::uint32_t>(shapes_->size()));
-    if (added) {
-      shapes_->emplace_back(tessellate((*shapes_)[shape], segments_));
-    }
+    if (added) shapes_->emplace_back(tessellate((*shapes_)[shape], segments_));
     return entry->second;
   }
 

@@ -118,8 +118,8 @@ TEST_F(Check, FindsNothingInTheRoomOrTheExamples) {
 TEST_F(Check, FollowsTheOneWaySurfacesOfAnExplicitHierarchy) {
   Detector detector;
   detector.materials.resize(1);
-  detector.surfaces = {{"eye", Curve::constant(1), {}, {}, {}},
-                       {"black", {}, Curve::constant(1), {}, {}}};
+  detector.surfaces = {{"eye", DefaultSurface{Curve::constant(1)}},
+                       {"black", DefaultSurface{{}, Curve::constant(1)}}};
   detector.shapes = {Box{{100, 100, 100}}, Box{{20, 20, 20}}, Box{{4, 4, 4}}};
   VolumeTree& tree = detector.tree.emplace();
   tree.logical = {{"world", 0, {}, 0, {}, {}, {1}},

@@ -1,7 +1,7 @@
 // Analytic sources, volume sources and lists of photons, and locating their photons.
 #include "geometry/navigation/locate/location.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "tests/integration/sources/support.hpp"
 #include "tests/support/input_files.hpp"
 

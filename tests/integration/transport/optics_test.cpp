@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "tests/support/experiment.hpp"
 #include "tests/support/statistics.hpp"
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "tests/support/experiment.hpp"
 #include "tests/support/statistics.hpp"
 

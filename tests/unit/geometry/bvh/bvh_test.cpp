@@ -7,9 +7,9 @@
 #include "geometry/bvh/ploc.hpp"
 #include "geometry/bvh/quantise.hpp"
 #include "geometry/bvh/reinsertion.hpp"
-#include "geometry/scene/acceleration/support_bounds.hpp"
+#include "geometry/scene/acceleration/instance_bounds.hpp"
 #include "geometry/scene/scene_data.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "tests/support/audited_scene.hpp"
 

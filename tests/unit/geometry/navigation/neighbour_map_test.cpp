@@ -4,7 +4,7 @@
 #include "geometry/navigation/boundary/robust_path.hpp"
 #include "geometry/scene/contact/face_partition.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "tests/support/hierarchy_experiment.hpp"
 
 namespace aktis::test {

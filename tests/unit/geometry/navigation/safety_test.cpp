@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "geometry/navigation/navigator.hpp"
-#include "geometry/scene/acceleration/safety_bounds.hpp"
+#include "geometry/scene/acceleration/bottom_level.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "tests/support/audited_scene.hpp"
 

@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "geometry/navigation/navigator.hpp"
-#include "geometry/scene/acceleration/sliced_bounds.hpp"
+#include "geometry/scene/acceleration/instance_bounds.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "tests/support/hierarchy_experiment.hpp"
 
 namespace aktis::test {

@@ -1,11 +1,11 @@
 // Triangle pairs that have several boxes in a BVH.
-#include "geometry/scene/acceleration/spatial_splits.hpp"
+#include "geometry/scene/acceleration/bottom_level.hpp"
 
 #include <gtest/gtest.h>
 
 #include "geometry/navigation/navigator.hpp"
 #include "geometry/scene/scene_data.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "tests/support/audited_scene.hpp"
 
 namespace aktis::test {

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "geometry/scene/scene_data.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "tests/support/audited_scene.hpp"
 
 namespace aktis::test {

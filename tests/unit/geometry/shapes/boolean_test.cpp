@@ -1,7 +1,7 @@
 #include "geometry/shapes/booleans/boolean.hpp"
 
 #include "geometry/shapes/layout.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "geometry/shapes/tessellation/revolve.hpp"
 #include "tests/unit/geometry/shapes/checks.hpp"

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "geometry/shapes/tessellation/offset.hpp"
 #include "tests/unit/geometry/shapes/checks.hpp"
 
 namespace aktis {

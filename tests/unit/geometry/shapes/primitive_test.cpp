@@ -3,8 +3,8 @@
 
 #include "geometry/mesh/topology.hpp"
 #include "geometry/navigation/geometry_view.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "geometry/shapes/solid_face.hpp"
-#include "geometry/shapes/tessellate.hpp"
 #include "tests/unit/geometry/shapes/checks.hpp"
 
 namespace aktis {

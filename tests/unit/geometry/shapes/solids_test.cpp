@@ -1,6 +1,6 @@
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
 
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "geometry/shapes/tessellation/revolve.hpp"
 #include "tests/unit/geometry/shapes/checks.hpp"
 

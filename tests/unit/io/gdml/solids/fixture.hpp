@@ -8,7 +8,7 @@
 #include <random>
 
 #include "geometry/mesh/topology.hpp"
-#include "geometry/shapes/tessellate.hpp"
+#include "geometry/shapes/shape.hpp"
 #include "io/gdml/solids/solid_converter.hpp"
 
 namespace aktis {
