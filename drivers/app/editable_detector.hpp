@@ -5,7 +5,6 @@
 #include <set>
 
 #include "drivers/app/loaded_detector.hpp"
-#include "drivers/app/seeds.hpp"
 #include "drivers/app/shared_runtime.hpp"
 
 namespace aktis::app {
@@ -25,6 +24,26 @@ struct ConfigInput {
   ConfigChanges changes;
 
   LiveConfig read(OpenSolids open_solids = OpenSolids::refuse) const;
+};
+
+/// The seeds of calls that give none: a sequence that starts with the config's seed, and goes on
+/// with hashes of it. Detectors whose configs name no seed share one position in it, so that no two
+/// of their calls have the same seed.
+class Seeds {
+ public:
+  Seeds() = default;
+  Seeds(std::uint64_t first, bool named) : first_(first), named_(named) {}
+
+  bool starts_with(std::uint64_t first, bool named) const {
+    return first == first_ && named == named_;
+  }
+  std::uint64_t current() const;
+  void advance();
+
+ private:
+  std::uint64_t first_ = 0;
+  bool named_ = false;
+  std::uint64_t calls_ = 0;
 };
 
 /// Each call takes the process's lock, so any thread may make it. A call that throws changes

@@ -1,10 +1,10 @@
-#include "drivers/cli/advice.hpp"
-
+// What the program adds to warnings and errors.
 #include <fmt/format.h>
 
 #include <map>
 
 #include "drivers/app/maps/compatibility.hpp"
+#include "drivers/cli/console.hpp"
 
 namespace aktis::cli {
 namespace {

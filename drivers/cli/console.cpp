@@ -10,7 +10,6 @@
 #include <system_error>
 
 #include "core/base/format.hpp"
-#include "drivers/cli/advice.hpp"
 #include "io/safe_write/pending_file.hpp"
 
 namespace aktis::cli {

@@ -17,6 +17,10 @@ void print(const std::string& text);
 /// Writes "aktis: KIND: MESSAGE" to standard error.
 void report(const std::string& kind, const std::string& message);
 
+/// A warning or an error in the program's own terms, with advice about its commands and options.
+std::string with_advice(const Diagnostic& warning);
+std::string with_advice(const std::exception& error);
+
 /// Reports each warning, with the program's advice.
 void report_warnings(const Warnings& warnings);
 

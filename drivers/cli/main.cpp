@@ -1,6 +1,5 @@
 #include <exception>
 
-#include "drivers/cli/advice.hpp"
 #include "drivers/cli/command.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/parallel/ranks.hpp"

@@ -94,7 +94,7 @@ std::optional<app::Outcome> Distributor::run(app::Job& job, const Observer& obse
   if (output_) checkpoint.emplace(end_of_links(*output_));
   const JobIdentity share = share_of(job);
   RemoteQueue queue(ranks_, share, checkpoint);
-  Worker(job, queue, setting_for(job, share.header.range)).work();
+  work(job, queue, share.header.range, [](std::uint64_t) {});
   return {};
 }
 
@@ -109,15 +109,13 @@ app::Outcome Distributor::lead(app::Job& job, const Observer& observer) {
   for (const UnitRange& chunk : chunks) left -= chunk.size();
   if (distribution_.resume) observer.resumed(all - left, all);
 
-  Worker::Setting setting = setting_for(job, share.header.range);
-  if (ranks_.size() == 1) {
-    observer.progress(0, left);
-    setting.advance = [&observer, left, done = std::uint64_t{0}](std::uint64_t more) mutable {
-      observer.progress(done += more, left);
-    };
-  }
+  std::uint64_t done = 0;
+  const auto advance = [&](std::uint64_t units) {
+    if (ranks_.size() == 1) observer.progress(done += units, left);
+  };
+  advance(0);
   Coordinator coordinator(ranks_, share, reservation_, checkpoint, chunks);
-  std::optional<app::Outcome> outcome = Worker(job, coordinator, std::move(setting)).work();
+  std::optional<app::Outcome> outcome = work(job, coordinator, share.header.range, advance);
   chunks = coordinator.finish();
   if (!outcome) outcome = merge_chunks(share, checkpoint, chunks);
   if (!target_.empty()) checkpoint.remove();
@@ -138,13 +136,57 @@ JobIdentity Distributor::share_of(const app::Job& job) {
   return share;
 }
 
-Worker::Setting Distributor::setting_for(const app::Job& job, const UnitRange& share) {
-  return {share,
-          [this, &job](const UnitRange& range) { return header_of(job, range); },
-          output_ ? distribution_.checkpoint_seconds.value_or(600) : 0,
-          output_ || ranks_.size() > 1,
-          std::move(first_file_),
-          [](std::uint64_t) {}};
+std::optional<app::Outcome> Distributor::work(app::Job& job, WorkQueue& queue,
+                                              const UnitRange& share, const Advance& advance) {
+  const bool writes = output_ || ranks_.size() > 1;
+  std::optional<app::Outcome> whole;
+  const auto write_chunk = [&](const UnitRange& range) {
+    const bool leads = range.first == share.first;
+    std::unique_ptr<PendingFile> file = leads ? std::move(first_file_) : nullptr;
+    if (!file && writes) file = queue.new_file(range.first);
+    const std::unique_ptr<app::Chunk> chunk = job.open(range.first, file.get(), leads);
+    const UnitRange done{range.first, fill(*chunk, range, job.min_units(), advance)};
+    app::Outcome outcome = chunk->finish(header_of(job, done));
+    if (done.size() < share.size()) {
+      queue.submit(done, *file);
+    } else {
+      if (file) file->commit();
+      whole = std::move(outcome);
+    }
+    return done.end;
+  };
+  step_ = job.min_units();
+  if (share.size() == 0 && ranks_.rank() == 0) write_chunk(share);
+  Throughput throughput{job.min_units()};
+  for (UnitRange range; range = queue.next(throughput), range.size() > 0;) {
+    const app::Stopwatch watch;
+    throughput.units = range.size();
+    while (range.size() > 0) range.first = write_chunk(range);
+    throughput.seconds = watch.seconds();
+  }
+  return whole;
+}
+
+std::uint64_t Distributor::fill(app::Chunk& chunk, const UnitRange& range, std::uint64_t min_units,
+                                const Advance& advance) {
+  const double limit = output_ ? distribution_.checkpoint_seconds.value_or(600) : 0;
+  // Steps are short enough for the progress bar and the checkpoints, and otherwise long.
+  const double wanted_seconds = limit > 0 ? std::min(0.2, limit / 2) : 0.2;
+  const app::Stopwatch age;
+  std::uint64_t next = range.first;
+  while (next < range.end) {
+    const app::Stopwatch watch;
+    const std::uint64_t size = std::min(step_, range.end - next);
+    chunk.add({next, next + size});
+    next += size;
+    advance(size);
+    if (watch.seconds() < wanted_seconds / 2 && size == step_) {
+      step_ *= watch.seconds() < wanted_seconds / 8 ? 4 : 2;
+    }
+    if (watch.seconds() > wanted_seconds * 2 && step_ > min_units) step_ /= 2;
+    if (limit > 0 && age.seconds() >= limit) break;
+  }
+  return next;
 }
 
 app::Outcome Distributor::merge_chunks(JobIdentity share, const Checkpoint& checkpoint,

@@ -7,7 +7,8 @@
 
 #include <optional>
 
-#include "drivers/parallel/worker.hpp"
+#include "drivers/app/job.hpp"
+#include "drivers/parallel/coordinator.hpp"
 
 namespace aktis::parallel {
 
@@ -49,10 +50,17 @@ class Distributor {
 
  private:
   class ScratchFolder;
+  using Advance = std::function<void(std::uint64_t units)>;
 
   ShardHeader header_of(const app::Job& job, const UnitRange& range);
   JobIdentity share_of(const app::Job& job);
-  Worker::Setting setting_for(const app::Job& job, const UnitRange& share);
+  /// Does ranges of `share` until the queue is empty, and tells `advance` of the units as they are
+  /// done. Returns the outcome if one chunk was the whole share.
+  std::optional<app::Outcome> work(app::Job& job, WorkQueue& queue, const UnitRange& share,
+                                   const Advance& advance);
+  /// Returns the unit at which it stopped, which is before the range's end if a checkpoint is due.
+  std::uint64_t fill(app::Chunk& chunk, const UnitRange& range, std::uint64_t min_units,
+                     const Advance& advance);
   app::Outcome lead(app::Job& job, const Observer& observer);
   app::Outcome merge_chunks(JobIdentity share, const Checkpoint& checkpoint,
                             const std::vector<UnitRange>& chunks);
@@ -67,7 +75,9 @@ class Distributor {
   /// The file that the first rank writes: the output, one in the scratch folder, or none.
   std::filesystem::path target_;
   std::optional<Reservation> reservation_;  ///< of the target, and with it of its checkpoint
+  /// Takes the share's first chunk, and becomes the target if that is the whole share.
   std::unique_ptr<PendingFile> first_file_;
+  std::uint64_t step_ = 0;  ///< the units of one Chunk::add
 };
 
 }  // namespace aktis::parallel

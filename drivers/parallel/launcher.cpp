@@ -1,10 +1,11 @@
-#include "drivers/parallel/launcher.hpp"
-
+// Reads the variables that mpirun, srun and other launchers set.
 #include <unistd.h>
 
 #include <cstdlib>
 #include <optional>
 #include <string_view>
+
+#include "drivers/parallel/ranks.hpp"
 
 namespace aktis::parallel {
 namespace {

@@ -5,10 +5,18 @@
 #include <optional>
 #include <string>
 
-#include "drivers/parallel/launcher.hpp"
 #include "io/results/shard_header.hpp"
 
 namespace aktis::parallel {
+
+/// What the environment says of the launcher that started this process.
+enum class Launch {
+  alone,
+  several,
+  uncounted,  ///< the first rank of a launcher that does not say how many there are
+};
+
+Launch launch_of_this_process();
 
 struct Message {
   int from = 0;

@@ -4,7 +4,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -59,6 +59,19 @@ nb::tuple to_python(const Findings& findings) {
   nb::list texts;
   for (const Finding& finding : findings) texts.append(to_text(app::finding_text(finding)));
   return nb::make_tuple(to_text(app::findings_json(findings).text()), texts);
+}
+
+template <class Result>
+nb::object to_python(const Result& arrays) {
+  return to_numpy(arrays);
+}
+
+/// Binds a function of work.hpp: it runs without the GIL, and its result is then converted.
+template <class Result, class... Parameters>
+auto released(Result (*work)(Parameters...)) {
+  return [work](Parameters... given) {
+    return to_python(without_gil([&] { return work(given...); }));
+  };
 }
 
 /// Python's own objects, which live as long as the process.
@@ -141,25 +154,20 @@ void bind_changes(nb::module_& module) {
            "materials"_a);
 }
 
-/// A map's arrays may outlive its Python object, so they share it.
-struct SharedMap {
-  std::shared_ptr<app::MemoryMap> map;
-};
-
 void bind_map(nb::module_& module) {
+  using app::MemoryMap;
   const auto load = [](const Path& file) {
-    return SharedMap{
-        with_process_lock([&] { return app::MemoryMap::load(file, MapReader::Times::read); })};
+    return with_process_lock([&] { return MemoryMap::load(file, MapReader::Times::read); });
   };
-  const auto save = [](const SharedMap& held, const Path& file) {
-    with_process_lock([&] { held.map->save(file); });
+  const auto save = [](const MemoryMap& map, const Path& file) {
+    with_process_lock([&] { map.save(file); });
   };
-  nb::class_<SharedMap>(module, "Map")
+  nb::class_<MemoryMap>(module, "Map")
       .def_static("load", load, "file"_a)
       .def("save", save, "file"_a)
-      .def("arrays", [](const SharedMap& held) { return to_numpy(map_arrays(held.map)); })
-      .def("seed", [](const SharedMap& held) { return held.map->header().seed; })
-      .def("summary", [](const SharedMap& held) { return to_text(held.map->header().summary); });
+      .def("arrays", [](MemoryMap& map) { return to_numpy(map_arrays(map.shared_from_this())); })
+      .def("seed", [](const MemoryMap& map) { return map.header().seed; })
+      .def("summary", [](const MemoryMap& map) { return to_text(map.header().summary); });
 }
 
 void make_memory_run(MemoryRun* place, std::uint64_t events, const GivenPoints& channels,
@@ -195,7 +203,7 @@ void bind_picture(nb::module_& module) {
       .def_rw("opaque", &app::Style::opaque)
       .def_rw("event", &app::Style::event)
       .def_rw("all_events", &app::Style::all_events)
-      .def_rw("range", &app::Style::range)
+      .def_rw("range", &app::Style::range, "value"_a.none())
       .def_rw("tracks", &app::Style::tracks);
   nb::class_<RenderRequest>(module, "RenderRequest")
       .def(nb::init<>())
@@ -255,58 +263,31 @@ void bind_state(nb::class_<EditableDetector>& detector) {
             self.set(changes, pending_warnings);
           },
           "changes"_a, ReleaseGil())
-      .def(
-          "placements",
-          [](const EditableDetector& self, const std::string& item) {
-            return to_numpy(placements(self, item));
-          },
-          "item"_a)
+      .def("placements", released(placements), "item"_a)
       .def("move", move, "item"_a, "copies"_a, "positions"_a, "rotations"_a, "orthonormalize"_a);
 }
 
 void bind_work(nb::class_<EditableDetector>& detector) {
-  const auto run_sources = [](EditableDetector& self, const Changes& changes,
-                              const std::optional<Path>& output) {
-    return to_python(without_gil([&] { return run(self, changes, output); }));
-  };
-  const auto trace_photon = [](EditableDetector& self, const Changes& changes, std::uint64_t event,
-                               std::uint64_t photon) {
-    return to_python(without_gil([&] { return trace(self, changes, event, photon); }));
-  };
   const auto check_loaded = [](const EditableDetector& self) {
     return to_python(with_process_lock([&] { return app::check(self.loaded()); }));
   };
-  const auto map_grid = [](EditableDetector& self, const Changes& changes) {
-    return SharedMap{without_gil([&] { return make_map(self, changes); })};
-  };
-  const auto predict_hits = [](EditableDetector& self, const SharedMap& held,
-                               const Changes& changes, bool nearest, bool sample,
-                               const Strings& accept) {
-    return to_python(
-        without_gil([&] { return predict(self, *held.map, changes, nearest, sample, accept); }));
-  };
   const auto fit_signals = [](EditableDetector& self, const GivenNumbers& event,
                               const GivenNumbers& channel, const GivenNumbers& time,
-                              const GivenNumbers& charge, const SharedMap* held,
+                              const GivenNumbers& charge, app::MemoryMap* map,
                               const Strings& accept) {
     const SignalColumns signals{rows_of<double>(event), rows_of<double>(channel),
                                 rows_of<double>(time), rows_of<double>(charge)};
-    app::MemoryMap* const map = held != nullptr ? held->map.get() : nullptr;
-    return to_numpy(without_gil([&] { return fit(self, signals, map, accept); }));
+    return released(fit)(self, signals, map, accept);
   };
-  const auto draw = [](EditableDetector& self, const app::RenderRequest& request,
-                       const MemoryRun* run, const std::optional<Path>& run_file,
-                       const std::optional<Path>& output) {
-    return to_numpy(without_gil([&] { return render(self, request, run, run_file, output); }));
-  };
-  detector.def("run", run_sources, "changes"_a, "output"_a.none())
-      .def("trace", trace_photon, "changes"_a, "event"_a, "photon"_a)
+  detector.def("run", released(run), "changes"_a, "output"_a.none())
+      .def("trace", released(trace), "changes"_a, "event"_a, "photon"_a)
       .def("check", check_loaded)
-      .def("map", map_grid, "changes"_a)
-      .def("predict", predict_hits, "map"_a, "changes"_a, "nearest"_a, "sample"_a, "accept"_a)
+      .def("map", make_map, "changes"_a, ReleaseGil())
+      .def("predict", released(predict), "map"_a, "changes"_a, "nearest"_a, "sample"_a, "accept"_a)
       .def("fit", fit_signals, "event"_a, "channel"_a, "time"_a, "charge"_a, "map"_a.none(),
            "accept"_a)
-      .def("render", draw, "request"_a, "run"_a.none(), "run_file"_a.none(), "output"_a.none());
+      .def("render", released(render), "request"_a, "run"_a.none(), "run_file"_a.none(),
+           "output"_a.none());
 }
 
 /// `write` takes the path of the temporary file.
@@ -338,19 +319,13 @@ nb::list take_warnings() {
 }
 
 void bind_functions(nb::module_& module) {
-  const auto check_config = [](const Path& file, const std::optional<std::string>& text,
-                               const Changes& changes) {
-    return to_python(without_gil([&] { return check({file, text, changes}); }));
-  };
   module.def("version", program_version);
   module.def("backends", devices_by_backend);
   module.def("take_warnings", take_warnings);
   module.def(
       "set_exiting", [](bool value) { exiting = value; }, "value"_a);
-  module.def(
-      "rotation_matrix", [](const std::string& json) { return to_numpy(rotation_matrix(json)); },
-      "json"_a);
-  module.def("check", check_config, "file"_a, "text"_a.none(), "changes"_a);
+  module.def("rotation_matrix", released(rotation_matrix), "json"_a);
+  module.def("check", released(check_config), "file"_a, "text"_a.none(), "changes"_a);
   module.def("write_root_file", write_root_file, "file"_a, "write"_a);
 }
 

@@ -68,9 +68,10 @@ Results trace(EditableDetector& detector, const Changes& changes, std::uint64_t 
   return detector.use(changes, seed, pending_warnings, work);
 }
 
-Findings check(const app::ConfigInput& input) {
+Findings check_config(const Path& file, const std::optional<std::string>& text,
+                      const Changes& changes) {
   const app::ProcessLock lock = app::lock_process();
-  const LiveConfig read = input.read(OpenSolids::keep);
+  const LiveConfig read = app::ConfigInput{file, text, changes}.read(OpenSolids::keep);
   pending_warnings = read.warnings;
   return app::check(read.config, pending_warnings);
 }
@@ -116,13 +117,15 @@ Arrays fit(EditableDetector& detector, const SignalColumns& signals, app::Memory
   return fit_arrays(std::move(fits));
 }
 
-Array render(EditableDetector& detector, const app::RenderRequest& request, const RunColumns* run,
-             const std::optional<Path>& run_file, const std::optional<Path>& output) {
+Array render(EditableDetector& detector, const app::RenderRequest& request,
+             const MemoryRun* in_memory, const std::optional<Path>& run_file,
+             const std::optional<Path>& output) {
   if (output) require_png("render");
   return detector.use([&](LoadedDetector& loaded) {
     std::vector<Path> inputs = loaded.config().inputs;
     std::optional<RunReader> reader;
     std::optional<StoredRunColumns> stored;
+    const RunColumns* run = in_memory;
     if (run_file) run = &stored.emplace(reader.emplace(inputs.emplace_back(*run_file)));
     const auto file = app::open_output(output, inputs, FileKind::png);
     const Image image = app::PictureRenderer(loaded, run, pending_warnings).draw(request);

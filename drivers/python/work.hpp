@@ -34,7 +34,8 @@ Results run(app::EditableDetector& detector, const Changes& changes,
 Results trace(app::EditableDetector& detector, const Changes& changes, std::uint64_t event,
               std::uint64_t photon);
 /// For a config that need not be fit to load.
-Findings check(const app::ConfigInput& input);
+Findings check_config(const Path& file, const std::optional<std::string>& text,
+                      const Changes& changes);
 
 std::shared_ptr<app::MemoryMap> make_map(app::EditableDetector& detector, const Changes& changes);
 Results predict(app::EditableDetector& detector, const app::MemoryMap& map, const Changes& changes,
@@ -43,9 +44,9 @@ Results predict(app::EditableDetector& detector, const app::MemoryMap& map, cons
 Arrays fit(app::EditableDetector& detector, const SignalColumns& signals, app::MemoryMap* map,
            const Strings& accept);
 
-/// The run to draw, if any, is `run` or lies in `run_file`.
+/// The run to draw, if any, is `in_memory` or lies in `run_file`.
 Array render(app::EditableDetector& detector, const app::RenderRequest& request,
-             const RunColumns* run, const std::optional<Path>& run_file,
+             const MemoryRun* in_memory, const std::optional<Path>& run_file,
              const std::optional<Path>& output);
 
 /// The position and rotation of each copy of the item or physical volume of this name.

@@ -71,6 +71,8 @@ Outcome map_outcome(const MapRecord& record, const IndexNames& index_names) {
           late, summary.failure()};
 }
 
+}  // namespace
+
 /// A map's file while it is being written.
 class MapFile {
  public:
@@ -95,8 +97,6 @@ class MapFile {
   hdf5::Writer file_;
   MapWriter rows_;
 };
-
-}  // namespace
 
 class MapJob::MapChunk final : public Chunk {
  public:

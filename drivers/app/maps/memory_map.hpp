@@ -11,7 +11,8 @@
 
 namespace aktis::app {
 
-class MemoryMap {
+/// A shared pointer owns it, so that arrays of its rows can keep it alive.
+class MemoryMap : public std::enable_shared_from_this<MemoryMap> {
  public:
   MemoryMap(std::string name, LightMap map, IndexNames index_names, MapFileHeader header);
   MemoryMap(const MemoryMap&) = delete;

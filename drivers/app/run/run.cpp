@@ -46,7 +46,7 @@ class RunJob::RunChunk final : public Chunk {
       job.digitizer_->start(event, record_.event_span.begun, job.downloaded_.readout);
       tally_ = &readout_.emplace(*job.digitizer_, emitter_, receive);
     } else if (job.digitizer_ != nullptr) {
-      tally_ = &subset_readout_.emplace(*job.digitizer_, emitter_, job.request_.events,
+      tally_ = &subset_readout_.emplace(*job.digitizer_, job.request_.events,
                                         job.downloaded_.readout, receive);
     }
   }
@@ -96,7 +96,8 @@ class RunJob::RunChunk final : public Chunk {
   void deliver(const Batch& batch) {
     if (job_.request_.sink != nullptr) job_.request_.sink->add(batch);
     if (file_) file_->append(batch);
-    if (subset_readout_) subset_readout_->digitize(batch);
+    if (!subset_readout_) return;
+    subset_readout_->digitize(batch.hits.event, emitter_.id(batch.first + batch.count - 1).event);
   }
 
   void deliver(const Digitized& rows) {

@@ -11,7 +11,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/format.hpp"
-#include "drivers/cli/advice.hpp"
+#include "drivers/cli/console.hpp"
 
 namespace aktis::cli {
 namespace {

@@ -8,7 +8,6 @@
 #include "io/converted/converted.hpp"
 #include "io/hdf5/writer.hpp"
 #include "io/results/json.hpp"
-#include "io/safe_write/pending_file.hpp"
 #include "io/sources/field_reader.hpp"
 #include "io/sources/step_file.hpp"
 

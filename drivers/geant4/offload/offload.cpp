@@ -191,6 +191,7 @@ class Offload::State : public offload::LightSink {
       const SharedRows rows = future.get();
       const auto& [hits, pes, signals] = *rows;
       const auto& levels = detector_.levels;
+      const auto volume_of = [&](std::uint32_t i) { return ChannelVolume{&levels[i], i}; };
       for (std::size_t i = 0; i < hits.event.size(); ++i) {
         result.hits.push_back(
             {&levels[hits.channel[i]], hits.channel[i], hits.track.at(i), hits.time[i],
@@ -198,12 +199,12 @@ class Offload::State : public offload::LightSink {
              geant4::to_geant4(hits.direction[i]), hits.weight[i], hits.flags[i]});
       }
       for (std::size_t i = 0; i < pes.event.size(); ++i) {
-        result.photoelectrons.push_back({&levels[pes.channel[i]], pes.channel[i], pes.time[i],
-                                         pes.charge[i], pes.flags[i], pes.photon[i] == no_photon});
+        result.photoelectrons.push_back({volume_of(pes.channel[i]), pes.time[i], pes.charge[i],
+                                         pes.flags[i], pes.photon[i] == no_photon});
       }
       for (std::size_t i = 0; i < signals.event.size(); ++i) {
-        result.signals.push_back({&levels[signals.channel[i]], signals.channel[i], signals.time[i],
-                                  signals.charge[i], signals.count[i], signals.flags[i]});
+        result.signals.push_back({volume_of(signals.channel[i]), signals.time[i], signals.charge[i],
+                                  signals.count[i], signals.flags[i]});
       }
     });
     return result;

@@ -300,13 +300,7 @@ class Detector:
         The arguments are the options of `aktis render`. `size` is (width, height), `angles` is
         --from, and `output` is a PNG file to write as well.
         """
-        request = _core.RenderRequest()
-        _pictures.set_frame(request, size, samples, photons, title)
-        _pictures.set_camera(request, position, target, angles, fov, up, cut)
-        _pictures.set_solids(request, colour, background, opacity or {}, hide)
-        _pictures.set_overlays(request, event, range, tracks, mark)
-        request.style.opaque, request.lit, request.legend = bool(opaque), bool(lit), bool(legend)
-        request.validate()
+        request = _pictures.request_of(locals())
         shown = _pictures.shown_run(run, request.style)
         file = None if output is None else os.fspath(output)
         return call(lambda: self._held[0].render(request, *shown, file))

@@ -39,73 +39,45 @@ def _floats(name: str, given: ArrayLike | None, count: int) -> list[float] | Non
     return [float(value) for value in values]
 
 
-def _words(given: str | Sequence[str] | None) -> list[str]:
-    return [] if given is None else [given] if isinstance(given, str) else list(map(str, given))
+def _words(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(map(str, given))
 
 
-def set_frame(
-    request: _core.RenderRequest, size: Any, samples: Any, photons: Any, title: Any
-) -> None:
-    if sides := _floats("size", size, 2):
+def request_of(given: Mapping[str, Any]) -> _core.RenderRequest:
+    """`given` has the arguments of Detector.render by name."""
+    request, given = _core.RenderRequest(), {k: v for k, v in given.items() if v is not None}
+    style, get = request.style, given.get
+    if sides := _floats("size", get("size"), 2):
         request.width, request.height = (_arrays.whole_number("size", x, 2**32) for x in sides)
-    if samples is not None:
-        request.samples = _arrays.whole_number("samples", samples, 2**32)
-    if photons is not None:
-        request.photons = _arrays.whole_number("photons", photons)
-    if title is not None:
-        request.title = str(title)
-
-
-def set_camera(
-    request: _core.RenderRequest,
-    position: Any,
-    target: Any,
-    angles: Any,
-    fov: Any,
-    up: Any,
-    cut: Any,
-) -> None:
-    request.set_camera(
-        _floats("position", position, 3),
-        _floats("target", target, 3),
-        _floats("angles", angles, 2),
-        None if fov is None else float(fov),
-    )
-    if up is not None:
-        request.set_up(str(up))
-    if cut is not None:
-        request.set_cut(cut if isinstance(cut, str) else ",".join(map(str, np.ravel(cut).tolist())))
-
-
-def set_solids(
-    request: _core.RenderRequest,
-    colour: Any,
-    background: Any,
-    opacity: Mapping[str, float],
-    hide: Any,
-) -> None:
-    if colour is not None:
-        request.set_colouring(str(colour))
-    if background is not None:
-        request.set_background(str(background))
-    for pattern, share in opacity.items():
-        request.style.add_opacity("opacity", str(pattern), float(share))
-    for pattern in _words(hide):
-        request.style.add_opacity("hide", pattern, 0)
-
-
-def set_overlays(
-    request: _core.RenderRequest, event: Any, scale: Any, tracks: Any, mark: Any
-) -> None:
-    request.style.all_events = isinstance(event, str) and event == "all"
-    if event is not None and not request.style.all_events:
-        request.style.event = _arrays.whole_number("event", event)
-    if ends := _floats("range", scale, 2):
-        request.style.range = ends
-    if tracks is not None:
-        request.style.tracks = _arrays.whole_number("tracks", tracks)
-    for word in _words(mark):
+    request.samples = _arrays.whole_number("samples", get("samples", request.samples), 2**32)
+    position, target = (_floats(name, get(name), 3) for name in ("position", "target"))
+    angles, style.range = (_floats(name, get(name), 2) for name in ("angles", "range"))
+    request.set_camera(position, target, angles, float(given["fov"]) if "fov" in given else None)
+    style.all_events = str(get("event")) == "all"
+    if style.all_events:
+        del given["event"]
+    for owner, name in (request, "photons"), (style, "tracks"), (style, "event"):
+        if name in given:
+            setattr(owner, name, _arrays.whole_number(name, given[name]))
+    for name, set_word in (
+        ("up", request.set_up),
+        ("cut", request.set_cut),
+        ("colour", request.set_colouring),
+        ("background", request.set_background),
+    ):
+        if name in given:
+            set_word(",".join(map(str, np.ravel(given[name]).tolist())))
+    for pattern, share in get("opacity", {}).items():
+        style.add_opacity("opacity", str(pattern), float(share))
+    for pattern in _words(get("hide", ())):
+        style.add_opacity("hide", pattern, 0)
+    for word in _words(get("mark", ())):
         request.add_mark(word)
+    if "title" in given:
+        request.title = str(given["title"])
+    style.opaque, request.lit, request.legend = (bool(get(x)) for x in ("opaque", "lit", "legend"))
+    request.validate()
+    return request
 
 
 def shown_run(

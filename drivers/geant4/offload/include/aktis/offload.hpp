@@ -58,14 +58,10 @@ class __attribute__((visibility("default"))) Offload {
     int copy_number(std::size_t depth = 0) const { return levels->at(depth).copy_number; }
   };
 
-  /// What the config's "readout" makes of a hit, or a dark count.
-  struct Photoelectron {
-    const std::vector<Level>* levels = nullptr;  ///< as of a Hit
+  /// The channel that gave a photoelectron or a signal, with the members that a Hit has.
+  struct ChannelVolume {
+    const std::vector<Level>* levels = nullptr;
     std::uint32_t channel = 0;
-    double time = 0;    ///< global, with the sensor's transit time
-    double charge = 0;  ///< in the unit of the sensor's "charge"
-    std::uint32_t flags = 0;
-    bool dark = false;
 
     const G4VPhysicalVolume* volume(std::size_t depth = 0) const {
       return levels->at(depth).volume;
@@ -73,19 +69,20 @@ class __attribute__((visibility("default"))) Offload {
     int copy_number(std::size_t depth = 0) const { return levels->at(depth).copy_number; }
   };
 
+  /// What the config's "readout" makes of a hit, or a dark count.
+  struct Photoelectron : ChannelVolume {
+    double time = 0;    ///< global, with the sensor's transit time
+    double charge = 0;  ///< in the unit of the sensor's "charge"
+    std::uint32_t flags = 0;
+    bool dark = false;
+  };
+
   /// The sum of a channel's photoelectrons in an event, if it reaches the sensor's threshold.
-  struct Signal {
-    const std::vector<Level>* levels = nullptr;  ///< as of a Hit
-    std::uint32_t channel = 0;
+  struct Signal : ChannelVolume {
     double time = 0;  ///< of the earliest photoelectron
     double charge = 0;
     std::uint64_t count = 0;  ///< of photoelectrons
     std::uint32_t flags = 0;
-
-    const G4VPhysicalVolume* volume(std::size_t depth = 0) const {
-      return levels->at(depth).volume;
-    }
-    int copy_number(std::size_t depth = 0) const { return levels->at(depth).copy_number; }
   };
 
   /// All that an event gives. Without a "readout" it has only hits.
