@@ -27,6 +27,8 @@ struct Wires {
   Mesh tessellate(int segments) const { return Box{2.0 * prepare().half}.tessellate(segments); }
   [[noreturn]] static Mesh make_mesh(Tolerance tolerance);
 
+  // Primitive calls each kind through its own type, so hiding the members of the box is safe.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   /// Set-up treats the wires as their slab, so its bounds, faces and distances are those of a box.
   struct Prepared : Box::Prepared {
     /// The round faces of all wires have this number, and their cut ends those of the slab's sides.
@@ -98,6 +100,7 @@ struct Wires {
     /// True if the other wires are parallel, of the same pitch, and lie between these untouched.
     bool interleaves(const Prepared& other, const Transform& other_to_this, double tolerance) const;
   };
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   Prepared prepare() const;
 };
