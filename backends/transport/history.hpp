@@ -86,7 +86,7 @@ struct History : LaunchArguments {
                 primary.medium,   primary.volume};
     } else {
       OpticsView optics = params.optics;
-      optics.pieces = primaries.spectra;
+      optics.pieces = primaries.spectra;  // sources keep their spectra in a table of their own
       photon = emit(optics,
                     from_voxels() ? primaries.source_in_voxel(index, params.seed, id)
                                   : load(primaries.sources.of(id.photon)),

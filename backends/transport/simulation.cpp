@@ -183,6 +183,7 @@ void Simulation::restart(std::uint64_t seed) {
   settings_.seed = device_scene_.seed = seed;
   traps_ = TrapDetector(settings_);
   emitter_.reset();
+  scorers_.clear();
 }
 
 void Simulation::set_sources(const std::vector<Source>& sources, std::uint64_t events,

@@ -56,10 +56,12 @@ class Simulation {
   /// `warn` is told at once of what makes a run slow, on the thread that runs.
   void on_warning(std::function<void(const Diagnostic&)> warn) { warn_ = std::move(warn); }
 
-  /// From now on, `scorer` sees every photon. It must be on this backend, and outlive all runs.
+  /// Until `restart`, `scorer` sees every photon. It must be on this backend, and the only one of
+  /// its type.
   void attach(Scorer& scorer) { scorers_.push_back(&scorer); }
 
-  /// Sets a new seed, and drops the sources and what earlier runs found out about trapped light.
+  /// Sets a new seed, and drops the sources, the scorers, and what earlier runs found out about
+  /// trapped light.
   void restart(std::uint64_t seed);
   /// Replaces the sources, which must lie in the scene's world.
   void set_sources(const std::vector<Source>& sources, std::uint64_t events, Warnings& warnings);

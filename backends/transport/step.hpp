@@ -125,8 +125,8 @@ class PhotonStep {
 };
 
 /// Takes one step, and returns the process that ends it. `path` is the free path, `crossing` is
-/// what navigation found within it, and `u` is block 0 of the step's random numbers. The photon is
-/// moved last, because the interaction decides on which side of a face it is put down.
+/// what navigation found within it, and `u` has the step's first five uniform numbers. The photon
+/// is moved last, because the interaction decides on which side of a face it is put down.
 template <class Features>
 AKTIS_FUNCTION Process take_step(const TransportParams& params, const PhotonId& id, Photon& photon,
                                  const BoundaryCrossing& crossing, float path, const Uniforms& u,

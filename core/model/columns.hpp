@@ -1,6 +1,7 @@
 // The tables that a run produces: hits, photoelectrons, signals and photon states. Each column is
 // declared here once. The device buffers, the HDF5 writer, merging and the front ends iterate over
-// these lists, so a new column needs one entry here and one line in the kernel that fills it.
+// these lists, so a new column needs an entry here and a line in the kernel that fills it. Only
+// the row types that users see, in the library's header and in Python, list the columns again.
 #pragma once
 
 #include <cstddef>

@@ -110,6 +110,7 @@ struct TransportOutput {
     sums.steps += state.steps;
     fates[index] = fate;
     if (state.process == Process::detected) {
+      // A detected photon's counter is its channel.
       hits[index] = {state.time,      cast<float>(state.position),
                      state.direction, state.wavelength,
                      state.flags,     fate.counter,

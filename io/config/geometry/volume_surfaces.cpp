@@ -16,8 +16,9 @@ constexpr std::size_t most_borders = 10'000'000;
 
 /// A "*" in the pattern stands for any text. No other character is special.
 bool matches(std::string pattern, const std::string& name) {
-  for (const std::string special : {"\\", "?", "["})
-    pattern = text::replaced(pattern, special, '\\' + special);
+  for (const char* escaped : {R"(\\)", R"(\?)", R"(\[)"}) {
+    pattern = text::replaced(pattern, escaped + 1, escaped);
+  }
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
