@@ -80,6 +80,7 @@ configure() {
   local packages
   mapfile -t packages < <(libraries "$@" | cut -d ' ' -f 1)
   [[ " $* " == *" -DAKTIS_BUILD_TESTS=OFF "* ]] || packages+=(python3-jsonschema)
+  [[ " $* " != *" -DAKTIS_ENABLE_GEANT4=ON "* ]] || packages+=(python3-h5py)
   if ! { is_debian_12 && install_packages cmake g++ make "${packages[@]}"; }; then
     name_missing "$@" || return
   fi

@@ -32,7 +32,7 @@ struct ViewRay {
 
   Ray ray;
   std::uint32_t volume = world_volume, medium = 0;
-  double gone = 0;  ///< the distance travelled from the camera
+  double travelled = 0;  ///< the distance travelled from the camera
   HitCandidate face{};
 
   /// Starts at the camera, or where the ray comes into the world. False if it never does.
@@ -50,11 +50,11 @@ struct ViewRay {
       const double slope = direction[axis] == 0 ? 1e30 : 1 / double{direction[axis]};
       const double a = (scene.lower[axis] - ray.origin[axis]) * slope;
       const double b = (scene.upper[axis] - ray.origin[axis]) * slope;
-      gone = max(gone, min(a, b));
+      travelled = max(travelled, min(a, b));
       out = min(out, max(a, b));
     }
-    ray.origin = ray.at(gone);
-    return gone < out;
+    ray.origin = ray.at(travelled);
+    return travelled < out;
   }
 
   AKTIS_FUNCTION static float reach(const RenderScene& scene) {
@@ -67,7 +67,7 @@ struct ViewRay {
 
   AKTIS_FUNCTION void pass(const BoundaryCrossing& crossing) {
     ray.origin = ray.at(crossing.after);
-    gone += crossing.after;
+    travelled += crossing.after;
     volume = crossing.volume;
     medium = crossing.medium;
   }
@@ -86,7 +86,7 @@ struct ViewRay {
                      crossing.surface,
                      crossing.channel,
                      crossing.normal,
-                     gone + crossing.before};
+                     travelled + crossing.before};
     const auto consider = [&](std::uint32_t solid, bool front) {
       const SolidStyle solid_style = load(scene.solid_styles[solid]);
       const std::uint32_t opacity = best.near ? solid_style.near_opacity : solid_style.opacity;
@@ -137,10 +137,10 @@ AKTIS_FUNCTION void trace_view_ray(const RenderScene& scene, const RenderParams&
     const BoundaryCrossing crossing =
         trace_segment(scene.geometry, line.ray, line.volume, line.medium, reach, line.face);
     if (ViewRay::ends_at(crossing)) return;
-    const double distance = line.gone + crossing.before;
+    const double distance = line.travelled + crossing.before;
     if (distance > to) return;
     AKTIS_NO_UNROLL
-    for (int part = line.gone <= from ? 0 : 1; part < 2 && distance > from; ++part) {
+    for (int part = line.travelled <= from ? 0 : 1; part < 2 && distance > from; ++part) {
       const VisibleFace seen =
           part == 0 ? line.section(scene, params.cut, from) : line.visible_face(scene, crossing);
       if (seen.opacity > 0 && !visit(seen, line, crossing)) return;

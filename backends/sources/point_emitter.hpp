@@ -32,6 +32,7 @@ class PointEmitter final : public Emitter {
   PhotonId id(std::uint64_t index) const override {
     return {index % primaries_.per_event, static_cast<std::uint32_t>(index / primaries_.per_event)};
   }
+  /// Only notes the first id, since the transport kernel makes the photons.
   PrimaryBatch emit(std::uint64_t first, std::uint32_t /*count*/) override {
     primaries_.first = id(first);
     return primaries_;

@@ -21,12 +21,12 @@ struct PrimaryBatch {
   PhotonId first{};
   std::uint64_t per_event = 0;
   /// For a light map. The voxels give the photons their ids and positions, and one source the rest.
-  VoxelEmissions bursts{};
+  VoxelEmissions voxels{};
 
-  AKTIS_FUNCTION bool from_voxels() const { return bursts.records != nullptr; }
+  AKTIS_FUNCTION bool from_voxels() const { return voxels.records != nullptr; }
 
   AKTIS_FUNCTION PhotonId id(std::uint32_t index) const {
-    return from_voxels() ? bursts.id(index) : id_without_voxels(index);
+    return from_voxels() ? voxels.id(index) : id_without_voxels(index);
   }
 
   AKTIS_FUNCTION PhotonId id_without_voxels(std::uint32_t index) const {
@@ -43,7 +43,7 @@ struct PrimaryBatch {
   AKTIS_FUNCTION SourceRecord source_in_voxel(std::uint32_t index, std::uint64_t seed,
                                               const PhotonId& id) const {
     SourceRecord source = load(sources.records[0]);
-    const StartPoint place = bursts.place(index, seed, id);
+    const StartPoint place = voxels.start_point(index, seed, id);
     source.position = place.position;
     source.volume = place.volume;
     source.medium = place.medium;

@@ -176,7 +176,7 @@ struct History : LaunchArguments {
   }
 
   AKTIS_FUNCTION PhotonId id_of(const Ancestry& ancestry) const {
-    PhotonId id = from_voxels() ? primaries.bursts.id(ancestry.primary)
+    PhotonId id = from_voxels() ? primaries.voxels.id(ancestry.primary)
                                 : primaries.id_without_voxels(ancestry.primary);
     id.secondary = ancestry.secondary;
     return id;

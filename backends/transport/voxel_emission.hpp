@@ -33,7 +33,7 @@ struct VoxelLocation {
 /// Consecutive photons of one voxel.
 struct alignas(16) VoxelEmission {
   VoxelBox box;  ///< a point has no size
-  VoxelLocation site;
+  VoxelLocation location;
   std::uint64_t end = 0;            ///< the number in the run of the next record's first photon
   std::uint64_t photon_offset = 0;  ///< a photon's id minus its number in the run, modulo 2^64
   std::uint32_t event = 0;
@@ -49,7 +49,7 @@ struct VoxelEmissions {
   const VoxelEmission* records = nullptr;
   /// A guide table for the search: entry k is the record of the index k << shift, or else the last.
   const std::uint32_t* guide = nullptr;
-  const StartPoint* places = nullptr;  ///< by index; set only for the photons of mixed voxels
+  const StartPoint* start_points = nullptr;  ///< by index; set only for the photons of mixed voxels
   std::uint64_t first = 0;             ///< the number in the run of index 0
   std::uint32_t shift = 0;
 
@@ -64,11 +64,11 @@ struct VoxelEmissions {
     return {first + index + voxel.photon_offset, voxel.event};
   }
 
-  AKTIS_FUNCTION StartPoint place(std::uint32_t index, std::uint64_t seed,
+  AKTIS_FUNCTION StartPoint start_point(std::uint32_t index, std::uint64_t seed,
                                   const PhotonId& id) const {
     const VoxelEmission voxel = load(of(index));
-    if (voxel.site.kind == VoxelLocation::Kind::mixed) return load(places[index]);
-    return {voxel.box.point(draw_uniforms(seed, id, 0, 1)), voxel.site.volume, voxel.site.medium};
+    if (voxel.location.kind == VoxelLocation::Kind::mixed) return load(start_points[index]);
+    return {voxel.box.point(draw_uniforms(seed, id, 0, 1)), voxel.location.volume, voxel.location.medium};
   }
 };
 

@@ -1,14 +1,15 @@
 // Warnings about input that was accepted with a repair or a doubt.
 #pragma once
 
+#include <algorithm>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace aktis {
 
-struct Diagnostic : std::string {  // TRANSITION: the base class goes
-  /// Names the cause, as in "mesh-repaired". A front end chooses its advice by this.
+struct Diagnostic {
+  /// Names the cause, as in "mesh-repaired". A front end chooses its advice by this, and
+  /// docs/reference/diagnostics.md lists them all.
   std::string code;
   /// A file with a JSON pointer or a line, as an InputError has it; empty for the run as a whole.
   std::string place;
@@ -16,19 +17,17 @@ struct Diagnostic : std::string {  // TRANSITION: the base class goes
   std::string message;
 
   /// "PLACE: MESSAGE"
-  std::string text() const { return *this; }
+  std::string text() const { return place.empty() ? message : place + ": " + message; }
 
-  // TRANSITION: all below goes once every producer has a code.
-  Diagnostic() = default;
-  Diagnostic(std::string c, std::string p, std::string m)
-      : std::string(p.empty() ? m : p + ": " + m),
-        code(std::move(c)),
-        place(std::move(p)),
-        message(std::move(m)) {}
-  Diagnostic(const std::string& m) : std::string(m), message(m) {}
-  Diagnostic(const char* m) : std::string(m), message(m) {}
+  bool operator==(const Diagnostic& other) const {
+    return code == other.code && place == other.place && message == other.message;
+  }
 };
 
 using Warnings = std::vector<Diagnostic>;
+
+inline void add_once(Warnings& warnings, const Diagnostic& warning) {
+  if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+}
 
 }  // namespace aktis

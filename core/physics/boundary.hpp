@@ -85,7 +85,8 @@ AKTIS_FUNCTION SurfaceInteraction sample_surface(const OpticsView& optics, std::
 }
 
 /// Applies a face with this `surface` (or none) to a photon in `medium`, and returns the process.
-/// `normal` is a unit vector that points against the light, and `u` is block 0 of the step.
+/// `normal` is a unit vector that points against the light, and `u` has the step's first uniform
+/// numbers: the surface picks its outcome by `a`, and `b` serves either that outcome or Fresnel.
 template <class Features>
 AKTIS_FUNCTION Process interact_at_boundary(const OpticsView& optics, const MediumRecord& medium,
                                             Photon& photon, std::uint32_t surface,
@@ -103,8 +104,10 @@ AKTIS_FUNCTION Process interact_at_boundary(const OpticsView& optics, const Medi
   const bool same_medium = next_medium == photon.medium;
   const bool weighted = Features::weights && optics.weighted;
 
+  // Until the bare boundary is reached, `crossed` means that the surface lets the light go on to it.
   Interaction result{Process::crossed, photon.light};
   if (surface != none) {
+    // Only a default surface without a shifter has no record.
     if (!weighted && (Features::surface_models == 0 || optics.surfaces[surface].record == none)) {
       result = DefaultSurface::interact_inline(optics, surface, photon.wavelength, photon.light,
                                                normal, u);

@@ -166,7 +166,7 @@ struct OpticsView {
     const SpectrumPiece piece = load(pieces[found]);
     const float f = linear_density(piece.start, (u - below) / (piece.cumulative - below));
     const float x = std::fma(f, piece.upper - piece.lower, piece.lower);
-    return x > 0 ? x : static_cast<float>(-hc) / x;
+    return x > 0 ? x : static_cast<float>(-hc) / x;  // an energy is stored negated
   }
 
   /// The range of `u` for which `sample` gives at least this wavelength.

@@ -175,6 +175,7 @@ void LoadedDetector::change_optics(Config& next, Warnings& warnings) {
   }
 }
 
+/// The scene owns the detector, so the config gets back only its materials and surfaces.
 void LoadedDetector::keep_optics() {
   config_.detector = {};
   config_.detector.materials = scene_->detector().materials;

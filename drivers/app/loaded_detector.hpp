@@ -56,7 +56,7 @@ class LoadedDetector {
 
   /// Resizes the world to that of a scene built for `light`.
   void enclose(const std::vector<Source>& light);
-  /// Readies the simulation for new work. It has no sources yet.
+  /// Makes the simulation, or resets the last one if its settings fit. It has no sources yet.
   Simulation& restart(const RunSettings& settings);
   /// Readies the simulation for the config's sources.
   Simulation& start_run(const Config& config, Warnings& warnings);

@@ -13,11 +13,6 @@ class G4VPhysicsConstructor;
 
 namespace aktis::geant4 {
 
-/// Appends `warning` unless it is in the list already.
-inline void warn_once(Warnings& warnings, const Diagnostic& warning) {
-  if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
-}
-
 /// What the processes share with their owner.
 struct PhotonProcesses {
   const G4OpBoundaryProcess* boundary = nullptr;
@@ -26,7 +21,7 @@ struct PhotonProcesses {
   /// A warning for each fault of Geant4's that a photon has met, and that was worked around.
   Warnings repairs;
 
-  void note_repair(const char* text) { warn_once(repairs, {"geant4-fault-repaired", "", text}); }
+  void note_repair(const char* text) { add_once(repairs, {"geant4-fault-repaired", "", text}); }
 };
 
 /// The processes that G4OpticalPhysics gives a photon, but for scintillation.

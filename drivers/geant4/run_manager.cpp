@@ -101,7 +101,7 @@ void add_geant4_warnings(const Geant4Messages& messages, Warnings& warnings) {
   constexpr std::size_t most = 3;
   const std::vector<std::string>& texts = messages.warnings();
   for (std::size_t i = 0; i < std::min(most, texts.size()); ++i) {
-    warn_once(warnings, {"geant4-warning", "", "Geant4 warns: " + texts[i]});
+    add_once(warnings, {"geant4-warning", "", "Geant4 warns: " + texts[i]});
   }
   if (texts.size() > most) {
     warnings.push_back(

@@ -84,7 +84,7 @@ void fill_sides_table(SceneData& scene) {
 
 /// Without an explicit hierarchy, a solid has one surface for light from either side. `detects` is
 /// by surface.
-void assign_surfaces(SceneData& scene, const std::vector<bool>& detects) {
+void assign_surfaces_and_channels(SceneData& scene, const std::vector<bool>& detects) {
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     Sides& sides = scene.tables.sides[i];
     sides.surface = scene.solid(i).surface.value_or(none);
@@ -192,7 +192,7 @@ void build_tables(SceneData& scene, const BvhBuilder& builder, Warnings& warning
   for (const Transform& frame : scene.expansion.frames) scene.tables.frames.push_back({frame});
   fill_volume_table(scene);
   fill_sides_table(scene);
-  (is_explicit ? assign_explicit_surfaces : assign_surfaces)(scene, detects);
+  (is_explicit ? assign_explicit_surfaces : assign_surfaces_and_channels)(scene, detects);
   build_bvhs(scene, builder);
   infer_outside_media(scene);
   build_neighbour_maps(scene);

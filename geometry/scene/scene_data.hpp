@@ -62,7 +62,7 @@ struct SceneData {
   GeometryTables tables;
   std::vector<Channel> channels;
   SceneStatistics statistics;
-  std::shared_ptr<BvhCache> trees;
+  std::shared_ptr<BvhCache> bvh_cache;
 
   const Solid& solid(std::uint32_t placed) const { return *expansion.solids[placed].solid; }
   const Body& body(std::uint32_t placed) const { return bodies[solid(placed).shape]; }

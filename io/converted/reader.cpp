@@ -199,7 +199,7 @@ Import read_import(std::string_view bytes, const std::filesystem::path& file, Wa
   Warnings own;
   std::vector<std::string> inputs;
   reader(own, inputs);
-  for (const Diagnostic& d : own) warnings.push_back({d.code, d.place, d.message});
+  warnings.insert(warnings.end(), own.begin(), own.end());
   Import import{decode(reader, file), {inputs.begin(), inputs.end()}};
   name_places(import.detector, file.string());
   return import;

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "core/base/format.hpp"
-#include "io/results/totals_file.hpp"
+#include "io/hdf5/group.hpp"
 
 namespace aktis {
 namespace {

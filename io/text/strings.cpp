@@ -89,13 +89,4 @@ std::string at_line(const std::string& file, std::size_t line) {
   return fmt::format("{}: line {}", file, line);
 }
 
-std::string excerpt(std::string_view s) {
-  constexpr std::size_t longest = 40;
-  std::string result(s.substr(0, longest));
-  std::replace_if(result.begin(), result.end(), is_space, ' ');
-  std::replace_if(
-      result.begin(), result.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-  return '"' + result + (s.size() > longest ? "...\"" : "\"");
-}
-
 }  // namespace aktis::text

@@ -56,7 +56,5 @@ std::optional<double> to_number(std::string_view s);
 
 /// "FILE: line N", the place of an InputError or a Diagnostic.
 std::string at_line(const std::string& file, std::size_t line);
-/// In quotation marks, shortened, and with "?" for what is not printable ASCII.
-std::string excerpt(std::string_view s);
 
 }  // namespace aktis::text

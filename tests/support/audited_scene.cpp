@@ -217,7 +217,7 @@ void AuditedScene::audit_segment(const PhotonState& from, const PhotonState& to,
                                     position_text(pose_.to_local(from.position)),
                                     position_text(pose_.to_local(to.position)), to.steps);
   };
-  ++audit.flights[from.material];
+  ++audit.segments[from.material];
   for (const double part : {0.03, 0.5, 0.97}) {
     const auto [material, sure] =
         material_at(fma(part, to.position - from.position, from.position));
@@ -237,7 +237,7 @@ Audit AuditedScene::audit() const {
   const Result result = experiment.run({false, true, true});
   Audit audit;
   audit.warnings = result.warnings;
-  audit.flights.resize(experiment.detector.materials.size());
+  audit.segments.resize(experiment.detector.materials.size());
   for (std::size_t i = 1; i < result.points.size(); ++i) {
     if (result.points[i].steps > 0) audit_segment(result.points[i - 1], result.points[i], audit);
   }

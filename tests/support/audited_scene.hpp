@@ -51,7 +51,7 @@ struct Audit {
   std::uint64_t lost = 0, stuck = 0;
   std::uint64_t wrong_medium = 0;      ///< segments that pass through a medium other than their own
   std::uint64_t phantom = 0;           ///< reflections and refractions where no index changes
-  std::vector<std::uint64_t> flights;  ///< by material
+  std::vector<std::uint64_t> segments;  ///< by material
   Warnings warnings;
   std::string first_fault;
 };

@@ -32,9 +32,9 @@ struct HierarchyExperiment : Experiment {
 };
 
 /// A scene's geometry without its face-neighbour maps, so that each contact takes the robust path.
-class Uncharted {
+class WithoutNeighbourMaps {
  public:
-  explicit Uncharted(const Scene& scene)
+  explicit WithoutNeighbourMaps(const Scene& scene)
       : sides_(scene.data().tables.sides), view_(scene.data().host_view()) {
     for (Sides& sides : sides_) sides.first_neighbour_map = none;
   }

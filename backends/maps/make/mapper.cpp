@@ -218,7 +218,7 @@ TalliedVoxels Mapper::run_point(std::uint32_t voxel) {
   const PointLocation location = locate(scene, map_->grid.centre(voxel), std::nullopt);
   VoxelEmission point{{location.position, {}}, {}, 0, first_point_photon, 0};
   if (source_->start().holds(location.volume, location.medium)) {
-    point.site = {VoxelLocation::Kind::clear, location.volume, location.medium};
+    point.location = {VoxelLocation::Kind::clear, location.volume, location.medium};
   }
   return run_emissions({point});
 }
@@ -235,7 +235,7 @@ TalliedVoxels Mapper::run_emissions(const std::vector<VoxelEmission>& voxels) {
   for (;;) {
     VoxelEmitter emitter(*source_);
     for (std::size_t i = 0; i < voxels.size(); ++i) {
-      if (voxels[i].site.kind == VoxelLocation::Kind::dark) continue;
+      if (voxels[i].location.kind == VoxelLocation::Kind::dark) continue;
       const std::uint64_t total = wanted_photons(*map_, result.photons[i], sums[i]);
       if (total > result.photons[i]) emitter.add(voxels[i], result.photons[i], total);
       result.photons[i] = total;

@@ -33,7 +33,7 @@ struct StartSampler {
   template <bool Navigates>
   AKTIS_FUNCTION bool place(std::uint32_t index, const VoxelEmission& emission) const {
     const PhotonId id = emissions.id(index);
-    const ClassifiedBox* own = subvoxels + std::size_t{emission.site.slot} * classifier.subvoxels();
+    const ClassifiedBox* own = subvoxels + std::size_t{emission.location.slot} * classifier.subvoxels();
     const auto octant_coordinate = [&](float u) {
       return static_cast<std::uint32_t>(u * static_cast<float>(2 * classifier.per_edge));
     };
@@ -104,7 +104,7 @@ struct PlaceWithoutNavigation {
   AKTIS_FUNCTION void operator()(std::uint32_t thread) const {
     const std::uint32_t first = thread / row * rows * row, end = min(first + rows * row, photons);
     const VoxelEmission& head = sampler.emissions.of(first);
-    if (head.site.kind != VoxelLocation::Kind::mixed && head.end >= sampler.emissions.first + end)
+    if (head.location.kind != VoxelLocation::Kind::mixed && head.end >= sampler.emissions.first + end)
       return;
     const warp::Reconvergence reconvergence;
     AKTIS_NO_UNROLL
@@ -116,7 +116,7 @@ struct PlaceWithoutNavigation {
 
   AKTIS_FUNCTION void place(std::uint32_t i) const {
     const VoxelEmission emission = load(sampler.emissions.of(i));
-    if (emission.site.kind != VoxelLocation::Kind::mixed || is_thin(emission.site)) return;
+    if (emission.location.kind != VoxelLocation::Kind::mixed || is_thin(emission.location)) return;
     if (!sampler.place<false>(i, emission)) queue.add(i);
   }
 };
@@ -143,7 +143,7 @@ struct PlaceInThinVoxels {
   StartPoint* start_points;
 
   AKTIS_FUNCTION void operator()(std::uint32_t i) const {
-    const VoxelLocation location = emissions.of(first + i).site;
+    const VoxelLocation location = emissions.of(first + i).location;
     if (!is_thin(location)) return;
     const PhotonId id = emissions.id(first + i);
     const ThinVoxel& voxel = voxels[location.slot];
@@ -209,12 +209,12 @@ class KokkosVoxelSource final : public VoxelSource {
 
   PrimaryBatch emit(Column<VoxelEmission> emissions, std::uint64_t first,
                     std::uint32_t count) override {
-    primaries_.bursts = upload(emissions, first, count);
+    primaries_.voxels = upload(emissions, first, count);
     const auto is_mixed = [](const VoxelEmission& emission) {
-      return emission.site.kind == VoxelLocation::Kind::mixed;
+      return emission.location.kind == VoxelLocation::Kind::mixed;
     };
     if (std::any_of(emissions.begin(), emissions.end(), is_mixed)) {
-      primaries_.bursts.places = place(count);
+      primaries_.voxels.start_points = place(count);
       place_in_thin(emissions, first, count);
     }
     return primaries_;
@@ -264,7 +264,7 @@ class KokkosVoxelSource final : public VoxelSource {
     std::uint64_t from = first + count, to = first, start = first;
     for (const VoxelEmission& emission : emissions) {
       const std::uint64_t end = std::min(emission.end, first + count);
-      if (is_thin(emission.site)) {
+      if (is_thin(emission.location)) {
         from = std::min(from, start);
         to = end;
       }
@@ -274,7 +274,7 @@ class KokkosVoxelSource final : public VoxelSource {
     Kokkos::parallel_for(
         "aktis::place in thin voxels", range_policy<Space, NavigationBounds>(space_, to - from),
         PlaceInThinVoxels{classifier_.geometry, classifier_.start.medium, thin_voxels_.data(),
-                          thin_boxes_.data(), seed_, primaries_.bursts,
+                          thin_boxes_.data(), seed_, primaries_.voxels,
                           static_cast<std::uint32_t>(from - first), start_points_.data()});
   }
 
@@ -295,7 +295,7 @@ class KokkosVoxelSource final : public VoxelSource {
 
   const StartPoint* place(std::uint32_t count) {
     const StartSampler sampler{classifier_, subvoxels_.data(), octants_.data(),
-                               seed_,       primaries_.bursts, start_points_.reserve(count)};
+                               seed_,       primaries_.voxels, start_points_.reserve(count)};
     constexpr std::size_t counters = std::size_t{NavigationQueue::lists} * NavigationQueue::stride;
     const std::uint32_t capacity = NavigationQueue::capacity_for(count);
     const NavigationQueue queue{queued_.reserve(std::size_t{capacity} * NavigationQueue::lists),

@@ -42,6 +42,7 @@ struct DefaultSurface {
 
   static constexpr SurfaceSampling sampling = SurfaceSampling::probabilities;
 
+  /// For weighted runs and shifting surfaces. All others use `interact_inline`.
   AKTIS_FUNCTION static OutcomeProbabilities probabilities(const OpticsView& optics,
                                                            std::uint32_t surface,
                                                            const BoundaryState& state) {

@@ -135,7 +135,7 @@ void MapCompatibility::report(Mismatch mismatch, const std::string& where, const
                               const std::string& remedy) const {
   if (accepted_.count(mismatch) == 0) throw MismatchError(mismatch, where, cause, remedy);
   const Diagnostic warning{"map-mismatch", where, cause + "."};
-  if (std::count(warnings_.begin(), warnings_.end(), warning) == 0) warnings_.push_back(warning);
+  add_once(warnings_, warning);
 }
 
 std::string channel_difference(const MapLayout& map, const Scene& scene) {

@@ -13,7 +13,7 @@
 #include "io/results/index_names_file.hpp"
 #include "io/results/maps/provenance.hpp"
 #include "io/results/run_record.hpp"
-#include "io/results/totals_file.hpp"
+#include "io/hdf5/group.hpp"
 
 namespace aktis::app {
 namespace {
@@ -168,7 +168,7 @@ Simulation& start_map(LoadedDetector& detector, const Config& config, Warnings& 
   Warnings found;
   config::warn_of_light_outside_tables(config_name(config), scene.detector(), {light}, found);
   for (const Diagnostic& warning : found) {
-    if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+    add_once(warnings, warning);
   }
   if (scene.channels().empty()) {
     throw InputError(config_name(config), "the detector has no channel, since no surface detects");

@@ -302,7 +302,7 @@ JsonOutput PictureRenderer::pick(const RenderParams& params, float x, float y) c
   trace_view_ray(
       host, params, direction,
       [&](const VisibleFace& seen, const ViewRay& line, const BoundaryCrossing& crossing) {
-        const bool is_section = seen.distance < line.gone + crossing.before;
+        const bool is_section = seen.distance < line.travelled + crossing.before;
         JsonOutput face = JsonOutput::object(
             {{"solid", scene_.solid(seen.solid).name},
              {"placed", seen.solid},

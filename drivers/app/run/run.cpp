@@ -52,6 +52,7 @@ class RunJob::RunChunk final : public Chunk {
   }
 
   void add(const UnitRange& range) override {
+    // Units count photons and the ends of events. Without a readout, `ended` stays 0.
     std::uint64_t& ended = record_.event_span.ended;
     const std::uint64_t first = range.first - ended;
     if (readout_) ended = events_before(emitter_, range.end);

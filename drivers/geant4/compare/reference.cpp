@@ -127,7 +127,7 @@ void warn_of_replicas(Warnings& warnings) {
         quote(volume->GetName()) +
         " is a replica. Geant4 lets through some of the light that a replica's faces reflect, so "
         "the programs may differ; to rule that out, compare with its copies placed one by one.";
-    return geant4::warn_once(warnings, {"compare-replica", "", message});
+    return add_once(warnings, {"compare-replica", "", message});
   }
 }
 

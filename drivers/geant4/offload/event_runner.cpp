@@ -97,7 +97,7 @@ std::vector<SharedRows> EventRunner::run(const std::vector<const EventLight*>& e
   summary.events = std::max(summary.events, std::uint64_t{numbers.back()} + 1);
   for (const Diagnostic& warning : warnings) {
     Warnings& known = summary.warnings;
-    if (std::count(known.begin(), known.end(), warning) == 0) known.push_back(warning);
+    add_once(known, warning);
   }
   std::vector<SharedRows> rows;
   for (std::size_t i = 0; i < numbers.size(); ++i) {

@@ -59,7 +59,7 @@ AKTIS_FUNCTION BoundaryCrossing cross_lone_face(const FaceHit& face, const Sides
   if ((sides.bits & Sides::in_hierarchy) != 0 && !face.entering) {
     const bool escapes = sides.mother == world_volume;
     if (escapes) crossing.kind = BoundaryCrossing::Kind::escape;
-    crossing.solid = escapes ? face.solid : sides.mother - 1;
+    crossing.solid = escapes ? face.solid : sides.mother - 1;  // solid i is volume i + 1
     crossing.surface = sides.exit_surface;
     crossing.channel = sides.exit_channel;
   }

@@ -81,7 +81,7 @@ class BottomLevelCache {
   /// nodes may be in the tables yet.
   BottomLevelBvh& get(SceneData& scene, const BvhBuilder& builder,
                       const std::vector<BvhMember>& members);
-  const BvhStatistics& tally() const { return statistics_; }
+  const BvhStatistics& statistics() const { return statistics_; }
 
  private:
   std::map<std::vector<BvhMember>, BottomLevelBvh> bvhs_;

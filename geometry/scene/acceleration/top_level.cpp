@@ -47,7 +47,7 @@ class TopLevelBuilder {
       : scene_(scene),
         tables_(scene.tables),
         builder_(builder),
-        cache_(*scene.trees),
+        cache_(*scene.bvh_cache),
         margin_(world_margin(scene)),
         listings_(scene.expansion.solids.size()) {
     for (const Nesting::VolumeInfo& volume : scene.nesting.volumes) {
@@ -60,7 +60,7 @@ class TopLevelBuilder {
     cache_.volumes.resize(tables_.volumes.size());
     std::vector<std::vector<BvhLink>> links(tables_.volumes.size());
     for (std::uint32_t i = 0; i < links.size(); ++i) links[i] = list_contents(i);
-    BvhStatistics tally = cache_.shared.tally();
+    BvhStatistics tally = cache_.shared.statistics();
     for (std::uint32_t i = 0; i < links.size(); ++i) {
       tables_.volumes[i].contents = tally.add(builder_.collapse(
           cache_.volumes[i].bvh, {LinkTarget::world_node, {}, margin_}, links[i], tables_.nodes));
@@ -193,7 +193,7 @@ class TopLevelBuilder {
 }  // namespace
 
 void build_bvhs(SceneData& scene, const BvhBuilder& builder) {
-  if (!scene.trees) scene.trees = std::make_shared<BvhCache>();
+  if (!scene.bvh_cache) scene.bvh_cache = std::make_shared<BvhCache>();
   TopLevelBuilder(scene, builder).run();
 }
 

@@ -68,7 +68,7 @@ Classification classify(const ContactBody& first, const ContactBody& second,
     relation.kind = *kind;
     relation.where = first.body.bounds().centre();
   } else {
-    relation = weigh_evidence(first, second, second_to_first, tolerance, result.contacts.near);
+    relation = sample_relation(first, second, second_to_first, tolerance, result.contacts.near);
   }
   relation.near = result.contacts.near;
   relation.tolerance = result.contacts.contact ? tolerance : 0;

@@ -21,7 +21,7 @@ struct Sphere {
   struct Prepared {
     Vec3d half;
     double radius;
-    double inner_radius = 0;  ///< equals the radius in the patch of its face
+    double inner_radius = 0;  ///< 0 for the solid; the radius for the shell that bounds its face
 
     AKTIS_FUNCTION void intersect(FirstHit& ray) const {
       ray.test_round(0, ray.origin, ray.direction, radius, false,

@@ -122,6 +122,7 @@ class DetectorReader {
     const std::uint32_t first = shapes_.add_pmt(pmt);
     Part part{name, {}};
     const auto add = [&](const Solid& solid) { part.items.push_back({pmt.where(), solid}); };
+    // Name, shape, inside, outside and surface. A solid with an outside is an open sheet.
     add({name + "_glass", first, glass, {}, {}});
     add({name + "_cathode", first + 1, vacuum, glass, optics_.surface(pmt.at("cathode"))});
     add({name + "_mirror", first + 2, vacuum, glass, optics_.surface(pmt.at("mirror"))});

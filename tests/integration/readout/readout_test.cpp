@@ -8,6 +8,7 @@
 #include "backends/readout/readout_tally.hpp"
 #include "tests/support/experiment.hpp"
 #include "tests/support/statistics.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace aktis::test {
 namespace {
@@ -290,7 +291,7 @@ TEST(SensorTables, NameWhatDoesNotMatchTheChannels) {
   Warnings warnings;
   Readout readout{"/sensors", {sensor_of("pmt")}, 0, 1e9};
   EXPECT_EQ(SensorTables(readout, names, warnings).sensor(2).solid, "pmt");
-  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("no sensor is given for \"veto\"")));
+  EXPECT_THAT(texts(warnings), testing::ElementsAre(HasSubstr("no sensor is given for \"veto\"")));
   const auto make = [&] { SensorTables(readout, names, warnings); };
   readout.sensors[0].dark_rate = 6e6;
   EXPECT_THAT(make, ThrowsMessage<InputError>(HasSubstr("/pmt: an event would have more than")));

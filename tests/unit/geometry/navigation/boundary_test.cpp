@@ -4,6 +4,7 @@
 #include "geometry/scene/scene_data.hpp"
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "tests/support/audited_scene.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace aktis::test {
 namespace {
@@ -51,7 +52,7 @@ void in_all_forms(const Build& build) {
         AuditedScene arrangement(pose);
         build(arrangement, first, second);
         arrangement.add_source(point(500, {0.3, 0.2, -1}));
-        for (const std::uint64_t flights : arrangement.expect_no_faults().flights)
+        for (const std::uint64_t flights : arrangement.expect_no_faults().segments)
           EXPECT_GT(flights, 20);
       }
     }
@@ -322,7 +323,7 @@ TEST(Overlaps, AreWarnedOfAndGoToTheSmallerSolid) {
       scene.add(Box{{10, 10, 10}}, {}, form);
       scene.add(shape, placement, std::holds_alternative<Box>(shape) ? form : Form::exact);
       scene.add_source(point(1000, {3, 4, 0.5}));
-      EXPECT_THAT(scene.expect_no_faults(true).warnings, ElementsAre(HasSubstr(" overlaps ")));
+      EXPECT_THAT(texts(scene.expect_no_faults(true).warnings), ElementsAre(HasSubstr(" overlaps ")));
     }
   }
 }
@@ -333,7 +334,7 @@ TEST(Overlaps, OfTwoSolidsInOneSpaceGoToTheLater) {
   experiment.place(Box{{10, 10, 10}}, 2);
   EXPECT_EQ(media_along(experiment, {-9, 1, 2}, {1, 0, 0}), (Numbers{0, 2, 0}));
   experiment.sources = {point(1)};
-  EXPECT_THAT(experiment.run().warnings, ElementsAre(HasSubstr("fills the same space")));
+  EXPECT_THAT(texts(experiment.run().warnings), ElementsAre(HasSubstr("fills the same space")));
 }
 
 TEST(Overlaps, InterleavedWiresAreNone) {
@@ -374,7 +375,7 @@ TEST(Bodies, OfOneMeshThatOverlapAreTheirUnion) {
                       {{2, 2, 2}, {-2, -2, -2}}},
                      form);
     scene.add_source(point(3000, {1, 2, -3}));
-    EXPECT_THAT(scene.expect_no_faults(true).warnings, ElementsAre(HasSubstr("crosses itself")));
+    EXPECT_THAT(texts(scene.expect_no_faults(true).warnings), ElementsAre(HasSubstr("crosses itself")));
   }
 }
 
@@ -421,7 +422,7 @@ TEST(Sources, OnAFaceBelongWhereTheyShine) {
       for (Item& item : alike.detector.items) std::get<Solid>(item.content).inside = 0;
       const Result result = alike.run();
       EXPECT_EQ(result.count(Process::escaped), 1000);
-      EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("lies on a face")));
+      EXPECT_THAT(texts(result.warnings), ElementsAre(HasSubstr("lies on a face")));
     }
     experiment.sources = {point(1000, pose.to_outer({15, 5, 5}))};  // on an outer corner
     const Result result = experiment.run();

@@ -54,7 +54,7 @@ struct Count {
 /// Compares the two paths for rays through the slab's top, from both sides.
 void expect_same(const Scene& scene, const Transform& pose, Rng& rng, Count& count) {
   const GeometryView geometry = scene.data().host_view();
-  const Uncharted unmapped(scene);
+  const WithoutNeighbourMaps unmapped(scene);
   for (int i = 0; i < 2000 && !testing::Test::HasFailure(); ++i) {
     const Vec3d target = pose.to_outer({rng.between(-30, 30), rng.between(-30, 30), 0});
     const Vec3d direction = normalized(rng.within(1));
@@ -202,7 +202,7 @@ TEST(ThinLayers, OneBehindAnInterfaceDoesNotMoveIt) {
   Warnings warnings;
   const Scene scene = t.scene(warnings);
   const Ray ray{{2, 1, 0.01}, {0, 0, 1}};
-  const BoundaryCrossing crossing = trace(Uncharted(scene).view(), ray, middle + 1);
+  const BoundaryCrossing crossing = trace(WithoutNeighbourMaps(scene).view(), ray, middle + 1);
   EXPECT_EQ(crossing.volume, last + 1);
   EXPECT_NEAR(crossing.before, 0.19, 1e-8);
   EXPECT_NEAR(crossing.after, 0.19, 1e-8);

@@ -218,7 +218,7 @@ TEST(Rays, AimedAtEdgesAndCornersKeepTheirMedium) {
         AuditedScene arrangement(pose, 100);
         const std::uint32_t inside = arrangement.add(shapes[i], {}, form);
         for (const Source& source : lattice_beams()) arrangement.add_source(source);
-        EXPECT_GT(arrangement.expect_no_faults().flights[inside], 100);
+        EXPECT_GT(arrangement.expect_no_faults().segments[inside], 100);
       }
     }
   }

@@ -30,7 +30,7 @@ struct Step {
 /// All that a straight line meets on its way out of the world.
 std::vector<Step> cross(const Scene& scene, const Vec3d& from, const Vec3d& direction) {
   Ray ray{from, cast<float>(normalized(direction))};
-  const Uncharted without_maps(scene);
+  const WithoutNeighbourMaps without_maps(scene);
   std::vector<Step> steps;
   for (std::uint32_t volume = locate(scene.data(), from, direction).volume; steps.size() < 100;) {
     Step& step = steps.emplace_back();

@@ -16,6 +16,7 @@
 #include "io/gdml/geant4_messages.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/gdml_text.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace aktis::gdml_test {
 namespace {
@@ -159,7 +160,7 @@ TEST_F(Reading, WarnsOfATorusThatCanGuideLight) {
   gdml.in_world += Gdml::place("fibre", "Fibre") +
                    Gdml::place("pipe", "Pipe", "<position name='above' z='20'/>");
   read();
-  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("tori"), HasSubstr("\"Fibre\""),
+  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("tori"), HasSubstr("\"Fibre\""),
                                           testing::Not(HasSubstr("Pipe")))));
   // The warning has come from the child process.
   EXPECT_EQ(warnings.at(0).code, "gdml-torus-meshed");
@@ -189,7 +190,7 @@ TEST_F(Reading, TakesScintillationUnderOldAndNewNames) {
   ASSERT_EQ(light.components.size(), 1U);
   EXPECT_EQ(light.components[0].decay_time, 7);
   EXPECT_THAT(light.by_particle.at(0).energy, ElementsAre(0, DoubleEq(10)));
-  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("FASTCOMPONENT"), HasSubstr("YIELDRATIO"))));
+  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("FASTCOMPONENT"), HasSubstr("YIELDRATIO"))));
 }
 
 TEST_F(Reading, TakesBirksConstantFromGeant4OrTheConfig) {
@@ -247,7 +248,7 @@ TEST_F(Reading, NamesAnEfficiencyThatCanNeverApply) {
       EXPECT_THAT(warnings, testing::IsEmpty());
       continue;
     }
-    EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr(R"(EFFICIENCY of "skin" can never apply)"),
+    EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr(R"(EFFICIENCY of "skin" can never apply)"),
                                             HasSubstr(cause))));
     read({R"(/geometry/sensors=[{"volume": "World"}])"});
     EXPECT_THAT(warnings, testing::IsEmpty());
@@ -281,7 +282,7 @@ TEST_F(Reading, NamesWhatItIgnoresOrRepairs) {
   EXPECT_NEAR(stuff.group_velocity->at(hc / 2), 150, 1e-9);
   EXPECT_EQ(stuff.absorption_length->y.back(), 0);
   EXPECT_NEAR(stuff.absorption_length->at(hc / 3.5), 2, 1e-4);  // Geant4 puts the 7 before the 5
-  EXPECT_THAT(warnings, testing::UnorderedElementsAre(
+  EXPECT_THAT(texts(warnings), testing::UnorderedElementsAre(
                             HasSubstr(R"(wants a table: RINDEX ("Stuff"))"),
                             HasSubstr("at its end: ABSLENGTH"), HasSubstr("REEMISSIONPROB"),
                             HasSubstr("polishd"), HasSubstr("no material has an index"),
@@ -289,15 +290,15 @@ TEST_F(Reading, NamesWhatItIgnoresOrRepairs) {
   const Detector replaced =
       read({R"(/materials/Stuff={"refractive_index": 2})", R"(/surfaces/skin={"absorb": 1})"});
   EXPECT_EQ(named(replaced.materials, "Stuff").rules, BoundaryRules::geant4);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("polishd")));
+  EXPECT_THAT(texts(warnings), ElementsAre(HasSubstr("polishd")));
 }
 
 TEST_F(Reading, ATagAloneDetectsNothing) {
   gdml.in_world = "<auxiliary auxtype='SensDet' auxvalue='eye'/>";
   EXPECT_FALSE(named(read().tree->logical, "World").sensor);
-  EXPECT_THAT(warnings, Contains(HasSubstr("nothing detects")));
+  EXPECT_THAT(texts(warnings), Contains(HasSubstr("nothing detects")));
   EXPECT_TRUE(named(read({R"(/geometry/sensors=[{"tag": "*"}])"}).tree->logical, "World").sensor);
-  EXPECT_THAT(warnings, testing::Not(Contains(HasSubstr("nothing detects"))));
+  EXPECT_THAT(texts(warnings), testing::Not(Contains(HasSubstr("nothing detects"))));
 }
 
 TEST_F(Reading, TakesACoatedSurfaceAsMeant) {
@@ -319,7 +320,7 @@ TEST_F(Reading, KeepsSurfacesThatItDoesNotModel) {
     gdml = {};
     add_surface(attributes, {});
     EXPECT_TRUE(std::holds_alternative<UnmodelledSurface>(read().surfaces.at(0).model));
-    EXPECT_THAT(warnings, Contains(HasSubstr("must replace them before a run: \"skin\"")));
+    EXPECT_THAT(texts(warnings), Contains(HasSubstr("must replace them before a run: \"skin\"")));
   }
 }
 

@@ -53,7 +53,7 @@ class Aktis(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("python@3.10:", type="test")
     depends_on("py-jsonschema@4:", type="test")
     depends_on("py-pytest", type="test", when="+python")
-    depends_on("py-h5py", type="test", when="+python")
+    depends_on("py-h5py", type="test")
 
     depends_on("boost@1.71:+program_options")
     depends_on("bzip2")

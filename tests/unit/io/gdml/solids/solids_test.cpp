@@ -30,6 +30,7 @@
 #include <G4TwistedTubs.hh>
 
 #include "tests/unit/io/gdml/solids/fixture.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace aktis {
 namespace {
@@ -193,7 +194,7 @@ TEST_F(Solids, MovedScaledAndMirrored) {
 TEST_F(Solids, FacetsAreRepairedOrRefusedByName) {
   expect_volume(tetrahedron(4, 0), 36);
   EXPECT_TRUE(topology(mesh_of(converter.convert(*tetrahedron(4, 1e-6)))).closed);
-  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("\"facets\""), HasSubstr("closed cracks"))));
+  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("\"facets\""), HasSubstr("closed cracks"))));
   EXPECT_THAT(refusal(tetrahedron(3, 0)),
               HasSubstr("solid \"facets\" is not closed: it has a hole"));
 }
@@ -221,7 +222,7 @@ TEST_F(Solids, AMismatchIsNamed) {
   };
   converter.convert(*new Drilled);
   converter.convert(*new Light);
-  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("\"drilled\""), HasSubstr("inside its mesh")),
+  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("\"drilled\""), HasSubstr("inside its mesh")),
                                     AllOf(HasSubstr("\"light\""), HasSubstr("volume"))));
 }
 
