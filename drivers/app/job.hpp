@@ -48,9 +48,10 @@ class Job {
   virtual std::uint64_t min_units() const = 0;
 
   /// Starts a chunk at the unit `first`. It writes to `file`, or without one keeps only its
-  /// summary. One chunk is alive at a time. Only a chunk that `leads`, which is the first file of a
-  /// merge, holds what all have in common, such as the table of channels.
-  virtual std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file, bool leads) = 0;
+  /// summary. One chunk is alive at a time. Only a chunk that is `self_contained`, which is the
+  /// first file of a merge, holds what all have in common, such as the table of channels.
+  virtual std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file,
+                                      bool self_contained) = 0;
 };
 
 /// Writes to `target` the file that one Chunk would have made of `files`, with `header`. The caller

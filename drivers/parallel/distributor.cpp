@@ -141,10 +141,10 @@ std::optional<app::Outcome> Distributor::work(app::Job& job, WorkQueue& queue,
   const bool writes = output_ || ranks_.size() > 1;
   std::optional<app::Outcome> whole;
   const auto write_chunk = [&](const UnitRange& range) {
-    const bool leads = range.first == share.first;
-    std::unique_ptr<PendingFile> file = leads ? std::move(first_file_) : nullptr;
+    const bool self_contained = range.first == share.first;
+    std::unique_ptr<PendingFile> file = self_contained ? std::move(first_file_) : nullptr;
     if (!file && writes) file = queue.new_file(range.first);
-    const std::unique_ptr<app::Chunk> chunk = job.open(range.first, file.get(), leads);
+    const std::unique_ptr<app::Chunk> chunk = job.open(range.first, file.get(), self_contained);
     const UnitRange done{range.first, fill(*chunk, range, job.min_units(), advance)};
     app::Outcome outcome = chunk->finish(header_of(job, done));
     if (done.size() < share.size()) {

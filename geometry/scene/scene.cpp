@@ -82,8 +82,9 @@ void fill_sides_table(SceneData& scene) {
   }
 }
 
-/// Without an explicit hierarchy, a solid has one surface for light from either side. `detects` is
-/// by surface.
+/// Without an explicit hierarchy, a solid has one surface for light from either side. The solids
+/// whose surface detects become the channels, in the order of placement. `detects` is indexed by
+/// surface.
 void assign_surfaces_and_channels(SceneData& scene, const std::vector<bool>& detects) {
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
     Sides& sides = scene.tables.sides[i];

@@ -101,10 +101,10 @@ class MapFile {
 class MapJob::MapChunk final : public Chunk {
  public:
   /// `memory`, if given, gets all rows too.
-  MapChunk(MapJob& job, const PendingFile* file, bool leads, MapRows* memory = nullptr)
+  MapChunk(MapJob& job, const PendingFile* file, bool self_contained, MapRows* memory = nullptr)
       : job_(job),
         record_(job.record_),
-        leads_(leads),
+        self_contained_(self_contained),
         memory_(memory),
         pipeline_(job.mapper_, [this](const auto&... block) { store(block...); }) {
     if (file != nullptr) file_.emplace(*file, job.layout_);
@@ -118,7 +118,8 @@ class MapJob::MapChunk final : public Chunk {
     record_.summary.shard = header.shard;
     job_.timer_.charge_to(record_.summary);
     Outcome outcome = map_outcome(record_, job_.index_names_);
-    if (file_) file_->finish(record_, outcome, leads_ ? &job_.index_names_ : nullptr, header);
+    if (file_)
+      file_->finish(record_, outcome, self_contained_ ? &job_.index_names_ : nullptr, header);
     return outcome;
   }
 
@@ -143,7 +144,7 @@ class MapJob::MapChunk final : public Chunk {
 
   MapJob& job_;
   MapRecord record_;
-  bool leads_;
+  bool self_contained_;
   MapRows* memory_;
   Stopwatch age_;
   std::optional<MapFile> file_;
@@ -189,8 +190,9 @@ MapJob::MapJob(LoadedDetector& detector, const Config& config, Warnings& warning
   timer_.end_setup();
 }
 
-std::unique_ptr<Chunk> MapJob::open(std::uint64_t /*first*/, const PendingFile* file, bool leads) {
-  return std::make_unique<MapChunk>(*this, file, leads);
+std::unique_ptr<Chunk> MapJob::open(std::uint64_t /*first*/, const PendingFile* file,
+                                    bool self_contained) {
+  return std::make_unique<MapChunk>(*this, file, self_contained);
 }
 
 std::shared_ptr<MemoryMap> MapJob::run(Warnings& warnings) {

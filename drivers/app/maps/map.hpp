@@ -33,7 +33,8 @@ class MapJob final : public Job {
   std::uint64_t units() const override { return layout_.grid.voxels(); }
   std::string unit_name() const override { return "voxel"; }
   std::uint64_t min_units() const override { return mapper_.voxels_per_launch(); }
-  std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file, bool leads) override;
+  std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file,
+                              bool self_contained) override;
 
   /// Does the whole job in this process, and adds the warnings about its results.
   std::shared_ptr<MemoryMap> run(Warnings& warnings);

@@ -36,8 +36,11 @@ void add_requested(const RunSink& sink, RunContents& contents) {
 
 class RunJob::RunChunk final : public Chunk {
  public:
-  RunChunk(RunJob& job, std::uint64_t first, const PendingFile* file, bool leads)
-      : job_(job), emitter_(job.simulation_->emitter()), record_(job.record_), leads_(leads) {
+  RunChunk(RunJob& job, std::uint64_t first, const PendingFile* file, bool self_contained)
+      : job_(job),
+        emitter_(job.simulation_->emitter()),
+        record_(job.record_),
+        self_contained_(self_contained) {
     if (file != nullptr) file_.emplace(*file, record_.contents);
     const auto receive = [this](const Digitized& rows) { deliver(rows); };
     if (job.ends_events()) {
@@ -76,7 +79,7 @@ class RunJob::RunChunk final : public Chunk {
     record_.replays = {replay(summary.totals.first_lost), replay(summary.totals.first_step_limit)};
     summary.shard = header.shard;
     job_.timer_.charge_to(summary);
-    if (file_) file_->finish(record_, job_.index_names_, header, leads_);
+    if (file_) file_->finish(record_, job_.index_names_, header, self_contained_);
     summary.total_seconds += job_.timer_.watch.seconds();
     return record_;
   }
@@ -115,7 +118,7 @@ class RunJob::RunChunk final : public Chunk {
   RunJob& job_;
   const Emitter& emitter_;
   RunRecord record_;
-  bool leads_;
+  bool self_contained_;
   std::optional<RunWriter> file_;
   std::optional<ReadoutTally> readout_;
   std::optional<SubsetReadout> subset_readout_;
@@ -153,8 +156,9 @@ std::uint64_t RunJob::units() const {
   return emitter.photons() + (ends_events() ? emitter.events() : 0);
 }
 
-std::unique_ptr<Chunk> RunJob::open(std::uint64_t first, const PendingFile* file, bool leads) {
-  return std::make_unique<RunChunk>(*this, first, file, leads);
+std::unique_ptr<Chunk> RunJob::open(std::uint64_t first, const PendingFile* file,
+                                    bool self_contained) {
+  return std::make_unique<RunChunk>(*this, first, file, self_contained);
 }
 
 RunResult RunJob::run(const std::function<bool(double)>& progress) {

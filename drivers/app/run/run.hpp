@@ -49,7 +49,8 @@ class RunJob final : public Job {
   std::uint64_t units() const override;
   std::string unit_name() const override { return ends_events() ? "unit" : "photon"; }
   std::uint64_t min_units() const override { return simulation_->batch(); }
-  std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file, bool leads) override;
+  std::unique_ptr<Chunk> open(std::uint64_t first, const PendingFile* file,
+                              bool self_contained) override;
 
   /// Does the whole job in this process. `progress` is called several times a second with the share
   /// that is done, and at the end. If it returns false the run is cancelled, and leaves no file.
