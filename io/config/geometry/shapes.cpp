@@ -1,7 +1,5 @@
 #include "io/config/geometry/shapes.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <memory>
 
@@ -103,8 +101,8 @@ ShapeFactory read_wires(const Node& node, const ShapeContext&) {
                           format_number(2 * wires.radius));
   }
   if (std::hypot(wires.width, wires.height) > max_wires * wires.pitch) {
-    node.at("pitch").fail(fmt::format("the plane's diagonal exceeds the limit of {} pitches",
-                                      format_number(max_wires)));
+    node.at("pitch").fail("the plane's diagonal exceeds the limit of {} pitches",
+                          format_number(max_wires));
   }
   return exact(wires);
 }
@@ -193,67 +191,50 @@ constexpr std::pair<std::string_view, Operation> operations[] = {
 
 Reader reader_of(const Node& shape) { return choose(shape.at("type"), "shape", readers); }
 
-/// A boolean whose leaves are still to be made.
-struct PendingBoolean {
-  ShapeFactory leaf;  ///< empty for a boolean
-  Operation operation = Operation::unite;
-  std::vector<PendingBoolean> operands;
-  Transform placement;
-};
+using OperandFactory = std::function<Operand()>;
 
-PendingBoolean read_operands(const Node& node, const ShapeContext& context);
+std::function<Boolean()> read_operands(const Node& node, const ShapeContext& context);
 
-PendingBoolean read_operand(const Node& node, const ShapeContext& context) {
+OperandFactory read_operand(const Node& node, const ShapeContext& context) {
   node.allow({"shape", "mesh", "unit", "position", "rotation"});
-  PendingBoolean tree;
+  const auto placed = [&node](auto make) -> OperandFactory {
+    return [make = std::move(make), at = read_transform(node)] { return Operand{make(), at}; };
+  };
   if (node.one_of({"shape", "mesh"}) == "mesh") {
-    tree.leaf = context.meshes->defer(node, context.meshes->request(node, MeshUse::solid));
-  } else {
-    node.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
-    const Node shape = node.at("shape");
-    const Reader reader = reader_of(shape);
-    if (reader == read_wires) shape.fail("wires cannot be an operand");
-    if (reader == read_boolean) {
-      shape.forbid("tolerance", "nested booleans are meshed together; set it on the outermost");
-      tree = read_operands(shape, context);
-    } else {
-      tree.leaf = reader(shape, context);
-    }
+    return placed(context.meshes->defer(node, context.meshes->request(node, MeshUse::solid)));
   }
-  tree.placement = read_transform(node);
-  return tree;
+  node.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
+  const Node shape = node.at("shape");
+  const Reader reader = reader_of(shape);
+  if (reader == read_wires) shape.fail("wires cannot be an operand");
+  if (reader != read_boolean) return placed(reader(shape, context));
+  shape.forbid("tolerance", "nested booleans are meshed together; set it on the outermost");
+  return placed(read_operands(shape, context));
 }
 
-PendingBoolean read_operands(const Node& node, const ShapeContext& context) {
+/// The result makes the boolean's leaves, but does not evaluate it.
+std::function<Boolean()> read_operands(const Node& node, const ShapeContext& context) {
   node.allow({"type", "operands", "tolerance"});
-  PendingBoolean tree;
-  tree.operation = choose(node.at("type"), "operation", operations);
+  const Operation operation = choose(node.at("type"), "operation", operations);
+  std::vector<OperandFactory> operands;
   for (const Node& operand : node.at("operands").list()) {
-    tree.operands.push_back(read_operand(operand, context));
+    operands.push_back(read_operand(operand, context));
   }
-  if (tree.operands.size() < 2) node.at("operands").expected("two or more operands");
-  return tree;
-}
-
-Boolean make_leaves(const PendingBoolean& tree) {
-  Boolean boolean{tree.operation, {}};
-  for (const PendingBoolean& operand : tree.operands) {
-    if (operand.leaf) {
-      boolean.operands.push_back({operand.leaf(), operand.placement});
-    } else {
-      boolean.operands.push_back({make_leaves(operand), operand.placement});
-    }
-  }
-  return boolean;
+  if (operands.size() < 2) node.at("operands").expected("two or more operands");
+  return [operation, operands = std::move(operands)] {
+    Boolean boolean{operation, {}};
+    for (const OperandFactory& make : operands) boolean.operands.push_back(make());
+    return boolean;
+  };
 }
 
 ShapeFactory read_boolean(const Node& node, const ShapeContext& context) {
   const Tolerance tolerance = read_tolerance(node);
-  return
-      [node, tolerance, tree = read_operands(node, {context.meshes, MeshUse::solid, tolerance})] {
-        const Boolean boolean = make_leaves(tree);
-        return with_place_of(node, [&] { return evaluate(boolean, tolerance); });
-      };
+  const ShapeContext inner{context.meshes, MeshUse::solid, tolerance};
+  return [node, tolerance, make = read_operands(node, inner)] {
+    const Boolean boolean = make();
+    return with_place_of(node, [&] { return evaluate(boolean, tolerance); });
+  };
 }
 
 }  // namespace
@@ -307,8 +288,7 @@ std::vector<Shape> ShapeList::make() {
     shapes.push_back(factory());
     if (const auto* mesh = std::get_if<Mesh>(&shapes.back())) triangles += mesh->triangles.size();
     if (triangles > limits::triangles) {
-      node.fail(fmt::format("with this one, the meshes exceed the limit of {} triangles",
-                            limits::triangles));
+      node.fail("with this one, the meshes exceed the limit of {} triangles", limits::triangles);
     }
   }
   return shapes;
