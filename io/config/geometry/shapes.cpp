@@ -1,5 +1,6 @@
 #include "io/config/geometry/shapes.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 
@@ -7,6 +8,7 @@
 #include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "geometry/shapes/tessellation/pmt.hpp"
 #include "io/config/geometry/copies.hpp"
+#include "io/meshes/coordinates.hpp"
 
 namespace aktis::config {
 namespace {
@@ -15,7 +17,7 @@ constexpr double max_wires = 1e7;  // in one plane
 
 /// What a shape inherits from its place in the config.
 struct ShapeContext {
-  MeshFiles* meshes;
+  ShapeList* list;
   MeshUse use;
   Tolerance tolerance;  ///< of the boolean that the shape is an operand of
 };
@@ -201,7 +203,7 @@ OperandFactory read_operand(const Node& node, const ShapeContext& context) {
     return [make = std::move(make), at = read_transform(node)] { return Operand{make(), at}; };
   };
   if (node.one_of({"shape", "mesh"}) == "mesh") {
-    return placed(context.meshes->defer(node, context.meshes->request(node, MeshUse::solid)));
+    return placed(context.list->defer_mesh(node, context.list->read_mesh(node, MeshUse::solid)));
   }
   node.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
   const Node shape = node.at("shape");
@@ -230,28 +232,66 @@ std::function<Boolean()> read_operands(const Node& node, const ShapeContext& con
 
 ShapeFactory read_boolean(const Node& node, const ShapeContext& context) {
   const Tolerance tolerance = read_tolerance(node);
-  const ShapeContext inner{context.meshes, MeshUse::solid, tolerance};
+  const ShapeContext inner{context.list, MeshUse::solid, tolerance};
   return [node, tolerance, make = read_operands(node, inner)] {
     const Boolean boolean = make();
     return with_place_of(node, [&] { return evaluate(boolean, tolerance); });
   };
 }
 
+/// Gives an in-memory mesh the checks that the parsers give a file.
+Mesh checked_mesh(Mesh mesh, const std::string& name) {
+  for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
+    if (is_finite(mesh.vertices[i])) continue;
+    fail_at(name, "vertex {} is not finite", i);
+  }
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    const std::uint32_t last =
+        *std::max_element(mesh.triangles[i].begin(), mesh.triangles[i].end());
+    if (last < mesh.vertices.size()) continue;
+    fail_at(name, "triangle {} names vertex {}, but there are only {}, counted from 0", i, last,
+            mesh.vertices.size());
+  }
+  return mesh;
+}
+
 }  // namespace
+
+MeshRequest ShapeList::read_mesh(const Node& owner, MeshUse use) {
+  const Node name = owner.at("mesh");
+  const auto given = context_->find_in_memory(&InMemoryInputs::meshes, name);
+  const char* const usual = given ? "mm" : default_mesh_unit(name.name());
+  const double unit_mm = choose(owner.at_or_string("unit", usual), "unit", length_units);
+  return {given ? std::filesystem::path(name.name()) : context_->input(name), unit_mm, use, given};
+}
+
+ShapeFactory ShapeList::defer_mesh(const Node& owner, const MeshRequest& request) {
+  MeshFile& file = files_[request.file];
+  ++file.pending;
+  return meshed(owner.at("mesh"), [this, &file, request] {
+    const std::string name = request.file.string();
+    if (!file.raw) {
+      file.raw =
+          request.in_memory ? checked_mesh(*request.in_memory, name) : read_raw_mesh(request.file);
+    }
+    Mesh raw = --file.pending == 0 ? std::move(*file.raw) : *file.raw;
+    return prepare_mesh(std::move(raw), name, request.unit_mm, request.use, context_->warnings());
+  });
+}
 
 std::uint32_t ShapeList::add_item(const Node& item, MeshUse use) {
   if (const auto shape = item.find("shape")) {
     item.forbid("unit", R"(only a "mesh" has a unit; shapes are in mm)");
-    ShapeFactory factory = reader_of(*shape)(*shape, {&meshes_, use, {}});
+    ShapeFactory factory = reader_of(*shape)(*shape, {this, use, {}});
     const auto [entry, added] = by_text_.emplace(shape->text(), next());
     if (added) factories_.emplace_back(*shape, std::move(factory));
     return entry->second;
   }
   if (use == MeshUse::solid && context_->keeps_open_solids) use = MeshUse::faulty_solid;
-  const MeshRequest request = meshes_.request(item, use);
+  const MeshRequest request = read_mesh(item, use);
   const auto [entry, added] =
       by_file_.emplace(std::tie(request.file, request.unit_mm, use), next());
-  if (added) factories_.emplace_back(item, meshes_.defer(item, request));
+  if (added) factories_.emplace_back(item, defer_mesh(item, request));
   context_->mesh_units[entry->second] = request.unit_mm;
   return entry->second;
 }
