@@ -5,7 +5,6 @@
 #include "core/model/light_map.hpp"
 #include "io/config/optics/table_coverage.hpp"
 #include "io/config/sections.hpp"
-#include "io/config/sources.hpp"
 #include "io/text/read_file.hpp"
 
 namespace aktis {

@@ -59,12 +59,4 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides, Warnings& warnings,
                     OpenSolids open_solids = OpenSolids::refuse, const Importer& importer = {});
 
-namespace config {
-class Context;
-class Document;
-
-/// Reads all sections of a parsed config, and writes their defaults into it.
-Config read_sections(Document& document, Context& context);
-}  // namespace config
-
 }  // namespace aktis

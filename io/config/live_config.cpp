@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "geometry/scene/scene.hpp"
-#include "io/config/context.hpp"
 #include "io/config/geometry/moves.hpp"
+#include "io/config/sections.hpp"
 
 namespace aktis {
 namespace {

@@ -15,8 +15,9 @@ namespace aktis {
 struct Move;
 
 namespace config {
+class Document;
 struct InputCache;
-}
+}  // namespace config
 
 /// How much of a detector a change can alter. Each value includes those before it.
 enum class ChangeScope {

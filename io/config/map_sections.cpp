@@ -5,7 +5,6 @@
 #include "core/physics/emission/emission_tables.hpp"
 #include "core/physics/emission/quantiles.hpp"
 #include "io/config/sections.hpp"
-#include "io/config/sources.hpp"
 
 namespace aktis::config {
 namespace {

@@ -1,11 +1,11 @@
-#include "io/config/sources.hpp"
-
+// Reads the config's sources of light, and its number of events.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <functional>
 
 #include "io/config/optics/reader.hpp"
+#include "io/config/sections.hpp"
 #include "io/sources/photon_file.hpp"
 #include "io/sources/step_file.hpp"
 

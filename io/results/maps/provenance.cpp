@@ -7,7 +7,7 @@
 #include <set>
 
 #include "core/base/format.hpp"
-#include "io/config/sources.hpp"
+#include "io/config/sections.hpp"
 #include "io/results/maps/detector_hashes.hpp"
 #include "io/results/version.hpp"
 #include "io/text/checksum.hpp"
