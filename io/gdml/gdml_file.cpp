@@ -14,8 +14,10 @@
 #include <G4SurfaceProperty.hh>
 #include <exception>
 #include <iostream>
+#include <mutex>
 #include <sstream>
 
+#include "io/config/geometry/importer.hpp"
 #include "io/gdml/geant4_messages.hpp"
 #include "io/gdml/xml/preprocessed_gdml.hpp"
 #include "io/text/strings.hpp"
@@ -160,6 +162,17 @@ GdmlFile::~GdmlFile() {
   retire(*G4Element::GetElementTable(), first_element_);
   retire(*G4Isotope::GetIsotopeTable(), first_isotope_);
   retire(revived_, 0);
+}
+
+Import import_gdml(const ImportRequest& request, Warnings& warnings) {
+  static std::mutex geant4;  // its stores are global
+  const std::scoped_lock lock(geant4);
+  const GdmlFile file(*request.gdml, warnings);
+  ConvertOptions options = file.options();
+  options.segments = request.segments;
+  options.own_materials = request.materials;
+  options.own_surfaces = request.surfaces;
+  return {convert_volumes(file.world(), options, warnings).detector, file.inputs()};
 }
 
 }  // namespace aktis

@@ -1,4 +1,4 @@
-#include "io/gdml/import.hpp"
+#include "io/config/geometry/importer.hpp"
 
 namespace aktis {
 

@@ -9,7 +9,6 @@
 #include "io/config/optics/reader.hpp"
 #include "io/converted/converted.hpp"
 #include "io/gdml/child_process.hpp"
-#include "io/gdml/import.hpp"
 
 namespace aktis::config {
 namespace {

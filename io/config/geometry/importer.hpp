@@ -27,6 +27,9 @@ struct Import {
   std::vector<std::filesystem::path> inputs;  ///< the files that were read
 };
 
+/// Reads the request's file. Throws InputError, as it always does in a build without Geant4.
+Import import_gdml(const ImportRequest& request, Warnings& warnings);
+
 /// Takes the place of the GDML reader, for a caller that holds Geant4's volumes itself; "geometry"
 /// then needs no "gdml". The config's changes keep every index of the detector's lists.
 using Importer = std::function<Import(const ImportRequest&, Warnings&)>;
