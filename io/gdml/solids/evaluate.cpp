@@ -1,5 +1,4 @@
-#include "io/gdml/solids/evaluate.hpp"
-
+// Evaluates a CSG tree to a mesh, and to an exact primitive where it is one.
 #include <algorithm>
 #include <exception>
 
@@ -7,6 +6,7 @@
 #include "geometry/shapes/booleans/cleanup.hpp"
 #include "geometry/shapes/tessellation/revolve.hpp"
 #include "io/gdml/solids/revolved.hpp"
+#include "io/gdml/solids/stages.hpp"
 
 namespace aktis::solids {
 namespace {

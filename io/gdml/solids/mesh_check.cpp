@@ -1,10 +1,10 @@
-#include "io/gdml/solids/mesh_check.hpp"
-
+// Compares a mesh with the solid that it stands for.
 #include <algorithm>
 #include <random>
 
 #include "geometry/bvh/binary_bvh.hpp"
 #include "geometry/mesh/triangle.hpp"
+#include "io/gdml/solids/stages.hpp"
 
 namespace aktis::solids {
 namespace {

@@ -1,7 +1,7 @@
 // Recognises the solids that are exact primitives.
 #include <algorithm>
 
-#include "io/gdml/solids/evaluate.hpp"
+#include "io/gdml/solids/stages.hpp"
 
 namespace aktis::solids {
 namespace {

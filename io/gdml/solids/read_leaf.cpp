@@ -25,8 +25,8 @@
 
 #include "geometry/mesh/repair.hpp"
 #include "io/gdml/solids/loft.hpp"
-#include "io/gdml/solids/read_solid.hpp"
 #include "io/gdml/solids/revolved.hpp"
+#include "io/gdml/solids/stages.hpp"
 #include "io/meshes/mesh_file.hpp"
 
 namespace aktis::solids {

@@ -1,5 +1,4 @@
-#include "io/gdml/solids/read_solid.hpp"
-
+// Reads Geant4's solids into CSG trees.
 #include <fmt/format.h>
 
 #include <G4DisplacedSolid.hh>
@@ -13,6 +12,7 @@
 
 #include "geometry/mesh/topology.hpp"
 #include "geometry/shapes/require.hpp"
+#include "io/gdml/solids/stages.hpp"
 
 namespace aktis::solids {
 namespace {

@@ -8,9 +8,7 @@
 #include "geometry/detector.hpp"
 #include "geometry/mesh/topology.hpp"
 #include "geometry/shapes/require.hpp"
-#include "io/gdml/solids/evaluate.hpp"
-#include "io/gdml/solids/mesh_check.hpp"
-#include "io/gdml/solids/read_solid.hpp"
+#include "io/gdml/solids/stages.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
