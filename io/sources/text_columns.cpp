@@ -17,66 +17,27 @@ bool is_source_header(const Labels& labels) {
          });
 }
 
-/// Gives access to a text table's rows of data by their numbers, reading it again where needed.
-class DataRows {
- public:
-  explicit DataRows(std::unique_ptr<ByteStream> bytes)
-      : table(std::move(bytes)), preamble(table, is_source_header) {
-    const bool has_data = preamble.read_until_data(row);
-    first_line_ = has_data ? row.line : SIZE_MAX;
-    header = std::make_shared<Header>(preamble.header(has_data ? &row : nullptr, false));
-  }
-
-  /// Reads all rows, and gives the header the comments among them.
-  std::size_t count() {
-    for (rewind(); table.skim(row);) {
-      if (row.comment && row.line > first_line_) header->add_late_note(row.content, row.line);
-      passed_ += is_data() ? 1 : 0;
-    }
-    return passed_;
-  }
-
-  /// Leaves the row of this number in `row`, not yet split.
-  void seek(std::size_t number) {
-    if (number < passed_) rewind();
-    while (passed_ <= number) {
-      if (!table.skim(row)) throw InputError(table.name(), "it changed while it was being read");
-      passed_ += is_data() ? 1 : 0;
-    }
-  }
-
-  Table table;
-  Preamble preamble;
-  std::shared_ptr<Header> header;
-  Row row;
-
- private:
-  void rewind() {
-    table.rewind();
-    passed_ = 0;
-  }
-  bool is_data() const {
-    return row.line >= first_line_ && !row.comment && !preamble.repeats(row, *header);
-  }
-
-  std::size_t first_line_ = 0;
-  std::size_t passed_ = 0;  ///< the rows of data that were read since the last rewind
-};
-
-/// Holds only the rows that were asked for last.
+/// Holds only the rows that were asked for last, and reads the text again where needed.
 class TextColumns final : public ColumnFile {
  public:
-  explicit TextColumns(std::unique_ptr<ByteStream> bytes) : data_(std::move(bytes)) {
-    name = data_.table.name();
-    header = data_.header;
-    for (const auto& [content, line] : data_.preamble.lines()) {
+  explicit TextColumns(std::unique_ptr<ByteStream> bytes)
+      : table_(std::move(bytes)), preamble_(table_, is_source_header) {
+    name = table_.name();
+    const bool has_data = preamble_.read_until_data(row_);
+    first_line_ = has_data ? row_.line : SIZE_MAX;
+    const auto own = std::make_shared<Header>(preamble_.header(has_data ? &row_ : nullptr, false));
+    header = own;
+    for (const auto& [content, line] : preamble_.lines()) {
       if (line.comment) read_statement(content, line.number);
     }
     if (header->line == 0) {
       throw InputError(name, "it needs a header that names its columns, with x or x0 among them");
     }
     header->refuse_stray_row();
-    rows = data_.count();
+    for (table_.rewind(); skim();) {
+      if (row_.comment && row_.line > first_line_) own->add_late_note(row_.content, row_.line);
+    }
+    rows = passed_;
   }
 
   std::vector<double> read(std::size_t column, std::size_t width, std::size_t first,
@@ -98,8 +59,7 @@ class TextColumns final : public ColumnFile {
     std::map<std::string, double, std::less<>> known{{"", NAN}};
     std::vector<double> indices(rows);
     for (std::size_t i = 0; i < rows; ++i) {
-      data_.seek(i);
-      const std::string_view word = data_.table.cell_text(data_.row, column);
+      const std::string_view word = table_.cell_text(seek(i), column);
       auto found = known.find(word);
       if (found == known.end()) {
         found = known.emplace(word, static_cast<double>(names.size())).first;
@@ -110,10 +70,7 @@ class TextColumns final : public ColumnFile {
     return indices;
   }
 
-  std::string place(std::size_t row) const override {
-    data_.seek(row);
-    return data_.row.where();
-  }
+  std::string place(std::size_t row) const override { return seek(row).where(); }
 
  private:
   struct ColumnBatch {
@@ -121,6 +78,25 @@ class TextColumns final : public ColumnFile {
     std::size_t bad_line = 0;  ///< of the first cell that is neither a number nor missing
     std::string bad_text;
   };
+
+  /// Reads the next row into row_, and counts it if it holds data. False after the last.
+  bool skim() const {
+    if (!table_.skim(row_)) return false;
+    if (row_.line >= first_line_ && !row_.comment && !preamble_.repeats(row_, *header)) ++passed_;
+    return true;
+  }
+
+  /// Leaves the row of data with this number in row_, not yet split.
+  Row& seek(std::size_t number) const {
+    if (number < passed_) {
+      table_.rewind();
+      passed_ = 0;
+    }
+    while (passed_ <= number) {
+      if (!skim()) throw InputError(name, "it changed while it was being read");
+    }
+    return row_;
+  }
 
   /// Reads a comment such as "# events: 10".
   void read_statement(std::string_view comment, std::size_t line) {
@@ -140,10 +116,9 @@ class TextColumns final : public ColumnFile {
   void load_batch(std::size_t first, std::size_t count) const {
     first_ = first;
     batch_.assign(header->width(), {});
-    Row& row = data_.row;
     for (std::size_t i = 0; i < count; ++i) {
-      data_.seek(first + i);
-      data_.table.split(row);
+      Row& row = seek(first + i);
+      table_.split(row);
       if (row.cells.size() < batch_.size() || row.width() > batch_.size()) {
         fail_at(row.where(), "the row has {}, but the header has {}",
                 counted(row.cells.size(), "cell"), batch_.size());
@@ -161,7 +136,11 @@ class TextColumns final : public ColumnFile {
     }
   }
 
-  mutable DataRows data_;
+  mutable Table table_;
+  Preamble preamble_;
+  std::size_t first_line_ = 0;  ///< of the data
+  mutable Row row_;
+  mutable std::size_t passed_ = 0;  ///< the rows of data that were read since the last rewind
   mutable std::size_t first_ = 0;
   mutable std::vector<ColumnBatch> batch_;  ///< by column
 };
