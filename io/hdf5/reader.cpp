@@ -13,12 +13,6 @@
 namespace aktis::hdf5 {
 namespace {
 
-template <class Info>
-herr_t note_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* names) {
-  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
-  return 0;
-}
-
 /// The number of rows in a chunk if the dataset is stored as ColumnWriter stores `type`; else 0.
 hsize_t rows_of_packed_chunk(hid_t dataset, const RowType& type) {
   const Handle properties(H5Dget_create_plist(dataset));
@@ -197,12 +191,13 @@ std::size_t Reader::read_whole_chunks(hid_t dataset, const RowType& type, std::u
 
 void Reader::verify_small_contents() const {
   std::vector<std::string> paths{"/"};
-  check(H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_NATIVE, note_name<H5L_info_t>, &paths), "/");
+  check(H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_NATIVE, append_name<H5L_info_t>, &paths), "/");
   for (const std::string& path : paths) {
     const Handle object(check(H5Oopen(file_, path.c_str(), H5P_DEFAULT), path));
     std::vector<std::string> keys;
-    check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note_name<H5A_info_t>, &keys),
-          path);
+    check(
+        H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, append_name<H5A_info_t>, &keys),
+        path);
     for (const std::string& key : keys) {
       const bool has_checksum = std::count(keys.begin(), keys.end(), key + "_" + checksum_key) > 0;
       if (has_checksum) text_attribute(key, path);

@@ -10,6 +10,13 @@
 
 namespace aktis::hdf5 {
 
+/// A callback for HDF5's iterations, which appends each name to a vector of strings.
+template <class Info>
+herr_t append_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
 /// Each failure is an InputError that names the file and the dataset. Whatever has a checksum is
 /// verified as it is read.
 class Reader {
@@ -17,6 +24,8 @@ class Reader {
   explicit Reader(const std::filesystem::path& path);
 
   const std::string& name() const { return name_; }
+  /// For calls of HDF5's own functions.
+  hid_t id() const { return file_; }
   [[noreturn]] void fail(const std::string& cause) const;
 
   /// Whether there is a dataset or a group at `path`.

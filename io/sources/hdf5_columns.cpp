@@ -15,13 +15,6 @@ namespace {
 
 using hdf5::Handle;
 
-/// Appends each name that HDF5 lists to a vector of strings.
-template <class Info>
-herr_t collect_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* names) {
-  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
-  return 0;
-}
-
 /// A type for reading one `member` of records as `type`, or `type` itself if `member` is empty.
 Handle member_type(const std::string& member, hid_t type) {
   if (member.empty()) return Handle(H5Tcopy(type));
@@ -68,9 +61,7 @@ struct UnitAttribute {
 class Hdf5Columns final : public ColumnFile {
  public:
   Hdf5Columns(const std::filesystem::path& path, const std::string& group)
-      : reader_(path),
-        file_(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::access_properties())),
-        labels_(std::make_shared<Header>(reader_.name())) {
+      : reader_(path), labels_(std::make_shared<Header>(reader_.name())) {
     name = reader_.name();
     header = labels_;
     events = reader_.count_attribute("events");
@@ -143,7 +134,7 @@ class Hdf5Columns final : public ColumnFile {
   };
 
   Handle open(const std::string& path) const {
-    return Handle(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
+    return Handle(H5Oopen(reader_.id(), path.c_str(), H5P_DEFAULT));
   }
 
   /// Refuses a dataset that is compressed with a filter that this HDF5 library lacks.
@@ -181,7 +172,7 @@ class Hdf5Columns final : public ColumnFile {
   std::vector<UnitAttribute> unit_attributes(const std::string& path) const {
     const Handle object = open(path);
     std::vector<std::string> keys;
-    H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5A_info_t>, &keys);
+    H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, hdf5::append_name<H5A_info_t>, &keys);
     std::vector<UnitAttribute> found;
     for (const std::string& key : keys) {
       const std::string lower = text::lower_case(key);
@@ -203,8 +194,8 @@ class Hdf5Columns final : public ColumnFile {
   void add_group(const std::string& prefix) {
     std::vector<std::string> links;
     const Handle group = open("/" + prefix);
-    if (H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5L_info_t>, &links) <
-        0) {
+    if (H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, hdf5::append_name<H5L_info_t>,
+                   &links) < 0) {
       fail_at(name, "cannot list /{}: {}", prefix, hdf5::last_error());
     }
     for (const std::string& link : links) {
@@ -265,7 +256,6 @@ class Hdf5Columns final : public ColumnFile {
   }
 
   hdf5::Reader reader_;
-  Handle file_;
   std::shared_ptr<Header> labels_;
   std::vector<Column> columns_;
 };
