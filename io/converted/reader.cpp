@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <zlib.h>
 
 #include <cmath>
@@ -9,6 +7,7 @@
 #include "io/config/optics/reader.hpp"
 #include "io/converted/converted.hpp"
 #include "io/converted/layout.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 
@@ -85,16 +84,14 @@ std::string_view body(std::string_view bytes, const std::string& file) {
   const std::size_t line_end = bytes.find('\n');
   if (!text::starts_with(bytes, converted::signature) || line_end == std::string_view::npos) {
     const bool xml = bytes.substr(0, 4096).find("<gdml") != std::string_view::npos;
-    throw InputError(file, std::string("this is not a file from `aktis convert`") +
-                               (xml ? R"(; a GDML file goes under "gdml")" : ""));
+    fail_at(file, "this is not a file from `aktis convert`{}",
+            xml ? R"(; a GDML file goes under "gdml")" : "");
   }
   const std::string_view format = bytes.substr(0, line_end).substr(converted::signature.size());
   if (format != std::to_string(converted::format)) {
-    throw InputError(
-        file,
-        fmt::format(
+    fail_at(file,
             "this file has format {}, but this version of Aktis reads format {}; use a newer Aktis",
-            quote(format), converted::format));
+            quote(format), converted::format);
   }
   std::uint32_t stored = 0;
   if (bytes.size() > line_end + sizeof(stored)) {

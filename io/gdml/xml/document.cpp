@@ -1,7 +1,5 @@
 #include "io/gdml/xml/document.hpp"
 
-#include <fmt/format.h>
-
 #include <cstdio>
 #include <deque>
 #include <memory>
@@ -18,7 +16,7 @@
 #include <xercesc/util/TransService.hpp>
 #include <xercesc/util/XMLResourceIdentifier.hpp>
 
-#include "core/base/error.hpp"
+#include "io/text/fail_at.hpp"
 #include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 
@@ -209,9 +207,10 @@ fs::path find_included(const std::string& name, const fs::path& includer,
                        const std::string& where) {
   const std::string local = text::starts_with(name, "file:///") ? name.substr(7) : name;
   if (text::contains(local, "://")) {
-    throw InputError(where, "\"" + name +
-                                "\" is a URL, and Aktis reads nothing from the network; "
-                                "download the file and give its path");
+    fail_at(where,
+            R"("{}" is a URL, and Aktis reads nothing from the network; )"
+            "download the file and give its path",
+            name);
   }
   std::error_code error;
   fs::path beside = includer.parent_path() / local;

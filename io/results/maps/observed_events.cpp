@@ -1,18 +1,16 @@
 #include "io/results/maps/observed_events.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 
-#include "core/base/error.hpp"
 #include "core/model/readout.hpp"
 #include "core/model/run_settings.hpp"
 #include "io/hdf5/reader.hpp"
 #include "io/sources/column_file.hpp"
 #include "io/tables/header/header.hpp"
+#include "io/text/fail_at.hpp"
 
 namespace aktis {
 
@@ -28,9 +26,8 @@ std::vector<ObservedEvent> observed_events(const std::string& name, const Signal
     for (std::size_t row = 0; row < rows; ++row) {
       const double value = values[row];
       if (value >= lower && value <= upper && (!whole || value == std::floor(value))) continue;
-      throw InputError(
-          name, fmt::format("{}, row {}: expected a {}number from {:g} to {:g}, found {:g}", path,
-                            row, whole ? "whole " : "", lower, upper, value));
+      fail_at(name, "{}, row {}: expected a {}number from {:g} to {:g}, found {:g}", path, row,
+              whole ? "whole " : "", lower, upper, value);
     }
   };
   check("/signals/event", event, 0, limits::events, true);
@@ -52,9 +49,8 @@ std::vector<ObservedEvent> observed_events(const std::string& name, const Signal
     if (events.empty() || events.back().event != number) {
       events.push_back({number, {}});
     } else if (events.back().signals.back().channel == signal.channel) {
-      throw InputError(
-          name, fmt::format("/signals, row {}: event {} has a second signal on channel {}", row,
-                            number, signal.channel));
+      fail_at(name, "/signals, row {}: event {} has a second signal on channel {}", row, number,
+              signal.channel);
     }
     events.back().signals.push_back(signal);
   }
@@ -69,9 +65,7 @@ ObservedEvents read_observed(const std::filesystem::path& path, std::uint32_t ch
   const std::unique_ptr<ColumnFile> table = hdf5_columns(path, "signals");
   const Header& header = *table->header;
   const auto index = [&](const std::string& key) {
-    for (std::size_t i = 0; i < header.width(); ++i) {
-      if (header.label(i).name == key) return i;
-    }
+    if (const auto found = header.column_named(key)) return *found;
     file.fail("it has no dataset signals/" + key);
   };
   // As doubles, so that HDF5 clips and rounds nothing unseen.
