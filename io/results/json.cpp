@@ -6,15 +6,11 @@
 
 namespace aktis {
 
-struct JsonOutput::Value {
-  nlohmann::ordered_json json;
-};
-
-JsonOutput::JsonOutput() : value_(std::make_unique<Value>()) {}
-JsonOutput::JsonOutput(bool value) : JsonOutput() { value_->json = value; }
-JsonOutput::JsonOutput(std::uint64_t value) : JsonOutput() { value_->json = value; }
-JsonOutput::JsonOutput(double value) : JsonOutput() { value_->json = value; }
-JsonOutput::JsonOutput(const std::string& bytes) : JsonOutput() { value_->json = as_utf8(bytes); }
+JsonOutput::JsonOutput() : value_(std::make_unique<nlohmann::ordered_json>()) {}
+JsonOutput::JsonOutput(bool value) : JsonOutput() { *value_ = value; }
+JsonOutput::JsonOutput(std::uint64_t value) : JsonOutput() { *value_ = value; }
+JsonOutput::JsonOutput(double value) : JsonOutput() { *value_ = value; }
+JsonOutput::JsonOutput(const std::string& bytes) : JsonOutput() { *value_ = as_utf8(bytes); }
 JsonOutput::JsonOutput(const JsonOutput& other) : JsonOutput() { *value_ = *other.value_; }
 JsonOutput::~JsonOutput() = default;
 
@@ -25,23 +21,22 @@ JsonOutput& JsonOutput::operator=(JsonOutput other) {
 
 JsonOutput JsonOutput::array() {
   JsonOutput result;
-  result.value_->json = nlohmann::ordered_json::array();
+  *result.value_ = nlohmann::ordered_json::array();
   return result;
 }
 
 JsonOutput JsonOutput::object(std::initializer_list<std::pair<std::string, JsonOutput>> members) {
   JsonOutput result;
-  result.value_->json = nlohmann::ordered_json::object();
+  *result.value_ = nlohmann::ordered_json::object();
   for (const auto& [key, value] : members) result.add(key, value);
   return result;
 }
 
-void JsonOutput::push(const JsonOutput& element) { value_->json.push_back(element.value_->json); }
+void JsonOutput::push(const JsonOutput& element) { value_->push_back(*element.value_); }
 
 void JsonOutput::add(const std::string& key, const JsonOutput& value) {
   // operator[] would search all earlier keys, which is quadratic for many solids.
-  value_->json.get_ref<nlohmann::ordered_json::object_t&>().emplace_back(as_utf8(key),
-                                                                         value.value_->json);
+  value_->get_ref<nlohmann::ordered_json::object_t&>().emplace_back(as_utf8(key), *value.value_);
 }
 
 void JsonOutput::add_warnings(const Warnings& warnings) {
@@ -55,6 +50,6 @@ void JsonOutput::add_warnings(const Warnings& warnings) {
   add("diagnostics", diagnostics);
 }
 
-std::string JsonOutput::text() const { return value_->json.dump(2) + '\n'; }
+std::string JsonOutput::text() const { return value_->dump(2) + '\n'; }
 
 }  // namespace aktis

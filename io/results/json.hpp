@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -55,8 +56,7 @@ class JsonOutput {
   std::string text() const;
 
  private:
-  struct Value;
-  std::unique_ptr<Value> value_;
+  std::unique_ptr<nlohmann::ordered_json> value_;
 };
 
 }  // namespace aktis
