@@ -177,26 +177,6 @@ Json canonical_json(const std::string& resolved) {
   return config;
 }
 
-Json detector_in(const Json& config) {
-  Json detector;
-  for (const char* key : {"geometry", "materials", "parts", "surfaces"}) {
-    detector[key] = config.contains(key) ? config[key] : Json::object();
-  }
-  return detector;
-}
-
-std::string first_difference(const Json& own, const Json& other) {
-  const Json changes = Json::diff(other, own);
-  if (changes.empty()) return "";
-  const auto pointer = changes[0]["path"].get<std::string>();
-  const auto value_in = [&](const Json& config) {
-    const Json::json_pointer place(pointer);
-    return config.contains(place) ? abridged(config.at(place).dump()) : "absent";
-  };
-  if (value_in(own) == value_in(other)) return "at " + abridged(pointer, 400);
-  return fmt::format("{} is {}, not {}", abridged(pointer, 400), value_in(own), value_in(other));
-}
-
 }  // namespace
 
 Document::Document(std::string file, std::string_view text, OverrideSource source)
@@ -274,12 +254,16 @@ std::string canonical_config(const std::string& resolved) {
 }
 
 std::string config_difference(const std::string& resolved, const std::string& reference) {
-  return first_difference(canonical_json(resolved), canonical_json(reference));
-}
-
-std::string detector_difference(const std::string& resolved, const std::string& reference) {
-  return first_difference(detector_in(canonical_json(resolved)),
-                          detector_in(canonical_json(reference)));
+  const Json own = canonical_json(resolved), other = canonical_json(reference);
+  const Json changes = Json::diff(other, own);
+  if (changes.empty()) return "";
+  const auto pointer = changes[0]["path"].get<std::string>();
+  const auto value_in = [&](const Json& config) {
+    const Json::json_pointer place(pointer);
+    return config.contains(place) ? abridged(config.at(place).dump()) : "absent";
+  };
+  if (value_in(own) == value_in(other)) return "at " + abridged(pointer, 400);
+  return fmt::format("{} is {}, not {}", abridged(pointer, 400), value_in(own), value_in(other));
 }
 
 std::string pointer_step(std::string_view key) {

@@ -54,8 +54,6 @@ std::string with_seed(const std::string& resolved, std::uint64_t seed);
 std::string canonical_config(const std::string& resolved);
 /// The first place at which two canonical configs differ, as in "/run/seed is 2, not 1"; or "".
 std::string config_difference(const std::string& resolved, const std::string& reference);
-/// As config_difference, but only among the keys that describe the detector.
-std::string detector_difference(const std::string& resolved, const std::string& reference);
 
 /// "/" and the key, escaped as in RFC 6901.
 std::string pointer_step(std::string_view key);

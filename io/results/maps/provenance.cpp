@@ -220,7 +220,7 @@ std::string MapProvenance::detector_difference(const Config& config,
     }
   }
   const bool is_other_version = version_ != program_version();
-  const std::string change = config::detector_difference(own.dump(), mapped.dump());
+  const std::string change = config::config_difference(own.dump(), mapped.dump());
   if (!change.empty()) return is_other_version && reads_as(mapped, config, detector) ? "" : change;
   if (!has_hashes || (is_other_version && !has_memory_inputs(own, files))) return "";
   return printable(part) + " was read from other data";
