@@ -1,9 +1,15 @@
 // Compares a mesh with the solid that it stands for.
+#include <fmt/format.h>
+
+#include <G4VSolid.hh>
 #include <algorithm>
 #include <random>
 
+#include "core/base/format.hpp"
 #include "geometry/bvh/binary_bvh.hpp"
+#include "geometry/mesh/topology.hpp"
 #include "geometry/mesh/triangle.hpp"
+#include "geometry/shapes/require.hpp"
 #include "io/gdml/solids/stages.hpp"
 
 namespace aktis::solids {
@@ -64,6 +70,15 @@ std::vector<Bounds> triangle_boxes(const Mesh& mesh, double pad) {
   return boxes;
 }
 
+/// How far the mesh may lie from the true surface.
+double allowed_distance(const Mesh& mesh) {
+  // Where two facets meet at a sharp edge, it moves further than either.
+  constexpr double planarity = 2e-6;  // what Geant4 demands of a flat face
+  return 4 * (mesh.facet_error + mesh.rounding) + planarity;
+}
+
+/// Tries points along a fixed set of lines, between each two crossings of the mesh, so that thin
+/// walls and gaps are tried too.
 class LineSampler {
  public:
   LineSampler(const Mesh& mesh, const Bounds& bounds)
@@ -85,7 +100,8 @@ class LineSampler {
     return line;
   }
 
-  std::optional<Disagreement> try_line(const Line& line, const InsideTest& inside) {
+  /// Describes a point that only the solid or only the mesh holds.
+  std::optional<std::string> try_line(const Line& line, const G4VSolid& solid, bool mirrored) {
     const std::vector<Crossing> found = crossings(line);
     const auto [from, to] = span_within(line, bounds_);
     std::vector<double> stops;
@@ -101,9 +117,12 @@ class LineSampler {
       for (const Crossing& crossing : found)
         depth += crossing.distance < stop ? crossing.entries : 0;
       const Vec3d point = line.origin + stop * line.direction;
-      if (inside(point).value_or(depth > 0) != (depth > 0) && !is_near_mesh(point)) {
-        return Disagreement{point, depth > 0};
-      }
+      const Vec3d original{point.x, point.y, mirrored ? -point.z : point.z};
+      const EInside place = solid.Inside({original.x, original.y, original.z});
+      if (place == kSurface || (place == kInside) == (depth > 0) || is_near_mesh(point)) continue;
+      return fmt::format(
+          "the point {} mm is {} it for Geant4", to_text(original),
+          depth > 0 ? "inside its mesh, but outside" : "outside its mesh, but inside");
     }
     return {};
   }
@@ -142,20 +161,23 @@ class LineSampler {
 
 }  // namespace
 
-double allowed_distance(const Mesh& mesh) {
-  // Where two facets meet at a sharp edge, it moves further than either.
-  constexpr double planarity = 2e-6;  // what Geant4 demands of a flat face
-  return 4 * (mesh.facet_error + mesh.rounding) + planarity;
-}
-
-std::optional<Disagreement> find_disagreement(const Mesh& mesh, const Bounds& bounds,
-                                              const InsideTest& inside) {
-  if (!std::isfinite(bounds.diagonal())) return {};
-  LineSampler sampler(mesh, bounds);
-  for (int i = 0; i < line_count; ++i) {
-    if (auto found = sampler.try_line(sampler.next_line(i % 2 == 0), inside)) return found;
+std::optional<std::string> find_mismatch(const G4VSolid& solid, bool mirrored, const Mesh& mesh,
+                                         const Bounds& bounds) {
+  if (std::isfinite(bounds.diagonal())) {
+    LineSampler sampler(mesh, bounds);
+    for (int i = 0; i < line_count; ++i) {
+      if (auto found = sampler.try_line(sampler.next_line(i % 2 == 0), solid, mirrored))
+        return found;
+    }
   }
-  return {};
+  if (is_composite(solid)) return {};
+  // The call is not const only because it keeps its result.
+  const double wanted = const_cast<G4VSolid&>(solid).GetCubicVolume();
+  const double volume = signed_volume(mesh);
+  if (std::abs(volume - wanted) <= area(mesh) * allowed_distance(mesh) / 4 + 1e-9 * wanted)
+    return {};
+  return fmt::format("its mesh has a volume of {} mm^3, but Geant4 gives {}", format_number(volume),
+                     format_number(wanted));
 }
 
 }  // namespace aktis::solids

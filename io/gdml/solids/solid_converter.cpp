@@ -4,9 +4,7 @@
 
 #include <G4VSolid.hh>
 
-#include "core/base/format.hpp"
 #include "geometry/detector.hpp"
-#include "geometry/mesh/topology.hpp"
 #include "geometry/shapes/require.hpp"
 #include "io/gdml/solids/stages.hpp"
 #include "io/text/strings.hpp"
@@ -23,31 +21,6 @@ constexpr double harmless_growth = 1e-6;
 bool is_copied(const G4VSolid& solid) {
   const G4String type = solid.GetEntityType();
   return type == "G4Box" || type == "G4Tubs" || type == "G4Orb";
-}
-
-std::optional<std::string> volume_mismatch(const G4VSolid& solid, const Mesh& mesh) {
-  if (is_composite(solid)) return {};
-  // The call is not const only because it keeps its result.
-  const double wanted = const_cast<G4VSolid&>(solid).GetCubicVolume();
-  const double volume = signed_volume(mesh);
-  if (std::abs(volume - wanted) <= area(mesh) * allowed_distance(mesh) / 4 + 1e-9 * wanted)
-    return {};
-  return fmt::format("its mesh has a volume of {} mm^3, but Geant4 gives {}", format_number(volume),
-                     format_number(wanted));
-}
-
-std::optional<std::string> point_mismatch(const G4VSolid& solid, bool mirrored, const Mesh& mesh,
-                                          const Bounds& bounds) {
-  const auto original = [&](const Vec3d& p) { return Vec3d{p.x, p.y, mirrored ? -p.z : p.z}; };
-  const auto found = find_disagreement(mesh, bounds, [&](const Vec3d& point) {
-    const auto [x, y, z] = original(point);
-    const EInside place = solid.Inside({x, y, z});
-    return place == kSurface ? std::nullopt : std::optional<bool>(place == kInside);
-  });
-  if (!found) return {};
-  return "the point " + to_text(original(found->point)) + " mm is " +
-         (found->in_mesh ? "inside its mesh, but outside" : "outside its mesh, but inside") +
-         " it for Geant4";
 }
 
 }  // namespace
@@ -113,8 +86,7 @@ ConvertedSolid SolidConverter::checked(const G4VSolid& solid, bool mirrored, Csg
               "it has so many curved operands that the slender ones got {} segments to a circle",
               segments_ / 4)});
   }
-  auto mismatch = point_mismatch(solid, mirrored, result.mesh, bounds);
-  if (!mismatch) mismatch = volume_mismatch(solid, result.mesh);
+  const auto mismatch = find_mismatch(solid, mirrored, result.mesh, bounds);
   if (mismatch) warn({"solid-differs-from-geant4", place, *mismatch});
 
   if (result.primitive) return *result.primitive;

@@ -2,7 +2,6 @@
 // and perhaps an exact primitive, and comparing the mesh with the solid.
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "io/gdml/solids/solid_converter.hpp"
@@ -44,21 +43,9 @@ std::optional<ConvertedSolid> as_primitive(const CsgNode& leaf);
 /// The box that a closed mesh is, if any.
 std::optional<ConvertedSolid> as_box(const Mesh& mesh);
 
-/// Whether a point is in the true solid; nothing if it is on its surface.
-using InsideTest = std::function<std::optional<bool>(const Vec3d&)>;
-
-struct Disagreement {
-  Vec3d point;
-  bool in_mesh = false;
-};
-
-/// A point that only one of the two holds, further from the closed mesh than its errors explain.
-/// Points are taken along a fixed set of lines, between each two crossings of the mesh, so thin
-/// walls and gaps are tried too. `bounds` hold the true solid.
-std::optional<Disagreement> find_disagreement(const Mesh& mesh, const Bounds& bounds,
-                                              const InsideTest& inside);
-
-/// How far the mesh may lie from the true surface.
-double allowed_distance(const Mesh& mesh);
+/// Describes a difference between the solid, or its image under z -> -z, and its closed mesh that
+/// the mesh's errors do not explain. `bounds` hold the true solid.
+std::optional<std::string> find_mismatch(const G4VSolid& solid, bool mirrored, const Mesh& mesh,
+                                         const Bounds& bounds);
 
 }  // namespace aktis::solids
