@@ -37,12 +37,6 @@ struct EvaluatedSolid {
 /// Throws InputError with no `where`.
 EvaluatedSolid evaluate_solid(CsgNode csg, int segments);
 
-/// The box, sphere or tube that a leaf is, if any. A Revolved must be canonical.
-std::optional<ConvertedSolid> as_primitive(const CsgNode& leaf);
-
-/// The box that a closed mesh is, if any.
-std::optional<ConvertedSolid> as_box(const Mesh& mesh);
-
 /// Describes a difference between the solid, or its image under z -> -z, and its closed mesh that
 /// the mesh's errors do not explain. `bounds` hold the true solid.
 std::optional<std::string> find_mismatch(const G4VSolid& solid, bool mirrored, const Mesh& mesh,
