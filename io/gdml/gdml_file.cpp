@@ -12,6 +12,7 @@
 #include <G4ReflectionFactory.hh>
 #include <G4SolidStore.hh>
 #include <G4SurfaceProperty.hh>
+#include <boost/io/ios_state.hpp>
 #include <exception>
 #include <iostream>
 #include <mutex>
@@ -51,23 +52,6 @@ std::vector<G4Material*> revive_materials() {
   return revived;
 }
 
-/// Redirects a stream into a string while it lives.
-class StreamCapture {
- public:
-  explicit StreamCapture(std::ostream& stream)
-      : stream_(&stream), before_(stream.rdbuf(&buffer_)) {}
-  StreamCapture(const StreamCapture&) = delete;
-  StreamCapture& operator=(const StreamCapture&) = delete;
-  ~StreamCapture() { stream_->rdbuf(before_); }
-
-  std::string text() const { return buffer_.str(); }
-
- private:
-  std::stringbuf buffer_;
-  std::ostream* stream_;
-  std::streambuf* before_;
-};
-
 /// The parser reports the tags that it skips only in its log.
 void warn_of_skipped_tags(const std::string& log, gdml::WarningGroups& warning_groups) {
   text::Lines lines(log);
@@ -83,12 +67,12 @@ void warn_of_skipped_tags(const std::string& log, gdml::WarningGroups& warning_g
 G4VPhysicalVolume* parse_gdml(G4GDMLReadStructure& reader, const std::string& copy,
                               const std::filesystem::path& file,
                               gdml::WarningGroups& warning_groups) {
-  const StreamCapture log(G4cout);
-  const StreamCapture evaluator(std::cerr);  // which says what is wrong with an expression
+  std::stringbuf log, evaluator;  // the latter says what is wrong with an expression
+  const boost::io::ios_rdbuf_saver out(G4cout, &log), err(std::cerr, &evaluator);
   try {
     reader.Read(copy, false, false, false);
   } catch (const InputError& error) {
-    const std::string detail(text::trimmed(evaluator.text()));
+    const std::string detail(text::trimmed(evaluator.str()));
     if (detail.empty()) throw;
     throw InputError("", error.what() + ("; " + text::replaced(detail, "\n", " ")));
   } catch (const std::exception& error) {
@@ -97,7 +81,7 @@ G4VPhysicalVolume* parse_gdml(G4GDMLReadStructure& reader, const std::string& co
   }
   G4VPhysicalVolume* world = reader.GetWorldVolume("Default");
   reader.StripNames();
-  warn_of_skipped_tags(log.text(), warning_groups);
+  warn_of_skipped_tags(log.str(), warning_groups);
   return world;
 }
 
