@@ -1,6 +1,7 @@
 #include "io/gdml/xml/document.hpp"
 
 #include <cstdio>
+#include <cstring>
 #include <deque>
 #include <memory>
 #include <set>
@@ -37,14 +38,7 @@ std::string narrow(const XMLCh* text) {
   return {reinterpret_cast<const char*>(bytes.str()), bytes.length()};
 }
 
-/// Takes any bytes, each as a character of its own.
-std::vector<XMLCh> wide(const std::string& text) {
-  std::vector<XMLCh> result;
-  result.reserve(text.size() + 1);
-  for (const char c : text) result.push_back(static_cast<unsigned char>(c));
-  result.push_back(0);
-  return result;
-}
+std::vector<XMLCh> wide(const char* ascii) { return {ascii, ascii + std::strlen(ascii) + 1}; }
 
 struct XmlPlace {
   const fs::path* file;
