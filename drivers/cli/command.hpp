@@ -1,4 +1,4 @@
-// The program's commands. Each has a file in commands/, and an entry in the list in main.cpp.
+// The program's commands. Each has a file in commands/, and an entry in command_table.cpp.
 #pragma once
 
 #include <functional>
@@ -33,23 +33,26 @@ struct Command {
   std::string operands = "CONFIG";
 };
 
-Command check_command();
-Command compare_command();
-Command convert_command();
-Command export_command();
-Command fit_command();
-Command info_command();
-Command map_command();
-Command merge_command();
-Command pdf_command();
-Command predict_command();
-Command render_command();
-Command report_command();
-Command run_command();
-Command steps_command();
-Command trace_command();
-Command validate_command();
-Command view_command();
+ExitStatus check_command(const Arguments& arguments);
+ExitStatus compare_command(const Arguments& arguments);
+ExitStatus convert_command(const Arguments& arguments);
+ExitStatus export_command(const Arguments& arguments);
+ExitStatus fit_command(const Arguments& arguments);
+ExitStatus info_command(const Arguments& arguments);
+ExitStatus map_command(const Arguments& arguments);
+ExitStatus merge_command(const Arguments& arguments);
+ExitStatus pdf_command(const Arguments& arguments);
+ExitStatus predict_command(const Arguments& arguments);
+ExitStatus render_command(const Arguments& arguments);
+ExitStatus report_command(const Arguments& arguments);
+ExitStatus run_command(const Arguments& arguments);
+ExitStatus steps_command(const Arguments& arguments);
+ExitStatus trace_command(const Arguments& arguments);
+ExitStatus validate_command(const Arguments& arguments);
+ExitStatus view_command(const Arguments& arguments);
+
+/// In the order of the help.
+std::vector<Command> command_table();
 
 /// Runs the command that `words` name. Bad usage is an InputError.
 ExitStatus dispatch(const std::vector<Command>& commands, const std::string& program,

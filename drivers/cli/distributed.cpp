@@ -51,16 +51,6 @@ std::optional<int> device_of_rank(const Arguments& arguments, int local_rank) {
 
 }  // namespace
 
-std::vector<Option> distributed_options(const std::string& output_help) {
-  return {{"output,o", "FILE", output_help},
-          backend_option(),
-          device_option(),
-          {"shard", "K/N", "do only share K, from 0, of N; `aktis merge` joins their files"},
-          {"checkpoint", "SECONDS", "keep the finished work this often; 0: never; default: 600"},
-          {"resume", "", "finish the job from its checkpoint, if it has one"},
-          {"alone", "", "do the job in this process, whatever launcher started it"}};
-}
-
 DistributedCommand::DistributedCommand(const Arguments& arguments)
     : arguments_(arguments), distributor_(distribution_of(arguments)) {}
 

@@ -6,9 +6,6 @@
 
 namespace aktis::cli {
 
-/// -o with this help, --backend, --device, --shard, --checkpoint, --resume and --alone.
-std::vector<Option> distributed_options(const std::string& output_help);
-
 class DistributedCommand {
  public:
   /// Make it before all else, since it starts MPI. `arguments` must outlive it.

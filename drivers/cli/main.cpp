@@ -8,11 +8,7 @@ int main(int argc, char** argv) {
   using namespace aktis::cli;
   try {
     prepare_process();
-    const std::vector<Command> commands{
-        run_command(),     check_command(),   info_command(),  validate_command(), trace_command(),
-        convert_command(), compare_command(), steps_command(), map_command(),      export_command(),
-        predict_command(), pdf_command(),     fit_command(),   render_command(),   view_command(),
-        report_command(),  merge_command()};
+    const std::vector<Command> commands = command_table();
     return static_cast<int>(argc > 0 ? dispatch(commands, argv[0], {argv + 1, argv + argc})
                                      : dispatch(commands, "aktis", {}));
   } catch (const std::exception& error) {

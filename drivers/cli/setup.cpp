@@ -21,12 +21,6 @@ Config load_run(const Arguments& arguments, Warnings& warnings) {
   return config;
 }
 
-Option backend_option() {
-  return {"backend", "NAME", "one that `aktis info` lists; default: the fastest with a device"};
-}
-
-Option device_option() { return {"device", "N", "which of the backend's devices, from 0"}; }
-
 std::optional<int> device_of(const Arguments& arguments) {
   const auto index = arguments.count("device", INT_MAX);
   return index ? std::optional(static_cast<int>(*index)) : std::nullopt;

@@ -18,8 +18,6 @@ Config load_config(const Arguments& arguments, Warnings& warnings,
 /// As load_config, but it fires the guns and requires light.
 Config load_run(const Arguments& arguments, Warnings& warnings);
 
-Option backend_option();
-Option device_option();
 std::optional<int> device_of(const Arguments& arguments);
 /// Starts what --backend and --device ask for.
 Runtime start_runtime(const Arguments& arguments);

@@ -8,9 +8,8 @@
 #include "drivers/cli/setup.hpp"
 
 namespace aktis::cli {
-namespace {
 
-ExitStatus run_checks(const Arguments& arguments) {
+ExitStatus check_command(const Arguments& arguments) {
   Warnings warnings;
   const Findings findings =
       app::check(load_config(arguments, warnings, OpenSolids::keep), warnings);
@@ -26,12 +25,6 @@ ExitStatus run_checks(const Arguments& arguments) {
           {{"faults", faults}, {"notes", notes}, {"findings", app::findings_json(findings)}}),
       warnings, text);
   return faults > 0 ? ExitStatus::failed : ExitStatus::done;
-}
-
-}  // namespace
-
-Command check_command() {
-  return {"check", "look for faults in the geometry and the optics", {}, run_checks};
 }
 
 }  // namespace aktis::cli

@@ -1,18 +1,13 @@
 // aktis compare
 #include "drivers/app/compare.hpp"
 
-#include <fmt/format.h>
-
-#include <utility>
-
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/live_report.hpp"
 #include "drivers/cli/setup.hpp"
 
 namespace aktis::cli {
-namespace {
 
-ExitStatus run_comparison(const Arguments& arguments) {
+ExitStatus compare_command(const Arguments& arguments) {
   app::CompareRequest request{*arguments.config, arguments.values("set"),
                               arguments.value("backend"), device_of(arguments)};
   request.geant4_photons = arguments.count("geant4-photons").value_or(request.geant4_photons);
@@ -25,18 +20,6 @@ ExitStatus run_comparison(const Arguments& arguments) {
   print(arguments.has("json") ? compare::report_json(report) : compare::report_text(report));
   if (!failure.empty()) throw LostLightError(failure);
   return report.comparison.differences() == 0 ? ExitStatus::done : ExitStatus::failed;
-}
-
-}  // namespace
-
-Command compare_command() {
-  const Option photons{"geant4-photons", "N",
-                       fmt::format("the most photons that Geant4 follows; default: {}",
-                                   app::CompareRequest{}.geant4_photons)};
-  return {"compare",
-          "run a GDML config in Geant4 and in Aktis, side by side",
-          {photons, backend_option(), device_option()},
-          run_comparison};
 }
 
 }  // namespace aktis::cli

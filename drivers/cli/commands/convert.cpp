@@ -72,7 +72,9 @@ std::vector<Figure> figures_of(const Detector& detector, std::size_t bytes) {
   return figures;
 }
 
-ExitStatus convert(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus convert_command(const Arguments& arguments) {
   const std::string target = arguments.required("output");
   std::optional<Reservation> reservation;
   if (!is_null_device(target)) {
@@ -94,15 +96,6 @@ ExitStatus convert(const Arguments& arguments) {
     app::write_and_commit(*file, bytes);
   print_result(arguments, json, warnings, text_table("lr", rows));
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command convert_command() {
-  return {"convert",
-          "save the geometry and optics of a config or a GDML file in Aktis's own form",
-          {{"output,o", "FILE", "the file to write"}},
-          convert};
 }
 
 }  // namespace aktis::cli

@@ -7,9 +7,8 @@
 #include "io/results/maps/map_file.hpp"
 
 namespace aktis::cli {
-namespace {
 
-ExitStatus export_map(const Arguments& arguments) {
+ExitStatus export_command(const Arguments& arguments) {
   arguments.required("output");
   const std::string& name = arguments.operands.at(0);
   const LightMap map = MapReader(name).whole(MapReader::Times::skip);
@@ -23,16 +22,6 @@ ExitStatus export_map(const Arguments& arguments) {
                              counted(channels, "channel"), byte_size(bytes)),
                  {}});
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command export_command() {
-  return {"export",
-          "write a light map as a dense array of voxels by channels",
-          {{"output,o", "FILE", "the HDF5 file to write"}},
-          export_map,
-          "MAP"};
 }
 
 }  // namespace aktis::cli

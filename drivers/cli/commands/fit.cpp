@@ -69,7 +69,9 @@ std::string fits_text(const Fits& fits, const std::optional<Runtime>& runtime) {
                      fits.seconds, means, text_table("rrrrrrrr", rows));
 }
 
-ExitStatus fit(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus fit_command(const Arguments& arguments) {
   require_minimizer();
   const app::Stopwatch watch;
   Warnings warnings;
@@ -105,20 +107,6 @@ ExitStatus fit(const Arguments& arguments) {
   json.add("fits", fits_json(fits));
   output.finish("fit", detector.config(), json, fits_text(fits, runtime), fits.failure);
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command fit_command() {
-  return {"fit",
-          "find the position, time and brightness of a flash in each observed event",
-          {{"observed", "FILE", "an HDF5 file with /signals"},
-           {"map", "FILE", "the light map; without it, points of the config's are simulated live"},
-           {"accept", "WHAT", "use a map of another `detector` or `spectrum`; repeatable", true},
-           {"output,o", "FILE", "the HDF5 file to write"},
-           backend_option(),
-           device_option()},
-          fit};
 }
 
 }  // namespace aktis::cli

@@ -1,7 +1,6 @@
 // aktis info
 #include <fmt/format.h>
 
-#include <fmt/format.h>
 #include "core/base/format.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/setup.hpp"
@@ -73,7 +72,9 @@ std::string geometry_text(const Scene& scene) {
                     {"  device memory", byte_size(statistics.bytes)}});
 }
 
-ExitStatus info(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus info_command(const Arguments& arguments) {
   Warnings warnings;
   std::optional<app::LoadedDetector> detector;
   if (arguments.config) detector.emplace(load_config(arguments, warnings), nullptr, warnings);
@@ -84,16 +85,6 @@ ExitStatus info(const Arguments& arguments) {
   print_result(arguments, json, warnings,
                build_text(backends) + (detector ? geometry_text(detector->scene()) : ""));
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command info_command() {
-  return {"info",
-          "list backends and devices, and the size of a config's geometry",
-          {},
-          info,
-          "[CONFIG]"};
 }
 
 }  // namespace aktis::cli

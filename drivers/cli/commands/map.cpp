@@ -5,9 +5,8 @@
 #include "drivers/cli/setup.hpp"
 
 namespace aktis::cli {
-namespace {
 
-ExitStatus make_map(const Arguments& arguments) {
+ExitStatus map_command(const Arguments& arguments) {
   DistributedCommand command(arguments);
   Config config = load_config(arguments, command.warnings);
   const std::vector<Source> light{grid_bounding_source(app::map_settings(config).grid)};
@@ -15,13 +14,6 @@ ExitStatus make_map(const Arguments& arguments) {
       command.load("map", std::move(config), arguments.value("output"), light);
   app::MapJob job(detector, detector.config(), command.warnings, command.timer);
   return command.run(job, arguments.has("output") ? "" : "without -o FILE, the map is not saved");
-}
-
-}  // namespace
-
-Command map_command() {
-  return {"map", "find each channel's visibility from every voxel of a grid",
-          distributed_options("the HDF5 file to write"), make_map};
 }
 
 }  // namespace aktis::cli

@@ -66,7 +66,9 @@ std::string add_likelihoods(const ChannelPdfs& pdfs, const ObservedEvents& obser
   return "\n" + text_table("rr", rows);
 }
 
-ExitStatus pdf(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus pdf_command(const Arguments& arguments) {
   const app::Stopwatch watch;
   Warnings warnings;
   Config given = load_run(arguments, warnings);
@@ -103,18 +105,6 @@ ExitStatus pdf(const Arguments& arguments) {
   if (observed) text += add_likelihoods(pdfs, *observed, output, json);
   output.finish("pdf", config, json, text, failure);
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command pdf_command() {
-  return {"pdf",
-          "find each channel's hit probability and time and charge PDFs for the sources",
-          {{"output,o", "FILE", "the HDF5 file to write"},
-           {"observed", "FILE", "also give the likelihood of each event in this file's /signals"},
-           backend_option(),
-           device_option()},
-          pdf};
 }
 
 }  // namespace aktis::cli

@@ -22,7 +22,9 @@ std::string prediction_text(const app::Prediction& sums, double seconds) {
                      counted(sums.events, "event"), sums.backend, text_table("ll", rows));
 }
 
-ExitStatus predict(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus predict_command(const Arguments& arguments) {
   const app::Stopwatch watch;
   Warnings warnings;
   const std::string map_name = arguments.required("map");
@@ -51,24 +53,6 @@ ExitStatus predict(const Arguments& arguments) {
   output.finish("predict", detector.config(), app::summary_object(sums, watch.seconds(), warnings),
                 prediction_text(sums, watch.seconds()));
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command predict_command() {
-  return {"predict",
-          "turn the sources into hits for each event and channel, through a light map",
-          {{"map", "FILE", "the light map"},
-           {"output,o", "FILE", "the HDF5 file to write"},
-           {"sample", "", "also draw Poisson counts"},
-           {"nearest", "", "take each point's own voxel, without interpolation"},
-           {"accept", "WHAT",
-            "go on in spite of another `detector` or `spectrum`, or of light that is `cherenkov`, "
-            "`unmapped`, from `mixed` voxels or `lost` from the map; repeatable",
-            true},
-           backend_option(),
-           device_option()},
-          predict};
 }
 
 }  // namespace aktis::cli

@@ -35,7 +35,9 @@ std::uint64_t count_hidden(const app::Display& display) {
       styles.begin(), styles.end(), [](const SolidStyle& style) { return style.opacity == 0; }));
 }
 
-ExitStatus render(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus render_command(const Arguments& arguments) {
   require_png("render");
   const std::string output = arguments.required("output");
   const app::RenderRequest request = read_request(arguments);
@@ -80,22 +82,6 @@ ExitStatus render(const Arguments& arguments) {
                   runtime.backend(), point_text(framing.position), point_text(framing.target),
                   hidden > 0 ? fmt::format("; {} left out", counted(hidden, "solid")) : ""));
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command render_command() {
-  std::vector<Option> options{{"output,o", "FILE", "the PNG to write"},
-                              {"size", "WxH", "in pixels; default: 1280x800"},
-                              {"samples", "N", "the most rays for a pixel; default: 16"}};
-  for (const Option& option : picture_options()) options.push_back(option);
-  options.insert(options.end(), {{"title", "TEXT", "at the top left"},
-                                 {"no-legend", "", "draw no text, scales or axes"},
-                                 {"repeat", "N", "draw it N times, and report the median time"},
-                                 backend_option(),
-                                 device_option()});
-  return {"render", "draw the detector, or an event, to a PNG file", options, render,
-          "CONFIG [RUN]"};
 }
 
 }  // namespace aktis::cli

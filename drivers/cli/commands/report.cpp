@@ -10,9 +10,8 @@
 #include "io/results/json.hpp"
 
 namespace aktis::cli {
-namespace {
 
-ExitStatus write_report(const Arguments& arguments) {
+ExitStatus report_command(const Arguments& arguments) {
   const std::string output = arguments.required("output");
   const std::filesystem::path input = arguments.operands.front();
   const RunReader run(input);
@@ -23,16 +22,6 @@ ExitStatus write_report(const Arguments& arguments) {
             ? JsonOutput::object({{"file", output}, {"bytes", page.size()}}).text()
             : fmt::format("{}: {}\n", printable(output), byte_size(page.size())));
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command report_command() {
-  return {"report",
-          "turn the output of a run into one HTML page",
-          {{"output,o", "FILE", "the page to write"}},
-          write_report,
-          "RUN"};
 }
 
 }  // namespace aktis::cli

@@ -5,9 +5,8 @@
 #include "drivers/cli/setup.hpp"
 
 namespace aktis::cli {
-namespace {
 
-ExitStatus run(const Arguments& arguments) {
+ExitStatus run_command(const Arguments& arguments) {
   DistributedCommand command(arguments);
   Config config = load_run(arguments, command.warnings);
   app::RunRequest request;
@@ -17,13 +16,6 @@ ExitStatus run(const Arguments& arguments) {
   app::LoadedDetector& detector = command.load("run", std::move(config), request.output);
   app::RunJob job(detector, detector.config(), request, command.warnings, command.timer);
   return command.run(job);
-}
-
-}  // namespace
-
-Command run_command() {
-  return {"run", "simulate, write the output file and print a summary",
-          distributed_options("the HDF5 file to write, in place of the config's"), run};
 }
 
 }  // namespace aktis::cli

@@ -37,7 +37,9 @@ Steps fired_steps(Config& config, const std::string& file, Warnings& warnings) {
   return {rows, config.run.events};
 }
 
-ExitStatus save_steps(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus steps_command(const Arguments& arguments) {
   const std::string target = arguments.required("output");
   Warnings warnings;
   Config config = load_config(arguments, warnings);
@@ -50,15 +52,6 @@ ExitStatus save_steps(const Arguments& arguments) {
                fmt::format("Wrote {} of {} to {}\n", counted(count, "step"),
                            counted(config.run.events, "event"), printable(target)));
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command steps_command() {
-  return {"steps",
-          "fire a config's particle guns, and save their steps for a build without Geant4",
-          {{"output,o", "FILE", "the HDF5 file to write, or a table if it ends in .csv"}},
-          save_steps};
 }
 
 }  // namespace aktis::cli

@@ -29,7 +29,9 @@ JsonOutput steps_json(const std::vector<PhotonState>& track, const Scene& scene)
   return steps;
 }
 
-ExitStatus trace_photon(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus trace_command(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_config(arguments, warnings);
   geant4::fire_guns(config, warnings);
@@ -47,16 +49,6 @@ ExitStatus trace_photon(const Arguments& arguments) {
                             {"track", steps_json(trace.states, detector.scene())}}),
                warnings, app::trace_text(trace, detector.scene()));
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command trace_command() {
-  return {"trace",
-          "replay one photon on Serial and print its steps",
-          {{"event", "N", "the event, from 0; default: 0"},
-           {"photon", "N", "the photon in that event, from 0; default: 0"}},
-          trace_photon};
 }
 
 }  // namespace aktis::cli

@@ -4,9 +4,8 @@
 #include "drivers/cli/validation_report.hpp"
 
 namespace aktis::cli {
-namespace {
 
-ExitStatus validate(const Arguments& arguments) {
+ExitStatus validate_command(const Arguments& arguments) {
   Warnings warnings;
   Config config = load_run(arguments, warnings);
   const Runtime runtime = start_runtime(arguments);
@@ -17,15 +16,6 @@ ExitStatus validate(const Arguments& arguments) {
   print_result(arguments, validation_json(validation), warnings,
                validation_text(validation, arguments));
   return validation.is_equal() ? ExitStatus::done : ExitStatus::failed;
-}
-
-}  // namespace
-
-Command validate_command() {
-  return {"validate",
-          "compare a backend with Serial, photon by photon",
-          {backend_option(), device_option()},
-          validate};
 }
 
 }  // namespace aktis::cli

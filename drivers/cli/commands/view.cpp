@@ -148,7 +148,9 @@ class Viewer {
   app::PictureRenderer& renderer_;
 };
 
-ExitStatus view(const Arguments& arguments) {
+}  // namespace
+
+ExitStatus view_command(const Arguments& arguments) {
   require_server();
   require_png("view");
   const auto port = static_cast<std::uint16_t>(arguments.count("port", UINT16_MAX).value_or(0));
@@ -165,16 +167,6 @@ ExitStatus view(const Arguments& arguments) {
   serve(port, announce,
         [&](const std::string& name, const Query& query) { return viewer.respond(name, query); });
   return ExitStatus::done;
-}
-
-}  // namespace
-
-Command view_command() {
-  std::vector<Option> options{{"port", "N", "on 127.0.0.1; default: any that is free"}};
-  for (const Option& option : picture_options()) options.push_back(option);
-  options.insert(options.end(), {backend_option(), device_option()});
-  return {"view", "explore the detector and its events in a browser", options, view,
-          "CONFIG [RUN]"};
 }
 
 }  // namespace aktis::cli
