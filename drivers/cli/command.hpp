@@ -1,4 +1,4 @@
-// The program's commands. Each has a file in commands/, and an entry in command_table.cpp.
+// The program's commands. Each has a function in commands/, and an entry in command_table.cpp.
 #pragma once
 
 #include <functional>
