@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <random>
 #include <stdexcept>
+#include <utility>
 
+#include "backends/device/lifetime.hpp"
 #include "drivers/geant4/gun.hpp"
 #include "io/config/geometry/imported.hpp"
 #include "io/config/json/document.hpp"
@@ -13,20 +16,64 @@
 namespace aktis::app {
 namespace {
 
-/// The process's lock guards it.
-std::uint64_t calls_without_seed = 0;
+/// What all detectors in a process share. The mutex guards the rest.
+struct HostProcess {
+  std::recursive_mutex mutex;
+  std::optional<Runtime> own_kokkos;
+  std::set<LoadedDetector*> detectors;  ///< whose device memory must go before Kokkos does
+  bool watches_kokkos = false, kokkos_ended = false;
+  std::uint64_t calls_without_seed = 0;
+};
+
+/// It is never destroyed, since a detector in a static variable may need it at the very end.
+HostProcess& process() {
+  static auto* const instance = new HostProcess;
+  return *instance;
+}
+
+void release_devices() {
+  const ProcessLock lock = lock_process();
+  for (LoadedDetector* detector : process().detectors) detector->release_device();
+  process().kokkos_ended = true;
+}
+
+void end_own_kokkos() {
+  const ProcessLock lock(process().mutex, std::try_to_lock);
+  if (!lock) return;  // another thread is still in a run
+  release_devices();
+  if (kokkos_is_running()) process().own_kokkos.reset();
+}
+
+/// A GPU is started even for a host backend, since Kokkos could not add it for a later detector.
+void start_own_kokkos(const std::optional<std::string>& backend, std::optional<int> device) {
+  if (backend == "serial" || backend == "openmp") {
+    process().own_kokkos.emplace();
+  } else {
+    process().own_kokkos.emplace(backend, device);
+  }
+  // Handlers run in reverse order, so this one comes before those of Kokkos and the GPU's runtime.
+  std::atexit(end_own_kokkos);
+}
+
+ProcessLock lock_for_kokkos() {
+  ProcessLock lock = lock_process();
+  if (!process().kokkos_ended) return lock;
+  throw std::logic_error("Kokkos has been finalised, so Aktis can no longer run in this process");
+}
 
 }  // namespace
 
+ProcessLock lock_process() { return ProcessLock(process().mutex); }
+
 std::uint64_t Seeds::current() const {
-  const std::uint64_t call = named_ ? calls_ : calls_without_seed;
+  const std::uint64_t call = named_ ? calls_ : process().calls_without_seed;
   if (call == 0) return first_;
   std::array<std::uint32_t, 2> hash{};
   std::seed_seq{first_, first_ >> 32U, call, call >> 32U}.generate(hash.begin(), hash.end());
   return std::uint64_t{hash[0]} << 21U ^ hash[1];  // 53 bits survive any reader of JSON
 }
 
-void Seeds::advance() { ++(named_ ? calls_ : calls_without_seed); }
+void Seeds::advance() { ++(named_ ? calls_ : process().calls_without_seed); }
 
 bool ConfigChanges::sets_seed() const {
   return std::any_of(assignments.begin(), assignments.end(),
@@ -39,7 +86,7 @@ LiveConfig ConfigInput::read(OpenSolids open_solids) const {
 }
 
 EditableDetector::Use::Use(EditableDetector& detector)
-    : lock_(SharedRuntime::lock()), in_use_(detector.in_use_) {
+    : lock_(lock_for_kokkos()), in_use_(detector.in_use_) {
   if (in_use_) throw std::logic_error("a detector cannot be run or changed during its own run");
   in_use_ = true;
 }
@@ -48,19 +95,21 @@ EditableDetector::EditableDetector(const ConfigInput& input,
                                    const std::optional<std::string>& backend,
                                    std::optional<int> device, Warnings& warnings,
                                    Callbacks callbacks) {
-  const ProcessLock lock = SharedRuntime::lock();
+  const ProcessLock lock = lock_for_kokkos();
   LiveConfig first = input.read();
-  runtime_.emplace(backend, device, [this] {
-    if (loaded_) loaded_->release_device();
-  });
-  loaded_.emplace(std::move(first.config), &runtime_->runtime(), first.warnings);
+  if (!kokkos_is_running()) start_own_kokkos(backend, device);
+  runtime_.emplace(backend, device);
+  if (!std::exchange(process().watches_kokkos, true)) before_kokkos_ends(release_devices);
+  loaded_.emplace(std::move(first.config), &*runtime_, first.warnings);
   loaded_->callbacks = std::move(callbacks);
   loaded_->validate(first.warnings);
   adopt(std::move(first), warnings);
+  process().detectors.insert(&*loaded_);
 }
 
 EditableDetector::~EditableDetector() {
   const ProcessLock lock = lock_process();
+  process().detectors.erase(&*loaded_);
   loaded_.reset();
   runtime_.reset();
 }

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 #include <set>
 
 #include "drivers/app/loaded_detector.hpp"
-#include "drivers/app/shared_runtime.hpp"
 
 namespace aktis::app {
+
+/// Hold it while using a device, Geant4 or HDF5. A thread may take it several times.
+using ProcessLock = std::unique_lock<std::recursive_mutex>;
+ProcessLock lock_process();
 
 struct ConfigChanges {
   std::vector<std::string> assignments;  ///< each POINTER=JSON
@@ -50,6 +54,8 @@ class Seeds {
 /// nothing. Results equal those of a detector that was loaded from the changed config.
 class EditableDetector {
  public:
+  /// The first starts Kokkos, unless the host program has, and it then runs until the process exits
+  /// or the host finalises it. Throws ArgumentError for a backend or a device that cannot be had.
   EditableDetector(const ConfigInput& input, const std::optional<std::string>& backend,
                    std::optional<int> device, Warnings& warnings, Callbacks callbacks = {});
   EditableDetector(const EditableDetector&) = delete;
@@ -108,7 +114,7 @@ class EditableDetector {
   void add_new(const Warnings& all, Warnings& warnings) const;
 
   std::optional<LiveConfig> live_;  ///< its config has been moved to `loaded_`
-  std::optional<SharedRuntime> runtime_;
+  std::optional<Runtime> runtime_;
   std::optional<LoadedDetector> loaded_;
   Seeds seeds_;
   std::set<std::string> known_warnings_;  ///< which each reading of the config gives again
