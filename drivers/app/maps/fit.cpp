@@ -12,26 +12,6 @@
 namespace aktis::app {
 namespace {
 
-/// Polls the front end at each row, since one fit may take long.
-class PolledField final : public VisibilityField {
- public:
-  PolledField(VisibilityField& field, const Callbacks& callbacks)
-      : field_(field), callbacks_(callbacks) {}
-
-  const MapLayout& layout() const override { return field_.layout(); }
-  VoxelRow row(std::uint32_t voxel) override {
-    callbacks_.poll();
-    return field_.row(voxel);
-  }
-  bool is_point_sampled() const override { return field_.is_point_sampled(); }
-  double start_points() const override { return field_.start_points(); }
-  void trim_cache() override { field_.trim_cache(); }
-
- private:
-  VisibilityField& field_;
-  const Callbacks& callbacks_;
-};
-
 /// Checks the detector, and the spectra of the config's isotropic points. A map with other channels
 /// cannot be accepted.
 void check_map(const LoadedDetector& detector, const FitRequest& request, Warnings& warnings) {
@@ -66,9 +46,8 @@ void warn_of_unconverged(const Fits& fits, Warnings& warnings) {
   warnings.push_back({"fit-not-converged", "", message + "."});
 }
 
-Fits fit_events(LoadedDetector& detector, VisibilityField& unpolled, const FitRequest& request,
+Fits fit_events(LoadedDetector& detector, VisibilityField& field, const FitRequest& request,
                 Warnings& warnings) {
-  PolledField field(unpolled, detector.callbacks);
   std::vector<ObservedEvent> events = request.observed(field.layout().channels());
   request.progress(0, events.size());
   const SensorTables& tables = detector.sensors(warnings);
@@ -78,7 +57,7 @@ Fits fit_events(LoadedDetector& detector, VisibilityField& unpolled, const FitRe
   const DetectorModel model(field, detector.config().readout.value_or(Readout{}), sensors);
 
   const Stopwatch watch;
-  Fitter fitter(field, model);
+  Fitter fitter(field, model, detector.callbacks.poll);
   Fits fits;
   fits.timed = field.layout().time.bins > 0;
   const auto is_below_threshold = [&](const Observation& signal) {
@@ -103,7 +82,8 @@ Fits fit_events(LoadedDetector& detector, VisibilityField& unpolled, const FitRe
 Fits fit(LoadedDetector& detector, const FitRequest& request, Warnings& warnings) {
   if (request.map != nullptr) {
     check_map(detector, request, warnings);
-    return fit_events(detector, request.map->field(), request, warnings);
+    StoredField field(request.map->map());
+    return fit_events(detector, field, request, warnings);
   }
   const Config& config = detector.config();
   Simulation& simulation = start_map(detector, config, warnings);

@@ -8,7 +8,7 @@ namespace aktis::app {
 MemoryMap::MemoryMap(std::string name, LightMap map, IndexNames index_names, MapFileHeader header)
     : name_(std::move(name)),
       header_(std::move(header)),
-      field_(std::move(map)),
+      map_(std::move(map)),
       index_names_(std::move(index_names)) {
   for (auto* const list : {&index_names_.materials, &index_names_.solids, &index_names_.surfaces}) {
     for (std::string_view& view : *list) view = strings_.emplace_back(view);

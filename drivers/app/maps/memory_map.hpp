@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <memory>
 
-#include "drivers/app/reconstruction/visibility_field.hpp"
 #include "io/results/index_names.hpp"
 #include "io/results/maps/map_file.hpp"
 
@@ -25,13 +24,12 @@ class MemoryMap : public std::enable_shared_from_this<MemoryMap> {
   /// What messages call it.
   const std::string& name() const { return name_; }
   const MapFileHeader& header() const { return header_; }
-  const LightMap& map() const { return field_.map(); }
-  StoredField& field() { return field_; }
+  const LightMap& map() const { return map_; }
 
  private:
   std::string name_;
   MapFileHeader header_;
-  StoredField field_;
+  LightMap map_;
   IndexNames index_names_;
   std::deque<std::string> strings_;  ///< that `index_names_` points to
 };

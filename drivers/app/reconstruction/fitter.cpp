@@ -43,8 +43,8 @@ Minimum maximize_likelihood(EventLikelihood& likelihood, const VoxelGrid& grid, 
 
 }  // namespace
 
-Fitter::Fitter(VisibilityField& field, const DetectorModel& model)
-    : field_(&field), model_(&model) {
+Fitter::Fitter(VisibilityField& field, const DetectorModel& model, std::function<void()> poll)
+    : field_(&field), model_(&model), poll_(std::move(poll)) {
   constexpr int refinements = 5;
   for (int i = 0; i < refinements && start_points_.empty(); ++i) {
     if (choose_start_points(std::ldexp(field.start_points(), 3 * i))) break;
@@ -96,7 +96,7 @@ bool Fitter::is_on_edge(EventLikelihood& likelihood, const Flash& flash,
 
 Fit Fitter::fit(const ObservedEvent& event) {
   field_->trim_cache();
-  EventLikelihood likelihood(*field_, *model_, event);
+  EventLikelihood likelihood(*field_, *model_, event, poll_);
   Flash flash{start_points_.front(), likelihood.photoelectrons(), std::nullopt};
   double best = EventLikelihood::impossible;
   for (const Vec3d& start : start_points_) {

@@ -18,8 +18,9 @@ struct Fit {
 /// A maximum-likelihood fit. Its result for an event does not depend on the events before it.
 class Fitter {
  public:
-  /// Both must outlive it. Throws InputError if no light gets from the field to any channel.
-  Fitter(VisibilityField& field, const DetectorModel& model);
+  /// `field` and `model` must outlive it. `poll` is called at each trial of a flash, since one fit
+  /// may take long. Throws InputError if no light gets from the field to any channel.
+  Fitter(VisibilityField& field, const DetectorModel& model, std::function<void()> poll);
 
   Fit fit(const ObservedEvent& event);
 
@@ -32,6 +33,7 @@ class Fitter {
 
   VisibilityField* field_;
   const DetectorModel* model_;
+  std::function<void()> poll_;
   std::vector<Vec3d> start_points_;
   Vec3d spacing_;  ///< of the start points
 };

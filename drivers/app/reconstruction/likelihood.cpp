@@ -138,8 +138,12 @@ DetectorModel::DetectorModel(const VisibilityField& field, const Readout& readou
 }
 
 EventLikelihood::EventLikelihood(VisibilityField& field, const DetectorModel& model,
-                                 const ObservedEvent& event)
-    : field_(&field), model_(&model), event_(&event), signal_of_(model.channels.size(), none) {
+                                 const ObservedEvent& event, const std::function<void()>& poll)
+    : field_(&field),
+      model_(&model),
+      event_(&event),
+      poll_(poll),
+      signal_of_(model.channels.size(), none) {
   for (const Observation& observed : event.signals) {
     AKTIS_EXPECT(observed.channel < model.channels.size());
     const ChannelModel& channel = model.channels[observed.channel];
@@ -152,6 +156,7 @@ EventLikelihood::EventLikelihood(VisibilityField& field, const DetectorModel& mo
 }
 
 double EventLikelihood::operator()(const Flash& flash) {
+  poll_();
   const double yield = interpolate(flash);
   if (yield <= 0) return impossible;
   const double photons = flash.photoelectrons / yield;

@@ -1,6 +1,7 @@
 // The likelihood of an event, given a flash. docs/methods/maps.md has the formulas.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -50,8 +51,9 @@ struct Flash {
 
 class EventLikelihood {
  public:
-  /// All three arguments must outlive it.
-  EventLikelihood(VisibilityField& field, const DetectorModel& model, const ObservedEvent& event);
+  /// All arguments must outlive it. Each evaluation calls `poll`.
+  EventLikelihood(VisibilityField& field, const DetectorModel& model, const ObservedEvent& event,
+                  const std::function<void()>& poll);
 
   /// The log-likelihood, up to a term that depends only on the event. It is `impossible` where the
   /// field has no light.
@@ -86,6 +88,7 @@ class EventLikelihood {
   VisibilityField* field_;
   const DetectorModel* model_;
   const ObservedEvent* event_;
+  const std::function<void()>& poll_;
   std::vector<Signal> signals_;
   std::vector<std::uint32_t> signal_of_;  ///< by channel; none for a silent one
   std::vector<double> visibility_;        ///< by channel, times its efficiency

@@ -34,16 +34,15 @@ class VisibilityField {
 
 class StoredField final : public VisibilityField {
  public:
-  explicit StoredField(LightMap map) : map_(std::move(map)) {}
+  explicit StoredField(const LightMap& map) : map_(map) {}
 
-  const LightMap& map() const { return map_; }
   const MapLayout& layout() const override { return map_.layout; }
   VoxelRow row(std::uint32_t voxel) override { return {&map_.rows, voxel}; }
   bool is_point_sampled() const override { return false; }
   double start_points() const override { return 512; }
 
  private:
-  LightMap map_;
+  const LightMap& map_;
 };
 
 /// Simulates a point source at each voxel's centre. All points use the same random numbers, so that
