@@ -88,7 +88,7 @@ double track_sample_in_geant4(LoadedDetector& detector, geant4::RunManager& run_
 
 }  // namespace
 
-CompareResult compare_with_geant4(const CompareRequest& request, Warnings& warnings) {
+compare::Report compare_with_geant4(const CompareRequest& request, Warnings& warnings) {
   compare::Geant4Setup setup(request.config_file);
   Config config = read_config(request.config_file, request.overrides, warnings, OpenSolids::refuse,
                               setup.importer());
@@ -101,8 +101,8 @@ CompareResult compare_with_geant4(const CompareRequest& request, Warnings& warni
     throw InputError(request.config_file + ": /sources", "they give no photons to compare");
   }
 
-  CompareResult result;
-  const FateCounts aktis = track_in_aktis(detector, request.progress, result.failure);
+  compare::Report report;
+  const FateCounts aktis = track_in_aktis(detector, request.progress, report.failure);
   FateCounts geant4;
   const double first_time =
       track_sample_in_geant4(detector, run_manager, request, geant4, warnings);
@@ -115,14 +115,13 @@ CompareResult compare_with_geant4(const CompareRequest& request, Warnings& warni
                                     counted(compare::fewest_hits, "hit"))});
   }
 
-  compare::Report& report = result.report;
   report.comparison = compare::compare_fate_counts(geant4, aktis, first_time);
   report.geant4_version = geant4::version();
   report.backend = runtime.backend();
   report.geant4 = {geant4.photons, geant4.seconds};
   report.aktis = {aktis.photons, aktis.seconds};
   report.warnings = warnings;
-  return result;
+  return report;
 }
 
 }  // namespace aktis::app

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "drivers/app/loaded_detector.hpp"
-#include "drivers/geant4/compare/report.hpp"
+#include "drivers/geant4/compare/comparison.hpp"
 
 namespace aktis::app {
 
@@ -15,13 +15,8 @@ struct CompareRequest {
   Progress progress{};                     ///< in photons: through Aktis's, and then Geant4's
 };
 
-struct CompareResult {
-  compare::Report report;
-  std::string failure;  ///< if Aktis lost too much light
-};
-
 /// It loads the detector itself, since Geant4 must read the GDML first. Throws InputError in a
 /// build without Geant4.
-CompareResult compare_with_geant4(const CompareRequest& request, Warnings& warnings);
+compare::Report compare_with_geant4(const CompareRequest& request, Warnings& warnings);
 
 }  // namespace aktis::app

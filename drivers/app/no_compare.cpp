@@ -2,7 +2,7 @@
 
 namespace aktis::app {
 
-CompareResult compare_with_geant4(const CompareRequest& /*request*/, Warnings& /*warnings*/) {
+compare::Report compare_with_geant4(const CompareRequest& /*request*/, Warnings& /*warnings*/) {
   throw InputError("compare", "this build has no Geant4; configure with -DAKTIS_ENABLE_GEANT4=ON");
 }
 

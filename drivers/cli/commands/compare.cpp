@@ -15,10 +15,10 @@ ExitStatus compare_command(const Arguments& arguments) {
   Warnings warnings;
   LiveReport live(warnings);
   request.progress = std::ref(live);
-  const auto [report, failure] = app::compare_with_geant4(request, warnings);
+  const compare::Report report = app::compare_with_geant4(request, warnings);
   live.flush();
   print(arguments.has("json") ? compare::report_json(report) : compare::report_text(report));
-  if (!failure.empty()) throw LostLightError(failure);
+  if (!report.failure.empty()) throw LostLightError(report.failure);
   return report.comparison.differences() == 0 ? ExitStatus::done : ExitStatus::failed;
 }
 

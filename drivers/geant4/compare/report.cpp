@@ -1,8 +1,8 @@
-#include "drivers/geant4/compare/report.hpp"
-
+// The result of a comparison, as JSON and as text.
 #include <fmt/format.h>
 
 #include "core/base/format.hpp"
+#include "drivers/geant4/compare/comparison.hpp"
 #include "io/results/json.hpp"
 
 namespace aktis::compare {
