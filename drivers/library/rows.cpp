@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "drivers/app/run/rows.hpp"
-
 namespace aktis::library {
 namespace {
 
@@ -57,11 +55,6 @@ class RowTable final : public ColumnFile {
   std::vector<std::function<double(const Row&, std::size_t)>> columns_;
 };
 
-template <class Table, class Row>
-void append_rows(const Table& table, std::vector<Row>& rows) {
-  for (std::size_t i = 0; i < table.event.size; ++i) app::copy_row(table, i, rows.emplace_back());
-}
-
 }  // namespace
 
 std::shared_ptr<const ColumnFile> table_of(const std::vector<Simulator::Photon>& rows,
@@ -94,21 +87,6 @@ std::shared_ptr<const ColumnFile> table_of(const std::vector<Simulator::Step>& r
   table->add("cherenkov_photons", &Step::cherenkov_photons);
   table->add("scintillation_photons", &Step::scintillation_photons);
   return table;
-}
-
-ResultSink::ResultSink(const Simulator::RunOptions& options, Simulator::Result& result)
-    : result_(result) {
-  keep.hits = options.hits;
-  keep_readout = {options.photoelectrons, options.signals};
-}
-
-void ResultSink::add(const Batch& batch) {
-  if (keep.hits) append_rows(batch.hits, result_.hits);
-}
-
-void ResultSink::add(const Digitized& rows) {
-  if (keep_readout.photoelectrons) append_rows(rows.photoelectrons, result_.photoelectrons);
-  if (keep_readout.signals) append_rows(rows.signals, result_.signals);
 }
 
 }  // namespace aktis::library

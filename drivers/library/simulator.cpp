@@ -5,6 +5,8 @@
 #include "aktis/aktis.hpp"
 #include "core/base/format.hpp"
 #include "drivers/app/editable_detector.hpp"
+#include "drivers/app/run/rows.hpp"
+#include "drivers/app/run/run.hpp"
 #include "drivers/app/run/trace.hpp"
 #include "drivers/library/rows.hpp"
 #include "io/config/geometry/moves.hpp"
@@ -59,6 +61,24 @@ app::ConfigChanges with_source(const char* type, const std::shared_ptr<const Col
   return changes;
 }
 
+template <class Table, class Row>
+void append_rows(const Table& table, std::vector<Row>& rows) {
+  for (std::size_t i = 0; i < table.event.size; ++i) app::copy_row(table, i, rows.emplace_back());
+}
+
+/// Appends the rows that it keeps to `result`.
+struct ResultSink final : app::RunSink {
+  void add(const Batch& batch) override {
+    if (keep.hits) append_rows(batch.hits, result.hits);
+  }
+  void add(const Digitized& rows) override {
+    if (keep_readout.photoelectrons) append_rows(rows.photoelectrons, result.photoelectrons);
+    if (keep_readout.signals) append_rows(rows.signals, result.signals);
+  }
+
+  Simulator::Result result;
+};
+
 }  // namespace
 
 class __attribute__((visibility("hidden"))) Simulator::State {
@@ -67,8 +87,9 @@ class __attribute__((visibility("hidden"))) Simulator::State {
       : detector(input_of(file, options), options.backend, options.device, warnings) {}
 
   Result run(const RunOptions& options, const app::ConfigChanges& changes) {
-    Result result;
-    library::ResultSink sink(options, result);
+    ResultSink sink;
+    sink.keep.hits = options.hits;
+    sink.keep_readout = {options.photoelectrons, options.signals};
     Warnings all = warnings;
     const auto work = [&](app::LoadedDetector& loaded, const Config& config) {
       // A caller's own rows may well be those of an event without light.
@@ -82,6 +103,7 @@ class __attribute__((visibility("hidden"))) Simulator::State {
     const app::RunResult run = detector.use(changes, options.seed, all, work);
     warnings.clear();
 
+    Result result = std::move(sink.result);
     Summary summary = run.record.full_summary();
     result.summary = summary_json(summary, detector.loaded().index_names());
     result.hits_by_channel = summary.totals.detected_by_channel;
