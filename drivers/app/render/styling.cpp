@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <map>
 #include <set>
-#include <unordered_map>
 
 #include "core/base/format.hpp"
 
@@ -25,33 +25,23 @@ class Palette {
         {0xf5b432, 0xf07832, 0xe6dc5a, 0xe65050},
         {0x465f82, 0x467878, 0x6e5f8c, 0x787064, 0x5a7850, 0x825a64},
         {0x8cd2f5, 0xc8cdd7, 0x5fcd96, 0xb991f0, 0xf08cb4, 0x5082f0, 0xb4d75a, 0x32b4be, 0xc8966e}};
-    const auto [place, is_new] = places_.try_emplace(name, swatches_.size());
-    if (!is_new) return swatches_[place->second].paint;
+    if (const auto known = paints_.find(name); known != paints_.end()) return known->second;
     const std::vector<PackedColour>& paints = groups[static_cast<int>(group)];
     PackedColour paint = paints[used_[static_cast<int>(group)]++ % paints.size()];
     if (white_ && group == ColourGroup::wall)
       paint = pack_colour(lerp(unpack_colour(paint), {1, 1, 1}, 0.65F));
-    swatches_.push_back({name, paint});
-    is_sensor_.push_back(group == ColourGroup::sensor);
-    return paint;
+    const auto place =
+        group == ColourGroup::sensor ? swatches.begin() + sensors_++ : swatches.end();
+    swatches.insert(place, {name, paint});
+    return paints_[name] = paint;
   }
 
-  /// The legend's entries, with those of sensors first.
-  std::vector<Swatch> swatches() const {
-    std::vector<Swatch> sorted;
-    for (const bool sensors : {true, false}) {
-      for (std::size_t i = 0; i < swatches_.size(); ++i) {
-        if (is_sensor_[i] == sensors) sorted.push_back(swatches_[i]);
-      }
-    }
-    return sorted;
-  }
+  std::vector<Swatch> swatches;  ///< the legend's entries, with those of sensors first
 
  private:
   bool white_;
-  std::unordered_map<std::string, std::size_t> places_;
-  std::vector<Swatch> swatches_;
-  std::vector<bool> is_sensor_;
+  std::map<std::string, PackedColour> paints_;
+  std::ptrdiff_t sensors_ = 0;
   std::size_t used_[3] = {};
 };
 
@@ -87,40 +77,26 @@ void make_opaque(SolidStyle& solid_style, const SolidRole& role) {
   }
 }
 
-/// The opacities that the user asked for, by solids' names.
-class OpacityOverrides {
- public:
-  OpacityOverrides(const SceneData& scene, const std::vector<Opacity>& opacities) {
-    if (opacities.empty()) return;
-    std::set<std::string> names;
-    for (const PlacedSolid& placed : scene.expansion.solids) names.insert(placed.solid->name);
-    for (const Opacity& opacity : opacities) add(names, opacity);
-  }
-
-  std::optional<double> of(const std::string& name) const {
-    const auto found = shares_.find(name);
-    return found == shares_.end() ? std::nullopt : std::optional(found->second);
-  }
-
- private:
-  void add(const std::set<std::string>& names, const Opacity& opacity) {
-    bool any = names.count(opacity.pattern) > 0;
-    if (any) {
-      shares_[opacity.pattern] = opacity.value;
-      return;
-    }
+/// The opacities that the user asked for, by solids' names. A pattern that is a solid's name has no
+/// wildcards.
+std::map<std::string, double> opacities_by_name(const SceneData& scene, const Style& style) {
+  if (style.opacities.empty()) return {};
+  std::set<std::string> names;
+  for (const PlacedSolid& placed : scene.expansion.solids) names.insert(placed.solid->name);
+  std::map<std::string, double> shares;
+  for (const auto& [argument, pattern, share] : style.opacities) {
+    const bool is_name = names.count(pattern) > 0;
+    bool any = false;
     for (const std::string& name : names) {
-      if (::fnmatch(opacity.pattern.c_str(), name.c_str(), 0) != 0) continue;
-      shares_[name] = opacity.value;
+      if (is_name ? name != pattern : ::fnmatch(pattern.c_str(), name.c_str(), 0) != 0) continue;
+      shares[name] = share;
       any = true;
     }
-    if (any) return;
-    throw ArgumentError(opacity.argument,
-                        unknown_word("solid", opacity.pattern, {names.begin(), names.end()}));
+    if (any) continue;
+    throw ArgumentError(argument, unknown_word("solid", pattern, {names.begin(), names.end()}));
   }
-
-  std::unordered_map<std::string, double> shares_;
-};
+  return shares;
+}
 
 ColourGroup colour_group_of(const SolidRole& role) {
   if (role.is_sensor && !(role.is_large && role.has_daughters)) return ColourGroup::sensor;
@@ -158,7 +134,7 @@ void paint_solid(const SceneAnalysis& analysis, std::uint32_t placed, Colouring 
 Styling styling_of(const SceneAnalysis& analysis, const Style& style, Colouring colouring) {
   const SceneData& scene = analysis.scene;
   const bool plain = colouring == Colouring::charge || colouring == Colouring::time;
-  const OpacityOverrides overrides(scene, style.opacities);
+  const std::map<std::string, double> overrides = opacities_by_name(scene, style);
   Palette palette(style.white_background);
   Styling styling;
   for (std::uint32_t placed = 0; placed < analysis.roles.size(); ++placed) {
@@ -166,9 +142,9 @@ Styling styling_of(const SceneAnalysis& analysis, const Style& style, Colouring 
     SolidStyle& solid_style = styling.style_tables.solid_styles.emplace_back(
         default_style(scene, scene.tables.sides[placed], role, plain));
     if (style.opaque) make_opaque(solid_style, role);
-    if (const auto opacity = overrides.of(scene.solid(placed).name)) {
+    if (const auto given = overrides.find(scene.solid(placed).name); given != overrides.end()) {
       solid_style.opacity = solid_style.near_opacity =
-          out_of_255(style.opaque ? std::ceil(*opacity) : *opacity);
+          out_of_255(style.opaque ? std::ceil(given->second) : given->second);
       solid_style.section_opacity = role.has_daughters ? 0 : solid_style.opacity;
     }
     if (solid_style.opacity > 0)
@@ -179,7 +155,7 @@ Styling styling_of(const SceneAnalysis& analysis, const Style& style, Colouring 
       styling.style_tables.surfaces.push_back(palette.paint(surface.name, ColourGroup::other));
     }
   }
-  styling.swatches = palette.swatches();
+  styling.swatches = palette.swatches;
   if (colouring == Colouring::surface) styling.swatches.push_back({"(bare)", bare});
   styling.style_tables.two_sided = colouring == Colouring::side;
   if (styling.style_tables.two_sided)
