@@ -52,10 +52,6 @@ JobIdentity identity_in(const Message& message) {
   return identity;
 }
 
-std::unique_ptr<PendingFile> pending(const fs::path& target) {
-  return std::make_unique<PendingFile>(target);
-}
-
 }  // namespace
 
 Coordinator::Coordinator(const Ranks& ranks, JobIdentity share,
@@ -84,7 +80,7 @@ UnitRange Coordinator::next(const Throughput& throughput) {
 
 std::unique_ptr<PendingFile> Coordinator::new_file(std::uint64_t first) {
   checkpoint_.create();
-  return pending(checkpoint_.file_of({first, first}));
+  return std::make_unique<PendingFile>(checkpoint_.file_of({first, first}));
 }
 
 void Coordinator::submit(const UnitRange& chunk, PendingFile& file) {
@@ -154,13 +150,13 @@ UnitRange RemoteQueue::next(const Throughput& throughput) {
 }
 
 std::unique_ptr<PendingFile> RemoteQueue::new_file(std::uint64_t first) {
-  if (!checkpoint_) return pending(fs::temp_directory_path() / "aktis.piece");
+  if (!checkpoint_) return std::make_unique<PendingFile>(fs::temp_directory_path() / "aktis.piece");
   if (!fs::is_directory(checkpoint_->folder())) {
     throw InputError(checkpoint_->folder().string(),
                      "this rank cannot see the folder; the output must be the same for all ranks, "
                      "on a file system that they share");
   }
-  return pending(checkpoint_->file_of({first, first}));
+  return std::make_unique<PendingFile>(checkpoint_->file_of({first, first}));
 }
 
 void RemoteQueue::submit(const UnitRange& chunk, PendingFile& file) {

@@ -88,8 +88,9 @@ void Distributor::prepare(const std::string& kind, const Config& config,
   first_file_ = std::make_unique<PendingFile>(target_, inputs_);
 }
 
-std::optional<app::Outcome> Distributor::run(app::Job& job, const Observer& observer) {
-  if (ranks_.rank() == 0) return lead(job, observer);
+std::optional<app::Outcome> Distributor::run(app::Job& job, const app::Progress& resumed,
+                                             const app::Progress& progress) {
+  if (ranks_.rank() == 0) return lead(job, resumed, progress);
   std::optional<Checkpoint> checkpoint;
   if (output_) checkpoint.emplace(end_of_links(*output_));
   const JobIdentity share = share_of(job);
@@ -98,7 +99,8 @@ std::optional<app::Outcome> Distributor::run(app::Job& job, const Observer& obse
   return {};
 }
 
-app::Outcome Distributor::lead(app::Job& job, const Observer& observer) {
+app::Outcome Distributor::lead(app::Job& job, const app::Progress& resumed,
+                               const app::Progress& progress) {
   const JobIdentity share = share_of(job);
   const Checkpoint checkpoint(end_of_links(target_));
   if (distribution_.shard && output_) refuse_to_replace_sibling(*output_, share);
@@ -107,11 +109,11 @@ app::Outcome Distributor::lead(app::Job& job, const Observer& observer) {
   const std::uint64_t all = share.header.range.size();
   std::uint64_t left = all;
   for (const UnitRange& chunk : chunks) left -= chunk.size();
-  if (distribution_.resume) observer.resumed(all - left, all);
+  if (distribution_.resume) resumed(all - left, all);
 
   std::uint64_t done = 0;
   const auto advance = [&](std::uint64_t units) {
-    if (ranks_.size() == 1) observer.progress(done += units, left);
+    if (ranks_.size() == 1) progress(done += units, left);
   };
   advance(0);
   Coordinator coordinator(ranks_, share, reservation_, checkpoint, chunks);

@@ -19,14 +19,6 @@ struct Distribution {
   bool alone = false;  ///< ignores the launcher that started this process
 };
 
-/// What the first rank tells of its work.
-struct Observer {
-  /// How many units of the share the checkpoint holds.
-  app::Progress resumed;
-  /// Of the units that are left. It is not called if there are several ranks.
-  app::Progress progress;
-};
-
 class Distributor {
  public:
   /// Joins the other ranks, if mpirun or srun started several. Make it before all else.
@@ -45,8 +37,10 @@ class Distributor {
   const std::optional<std::filesystem::path>& output() const { return output_; }
 
   /// Does this rank's part of the job. The first rank then puts the output in place, and only it
-  /// gets the outcome.
-  std::optional<app::Outcome> run(app::Job& job, const Observer& observer);
+  /// gets the outcome. It tells `resumed` how many units of the share the checkpoint holds and, if
+  /// it is the only rank, `progress` of those that are left.
+  std::optional<app::Outcome> run(app::Job& job, const app::Progress& resumed,
+                                  const app::Progress& progress);
 
  private:
   class ScratchFolder;
@@ -61,7 +55,7 @@ class Distributor {
   /// Returns the unit at which it stopped, which is before the range's end if a checkpoint is due.
   std::uint64_t fill(app::Chunk& chunk, const UnitRange& range, std::uint64_t min_units,
                      const Advance& advance);
-  app::Outcome lead(app::Job& job, const Observer& observer);
+  app::Outcome lead(app::Job& job, const app::Progress& resumed, const app::Progress& progress);
   app::Outcome merge_chunks(JobIdentity share, const Checkpoint& checkpoint,
                             const std::vector<UnitRange>& chunks);
 

@@ -134,8 +134,7 @@ double MapCompatibility::wavelength() const {
 void MapCompatibility::report(Mismatch mismatch, const std::string& where, const std::string& cause,
                               const std::string& remedy) const {
   if (accepted_.count(mismatch) == 0) throw MismatchError(mismatch, where, cause, remedy);
-  const Diagnostic warning{"map-mismatch", where, cause + "."};
-  add_once(warnings_, warning);
+  add_once(warnings_, {"map-mismatch", where, cause + "."});
 }
 
 std::string channel_difference(const MapLayout& map, const Scene& scene) {

@@ -168,9 +168,7 @@ Simulation& start_map(LoadedDetector& detector, const Config& config, Warnings& 
   require_efficiencies(scene.detector(), std::vector{light});
   Warnings found;
   config::warn_of_light_outside_tables(config_name(config), scene.detector(), {light}, found);
-  for (const Diagnostic& warning : found) {
-    add_once(warnings, warning);
-  }
+  for (const Diagnostic& warning : found) add_once(warnings, warning);
   if (scene.channels().empty()) {
     throw InputError(config_name(config), "the detector has no channel, since no surface detects");
   }

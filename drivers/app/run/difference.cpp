@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/format.h>
 #include "core/base/format.hpp"
 #include "drivers/app/run/rows.hpp"
 
@@ -69,12 +68,9 @@ void compare(const std::vector<Hit>& hits, const std::vector<Hit>& reference, Fi
   }
 }
 
-struct Histories {
-  std::vector<History> photons;
-  std::uint64_t digest = 0;
-};
-
-Histories histories(const Runner& runner, std::uint64_t first, std::uint64_t count) {
+/// The history of each photon, and the digest of all.
+std::pair<std::vector<History>, std::uint64_t> histories(const Runner& runner, std::uint64_t first,
+                                                         std::uint64_t count) {
   std::vector<History> all(count);
   const Totals totals = runner(first, count, {true, true, false}, [&](const Batch& batch) {
     const Hits& hits = batch.hits;

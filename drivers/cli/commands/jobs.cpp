@@ -85,7 +85,7 @@ class DistributedCommand {
                                : fmt::format("resuming after {} of {}", grouped(done),
                                              counted(total, job.unit_name())));
     };
-    const std::optional<app::Outcome> outcome = distributor_.run(job, {resumed, std::ref(live)});
+    const std::optional<app::Outcome> outcome = distributor_.run(job, resumed, std::ref(live));
     if (!outcome) return ExitStatus::done;  // the first rank has it
     live.flush();
     print_outcome(arguments_, *outcome, distributor_.output());

@@ -95,10 +95,7 @@ std::vector<SharedRows> EventRunner::run(const std::vector<const EventLight*>& e
   Summary& summary = record_.summary;
   app::add_summary(summary, batch);
   summary.events = std::max(summary.events, std::uint64_t{numbers.back()} + 1);
-  for (const Diagnostic& warning : warnings) {
-    Warnings& known = summary.warnings;
-    add_once(known, warning);
-  }
+  for (const Diagnostic& warning : warnings) add_once(summary.warnings, warning);
   std::vector<SharedRows> rows;
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     rows.push_back(std::make_shared<const EventRows>(std::move(sink.rows[i])));
