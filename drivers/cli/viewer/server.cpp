@@ -4,8 +4,9 @@
 #include <httplib.h>
 #include <unistd.h>
 
-#include <condition_variable>
-#include <deque>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
 #include <future>
 #include <system_error>
 
@@ -35,52 +36,21 @@ bool starts_with_secret(const std::string& text, const std::string& secret) {
   return difference == 0;
 }
 
-/// Hands work from the server's threads to one other.
-class TaskQueue {
- public:
-  Reply wait_for(std::function<Reply()> work) {
-    std::packaged_task<Reply()> task(std::move(work));
-    std::future<Reply> reply = task.get_future();
-    push(std::move(task));
-    return reply.get();
-  }
-
-  void close() { push({}); }
-
-  void work_until_closed() {
-    for (;;) {
-      std::unique_lock lock(mutex_);
-      waiting_.wait(lock, [&] { return !tasks_.empty(); });
-      std::packaged_task<Reply()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      lock.unlock();
-      if (!task.valid()) return;
-      task();
-    }
-  }
-
- private:
-  void push(std::packaged_task<Reply()> task) {
-    const std::scoped_lock lock(mutex_);
-    tasks_.push_back(std::move(task));
-    waiting_.notify_one();
-  }
-
-  std::mutex mutex_;
-  std::condition_variable waiting_;
-  std::deque<std::packaged_task<Reply()>> tasks_;
-};
-
-Reply answer(const httplib::Request& request, const std::string& root, TaskQueue& queue,
-             const Responder& respond) {
+/// Runs on one of the server's threads, and waits for the thread of `queue` to call `respond`.
+Reply answer(const httplib::Request& request, const std::string& root,
+             boost::asio::io_context& queue, const Responder& respond) {
   if (!starts_with_secret(request.path, root)) {
     return {plain_text, "Use the whole address that `aktis view` printed.\n", 403};
   }
   if (request.method != "GET") return {plain_text, "Only GET is served.\n", 405};
   Query query;
   for (const auto& [key, value] : request.params) query[key].push_back(value);
+  const std::string name = request.path.substr(root.size());
   try {
-    return queue.wait_for([&] { return respond(request.path.substr(root.size()), query); });
+    std::packaged_task<Reply()> task([&] { return respond(name, query); });
+    std::future<Reply> reply = task.get_future();
+    boost::asio::post(queue, [task = std::move(task)]() mutable { task(); });
+    return reply.get();
   } catch (const InputError& error) {
     return {plain_text, printable(with_advice(error)), 400};
   } catch (const std::exception& error) {
@@ -111,7 +81,8 @@ void require_server() {}
 void serve(std::uint16_t port, const std::function<void(const std::string&, int)>& announce,
            const Responder& respond) {
   const std::string root = "/" + random_token() + "/";
-  TaskQueue queue;
+  boost::asio::io_context queue;
+  auto keep_running = boost::asio::make_work_guard(queue);
   httplib::Server server;
   server.set_default_headers({{"Content-Security-Policy",
                                "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"},
@@ -128,9 +99,9 @@ void serve(std::uint16_t port, const std::function<void(const std::string&, int)
   announce(fmt::format("http://{}:{}{}", loopback, bound, root), bound);
   std::thread listener([&] {
     server.listen_after_bind();
-    queue.close();
+    keep_running.reset();
   });
-  queue.work_until_closed();
+  queue.run();
   listener.join();
   throw std::runtime_error("the server stopped listening");
 }
