@@ -19,6 +19,7 @@ endif()
 
 # Each test links the parts of Aktis that it needs, and so those that it uses of these helpers.
 aktis_add_library(aktis_test_support support/*.cpp)
+set_target_properties(aktis_test_support PROPERTIES UNITY_BUILD OFF)
 aktis_remove_sources(aktis_test_support main support/main.cpp)
 target_link_libraries(aktis_test_support PUBLIC aktis_test_flags fmt::fmt GTest::gmock
                       PRIVATE HDF5::HDF5)

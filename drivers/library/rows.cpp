@@ -31,7 +31,7 @@ class RowTable final : public ColumnFile {
 
   template <class T>
   void add(const char* label, T Row::*member) {
-    headings.push_back({label, ""});
+    headings.emplace_back(label);
     columns_.emplace_back(
         [member](const Row& row, std::size_t axis) { return number(row.*member, axis); });
   }
@@ -47,7 +47,7 @@ class RowTable final : public ColumnFile {
 
   std::vector<double> read_names(std::size_t column,
                                  std::vector<std::string>& /*names*/) const override {
-    throw std::logic_error(name + ": " + headings.at(column).label + " holds no names");
+    throw std::logic_error(name + ": " + headings.at(column) + " holds no names");
   }
 
  private:

@@ -21,15 +21,15 @@ class MemoryColumns final : public ColumnFile {
     if (size != width && size != rows * width) {
       throw InputError(name, fmt::format("{} must have {}", quote(label), counted(rows, "row")));
     }
-    headings.push_back({label, ""});
+    headings.emplace_back(label);
     columns_.emplace_back(std::move(values), width);
   }
 
   std::vector<double> read(std::size_t column, std::size_t width, std::size_t first,
                            std::size_t count) const override {
     if (columns_[column].second != width) {
-      throw InputError(name, fmt::format("{} must have {} in each row",
-                                         quote(headings[column].label), counted(width, "number")));
+      throw InputError(name, fmt::format("{} must have {} in each row", quote(headings[column]),
+                                         counted(width, "number")));
     }
     const auto read_from = [&](const auto& numbers) {
       const auto* const data = numbers.data();

@@ -30,9 +30,7 @@ std::string ColumnFile::place(std::size_t row) const {
 std::shared_ptr<const Header> header_of(const ColumnFile& file) {
   auto header = std::make_shared<Header>(file.name);
   for (std::size_t i = 0; i < file.headings.size(); ++i) {
-    const auto& [label, unit] = file.headings[i];
-    header->add_label(i, parse_label(label), file.name);
-    if (!unit.empty()) header->add_label(i, parse_unit_label(unit), file.name);
+    header->add_label(i, parse_label(file.headings[i]), file.name);
   }
   return header;
 }

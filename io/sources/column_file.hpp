@@ -18,11 +18,6 @@ class Header;
 /// Every failure is an InputError.
 class ColumnFile {
  public:
-  struct Heading {
-    std::string label;  ///< as in the file; it may end in a unit
-    std::string unit;   ///< if the file states it apart
-  };
-
   virtual ~ColumnFile() = default;
 
   /// The rows [first, first + count) of a column that has `width` numbers in each. What is missing
@@ -36,7 +31,7 @@ class ColumnFile {
   virtual std::string place(std::size_t row) const;
 
   std::string name;
-  std::vector<Heading> headings;
+  std::vector<std::string> headings;  ///< each may end in a unit
   /// What a file states about its columns; it replaces `headings`. Null for a table in memory.
   std::shared_ptr<const Header> header;
   std::size_t rows = 0;

@@ -124,7 +124,7 @@ class NpyColumns final : public ColumnFile {
     const Field& field = fields_[column];
     if (field.width != width || !field.type.is_number()) {
       fail_at(name, "{} must have {} in each row: integers, float32 or float64",
-              quote(headings[column].label), counted(width, "number"));
+              quote(headings[column]), counted(width, "number"));
     }
     std::vector<double> values(width * count);
     const char* row = bytes_.data() + start_ + field.offset + first * stride_;
@@ -170,7 +170,7 @@ class NpyColumns final : public ColumnFile {
       }
       list.expect(")");
       offset += field.width * field.type.bytes;
-      headings.push_back({label, ""});
+      headings.emplace_back(label);
       fields_.push_back(field);
     }
     return offset;
@@ -189,7 +189,7 @@ class NpyColumns final : public ColumnFile {
     }
     stride_ = type.bytes * (by_column ? 1 : width);
     for (std::size_t i = 0; i < width; ++i) {
-      headings.push_back({labels[i], ""});
+      headings.emplace_back(labels[i]);
       fields_.push_back({type, i * type.bytes * (by_column ? rows : 1), 1});
     }
     return width * type.bytes;

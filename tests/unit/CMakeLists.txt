@@ -4,7 +4,7 @@ aktis_add_test(backends_test KERNELS SOURCES backends/*.cpp
                EXCEPT backends/device/helper_thread_test.cpp)
 aktis_add_test(io_test SOURCES io/*.cpp EXCEPT io/gdml/*.cpp io/config/read_configs.cpp
                LIBRARIES aktis_io BZip2::BZip2 ZLIB::ZLIB)
-aktis_add_test(drivers_test SOURCES drivers/*.cpp LIBRARIES aktis_cli)
+aktis_add_test(drivers_test KERNELS SOURCES drivers/*.cpp LIBRARIES aktis_cli)
 if(AKTIS_ENABLE_GEANT4)
   aktis_add_test(gdml_test SOURCES io/gdml/*.cpp LIBRARIES aktis_io aktis_geant4)
 endif()

@@ -19,7 +19,6 @@ Batcher::~Batcher() {
 
 void Batcher::call(std::function<void(EventRunner&)> task) {
   std::unique_lock lock(mutex_);
-  take_waiting();
   task_ = std::packaged_task<void(EventRunner&)>(std::move(task));
   std::future<void> done = task_.get_future();
   lock.unlock();
@@ -69,8 +68,8 @@ void Batcher::serve(const std::optional<std::string>& backend, std::optional<int
     std::vector<Waiting> events = take_waiting();
     lock.unlock();
     changed_.notify_all();
-    if (task.valid()) task(runner);
     if (!events.empty()) run(runner, std::move(events));
+    if (task.valid()) task(runner);
   }
 }
 

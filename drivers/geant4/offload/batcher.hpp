@@ -18,7 +18,7 @@ class Batcher {
   Batcher& operator=(const Batcher&) = delete;
   ~Batcher();
 
-  /// Between runs: forgets the events that are still waiting, and has the batcher's thread call
+  /// Between runs: has the batcher's thread run the events that are still waiting, and then call
   /// `task`. Returns once it has, and throws what it threw.
   void call(std::function<void(EventRunner&)> task);
   /// A batch starts once this many photons are waiting.

@@ -7,7 +7,6 @@
 
 #include "io/hdf5/reader.hpp"
 #include "tests/support/program/shell_process.hpp"
-#include "tests/support/warnings.hpp"
 
 namespace aktis {
 namespace {
@@ -171,14 +170,14 @@ TEST(MuonGun, ArgonCapturesThreeQuartersOfTheNegativeMuons) {
   const StoppedMuons muons = stop_in_argon("mu-");
   EXPECT_NEAR(muons.decayed, 0.25, 0.09);
   EXPECT_NEAR(muons.mean_time, 0.25 * 2197, 110);
-  EXPECT_THAT(texts(muons.warnings), HasSubstr("does not track neutrons"));
+  EXPECT_THAT(muons.warnings, HasSubstr("does not track neutrons"));
 }
 
 TEST(MuonGun, PositiveMuonsAllDecay) {
   const StoppedMuons muons = stop_in_argon("mu+");
   EXPECT_GT(muons.decayed, 0.96);
   EXPECT_NEAR(muons.mean_time, 2197, 440);
-  EXPECT_THAT(texts(muons.warnings), Not(HasSubstr("neutron")));
+  EXPECT_THAT(muons.warnings, Not(HasSubstr("neutron")));
 }
 
 }  // namespace

@@ -322,6 +322,10 @@ class Readout(Case):
             with h5py.File(self.folder / f"hits_run{number}.h5") as file:
                 self.assertEqual(len(file["hits/time"]), sum(map(len, run)))
                 self.assertEqual(json.loads(file["summary"][()])["events"], len(run))
+        # The file is whole even if the application never asks for the hits that it has submitted.
+        self.simulate(cell(**WATER), "unflushed config same", commands)
+        with h5py.File(self.folder / "hits_run0.h5") as file:
+            self.assertEqual(len(file["hits/time"]), sum(map(len, runs[0])))
         config.write_text('{"output": {"file": "hits.h5", "save": ["tracks"]}}')
         self.simulate(cell(**WATER), "hits config", commands, ends_well=False)
         self.assertIn("offload.json: /output/save", self.log)

@@ -16,7 +16,7 @@ using Finish = Geant4Surface::Finish;
 using Number = std::complex<double>;
 
 constexpr double degree = pi / 180;
-constexpr std::uint64_t many = 40'000;
+constexpr std::uint64_t trials = 40'000;
 
 Surface with(const SurfaceModel& model) { return {"", model}; }
 
@@ -40,7 +40,7 @@ struct FaceExperiment {
     e.place(Box{{1000, 1000, 10}}, below ? e.add(*below) : 0, at({0, 0, -5}), e.add(surface));
     const Vec3d direction{std::sin(angle * degree), 0, -std::cos(angle * degree)}, s{0, 1, 0};
     e.sources = {
-        beam(many, -5.0 * direction, direction,
+        beam(trials, -5.0 * direction, direction,
              std::sin(twist * degree) * s + std::cos(twist * degree) * cross(direction, s))};
     e.settings.max_steps = 1;
     return e.run();
@@ -55,9 +55,9 @@ std::uint64_t count_if(const Result& result, const Test& test) {
 /// Checks the fractions that are detected, absorbed and sent back, and that each photon is in the
 /// medium that it heads into.
 void expect_fractions(const Result& result, double detected, double absorbed, double back) {
-  EXPECT_TRUE(binomial(result.count(Process::detected), many, detected));
-  EXPECT_TRUE(binomial(result.count(Process::surface_absorbed), many, absorbed));
-  EXPECT_TRUE(binomial(count_if(result, [](auto& s) { return s.direction.z > 0; }), many, back));
+  EXPECT_TRUE(binomial(result.count(Process::detected), trials, detected));
+  EXPECT_TRUE(binomial(result.count(Process::surface_absorbed), trials, absorbed));
+  EXPECT_TRUE(binomial(count_if(result, [](auto& s) { return s.direction.z > 0; }), trials, back));
   EXPECT_EQ(0U, count_if(result, [](const PhotonState& s) {
               return s.process == Process::step_limit && s.direction.z * s.position.z <= 0;
             }));
@@ -96,9 +96,9 @@ TEST(Geant4Surface, OneDrawPicksReflectionTransmissionOrAbsorption) {
     s.efficiency = Curve::constant(0.4);
     const Result result = FaceExperiment{with(s)}.run();
     expect_fractions(result, 0.12, 0.18, 0.5 * back);
-    EXPECT_TRUE(binomial(result.flagged(Process::crossed), many, 0.2));
+    EXPECT_TRUE(binomial(result.flagged(Process::crossed), trials, 0.2));
     EXPECT_TRUE(
-        binomial(result.flagged(Process::diffuse), many, finish < Finish::ground ? 0 : 0.5));
+        binomial(result.flagged(Process::diffuse), trials, finish < Finish::ground ? 0 : 0.5));
   }
 }
 
@@ -140,9 +140,9 @@ TEST(Geant4Surface, UnifiedConstantsApplyToMetallicAndTotalReflection) {
                       [&](auto& p) { return norm(cast<double>(p.direction) - direction) < 1e-5; });
     };
     expect_fractions(result, 0, 0, 1);
-    EXPECT_TRUE(binomial(along(1), many, 0.1));
-    EXPECT_TRUE(binomial(along(-1), many, 0.3));
-    EXPECT_TRUE(binomial(result.flagged(Process::diffuse), many, 0.4));
+    EXPECT_TRUE(binomial(along(1), trials, 0.1));
+    EXPECT_TRUE(binomial(along(-1), trials, 0.3));
+    EXPECT_TRUE(binomial(result.flagged(Process::diffuse), trials, 0.4));
   }
 }
 
@@ -151,12 +151,12 @@ TEST(Geant4Surface, RoughnessScattersByItsPhase) {
   s.roughness_nm = 30;
   const double smooth = std::exp(-std::pow(4 * pi * 30 * 1.5 * 0.5 / 400, 2));
   const Result result = FaceExperiment{with(s), 60, 0, clear(1.5), clear(1)}.run();
-  EXPECT_TRUE(binomial(result.flagged(Process::diffuse), many, 1 - smooth));
+  EXPECT_TRUE(binomial(result.flagged(Process::diffuse), trials, 1 - smooth));
 }
 
 Samples facet_slopes(bool gaussian, float spread) {
   Samples slopes;
-  for (std::uint64_t i = 0; i < many; ++i) {
+  for (std::uint64_t i = 0; i < trials; ++i) {
     RandomStream draws{7, {i}, 1};
     const Vec3f facet = draw_facet({0, 0, -1}, {0, 0, 1}, gaussian, spread, draws);
     slopes.push_back(std::atan2(std::hypot(facet.x, facet.y), facet.z));
@@ -199,7 +199,7 @@ TEST(Geant4Surface, RoughFacesLoseNoLightEvenAtAGrazingAngle) {
     s.sigma_alpha = 0.5;
     s.lobe = Curve::constant(1);
     const Result result = FaceExperiment{with(s), 89.9, 30, clear(1.5), clear(1.2)}.run();
-    EXPECT_EQ(many, count_if(result, [](const PhotonState& p) {
+    EXPECT_EQ(trials, count_if(result, [](const PhotonState& p) {
                 return p.process == Process::step_limit && p.direction.z * p.position.z > 0 &&
                        std::abs(dot(p.direction, p.polarization)) < 1e-6 &&
                        std::abs(norm(p.polarization) - 1) < 1e-6;
@@ -250,7 +250,7 @@ TEST(ThinFilm, FollowsItsCharacteristicMatrix) {
   const double back = layer(1, {2.7, 1.5}, 20, 1.5, 0, true).reflected;
   const Result result = FaceExperiment{with(film)}.run();
   expect_fractions(result, 0.3 * (1 - back), 0.7 * (1 - back), back);
-  EXPECT_TRUE(binomial(result.flagged(Process::diffuse), many, back / 2));
+  EXPECT_TRUE(binomial(result.flagged(Process::diffuse), trials, back / 2));
 }
 
 TEST(ThinFilm, OfNoThicknessIsTheBareBoundary) {
@@ -335,12 +335,12 @@ TEST(Weights, LeaveEverySurfacesDetectionsUnbiased) {
   for (const auto& [surface, expected] : cases) {
     Experiment e;
     e.place(Sphere{100}, e.add(clear(1)), {}, e.add(surface));
-    e.sources = {point(many)};
+    e.sources = {point(trials)};
     e.settings.weighted = true;
     const Result result = e.run({true, false, false});
     Samples weights = each(result.hits, [](const Hit& hit) { return hit.weight; });
-    EXPECT_GT(static_cast<double>(weights.size()), 2 * expected * many);
-    weights.resize(many);
+    EXPECT_GT(static_cast<double>(weights.size()), 2 * expected * trials);
+    weights.resize(trials);
     EXPECT_TRUE(has_mean(weights, expected));
   }
 }

@@ -4,6 +4,7 @@
 #include "geometry/scene/scene_data.hpp"
 #include "geometry/shapes/shape.hpp"
 #include "tests/support/audited_scene.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace aktis::test {
 namespace {
@@ -64,7 +65,7 @@ TEST(StackedSolids, NameTheItemWhosePlacementsAreAtFault) {
 TEST(StackedSolids, OfSeparateItemsAreRefusedAboveSixteen) {
   Experiment experiment;
   for (const Transform& placement : rings(16, 0.9, 0)) experiment.place(Sphere{80}, 0, placement);
-  EXPECT_THAT(warnings_of(experiment), testing::Contains(HasSubstr(" overlaps ")));
+  EXPECT_THAT(texts(warnings_of(experiment)), testing::Contains(HasSubstr(" overlaps ")));
   experiment.place(Sphere{80}, 0);
   EXPECT_THAT([&] { warnings_of(experiment); },
               ThrowsMessage<InputError>(HasSubstr("more than 16 solids lie on top")));
@@ -82,7 +83,8 @@ TEST(StackedSolids, AreNotSpokesLatticesOrAStrayCopy) {
        {rings(20, 49, 0), rings(10, 0, 0), lattice, repeated, stray}) {
     Experiment experiment;
     experiment.place(Box{{2, 2, 100}}, 0).placements = placements;
-    EXPECT_THAT(warnings_of(experiment), ElementsAre(HasSubstr("the space that they share")));
+    EXPECT_THAT(texts(warnings_of(experiment)),
+                ElementsAre(HasSubstr("the space that they share")));
   }
 }
 

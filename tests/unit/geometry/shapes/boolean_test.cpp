@@ -9,9 +9,6 @@
 namespace aktis {
 namespace {
 
-const double disc = polygon_area(default_segments);
-const double rim = polygon_perimeter(default_segments);
-
 Operand at(Shape shape, const Vec3d& position = {}) { return {std::move(shape), {{}, position}}; }
 Operand cube(double size, const Vec3d& position = {}) {
   return at(Box{{size, size, size}}, position);

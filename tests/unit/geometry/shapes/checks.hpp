@@ -12,6 +12,7 @@
 #include "core/base/error.hpp"
 #include "core/math/transform.hpp"
 #include "geometry/mesh/topology.hpp"
+#include "geometry/shapes/tessellation/segments.hpp"
 
 namespace aktis {
 
@@ -45,6 +46,8 @@ inline void expect_solid(const Mesh& mesh, double volume, double surface) {
 /// The area of a regular polygon with its corners on the unit circle, and its perimeter.
 inline double polygon_area(int sides) { return sides / 2.0 * std::sin(2 * pi / sides); }
 inline double polygon_perimeter(int sides) { return 2 * sides * std::sin(pi / sides); }
+inline const double disc = polygon_area(default_segments);
+inline const double rim = polygon_perimeter(default_segments);
 
 /// The largest |distance| over a lattice of points on each triangle.
 inline double deviation(const Mesh& mesh, const std::function<double(Vec3d)>& distance) {

@@ -7,8 +7,6 @@
 namespace aktis {
 namespace {
 
-const double disc = polygon_area(default_segments);
-const double rim = polygon_perimeter(default_segments);
 const Profile can{{10, -20}, {10, 20}};
 const Profile mushroom{{0, -30}, {10, -30}, {10, 0}, {30, 0}, {30, 20}, {0, 20}};
 

@@ -7,9 +7,6 @@
 namespace aktis {
 namespace {
 
-const double disc = polygon_area(default_segments);
-const double rim = polygon_perimeter(default_segments);
-
 TEST(Tessellate, Box) { expect_solid(tessellate(Box{{2, 3, 5}}), 30, 62); }
 
 TEST(Tessellate, TubeAndSector) {

@@ -3,6 +3,7 @@
 
 #include "geometry/mesh/topology.hpp"
 #include "geometry/shapes/booleans/boolean.hpp"
+#include "tests/support/warnings.hpp"
 #include "tests/unit/io/config/support.hpp"
 
 namespace aktis::config_test {
@@ -235,7 +236,7 @@ TEST(ConfigWarnings, OneLineNamesEveryPlacedTableThatLightExceeds) {
   EXPECT_THAT(warnings_of(tables), IsEmpty());
   Overrides wide = tables;
   wide.emplace_back(R"(/sources/0/wavelength={"uniform": [300, 420]})");
-  EXPECT_THAT(warnings_of(wide),
+  EXPECT_THAT(texts(warnings_of(wide)),
               ElementsAre(AllOf(HasSubstr("/sources/0 (300 to 420 nm)"),
                                 HasSubstr("glass/refractive_index (350 to 450 nm)"),
                                 HasSubstr("air/rayleigh_length"), Not(HasSubstr("unused")))));
@@ -256,14 +257,14 @@ TEST(ConfigWarnings, ReemissionCountsButNotItsEmptyTails) {
 TEST(ConfigWarnings, LengthsWithoutAUnitThatLookLikeCoefficients) {
   const std::string key = "/materials/glass/absorption_length";
   const std::string table = key + R"(={"wavelength": [300, 500, 700], "value": [0.01, 0.02, 0.6]})";
-  EXPECT_THAT(warnings_of({table}),
+  EXPECT_THAT(texts(warnings_of({table})),
               ElementsAre(HasSubstr("/value/1: no unit is given, so 0.02 is")));
   EXPECT_THAT(warnings_of({table, key + R"(/unit="mm")"}), IsEmpty());
   EXPECT_THAT(warnings_of({table, key + "/value/2=3"}), IsEmpty());
 }
 
 TEST(ConfigWarnings, AWavelengthThatLooksLikeMicrometres) {
-  EXPECT_THAT(warnings_of({"/sources/0/wavelength=0.4"}),
+  EXPECT_THAT(texts(warnings_of({"/sources/0/wavelength=0.4"})),
               ElementsAre(HasSubstr("/sources/0/wavelength (from --set): 0.4 nm is far from")));
   EXPECT_THAT(warnings_of({"/sources/0/wavelength=80"}), IsEmpty());
 }

@@ -13,7 +13,6 @@
 
 #include "geometry/shapes/booleans/boolean.hpp"
 #include "tests/unit/io/gdml/solids/fixture.hpp"
-#include "tests/support/warnings.hpp"
 
 namespace aktis {
 namespace {
@@ -138,7 +137,7 @@ TEST_F(SolidsWithCgal, ManySlenderOperandsGetFewerSegmentsAndAWarning) {
     block = minus(minus(block, ring, At(40 * i, 0, 0)), orb(5), At(40 * i, 30, 0));
   }
   const Mesh mesh = mesh_of(converter.convert(*block));
-  EXPECT_THAT(texts(warnings), testing::ElementsAre(warning_of("operands-coarsened", "got 24 segments")));
+  EXPECT_THAT(warnings, testing::ElementsAre(warning_of("operands-coarsened", "got 24 segments")));
   EXPECT_LT(mesh.triangles.size(), 6000U);
   const double cavities = 3 * (64 * pi * pi + 500 * pi / 3);
   EXPECT_NEAR(1e7 - signed_volume(mesh), cavities, 0.03 * cavities);
