@@ -244,10 +244,10 @@ TEST(ConfigWarnings, OneLineNamesEveryPlacedTableThatLightExceeds) {
 
 TEST(ConfigWarnings, ReemissionCountsButNotItsEmptyTails) {
   const auto with_spectrum = [](const std::string& values) {
-    return warnings_of({"/materials/air/refractive_index=" + narrow,
-                        R"(/materials/glass/reemission=[{"absorption_length": 1, "spectrum":
+    return texts(warnings_of({"/materials/air/refractive_index=" + narrow,
+                              R"(/materials/glass/reemission=[{"absorption_length": 1, "spectrum":
                            {"wavelength": [200, 350, 400, 450, 500], "value": )" +
-                            values + "}}]"});
+                                  values + "}}]"}));
   };
   EXPECT_THAT(with_spectrum("[0, 0, 1, 0, 0]"), IsEmpty());
   EXPECT_THAT(with_spectrum("[0, 0, 1, 1, 0]"),
