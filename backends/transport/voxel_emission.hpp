@@ -50,7 +50,7 @@ struct VoxelEmissions {
   /// A guide table for the search: entry k is the record of the index k << shift, or else the last.
   const std::uint32_t* guide = nullptr;
   const StartPoint* start_points = nullptr;  ///< by index; set only for the photons of mixed voxels
-  std::uint64_t first = 0;             ///< the number in the run of index 0
+  std::uint64_t first = 0;                   ///< the number in the run of index 0
   std::uint32_t shift = 0;
 
   AKTIS_FUNCTION const VoxelEmission& of(std::uint32_t index) const {
@@ -65,10 +65,11 @@ struct VoxelEmissions {
   }
 
   AKTIS_FUNCTION StartPoint start_point(std::uint32_t index, std::uint64_t seed,
-                                  const PhotonId& id) const {
+                                        const PhotonId& id) const {
     const VoxelEmission voxel = load(of(index));
     if (voxel.location.kind == VoxelLocation::Kind::mixed) return load(start_points[index]);
-    return {voxel.box.point(draw_uniforms(seed, id, 0, 1)), voxel.location.volume, voxel.location.medium};
+    return {voxel.box.point(draw_uniforms(seed, id, 0, 1)), voxel.location.volume,
+            voxel.location.medium};
   }
 };
 

@@ -104,7 +104,8 @@ AKTIS_FUNCTION Process interact_at_boundary(const OpticsView& optics, const Medi
   const bool same_medium = next_medium == photon.medium;
   const bool weighted = Features::weights && optics.weighted;
 
-  // Until the bare boundary is reached, `crossed` means that the surface lets the light go on to it.
+  // Until the bare boundary is reached, `crossed` means that the surface lets the light go on to
+  // it.
   Interaction result{Process::crossed, photon.light};
   if (surface != none) {
     // Only a default surface without a shifter has no record.

@@ -49,8 +49,8 @@ Mesh inverted(Mesh mesh);
 /// What the tracks of a run did wrong.
 struct Audit {
   std::uint64_t lost = 0, stuck = 0;
-  std::uint64_t wrong_medium = 0;      ///< segments that pass through a medium other than their own
-  std::uint64_t phantom = 0;           ///< reflections and refractions where no index changes
+  std::uint64_t wrong_medium = 0;  ///< segments that pass through a medium other than their own
+  std::uint64_t phantom = 0;       ///< reflections and refractions where no index changes
   std::vector<std::uint64_t> segments;  ///< by material
   Warnings warnings;
   std::string first_fault;

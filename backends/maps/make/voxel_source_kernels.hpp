@@ -33,7 +33,8 @@ struct StartSampler {
   template <bool Navigates>
   AKTIS_FUNCTION bool place(std::uint32_t index, const VoxelEmission& emission) const {
     const PhotonId id = emissions.id(index);
-    const ClassifiedBox* own = subvoxels + std::size_t{emission.location.slot} * classifier.subvoxels();
+    const ClassifiedBox* own =
+        subvoxels + std::size_t{emission.location.slot} * classifier.subvoxels();
     const auto octant_coordinate = [&](float u) {
       return static_cast<std::uint32_t>(u * static_cast<float>(2 * classifier.per_edge));
     };
@@ -104,7 +105,8 @@ struct PlaceWithoutNavigation {
   AKTIS_FUNCTION void operator()(std::uint32_t thread) const {
     const std::uint32_t first = thread / row * rows * row, end = min(first + rows * row, photons);
     const VoxelEmission& head = sampler.emissions.of(first);
-    if (head.location.kind != VoxelLocation::Kind::mixed && head.end >= sampler.emissions.first + end)
+    if (head.location.kind != VoxelLocation::Kind::mixed &&
+        head.end >= sampler.emissions.first + end)
       return;
     const warp::Reconvergence reconvergence;
     AKTIS_NO_UNROLL

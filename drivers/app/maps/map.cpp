@@ -10,10 +10,10 @@
 #include "core/base/format.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
 #include "io/config/optics/table_coverage.hpp"
+#include "io/hdf5/group.hpp"
 #include "io/results/index_names_file.hpp"
 #include "io/results/maps/provenance.hpp"
 #include "io/results/run_record.hpp"
-#include "io/hdf5/group.hpp"
 
 namespace aktis::app {
 namespace {

@@ -33,6 +33,6 @@ Relation relate(const ContactBody& first, const ContactBody& second,
 /// The part of `relate` for shapes that closed forms cannot decide. It sets only `kind` and
 /// `where`. If `near` is false, the surfaces are known not to meet.
 Relation sample_relation(const ContactBody& first, const ContactBody& second,
-                        const Transform& second_to_first, double tolerance, bool near);
+                         const Transform& second_to_first, double tolerance, bool near);
 
 }  // namespace aktis

@@ -135,7 +135,7 @@ Relation::Kind relation_kind(const SurfaceSamples& first, const SurfaceSamples& 
 }  // namespace
 
 Relation sample_relation(const ContactBody& first, const ContactBody& second,
-                        const Transform& second_to_first, double tolerance, bool near) {
+                         const Transform& second_to_first, double tolerance, bool near) {
   SurfaceSamples a{first, second, inverse(second_to_first)};
   SurfaceSamples b{second, first, second_to_first};
   if (near) {

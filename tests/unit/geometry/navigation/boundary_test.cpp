@@ -323,7 +323,8 @@ TEST(Overlaps, AreWarnedOfAndGoToTheSmallerSolid) {
       scene.add(Box{{10, 10, 10}}, {}, form);
       scene.add(shape, placement, std::holds_alternative<Box>(shape) ? form : Form::exact);
       scene.add_source(point(1000, {3, 4, 0.5}));
-      EXPECT_THAT(texts(scene.expect_no_faults(true).warnings), ElementsAre(HasSubstr(" overlaps ")));
+      EXPECT_THAT(texts(scene.expect_no_faults(true).warnings),
+                  ElementsAre(HasSubstr(" overlaps ")));
     }
   }
 }
@@ -375,7 +376,8 @@ TEST(Bodies, OfOneMeshThatOverlapAreTheirUnion) {
                       {{2, 2, 2}, {-2, -2, -2}}},
                      form);
     scene.add_source(point(3000, {1, 2, -3}));
-    EXPECT_THAT(texts(scene.expect_no_faults(true).warnings), ElementsAre(HasSubstr("crosses itself")));
+    EXPECT_THAT(texts(scene.expect_no_faults(true).warnings),
+                ElementsAre(HasSubstr("crosses itself")));
   }
 }
 

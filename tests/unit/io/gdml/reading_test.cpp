@@ -161,7 +161,7 @@ TEST_F(Reading, WarnsOfATorusThatCanGuideLight) {
                    Gdml::place("pipe", "Pipe", "<position name='above' z='20'/>");
   read();
   EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("tori"), HasSubstr("\"Fibre\""),
-                                          testing::Not(HasSubstr("Pipe")))));
+                                                 testing::Not(HasSubstr("Pipe")))));
   // The warning has come from the child process.
   EXPECT_EQ(warnings.at(0).code, "gdml-torus-meshed");
   EXPECT_EQ(warnings.at(0).place, (folder / "test.gdml").string());
@@ -190,7 +190,8 @@ TEST_F(Reading, TakesScintillationUnderOldAndNewNames) {
   ASSERT_EQ(light.components.size(), 1U);
   EXPECT_EQ(light.components[0].decay_time, 7);
   EXPECT_THAT(light.by_particle.at(0).energy, ElementsAre(0, DoubleEq(10)));
-  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("FASTCOMPONENT"), HasSubstr("YIELDRATIO"))));
+  EXPECT_THAT(texts(warnings),
+              ElementsAre(AllOf(HasSubstr("FASTCOMPONENT"), HasSubstr("YIELDRATIO"))));
 }
 
 TEST_F(Reading, TakesBirksConstantFromGeant4OrTheConfig) {
@@ -248,8 +249,9 @@ TEST_F(Reading, NamesAnEfficiencyThatCanNeverApply) {
       EXPECT_THAT(warnings, testing::IsEmpty());
       continue;
     }
-    EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr(R"(EFFICIENCY of "skin" can never apply)"),
-                                            HasSubstr(cause))));
+    EXPECT_THAT(
+        texts(warnings),
+        ElementsAre(AllOf(HasSubstr(R"(EFFICIENCY of "skin" can never apply)"), HasSubstr(cause))));
     read({R"(/geometry/sensors=[{"volume": "World"}])"});
     EXPECT_THAT(warnings, testing::IsEmpty());
   }
@@ -283,10 +285,10 @@ TEST_F(Reading, NamesWhatItIgnoresOrRepairs) {
   EXPECT_EQ(stuff.absorption_length->y.back(), 0);
   EXPECT_NEAR(stuff.absorption_length->at(hc / 3.5), 2, 1e-4);  // Geant4 puts the 7 before the 5
   EXPECT_THAT(texts(warnings), testing::UnorderedElementsAre(
-                            HasSubstr(R"(wants a table: RINDEX ("Stuff"))"),
-                            HasSubstr("at its end: ABSLENGTH"), HasSubstr("REEMISSIONPROB"),
-                            HasSubstr("polishd"), HasSubstr("no material has an index"),
-                            HasSubstr(R"(SPECULARLOBECONSTANT ("skin"))")));
+                                   HasSubstr(R"(wants a table: RINDEX ("Stuff"))"),
+                                   HasSubstr("at its end: ABSLENGTH"), HasSubstr("REEMISSIONPROB"),
+                                   HasSubstr("polishd"), HasSubstr("no material has an index"),
+                                   HasSubstr(R"(SPECULARLOBECONSTANT ("skin"))")));
   const Detector replaced =
       read({R"(/materials/Stuff={"refractive_index": 2})", R"(/surfaces/skin={"absorb": 1})"});
   EXPECT_EQ(named(replaced.materials, "Stuff").rules, BoundaryRules::geant4);

@@ -29,8 +29,8 @@
 #include <G4TwistedTrd.hh>
 #include <G4TwistedTubs.hh>
 
-#include "tests/unit/io/gdml/solids/fixture.hpp"
 #include "tests/support/warnings.hpp"
+#include "tests/unit/io/gdml/solids/fixture.hpp"
 
 namespace aktis {
 namespace {
@@ -194,7 +194,8 @@ TEST_F(Solids, MovedScaledAndMirrored) {
 TEST_F(Solids, FacetsAreRepairedOrRefusedByName) {
   expect_volume(tetrahedron(4, 0), 36);
   EXPECT_TRUE(topology(mesh_of(converter.convert(*tetrahedron(4, 1e-6)))).closed);
-  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("\"facets\""), HasSubstr("closed cracks"))));
+  EXPECT_THAT(texts(warnings),
+              ElementsAre(AllOf(HasSubstr("\"facets\""), HasSubstr("closed cracks"))));
   EXPECT_THAT(refusal(tetrahedron(3, 0)),
               HasSubstr("solid \"facets\" is not closed: it has a hole"));
 }
@@ -222,8 +223,9 @@ TEST_F(Solids, AMismatchIsNamed) {
   };
   converter.convert(*new Drilled);
   converter.convert(*new Light);
-  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("\"drilled\""), HasSubstr("inside its mesh")),
-                                    AllOf(HasSubstr("\"light\""), HasSubstr("volume"))));
+  EXPECT_THAT(texts(warnings),
+              ElementsAre(AllOf(HasSubstr("\"drilled\""), HasSubstr("inside its mesh")),
+                          AllOf(HasSubstr("\"light\""), HasSubstr("volume"))));
 }
 
 TEST_F(Solids, SizesAndSegmentsAreChecked) {
