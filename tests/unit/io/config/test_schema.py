@@ -34,7 +34,9 @@ ROOT = Path(__file__).resolve().parents[4]
 SAMPLE_FOLDER = ROOT / "tests/data/configs_format1"
 SCHEMA = bundled(ROOT / "schema")
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
-PAGES = sorted(ROOT.glob("docs/reference/*.md"), key=lambda page: (page.name != "config.md", page.name))
+PAGES = sorted(
+    ROOT.glob("docs/reference/*.md"), key=lambda page: (page.name != "config.md", page.name)
+)
 REFERENCE = "".join(page.read_text() for page in PAGES)
 SAMPLES = [json.loads(file.read_text()) for file in sorted(SAMPLE_FOLDER.glob("*.json"))]
 DELETE = object()
