@@ -135,6 +135,7 @@ ByteStream::ByteStream(const fs::path& file, std::size_t max_bytes)
     : name_(file.string()), max_bytes_(max_bytes) {
   require_file(file);
   file_.reset(std::fopen(name_.c_str(), "rb"));
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): the unique_ptr closes it
   if (!file_) throw read_failure(name_);
   std::error_code is_pipe;
   const std::size_t size = fs::file_size(file, is_pipe);
