@@ -1,7 +1,7 @@
 // The benchmark's results, for people and as JSON.
 #pragma once
 
-#include "backends/device/runtime.hpp"
+#include "backends/device/runtime/runtime.hpp"
 #include "perf/measure.hpp"
 
 namespace aktis::perf {

@@ -1,8 +1,8 @@
 #include "backends/bvh/device_bvh_builder.hpp"
 
-#include "backends/device/helper_thread.hpp"
 #include "backends/device/kokkos_ext.hpp"
-#include "backends/device/staging_uploader.hpp"
+#include "backends/device/memory/staging_uploader.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 #include "geometry/bvh/collapse.hpp"
 #include "geometry/bvh/executor.hpp"
 #include "geometry/bvh/ploc.hpp"

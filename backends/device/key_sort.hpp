@@ -3,7 +3,7 @@
 
 #include <Kokkos_Sort.hpp>
 
-#include "backends/device/buffers.hpp"
+#include "backends/device/memory/buffers.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cub/device/device_radix_sort.cuh>

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "backends/device/device_array.hpp"
-#include "backends/device/device_table.hpp"
 #include "backends/device/kokkos_ext.hpp"
+#include "backends/device/memory/device_array.hpp"
+#include "backends/device/memory/device_table.hpp"
 #include "backends/readout/signal_kernels.hpp"
 
 namespace aktis {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/device/device_scene.hpp"
+#include "backends/device/memory/device_scene.hpp"
 #include "backends/render/render_params.hpp"
 #include "backends/transport/emitter.hpp"
 #include "core/model/results.hpp"

@@ -1,7 +1,7 @@
 #include "backends/render/renderer.hpp"
 
-#include "backends/device/buffers.hpp"
 #include "backends/device/kokkos_ext.hpp"
+#include "backends/device/memory/buffers.hpp"
 #include "backends/render/lit_view.hpp"
 
 namespace aktis {

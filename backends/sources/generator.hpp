@@ -2,7 +2,7 @@
 // header does not include Kokkos.
 #pragma once
 
-#include "backends/device/device_scene.hpp"
+#include "backends/device/memory/device_scene.hpp"
 #include "backends/sources/event_counts.hpp"
 #include "backends/sources/locator_layout.hpp"
 #include "core/base/assert.hpp"

@@ -2,7 +2,7 @@
 // batch at a time.
 #pragma once
 
-#include "backends/device/staging_uploader.hpp"
+#include "backends/device/memory/staging_uploader.hpp"
 #include "backends/sources/generator.hpp"
 #include "backends/sources/segment_index.hpp"
 

@@ -1,7 +1,7 @@
 // Points and beams that are the same in every event.
 #pragma once
 
-#include "backends/device/device_scene.hpp"
+#include "backends/device/memory/device_scene.hpp"
 #include "backends/sources/source_records.hpp"
 #include "backends/transport/emitter.hpp"
 #include "geometry/check/wavelength_coverage.hpp"

@@ -1,8 +1,8 @@
 // Maps photons to segments: consecutive runs of photons of any length, such as those of one event.
 #pragma once
 
-#include "backends/device/buffers.hpp"
 #include "backends/device/kokkos_ext.hpp"
+#include "backends/device/memory/buffers.hpp"
 #include "core/base/intrinsics.hpp"
 #include "core/base/search.hpp"
 

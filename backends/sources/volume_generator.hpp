@@ -1,7 +1,7 @@
 // The generator of volume sources: isotropic light, uniform in a solid or a medium.
 #pragma once
 
-#include "backends/device/buffers.hpp"
+#include "backends/device/memory/buffers.hpp"
 #include "backends/sources/generator.hpp"
 #include "backends/sources/region_sampler.hpp"
 #include "backends/sources/source_records.hpp"

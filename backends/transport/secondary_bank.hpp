@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "backends/device/buffers.hpp"
+#include "backends/device/memory/buffers.hpp"
 #include "backends/transport/scoring/transport_output.hpp"
 #include "core/base/search.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/device/device_scene.hpp"
+#include "backends/device/memory/device_scene.hpp"
 #include "backends/transport/emitter.hpp"
 #include "backends/transport/trapped_light.hpp"
 #include "core/base/error.hpp"

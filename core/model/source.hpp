@@ -112,6 +112,7 @@ struct ParticleGun {
   std::uint32_t count = 1;  ///< in each event
   std::string material{};   ///< Geant4's name of what they cross; empty if not given
   bool cherenkov = true, scintillation = true;  ///< as in Steps
+  bool drop_neutrons = false;  ///< the user does without the light of a mu- capture's neutrons
 };
 
 using SourceKind = std::variant<PointOrBeam, DiscOrCone, VolumeSource, CherenkovTrack, Steps,
@@ -129,6 +130,7 @@ struct Source {
   double time = 0;              ///< added to the times of rows
   Pulse pulse{};
   SourceKind kind{};
+  std::string origin{};  ///< the end of `where` that follows its JSON pointer, as " (from --set)"
 };
 
 /// A source with defaults for all other members, for kinds such as Steps that use none of them.

@@ -7,10 +7,10 @@
 #include <random>
 
 #include "core/base/format.hpp"
+#include "drivers/app/job.hpp"
 #include "drivers/geant4/compare/geant4_setup.hpp"
 #include "drivers/geant4/compare/reference.hpp"
 #include "drivers/geant4/gun.hpp"
-#include "io/results/lost_light.hpp"
 
 namespace aktis::app {
 namespace {
@@ -19,8 +19,8 @@ using compare::CorrelatedCount;
 using compare::FateCounts;
 
 /// On Serial the time is CPU time, as Geant4's is.
-FateCounts track_in_aktis(LoadedDetector& detector, const Progress& progress,
-                          std::string& failure) {
+FateCounts track_in_aktis(LoadedDetector& detector, const Progress& progress, std::string& failure,
+                          Warnings& warnings) {
   Simulation& simulation = detector.simulation();
   FateCounts counts;
   progress(0, simulation.photons());
@@ -38,7 +38,7 @@ FateCounts track_in_aktis(LoadedDetector& detector, const Progress& progress,
   counts.seconds = detector.runtime().backend() == "serial"
                        ? compare::thread_seconds() - start - counting_seconds
                        : totals.transport_seconds;
-  failure = lost_light_failure(totals, detector.config().run);
+  failure = review_fates(totals, detector.config().run, warnings);
   counts.photons = totals.photons;
   counts.secondaries = CorrelatedCount::of(totals.secondaries);
   std::transform(totals.fates.begin(), totals.fates.end(), counts.fates.begin(),
@@ -102,7 +102,7 @@ compare::Report compare_with_geant4(const CompareRequest& request, Warnings& war
   }
 
   compare::Report report;
-  const FateCounts aktis = track_in_aktis(detector, request.progress, report.failure);
+  const FateCounts aktis = track_in_aktis(detector, request.progress, report.failure, warnings);
   FateCounts geant4;
   const double first_time =
       track_sample_in_geant4(detector, run_manager, request, geant4, warnings);

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "backends/device/lifetime.hpp"
+#include "backends/device/runtime/runtime.hpp"
 #include "drivers/geant4/gun.hpp"
 #include "io/config/geometry/imported.hpp"
 #include "io/config/json/document.hpp"

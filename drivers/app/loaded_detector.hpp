@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "backends/bvh/device_bvh_builder.hpp"
-#include "backends/device/runtime.hpp"
+#include "backends/device/runtime/runtime.hpp"
 #include "backends/readout/digitizer.hpp"
 #include "backends/transport/simulation.hpp"
 #include "io/config/live_config.hpp"

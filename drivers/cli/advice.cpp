@@ -7,18 +7,13 @@
 #include "drivers/cli/console.hpp"
 
 namespace aktis::cli {
-namespace {
-
-constexpr std::string_view list_overlaps = "`aktis check` lists all overlaps.";
-constexpr std::string_view find_leak = "`aktis check` looks for the causes of lost light.";
-
-}  // namespace
 
 std::string with_advice(const Diagnostic& warning) {
+  static constexpr std::string_view list_overlaps = "`aktis check` lists all overlaps.";
   static const std::map<std::string_view, std::string_view> advice_by_code{
       {"daughter-protrudes", list_overlaps},
       {"drawn-as-sheet", "--mark faults shows where it is open."},
-      {"lost-photons", find_leak},
+      {"lost-photons", "`aktis check` looks for the causes of lost light."},
       {"more-overlaps", list_overlaps},
       {"serial-only", "`aktis info` lists the backends, and --backend chooses one."},
       {"siblings-overlap", list_overlaps}};
@@ -32,10 +27,6 @@ std::string with_advice(const std::exception& error) {
     return fmt::format("--{}", error.what());
   if (const auto* mismatch = dynamic_cast<const app::MismatchError*>(&error)) {
     return fmt::format("{}, or allow this with --accept {}", error.what(), mismatch->name());
-  }
-  if (dynamic_cast<const LostLightError*>(&error) != nullptr &&
-      std::string_view(error.what()).find("got lost") != std::string_view::npos) {
-    return fmt::format("{}\n  {}", error.what(), find_leak);
   }
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr &&
       dynamic_cast<const OutOfMemory*>(&error) == nullptr) {

@@ -25,11 +25,9 @@
 namespace aktis::geant4 {
 namespace {
 
-/// The place of one of a source's keys, for messages. A note on `--set` stays after the pointer.
+/// The place of one of a source's keys, for messages.
 std::string place_of_key(const Source& source, const std::string& key) {
-  std::string place = source.where;
-  const std::size_t note = std::min(place.find(" (from --set)"), place.find(" (with --set "));
-  return place.insert(std::min(note, place.size()), "/" + key);
+  return std::string(source.where).insert(source.where.size() - source.origin.size(), "/" + key);
 }
 
 [[noreturn]] void refuse_key(const Source& source, const char* key, const std::string& cause) {

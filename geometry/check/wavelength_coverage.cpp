@@ -217,6 +217,29 @@ std::vector<WavelengthBand> other_tables(const Detector& detector) {
   return bands;
 }
 
+/// The bands of the sources that state their wavelengths: all but tracks, steps and guns.
+std::vector<WavelengthBand> source_bands(const std::vector<Source>& sources) {
+  std::vector<WavelengthBand> bands;
+  for (const Source& source : sources) {
+    if (!may_emit(source)) continue;
+    const std::string name = source_name(source);
+    if (has_spectrum(source)) {
+      const auto* uniform = std::get_if<UniformWavelength>(&source.wavelength);
+      bands.push_back(uniform ? WavelengthBand{name, uniform->lower, uniform->upper}
+                              : spectrum_band(name, std::get<Curve>(source.wavelength)));
+    } else if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
+      const std::vector<float>& all = list->columns->wavelength;
+      float shortest = all.front(), longest = all.front();
+      for (const float wavelength : all) {
+        shortest = std::min(shortest, wavelength);
+        longest = std::max(longest, wavelength);
+      }
+      bands.push_back({name, shortest, longest});
+    }
+  }
+  return bands;
+}
+
 }  // namespace
 
 std::string wavelength_text(double lower, double upper) {
@@ -244,28 +267,6 @@ WavelengthBand spectrum_band(std::string name, const Curve& spectrum) {
   for (double sum = light[first]; sum <= tail && first < last;) sum += light[++first];
   for (double sum = light[last]; sum <= tail && first < last;) sum += light[--last];
   return table_band(std::move(name), {{x[first], x[last + 1]}, {}, spectrum.axis});
-}
-
-std::vector<WavelengthBand> source_bands(const std::vector<Source>& sources) {
-  std::vector<WavelengthBand> bands;
-  for (const Source& source : sources) {
-    if (!may_emit(source)) continue;
-    const std::string name = source_name(source);
-    if (has_spectrum(source)) {
-      const auto* uniform = std::get_if<UniformWavelength>(&source.wavelength);
-      bands.push_back(uniform ? WavelengthBand{name, uniform->lower, uniform->upper}
-                              : spectrum_band(name, std::get<Curve>(source.wavelength)));
-    } else if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
-      const std::vector<float>& all = list->columns->wavelength;
-      float shortest = all.front(), longest = all.front();
-      for (const float wavelength : all) {
-        shortest = std::min(shortest, wavelength);
-        longest = std::max(longest, wavelength);
-      }
-      bands.push_back({name, shortest, longest});
-    }
-  }
-  return bands;
 }
 
 std::vector<WavelengthBand> shifted_bands(const Detector& detector,
@@ -317,6 +318,13 @@ void warn_of_end_values(const std::string& where, const Detector& detector,
       {"light-beyond-tables", where,
        fmt::format("light from {} lies beyond these tables, whose end values stand in for it: {}",
                    bands_text(beyond, 3), bands_text(exceeded, 10))});
+}
+
+void warn_of_light_outside_tables(const std::string& where, const Detector& detector,
+                                  const std::vector<Source>& sources, Warnings& warnings) {
+  const std::vector<WavelengthBand> lights = source_bands(sources);
+  warn_of_end_values(where, detector, lights, warnings);
+  warn_of_end_values(where, detector, shifted_bands(detector, lights), warnings);
 }
 
 }  // namespace aktis

@@ -24,9 +24,6 @@ std::string source_name(const Source& source);
 /// The band of a spectrum, without the intervals at either end that hold next to no light.
 WavelengthBand spectrum_band(std::string name, const Curve& spectrum);
 
-/// The bands of the sources that state their wavelengths: all but tracks, steps and guns.
-std::vector<WavelengthBand> source_bands(const std::vector<Source>& sources);
-
 /// The light that wavelength shifters emit when excited by `lights`, or by each other.
 std::vector<WavelengthBand> shifted_bands(const Detector& detector,
                                           const std::vector<WavelengthBand>& lights);
@@ -40,5 +37,9 @@ void require_efficiencies(const Detector& detector, const std::vector<Source>& s
 /// tables of a GDML geometry follow Geant4's rule, and are left out.
 void warn_of_end_values(const std::string& where, const Detector& detector,
                         const std::vector<WavelengthBand>& lights, Warnings& warnings);
+
+/// The same for the sources that state their wavelengths, and again for their re-emitted light.
+void warn_of_light_outside_tables(const std::string& where, const Detector& detector,
+                                  const std::vector<Source>& sources, Warnings& warnings);
 
 }  // namespace aktis

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/model/light_map.hpp"
-#include "io/config/optics/table_coverage.hpp"
+#include "geometry/check/wavelength_coverage.hpp"
 #include "io/config/sections.hpp"
 #include "io/text/read_file.hpp"
 

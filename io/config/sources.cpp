@@ -90,6 +90,7 @@ class SourceReader {
     // A misspelt "type" is then reported as an unknown key, and not as a missing one.
     if (!node_.is_object() || !node_.find("type")) allow_light({"position", "direction"});
     source_.where = node_.where();
+    source_.origin = node_.origin();
     (this->*choose(node_.at("type"), "source type", types))();
     source_.time = node_.at("time", "0").number(ranges::time);
     return std::move(source_);

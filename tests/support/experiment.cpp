@@ -6,7 +6,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "backends/device/runtime.hpp"
+#include "backends/device/runtime/runtime.hpp"
 
 #include "geometry/scene/locate.hpp"
 

@@ -3,10 +3,10 @@
 
 #include <array>
 
-#include "backends/device/buffers.hpp"
 #include "backends/device/key_sort.hpp"
 #include "backends/device/kokkos_ext.hpp"
-#include "backends/device/side_stream.hpp"
+#include "backends/device/memory/buffers.hpp"
+#include "backends/device/runtime/side_stream.hpp"
 #include "backends/maps/make/cell_tally.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"
 #include "core/base/search.hpp"

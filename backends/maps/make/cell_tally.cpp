@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "backends/device/helper_thread.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 #include "core/base/search.hpp"
 
 namespace aktis {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/device/helper_thread.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 
 namespace aktis {
 namespace {

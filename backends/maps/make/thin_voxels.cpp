@@ -4,7 +4,7 @@
 #include <atomic>
 #include <utility>
 
-#include "backends/device/helper_thread.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 #include "geometry/scene/scene_data.hpp"
 
 namespace aktis {

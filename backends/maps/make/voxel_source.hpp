@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "backends/device/device_scene.hpp"
+#include "backends/device/memory/device_scene.hpp"
 #include "backends/maps/start_region.hpp"
 #include "backends/transport/emitter.hpp"
 #include "core/model/light_map.hpp"

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "backends/device/buffers.hpp"
-#include "backends/device/device_scene.hpp"
 #include "backends/device/kokkos_ext.hpp"
+#include "backends/device/memory/buffers.hpp"
+#include "backends/device/memory/device_scene.hpp"
 #include "backends/maps/make/classify_kernels.hpp"
 #include "backends/maps/make/thin_voxels.hpp"
 #include "core/physics/optics_tables.hpp"

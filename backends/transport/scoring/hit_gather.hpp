@@ -1,7 +1,7 @@
 // Turns a batch's hit slots into columns of hits, in the order of their photons.
 #pragma once
 
-#include "backends/device/device_table.hpp"
+#include "backends/device/memory/device_table.hpp"
 #include "backends/transport/emitter.hpp"
 #include "backends/transport/scoring/fate_block.hpp"
 

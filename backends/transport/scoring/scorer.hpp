@@ -25,7 +25,7 @@
 #include <Kokkos_Core.hpp>
 #endif
 
-#include "backends/device/device_array.hpp"
+#include "backends/device/memory/device_array.hpp"
 #include "core/model/results.hpp"
 
 namespace aktis {

@@ -2,7 +2,7 @@
 // adds to the counts by channel, material and surface.
 #pragma once
 
-#include "backends/device/replicated_counters.hpp"
+#include "backends/device/memory/replicated_counters.hpp"
 #include "backends/device/warp.hpp"
 #include "backends/transport/scoring/fate_block.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"

@@ -9,7 +9,6 @@
 #include "backends/transport/scoring/integer_sums.hpp"
 #include "core/base/format.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
-#include "io/config/optics/table_coverage.hpp"
 #include "io/hdf5/group.hpp"
 #include "io/results/index_names_file.hpp"
 #include "io/results/maps/provenance.hpp"
@@ -167,7 +166,7 @@ Simulation& start_map(LoadedDetector& detector, const Config& config, Warnings& 
   light.wavelength = map.wavelength;
   require_efficiencies(scene.detector(), std::vector{light});
   Warnings found;
-  config::warn_of_light_outside_tables(config_name(config), scene.detector(), {light}, found);
+  warn_of_light_outside_tables(config_name(config), scene.detector(), {light}, found);
   for (const Diagnostic& warning : found) add_once(warnings, warning);
   if (scene.channels().empty()) {
     throw InputError(config_name(config), "the detector has no channel, since no surface detects");

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "backends/device/buffers.hpp"
-#include "backends/device/device_scene.hpp"
 #include "backends/device/kokkos_ext.hpp"
-#include "backends/device/runtime.hpp"
+#include "backends/device/memory/buffers.hpp"
+#include "backends/device/memory/device_scene.hpp"
+#include "backends/device/runtime/runtime.hpp"
 
 namespace aktis::test {
 

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "backends/device/buffers.hpp"
-#include "backends/device/device_scene.hpp"
 #include "backends/device/kokkos_ext.hpp"
+#include "backends/device/memory/buffers.hpp"
+#include "backends/device/memory/device_scene.hpp"
 #include "backends/device/warp.hpp"
 #include "backends/transport/photon_pool.hpp"
 

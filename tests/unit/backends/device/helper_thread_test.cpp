@@ -1,5 +1,5 @@
 // CTest runs this with OMP_PROC_BIND set, which matters where Kokkos has OpenMP.
-#include "backends/device/helper_thread.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

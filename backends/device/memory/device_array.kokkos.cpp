@@ -1,6 +1,6 @@
-#include "backends/device/device_array.hpp"
+#include "backends/device/memory/device_array.hpp"
 
-#include "backends/device/buffers.hpp"
+#include "backends/device/memory/buffers.hpp"
 
 namespace aktis {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "backends/device/device_array.hpp"
+#include "backends/device/memory/device_array.hpp"
 #include "core/physics/optics_view.hpp"
 #include "geometry/navigation/geometry_view.hpp"
 

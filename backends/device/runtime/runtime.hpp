@@ -44,4 +44,9 @@ class Runtime {
   bool owns_kokkos_ = false;
 };
 
+/// For a library in a host program that may start and finalise Kokkos itself.
+bool kokkos_is_running();
+/// `hook` is called when anyone finalises the running Kokkos, while it can still free memory.
+void before_kokkos_ends(void (*hook)());
+
 }  // namespace aktis

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "backends/device/runtime.hpp"
+#include "backends/device/runtime/runtime.hpp"
 
 namespace aktis {
 

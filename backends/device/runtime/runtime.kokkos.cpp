@@ -1,11 +1,10 @@
-#include "backends/device/runtime.hpp"
+#include "backends/device/runtime/runtime.hpp"
 
 #include <algorithm>
 #include <fstream>
 
-#include "backends/device/gpus.hpp"
 #include "backends/device/kokkos_ext.hpp"
-#include "backends/device/lifetime.hpp"
+#include "backends/device/runtime/gpus.hpp"
 #include "core/base/error.hpp"
 #include "core/base/format.hpp"
 

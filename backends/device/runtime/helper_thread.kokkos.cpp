@@ -1,4 +1,4 @@
-#include "backends/device/helper_thread.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 
 #include <Kokkos_Macros.hpp>
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "backends/device/buffers.hpp"
-#include "backends/device/helper_thread.hpp"
+#include "backends/device/memory/buffers.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 
 namespace aktis {
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "backends/device/buffers.hpp"
+#include "backends/device/memory/buffers.hpp"
 
 namespace aktis {
 

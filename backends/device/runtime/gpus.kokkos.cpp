@@ -1,4 +1,4 @@
-#include "backends/device/gpus.hpp"
+#include "backends/device/runtime/gpus.hpp"
 
 #include <Kokkos_Core.hpp>
 

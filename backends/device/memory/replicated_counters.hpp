@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "backends/device/buffers.hpp"
+#include "backends/device/memory/buffers.hpp"
 
 namespace aktis {
 

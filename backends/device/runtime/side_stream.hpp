@@ -4,8 +4,8 @@
 #include <future>
 #include <utility>
 
-#include "backends/device/helper_thread.hpp"
 #include "backends/device/kokkos_ext.hpp"
+#include "backends/device/runtime/helper_thread.hpp"
 
 namespace aktis {
 
