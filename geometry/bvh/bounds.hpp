@@ -77,10 +77,27 @@ struct Bounds {
     return lower.x <= other.upper.x && other.lower.x <= upper.x && lower.y <= other.upper.y &&
            other.lower.y <= upper.y && lower.z <= other.upper.z && other.lower.z <= upper.z;
   }
+  Bounds intersection(const Bounds& other) const {
+    return overlaps(other) ? Bounds{highest(lower, other.lower), lowest(upper, other.upper)}
+                           : Bounds{};
+  }
+
   bool contains(const Bounds& other) const {
     return lowest(lower, other.lower) == lower && highest(upper, other.upper) == upper;
   }
   bool contains(const Vec3d& p, double margin) const { return padded(margin).overlaps({p, p}); }
+  bool meets_ray(const Vec3d& origin, const Vec3d& direction) const {
+    double near = 0, far = huge;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double slope = direction[axis] != 0 ? 1 / direction[axis] : 1e200;
+      const double a = (lower[axis] - origin[axis]) * slope,
+                   b = (upper[axis] - origin[axis]) * slope;
+      near = std::max(near, std::min(a, b));
+      far = std::min(far, std::max(a, b));
+    }
+    return near <= far * (1 + 1e-12);
+  }
+
   /// How far a ray from a point in the box goes before it leaves.
   double exit_distance(const Vec3d& point, const Vec3d& direction) const {
     double least = huge;

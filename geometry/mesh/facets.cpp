@@ -61,17 +61,6 @@ std::vector<Facets::Corners> pair_up(const Mesh& mesh) {
   return triangle_pairs;
 }
 
-bool ray_meets(const Bounds& box, const Vec3d& origin, const Vec3d& slope) {
-  double near = 0, far = Bounds::huge;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double a = (box.lower[axis] - origin[axis]) * slope[axis];
-    const double b = (box.upper[axis] - origin[axis]) * slope[axis];
-    near = std::max(near, std::min(a, b));
-    far = std::min(far, std::max(a, b));
-  }
-  return near <= far * (1 + 1e-12);
-}
-
 }  // namespace
 
 Facets::Facets(const Mesh& mesh, bool flip, const BvhBuilder& builder)
@@ -119,10 +108,9 @@ int Facets::winding(const Vec3d& point) const {
   bool certain = false;
   for (int attempt = 0; attempt < 16 && !certain; ++attempt) {
     const Vec3d d = rotation_about({1, 2.1, 3.3}, 41.3 + 137.5 * attempt) * Vec3d{0.83, -0.52, 0.2};
-    const Vec3d slope{1 / d.x, 1 / d.y, 1 / d.z};
     sum = 0;
     certain = true;
-    search([&](const Bounds& box) { return ray_meets(box, point, slope); },
+    search([&](const Bounds& box) { return box.meets_ray(point, d); },
            [&](std::uint32_t, const Triangle& t) {
              const double facing = dot(t.normal(), d);
              const double along = dot(t.normal(), t.corner[0] - point) / facing;

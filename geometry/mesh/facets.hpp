@@ -34,6 +34,8 @@ class Facets {
   /// The number of triangle pairs.
   std::uint32_t size() const { return static_cast<std::uint32_t>(triangle_pairs_.size()); }
   const BinaryBvh& bvh() const { return bvh_; }
+  const Corners& vertex_indices(std::uint32_t pair) const { return triangle_pairs_[pair]; }
+
   const Vec3d& corner(std::uint32_t pair, int i) const {
     return vertices_[triangle_pairs_[pair][i]];
   }

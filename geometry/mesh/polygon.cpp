@@ -84,6 +84,25 @@ ConvexPolygon clipped(const ConvexPolygon& polygon, const Vec3d& normal, double 
   return kept;
 }
 
+Vec3d area_normal(const ConvexPolygon& polygon) {
+  Vec3d sum;
+  for (std::size_t i = 2; i < polygon.size(); ++i) {
+    sum = sum + cross(polygon[i - 1] - polygon[0], polygon[i] - polygon[0]);
+  }
+  return sum;
+}
+
+Vec3d point_in(const ConvexPolygon& polygon) {
+  Vec3d sum;
+  double weights = 0;
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const double weight = std::sqrt(static_cast<double>(i) + 2);
+    sum = fma(weight, polygon[i] - polygon[0], sum);
+    weights += weight;
+  }
+  return fma(1 / weights, sum, polygon[0]);
+}
+
 bool add_face(Mesh& mesh, std::vector<std::uint32_t> corners) {
   if (corners.size() < 3) return false;
   EarClipper clipper(mesh.vertices, std::move(corners));

@@ -18,6 +18,12 @@ using ConvexPolygon = std::vector<Vec3d>;
 /// The part of `polygon` in which dot(normal, point) is at least `least`.
 ConvexPolygon clipped(const ConvexPolygon& polygon, const Vec3d& normal, double least);
 
+/// Right-handed, and twice the area in length.
+Vec3d area_normal(const ConvexPolygon& polygon);
+
+/// A point inside that avoids the middle, where the edges of other faces tend to run.
+Vec3d point_in(const ConvexPolygon& polygon);
+
 /// Adds the face with these vertices to `mesh` as triangles of the same winding: a fan if it is
 /// convex, else by clipping ears. False if it has fewer than three corners, crosses itself so that
 /// no ear is left, or is concave beyond the limit.

@@ -7,6 +7,7 @@
 #include "core/model/process.hpp"
 #include "geometry/bvh/node.hpp"
 #include "geometry/navigation/traversal/entry_grid.hpp"
+#include "geometry/shapes/faces/surface_patch.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/primitive.hpp"
 
@@ -24,7 +25,10 @@ struct alignas(16) TrianglePairTag {
   static constexpr std::uint32_t two_sided = 2;  ///< it belongs to a sheet
   static constexpr std::uint32_t contact = 4;    ///< it may coincide with another solid's face
   static constexpr std::uint32_t split = 8;      ///< spatial splits gave it several leaves
-  static constexpr std::uint32_t member_shift = 4;
+  /// In a CSG solid: a flat face with a trim, and a leaf that holds a curved face in place of
+  /// triangles. Both have a SurfacePatch.
+  static constexpr std::uint32_t trimmed = 16, curved = 32;
+  static constexpr std::uint32_t member_shift = 6;
 
   float slack;           ///< bounds the rounding of the float test's edge functions
   float size;            ///< the longest edge
@@ -91,7 +95,8 @@ struct alignas(16) Sides {
   /// In an explicit hierarchy: its faces in contact may lie inside a sibling or a daughter
   /// (`overlaps`), or outside its mother (`protrudes`).
   static constexpr std::uint32_t overlaps = 32, protrudes = 64;
-  /// Within this many tolerances of its edges, any face of a primitive may coincide with another.
+  /// Within this many tolerances of its edges, any face of a primitive, and any patch, may coincide
+  /// with another.
   static constexpr float rim = 4;
 
   std::uint32_t inside, outside;  ///< media
@@ -182,6 +187,8 @@ struct GeometryView {
   const std::uint32_t* neighbour_maps = nullptr;  ///< the root node of each
   const NeighbourMapNode* neighbour_map_nodes = nullptr;
   const StoredCrossing* stored_crossings = nullptr;
+  const std::uint32_t* patch_of_pair = nullptr;  ///< up to the last triangle pair that has a patch
+  PatchTables patch_tables{};
   /// How far from a face a photon starts again: 2^-40 of the scene's extent, which is far above the
   /// rounding of doubles and far below anything physical.
   float bump_distance = 0;

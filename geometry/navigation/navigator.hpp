@@ -17,10 +17,13 @@ AKTIS_FUNCTION bool resolve_hit(const GeometryView& geometry, const RaySegment& 
                                 BoundaryCrossing& crossing) {
   if (segment.best.instance == none) return true;
   crossing = {};
+  const HitCandidate best = segment.best;
   const FaceHit face =
-      Primitives && segment.best.triangle == HitCandidate::primitive
-          ? exact_primitive(geometry, ray, segment.best.instance, RaySegment::nowhere)
-          : exact_triangle(geometry, ray, segment.best);
+      Primitives && best.triangle == HitCandidate::primitive
+          ? exact_primitive(geometry, ray, best.instance, RaySegment::nowhere)
+      : Primitives && geometry.triangle_pairs[best.triangle / 2].tag.has(TrianglePairTag::curved)
+          ? exact_patch(geometry, ray, best.instance, best.triangle / 2, RaySegment::nowhere)
+          : exact_triangle<Primitives>(geometry, ray, best);
   const float bump = face.bump(geometry.bump_distance);
   if (!face.found() || face.t + 2 * bump >= segment.second_nearest) return false;
   if (face.t > segment.length) return true;

@@ -7,6 +7,7 @@
 
 #include "geometry/mesh/facets.hpp"
 #include "geometry/navigation/geometry_view.hpp"
+#include "geometry/shapes/faces/boundary.hpp"
 #include "geometry/shapes/solid_face.hpp"
 
 namespace aktis {
@@ -19,16 +20,36 @@ struct SurfacePoint {
 
 class Body {
  public:
-  /// `shape` must outlive it. A primitive gets a proxy mesh with `segments` to a circle.
+  /// `shape` must outlive it. A primitive or a CSG solid gets a proxy mesh with `segments` to a
+  /// circle.
   Body(const Shape& shape, int segments, const BvhBuilder& builder);
 
   const std::optional<Primitive>& primitive() const { return primitive_; }
   /// The faces of a primitive; empty for a mesh.
   const std::vector<SolidFace>& faces() const;
-  /// The mesh, or a primitive's proxy mesh, which is made when first asked for.
+  bool is_csg() const { return std::holds_alternative<CsgSolid>(*shape_); }
+  bool is_mesh() const { return std::holds_alternative<Mesh>(*shape_); }
+
+  /// The faces of a CSG solid, or those of a primitive as one; none for a mesh.
+  const Boundary& boundary() const;
+
+  /// The leaves of its bottom-level BVH: a mesh's triangle pairs, or a CSG solid's faces. A
+  /// primitive has none.
+  const BinaryBvh& leaves() const;
+
+  /// A curved face has no triangles.
+  int triangle_count(std::uint32_t leaf) const {
+    return is_csg() ? boundary().faces[leaf].triangle_count() : facets_->triangle_count(leaf);
+  }
+  Triangle triangle(std::uint32_t leaf, int half) const {
+    return is_csg() ? boundary().faces[leaf].triangle(half) : facets_->triangle(leaf, half);
+  }
+
+  /// The mesh, or else a proxy mesh, which is made when first asked for.
   const Facets& facets() const;
   const Bounds& bounds() const { return bounds_; }
-  double volume() const { return volume_; }
+  /// That of a CSG solid with curved faces is an estimate.
+  double volume() const;
   /// A closed mesh that was wound inwards; its facets are turned over.
   bool flipped() const { return flipped_; }
   /// Whether the shape is closed, and divides space cleanly into an inside and an outside.
@@ -36,7 +57,7 @@ class Body {
   const std::optional<Vec3d>& self_crossing() const { return self_.crossing; }
   /// A closed mesh of bodies that overlap or lie in each other. It stands for their union.
   bool has_overlapping_bodies() const { return overlapping_bodies_; }
-  /// For each triangle pair, whether it is on or beside a wall between two bodies of the mesh.
+  /// For each leaf, whether it is on or beside a wall between two bodies of the mesh.
   /// Empty if there is no such wall.
   const std::vector<bool>& inner_walls() const { return self_.touching; }
   bool has_bodies() const { return overlapping_bodies_ || !inner_walls().empty(); }
@@ -64,16 +85,20 @@ class Body {
   /// True only if no point of the surface lies in `box`, which `to_body` places.
   bool clear_of(const Bounds& box, const Transform& to_body) const;
 
-  /// The middle of a pair's first triangle, on the true surface.
+  /// The middle of the first triangle of a pair of facets(), on the true surface.
   SurfacePoint point_on(std::uint32_t pair) const;
-  std::size_t components() const { return primitive_ ? 1 : facets_->components().size(); }
-  /// One point on each connected component. Those outside `reach` may be left out.
+
+  SurfacePoint any_point() const;
+  std::size_t components() const { return primitive_ ? 1 : component_points_.size(); }
+  /// At least one point on each connected component. Those outside `reach` may be left out.
   std::vector<Vec3d> component_points(const Bounds& reach) const;
-  /// Moves a point near a primitive's surface onto it.
+  /// Moves a point near a curved surface onto it.
   Vec3d project(Vec3d point) const;
 
  private:
   void prepare(const Mesh& mesh, const BvhBuilder& builder);
+  void prepare(const CsgSolid& solid);
+  int winding(const Vec3d& point) const;
   double depth(const Vec3d& point) const;
 
   const Shape* shape_;
@@ -83,10 +108,13 @@ class Body {
   mutable double proxy_error_ = 0;
   mutable std::vector<SolidFace> faces_;
   Bounds bounds_;
-  double volume_ = 0, rounding_ = 0, facet_error_ = 0;
+  mutable std::optional<CsgSolid> csg_;
+  mutable std::optional<double> volume_;
+  double rounding_ = 0, facet_error_ = 0;
   bool flipped_ = false, encloses_ = true, overlapping_bodies_ = false;
   SelfIntersections self_;
-  BinaryBvh component_points_;  ///< of a mesh, in the order of its components
+  std::vector<SurfacePoint> component_points_;
+  BinaryBvh component_bvh_;
 };
 
 }  // namespace aktis

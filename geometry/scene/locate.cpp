@@ -76,7 +76,7 @@ MediumVote vote_around(const SceneData& scene, std::uint32_t placed) {
   constexpr int rays = 16;
   const Body& body = scene.body(placed);
   const Sides& sides = scene.tables.sides[placed];
-  const SurfacePoint on = body.point_on(body.facets().components().front());
+  const SurfacePoint on = body.any_point();
   const Vec3d start = scene.expansion.to_world(placed).to_outer(
       fma(-4 * (sides.tolerance + scene.least_tolerance), on.normal, on.position));
   MediumVote vote(scene, sides.mother);

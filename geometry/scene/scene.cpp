@@ -211,6 +211,10 @@ void clear_tables(SceneData& scene) {
   scene.tables.triangle_pairs = std::move(old.triangle_pairs);
   scene.tables.exact_triangle_pairs = std::move(old.exact_triangle_pairs);
   scene.tables.primitives = std::move(old.primitives);
+  scene.tables.patch_of_pair = std::move(old.patch_of_pair);
+  scene.tables.patches = std::move(old.patches);
+  scene.tables.surfaces = std::move(old.surfaces);
+  scene.tables.trims = std::move(old.trims);
   scene.tables.bump_distance = old.bump_distance;
   scene.channels.clear();
   scene.statistics = {};

@@ -24,6 +24,10 @@ struct GeometryTables {
   std::vector<std::uint32_t> neighbour_maps;
   std::vector<NeighbourMapNode> neighbour_map_nodes;
   std::vector<StoredCrossing> stored_crossings;
+  std::vector<std::uint32_t> patch_of_pair;
+  std::vector<SurfacePatch> patches;
+  std::vector<ExactSurface> surfaces;
+  std::vector<TrimNode> trims;
   float bump_distance = 0;
 
   /// `place` takes each array and returns a pointer to where kernels will find it.
@@ -44,6 +48,8 @@ struct GeometryTables {
             place("neighbour maps", neighbour_maps),
             place("neighbour map nodes", neighbour_map_nodes),
             place("stored crossings", stored_crossings),
+            place("patch of pair", patch_of_pair),
+            {place("patches", patches), place("surfaces", surfaces), place("trims", trims)},
             bump_distance,
             !identities.empty()};
   }

@@ -7,6 +7,7 @@
 //   is_convex()           true only if the solid is convex; rays in and around it are then faster
 //   tessellate(segments)  its mesh, as shape.hpp describes
 //   make_mesh(tolerance)  its mesh as an operand of a boolean, likewise
+//   as_operand()          the solid as a leaf of a CSG tree
 //   prepare()             its `Prepared`: a trivially copyable type, which kernels and set-up read,
 //                         and which has the members that primitive.hpp describes
 #pragma once
@@ -21,6 +22,7 @@
 namespace aktis {
 
 struct Bounds;
+struct CsgNode;
 struct FloatPrimitive;
 struct Interval;
 struct SolidFace;

@@ -1,5 +1,6 @@
 #include "geometry/shapes/primitive.hpp"
 
+#include "geometry/shapes/faces/boundary.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/solid_face.hpp"
 
@@ -51,7 +52,14 @@ Primitive make_primitive(const Shape& shape) {
 
 Mesh tessellate(const Shape& shape, int segments) {
   if (const auto* mesh = std::get_if<Mesh>(&shape)) return *mesh;
+  if (const auto* csg = std::get_if<CsgSolid>(&shape)) return csg->boundary().approximate(segments);
   return visit_kind(shape, [&](const auto& kind) { return kind.tessellate(segments); });
+}
+
+CsgNode as_operand(const Shape& shape) {
+  if (const auto* mesh = std::get_if<Mesh>(&shape)) return {*mesh};
+  if (const auto* csg = std::get_if<CsgSolid>(&shape)) return csg->tree();
+  return visit_kind(shape, [](const auto& kind) { return kind.as_operand(); });
 }
 
 Mesh make_mesh(const Shape& shape, Tolerance tolerance) {

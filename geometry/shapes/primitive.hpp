@@ -64,7 +64,7 @@ class Primitive : public PrimitiveKinds<PreparedUnion> {
   };
 };
 
-/// `shape` must not be a mesh.
+/// `shape` must be a primitive.
 Primitive make_primitive(const Shape& shape);
 
 }  // namespace aktis

@@ -100,6 +100,7 @@ void check_nesting(const VolumeTree& tree) {
 
 void check(const Detector& detector) {
   for (const Shape& shape : detector.shapes) {
+    if (std::holds_alternative<CsgSolid>(shape)) continue;
     const auto* mesh = std::get_if<Mesh>(&shape);
     require(mesh != nullptr ? is_valid(*mesh)
                             : visit_kind(shape, [](const auto& kind) { return kind.is_valid(); }),

@@ -51,6 +51,26 @@ void fields(Struct& x, Each& each) {
     each(x.rotation, x.position);
   } else if constexpr (is_same_v<T, Mesh>) {
     each(x.vertices, x.triangles, x.rounding, x.facet_error);
+  } else if constexpr (is_same_v<T, CsgSolid>) {
+    if constexpr (std::is_const_v<Struct>) {
+      each(x.tree());
+    } else {
+      CsgNode tree;
+      each(tree);
+      x = CsgSolid(std::move(tree));
+    }
+  } else if constexpr (is_same_v<T, CsgNode>) {
+    each(x.content, x.placement.matrix, x.placement.shift);
+  } else if constexpr (is_same_v<T, Boolean>) {
+    auto operation = static_cast<std::uint8_t>(x.operation);
+    each(operation, x.operands);
+    if constexpr (!std::is_const_v<Struct>) x.operation = static_cast<Operation>(operation);
+  } else if constexpr (is_same_v<T, Revolved>) {
+    each(x.contours, x.angles.start, x.angles.sweep, x.is_sheet);
+  } else if constexpr (is_same_v<T, Arc>) {
+    each(x.from.x, x.from.y, x.to.x, x.to.y, x.conic);
+  } else if constexpr (is_same_v<T, Conic>) {
+    each(x.r0, x.z0, x.r, x.z, x.rr, x.rz, x.zz);
   } else if constexpr (is_same_v<T, Solid>) {
     each(x.name, x.shape, x.inside, x.outside, x.surface);
   } else if constexpr (is_same_v<T, PartUse>) {

@@ -20,12 +20,12 @@ struct BoundaryCrossing {
   /// solid being entered.
   std::uint32_t solid = none;
   std::uint32_t surface = none, channel = none;
-  Vec3f normal;  ///< against the ray
+  Vec3f normal{};  ///< against the ray
   /// Where along the ray a photon starts again if it is reflected, and if it is transmitted. Both
   /// points lie on the ray that was traced, so they are on the right side of every face, even in a
   /// corner.
   double before = 0, after = 0;
-  Vec3f shift;  ///< by which the ray was moved aside, to miss an edge
+  Vec3f shift{};  ///< by which the ray was moved aside, to miss an edge
 };
 
 AKTIS_FUNCTION std::uint32_t medium_before(const Sides& sides, bool entering) {
@@ -39,6 +39,13 @@ AKTIS_FUNCTION std::uint32_t medium_beyond(const Sides& sides, bool entering) {
 /// The distance `bump` before t, but never behind the ray's origin.
 AKTIS_FUNCTION double short_of(double t, float bump) { return max(t - bump, max(0.5 * t, 0.0)); }
 
+/// Sets the normal and the restart points of a crossing at one face.
+AKTIS_FUNCTION void place_on_face(const FaceHit& face, float bump, BoundaryCrossing& crossing) {
+  crossing.normal = face.normal;
+  crossing.before = short_of(face.t, bump);
+  crossing.after = max(face.t, 0.0) + bump;
+}
+
 /// The crossing of a face that no other lies near.
 AKTIS_FUNCTION BoundaryCrossing cross_lone_face(const FaceHit& face, const Sides& sides, float bump,
                                                 std::uint32_t volume, std::uint32_t medium) {
@@ -51,11 +58,8 @@ AKTIS_FUNCTION BoundaryCrossing cross_lone_face(const FaceHit& face, const Sides
       medium_beyond(sides, face.entering),
       face.solid,
       sides.surface,
-      sides.channel,
-      face.normal,
-      short_of(face.t, bump),
-      max(face.t, 0.0) + bump,
-      {}};
+      sides.channel};
+  place_on_face(face, bump, crossing);
   if ((sides.bits & Sides::in_hierarchy) != 0 && !face.entering) {
     const bool escapes = sides.mother == world_volume;
     if (escapes) crossing.kind = BoundaryCrossing::Kind::escape;

@@ -32,17 +32,14 @@ AKTIS_FUNCTION bool cross_mapped_face(const GeometryView& geometry, const FaceHi
   if (index == 0) return false;
   const StoredCrossing stored = load(geometry.stored_crossings[index]);
   if (stored.from_volume != volume || stored.from_medium != medium) return false;
-  const float bump = face.bump(geometry.bump_distance);
-  crossing = {stored.escapes ? BoundaryCrossing::Kind::escape : BoundaryCrossing::Kind::boundary,
-              stored.volume,
-              stored.medium,
-              stored.solid,
-              stored.surface,
-              stored.channel,
-              face.normal,
-              short_of(face.t, bump),
-              max(face.t, 0.0) + bump,
-              crossing.shift};
+  crossing.kind =
+      stored.escapes ? BoundaryCrossing::Kind::escape : BoundaryCrossing::Kind::boundary;
+  crossing.volume = stored.volume;
+  crossing.medium = stored.medium;
+  crossing.solid = stored.solid;
+  crossing.surface = stored.surface;
+  crossing.channel = stored.channel;
+  place_on_face(face, face.bump(geometry.bump_distance), crossing);
   return true;
 }
 

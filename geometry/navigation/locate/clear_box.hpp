@@ -55,6 +55,10 @@ class BoxProbe {
     return std::abs(shape.depth(centre_)) > norm(world_half_);
   }
 
+  AKTIS_FUNCTION bool misses(const ExactSurface& surface) const {
+    return std::abs(surface.height(centre_)) > (1 + 0x1p-20) * norm(world_half_);
+  }
+
  private:
   /// Whether all three points lie beyond one side of the box that reaches `half` from the origin.
   AKTIS_FUNCTION static bool lie_aside(const Vec3d& a, const Vec3d& b, const Vec3d& c,
@@ -109,10 +113,16 @@ AKTIS_COLD_FUNCTION bool box_is_clear(const GeometryView& geometry, std::uint32_
     } else if (link.target() == LinkTarget::primitive) {
       if (!local.misses(geometry.primitives[link.index()].solid)) return false;
     } else if (link.target() == LinkTarget::triangle_pair) {
+      const TrianglePairTag tag = load(geometry.triangle_pairs[link.index()].tag);
+      if (tag.has(TrianglePairTag::curved)) {
+        const PatchTables& tables = geometry.patch_tables;
+        const SurfacePatch& patch = tables.patches[geometry.patch_of_pair[link.index()]];
+        if (!local.misses(tables.surfaces[patch.surface])) return false;
+        continue;
+      }
       const ExactTrianglePair& pair = geometry.exact_triangle_pairs[link.index()];
-      const bool single = geometry.triangle_pairs[link.index()].tag.has(TrianglePairTag::single);
       if (!local.misses(pair.a, pair.b, pair.c)) return false;
-      if (!single && !local.misses(pair.a, pair.c, pair.d)) return false;
+      if (!tag.has(TrianglePairTag::single) && !local.misses(pair.a, pair.c, pair.d)) return false;
     }
   }
   return true;

@@ -1,5 +1,5 @@
-// The exact test of a ray against one triangle or primitive, in double. These tests alone decide
-// what a ray hits, so the answer does not depend on any BVH.
+// The exact test of a ray against one triangle, patch or primitive, in double. These tests alone
+// decide what a ray hits, so the answer does not depend on any BVH.
 #pragma once
 
 #include "geometry/navigation/geometry_view.hpp"
@@ -97,6 +97,45 @@ AKTIS_FUNCTION FaceHit intersect_triangle(const GeometryView& geometry, const In
           area > 0,
           tag.has(TrianglePairTag::two_sided),
           tag.has(TrianglePairTag::contact)};
+}
+
+/// Set-up does not flag a face that touches another solid only with its edges.
+AKTIS_FUNCTION void flag_rim(const GeometryView& geometry, FaceHit& face) {
+  face.contact = face.contact || face.clearance < Sides::rim * geometry.sides[face.solid].tolerance;
+}
+
+/// Applies the trim of a triangle pair that has one to a hit on it.
+AKTIS_FUNCTION void trim_hit(const GeometryView& geometry, const LocalRay& ray, std::uint32_t pair,
+                             FaceHit& face) {
+  if (!face.found() || !geometry.triangle_pairs[pair].tag.has(TrianglePairTag::trimmed)) return;
+  const SurfacePatch& patch = geometry.patch_tables.patches[geometry.patch_of_pair[pair]];
+  const float margin =
+      trim_margin(geometry.patch_tables, patch.trim, fma(face.t, ray.direction, ray.origin));
+  float clearance = 0;
+  const bool counts = patch.admits(margin, face.cosine, geometry.rounding(), clearance);
+  face.clearance = min(face.clearance, clearance);
+  flag_rim(geometry, face);
+  if (!counts) face.solid = none;
+}
+
+/// The first hit on the curved face of a leaf within (after, before] for which `accept` is true.
+template <class Accept>
+AKTIS_FUNCTION FaceHit intersect_patch(const GeometryView& geometry, const Instance& instance,
+                                       const LocalRay& ray, std::uint32_t pair, double after,
+                                       double before, Sense sense, const Accept& accept) {
+  const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
+  for (;;) {
+    const PatchHit hit = hit_patch(geometry.patch_tables, geometry.patch_of_pair[pair], ray.origin,
+                                   ray.direction, after, before, sense, geometry.rounding());
+    if (hit.t == PatchHit::none) return {};
+    FaceHit face{
+        hit.t,         to_world(instance, hit.normal),      hit.cosine,
+        hit.clearance, instance.first + tag.member(),       2 * tag.number,
+        hit.entering,  tag.has(TrianglePairTag::two_sided), tag.has(TrianglePairTag::contact)};
+    flag_rim(geometry, face);
+    if (accept(face)) return face;
+    after = hit.t;
+  }
 }
 
 /// The first hit on a primitive within (after, before] for which `accept` is true.

@@ -1,7 +1,8 @@
 // The fast search along a ray segment. Float tests, which err only towards a hit, find the nearest
 // candidate face and a bound on the distance of all others.
 //
-// `Primitives` is false for a scene of meshes alone, which then does not pay for their code.
+// `Primitives` is false for a scene of triangles alone, which then does not pay for the code of
+// primitives and patches.
 #pragma once
 
 #include "geometry/navigation/traversal/face_hit.hpp"
@@ -10,7 +11,7 @@
 
 namespace aktis {
 
-/// A triangle or primitive of an instance.
+/// A triangle or primitive of an instance. A curved face counts as the first triangle of its leaf.
 struct HitCandidate {
   static constexpr std::uint32_t primitive = none;
   std::uint32_t instance = none, triangle = 0;
@@ -34,13 +35,27 @@ struct RaySegment {
   }
 };
 
+template <bool Primitives>
 AKTIS_FUNCTION FaceHit exact_triangle(const GeometryView& geometry, const Ray& ray,
                                       const HitCandidate& candidate) {
   const Instance instance = load(geometry.instances[candidate.instance]);
-  FaceHit face =
-      intersect_triangle(geometry, instance, LocalRay(geometry, instance, ray), candidate.triangle);
+  const LocalRay local(geometry, instance, ray);
+  FaceHit face = intersect_triangle(geometry, instance, local, candidate.triangle);
+  if (Primitives) trim_hit(geometry, local, candidate.triangle / 2, face);
   if (!face.visible_from(instance) || !face.ahead(geometry.bump_distance)) face.solid = none;
   return face;
+}
+
+AKTIS_FUNCTION FaceHit exact_patch(const GeometryView& geometry, const Ray& ray,
+                                   std::uint32_t index, std::uint32_t pair, float limit) {
+  const Instance instance = load(geometry.instances[index]);
+  const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
+  const Sense sense = tag.has(TrianglePairTag::two_sided) ? Sense::both
+                      : tag.member() == instance.own      ? Sense::exits
+                                                          : Sense::entries;
+  return intersect_patch(geometry, instance, LocalRay(geometry, instance, ray), pair,
+                         FaceHit::farthest_behind(geometry.bump_distance), limit, sense,
+                         [&](const FaceHit& face) { return face.ahead(geometry.bump_distance); });
 }
 
 AKTIS_FUNCTION FaceHit exact_primitive(const GeometryView& geometry, const Ray& ray,
@@ -138,11 +153,12 @@ class HitSearch {
 
   AKTIS_FUNCTION void test_leaf(const GeometryView& geometry, const Ray& ray, RaySegment& segment) {
     if (Primitives && traversal.next.target() == LinkTarget::primitive) {
-      test_primitive(geometry, ray, segment);
-    } else {
-      test_pair(load(geometry.triangle_pairs[traversal.next.index()]), geometry.bump_distance,
-                segment);
+      return test_primitive(geometry, ray, segment);
     }
+    const TrianglePair pair = load(geometry.triangle_pairs[traversal.next.index()]);
+    if (Primitives && pair.tag.has(TrianglePairTag::curved))
+      return test_patch(geometry, ray, segment);
+    test_pair(geometry, pair, segment);
   }
 
  private:
@@ -191,6 +207,32 @@ class HitSearch {
     propose(t, error, HitCandidate::primitive, segment);
   }
 
+  AKTIS_FUNCTION void test_patch(const GeometryView& geometry, const Ray& ray,
+                                 RaySegment& segment) {
+    FaceHit face;
+    spill_during(*this, [&] {
+      face =
+          exact_patch(geometry, ray, traversal.instance, traversal.next.index(), traversal.limit);
+    });
+    if (!face.found()) return;
+    propose(static_cast<float>(face.t), 4 * face.bump(geometry.bump_distance),
+            2 * traversal.next.index(), segment);
+  }
+
+  /// Whether the trim of the current leaf hides all points within `error` of the ray's point at the
+  /// distance `local` from the traversal's origin.
+  AKTIS_FUNCTION bool is_trimmed_away(const GeometryView& geometry, float local, float error) {
+    float margin = 0;
+    spill_during(*this, [&] {
+      const SurfacePatch& patch =
+          geometry.patch_tables.patches[geometry.patch_of_pair[traversal.next.index()]];
+      const Vec3d point =
+          patch.centre + cast<double>(fma(local, traversal.direction, traversal.origin));
+      margin = trim_margin(geometry.patch_tables, patch.trim, point) + patch.radius;
+    });
+    return margin < -error;
+  }
+
   /// A triangle's area and two of its edge functions, as the ray sees them, with the area's sign
   /// taken out.
   struct Projection {
@@ -210,7 +252,7 @@ class HitSearch {
   }
 
   /// The test of intersect_triangle in float, for both triangles of a pair at once.
-  AKTIS_FUNCTION void test_pair(const TrianglePair& pair, float bump_distance,
+  AKTIS_FUNCTION void test_pair(const GeometryView& geometry, const TrianglePair& pair,
                                 RaySegment& segment) {
     const Vec3f s = traversal.origin - pair.a;
     const Vec3f moment = cross(s, traversal.direction);
@@ -240,7 +282,10 @@ class HitSearch {
       const float inverse = approximate_reciprocal(max(p.area, slack));
       const float depth = std::fma(p.off_diagonal, corner_depth, p.along_diagonal * diagonal_depth);
       const float local = std::fma(depth, inverse, -dot(s, traversal.direction));
-      const float error = std::fma(4 * pair.tag.size * slack, inverse, 64 * bump_distance);
+      const float error = std::fma(4 * pair.tag.size * slack, inverse, 64 * geometry.bump_distance);
+      if (Primitives && pair.tag.has(TrianglePairTag::trimmed) &&
+          is_trimmed_away(geometry, local, error))
+        continue;
       propose(local + traversal.start, error, triangle, segment);
     }
   }

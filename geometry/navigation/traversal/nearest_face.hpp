@@ -32,11 +32,18 @@ AKTIS_FUNCTION FaceHit nearest_face(const GeometryView& geometry, BvhLink conten
           intersect_primitive(geometry, instance, local, after, min(before, nearest.t), takes));
     }
     const std::uint32_t pair = traversal.next.index();
-    const std::uint32_t halves =
-        geometry.triangle_pairs[pair].tag.has(TrianglePairTag::single) ? 1 : 2;
+    const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
+    const std::uint32_t halves = tag.has(TrianglePairTag::single) ? 1 : 2;
     AKTIS_NO_UNROLL
     for (std::uint32_t half = 0; half < halves; ++half) {
-      const FaceHit face = intersect_triangle(geometry, instance, local, 2 * pair + half);
+      if (tag.has(TrianglePairTag::curved)) {
+        // Entries and exits are searched apart, since at an apex they have the same distance.
+        consider(intersect_patch(geometry, instance, local, pair, after, min(before, nearest.t),
+                                 half == 0 ? Sense::entries : Sense::exits, takes));
+        continue;
+      }
+      FaceHit face = intersect_triangle(geometry, instance, local, 2 * pair + half);
+      trim_hit(geometry, local, pair, face);
       if (face.found() && takes(face)) consider(face);
     }
   });

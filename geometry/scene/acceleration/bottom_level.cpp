@@ -15,7 +15,7 @@ class BottomLevelBuilder {
                      const std::vector<BvhMember>& members)
       : scene_(scene), tables_(scene.tables), builder_(builder), members_(members) {
     for (std::size_t i = 0; i + 1 < members.size(); ++i) {
-      firsts_.push_back(firsts_.back() + facets(members[i]).size());
+      firsts_.push_back(firsts_.back() + body(members[i]).leaves().leaves());
     }
   }
 
@@ -23,8 +23,13 @@ class BottomLevelBuilder {
     const Body& first = scene_.bodies[members_[0].shape];
     if (first.primitive()) return {{}, first.bounds(), {}, 0.5 * norm(first.bounds().size())};
     BottomLevelBvh result =
-        members_.size() == 1 ? BottomLevelBvh{first.facets().bvh(), first.bounds()} : merged();
+        members_.size() == 1 ? BottomLevelBvh{first.leaves(), first.bounds()} : merged();
     find_spheres(result);
+    // A patch that is met twice would be tested twice.
+    const auto has_patches = [&](const BvhMember& member) {
+      return !body(member).boundary().patches.empty();
+    };
+    if (std::any_of(members_.begin(), members_.end(), has_patches)) return result;
     SplitPieces pieces = split_triangle_pairs(result.bvh, [&](std::uint32_t item) {
       const auto [member, pair] = pair_of(item);
       return corners(member, pair);
@@ -65,13 +70,13 @@ class BottomLevelBuilder {
   }
 
  private:
-  const Facets& facets(const BvhMember& member) const {
-    return scene_.bodies[member.shape].facets();
-  }
+  const Body& body(const BvhMember& member) const { return scene_.bodies[member.shape]; }
 
   ExactTrianglePair corners(const BvhMember& member, std::uint32_t pair) const {
-    const Facets& all = facets(member);
-    return {all.corner(pair, 0), all.corner(pair, 1), all.corner(pair, 2), all.corner(pair, 3)};
+    const int count = body(member).triangle_count(pair);
+    if (count == 0) return {};
+    const auto [a, b, c] = body(member).triangle(pair, 0).corner;
+    return {a, b, c, body(member).triangle(pair, count - 1).corner[2]};
   }
 
   /// The member that has an item of the BVH, and the triangle pair's number in that member's mesh.
@@ -83,7 +88,7 @@ class BottomLevelBuilder {
   BottomLevelBvh merged() const {
     std::vector<Bounds> boxes;
     for (const BvhMember& member : members_) {
-      const std::vector<Bounds> own = facets(member).bvh().items();
+      const std::vector<Bounds> own = body(member).leaves().items();
       boxes.insert(boxes.end(), own.begin(), own.end());
     }
     const BinaryBvh bvh = builder_.build(boxes);
@@ -93,10 +98,10 @@ class BottomLevelBuilder {
   void find_spheres(BottomLevelBvh& result) const {
     const Vec3d centre = result.bounds.centre();
     for (const BvhMember& member : members_) {
-      result.radius = std::max(result.radius, outer_radius(facets(member), centre));
+      result.radius = std::max(result.radius, outer_radius(body(member), centre));
     }
     if (members_.size() == 1 && !members_[0].two_sided) {
-      result.inscribed_radius = inscribed_radius(facets(members_[0]), centre);
+      result.inscribed_radius = inscribed_radius(body(members_[0]), centre);
     }
   }
 
@@ -119,13 +124,53 @@ class BottomLevelBuilder {
     return links;
   }
 
+  /// Appends a CSG solid's patches to the scene's tables, and returns the index of the first.
+  std::uint32_t add_patches(const Boundary& boundary, const Vec3d& centre, double rounding) {
+    const auto first = static_cast<std::uint32_t>(tables_.patches.size());
+    const auto surfaces = static_cast<std::uint32_t>(tables_.surfaces.size());
+    const auto trims = static_cast<std::uint32_t>(tables_.trims.size());
+    const auto moved = [&](std::uint32_t trim) {
+      return trim > TrimNode::visible ? trim + trims : trim;
+    };
+    tables_.surfaces.insert(tables_.surfaces.end(), boundary.surfaces.begin(),
+                            boundary.surfaces.end());
+    for (const TrimNode& node : boundary.trims) {
+      tables_.trims.push_back({node.surface + surfaces, moved(node.below), moved(node.above)});
+    }
+    for (SurfacePatch patch : boundary.patches) {
+      patch.surface += surfaces;
+      patch.trim = moved(patch.trim);
+      if (patch.radius == 0) {  // of a flat face
+        patch.centre = centre;
+        patch.radius = static_cast<float>(2 * rounding + 0x1p8 * patch.seam);
+      }
+      tables_.patches.push_back(patch);
+    }
+    return first;
+  }
+
+  /// Links the next triangle pair to its patch, if it has one, and returns the flags for its tag.
+  std::uint32_t link_patch(const BvhMember& member, std::uint32_t pair, const Vec3d& centre,
+                           double rounding) {
+    if (!body(member).is_csg()) return 0;
+    const Boundary& boundary = body(member).boundary();
+    const BoundaryFace& face = boundary.faces[pair];
+    if (face.patch == BoundaryFace::no_patch) return 0;
+    const auto [first, is_new] = first_patches_.try_emplace(member.shape);
+    if (is_new) first->second = add_patches(boundary, centre, rounding);
+    tables_.patch_of_pair.resize(tables_.triangle_pairs.size());
+    tables_.patch_of_pair.push_back(first->second + face.patch);
+    return face.part.is_flat() ? TrianglePairTag::trimmed : TrianglePairTag::curved;
+  }
+
   BvhLink add(const BvhMember& member, std::uint32_t pair, const Vec3d& centre, double rounding) {
     const ExactTrianglePair q = corners(member, pair);
     const double size = std::max(
         {norm(q.b - q.a), norm(q.c - q.a), norm(q.d - q.a), norm(q.c - q.b), norm(q.d - q.c)});
     const std::uint32_t bits =
         member.offset << TrianglePairTag::member_shift |
-        (facets(member).triangle_count(pair) == 1 ? TrianglePairTag::single : 0) |
+        (body(member).triangle_count(pair) == 1 ? TrianglePairTag::single : 0) |
+        link_patch(member, pair, centre, rounding) |
         (member.two_sided ? TrianglePairTag::two_sided : 0) |
         (scene_.nesting.contact[member.shape][pair] ? TrianglePairTag::contact : 0);
     AKTIS_ASSERT(tables_.exact_triangle_pairs.size() == tables_.triangle_pairs.size());
@@ -142,7 +187,8 @@ class BottomLevelBuilder {
   GeometryTables& tables_;
   const BvhBuilder& builder_;
   const std::vector<BvhMember>& members_;
-  std::vector<std::uint32_t> firsts_{0};  ///< each member's first item
+  std::vector<std::uint32_t> firsts_{0};                  ///< each member's first item
+  std::map<std::uint32_t, std::uint32_t> first_patches_;  ///< by shape
 };
 
 }  // namespace
@@ -170,6 +216,10 @@ void BottomLevelCache::drop_stale(SceneData& scene) {
     tables.triangle_pairs.clear();
     tables.exact_triangle_pairs.clear();
     tables.primitives.clear();
+    tables.patch_of_pair.clear();
+    tables.patches.clear();
+    tables.surfaces.clear();
+    tables.trims.clear();
   }
   tables.nodes.resize(nodes_);
 }

@@ -45,7 +45,7 @@ struct BvhMember {
 };
 
 struct BottomLevelBvh {
-  BinaryBvh bvh;  ///< over the triangle pairs of each member in turn; empty for a primitive
+  BinaryBvh bvh;  ///< over the leaves of each member in turn; empty for a primitive
   Bounds bounds;  ///< in the solids' frame
   SupportBounds hull{};
   double radius = 0, inscribed_radius = 0;  ///< of spheres about the centre of the bounds
@@ -59,12 +59,12 @@ struct BottomLevelBvh {
   EntryGrid entry_grid{};
 };
 
-/// The distance from a point in its frame to a mesh's farthest vertex.
-double outer_radius(const Facets& facets, const Vec3d& centre);
+/// At least the distance from a point in its frame to the farthest point of a mesh or a CSG solid.
+double outer_radius(const Body& body, const Vec3d& centre);
 
 /// The radius of the largest sphere about `centre` that lies behind the planes of all faces of a
-/// closed mesh; 0 if there is none.
-double inscribed_radius(const Facets& facets, const Vec3d& centre);
+/// closed mesh or CSG solid; 0 if there is none.
+double inscribed_radius(const Body& body, const Vec3d& centre);
 
 /// Appends the cells and nodes of an entry grid to the tables, unless the mesh is too small or not
 /// round enough to gain. `bvh` is the mesh's BVH in the tables, with boxes padded by `margin`.

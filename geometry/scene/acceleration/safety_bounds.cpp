@@ -13,18 +13,43 @@ struct FacetPlane {
   double distance;  ///< negative if the centre lies in front
 };
 
-/// Calls `visit(plane)` for each face that has one. False, early, if the centre is not behind all.
+/// What `visit` says of the triangle's plane; true if it has none.
 template <class Visit>
-bool for_each_plane(const Facets& facets, const Vec3d& centre, const Visit& visit) {
-  for (std::uint32_t pair = 0; pair < facets.size(); ++pair) {
-    for (int half = 0; half < facets.triangle_count(pair); ++half) {
-      const Triangle triangle = facets.triangle(pair, half);
-      const Vec3d normal = triangle.normal();
-      if (dot(normal, normal) == 0) continue;
-      const Vec3d unit = normalized(normal);
-      const double distance = dot(unit, triangle.corner[0] - centre);
-      if (distance <= 0) return false;
-      visit(FacetPlane{unit, distance});
+bool visit_plane(const Triangle& triangle, const Vec3d& centre, const Visit& visit) {
+  const Vec3d normal = triangle.normal();
+  if (dot(normal, normal) == 0) return true;
+  const Vec3d unit = normalized(normal);
+  return visit(FacetPlane{unit, dot(unit, triangle.corner[0] - centre)});
+}
+
+/// Between two points of a fine grid on a curved face, the distance of the tangent plane from the
+/// centre falls by less than this share of their own distance from it.
+constexpr int tangent_segments = 64;
+constexpr double tangent_margin = 0.01;
+
+/// Calls `keep(plane)` for the planes of a solid's flat faces, and for tangent planes all over its
+/// curved ones. False, early, if the centre is not behind all.
+template <class Keep>
+bool for_each_plane(const Body& body, const Vec3d& centre, const Keep& keep) {
+  const auto visit = [&](const FacetPlane& plane) {
+    if (plane.distance > 0) keep(plane);
+    return plane.distance > 0;
+  };
+  const Boundary& boundary = body.boundary();
+  for (std::uint32_t leaf = 0; leaf < body.leaves().leaves(); ++leaf) {
+    if (body.is_mesh()) {
+      for (int half = 0; half < body.triangle_count(leaf); ++half) {
+        if (!visit_plane(body.triangle(leaf, half), centre, visit)) return false;
+      }
+      continue;
+    }
+    const BoundaryFace& face = boundary.faces[leaf];
+    const bool is_flat = face.part.is_flat();
+    for (const Vec3d& point :
+         is_flat ? face.part.polygon() : approximate_part(face.part, tangent_segments).vertices) {
+      const Vec3d normal = boundary.normal_at(face, point);
+      const double margin = is_flat ? 0 : tangent_margin * norm(point - centre);
+      if (!visit({normal, dot(normal, point - centre) - margin})) return false;
     }
   }
   return true;
@@ -60,18 +85,25 @@ InscribedBound inscribed_bound_of(const SceneData& scene, std::uint32_t placed,
   const Body& body = scene.body(placed);
   const Transform& to_world = scene.expansion.to_world(placed);
   const Vec3d local = to_world.to_local(centre);
-  std::optional<Facets> proxy;
+  std::optional<Mesh> proxy;
   if (body.primitive()) {
     const Shape& shape = scene.detector.shapes[scene.solid(placed).shape];
     if (!visit_kind(shape, [](const auto& kind) { return kind.is_convex(); })) return {};
-    proxy.emplace(tessellate(shape, 32), false);  // a few facets, all within the solid
+    proxy = tessellate(shape, 32);  // a few facets, all within the solid
   }
   std::vector<FacetPlane> planes;
   const auto keep = [&](const FacetPlane& plane) {
     planes.push_back({to_world.rotation * plane.normal, plane.distance});
   };
-  if (!for_each_plane(proxy ? *proxy : body.facets(), local, keep) || planes.empty()) return {};
-  return {proxy ? body.distance(local, Bounds::huge) : inscribed_radius(body.facets(), local),
+  const auto keep_if_behind = [&](const FacetPlane& plane) {
+    keep(plane);
+    return plane.distance > 0;
+  };
+  for (std::size_t i = 0; proxy && i < proxy->triangles.size(); ++i) {
+    if (!visit_plane(triangle_of(*proxy, i), local, keep_if_behind)) return {};
+  }
+  if ((!proxy && !for_each_plane(body, local, keep)) || planes.empty()) return {};
+  return {proxy ? body.distance(local, Bounds::huge) : inscribed_radius(body, local),
           fit_box(planes, 0.5 * scene.world_bounds(placed).size())};
 }
 
@@ -102,9 +134,14 @@ std::vector<std::uint32_t> largest_volumes(const SceneData& scene, std::size_t m
   std::vector<std::uint32_t> order(scene.tables.volumes.size());
   std::iota(order.begin(), order.end(), 0);
   if (scene.detector.tree) {
-    std::stable_sort(order.begin() + 1, order.end(), [&](std::uint32_t a, std::uint32_t b) {
-      return scene.body(a - 1).volume() > scene.body(b - 1).volume();
-    });
+    // A CSG solid's volume takes too long to estimate, so half of that of its box stands for it.
+    const auto size = [&](std::uint32_t volume) {
+      const Body& body = scene.body(volume - 1);
+      const Vec3d box = body.bounds().size();
+      return body.is_csg() ? 0.5 * box.x * box.y * box.z : body.volume();
+    };
+    std::stable_sort(order.begin() + 1, order.end(),
+                     [&](std::uint32_t a, std::uint32_t b) { return size(a) > size(b); });
   }
   order.resize(std::min(most, order.size()));
   return order;
@@ -112,18 +149,25 @@ std::vector<std::uint32_t> largest_volumes(const SceneData& scene, std::size_t m
 
 }  // namespace
 
-double outer_radius(const Facets& facets, const Vec3d& centre) {
+double outer_radius(const Body& body, const Vec3d& centre) {
   double radius = 0;
-  for (std::uint32_t pair = 0; pair < facets.size(); ++pair) {
-    for (int i = 0; i < 4; ++i) radius = std::max(radius, norm(facets.corner(pair, i) - centre));
+  for (std::uint32_t leaf = 0; leaf < body.leaves().leaves(); ++leaf) {
+    for (int half = 0; half < body.triangle_count(leaf); ++half) {
+      for (const Vec3d& corner : body.triangle(leaf, half).corner)
+        radius = std::max(radius, norm(corner - centre));
+    }
+    if (body.triangle_count(leaf) > 0) continue;
+    const Mesh chords = approximate_part(body.boundary().faces[leaf].part, 16);
+    for (const Vec3d& vertex : chords.vertices)
+      radius = std::max(radius, norm(vertex - centre) + chords.facet_error);
   }
   return radius;
 }
 
-double inscribed_radius(const Facets& facets, const Vec3d& centre) {
+double inscribed_radius(const Body& body, const Vec3d& centre) {
   double radius = Bounds::huge;
   const bool exists = for_each_plane(
-      facets, centre, [&](const FacetPlane& plane) { radius = std::min(radius, plane.distance); });
+      body, centre, [&](const FacetPlane& plane) { radius = std::min(radius, plane.distance); });
   return exists && radius < Bounds::huge ? radius : 0;
 }
 

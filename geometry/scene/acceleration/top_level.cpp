@@ -29,14 +29,19 @@ constexpr std::uint32_t max_merged_listings = 3;
 // A refitted BVH is built anew when its cost has grown by more than this factor.
 constexpr double max_cost_growth = 1.2;
 
-/// The greatest dot product of a vertex with `direction`, or `least` if that is more.
-double support_of(const Facets& facets, const Vec3d& direction, double least) {
+/// The greatest dot product of a point of the body with `direction`, or `least` if that is more.
+double support_of(const Body& body, const Vec3d& direction, double least) {
   const auto bound = [&](const Bounds& box) {
     return -dot(box.centre(), direction) - 0.5 * dot(box.size(), absolute(direction));
   };
-  return -facets.bvh().minimise(-least, bound, [&](std::uint32_t pair) {
+  return -body.leaves().minimise(-least, bound, [&](std::uint32_t leaf) {
+    if (body.is_csg()) {
+      const BoundaryFace& face = body.boundary().faces[leaf];
+      return std::max(-face.part.along(direction).upper, bound(face.bounds));
+    }
     double most = least;
-    for (int i = 0; i < 4; ++i) most = std::max(most, dot(facets.corner(pair, i), direction));
+    for (int i = 0; i < 4; ++i)
+      most = std::max(most, dot(body.facets().corner(leaf, i), direction));
     return -most;
   });
 }
@@ -80,7 +85,7 @@ class TopLevelBuilder {
 
   bool may_merge(std::uint32_t placed) const {
     const Body& body = scene_.body(placed);
-    return !body.primitive() && body.facets().size() <= max_merged_pairs &&
+    return !body.primitive() && body.leaves().leaves() <= max_merged_pairs &&
            listings_[placed] <= max_merged_listings;
   }
 
@@ -151,7 +156,7 @@ class TopLevelBuilder {
     return shared.hull.placed(to_world, [&](const Vec3d& direction) {
       double most = -Bounds::huge;
       for (const std::uint32_t placed : set)
-        most = support_of(scene_.body(placed).facets(), direction, most);
+        most = support_of(scene_.body(placed), direction, most);
       return most;
     });
   }

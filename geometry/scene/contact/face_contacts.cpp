@@ -1,5 +1,7 @@
 #include "geometry/scene/contact/face_contacts.hpp"
 
+#include "geometry/scene/contact/exact_contacts.hpp"
+
 namespace aktis {
 namespace {
 
@@ -139,6 +141,8 @@ FaceContacts find_face_contacts(const ContactBody& first, const ContactBody& sec
                                 const Transform& second_to_first, double tolerance) {
   const Body &a = first.body, &b = second.body;
   const bool both_closed = first.closed && second.closed;
+  if (a.is_csg() || b.is_csg())
+    return find_exact_contacts(first, second, second_to_first, tolerance);
   if (a.primitive() && b.primitive()) return of_primitives(a, b, second_to_first, tolerance);
   if (a.primitive())
     return of_primitive_and_mesh(a, b.facets(), second_to_first, tolerance, both_closed);

@@ -11,13 +11,14 @@ namespace aktis {
 struct ContactBody {
   const Body& body;
   bool closed;                 ///< it has an inside; otherwise it is a sheet
-  std::vector<bool>& contact;  ///< by triangle pair: known to coincide with another solid
+  std::vector<bool>& contact;  ///< by leaf: known to coincide with another solid
 };
 
 struct FaceContacts {
   struct Faces {
     FaceMask mask = 0;  ///< of a primitive: its faces in contact
-    /// Of a mesh: its pairs in contact. Those that are already known may be missing.
+    /// Of a mesh or a CSG solid: its leaves in contact. Those that are already known may be
+    /// missing.
     std::vector<std::uint32_t> triangle_pairs{};
     /// Triangle pairs that touch a face which is nearly, but not quite, parallel to them.
     std::vector<std::uint32_t> nearly_parallel{};

@@ -21,25 +21,7 @@ Interval along(const ConvexPolygon& polygon, const Vec3d& unit) {
   return range;
 }
 
-double area(const ConvexPolygon& polygon) {
-  Vec3d twice;
-  for (std::size_t i = 2; i < polygon.size(); ++i) {
-    twice = twice + cross(polygon[i - 1] - polygon[0], polygon[i] - polygon[0]);
-  }
-  return 0.5 * norm(twice);
-}
-
-/// A point inside that avoids the middle, where the seams of other meshes tend to run.
-Vec3d point_in(const ConvexPolygon& polygon) {
-  Vec3d sum;
-  double weights = 0;
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const double weight = std::sqrt(static_cast<double>(i) + 2);
-    sum = fma(weight, polygon[i] - polygon[0], sum);
-    weights += weight;
-  }
-  return fma(1 / weights, sum, polygon[0]);
-}
+double area(const ConvexPolygon& polygon) { return 0.5 * norm(area_normal(polygon)); }
 
 /// The parts of the separators that come within their margins of a half-space.
 std::vector<Separator> separators_near(const std::vector<Separator>& separators,

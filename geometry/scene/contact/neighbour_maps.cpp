@@ -13,6 +13,7 @@ namespace {
 /// In the units of NeighbourMaps::budget.
 constexpr std::int64_t max_work = 1 << 22, work_of_a_ray = 16;
 constexpr std::size_t max_separators = 1 << 12;
+constexpr int csg_segments = 64;  ///< of the facets that stand for a curved face of a CSG solid
 
 /// A flat face in contact, wound about its outward normal.
 struct FlatFace {
@@ -28,7 +29,7 @@ bool carries_light(const SceneData& scene, std::uint32_t medium) {
 /// How many roots a solid has in the table of maps. It is also the solid's cost in the budget, for
 /// which no primitive counts as less than a box.
 std::uint32_t root_count(const Body& body) {
-  if (!body.primitive()) return 2 * body.facets().size();
+  if (!body.primitive()) return 2 * body.leaves().leaves();
   return std::max(body.primitive()->face_count(), Box::Prepared::face_count());
 }
 
@@ -46,9 +47,8 @@ std::vector<FlatFace> flat_contacts(const SceneData& scene, std::uint32_t placed
   if (body.primitive()) return faces;
   const std::vector<bool>& contact = scene.nesting.contact[scene.solid(placed).shape];
   for (std::uint32_t pair = 0; pair < contact.size(); ++pair) {
-    for (int half = 0; half < body.facets().triangle_count(pair) && (all || contact[pair]);
-         ++half) {
-      const Triangle triangle = body.facets().triangle(pair, half);
+    for (int half = 0; half < body.triangle_count(pair) && (all || contact[pair]); ++half) {
+      const Triangle triangle = body.triangle(pair, half);
       faces.push_back({2 * pair + half, {triangle.corner.begin(), triangle.corner.end()}});
     }
   }
@@ -143,32 +143,50 @@ class NeighbourMapBuilder {
     }
     if (body.is_wires()) return false;
     const Footprint local(face, footprint.normal, inverse(to_world));
-    const double margin = margin_of(placed) + body.proxy_error();
-    body.facets().search(
-        [&](const Bounds& box) {
-          return separators.size() <= max_separators && local.meets(box.padded(margin));
-        },
-        [&](std::uint32_t, const Triangle& own) {
-          add_separator(placed, own, face, footprint, separators);
-        });
+    const auto within = [&](double error) {
+      return [&, margin = margin_of(placed) + error](const Bounds& box) {
+        return separators.size() <= max_separators && local.meets(box.padded(margin));
+      };
+    };
+    const auto add = [&](const Triangle& own, double chord_error) {
+      add_separator(placed, own, chord_error, face, footprint, separators);
+    };
+    if (!body.is_csg()) {
+      body.facets().search(within(body.proxy_error()), [&](std::uint32_t, const Triangle& own) {
+        add(own, is_true_facet(body, own) ? 0 : body.proxy_error());
+      });
+      return separators.size() <= max_separators;
+    }
+    body.leaves().search(within(0), [&](std::uint32_t leaf) {
+      for (int half = 0; half < body.triangle_count(leaf); ++half)
+        add(body.triangle(leaf, half), 0);
+      const FacePart& part = body.boundary().faces[leaf].part;
+      if (part.is_flat()) return;
+      const Mesh chords = approximate_part(part, csg_segments);
+      const auto is_near = within(chords.facet_error);
+      maps_.budget -= static_cast<std::int64_t>(chords.triangles.size() / 8);
+      for (std::size_t i = 0; i < chords.triangles.size(); ++i) {
+        if (is_near(triangle_of(chords, i).bounds()))
+          add(triangle_of(chords, i), chords.facet_error);
+      }
+    });
     return separators.size() <= max_separators;
   }
 
   /// A triangle that is parallel to the face separates nothing, if it is either flush or plainly
   /// not.
-  void add_separator(std::uint32_t placed, const Triangle& own, const ConvexPolygon& face,
-                     const Footprint& footprint, std::vector<Separator>& separators) {
+  void add_separator(std::uint32_t placed, const Triangle& own, double chord_error,
+                     const ConvexPolygon& face, const Footprint& footprint,
+                     std::vector<Separator>& separators) {
     --maps_.budget;
     const Body& body = scene_.body(placed);
     const Triangle triangle = own.transformed(scene_.expansion.to_world(placed));
     const Interval range = along(triangle, footprint.normal);
     const double distance = std::abs(0.5 * (range.lower + range.upper) - footprint.height);
-    const bool is_true = is_true_facet(body, own);
-    if (is_true && body.encloses() && range.upper - range.lower <= bump_distance_ / 16 &&
+    if (chord_error == 0 && body.encloses() && range.upper - range.lower <= bump_distance_ / 16 &&
         (distance <= bump_distance_ / 16 || distance >= 8 * bump_distance_)) {
       return;
     }
-    const double chord_error = is_true ? 0 : body.proxy_error();
     const double depth = geometry_.sides[placed].tolerance + 8 * bump_distance_ + chord_error;
     ConvexPolygon corners(triangle.corner.begin(), triangle.corner.end());
     corners = clipped(corners, footprint.normal, footprint.height - depth);
@@ -220,7 +238,7 @@ std::vector<std::uint32_t> solids_to_map(const SceneData& scene) {
   std::vector<std::uint32_t> solids;
   for (std::uint32_t i = 0; i < scene.tables.sides.size(); ++i) {
     const Sides& sides = scene.tables.sides[i];
-    const bool can_be_mapped = scene.detector.tree || scene.body(i).primitive();
+    const bool can_be_mapped = scene.detector.tree || !scene.body(i).is_mesh();
     if (can_be_mapped && sides.tolerance > 0 && sides.volume != none &&
         (carries_light(scene, sides.inside) || carries_light(scene, sides.outside))) {
       solids.push_back(i);

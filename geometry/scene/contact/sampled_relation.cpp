@@ -1,4 +1,5 @@
 // Finds the relation of two shapes by testing points on the surface of each against the other.
+#include "geometry/scene/contact/exact_contacts.hpp"
 #include "geometry/scene/contact/relation.hpp"
 
 namespace aktis {
@@ -100,9 +101,13 @@ struct SurfaceSamples {
     test_components(tolerance);
     for (const std::uint32_t pair : near_facets) test(body.point_on(pair).position, tolerance);
     if (inside != outside && body.is_curved_primitive()) search_deepest(tolerance);
+    test_if_flush(tolerance);
+  }
+
+  /// If the whole surface lies on the other's, the body fills either the other or a cavity in it.
+  void test_if_flush(double tolerance) {
     if (inside || outside || !own.closed) return;
-    // The whole surface lies on the other's, so the body fills either the other or a cavity in it.
-    const SurfacePoint point = body.point_on(body.facets().components().front());
+    const SurfacePoint point = own.body.any_point();
     test(fma(-4 * tolerance, point.normal, point.position), tolerance);
   }
 };
@@ -125,6 +130,19 @@ void test_near_triangles(SurfaceSamples& a, SurfaceSamples& b, double tolerance)
   if (undecided()) b.test_near_facets(tolerance);
 }
 
+/// Tests a point of every face that is near the other solid, and points beside every crossing.
+void test_exact_faces(SurfaceSamples& samples, double tolerance) {
+  samples.test_components(tolerance);
+  if (!samples.complete()) {
+    sample_near_faces(samples.own.body, samples.other.body, samples.to_other, tolerance,
+                      [&](const Vec3d& point) {
+                        samples.test(point, tolerance);
+                        return samples.complete();
+                      });
+  }
+  samples.test_if_flush(tolerance);
+}
+
 Relation::Kind relation_kind(const SurfaceSamples& first, const SurfaceSamples& second) {
   using Kind = Relation::Kind;
   if (first.crosses() || second.crosses()) return Kind::overlap;
@@ -138,7 +156,10 @@ Relation sample_relation(const ContactBody& first, const ContactBody& second,
                          const Transform& second_to_first, double tolerance, bool near) {
   SurfaceSamples a{first, second, inverse(second_to_first)};
   SurfaceSamples b{second, first, second_to_first};
-  if (near) {
+  if (near && (first.body.is_csg() || second.body.is_csg())) {
+    test_exact_faces(a, tolerance);
+    if (!a.crosses()) test_exact_faces(b, tolerance);
+  } else if (near) {
     a.test_spread(tolerance);
     if (!a.crosses()) b.test_spread(tolerance);
     if (!a.crosses() && !b.crosses()) test_near_triangles(a, b, tolerance);

@@ -133,11 +133,20 @@ class DaughterExaminer {
     if (member.all_faces_in_contact) return;
     std::vector<bool>& flags = contact()[shape(which)];
     const Bounds reach = body(other).bounds().padded(least_).transformed(inverse(to_other));
-    body(which).facets().bvh().search(
+    body(which).leaves().search(
         [&](const Bounds& box) { return expected == Side::inside || box.overlaps(reach); },
         [&](std::uint32_t pair) {
           ++tested;
-          if (!flags[pair]) flags[pair] = is_misplaced(body(which).point_on(pair).position);
+          if (flags[pair]) return;
+          if (body(which).is_mesh()) {
+            flags[pair] = is_misplaced(body(which).point_on(pair).position);
+            return;
+          }
+          // A trim may leave several separate pieces of a face, so one point cannot decide.
+          const Boundary& boundary = body(which).boundary();
+          const BoundaryFace& face = boundary.faces[pair];
+          flags[pair] = !face.point || boundary.trim_of(face) != TrimNode::visible ||
+                        is_misplaced(*face.point);
         });
   }
 

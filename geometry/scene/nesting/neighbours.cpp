@@ -151,7 +151,7 @@ NeighbourFinder::NeighbourFinder(const Expansion& all, const std::vector<Body>& 
     : bodies_(bodies), least_tolerance_(least_tolerance), copies_(bodies.size()) {
   for (const PlacedSolid& placed : all.solids) ++copies_[placed.solid->shape];
   for (const Body& body : bodies) {
-    contact_.emplace_back(body.primitive() ? 0 : body.facets().size());
+    contact_.emplace_back(body.leaves().leaves());
     if (!body.inner_walls().empty()) contact_.back() = body.inner_walls();
   }
 }

@@ -27,7 +27,7 @@ std::string child_path(const std::string& path, std::size_t index) {
   return fmt::format("{}{}{}", path, path.empty() ? "" : "/", index);
 }
 
-std::string describe(const Boolean& node, const std::string& path) {
+std::string describe(const MeshBoolean& node, const std::string& path) {
   return "the " + name_of(node.operation) + (path.empty() ? "" : " that is operand " + path);
 }
 
@@ -52,13 +52,13 @@ Mesh operand_mesh(const Shape& shape, Tolerance tolerance, const std::string& na
 }
 
 /// Appends the tree's shapes, depth first, in the root's frame.
-void collect_leaves(const Boolean& node, const Transform& placement, const std::string& path,
+void collect_leaves(const MeshBoolean& node, const Transform& placement, const std::string& path,
                     Tolerance tolerance, std::vector<Mesh>& leaves) {
   if (node.operands.size() < 2) refuse_shape(describe(node, path) + " needs at least two operands");
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
-    const Operand& operand = node.operands[i];
+    const MeshOperand& operand = node.operands[i];
     const Transform to_root = placement * operand.placement;
-    if (const auto* inner = std::get_if<Boolean>(&operand.content)) {
+    if (const auto* inner = std::get_if<MeshBoolean>(&operand.content)) {
       collect_leaves(*inner, to_root, child_path(path, i), tolerance, leaves);
       continue;
     }
@@ -88,7 +88,7 @@ class BooleanEvaluator {
   BooleanEvaluator(std::vector<Mesh>& leaves, double margin)
       : leaves_(leaves), pins_(make_flush(leaves, margin)), margin_(margin) {}
 
-  OperandBatch evaluate(const Boolean& node, const std::string& path) {
+  OperandBatch evaluate(const MeshBoolean& node, const std::string& path) {
     OperandBatch result = operand(node, 0, path);
     std::list<OperandBatch> pending;
     for (std::size_t i = 1; i < node.operands.size(); ++i) {
@@ -105,8 +105,8 @@ class BooleanEvaluator {
   }
 
  private:
-  OperandBatch operand(const Boolean& node, std::size_t index, const std::string& path) {
-    const auto* inner = std::get_if<Boolean>(&node.operands[index].content);
+  OperandBatch operand(const MeshBoolean& node, std::size_t index, const std::string& path) {
+    const auto* inner = std::get_if<MeshBoolean>(&node.operands[index].content);
     return inner ? evaluate(*inner, child_path(path, index)) : next_leaf(child_path(path, index));
   }
 
@@ -147,7 +147,7 @@ class BooleanEvaluator {
 
   /// The order does not matter to the result, so a batch that would leave the solid touching itself
   /// is put off: another may cover the place.
-  static void apply_all(const Boolean& node, const std::string& path, exact::Solid& result,
+  static void apply_all(const MeshBoolean& node, const std::string& path, exact::Solid& result,
                         std::list<OperandBatch>& pending) {
     while (!pending.empty()) {
       const std::size_t before = pending.size();
@@ -181,7 +181,7 @@ std::string why_empty(Operation operation) {
                                           : "its operands have no volume in common";
 }
 
-std::string flaw_of(const Mesh& mesh, const Boolean& root, double margin) {
+std::string flaw_of(const Mesh& mesh, const MeshBoolean& root, double margin) {
   const std::string name = describe(root, "");
   const Topology facts = topology(mesh);
   if (!facts.closed) throw std::logic_error(name + " came out open");
@@ -197,7 +197,7 @@ std::string flaw_of(const Mesh& mesh, const Boolean& root, double margin) {
 
 bool booleans_available() { return true; }
 
-Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance) {
+Evaluation evaluate_leniently(const MeshBoolean& boolean, Tolerance tolerance) {
   std::vector<Mesh> leaves;
   collect_leaves(boolean, {}, "", tolerance, leaves);
   const double margin = noise_margin(leaves);
@@ -217,7 +217,7 @@ Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance) {
   return {std::move(mesh), std::move(flaw)};
 }
 
-Mesh evaluate(const Boolean& boolean, Tolerance tolerance) {
+Mesh evaluate(const MeshBoolean& boolean, Tolerance tolerance) {
   Evaluation result = evaluate_leniently(boolean, tolerance);
   if (result.mesh.triangles.empty()) {
     refuse_shape(describe(boolean, "") + " is empty: " + why_empty(boolean.operation));

@@ -11,19 +11,16 @@
 
 namespace aktis {
 
-/// `subtract` takes all later operands from the first.
-enum class Operation { unite, subtract, intersect };
+struct MeshOperand;
 
-struct Operand;
-
-struct Boolean {
+struct MeshBoolean {
   Operation operation = Operation::unite;
-  std::vector<Operand> operands;  ///< two or more
+  std::vector<MeshOperand> operands;  ///< two or more
 };
 
-struct Operand {
+struct MeshOperand {
   /// A mesh must be welded and wound outwards. Wires are refused.
-  std::variant<Shape, Boolean> content;
+  std::variant<Shape, MeshBoolean> content;
   Transform placement;
 };
 
@@ -34,7 +31,7 @@ bool booleans_available();
 /// `tolerance`. The result is closed, welded and wound outwards, and has the largest facet_error
 /// and rounding of the operands. Throws InputError with no `where` for an operand that is not a
 /// proper solid, and for a result that is empty or touches itself along an edge.
-Mesh evaluate(const Boolean& boolean, Tolerance tolerance = {});
+Mesh evaluate(const MeshBoolean& boolean, Tolerance tolerance = {});
 
 struct Evaluation {
   Mesh mesh;         ///< closed; without triangles if the result is empty
@@ -42,6 +39,6 @@ struct Evaluation {
 };
 
 /// As `evaluate`, but returns an empty or a flawed result for the caller to judge.
-Evaluation evaluate_leniently(const Boolean& boolean, Tolerance tolerance = {});
+Evaluation evaluate_leniently(const MeshBoolean& boolean, Tolerance tolerance = {});
 
 }  // namespace aktis

@@ -1,5 +1,6 @@
 #include "geometry/shapes/kinds/box.hpp"
 
+#include "geometry/shapes/csg/csg.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/solid_face.hpp"
@@ -12,6 +13,8 @@ bool Box::is_valid() const { return is_size(size.x) && is_size(size.y) && is_siz
 Mesh Box::tessellate(int /*segments*/) const {
   return aktis::make_mesh(Trapezoid{{size.x, size.y}, {size.x, size.y}, size.z});
 }
+
+CsgNode Box::as_operand() const { return {tessellate(0)}; }
 
 FloatPrimitive Box::Prepared::float_estimate(float pad) const {
   return FloatPrimitive::of(FloatPrimitive::Form::box, half, pad);

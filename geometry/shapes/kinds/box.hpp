@@ -17,6 +17,7 @@ struct Box {
   static bool is_convex() { return true; }
   Mesh tessellate(int segments) const;
   Mesh make_mesh(Tolerance /*tolerance*/) const { return tessellate(0); }
+  CsgNode as_operand() const;
 
   struct Prepared {
     Vec3d half;

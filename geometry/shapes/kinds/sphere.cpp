@@ -1,5 +1,6 @@
 #include "geometry/shapes/kinds/sphere.hpp"
 
+#include "geometry/shapes/csg/csg.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/solid_face.hpp"
@@ -24,6 +25,10 @@ Mesh Sphere::tessellate(int segments) const {
 Mesh Sphere::make_mesh(Tolerance tolerance) const {
   require_positive(radius, "the radius");
   return tessellate(segments_for_half(radius, tolerance));
+}
+
+CsgNode Sphere::as_operand() const {
+  return {Revolved{{{elliptic_arc({0, -radius}, {0, radius}, {}, {radius, radius}, true)}}}};
 }
 
 FloatPrimitive Sphere::Prepared::float_estimate(float pad) const {

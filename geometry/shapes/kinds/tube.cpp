@@ -1,5 +1,6 @@
 #include "geometry/shapes/kinds/tube.hpp"
 
+#include "geometry/shapes/csg/csg.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/solid_face.hpp"
@@ -30,6 +31,12 @@ Tube::Prepared Tube::prepare() const {
           sincos_degrees(start_angle),
           sincos_degrees(start_angle + sweep_angle),
           static_cast<float>(sweep_angle)};
+}
+
+CsgNode Tube::as_operand() const {
+  const double z = height / 2;
+  return {Revolved{{polygon({{inner_radius, -z}, {radius, -z}, {radius, z}, {inner_radius, z}})},
+                   {start_angle, sweep_angle}}};
 }
 
 FloatPrimitive Tube::Prepared::float_estimate(float pad) const {

@@ -22,6 +22,7 @@ struct Tube {
   bool is_convex() const { return inner_radius <= 0 && sweep_angle >= 360; }
   Mesh tessellate(int segments) const;
   Mesh make_mesh(Tolerance tolerance) const;
+  CsgNode as_operand() const;
 
   struct Prepared {
     /// Face numbers. A sector has two cuts, and the two ends are numbered like those of a box.

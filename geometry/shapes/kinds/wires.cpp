@@ -1,5 +1,6 @@
 #include "geometry/shapes/kinds/wires.hpp"
 
+#include "geometry/shapes/csg/csg.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/solid_face.hpp"
@@ -22,6 +23,8 @@ Wires::Prepared Wires::prepare() const {
           std::remainder(offset, pitch),
           sincos_degrees(angle)};
 }
+
+CsgNode Wires::as_operand() const { return {tessellate(0)}; }
 
 FloatPrimitive Wires::Prepared::float_estimate(float pad) const {
   FloatPrimitive result = FloatPrimitive::of(FloatPrimitive::Form::wires, half, pad, radius);

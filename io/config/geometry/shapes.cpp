@@ -193,14 +193,14 @@ constexpr std::pair<std::string_view, Operation> operations[] = {
 
 Reader reader_of(const Node& shape) { return choose(shape.at("type"), "shape", readers); }
 
-using OperandFactory = std::function<Operand()>;
+using OperandFactory = std::function<MeshOperand()>;
 
-std::function<Boolean()> read_operands(const Node& node, const ShapeContext& context);
+std::function<MeshBoolean()> read_operands(const Node& node, const ShapeContext& context);
 
 OperandFactory read_operand(const Node& node, const ShapeContext& context) {
   node.allow({"shape", "mesh", "unit", "position", "rotation"});
   const auto placed = [&node](auto make) -> OperandFactory {
-    return [make = std::move(make), at = read_transform(node)] { return Operand{make(), at}; };
+    return [make = std::move(make), at = read_transform(node)] { return MeshOperand{make(), at}; };
   };
   if (node.one_of({"shape", "mesh"}) == "mesh") {
     return placed(context.list->defer_mesh(node, context.list->read_mesh(node, MeshUse::solid)));
@@ -215,7 +215,7 @@ OperandFactory read_operand(const Node& node, const ShapeContext& context) {
 }
 
 /// The result makes the boolean's leaves, but does not evaluate it.
-std::function<Boolean()> read_operands(const Node& node, const ShapeContext& context) {
+std::function<MeshBoolean()> read_operands(const Node& node, const ShapeContext& context) {
   node.allow({"type", "operands", "tolerance"});
   const Operation operation = choose(node.at("type"), "operation", operations);
   std::vector<OperandFactory> operands;
@@ -224,7 +224,7 @@ std::function<Boolean()> read_operands(const Node& node, const ShapeContext& con
   }
   if (operands.size() < 2) node.at("operands").expected("two or more operands");
   return [operation, operands = std::move(operands)] {
-    Boolean boolean{operation, {}};
+    MeshBoolean boolean{operation, {}};
     for (const OperandFactory& make : operands) boolean.operands.push_back(make());
     return boolean;
   };
@@ -234,7 +234,7 @@ ShapeFactory read_boolean(const Node& node, const ShapeContext& context) {
   const Tolerance tolerance = read_tolerance(node);
   const ShapeContext inner{context.list, MeshUse::solid, tolerance};
   return [node, tolerance, make = read_operands(node, inner)] {
-    const Boolean boolean = make();
+    const MeshBoolean boolean = make();
     return with_place_of(node, [&] { return evaluate(boolean, tolerance); });
   };
 }

@@ -129,8 +129,8 @@ Mesh leaf_mesh(const CsgNode& leaf, int segments) {
   return revolved_mesh(leaf, segments);
 }
 
-Boolean to_boolean(const Combination& node, int segments) {
-  Boolean boolean{node.operation, {}};
+MeshBoolean to_boolean(const Combination& node, int segments) {
+  MeshBoolean boolean{node.operation, {}};
   for (const CsgNode& operand : node.operands) {
     if (const auto* inner = std::get_if<Combination>(&operand.content)) {
       boolean.operands.push_back({to_boolean(*inner, segments), {}});
@@ -146,9 +146,9 @@ struct Leaf {
   Operation operation;  ///< of the boolean that it is an operand of
 };
 
-void collect(Boolean& boolean, std::vector<Leaf>& leaves) {
-  for (Operand& operand : boolean.operands) {
-    if (auto* inner = std::get_if<Boolean>(&operand.content)) {
+void collect(MeshBoolean& boolean, std::vector<Leaf>& leaves) {
+  for (MeshOperand& operand : boolean.operands) {
+    if (auto* inner = std::get_if<MeshBoolean>(&operand.content)) {
       collect(*inner, leaves);
     } else {
       leaves.push_back({&std::get<Mesh>(std::get<Shape>(operand.content)), boolean.operation});
@@ -177,7 +177,7 @@ void grow(Mesh& mesh, double distance) {
   }
 }
 
-Mesh evaluate_flush(Boolean boolean) {
+Mesh evaluate_flush(MeshBoolean boolean) {
   std::vector<Leaf> leaves;
   collect(boolean, leaves);
   for (const Leaf& leaf : leaves) {
@@ -190,7 +190,7 @@ Mesh evaluate_flush(Boolean boolean) {
 
 /// Each operand grows more than those before it, so it sticks out wherever it was flush with them
 /// and overlaps wherever it touched. Those of an intersection shrink.
-EvaluatedSolid evaluate_grown(Boolean boolean, double least_growth) {
+EvaluatedSolid evaluate_grown(MeshBoolean boolean, double least_growth) {
   std::vector<Leaf> leaves;
   collect(boolean, leaves);
   double reach = 0;
@@ -215,7 +215,7 @@ EvaluatedSolid evaluate_grown(Boolean boolean, double least_growth) {
 
 /// Geant4 allows a solid that touches itself along an edge, which exact booleans cannot represent.
 /// So after a failure the operands are grown, by more each time.
-EvaluatedSolid evaluate_with_retries(const Boolean& boolean) {
+EvaluatedSolid evaluate_with_retries(const MeshBoolean& boolean) {
   std::exception_ptr first_failure;
   for (const double growth : {0.0, 3e-7, 1e-5, 3e-4}) {
     try {

@@ -52,7 +52,8 @@ ConvertedSolid SolidConverter::cached(const G4VSolid& solid, bool mirrored) {
   const auto known = by_solid_.find({&solid, mirrored});
   if (known != by_solid_.end()) return known->second;
   Warnings repairs;
-  CsgNode csg = read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
+  solids::CsgNode csg =
+      read_solid(solid, solids::scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
   for (const Diagnostic& repair : repairs) warn(repair);
   std::string key = key_of(csg);
   auto entry = by_tree_.find(key);
@@ -63,7 +64,7 @@ ConvertedSolid SolidConverter::cached(const G4VSolid& solid, bool mirrored) {
   return entry->second;
 }
 
-ConvertedSolid SolidConverter::checked(const G4VSolid& solid, bool mirrored, CsgNode csg) {
+ConvertedSolid SolidConverter::checked(const G4VSolid& solid, bool mirrored, solids::CsgNode csg) {
   const Bounds bounds = bounds_of(csg);
   if (!is_empty(csg) && bounds.extent() > limits::coordinate) {
     refuse_shape("it reaches beyond the limit of " + to_text(limits::coordinate) + " mm");

@@ -9,18 +9,21 @@
 namespace aktis {
 namespace {
 
-Operand at(Shape shape, const Vec3d& position = {}) { return {std::move(shape), {{}, position}}; }
-Operand cube(double size, const Vec3d& position = {}) {
+MeshOperand at(Shape shape, const Vec3d& position = {}) {
+  return {std::move(shape), {{}, position}};
+}
+MeshOperand cube(double size, const Vec3d& position = {}) {
   return at(Box{{size, size, size}}, position);
 }
 
-Operand node(Operation operation, std::vector<Operand> operands) {
-  return {Boolean{operation, std::move(operands)}, {}};
+MeshOperand node(Operation operation, std::vector<MeshOperand> operands) {
+  return {MeshBoolean{operation, std::move(operands)}, {}};
 }
 
 /// Every operand is moved by `placement` first.
-Mesh result(Operation operation, std::vector<Operand> operands, const Transform& placement = {}) {
-  for (Operand& operand : operands) operand.placement = placement * operand.placement;
+Mesh result(Operation operation, std::vector<MeshOperand> operands,
+            const Transform& placement = {}) {
+  for (MeshOperand& operand : operands) operand.placement = placement * operand.placement;
   return evaluate({operation, std::move(operands)});
 }
 
@@ -48,7 +51,7 @@ class Booleans : public testing::Test {
 };
 
 TEST_F(Booleans, OverlappingCubes) {
-  const std::vector<Operand> cubes{cube(2), cube(2, {1, 1, 1})};
+  const std::vector<MeshOperand> cubes{cube(2), cube(2, {1, 1, 1})};
   expect_solid(result(unite, cubes), 15, 42);
   expect_solid(result(subtract, cubes), 7, 24);
   expect_solid(result(intersect, cubes), 1, 6);
@@ -62,7 +65,7 @@ TEST_F(Booleans, CavitiesAndSeparateBodies) {
 
 TEST_F(Booleans, FlushFacesLeaveNoSkin) {
   for (const Transform& frame : frames(12)) {
-    const Operand pocket = at(Box{{0.1, 0.1, 0.1}}, {0, 0, 0.1});  // 0.1 + 0.05 is not 0.15
+    const MeshOperand pocket = at(Box{{0.1, 0.1, 0.1}}, {0, 0, 0.1});  // 0.1 + 0.05 is not 0.15
     expect_solid(result(subtract, {cube(0.3), pocket}, frame), 0.026, 0.58);
     expect_solid(result(unite, {cube(0.3), cube(0.1, {0.2, 0.05, 0})}, frame), 0.028, 0.58);
     expect_solid(result(intersect, {cube(0.3), cube(0.3)}, frame), 0.027, 0.54);
@@ -71,8 +74,8 @@ TEST_F(Booleans, FlushFacesLeaveNoSkin) {
 
 TEST_F(Booleans, FlushSlopingFaces) {
   for (const Transform& frame : frames(6)) {
-    const Operand pyramid = at(make_mesh(Trapezoid{{0.6, 0.6}, {0, 0}, 0.4}));
-    const Operand slice = at(make_mesh(Trapezoid{{0.45, 0.45}, {0.15, 0.15}, 0.2}));
+    const MeshOperand pyramid = at(make_mesh(Trapezoid{{0.6, 0.6}, {0, 0}, 0.4}));
+    const MeshOperand slice = at(make_mesh(Trapezoid{{0.45, 0.45}, {0.15, 0.15}, 0.2}));
     expect_solid(result(subtract, {pyramid, slice}, frame), 0.048 * (1 - 26.0 / 64));
   }
 }
@@ -83,7 +86,7 @@ TEST_F(Booleans, CoaxialCurvedFaces) {
                  10 * disc + 35 * rim);
     expect_solid(result(unite, {at(Tube{3, 7, 2}), at(Tube{2, 1})}, frame), 39 * disc,
                  18 * disc + 33 * rim);
-    const Operand cone = at(revolve({{0.3, 0}, {0.1, 0.6}}));
+    const MeshOperand cone = at(revolve({{0.3, 0}, {0.1, 0.6}}));
     expect_solid(result(subtract, {cone, at(revolve({{0.2, 0.3}, {0, 0.9}}))}, frame),
                  0.019 * disc);
   }
@@ -120,7 +123,7 @@ TEST_F(Booleans, CurvedResultsAreWithinTheTolerance) {
 
 TEST_F(Booleans, EqualCylindersAtRightAngles) {
   for (const Transform& frame : frames(3)) {
-    const Operand across{Shape{Tube{1, 4}}, {rotation_about({1, 0, 0}, 90), {}}};
+    const MeshOperand across{Shape{Tube{1, 4}}, {rotation_about({1, 0, 0}, 90), {}}};
     // Steinmetz's solid: its cross-sections are squares, 4 / disc times those of a faceted sphere.
     const double volume = 4 / disc * signed_volume(make_mesh(Sphere{1}));
     expect_solid(result(intersect, {at(Tube{1, 4}), across}, frame), volume);
@@ -128,7 +131,7 @@ TEST_F(Booleans, EqualCylindersAtRightAngles) {
 }
 
 TEST_F(Booleans, PlateWithManyHoles) {
-  std::vector<Operand> operands{at(Box{{100, 100, 2}})};
+  std::vector<MeshOperand> operands{at(Box{{100, 100, 2}})};
   for (const Transform& place : placements(GridLayout{{10, 10, 1}, {9, 9, 0}})) {
     operands.push_back({Shape{make_mesh(Prism{6, 2, 2})}, place});
   }
@@ -138,10 +141,10 @@ TEST_F(Booleans, PlateWithManyHoles) {
 TEST_F(Booleans, NestedResultsStayExact) {
   ShapeRng rng;
   for (int trial = 0; trial < 3; ++trial) {
-    const Operand a{Shape{Box{{3, 4, 5}}}, rng.placement(1)};
-    const Operand b{Shape{make_mesh(Prism{7, 2, 6})}, rng.placement(1)};
+    const MeshOperand a{Shape{Box{{3, 4, 5}}}, rng.placement(1)};
+    const MeshOperand b{Shape{make_mesh(Prism{7, 2, 6})}, rng.placement(1)};
     // The two halves meet along edges whose ends no double can hold.
-    const Operand rest = node(subtract, {a, b}), common = node(intersect, {a, b});
+    const MeshOperand rest = node(subtract, {a, b}), common = node(intersect, {a, b});
     expect_solid(result(unite, {rest, common}, rng.placement(10)), 60, 94);
   }
 }
@@ -180,7 +183,7 @@ struct Cells {
   }
 };
 
-Operand random_box(ShapeRng& rng, double pitch, Cells& cells) {
+MeshOperand random_box(ShapeRng& rng, double pitch, Cells& cells) {
   std::array<int, 3> low{}, size{};
   for (int axis = 0; axis < 3; ++axis) {
     size[axis] = 1 + rng.below(Cells::side);
@@ -200,7 +203,7 @@ TEST_F(Booleans, RotatedBoxesOnALatticeAgreeWithCountingCells) {
     SCOPED_TRACE(trial);
     const auto operation = static_cast<Operation>(trial % 3);
     Cells cells;
-    std::vector<Operand> boxes{random_box(rng, 0.1, cells)};
+    std::vector<MeshOperand> boxes{random_box(rng, 0.1, cells)};
     for (int i = 0; i < 2; ++i) {
       Cells box, next = operation == intersect ? Cells{} : cells;
       boxes.push_back(random_box(rng, 0.1, box));

@@ -1,0 +1,151 @@
+#include "geometry/shapes/csg/boundary_writer.hpp"
+
+#include <algorithm>
+
+namespace aktis {
+namespace {
+
+Point2 unit_vector(Point2 a) { return 1 / norm(a) * a; }
+
+/// The half-plane ahead of a point of the profile, in the frame of the surface.
+HalfPlane ahead_of(Point2 point, Point2 direction, double z0) {
+  return {direction.x, direction.y, dot(direction, Point2{point.x, point.y - z0})};
+}
+
+SurfacePatch curved_patch(const FacePart& part, const ExactSurface& surface) {
+  const ConicBezier &first = part.profile().front(), &last = part.profile().back();
+  const Bounds box = part.bounds();
+  const double z0 = -surface.to_own(part.frame().shift).z;
+  SurfacePatch patch;
+  patch.centre = box.centre();
+  patch.radius = static_cast<float>(0.51 * box.diagonal() + 1e3 * flush_distance);
+  patch.sector = part.sector();
+  if (norm(last.end - first.start) == 0) return patch;  // a whole ellipse
+  const Point2 chord = unit_vector(last.end - first.start), right{chord.y, -chord.x};
+  if (is_shallow(part.profile())) {
+    patch.ends[0] = ahead_of(first.start, chord, z0);
+    patch.ends[1] = ahead_of(last.end, -1 * chord, z0);
+    patch.facing_r = static_cast<float>(right.x);
+    patch.facing_z = static_cast<float>(right.y);
+  } else {
+    const double side = dot(right, first.control - first.start) > 0 ? 1 : -1;
+    patch.ends[0] = ahead_of(first.start, side * right, z0);
+  }
+  return patch;
+}
+
+/// Searches depth first, within a budget, for a point that is visible by more than `least`.
+std::optional<Vec3d> visible_point(const Boundary& boundary, const BoundaryFace& face,
+                                   const FacePart& part, double least, int& budget) {
+  if (--budget < 0 || (part.is_flat() && part.polygon().size() < 3)) return {};
+  const Vec3d point = part.inner_point();
+  if (boundary.margin(face, point) > least) return point;
+  const std::uint32_t trim = boundary.trim_of(face);
+  if (trim == TrimNode::visible || part.bounds().diagonal() < least ||
+      !boundary.may_be_visible(trim, part))
+    return {};
+  const std::array<FacePart, 2> halves = part.halves();
+  for (const FacePart& half : halves) {
+    const bool has_area = !half.is_flat() || half.polygon().size() >= 3;
+    if (has_area && boundary.margin(face, half.inner_point()) > least) return half.inner_point();
+  }
+  const std::optional<Vec3d> first = visible_point(boundary, face, halves[0], least, budget);
+  return first ? first : visible_point(boundary, face, halves[1], least, budget);
+}
+
+}  // namespace
+
+bool is_shallow(const std::vector<ConicBezier>& profile) {
+  const Point2 chord = profile.back().end - profile.front().start;
+  const auto follows = [&](Point2 tangent) {
+    return dot(tangent, chord) > 0.5 * norm(tangent) * norm(chord);
+  };
+  return std::all_of(profile.begin(), profile.end(), [&](const ConicBezier& piece) {
+    return follows(piece.control - piece.start) && follows(piece.end - piece.control);
+  });
+}
+
+std::uint32_t BoundaryWriter::stored_surface(std::uint32_t surface) {
+  const auto [entry, is_new] =
+      surfaces_.try_emplace(surface, static_cast<std::uint32_t>(boundary_.surfaces.size()));
+  if (is_new) boundary_.surfaces.push_back(operands_.surfaces[surface]);
+  return entry->second;
+}
+
+std::uint32_t BoundaryWriter::stored_trim(const Diagrams& diagrams, Diagram trim) {
+  std::unordered_map<Diagram, std::uint32_t> stored{{Diagrams::no, TrimNode::hidden},
+                                                    {Diagrams::yes, TrimNode::visible}};
+  for (const Diagram test : diagrams.tests_of(trim)) {
+    const TrimNode& node = diagrams[test];
+    stored[test] = static_cast<std::uint32_t>(boundary_.trims.size());
+    boundary_.trims.push_back(
+        {stored_surface(node.surface), stored[node.below], stored[node.above]});
+  }
+  return stored[trim];
+}
+
+std::uint32_t BoundaryWriter::store(SurfacePatch patch) {
+  patch.seam = static_cast<float>(operands_.seam + 2 * operands_.noise());
+  boundary_.patches.push_back(patch);
+  return static_cast<std::uint32_t>(boundary_.patches.size() - 1);
+}
+
+void BoundaryWriter::add_face(FacePart part, const Vec3d& normal, std::uint32_t patch,
+                              bool inner_wall) {
+  const double margin = operands_.seam + 64 * operands_.boundary.rounding + 8 * operands_.noise();
+  Bounds bounds = part.bounds();
+  if (patch != BoundaryFace::no_patch)
+    bounds = bounds.intersection(operands_.bounds.padded(margin));
+  if (bounds.empty()) return;
+  BoundaryFace face{std::move(part), bounds, normal, patch, {}, inner_wall};
+  int budget = 200;
+  face.point =
+      visible_point(boundary_, face, face.part, operands_.seam + 16 * operands_.noise(), budget);
+  boundary_.faces.push_back(std::move(face));
+}
+
+void BoundaryWriter::add(const OperandFace& face, const FacePart& part, const Diagrams& diagrams,
+                         Diagram trim) {
+  const bool inverted = operands_.list[face.operand].is_subtracted;
+  SurfacePatch patch =
+      part.is_flat() ? SurfacePatch{} : curved_patch(part, operands_.surfaces[face.surface]);
+  patch.trim = stored_trim(diagrams, trim);
+  if (!part.is_flat()) {
+    patch.surface = stored_surface(face.surface);
+    patch.inverted = inverted;
+    return add_face(part, {}, store(patch), false);
+  }
+
+  const HalfSpace inside = operands_.canonical[face.surface];
+  const Vec3d normal = (inverted != inside.is_above ? -1.0 : 1.0) *
+                       operands_.surfaces[inside.surface].to_own.matrix.z;
+  ConvexPolygon corners;
+  for (const Vec3d& corner : part.polygon()) {
+    const auto is_apart = [&](const Vec3d& other) {
+      return norm(corner - other) > operands_.noise();
+    };
+    if (corners.empty() || (is_apart(corners.back()) && is_apart(corners.front())))
+      corners.push_back(corner);
+  }
+  if (inverted) std::reverse(corners.begin(), corners.end());
+  const std::uint32_t index = trim == Diagrams::yes ? BoundaryFace::no_patch : store(patch);
+  for (std::size_t i = 1; i + 1 < corners.size(); i += 2) {
+    ConvexPolygon pair{corners[0], corners[i], corners[i + 1]};
+    if (i + 2 < corners.size()) pair.push_back(corners[i + 2]);
+    add_face(FacePart(std::move(pair)), normal, index, face.inner_wall);
+  }
+}
+
+Boundary BoundaryWriter::finish() {
+  std::vector<BoundaryFace>& faces = boundary_.faces;
+  if (std::none_of(faces.begin(), faces.end(),
+                   [](const BoundaryFace& face) { return face.point.has_value(); }))
+    return {};
+  std::vector<Bounds> boxes;
+  boxes.reserve(faces.size());
+  for (const BoundaryFace& face : faces) boxes.push_back(face.bounds);
+  boundary_.bvh = BinaryBvh(boxes);
+  return std::move(boundary_);
+}
+
+}  // namespace aktis
