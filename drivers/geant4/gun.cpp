@@ -41,6 +41,11 @@ constexpr double highest_energy = 1e8;
 /// the first at about 6 MeV and the second at about 22 MeV.
 constexpr double nuclear_share_to_warn = 1e-3, nuclear_share_to_refuse = 1e-2;
 
+/// About what a nucleus gives off when it captures a neutron, in MeV.
+constexpr double neutron_binding = 8;
+/// The limit on the share of the energy that untracked neutrons would deposit.
+constexpr double neutron_share_to_refuse = 1e-2;
+
 /// Geant4 quenches a gamma's deposit as that of an electron which stops. Without GDML, only Geant4
 /// knows that electron's range, so the row becomes the electron's.
 void give_to_an_electron(const G4Step& step, ParticleStep& row) {
@@ -86,9 +91,11 @@ class GunActions : public UserActions {
       nuclear_.add(step);
     } else if (track.GetDefinition() == G4Neutron::Definition()) {
       ++capture_neutrons;
+      neutron_energy += track.GetVertexKineticEnergy() + neutron_binding;
       track.SetTrackStatus(fKillTrackAndSecondaries);
       return;
     }
+    deposited += step.GetTotalEnergyDeposit();
     const std::uint32_t medium = medium_of(step.GetPreStepPoint()->GetMaterial());
     const Material* material = medium == none ? nullptr : &detector_->materials[medium];
     const bool radiates = step.GetPreStepPoint()->GetCharge() != 0 && step.GetStepLength() > 0 &&
@@ -109,6 +116,7 @@ class GunActions : public UserActions {
 
   std::vector<ParticleStep> rows;
   std::uint64_t capture_neutrons = 0;  ///< emitted by nuclei that captured a mu-, and not tracked
+  double neutron_energy = 0, deposited = 0;  ///< in MeV
 
  private:
   /// The detector's material of that name. It is `none` unless exactly one has the name, and the
@@ -193,6 +201,17 @@ void check_nuclear_share(const Source& source, double share, Warnings& warnings)
   warnings.push_back({"gun-nuclear-interactions", place_of_key(source, "particle"), fact + "."});
 }
 
+void check_neutrons(const Source& source, const GunActions& fired, Warnings& warnings) {
+  const double share = fired.neutron_energy / (fired.neutron_energy + fired.deposited);
+  const std::string message = fmt::format(
+      "nuclei that captured a mu- emitted {}, which would deposit up to {:.2g}% of the energy. The "
+      "gun does not track neutrons, so their light is missing. Save the steps of a Geant4 "
+      R"(application with hadronic physics, or set the source's "drop_neutrons" to true.)",
+      counted(fired.capture_neutrons, "neutron"), 100 * share);
+  if (share > neutron_share_to_refuse) refuse_key(source, "particle", message);
+  warnings.push_back({"gun-capture-neutrons", place_of_key(source, "particle"), message});
+}
+
 Source fire_gun(const Config& config, std::uint32_t index, Warnings& warnings) {
   const Source& source = config.sources[index];
   const auto& gun = std::get<ParticleGun>(source.kind);
@@ -215,13 +234,7 @@ Source fire_gun(const Config& config, std::uint32_t index, Warnings& warnings) {
                      index);
   run_manager.run(static_cast<std::uint32_t>(config.run.events), actions, warnings);
   check_nuclear_share(source, actions.nuclear_share(), warnings);
-  if (actions.capture_neutrons > 0) {
-    warnings.push_back(
-        {"gun-capture-neutrons", place_of_key(source, "particle"),
-         fmt::format("nuclei that captured a mu- emitted {}. The gun does not track neutrons, so "
-                     "the light of their recoils and captures is missing.",
-                     counted(actions.capture_neutrons, "neutron"))});
-  }
+  if (actions.capture_neutrons > 0 && !gun.drop_neutrons) check_neutrons(source, actions, warnings);
   const auto rows = std::make_shared<const std::vector<ParticleStep>>(std::move(actions.rows));
   return make_source(source.where,
                      Steps{rows, config.run.events, gun.cherenkov, gun.scintillation});

@@ -218,7 +218,7 @@ class SourceReader {
 
   void particle() {
     node_.allow({"type", "particle", "energy", "count", "position", "direction", "material",
-                 "cherenkov", "scintillation", "time"});
+                 "cherenkov", "scintillation", "time", "drop_neutrons"});
     read_position();
     if (const auto direction = node_.find("direction")) source_.direction = direction->direction();
     const auto material = node_.find("material");
@@ -231,7 +231,7 @@ class SourceReader {
                     static_cast<std::uint32_t>(node_.at("count", "1").count(0, 1'000'000)),
                     material ? material->name() : "",
                     is_on("cherenkov"),
-                    is_on("scintillation")};
+                    is_on("scintillation"), node_.find("drop_neutrons") && is_on("drop_neutrons")};
   }
 
   Node node_;

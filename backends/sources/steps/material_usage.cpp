@@ -116,7 +116,7 @@ void check_materials(const Source& source, const Detector& detector,
 void check_plain_indices(const Source& source, const std::vector<Material>& materials,
                          const std::vector<MaterialUsage>& usages, double photons,
                          Warnings& warnings, bool accepted) {
-  constexpr double refused_share = 0.1;
+  constexpr double refused_share = 0.01;
   double omitted = 0;
   for (const MaterialUsage& usage : usages) omitted += static_cast<double>(usage.omitted_ticks);
   if (omitted == 0) return;

@@ -34,7 +34,7 @@ void check_materials(const Source& source, const Detector& detector,
                      const std::vector<MaterialUsage>& usages, Warnings& warnings);
 
 /// Warns of steps that are fast enough for Cherenkov light in a material whose refractive index is
-/// a plain number. Throws InputError instead if a tenth or more of the source's light is missing
+/// a plain number. Throws InputError instead if 1% or more of the source's light is missing
 /// for that reason, unless the user has `accepted` that. `photons` is the light that the same steps
 /// do make.
 void check_plain_indices(const Source& source, const std::vector<Material>& materials,

@@ -4,6 +4,7 @@
 
 #include <G4Event.hh>
 #include <G4EventManager.hh>
+#include <G4Run.hh>
 #include <G4RunManager.hh>
 #include <G4StateManager.hh>
 #include <G4VStateDependent.hh>
@@ -123,14 +124,17 @@ class Offload::State : public offload::LightSink {
 
   void end_run() {
     if (!batcher_) return;
+    const std::uint64_t unclaimed = unclaimed_.exchange(0), claimed = claimed_.exchange(0);
+    const std::uint64_t all = G4RunManager::GetRunManager()->GetCurrentRun()->GetNumberOfEvent();
+    if (unclaimed > 0 || (detector_.config.readout && claimed < all)) refuse_gap_in_output();
     Summary summary;
     batcher_->call([&](offload::EventRunner& runner) { summary = runner.end_run(); });
-    if (const std::uint64_t events = unclaimed_.exchange(0)) {
+    if (unclaimed > 0 && !options_.skip_events) {
       summary.warnings.push_back(
           {"events-not-followed", "",
            fmt::format(
                "The light of {} was not followed, since neither hits() nor submit() was called.",
-               counted(events, "event"))});
+               counted(unclaimed, "event"))});
     }
     if (const std::uint64_t events = unreceived_.exchange(0)) {
       summary.warnings.push_back(
@@ -150,6 +154,7 @@ class Offload::State : public offload::LightSink {
     ThreadState& thread = this_thread();
     const std::uint32_t event = current_event();
     if (!thread.light || thread.light->event != event) {
+      if (thread.light) guarded([this] { refuse_gap_in_output(); });
       thread.light = EventLight{event};
       ++unclaimed_;
     }
@@ -166,6 +171,7 @@ class Offload::State : public offload::LightSink {
     EventLight taken = std::move(light());
     thread.light.reset();
     --unclaimed_;
+    ++claimed_;
     if (std::exchange(thread.handed_over, taken.event) == taken.event) {
       throw std::logic_error("call hits() or submit() once in an event");
     }
@@ -230,6 +236,13 @@ class Offload::State : public offload::LightSink {
   }
 
  private:
+  void refuse_gap_in_output() const {
+    if (!detector_.config.output_file || options_.skip_events) return;
+    throw std::logic_error(
+        "an event called neither hits() nor submit(), so the output file would lack its rows; call "
+        "one in every event, or set Options::skip_events");
+  }
+
   ThreadState& this_thread() const {
     thread_local ThreadState thread;
     if (thread.run != run_) thread = ThreadState{run_, {}, {}, {}};
@@ -241,7 +254,7 @@ class Offload::State : public offload::LightSink {
   offload::ConvertedDetector detector_;
   std::optional<offload::Archive> archive_;
   std::uint64_t run_ = 0;
-  std::atomic<std::uint64_t> unclaimed_ = 0, unreceived_ = 0;
+  std::atomic<std::uint64_t> claimed_ = 0, unclaimed_ = 0, unreceived_ = 0;
 };
 
 Offload::Offload() : Offload(Options{}) {}

@@ -135,7 +135,6 @@ TEST(HadronGun, WarnsOfASmallShare) {
 struct StoppedMuons {
   double decayed = 0;    ///< the share that gave an electron or a positron above 10 MeV
   double mean_time = 0;  ///< of an event's last step, in ns
-  std::string warnings;
 };
 
 StoppedMuons stop_in_argon(const std::string& particle) {
@@ -145,10 +144,10 @@ StoppedMuons stop_in_argon(const std::string& particle) {
     "geometry": {"world": "argon", "items": []}, "run": {"events": )" +
                              std::to_string(events) + R"(},
     "sources": [{"type": "particle", "material": "G4_lAr", "position": [0, 0, 0], "energy": 1,
-                 "particle": ")" +
+                 "drop_neutrons": true, "particle": ")" +
                              particle + R"("}]})");
   const test::Finished done = test::ShellProcess(folder, "aktis steps c.json -o steps.h5").wait();
-  EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_EQ(done.err, "");
   const hdf5::Reader file(folder / "steps.h5");
   const auto event = file.column<std::uint32_t>("steps/event");
   const auto code = file.column<std::int32_t>("steps/particle");
@@ -161,7 +160,7 @@ StoppedMuons stop_in_argon(const std::string& particle) {
     last_times.at(event[i]) = std::max(last_times.at(event[i]), time[i]);
   }
   return {static_cast<double>(decays.size()) / events,
-          std::accumulate(last_times.begin(), last_times.end(), 0.0) / events, done.err};
+          std::accumulate(last_times.begin(), last_times.end(), 0.0) / events};
 }
 
 // Capture competes with decay, so it shortens the life of 2197 ns by the share that is captured.
@@ -170,14 +169,26 @@ TEST(MuonGun, ArgonCapturesThreeQuartersOfTheNegativeMuons) {
   const StoppedMuons muons = stop_in_argon("mu-");
   EXPECT_NEAR(muons.decayed, 0.25, 0.09);
   EXPECT_NEAR(muons.mean_time, 0.25 * 2197, 110);
-  EXPECT_THAT(muons.warnings, HasSubstr("does not track neutrons"));
 }
 
 TEST(MuonGun, PositiveMuonsAllDecay) {
   const StoppedMuons muons = stop_in_argon("mu+");
   EXPECT_GT(muons.decayed, 0.96);
   EXPECT_NEAR(muons.mean_time, 2197, 440);
-  EXPECT_THAT(muons.warnings, Not(HasSubstr("neutron")));
+}
+
+// A capture in argon gives about 25 MeV to neutrons.
+TEST(MuonGun, IsRefusedIfItsNeutronsWouldGiveAHundredthOfTheEnergy) {
+  const test::ScratchFolder folder;
+  folder.write("c.json", R"({"materials": {"argon": {"refractive_index": 1.23}},
+    "geometry": {"world": "argon", "items": []},
+    "sources": [{"type": "particle", "material": "G4_lAr", "particle": "mu-", "count": 10}]})");
+  for (const auto& [energy, status] : {std::pair{"100", 2}, std::pair{"10000", 0}}) {
+    const std::string line = "aktis steps c.json -o steps.h5 --set /sources/0/energy=";
+    const test::Finished done = test::ShellProcess(folder, line + energy).wait();
+    EXPECT_EQ(done.status, status);
+    EXPECT_THAT(done.err, HasSubstr("/sources/0/particle (with --set /sources/0/energy): nuclei"));
+  }
 }
 
 }  // namespace

@@ -196,6 +196,7 @@ int main(int argc, char** argv) {
   if (shared.has("config")) options.config = "offload.json";
   if (shared.has("save")) options.save_to = "saved";
   options.same_detector = shared.has("same");
+  options.skip_events = shared.has("skip");
   if (!shared.has("geant4")) shared.offload.emplace(options);
 
   const std::unique_ptr<G4RunManager> manager(G4RunManagerFactory::CreateRunManager());

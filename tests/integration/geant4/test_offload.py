@@ -330,6 +330,20 @@ class Readout(Case):
         self.simulate(cell(**WATER), "hits config", commands, ends_well=False)
         self.assertIn("offload.json: /output/save", self.log)
 
+    def test_a_file_lacks_no_event_unless_the_application_says_so(self) -> None:
+        bright, dark = shoot("e-", "1 MeV", 1), shoot("geantino", "1 keV", 2)
+        file = self.folder / "hits_run0.h5"
+        self.configure(output={"file": "hits.h5"})
+        self.simulate(cell(**WATER), "unclaimed config", dark, ends_well=False)
+        self.assertIn("set Options::skip_events", self.log)
+        (self.folder / "offload.json").write_text('{"output": {"file": "hits.h5"}}')
+        self.simulate(cell(**WATER), "unclaimed config", bright, ends_well=False)
+        self.assertIn("set Options::skip_events", self.log)
+        self.assertFalse(file.exists())
+        self.simulate(cell(**WATER), "unclaimed config skip", shoot("e-", "1 MeV", 3))
+        self.assertNotIn("Aktis00", self.log)
+        self.assertTrue(file.exists())
+
     def test_a_large_bvh_is_built_on_the_device(self) -> None:
         """The device's BVH has another size than the host's, which `aktis info` builds."""
         gdml = scenes.start()
@@ -414,7 +428,7 @@ class Gun(Case):
     def test_a_muon_in_a_bulk_material_radiates_over_its_range(self) -> None:
         # A 100 MeV muon goes 31 cm in water, and falls below the threshold, 55 MeV, after 19 cm.
         # Frank and Tamm give it 17 photons a millimetre at the start, and none at the end.
-        config = self.in_bulk(particle="mu-", energy=100)
+        config = self.in_bulk(particle="mu-", energy=100, drop_neutrons=True)
         photons = self.fire(config)["photons"] / 20
         self.assertGreater(photons, 190 * 17 / 2)
         self.assertLess(photons, 190 * 17 + 105 / 2 * 10 * 33)  # with the hardest decay

@@ -142,8 +142,8 @@ TEST_F(MapCompatibility, TreatsAPlainRefractiveIndexAsARunDoes) {
   };
   use_steps("0,0,-5,0,0,5,1,1,0.7", ",charge,beta0");  // below the threshold
   EXPECT_EQ(warnings(), "[]");
-  use_steps("0,0,-5,0,0,5,10,1,1", ",charge,beta0");
-  EXPECT_THAT(warnings(), HasSubstr("that light would be 2.68% of the source's"));
+  use_steps("0,0,-5,0,0,5,40,1,1", ",charge,beta0");
+  EXPECT_THAT(warnings(), HasSubstr("that light would be 0.683% of the source's"));
 
   use_steps("0,0,-5,0,0,5,1,1,1", ",charge,beta0");
   const std::string words = "/sources/0: no Cherenkov light is made in .plastic.";
@@ -154,8 +154,8 @@ TEST_F(MapCompatibility, TreatsAPlainRefractiveIndexAsARunDoes) {
   EXPECT_EQ(warnings("--set /sources/0/cherenkov=false"), "[]");
 
   // The share is that of all events together.
-  use_steps("0,0,-5,0,0,5,0,1,1,0\n0,0,-5,0,0,5,10,1,0.7,1", ",charge,beta0,event");
-  EXPECT_THAT(warnings(), HasSubstr("2.68% of the source's"));
+  use_steps("0,0,-5,0,0,5,0,1,1,0\n0,0,-5,0,0,5,40,1,0.7,1", ",charge,beta0,event");
+  EXPECT_THAT(warnings(), HasSubstr("0.683% of the source's"));
 }
 
 TEST_F(MapCompatibility, RefusesAnotherSpectrumWhereTheOpticsVary) {

@@ -123,7 +123,7 @@ TEST(Cherenkov, ATrackRadiatesInEachMediumThatItCrosses) {
   const std::uint32_t water = e.add(flat(1.33)), glass = e.add(flat(2)), plain = e.add(clear(1.6));
   e.place(Box{{50, 50, 200}}, water);
   e.place(Sphere{20}, glass, at({0, 0, 50}));
-  e.place(Box{{50, 50, 10}}, plain, at({0, 0, 105}));
+  e.place(Box{{50, 50, 1}}, plain, at({0, 0, 100.5}));
   Source track = make_source("track", CherenkovTrack{{0, 0, 150}, 1});
   track.position = {0, 0, -100};  // on a face
   e.sources = {track};
@@ -383,7 +383,7 @@ TEST(PlainIndex, IsRefusedIfItLeavesASourceWithoutLight) {
   EXPECT_THAT(outcome(), HasSubstr("plain number"));
 }
 
-TEST(PlainIndex, IsRefusedFromATenthOfTheLightOn) {
+TEST(PlainIndex, IsRefusedFromAHundredthOfTheLightOn) {
   for (const float last_beta : {1.F, 0.5F}) {
     const auto yield = [&](double f) {
       return frank_tamm_up_to({{300, 600}, {1.5, 1.5}}, 1 + f * (last_beta - 1), 600);
@@ -393,11 +393,11 @@ TEST(PlainIndex, IsRefusedFromATenthOfTheLightOn) {
     material.refractive_index = Curve::constant(1.5);
     Experiment e(material);
     e.settings.events = 50;
-    e.sources = {steps({step(100, 1, last_beta, static_cast<float>(9.3 * cherenkov))})};
+    e.sources = {steps({step(100, 1, last_beta, static_cast<float>(103 * cherenkov))})};
     EXPECT_THAT(emitted(e, false).warnings,
                 testing::ElementsAre(testing::Field(&Diagnostic::code, "cherenkov-plain-index")));
-    e.sources = {steps({step(100, 1, last_beta, static_cast<float>(8.7 * cherenkov))})};
-    EXPECT_THAT(refusal([&] { emitted(e, false); }), HasSubstr("would be 10.3%"));
+    e.sources = {steps({step(100, 1, last_beta, static_cast<float>(95 * cherenkov))})};
+    EXPECT_THAT(refusal([&] { emitted(e, false); }), HasSubstr("would be 1.04%"));
   }
 }
 

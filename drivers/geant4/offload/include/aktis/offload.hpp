@@ -33,6 +33,8 @@ class __attribute__((visibility("default"))) Offload {
     bool same_detector = false;
     /// A folder in which each run leaves its light and its detector, for `aktis run`.
     std::optional<std::string> save_to;
+    /// Events may call neither `hits` nor `submit`. An output file then has no rows for them.
+    bool skip_events = false;
   };
 
   struct Level {
