@@ -1,7 +1,14 @@
 option(AKTIS_ENABLE_KOKKOS_KERNELS "Build `aktis predict`, which needs Kokkos Kernels" ON)
 
+# What a Simulation needs is a library of its own, so that its tests can be built without the rest.
+set(transport bvh/*.cpp device/*.cpp sources/*.cpp transport/*.cpp)
+aktis_add_library(aktis_transport ${transport})
+target_link_libraries(aktis_transport PUBLIC aktis_geometry Threads::Threads PRIVATE Boost::headers)
+aktis_add_component(aktis_transport kernels SOURCES *.kokkos.cpp LIBRARIES aktis_kokkos)
+
 aktis_add_library(aktis_backends *.cpp)
-target_link_libraries(aktis_backends PUBLIC aktis_geometry Threads::Threads PRIVATE Boost::headers)
+aktis_remove_sources(aktis_backends others ${transport})
+target_link_libraries(aktis_backends PUBLIC aktis_transport PRIVATE Boost::headers)
 
 if(AKTIS_ENABLE_KOKKOS_KERNELS)
   find_package(KokkosKernels)

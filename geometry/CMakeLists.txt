@@ -21,3 +21,4 @@ endif()
 aktis_add_component(aktis_geometry booleans IF AKTIS_ENABLE_CGAL
                     SOURCES shapes/booleans/boolean.cpp shapes/booleans/flush_faces.cpp
                     ELSE shapes/booleans/no_boolean.cpp LIBRARIES aktis_cgal)
+aktis_add_component(aktis_geometry shapes SOURCES shapes/*.cpp)

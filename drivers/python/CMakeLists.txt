@@ -16,6 +16,7 @@ endif()
 aktis_glob(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(conversions|module).cpp$")
 add_library(aktis_python_work OBJECT ${sources})
+aktis_unity_build(aktis_python_work)
 target_link_libraries(aktis_python_work PUBLIC aktis_app)
 
 set(package ${PROJECT_BINARY_DIR}/python/aktis)

@@ -5,10 +5,10 @@
 namespace aktis {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 /// The object of counts at `key`; empty if the summary lacks it, as those of early versions may.
-std::vector<NamedCount> counts_in(const Json& summary, const char* key) {
+std::vector<NamedCount> counts_in(const OrderedJson& summary, const char* key) {
   std::vector<NamedCount> counts;
   if (!summary.contains(key)) return counts;
   for (const auto& [name, count] : summary[key].items()) {
@@ -21,7 +21,7 @@ std::vector<NamedCount> counts_in(const Json& summary, const char* key) {
 
 StoredSummary read_stored_summary(const RunReader& run) {
   try {
-    const Json summary = Json::parse(run.summary());
+    const OrderedJson summary = OrderedJson::parse(run.summary());
     return {summary.at("backend"),
             summary.at("device"),
             summary.at("digest"),
@@ -34,7 +34,7 @@ StoredSummary read_stored_summary(const RunReader& run) {
             counts_in(summary, "absorbed_by_surface"),
             counts_in(summary, "absorbed_by_material"),
             summary.at("warnings")};
-  } catch (const Json::exception& error) {
+  } catch (const OrderedJson::exception& error) {
     run.file().fail(std::string("its summary is damaged: ") + error.what());
   }
 }

@@ -1,6 +1,6 @@
 aktis_add_test(transport_test KERNELS SOURCES transport/*.cpp)
 aktis_add_test(sources_test KERNELS SOURCES sources/*.cpp)
-aktis_add_test(readout_test KERNELS SOURCES readout/*.cpp)
+aktis_add_test(readout_test KERNELS SOURCES readout/*.cpp LIBRARIES aktis_backends)
 aktis_add_test(optics_test KERNELS SOURCES optics/*.cpp EXCEPT optics/boundary_process_test.cpp
                LIBRARIES aktis_io)
 aktis_add_test(check_test SOURCES check/*.cpp LIBRARIES aktis_io)

@@ -1,7 +1,7 @@
 aktis_add_test(core_test KERNELS SOURCES core/*.cpp)
 aktis_add_test(geometry_test KERNELS SOURCES geometry/*.cpp)
 aktis_add_test(backends_test KERNELS SOURCES backends/*.cpp
-               EXCEPT backends/device/helper_thread_test.cpp)
+               EXCEPT backends/device/helper_thread_test.cpp LIBRARIES aktis_backends)
 aktis_add_test(io_test SOURCES io/*.cpp EXCEPT io/gdml/*.cpp io/config/read_configs.cpp
                LIBRARIES aktis_io BZip2::BZip2 ZLIB::ZLIB)
 aktis_add_test(drivers_test KERNELS SOURCES drivers/*.cpp LIBRARIES aktis_cli)
@@ -10,7 +10,7 @@ if(AKTIS_ENABLE_GEANT4)
 endif()
 
 add_executable(helper_thread_test backends/device/helper_thread_test.cpp)
-target_link_libraries(helper_thread_test PRIVATE aktis_backends GTest::gtest_main)
+target_link_libraries(helper_thread_test PRIVATE aktis_transport GTest::gtest_main)
 add_test(NAME HelperThread.EscapesOpenMPsBinding COMMAND helper_thread_test)
 set_tests_properties(HelperThread.EscapesOpenMPsBinding PROPERTIES
                      ENVIRONMENT "OMP_PROC_BIND=spread;OMP_PLACES=threads")

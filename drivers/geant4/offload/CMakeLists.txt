@@ -11,6 +11,7 @@ endif()
 add_library(Aktis::offload ALIAS aktis_offload)
 aktis_glob(sources *.cpp)
 target_sources(aktis_offload PRIVATE ${sources})
+aktis_unity_build(aktis_offload)
 target_include_directories(aktis_offload PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_link_libraries(aktis_offload PUBLIC aktis_geant4 Threads::Threads
                       PRIVATE aktis_app)

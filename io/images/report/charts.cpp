@@ -28,12 +28,12 @@ struct MapPanel {
   }
 };
 
-using Points = std::vector<Vec3d>;
+using Positions = std::vector<Vec3d>;
 
 std::string axis_name(int axis) { return {"xyz"[axis % 3]}; }
 
 /// Adds point `i` as seen along `axis`, with the longer of the other two axes across the page.
-void project(const Points& points, const Vec3d& size, int axis, std::size_t i, MapPanel& panel) {
+void project(const Positions& points, const Vec3d& size, int axis, std::size_t i, MapPanel& panel) {
   int across = (axis + 1) % 3, up = (axis + 2) % 3;
   if (size[up] > 1.05 * size[across]) std::swap(across, up);
   if (panel.channels.empty()) panel.title += ": " + axis_name(up) + " against " + axis_name(across);
@@ -41,7 +41,7 @@ void project(const Points& points, const Vec3d& size, int axis, std::size_t i, M
 }
 
 /// Empty unless the channels lie in one or two planes across `axis`.
-std::vector<MapPanel> as_planes(const Points& points, const Bounds& bounds, int axis) {
+std::vector<MapPanel> as_planes(const Positions& points, const Bounds& bounds, int axis) {
   const double tolerance = 0.02 * bounds.diagonal();
   std::vector<MapPanel> panels{
       {axis_name(axis) + " = " + format_number(bounds.lower[axis], 5) + " mm"},
@@ -55,7 +55,7 @@ std::vector<MapPanel> as_planes(const Points& points, const Bounds& bounds, int 
 }
 
 /// Empty unless the channels lie on a sphere. The sinusoidal projection keeps areas.
-std::vector<MapPanel> as_sphere(const Points& points, const Vec3d& centre) {
+std::vector<MapPanel> as_sphere(const Positions& points, const Vec3d& centre) {
   const double radius = norm(points[0] - centre);
   MapPanel panel{"the sphere, with z upwards and +x in the middle"};
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -68,7 +68,7 @@ std::vector<MapPanel> as_sphere(const Points& points, const Vec3d& centre) {
 }
 
 /// Empty unless the channels lie on a cylinder about `axis`.
-std::vector<MapPanel> as_cylinder(const Points& points, const Bounds& bounds, int axis) {
+std::vector<MapPanel> as_cylinder(const Positions& points, const Bounds& bounds, int axis) {
   const Vec3d size = bounds.upper - bounds.lower, centre = fma(0.5, size, bounds.lower);
   const int first = (axis + 1) % 3, second = (axis + 2) % 3;
   const double radius = std::max(size[first], size[second]) / 2;
@@ -90,7 +90,7 @@ std::vector<MapPanel> as_cylinder(const Points& points, const Bounds& bounds, in
   return panels;
 }
 
-std::vector<MapPanel> panels_of(const Points& points) {
+std::vector<MapPanel> panels_of(const Positions& points) {
   const Bounds bounds = bounds_of(points);
   const Vec3d size = bounds.upper - bounds.lower;
   std::array<int, 3> axes{2, 1, 0};
@@ -110,7 +110,7 @@ std::vector<MapPanel> panels_of(const Points& points) {
 }
 
 /// The median distance to the nearest neighbour, over a sample of the places.
-double spacing(const Points& places) {
+double spacing(const Positions& places) {
   std::vector<double> gaps;
   for (std::size_t i = 0; i < places.size(); i += 1 + places.size() / 31) {
     double gap = HUGE_VAL;
@@ -220,7 +220,7 @@ std::string histogram_svg(const Histogram& histogram, const std::string& counted
 
 std::string channel_map_svg(const std::vector<Channel>& channels, const std::vector<double>& values,
                             const std::string& title) {
-  Points points;
+  Positions points;
   for (const Channel& channel : channels) points.push_back(channel.placement.to_outer({}));
   std::vector<MapPanel> panels = panels_of(points);
   const auto is_empty = [](const MapPanel& panel) { return panel.places.empty(); };

@@ -1,5 +1,6 @@
 // Launchers, as their environment variables show them.
 #include "tests/support/program/program.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -54,8 +55,8 @@ TEST_F(Launchers, AnInteractiveShellMayLaunchRanks) {
   expect_error("bash -c 'set -m; sh task.sh & wait $!'", 2, refusal);
 }
 
-#ifdef AKTIS_MPIEXEC
 TEST_F(Launchers, RanksOfPalsShareTheJob) {
+  SKIP_UNLESS(has_mpi);
   folder.write("rank.sh",
                "export PALS_RANKID=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}\n"
                "unset OMPI_COMM_WORLD_SIZE PMI_SIZE\n"
@@ -65,7 +66,6 @@ TEST_F(Launchers, RanksOfPalsShareTheJob) {
   ASSERT_EQ(shell(on_ranks(2) + own_shard).status, 0);
   EXPECT_EQ(result("aktis merge part0.h5 part1.h5 -o out.h5")["photons"], 10);
 }
-#endif
 
 }  // namespace
 }  // namespace aktis::test

@@ -3,6 +3,7 @@
 
 #include "io/hdf5/reader.hpp"
 #include "tests/support/program/program.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -115,13 +116,12 @@ TEST_F(LostLight, MapsAndPdfsFailAlikeAndSuchAMapIsNotUsed) {
   const std::string grid = R"( --set '/map={"lower": [-9, -9, 41], "upper": [9, 9, 59],)"
                            R"( "voxels": [1, 1, 1], "photons": 5000, "wavelength": 400}')";
   EXPECT_GT(failed("aktis map leak.json" + grid)["fates"]["lost"], 0);
-#ifdef AKTIS_ENABLE_KOKKOS_KERNELS
+  if (!has_kokkos_kernels) return;
   const std::string predict =
       "aktis predict leak.json --map o.h5"
       R"( --set '/sources=[{"type": "point", "photons": 9, "position": [0, 0, 50], "wavelength": 400}]')";
   expect_error(predict, 2, "lacks light that was lost.*--accept lost");
   EXPECT_GT(result(predict + " --accept lost")["expected"], 8);
-#endif
 }
 
 TEST_F(LostLight, TheDefaultStepLimitFailsARunAndALowerOneDoesNot) {

@@ -7,6 +7,7 @@
 
 #include "drivers/cli/arguments.hpp"
 #include "tests/support/program/program.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -217,8 +218,8 @@ TEST_F(Parallel, AShardResumesAndThenMerges) {
   expect_same_files("merged.h5", "single.h5");
 }
 
-#ifdef AKTIS_MPIEXEC
 TEST_F(Parallel, AnyNumberOfRanksGivesTheSingleRun) {
+  SKIP_UNLESS(has_mpi);
   const std::string run = "aktis run c.json" + all_rows;
   const json single = result(run + " -o single.h5");
   for (const int count : {1, 2, 3}) {
@@ -230,11 +231,13 @@ TEST_F(Parallel, AnyNumberOfRanksGivesTheSingleRun) {
 }
 
 TEST_F(Parallel, RanksMayOutnumberThePhotons) {
+  SKIP_UNLESS(has_mpi);
   const std::string run = "aktis run c.json --set /sources=[] --set /run/events=1";
   EXPECT_EQ(results_in(result(on_ranks(3) + run + " -o out.h5")), results_in(result(run)));
 }
 
 TEST_F(Parallel, OtherRanksFinishACheckpoint) {
+  SKIP_UNLESS(has_mpi);
   const std::string run = "aktis run c.json --set /sources/0/photons=3e4";
   result(run + " -o single.h5");
   const std::string line = run + " -o out.h5 --checkpoint 0.004 --resume";
@@ -244,19 +247,20 @@ TEST_F(Parallel, OtherRanksFinishACheckpoint) {
 }
 
 TEST_F(Parallel, AnErrorOnOneRankEndsAll) {
+  SKIP_UNLESS(has_mpi);
   const std::string run = "aktis run c.json --set /run/events=1e9 -o out.h5";
   expect_error(on_ranks(1) + run + " : -n 1 " + run + " --device 99", 2, "rank 1: --device");
   expect_error(on_ranks(1) + run + " --resume : -n 1 " + run + " --set /run/seed=3", 2,
                "rank 1: all ranks must have the same job.*/run/seed is 3, not 9");
   EXPECT_FALSE(fs::exists(folder / "out.h5"));
 }
-#else
+
 TEST_F(Parallel, SeveralProcessesWithoutMpiNeedShards) {
+  SKIP_UNLESS(!has_mpi);
   const std::string line = "SLURM_STEP_NUM_TASKS=2 aktis run c.json";
   expect_error(line, 2, "AKTIS_ENABLE_MPI");
   EXPECT_EQ(result(line + " --shard 1/2")["shard"], "1/2");
 }
-#endif
 
 }  // namespace
 }  // namespace aktis::test

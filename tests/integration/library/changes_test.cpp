@@ -3,6 +3,7 @@
 
 #include "tests/integration/library/support.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -97,10 +98,10 @@ TEST(Changes, ThatAreRefusedChangeNothing) {
               is_refused(R"(2 items are named "ball")"));
 }
 
-#ifdef AKTIS_ENABLE_GEANT4
 const std::string cell = AKTIS_SOURCE_DIR "/examples/gdml_cell/config.json";
 
 TEST(Changes, ToGdmlGiveWhatANewDetectorGives) {
+  SKIP_UNLESS(has_geant4);
   Simulator::Options options;
   options.changes = {"/sources/0/photons=3000", R"(/materials/Water={"refractive_index": 1.2})"};
   expect_as_if_built(
@@ -110,6 +111,7 @@ TEST(Changes, ToGdmlGiveWhatANewDetectorGives) {
 }
 
 TEST(Changes, MoveAPhysicalVolume) {
+  SKIP_UNLESS(has_geant4);
   Simulator::Options options;
   options.changes = {"/sources/0/photons=3000"};
   Simulator simulator(cell, options);
@@ -128,7 +130,6 @@ TEST(Changes, MoveAPhysicalVolume) {
   };
   EXPECT_THAT(load_on_another_thread, is_refused("only on the thread that used it first"));
 }
-#endif
 
 }  // namespace
 }  // namespace aktis::test

@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "tests/integration/maps/support.hpp"
+#include "tests/support/components.hpp"
 
-#ifdef AKTIS_ENABLE_KOKKOS_KERNELS
 
 namespace aktis::test {
 namespace {
@@ -23,6 +23,8 @@ class MapCompatibility : public MapTest {
       "sources": [{"type": "point", "photons": 1000, "wavelength": 400}]})");
     add(R"({"shape": {"type": "box", "size": [200, 200, 20]}, "inside": "plastic"})");
   }
+
+  void SetUp() override { SKIP_UNLESS(has_kokkos_kernels); }
 
   void make_map() const { summary_of("aktis map c.json -o map.h5"); }
 
@@ -235,4 +237,3 @@ TEST_F(MapCompatibility, JudgesEachEventByItself) {
 }  // namespace
 }  // namespace aktis::test
 
-#endif

@@ -1,5 +1,6 @@
 // Files that users have stored. The samples in tests/data/maps_format1 are never made again.
 #include "tests/integration/maps/support.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -45,21 +46,19 @@ TEST_F(Format1, PdfsKeepTheirLayoutAndReadStoredSignals) {
   EXPECT_EQ(today.at("observed/event").numbers, (std::vector<double>{0, 1}));
 }
 
-#ifdef AKTIS_ENABLE_KOKKOS_KERNELS
 TEST_F(Format1, PredictionsKeepTheirLayout) {
+  SKIP_UNLESS(has_kokkos_kernels);
   const StoredFile today =
       expect_layout_of("predict.h5", "aktis predict kept/config.json --map map.h5 --sample");
   EXPECT_EQ(dense(today, "expected", 6), dense(kept("predict.h5"), "expected", 6));
 }
-#endif
 
-#ifdef AKTIS_ENABLE_NLOPT
 TEST_F(Format1, FitsKeepTheirLayout) {
+  SKIP_UNLESS(has_nlopt);
   const StoredFile today = expect_layout_of(
       "fit.h5", "aktis fit kept/config.json --map map.h5 --observed kept/events.h5");
   EXPECT_EQ(today.at("fits/event").numbers, (std::vector<double>{0, 1}));
 }
-#endif
 
 }  // namespace
 }  // namespace aktis::test

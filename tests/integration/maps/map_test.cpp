@@ -11,6 +11,7 @@
 #include "core/math/voxel_grid.hpp"
 #include "tests/integration/maps/support.hpp"
 #include "tests/support/statistics.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -234,9 +235,9 @@ TEST_F(Map, IsTheSameForAnyBackendBatchShardsOrRanks) {
                                  "aktis map c.json --set /run/batch=777",
                                  "for k in 0 1 2; do aktis map c.json --shard $k/3 -o $k.h5 > log; "
                                  "done; aktis merge [0-2].h5"};
-#ifdef AKTIS_MPIEXEC
+  if (has_mpi) {
   for (const int count : {1, 2, 3}) lines.push_back(on_ranks(count) + "aktis map c.json");
-#endif
+}
   for (const std::string& line : lines) {
     SCOPED_TRACE(line);
     expect_same_data(whole, file_of(line));

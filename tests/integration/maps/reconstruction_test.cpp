@@ -9,6 +9,7 @@
 #include "io/hdf5/writer.hpp"
 #include "tests/integration/maps/support.hpp"
 #include "tests/support/statistics.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -49,9 +50,9 @@ class Reconstruction : public MapTest {
   }
 };
 
-#ifdef AKTIS_ENABLE_KOKKOS_KERNELS
 
 TEST_F(Reconstruction, PredictionIsTheInterpolatedMap) {
+  SKIP_UNLESS(has_kokkos_kernels);
   config["map"]["photons"] = 100;
   const auto map = dense(file_of("aktis map c.json", "map.h5"), "visibility", 6);
   // A quarter of the way from the centre of voxel 4 to that of 16; within 23; beyond the grid.
@@ -70,6 +71,7 @@ TEST_F(Reconstruction, PredictionIsTheInterpolatedMap) {
 }
 
 TEST_F(Reconstruction, PredictionAgreesWithDirectSimulation) {
+  SKIP_UNLESS(has_kokkos_kernels);
   change(R"({
     "materials": {"vacuum": {"absorption_length": 2000, "rayleigh_length": 1000,
       "scintillation": {"yield": 10000, "birks": 10,
@@ -102,6 +104,7 @@ TEST_F(Reconstruction, PredictionAgreesWithDirectSimulation) {
 }
 
 TEST_F(Reconstruction, SampledCountsArePoisson) {
+  SKIP_UNLESS(has_kokkos_kernels);
   config["map"]["photons"] = 100;
   summary_of("aktis map c.json -o map.h5");
   config["sources"] = {point(60, {-300, 0, 250})};
@@ -122,15 +125,15 @@ TEST_F(Reconstruction, SampledCountsArePoisson) {
   expect_refusal("aktis predict c.json", "--map");
 }
 
-#else
+
 
 TEST_F(Reconstruction, PredictNamesItsOption) {
+  SKIP_UNLESS(!has_kokkos_kernels);
   summary_of("aktis map c.json --set /map/photons=1 -o map.h5");
   config["sources"] = {point(1, {})};
   expect_refusal("aktis predict c.json --map map.h5", "AKTIS_ENABLE_KOKKOS_KERNELS");
 }
 
-#endif
 
 TEST_F(Reconstruction, PdfsAndLikelihoodsAreThoseOfThreePhotonsInABox) {
   change(R"({"run": {"events": 40000, "batch": 10000},
@@ -184,7 +187,6 @@ TEST_F(Reconstruction, RefusesBadObservations) {
   expect_refusal(line, "no /signals");
 }
 
-#ifdef AKTIS_ENABLE_NLOPT
 
 class Tank : public Reconstruction {
  protected:
@@ -239,6 +241,7 @@ class Tank : public Reconstruction {
 // About 60 channels with a jitter of 1.5 ns fix the time to 0.2 ns, and each coordinate to
 // 1.5 ns * 224 mm/ns * sqrt(3 / 60) = 75 mm. The limits are half as much again.
 TEST_F(Tank, FitsFromAMapAreUnbiased) {
+  SKIP_UNLESS(has_nlopt);
   simulate(100, 350);
   summary_of("aktis map c.json -o map.h5");
   expect_good_fits("--map map.h5", 110, 0.3);
@@ -249,6 +252,7 @@ TEST_F(Tank, FitsFromAMapAreUnbiased) {
 }
 
 TEST_F(Tank, AFlashBeyondTheGridDoesNotConverge) {
+  SKIP_UNLESS(has_nlopt);
   change(R"({"map": {"voxels": [3, 3, 3], "photons": 5000}})");
   use_steps({{0, 0, -1400, 0, 0, -1400, 0, 30, 4},
              {1, 100, 200, 1300, 100, 200, 1300, 30, 4},
@@ -266,6 +270,7 @@ TEST_F(Tank, AFlashBeyondTheGridDoesNotConverge) {
 }
 
 TEST_F(Tank, FitsRefuseAMapOfOtherLight) {
+  SKIP_UNLESS(has_nlopt);
   change(R"({"map": {"voxels": [2, 2, 2], "photons": 500}, "materials": {"water":
       {"refractive_index": {"wavelength": [300, 700], "value": [1.35, 1.33]}}}})");
   simulate(1, 100);
@@ -278,6 +283,7 @@ TEST_F(Tank, FitsRefuseAMapOfOtherLight) {
 }
 
 TEST_F(Tank, FitsFromLiveSimulationAreUnbiased) {
+  SKIP_UNLESS(has_nlopt);
   simulate(100, 250);
   change(R"({"map": {"voxels": [4, 4, 4], "photons": 80000}})");
   expect_good_fits("", 110, 0.3);
@@ -285,6 +291,7 @@ TEST_F(Tank, FitsFromLiveSimulationAreUnbiased) {
 
 // 130 photoelectrons, each with a gradient of about 2 / (1,900 mm), give 150 mm on each axis.
 TEST_F(Tank, FitsChargesAloneWithoutTimes) {
+  SKIP_UNLESS(has_nlopt);
   simulate(100, 400);
   config["map"].erase("time");
   change(R"({"map": {"lower": [-1000, -1000, -1000], "upper": [1000, 1000, 1000],
@@ -293,13 +300,13 @@ TEST_F(Tank, FitsChargesAloneWithoutTimes) {
   expect_good_fits("--map map.h5", 225, 0);
 }
 
-#else
+
 
 TEST_F(Reconstruction, FitNamesItsOption) {
+  SKIP_UNLESS(!has_nlopt);
   expect_refusal("aktis fit c.json --observed seen.h5", "AKTIS_ENABLE_NLOPT");
 }
 
-#endif
 
 }  // namespace
 }  // namespace aktis::test

@@ -61,7 +61,6 @@ Finished ShellProcess::wait() {
           shown + streams_.read("err"), usage.ru_maxrss};
 }
 
-#ifdef AKTIS_MPIEXEC
 // Open MPI's settings keep it to this machine's shared memory; other libraries ignore them.
 std::string on_ranks(int count) {
   return "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1"
@@ -70,6 +69,5 @@ std::string on_ranks(int count) {
          " -n " +
          std::to_string(count) + " ";
 }
-#endif
 
 }  // namespace aktis::test

@@ -35,9 +35,7 @@ class ShellProcess {
   int terminal_ = -1;
 };
 
-#ifdef AKTIS_MPIEXEC
 /// What goes before a command to run it on this many ranks.
 std::string on_ranks(int count);
-#endif
 
 }  // namespace aktis::test

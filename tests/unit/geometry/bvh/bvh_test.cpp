@@ -18,14 +18,14 @@ namespace {
 
 using Boxes = std::vector<Bounds>;
 
-Bounds cube(const Vec3d& centre, double half) { return Bounds{centre, centre}.padded(half); }
+Bounds cube_bounds(const Vec3d& centre, double half) { return Bounds{centre, centre}.padded(half); }
 
 Boxes scattered(std::size_t count, std::uint64_t seed = 1) {
   Rng rng(seed);
   Boxes boxes(count);
   for (Bounds& box : boxes) {
     const Vec3d centre = rng.within(100);
-    box = cube(centre, std::exp(rng.between(-4, 2)));
+    box = cube_bounds(centre, std::exp(rng.between(-4, 2)));
   }
   return boxes;
 }
@@ -33,10 +33,10 @@ Boxes scattered(std::size_t count, std::uint64_t seed = 1) {
 /// Sets of boxes. The best BVH of some is a chain far too deep to traverse, and some are all ties.
 std::vector<Boxes> awkward_sets() {
   Boxes nested = scattered(500), growing, row;
-  for (int i = 0; i < 80; ++i) nested.push_back(cube({}, 200 * std::pow(1.22, i)));
+  for (int i = 0; i < 80; ++i) nested.push_back(cube_bounds({}, 200 * std::pow(1.22, i)));
   for (int i = 0; i < 2000; ++i) {
-    growing.push_back(cube({std::pow(1.01, i), 0, 0}, 0.001 * std::pow(1.01, i)));
-    row.push_back(cube({1e9 + i, 0, 0}, 0.5));
+    growing.push_back(cube_bounds({std::pow(1.01, i), 0, 0}, 0.001 * std::pow(1.01, i)));
+    row.push_back(cube_bounds({1e9 + i, 0, 0}, 0.5));
   }
   return {scattered(1),
           scattered(2),
@@ -46,8 +46,8 @@ std::vector<Boxes> awkward_sets() {
           nested,
           growing,
           row,
-          Boxes(700, cube({1, 2, 3}, 1)),
-          Boxes(70, cube({}, 0))};
+          Boxes(700, cube_bounds({1, 2, 3}, 1)),
+          Boxes(70, cube_bounds({}, 0))};
 }
 
 struct Collapsed {

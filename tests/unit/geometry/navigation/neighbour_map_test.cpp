@@ -10,7 +10,7 @@
 namespace aktis::test {
 namespace {
 
-const Box world_box{{100, 100, 100}};
+const Box outer_box{{100, 100, 100}};
 
 BoundaryCrossing trace(const GeometryView& geometry, const Ray& ray, std::uint32_t volume) {
   return find_crossing_robustly(geometry, ray, volume, geometry.volumes[volume].medium, 0, 1e9);
@@ -82,7 +82,7 @@ TEST(NeighbourMaps, AgreeWithTheRobustPathInAnExplicitHierarchy) {
   for (int seed = 0; seed < 20 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Rng rng(seed);
-    HierarchyExperiment t(world_box);
+    HierarchyExperiment t(outer_box);
     const Transform pose{rng.rotation(), rng.within(1000)};
     t.hierarchy().physical[0].copies[0].placement = pose;
     const Vec3d size{60, 60, 20};
@@ -121,7 +121,7 @@ TEST(NeighbourMaps, AgreeWithTheRobustPathAmongItems) {
 }
 
 TEST(NeighbourMaps, LeaveRaysNearACutAndGrazingRaysToTheRobustPath) {
-  HierarchyExperiment t(world_box);
+  HierarchyExperiment t(outer_box);
   const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
   const auto block = t.add_volume(0, Box{{10, 10, 6}}, at({0, 0, 3}));
   Warnings warnings;
@@ -139,7 +139,7 @@ TEST(NeighbourMaps, LeaveRaysNearACutAndGrazingRaysToTheRobustPath) {
 
 TEST(NeighbourMaps, HaveNoAnswerWhereFacesCoincideOnlyWithinTheirTolerance) {
   for (const double gap : {-8e-10, 8e-10}) {
-    HierarchyExperiment t(world_box);
+    HierarchyExperiment t(outer_box);
     const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
     const auto block = t.add_volume(0, Box{{10, 10, 6}}, at({0, 0, 3 + gap}));
     Warnings warnings;
@@ -151,7 +151,7 @@ TEST(NeighbourMaps, HaveNoAnswerWhereFacesCoincideOnlyWithinTheirTolerance) {
 }
 
 TEST(NeighbourMaps, LeadOutOfTheWorldVolume) {
-  HierarchyExperiment t(world_box);
+  HierarchyExperiment t(outer_box);
   const auto lid = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, 40}));
   Warnings warnings;
   const Scene scene = t.scene(warnings);
@@ -161,7 +161,7 @@ TEST(NeighbourMaps, LeadOutOfTheWorldVolume) {
 }
 
 TEST(NeighbourMaps, FollowAMove) {
-  HierarchyExperiment t(world_box);
+  HierarchyExperiment t(outer_box);
   const auto slab = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, -10}));
   const auto block = t.add_volume(0, Box{{10, 10, 6}}, at({0, 0, 3}));
   Warnings warnings;
@@ -191,7 +191,7 @@ TEST(NeighbourMaps, EndWithTheirBudget) {
 
 /// Facets that follow their mother's curve give the discs a tolerance that exceeds their thickness.
 TEST(ThinLayers, OneBehindAnInterfaceDoesNotMoveIt) {
-  HierarchyExperiment t(world_box);
+  HierarchyExperiment t(outer_box);
   const auto can = t.add_volume(0, Tube{20, 30}, {});
   const auto disc = [&](double thickness, double z) {
     return t.add_volume(can, tessellate(Tube{20, thickness}, 16), at({0, 0, z}));

@@ -14,6 +14,7 @@
 #include "io/text/strings.hpp"
 #include "tests/support/box_meshes.hpp"
 #include "tests/support/input_files.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -343,7 +344,6 @@ TEST_F(MeshFile, ReadsBinaryPlyInBothByteOrders) {
   }
 }
 
-#ifdef AKTIS_ENABLE_ASSIMP
 
 /// The brick twice under a parent that is moved and turned by 90 degrees: stretched, and mirrored.
 std::string gltf_json(const std::string& uri) {
@@ -360,6 +360,7 @@ std::string gltf_json(const std::string& uri) {
 }
 
 TEST_F(MeshFile, ReadsGltfAndGlbWithTheirNodes) {
+  SKIP_UNLESS(has_assimp);
   std::string buffer;
   for (const Vec3d& p : soup(brick).vertices) buffer += point_bytes<float>(p);
   write("my brick.bin", buffer);
@@ -396,13 +397,13 @@ TEST_F(MeshFile, ReadsGltfAndGlbWithTheirNodes) {
               HasSubstr("cannot be read as glTF"));
 }
 
-#else
+
 
 TEST_F(MeshFile, SaysThatGltfNeedsAssimp) {
+  SKIP_UNLESS(!has_assimp);
   EXPECT_THAT(refused("a.gltf", "{}"), HasSubstr("AKTIS_ENABLE_ASSIMP=ON"));
 }
 
-#endif
 
 }  // namespace
 }  // namespace aktis::test

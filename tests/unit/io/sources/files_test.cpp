@@ -4,6 +4,7 @@
 #include "tests/support/input_files.hpp"
 #include "tests/unit/io/config/support.hpp"
 #include "tests/unit/io/sources/support.hpp"
+#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {
@@ -183,8 +184,8 @@ TEST_F(SourceFiles, KeysSettleWhatAHeaderLeavesOpen) {
   EXPECT_EQ(config.detector.items.at(0).placements.at(0).position, (Vec3d{10, 20, 30}));
 }
 
-#ifdef AKTIS_ENABLE_ASSIMP
 TEST_F(SourceFiles, GltfIsInMetres) {
+  SKIP_UNLESS(has_assimp);
   // One triangle: (0, 0, 0), (1, 0, 0) and (0, 1, 0).
   folder.write("a.gltf", R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
     "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
@@ -196,7 +197,6 @@ TEST_F(SourceFiles, GltfIsInMetres) {
   EXPECT_EQ(config_test::read({item}).mesh_units.at(0), 1000);
   EXPECT_EQ(config_test::read({item, R"(/geometry/items/0/unit="mm")"}).mesh_units.at(0), 1);
 }
-#endif
 
 TEST(SourceKeys, FilesAndRunSettleTheNumberOfEvents) {
   const std::string file = R"(/sources/-={"type": "steps", "file": "steps.csv"})";
