@@ -10,12 +10,8 @@ aktis_add_library(aktis_backends *.cpp)
 aktis_remove_sources(aktis_backends others ${transport})
 target_link_libraries(aktis_backends PUBLIC aktis_transport PRIVATE Boost::headers)
 
+aktis_find_optional(AKTIS_ENABLE_KOKKOS_KERNELS KokkosKernels)
 if(AKTIS_ENABLE_KOKKOS_KERNELS)
-  find_package(KokkosKernels)
-  if(NOT KokkosKernels_FOUND)
-    message(FATAL_ERROR "Kokkos Kernels was not found. Set KokkosKernels_ROOT to one built for this "
-                        "Kokkos, or do without `aktis predict`: -DAKTIS_ENABLE_KOKKOS_KERNELS=OFF")
-  endif()
   set(kokkos_kernels Kokkos::kokkoskernels)
   if(NOT TARGET Kokkos::kokkoskernels)
     # Debian's, from Trilinos: as with its Kokkos, the targets are of no use.

@@ -66,3 +66,13 @@ function(aktis_add_component library name)
   target_link_libraries(${component} PRIVATE ${dependencies} ${arg_LIBRARIES})
   target_link_libraries(${library} PRIVATE ${component})
 endfunction()
+
+# aktis_find_optional(OPTION PACKAGE ARGUMENT...) finds the package of a component that is on.
+macro(aktis_find_optional option package)
+  if(${option})
+    find_package(${package} ${ARGN})
+    if(NOT ${package}_FOUND)
+      message(FATAL_ERROR "${package} was not found. Set ${package}_ROOT, or do without it: -D${option}=OFF")
+    endif()
+  endif()
+endmacro()

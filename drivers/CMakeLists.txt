@@ -22,13 +22,7 @@ endif()
 aktis_add_component(aktis_parallel mpi IF AKTIS_ENABLE_MPI SOURCES parallel/ranks_mpi.cpp
                     ELSE parallel/no_mpi.cpp LIBRARIES MPI::MPI_CXX)
 
-if(AKTIS_ENABLE_NLOPT)
-  find_package(NLopt CONFIG)
-  if(NOT NLopt_FOUND)
-    message(FATAL_ERROR "NLopt was not found. Set NLopt_ROOT, or do without `aktis fit`: "
-                        "-DAKTIS_ENABLE_NLOPT=OFF")
-  endif()
-endif()
+aktis_find_optional(AKTIS_ENABLE_NLOPT NLopt CONFIG)
 aktis_add_component(aktis_app nlopt IF AKTIS_ENABLE_NLOPT SOURCES app/reconstruction/minimize.cpp
                     ELSE app/reconstruction/no_minimize.cpp LIBRARIES NLopt::nlopt)
 

@@ -15,22 +15,11 @@ if(HDF5_IS_PARALLEL)
   target_link_libraries(aktis_io PUBLIC MPI::MPI_CXX)
 endif()
 
-if(AKTIS_ENABLE_ASSIMP)
-  find_package(assimp CONFIG)
-  if(NOT assimp_FOUND)
-    message(FATAL_ERROR "assimp was not found: install it, or set -DAKTIS_ENABLE_ASSIMP=OFF")
-  endif()
-endif()
+aktis_find_optional(AKTIS_ENABLE_ASSIMP assimp CONFIG)
 aktis_add_component(aktis_io gltf IF AKTIS_ENABLE_ASSIMP SOURCES meshes/gltf.cpp
                     ELSE meshes/no_gltf.cpp LIBRARIES assimp::assimp)
 
-if(AKTIS_ENABLE_PNG)
-  find_package(PNG 1.6)
-  if(NOT PNG_FOUND)
-    message(FATAL_ERROR "libpng was not found. Set PNG_ROOT, or do without `aktis render` and "
-                        "`aktis view`: -DAKTIS_ENABLE_PNG=OFF")
-  endif()
-endif()
+aktis_find_optional(AKTIS_ENABLE_PNG PNG 1.6)
 aktis_add_component(aktis_io png IF AKTIS_ENABLE_PNG SOURCES images/png.cpp ELSE images/no_png.cpp
                     LIBRARIES PNG::PNG)
 

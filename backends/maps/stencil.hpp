@@ -23,7 +23,6 @@ struct Stencil {
   const VoxelShare* end() const { return shares.data() + size; }
 };
 
-/// The voxel that holds a point of the grid.
 inline std::uint32_t voxel_at(const VoxelGrid& grid, const Vec3d& point) {
   const Vec3d size = grid.voxel_size();
   const auto along = [&](int axis) {

@@ -4,8 +4,10 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "backends/transport/simulation.hpp"
 #include "core/model/readout.hpp"
 #include "core/physics/sensor/sensor_tables.hpp"
 #include "core/physics/sensor/signal_sum.hpp"
@@ -50,5 +52,24 @@ class Digitizer {
 /// A Runtime must be alive.
 std::unique_ptr<Digitizer> make_digitizer(const std::string& backend, const SensorTables& tables,
                                           std::uint64_t seed);
+
+/// Start the digitizer first, and call `end_events` after the last photon.
+class ReadoutTally final : public Tally {
+ public:
+  ReadoutTally(Digitizer& digitizer, const Emitter& emitter, Digitizer::Receiver receive)
+      : digitizer_(digitizer), emitter_(emitter), receive_(std::move(receive)) {}
+
+  void add(std::uint64_t first, std::uint64_t count, const Hits& hits) override {
+    digitizer_.add(hits, emitter_.id(first + count - 1).event, receive_);
+  }
+
+  /// No more hits will come for the events before `event`.
+  void end_events(std::uint64_t event) { digitizer_.add({}, event, receive_); }
+
+ private:
+  Digitizer& digitizer_;
+  const Emitter& emitter_;
+  Digitizer::Receiver receive_;
+};
 
 }  // namespace aktis

@@ -1,7 +1,5 @@
 #include "backends/readout/digitizer.hpp"
 
-#include <utility>
-
 #include "backends/device/kokkos_ext.hpp"
 #include "backends/device/memory/device_array.hpp"
 #include "backends/device/memory/device_table.hpp"

@@ -1,7 +1,6 @@
 // Turns the description of a source into what kernels read, on the host.
 #pragma once
 
-#include "core/base/error.hpp"
 #include "core/physics/emission/distributions.hpp"
 #include "core/physics/optics_tables.hpp"
 #include "geometry/scene/locate.hpp"

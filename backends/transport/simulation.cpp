@@ -7,7 +7,6 @@
 #include "backends/transport/engine.hpp"
 #include "backends/transport/scoring/state_scorer.hpp"
 #include "backends/transport/scoring/track_scorer.hpp"
-#include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
 

@@ -9,7 +9,6 @@
 #include "backends/device/memory/device_scene.hpp"
 #include "backends/transport/emitter.hpp"
 #include "backends/transport/trapped_light.hpp"
-#include "core/base/error.hpp"
 #include "core/model/results.hpp"
 #include "core/model/run_settings.hpp"
 #include "geometry/scene/scene.hpp"

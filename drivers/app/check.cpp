@@ -6,7 +6,6 @@
 
 #include "backends/sources/region_sampler.hpp"
 #include "core/base/format.hpp"
-#include "geometry/check/check.hpp"
 #include "geometry/scene/placement/expansion.hpp"
 
 namespace aktis::app {

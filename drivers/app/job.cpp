@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "backends/transport/scoring/integer_sums.hpp"
-#include "io/results/lost_light.hpp"
 
 namespace aktis::app {
 namespace {

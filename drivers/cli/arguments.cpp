@@ -1,4 +1,4 @@
-#include "drivers/cli/arguments.hpp"
+#include "drivers/cli/command.hpp"
 
 #include <fmt/format.h>
 

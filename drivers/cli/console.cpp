@@ -7,9 +7,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <map>
 #include <system_error>
 
 #include "core/base/format.hpp"
+#include "drivers/app/maps/compatibility.hpp"
 #include "io/safe_write/pending_file.hpp"
 
 namespace aktis::cli {
@@ -55,6 +57,33 @@ void report(const std::string& kind, const std::string& message) {
 
 void report_warnings(const Warnings& warnings) {
   for (const Diagnostic& warning : warnings) report("warning", with_advice(warning));
+}
+
+std::string with_advice(const Diagnostic& warning) {
+  static constexpr std::string_view list_overlaps = "`aktis check` lists all overlaps.";
+  static const std::map<std::string_view, std::string_view> advice_by_code{
+      {"daughter-protrudes", list_overlaps},
+      {"drawn-as-sheet", "--mark faults shows where it is open."},
+      {"lost-photons", "`aktis check` looks for the causes of lost light."},
+      {"more-overlaps", list_overlaps},
+      {"serial-only", "`aktis info` lists the backends, and --backend chooses one."},
+      {"siblings-overlap", list_overlaps}};
+  const auto advice = advice_by_code.find(warning.code);
+  if (advice == advice_by_code.end()) return warning.text();
+  return fmt::format("{}\n  {}", warning.text(), advice->second);
+}
+
+std::string with_advice(const std::exception& error) {
+  if (dynamic_cast<const ArgumentError*>(&error) != nullptr)
+    return fmt::format("--{}", error.what());
+  if (const auto* mismatch = dynamic_cast<const app::MismatchError*>(&error)) {
+    return fmt::format("{}, or allow this with --accept {}", error.what(), mismatch->name());
+  }
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr &&
+      dynamic_cast<const OutOfMemory*>(&error) == nullptr) {
+    return OutOfMemory(false).what();
+  }
+  return error.what();
 }
 
 }  // namespace aktis::cli

@@ -21,7 +21,6 @@ void report(const std::string& kind, const std::string& message);
 std::string with_advice(const Diagnostic& warning);
 std::string with_advice(const std::exception& error);
 
-/// Reports each warning, with the program's advice.
 void report_warnings(const Warnings& warnings);
 
 }  // namespace aktis::cli

@@ -5,8 +5,10 @@
 #include <climits>
 
 #include "core/base/format.hpp"
+#include "drivers/app/output.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/geant4/gun.hpp"
+#include "io/results/maps/map_file.hpp"
 
 namespace aktis::cli {
 
@@ -56,6 +58,33 @@ void print_outcome(const Arguments& arguments, const app::Outcome& outcome,
   const std::string wrote = output ? fmt::format("\nWrote {}\n", printable(output->string())) : "";
   print(arguments.has("json") ? outcome.json : outcome.text + wrote);
   if (!outcome.failure.empty()) throw LostLightError(outcome.failure);
+}
+
+OutputFile::OutputFile(const Arguments& arguments, std::vector<std::filesystem::path> inputs,
+                       FileKind kind)
+    : arguments_(arguments) {
+  for (const char* option : {"map", "observed"}) {
+    if (const auto input = arguments.value(option)) inputs.emplace_back(*input);
+  }
+  pending_ = app::open_output(arguments.value("output"), inputs, kind);
+  if (pending_) file_.emplace(pending_->temporary(), pending_->name());
+}
+
+void OutputFile::finish(const app::Outcome& outcome) {
+  if (file_) {
+    file_->close();
+    pending_->commit();
+  }
+  print_outcome(arguments_, outcome, file_ ? arguments_.value("output") : std::nullopt);
+}
+
+void OutputFile::finish(const std::string& kind, const Config& config, JsonOutput json,
+                        const std::string& text, const std::string& failure) {
+  if (!failure.empty()) json.add("failure", failure);
+  const std::string summary = json.text();
+  if (file_)
+    write_map_header(*file_, {kind, config.run.seed, config.resolved, summary, "", failure});
+  finish({summary, text, {}, failure});
 }
 
 }  // namespace aktis::cli

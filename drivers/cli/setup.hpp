@@ -1,10 +1,12 @@
 // The steps that several commands share.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "drivers/app/job.hpp"
 #include "drivers/cli/command.hpp"
+#include "io/hdf5/writer.hpp"
 #include "io/results/json.hpp"
 
 namespace aktis::cli {
@@ -35,5 +37,27 @@ void print_result(const Arguments& arguments, JsonOutput json, const Warnings& w
 /// `failure`, if it has one.
 void print_outcome(const Arguments& arguments, const app::Outcome& outcome,
                    const std::optional<std::filesystem::path>& output);
+
+/// The file that -o names, if any. It takes its name only when it is finished.
+class OutputFile {
+ public:
+  /// Throws InputError if it cannot be written, or is one of `inputs` or of the files that --map
+  /// and --observed name. `arguments` must outlive it.
+  OutputFile(const Arguments& arguments, std::vector<std::filesystem::path> inputs, FileKind kind);
+
+  explicit operator bool() const { return file_.has_value(); }
+  hdf5::Writer& operator*() { return *file_; }
+
+  /// Puts the file in place, once its columns are closed, and prints the outcome.
+  void finish(const app::Outcome& outcome);
+  /// Writes the file's header first. A `failure` marks the file, and is thrown once it is in place.
+  void finish(const std::string& kind, const Config& config, JsonOutput json,
+              const std::string& text, const std::string& failure = "");
+
+ private:
+  const Arguments& arguments_;
+  std::unique_ptr<PendingFile> pending_;
+  std::optional<hdf5::Writer> file_;
+};
 
 }  // namespace aktis::cli

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "drivers/app/run/validate.hpp"
-#include "drivers/cli/arguments.hpp"
+#include "drivers/cli/command.hpp"
 #include "io/results/json.hpp"
 
 namespace aktis::cli {

@@ -17,8 +17,8 @@
 #include "core/base/format.hpp"
 #include "core/physics/emission/scintillation.hpp"
 #include "drivers/geant4/nuclear_estimate.hpp"
-#include "drivers/geant4/particle_step.hpp"
 #include "drivers/geant4/run_manager.hpp"
+#include "drivers/geant4/units.hpp"
 #include "io/config/json/node.hpp"
 #include "io/gdml/geant4_messages.hpp"
 

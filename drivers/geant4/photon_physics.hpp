@@ -1,7 +1,6 @@
 // Geant4's processes for optical photons, with workarounds for their known faults.
 #pragma once
 
-#include <algorithm>
 #include <map>
 
 #include "core/base/diagnostics.hpp"

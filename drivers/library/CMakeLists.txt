@@ -6,8 +6,7 @@ endif()
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/include)
 configure_file(version.hpp.in ${generated}/aktis/version.hpp @ONLY)
 
-add_library(aktis_library SHARED rows.cpp simulator.cpp)
-aktis_unity_build(aktis_library)
+add_library(aktis_library SHARED simulator.cpp)
 add_library(Aktis::aktis ALIAS aktis_library)
 target_include_directories(aktis_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${generated}>

@@ -12,7 +12,7 @@
 #include "drivers/app/run/trace.hpp"
 #include "drivers/python/result_arrays.hpp"
 #include "io/config/geometry/copies.hpp"
-#include "io/images/png.hpp"
+#include "io/images/image.hpp"
 #include "io/tables/placements.hpp"
 
 namespace aktis::python {

@@ -9,7 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/error.hpp"
 #include "core/model/readout.hpp"
 #include "core/model/results.hpp"
 #include "core/model/run_settings.hpp"

@@ -6,8 +6,7 @@
 
 #include "io/config/optics/reader.hpp"
 #include "io/config/sections.hpp"
-#include "io/sources/photon_file.hpp"
-#include "io/sources/step_file.hpp"
+#include "io/sources/source_files.hpp"
 
 namespace aktis::config {
 namespace {
@@ -68,7 +67,6 @@ Pulse read_pulse(const Node& node) {
           node.at(key).number({0, limits::time / 100})};
 }
 
-/// Reads one source, by its type.
 class SourceReader {
  public:
   SourceReader(Node node, const Detector& detector, Context& context)
@@ -231,7 +229,8 @@ class SourceReader {
                     static_cast<std::uint32_t>(node_.at("count", "1").count(0, 1'000'000)),
                     material ? material->name() : "",
                     is_on("cherenkov"),
-                    is_on("scintillation"), node_.find("drop_neutrons") && is_on("drop_neutrons")};
+                    is_on("scintillation"),
+                    node_.find("drop_neutrons") && is_on("drop_neutrons")};
   }
 
   Node node_;

@@ -1,5 +1,7 @@
+// A picture, and its PNG file.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/math/colour.hpp"
@@ -14,5 +16,13 @@ struct Image {
 
   std::uint32_t rows() const { return static_cast<std::uint32_t>(pixels.size() / width); }
 };
+
+/// Throws InputError if this build has no libpng.
+void require_png(const std::string& command);
+
+enum class PngCompression { small, quick };
+
+/// The bytes of a PNG file of the image's rows.
+std::string encode_png(const Image& image, PngCompression compression);
 
 }  // namespace aktis

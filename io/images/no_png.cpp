@@ -1,5 +1,5 @@
 #include "core/base/error.hpp"
-#include "io/images/png.hpp"
+#include "io/images/image.hpp"
 
 namespace aktis {
 

@@ -1,4 +1,4 @@
-#include "io/images/png.hpp"
+#include "io/images/image.hpp"
 
 #include <png.h>
 

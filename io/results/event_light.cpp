@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "io/results/stored_summary.hpp"
-
 namespace aktis {
 namespace {
 

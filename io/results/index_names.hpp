@@ -1,4 +1,4 @@
-// What the indices in a run's results stand for.
+// What the indices in a run's results stand for: the groups /channels and /names of its file.
 #pragma once
 
 #include <string_view>
@@ -6,6 +6,7 @@
 
 #include "core/model/columns.hpp"
 #include "geometry/scene/scene.hpp"
+#include "io/hdf5/reader.hpp"
 
 namespace aktis {
 
@@ -40,5 +41,23 @@ inline ChannelTable<VectorColumn> channel_table(const IndexNames& names) {
   }
   return table;
 }
+
+/// /names/solids, which has a row for every placed solid, is written only `with_solids`.
+void write_index_names(hdf5::Writer& file, const IndexNames& index_names, bool with_solids = false);
+
+class StoredIndexNames {
+ public:
+  explicit StoredIndexNames(const hdf5::Reader& file);
+  StoredIndexNames(const StoredIndexNames&) = delete;
+  StoredIndexNames& operator=(const StoredIndexNames&) = delete;
+
+  /// The names are views into this object. A list that the file lacks is empty, and `solids` may
+  /// end with the last solid that is a channel.
+  const IndexNames& get() const { return index_names_; }
+
+ private:
+  std::vector<std::string> materials_, surfaces_, solids_, channel_names_;
+  IndexNames index_names_;
+};
 
 }  // namespace aktis

@@ -43,7 +43,6 @@ class JsonOutput {
   /// Members keep their order.
   static JsonOutput object(std::initializer_list<std::pair<std::string, JsonOutput>> members = {});
 
-  /// Appends to an array.
   void push(const JsonOutput& element);
   /// Appends to an object, which must not have this key yet.
   void add(const std::string& key, const JsonOutput& value);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "core/base/search.hpp"
 #include "io/results/run_writer.hpp"
 
@@ -18,6 +20,18 @@ hdf5::Reader open_run(const std::filesystem::path& path) {
     file.fail(fmt::format("it has format {}; use a newer Aktis", *format));
   }
   return file;
+}
+
+using OrderedJson = nlohmann::ordered_json;
+
+/// The object of counts at `key`; empty if the summary lacks it, as those of early versions may.
+std::vector<NamedCount> counts_in(const OrderedJson& summary, const char* key) {
+  std::vector<NamedCount> counts;
+  if (!summary.contains(key)) return counts;
+  for (const auto& [name, count] : summary[key].items()) {
+    counts.push_back({name, count.get<std::uint64_t>()});
+  }
+  return counts;
 }
 
 }  // namespace
@@ -41,6 +55,26 @@ RunReader::Rows RunReader::points_of(std::uint64_t photon_row) const {
   const auto ends = file_.column<std::uint64_t>("tracks/indptr", photon_row, 2);
   if (ends[1] < ends[0]) file_.fail("tracks/indptr is damaged");
   return {ends[0], ends[1] - ends[0]};
+}
+
+StoredSummary read_stored_summary(const RunReader& run) {
+  try {
+    const OrderedJson summary = OrderedJson::parse(run.summary());
+    return {summary.at("backend"),
+            summary.at("device"),
+            summary.at("digest"),
+            summary.value("shard", ""),
+            summary.at("events"),
+            summary.at("photons"),
+            summary.at("seconds").at("transport"),
+            counts_in(summary, "fates"),
+            counts_in(summary, "detected_by_solid"),
+            counts_in(summary, "absorbed_by_surface"),
+            counts_in(summary, "absorbed_by_material"),
+            summary.at("warnings")};
+  } catch (const OrderedJson::exception& error) {
+    run.file().fail(std::string("its summary is damaged: ") + error.what());
+  }
 }
 
 }  // namespace aktis

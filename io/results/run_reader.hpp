@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/hdf5/reader.hpp"
-#include "io/results/index_names_file.hpp"
+#include "io/results/index_names.hpp"
 
 namespace aktis {
 
@@ -43,5 +43,21 @@ class RunReader {
   hdf5::Reader file_;
   StoredIndexNames index_names_;
 };
+
+struct NamedCount {
+  std::string name;
+  std::uint64_t count = 0;
+};
+
+struct StoredSummary {
+  std::string backend, device, digest, shard;
+  std::uint64_t events = 0, photons = 0;
+  double transport_seconds = 0;
+  std::vector<NamedCount> fates, by_solid, by_surface, by_material;
+  std::vector<std::string> warnings;
+};
+
+/// Throws InputError if the summary is damaged.
+StoredSummary read_stored_summary(const RunReader& run);
 
 }  // namespace aktis

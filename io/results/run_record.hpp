@@ -7,7 +7,6 @@
 
 #include "core/model/readout.hpp"
 #include "core/physics/sensor/signal_sum.hpp"
-#include "io/results/lost_light.hpp"
 #include "io/results/shard_header.hpp"
 #include "io/results/summary.hpp"
 
@@ -47,7 +46,6 @@ struct RunRecord {
 void write_summary(hdf5::Writer& file, const Summary& summary);
 Summary read_summary(const hdf5::Reader& file);
 
-/// Stores the record with its summary.
 void write_record(hdf5::Writer& file, const RunRecord& record);
 RunRecord read_record(const hdf5::Reader& file);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/assert.hpp"
-#include "io/results/index_names_file.hpp"
 #include "io/results/version.hpp"
 
 namespace aktis {

@@ -1,4 +1,4 @@
-#include "io/sources/photon_file.hpp"
+#include "io/sources/source_files.hpp"
 
 #include <fmt/format.h>
 

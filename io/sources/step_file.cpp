@@ -1,4 +1,4 @@
-#include "io/sources/step_file.hpp"
+#include "io/sources/source_files.hpp"
 
 #include <map>
 

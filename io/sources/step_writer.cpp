@@ -6,7 +6,7 @@
 #include "io/hdf5/writer.hpp"
 #include "io/safe_write/pending_file.hpp"
 #include "io/sources/field_reader.hpp"
-#include "io/sources/step_file.hpp"
+#include "io/sources/source_files.hpp"
 
 namespace aktis {
 namespace {

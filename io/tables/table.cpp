@@ -8,7 +8,6 @@
 
 #include "core/base/assert.hpp"
 #include "io/text/fail_at.hpp"
-#include "io/text/read_file.hpp"
 
 namespace aktis {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "core/base/error.hpp"
 #include "io/tables/cell.hpp"
-#include "io/text/line_reader.hpp"
+#include "io/text/read_file.hpp"
 
 namespace aktis {
 

@@ -4,7 +4,6 @@
 #include <Kokkos_Core.hpp>
 
 #include <string>
-#include <vector>
 
 #include "backends/device/kokkos_ext.hpp"
 #include "core/model/results.hpp"

@@ -1,4 +1,4 @@
-#include "backends/device/runtime/gpus.hpp"
+#include "backends/device/runtime/runtime.hpp"
 
 #include <Kokkos_Core.hpp>
 

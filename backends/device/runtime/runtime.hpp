@@ -49,4 +49,7 @@ bool kokkos_is_running();
 /// `hook` is called when anyone finalises the running Kokkos, while it can still free memory.
 void before_kokkos_ends(void (*hook)());
 
+/// The cuda, hip or sycl backend, of which a Kokkos has at most one. It does not start Kokkos.
+std::optional<BackendInfo> gpu_backend();
+
 }  // namespace aktis

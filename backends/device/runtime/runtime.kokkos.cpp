@@ -4,7 +4,6 @@
 #include <fstream>
 
 #include "backends/device/kokkos_ext.hpp"
-#include "backends/device/runtime/gpus.hpp"
 #include "core/base/error.hpp"
 #include "core/base/format.hpp"
 

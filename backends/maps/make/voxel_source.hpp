@@ -9,7 +9,6 @@
 #include "backends/maps/start_region.hpp"
 #include "backends/transport/emitter.hpp"
 #include "core/model/light_map.hpp"
-#include "core/model/results.hpp"
 
 namespace aktis {
 

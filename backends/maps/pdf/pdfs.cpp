@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "backends/readout/readout_tally.hpp"
-
 namespace aktis {
 namespace {
 

@@ -7,7 +7,6 @@
 
 #include "core/base/format.hpp"
 #include "drivers/app/maps/map.hpp"
-#include "io/results/lost_light.hpp"
 
 namespace aktis::app {
 namespace {

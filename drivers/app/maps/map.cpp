@@ -10,7 +10,7 @@
 #include "core/base/format.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
 #include "io/hdf5/group.hpp"
-#include "io/results/index_names_file.hpp"
+#include "io/results/index_names.hpp"
 #include "io/results/maps/provenance.hpp"
 #include "io/results/run_record.hpp"
 

@@ -1,6 +1,5 @@
 #include "drivers/app/maps/memory_map.hpp"
 
-#include "io/results/index_names_file.hpp"
 #include "io/safe_write/pending_file.hpp"
 
 namespace aktis::app {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/readout/readout_tally.hpp"
+#include "backends/readout/digitizer.hpp"
 #include "backends/transport/scoring/integer_sums.hpp"
 #include "core/base/search.hpp"
 #include "drivers/app/output.hpp"

@@ -1,10 +1,38 @@
-// Compares a backend with Serial, photon by photon.
+// Compares a backend with Serial, photon by photon and bit by bit.
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/transport/simulation.hpp"
 #include "drivers/app/loaded_detector.hpp"
-#include "drivers/app/run/difference.hpp"
 
 namespace aktis::app {
+
+struct FieldDifference {
+  std::string field;
+  std::string value, reference;  ///< with enough digits to tell them apart
+};
+
+struct Difference {
+  std::uint64_t photon = 0;  ///< its index in the run
+  /// The first step after which the tracks differ (0: at emission). Without it, the tracks agree
+  /// and `fields` says what does not.
+  std::optional<std::uint64_t> step;
+  std::vector<FieldDifference> fields;
+};
+
+/// Has the meaning of Simulation::run, so that tests can stand in for a backend.
+using Runner = std::function<Totals(std::uint64_t first, std::uint64_t count, const Keep& keep,
+                                    const Simulation::Receiver& receive)>;
+
+/// The first of the photons [first, first + count) whose states or hits differ. It holds the
+/// results of all of them in memory.
+std::optional<Difference> first_difference(const Runner& tested, const Runner& reference,
+                                           std::uint64_t first, std::uint64_t count);
 
 struct Validation {
   std::string backend, device;

@@ -7,9 +7,8 @@
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/setup.hpp"
 #include "drivers/geant4/gun.hpp"
-#include "io/results/json.hpp"
 #include "io/safe_write/pending_file.hpp"
-#include "io/sources/step_file.hpp"
+#include "io/sources/source_files.hpp"
 
 namespace aktis::cli {
 namespace {

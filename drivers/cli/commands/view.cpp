@@ -4,12 +4,11 @@
 #include <map>
 
 #include "core/base/format.hpp"
-#include "drivers/cli/console.hpp"
 #include "drivers/cli/live_report.hpp"
 #include "drivers/cli/picture_options.hpp"
 #include "drivers/cli/setup.hpp"
 #include "drivers/cli/viewer/server.hpp"
-#include "io/images/png.hpp"
+#include "io/images/image.hpp"
 
 namespace aktis::cli {
 namespace {

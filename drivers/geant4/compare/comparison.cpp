@@ -1,7 +1,5 @@
 #include "drivers/geant4/compare/comparison.hpp"
 
-#include <algorithm>
-
 #include "core/base/assert.hpp"
 #include "drivers/geant4/compare/significance.hpp"
 

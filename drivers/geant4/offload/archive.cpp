@@ -9,7 +9,7 @@
 #include "io/hdf5/writer.hpp"
 #include "io/results/json.hpp"
 #include "io/sources/field_reader.hpp"
-#include "io/sources/step_file.hpp"
+#include "io/sources/source_files.hpp"
 
 namespace aktis::offload {
 namespace {

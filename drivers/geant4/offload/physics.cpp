@@ -8,7 +8,7 @@
 #include <G4VProcess.hh>
 #include <typeinfo>
 
-#include "drivers/geant4/particle_step.hpp"
+#include "drivers/geant4/units.hpp"
 
 namespace aktis::offload {
 namespace {

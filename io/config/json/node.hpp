@@ -33,7 +33,6 @@ class Node {
   /// The place and any remark on `--set`, for an InputError or a Diagnostic.
   std::string where() const { return place() + origin(); }
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(where(), cause); }
-  /// Fails with a formatted cause.
   template <class First, class... Rest>
   [[noreturn]] void fail(fmt::format_string<First, Rest...> cause, First&& first,
                          Rest&&... rest) const {

@@ -1,7 +1,6 @@
 #include "io/config/optics/reader.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
 #include "io/config/optics/builtin_materials.hpp"

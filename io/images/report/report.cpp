@@ -7,7 +7,6 @@
 #include "io/images/report/charts.hpp"
 #include "io/images/report/markup.hpp"
 #include "io/results/event_light.hpp"
-#include "io/results/stored_summary.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {

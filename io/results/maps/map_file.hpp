@@ -1,4 +1,5 @@
-// The HDF5 file of a light map. docs/reference/maps.md describes the format.
+// The HDF5 file of a light map, and the dense array that liquid-argon software reads.
+// docs/reference/maps.md describes both.
 #pragma once
 
 #include <filesystem>
@@ -83,5 +84,9 @@ class MapReader {
   hdf5::Reader file_;
   MapLayout layout_;
 };
+
+/// Writes `vis`, by voxel and channel with x fastest, and the grid as `numvox`, `min` and `max` in
+/// cm. The dense array is never in memory.
+void write_dense_map(hdf5::Writer& file, const LightMap& map);
 
 }  // namespace aktis

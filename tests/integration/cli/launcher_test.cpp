@@ -1,6 +1,6 @@
 // Launchers, as their environment variables show them.
-#include "tests/support/program/program.hpp"
 #include "tests/support/components.hpp"
+#include "tests/support/program/program.hpp"
 
 namespace aktis::test {
 namespace {

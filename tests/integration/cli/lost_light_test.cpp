@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "io/hdf5/reader.hpp"
-#include "tests/support/program/program.hpp"
 #include "tests/support/components.hpp"
+#include "tests/support/program/program.hpp"
 
 namespace aktis::test {
 namespace {

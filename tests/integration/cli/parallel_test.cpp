@@ -5,9 +5,9 @@
 #include <random>
 #include <thread>
 
-#include "drivers/cli/arguments.hpp"
-#include "tests/support/program/program.hpp"
+#include "drivers/cli/command.hpp"
 #include "tests/support/components.hpp"
+#include "tests/support/program/program.hpp"
 
 namespace aktis::test {
 namespace {

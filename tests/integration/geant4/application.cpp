@@ -2,7 +2,8 @@
 // for each event and each hit to `hits.txt`. With `readout`, each event's photoelectrons and
 // signals go to `readout.txt`.
 //
-//   application geant4|hits|submit|unflushed|unclaimed|twice [config|save|early|same|readout]...
+//   application geant4|hits|submit|unflushed|unclaimed|twice
+//   [config|save|early|same|skip|readout]...
 #include <G4DecayPhysics.hh>
 #include <G4EmStandardPhysics.hh>
 #include <G4Event.hh>

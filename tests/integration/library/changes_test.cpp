@@ -2,8 +2,8 @@
 #include <future>
 
 #include "tests/integration/library/support.hpp"
-#include "tests/support/files.hpp"
 #include "tests/support/components.hpp"
+#include "tests/support/files.hpp"
 
 namespace aktis::test {
 namespace {

@@ -4,7 +4,6 @@
 #include "tests/integration/maps/support.hpp"
 #include "tests/support/components.hpp"
 
-
 namespace aktis::test {
 namespace {
 
@@ -236,4 +235,3 @@ TEST_F(MapCompatibility, JudgesEachEventByItself) {
 
 }  // namespace
 }  // namespace aktis::test
-

@@ -10,8 +10,8 @@
 #include "core/math/transform.hpp"
 #include "core/math/voxel_grid.hpp"
 #include "tests/integration/maps/support.hpp"
-#include "tests/support/statistics.hpp"
 #include "tests/support/components.hpp"
+#include "tests/support/statistics.hpp"
 
 namespace aktis::test {
 namespace {
@@ -236,8 +236,8 @@ TEST_F(Map, IsTheSameForAnyBackendBatchShardsOrRanks) {
                                  "for k in 0 1 2; do aktis map c.json --shard $k/3 -o $k.h5 > log; "
                                  "done; aktis merge [0-2].h5"};
   if (has_mpi) {
-  for (const int count : {1, 2, 3}) lines.push_back(on_ranks(count) + "aktis map c.json");
-}
+    for (const int count : {1, 2, 3}) lines.push_back(on_ranks(count) + "aktis map c.json");
+  }
   for (const std::string& line : lines) {
     SCOPED_TRACE(line);
     expect_same_data(whole, file_of(line));

@@ -8,8 +8,8 @@
 #include "core/math/vec.hpp"
 #include "io/hdf5/writer.hpp"
 #include "tests/integration/maps/support.hpp"
-#include "tests/support/statistics.hpp"
 #include "tests/support/components.hpp"
+#include "tests/support/statistics.hpp"
 
 namespace aktis::test {
 namespace {
@@ -49,7 +49,6 @@ class Reconstruction : public MapTest {
     file.close();
   }
 };
-
 
 TEST_F(Reconstruction, PredictionIsTheInterpolatedMap) {
   SKIP_UNLESS(has_kokkos_kernels);
@@ -125,15 +124,12 @@ TEST_F(Reconstruction, SampledCountsArePoisson) {
   expect_refusal("aktis predict c.json", "--map");
 }
 
-
-
 TEST_F(Reconstruction, PredictNamesItsOption) {
   SKIP_UNLESS(!has_kokkos_kernels);
   summary_of("aktis map c.json --set /map/photons=1 -o map.h5");
   config["sources"] = {point(1, {})};
   expect_refusal("aktis predict c.json --map map.h5", "AKTIS_ENABLE_KOKKOS_KERNELS");
 }
-
 
 TEST_F(Reconstruction, PdfsAndLikelihoodsAreThoseOfThreePhotonsInABox) {
   change(R"({"run": {"events": 40000, "batch": 10000},
@@ -186,7 +182,6 @@ TEST_F(Reconstruction, RefusesBadObservations) {
   summary_of("aktis run c.json -o seen.h5");
   expect_refusal(line, "no /signals");
 }
-
 
 class Tank : public Reconstruction {
  protected:
@@ -300,13 +295,10 @@ TEST_F(Tank, FitsChargesAloneWithoutTimes) {
   expect_good_fits("--map map.h5", 225, 0);
 }
 
-
-
 TEST_F(Reconstruction, FitNamesItsOption) {
   SKIP_UNLESS(!has_nlopt);
   expect_refusal("aktis fit c.json --observed seen.h5", "AKTIS_ENABLE_NLOPT");
 }
-
 
 }  // namespace
 }  // namespace aktis::test

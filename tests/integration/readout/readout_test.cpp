@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "backends/readout/readout_tally.hpp"
+#include "backends/readout/digitizer.hpp"
 #include "tests/support/experiment.hpp"
 #include "tests/support/statistics.hpp"
 #include "tests/support/warnings.hpp"

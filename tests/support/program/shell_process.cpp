@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "drivers/cli/arguments.hpp"
+#include "drivers/cli/command.hpp"
 
 namespace aktis::test {
 

@@ -1,4 +1,4 @@
-#include "drivers/app/run/difference.hpp"
+#include "drivers/app/run/validate.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "drivers/parallel/schedule.hpp"
+#include "drivers/parallel/coordinator.hpp"
 
 #include <gtest/gtest.h>
 

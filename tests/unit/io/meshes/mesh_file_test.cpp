@@ -13,8 +13,8 @@
 #include "io/text/read_file.hpp"
 #include "io/text/strings.hpp"
 #include "tests/support/box_meshes.hpp"
-#include "tests/support/input_files.hpp"
 #include "tests/support/components.hpp"
+#include "tests/support/input_files.hpp"
 
 namespace aktis::test {
 namespace {
@@ -344,7 +344,6 @@ TEST_F(MeshFile, ReadsBinaryPlyInBothByteOrders) {
   }
 }
 
-
 /// The brick twice under a parent that is moved and turned by 90 degrees: stretched, and mirrored.
 std::string gltf_json(const std::string& uri) {
   return R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
@@ -397,13 +396,10 @@ TEST_F(MeshFile, ReadsGltfAndGlbWithTheirNodes) {
               HasSubstr("cannot be read as glTF"));
 }
 
-
-
 TEST_F(MeshFile, SaysThatGltfNeedsAssimp) {
   SKIP_UNLESS(!has_assimp);
   EXPECT_THAT(refused("a.gltf", "{}"), HasSubstr("AKTIS_ENABLE_ASSIMP=ON"));
 }
-
 
 }  // namespace
 }  // namespace aktis::test

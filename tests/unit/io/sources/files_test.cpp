@@ -1,10 +1,10 @@
 // Files of steps and photons, and the config's keys for sources.
 #include "tests/support/files.hpp"
 #include "io/hdf5/writer.hpp"
+#include "tests/support/components.hpp"
 #include "tests/support/input_files.hpp"
 #include "tests/unit/io/config/support.hpp"
 #include "tests/unit/io/sources/support.hpp"
-#include "tests/support/components.hpp"
 
 namespace aktis::test {
 namespace {

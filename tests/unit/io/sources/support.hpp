@@ -2,8 +2,7 @@
 #pragma once
 
 #include "io/sources/column_file.hpp"
-#include "io/sources/photon_file.hpp"
-#include "io/sources/step_file.hpp"
+#include "io/sources/source_files.hpp"
 
 namespace aktis::test {
 

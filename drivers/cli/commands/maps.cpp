@@ -1,11 +1,11 @@
-// aktis predict
-#include "drivers/app/maps/predict.hpp"
-
+// aktis export and predict: the commands that read a light map.
 #include <fmt/format.h>
 
 #include "core/base/format.hpp"
+#include "drivers/app/maps/predict.hpp"
 #include "drivers/cli/console.hpp"
-#include "drivers/cli/output_file.hpp"
+#include "drivers/cli/setup.hpp"
+#include "io/results/maps/map_file.hpp"
 #include "io/results/maps/sparse_writer.hpp"
 
 namespace aktis::cli {
@@ -23,6 +23,22 @@ std::string prediction_text(const app::Prediction& sums, double seconds) {
 }
 
 }  // namespace
+
+ExitStatus export_command(const Arguments& arguments) {
+  arguments.required("output");
+  const std::string& name = arguments.operands.at(0);
+  const LightMap map = MapReader(name).whole(MapReader::Times::skip);
+  const std::uint64_t voxels = map.layout.grid.voxels(), channels = map.layout.channels();
+  if (channels == 0) throw InputError(name, "the map has no channels");
+  OutputFile output(arguments, {name}, FileKind::dense_map);
+  if (output) write_dense_map(*output, map);
+  const std::uint64_t bytes = voxels * channels * sizeof(float);
+  output.finish({json_object({{"voxels", voxels}, {"channels", channels}, {"bytes", bytes}}).text(),
+                 fmt::format("{} by {}, {}\n", counted(voxels, "voxel"),
+                             counted(channels, "channel"), byte_size(bytes)),
+                 {}});
+  return ExitStatus::done;
+}
 
 ExitStatus predict_command(const Arguments& arguments) {
   const app::Stopwatch watch;

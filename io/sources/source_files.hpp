@@ -1,4 +1,5 @@
-// Particles' steps in an HDF5, NumPy or text file. docs/reference/sources.md has the columns.
+// Photons and particles' steps in an HDF5, NumPy or text file. docs/reference/sources.md has the
+// columns.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +13,11 @@ namespace aktis {
 
 class ColumnFile;
 
-/// Throws InputError, which names a row that is at fault.
+/// The largest cosine between two perpendicular unit vectors that are rounded to three decimals.
+inline constexpr double cosine_rounding = 0.002;
+
+/// Both throw InputError, which names a row that is at fault.
+PhotonList read_photons(const ColumnFile& file, Warnings& warnings);
 Steps read_steps(const ColumnFile& file, const std::vector<Material>& materials,
                  Warnings& warnings);
 

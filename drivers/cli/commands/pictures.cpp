@@ -1,4 +1,4 @@
-// aktis render
+// aktis render and report: the commands that draw to a file.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,10 +6,13 @@
 
 #include "core/base/format.hpp"
 #include "drivers/app/output.hpp"
+#include "drivers/cli/command.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/picture_options.hpp"
 #include "drivers/cli/setup.hpp"
-#include "io/images/png.hpp"
+#include "io/images/image.hpp"
+#include "io/images/report/report.hpp"
+#include "io/results/json.hpp"
 
 namespace aktis::cli {
 namespace {
@@ -81,6 +84,19 @@ ExitStatus render_command(const Arguments& arguments) {
                   printable(output), image.width, image.height, format_number(median, 3),
                   runtime.backend(), point_text(framing.position), point_text(framing.target),
                   hidden > 0 ? fmt::format("; {} left out", counted(hidden, "solid")) : ""));
+  return ExitStatus::done;
+}
+
+ExitStatus report_command(const Arguments& arguments) {
+  const std::string output = arguments.required("output");
+  const std::filesystem::path input = arguments.operands.front();
+  const RunReader run(input);
+  const auto file = app::open_output(output, {input}, FileKind::html);
+  const std::string page = report_page(run, input.filename().string());
+  if (file) app::write_and_commit(*file, page);
+  print(arguments.has("json")
+            ? JsonOutput::object({{"file", output}, {"bytes", page.size()}}).text()
+            : fmt::format("{}: {}\n", printable(output), byte_size(page.size())));
   return ExitStatus::done;
 }
 

@@ -1,4 +1,4 @@
-#include "io/results/index_names_file.hpp"
+#include "io/results/index_names.hpp"
 
 #include <algorithm>
 
