@@ -6,7 +6,6 @@
 //   is_valid()            whether the members that were read from a file describe a solid
 //   is_convex()           true only if the solid is convex; rays in and around it are then faster
 //   tessellate(segments)  its mesh, as shape.hpp describes
-//   make_mesh(tolerance)  its mesh as an operand of a boolean, likewise
 //   as_operand()          the solid as a leaf of a CSG tree
 //   prepare()             its `Prepared`: a trivially copyable type, which kernels and set-up read,
 //                         and which has the members that primitive.hpp describes

@@ -62,9 +62,4 @@ CsgNode as_operand(const Shape& shape) {
   return visit_kind(shape, [](const auto& kind) { return kind.as_operand(); });
 }
 
-Mesh make_mesh(const Shape& shape, Tolerance tolerance) {
-  if (const auto* mesh = std::get_if<Mesh>(&shape)) return *mesh;
-  return visit_kind(shape, [&](const auto& kind) { return kind.make_mesh(tolerance); });
-}
-
 }  // namespace aktis

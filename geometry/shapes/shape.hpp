@@ -56,8 +56,4 @@ Mesh tessellate(const Shape& shape, int segments = default_segments);
 /// The shape as an operand of a boolean. A plane of wires gives its slab.
 CsgNode as_operand(const Shape& shape);
 
-/// As `tessellate`, but by the rules of the shapes that are always meshed (meshed_solids.hpp), so
-/// that the facets of the two kinds match. Bad input throws InputError with no `where`.
-Mesh make_mesh(const Shape& shape, Tolerance tolerance = {});
-
 }  // namespace aktis

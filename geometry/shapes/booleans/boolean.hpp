@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "core/math/transform.hpp"
-#include "geometry/shapes/shape.hpp"
-#include "geometry/shapes/tessellation/segments.hpp"
+#include "geometry/shapes/tessellation/meshed_solids.hpp"
 
 namespace aktis {
 

@@ -16,7 +16,6 @@ struct Box {
   bool is_valid() const;
   static bool is_convex() { return true; }
   Mesh tessellate(int segments) const;
-  Mesh make_mesh(Tolerance /*tolerance*/) const { return tessellate(0); }
   CsgNode as_operand() const;
 
   struct Prepared {

@@ -22,11 +22,6 @@ Mesh Sphere::tessellate(int segments) const {
   return mesh;
 }
 
-Mesh Sphere::make_mesh(Tolerance tolerance) const {
-  require_positive(radius, "the radius");
-  return tessellate(segments_for_half(radius, tolerance));
-}
-
 CsgNode Sphere::as_operand() const {
   return {Revolved{{{elliptic_arc({0, -radius}, {0, radius}, {}, {radius, radius}, true)}}}};
 }

@@ -19,11 +19,6 @@ Mesh Tube::tessellate(int segments) const {
                      {segments, {start_angle, sweep_angle}, true});
 }
 
-Mesh Tube::make_mesh(Tolerance tolerance) const {
-  const Profile profile = tube_profile(inner_radius, radius, height);
-  return sweep_solid(profile, {segments_for(radius, tolerance), {start_angle, sweep_angle}});
-}
-
 Tube::Prepared Tube::prepare() const {
   return {{radius, radius, height / 2},
           radius,

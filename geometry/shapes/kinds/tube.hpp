@@ -21,7 +21,6 @@ struct Tube {
   bool is_valid() const;
   bool is_convex() const { return inner_radius <= 0 && sweep_angle >= 360; }
   Mesh tessellate(int segments) const;
-  Mesh make_mesh(Tolerance tolerance) const;
   CsgNode as_operand() const;
 
   struct Prepared {

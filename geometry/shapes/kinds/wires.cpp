@@ -12,8 +12,6 @@ bool Wires::is_valid() const {
          pitch > 2 * radius && is_coordinate(angle) && is_coordinate(offset);
 }
 
-Mesh Wires::make_mesh(Tolerance /*tolerance*/) { refuse_shape("a plane of wires has no mesh"); }
-
 Wires::Prepared Wires::prepare() const {
   // Far within any tolerance, and enough that a wire which is tangent to the rim leaves no sliver.
   const double trim = std::min({1e-7, 1e-3 * width, 1e-3 * height});

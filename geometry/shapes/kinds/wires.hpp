@@ -25,7 +25,6 @@ struct Wires {
   static bool is_convex() { return false; }
   /// The mesh of the slab that the wires lie in.
   Mesh tessellate(int segments) const { return Box{2.0 * prepare().half}.tessellate(segments); }
-  [[noreturn]] static Mesh make_mesh(Tolerance tolerance);
   CsgNode as_operand() const;
 
   // Primitive calls each kind through its own type, so hiding the members of the box is safe.

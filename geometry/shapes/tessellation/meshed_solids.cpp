@@ -40,6 +40,18 @@ void add_quad(Mesh& mesh, std::uint32_t a, std::uint32_t b, std::uint32_t c, std
 
 }  // namespace
 
+Mesh make_mesh(const Shape& shape, Tolerance tolerance) {
+  if (const auto* sphere = std::get_if<Sphere>(&shape)) {
+    return sphere->tessellate(segments_for_half(sphere->radius, tolerance));
+  }
+  if (const auto* tube = std::get_if<Tube>(&shape)) {
+    return sweep_solid(
+        tube_profile(tube->inner_radius, tube->radius, tube->height),
+        {segments_for(tube->radius, tolerance), {tube->start_angle, tube->sweep_angle}});
+  }
+  return tessellate(shape);
+}
+
 Mesh make_mesh(const Cone& cone, Tolerance tolerance) {
   require_wall(cone.bottom_inner_radius, cone.bottom_radius, "bottom");
   require_wall(cone.top_inner_radius, cone.top_radius, "top");

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "geometry/shapes/shape.hpp"
-#include "geometry/shapes/tessellation/outline.hpp"
-#include "geometry/shapes/tessellation/segments.hpp"
+#include "geometry/shapes/tessellation/revolve.hpp"
 
 namespace aktis {
 
@@ -43,6 +42,7 @@ struct Prism {
   double inner_radius = 0;
 };
 
+Mesh make_mesh(const Shape& shape, Tolerance tolerance = {});
 Mesh make_mesh(const Cone& cone, Tolerance tolerance = {});
 Mesh make_mesh(const Torus& torus, Tolerance tolerance = {});
 Mesh make_mesh(const Trapezoid& trapezoid);

@@ -7,6 +7,17 @@
 
 namespace aktis {
 
+/// How far facets may lie from the true surface, in mm. Without one, every circle has
+/// `default_segments`, so that coaxial shapes share their tessellation.
+using Tolerance = std::optional<double>;
+
+/// The fewest segments, a multiple of 4 and at least 8, whose sagitta is within the tolerance.
+/// Throws InputError if that is more than limits::segments.
+int segments_for(double radius, Tolerance tolerance);
+
+/// Likewise for a shape that is curved in two directions, each of which gets half the tolerance.
+int segments_for_half(double radius, Tolerance tolerance);
+
 /// Points {r, z}, with r >= 0, joined by straight lines.
 using Profile = Outline;
 

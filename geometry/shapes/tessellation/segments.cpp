@@ -6,6 +6,7 @@
 
 #include "core/math/transform.hpp"
 #include "geometry/shapes/require.hpp"
+#include "geometry/shapes/tessellation/revolve.hpp"
 
 namespace aktis {
 

@@ -1,16 +1,11 @@
-// How finely curved shapes are meshed.
+// Ranges of angle, and how finely a mesh follows a circle.
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 namespace aktis {
 
-/// How far facets may lie from the true surface, in mm. Without one, every circle has
-/// `default_segments`, so that coaxial shapes share their tessellation.
-using Tolerance = std::optional<double>;
-
-inline constexpr int default_segments = 96;
+inline constexpr int default_segments = 96;  ///< to a circle
 
 /// In degrees about z, from +x towards +y.
 struct AngleRange {
@@ -26,12 +21,5 @@ inline constexpr std::size_t outline_points = 10'000;  ///< of a profile or a po
 
 /// How far a regular polygon lies inside the circle through its corners.
 double sagitta(double radius, int segments);
-
-/// The fewest segments, a multiple of 4 and at least 8, whose sagitta is within the tolerance.
-/// Throws InputError if that is more than limits::segments.
-int segments_for(double radius, Tolerance tolerance);
-
-/// Likewise for a shape that is curved in two directions, each of which gets half the tolerance.
-int segments_for_half(double radius, Tolerance tolerance);
 
 }  // namespace aktis
