@@ -18,6 +18,11 @@ struct Mesh {
   double rounding = 0;
   /// How far the facets may lie from the curved shape that they stand for; 0 if they are the shape.
   double facet_error = 0;
+  /// Storage may move a small coordinate less: by `relative_rounding` times its size, or by
+  /// `least_rounding_share` times `rounding` if that is more.
+  double relative_rounding = 0, least_rounding_share = 1;
+  /// The user gave the triangles, so they may stand for a curved shape that is not known.
+  bool imported = false;
 };
 
 /// Right-handed, and twice the triangle's area in length.

@@ -104,11 +104,26 @@ struct alignas(16) Sides {
   std::uint32_t volume;  ///< the volume that it encloses; none for a sheet
   std::uint32_t mother;  ///< the volume around it
   std::uint32_t bits;
-  float tolerance;  ///< another solid's face within this distance coincides with its own
+  float tolerance;  ///< the largest contact tolerance between any of its faces and another
   /// In an explicit hierarchy: the surface and channel on the way out to the mother.
   std::uint32_t exit_surface = none, exit_channel = none;
   std::uint32_t first_neighbour_map = none;  ///< the others follow, by FaceHit::number
   FaceMask contact_faces = 0;  ///< of a primitive: those that may coincide with another solid's
+};
+
+/// One face's part in the contact tolerance between two faces.
+struct FaceTolerance {
+  float rounding = 0;  ///< the parts of the two faces add up
+  /// Of a facet that follows a curve, and of the face that it follows. The lesser of the two
+  /// counts.
+  float facet_allowance = 0;
+  bool is_facet = false;  ///< it may stand for a curved surface
+};
+
+/// Where a placed solid's faces are in `face_tolerances`: at first + stride * FaceHit::number.
+struct SolidTolerances {
+  std::uint32_t first = 0;
+  std::uint32_t stride = 0;  ///< 0 if all its faces are alike, and otherwise 1
 };
 
 /// A face-neighbour map is a binary tree of cuts across a flat face. Its leaves are regions of the
@@ -187,6 +202,8 @@ struct GeometryView {
   const std::uint32_t* neighbour_maps = nullptr;  ///< the root node of each
   const NeighbourMapNode* neighbour_map_nodes = nullptr;
   const StoredCrossing* stored_crossings = nullptr;
+  const SolidTolerances* solid_tolerances = nullptr;
+  const FaceTolerance* face_tolerances = nullptr;
   const std::uint32_t* patch_of_pair = nullptr;  ///< up to the last triangle pair that has a patch
   PatchTables patch_tables{};
   /// How far from a face a photon starts again: 2^-40 of the scene's extent, which is far above the

@@ -24,6 +24,8 @@ struct GeometryTables {
   std::vector<std::uint32_t> neighbour_maps;
   std::vector<NeighbourMapNode> neighbour_map_nodes;
   std::vector<StoredCrossing> stored_crossings;
+  std::vector<SolidTolerances> solid_tolerances;
+  std::vector<FaceTolerance> face_tolerances;
   std::vector<std::uint32_t> patch_of_pair;
   std::vector<SurfacePatch> patches;
   std::vector<ExactSurface> surfaces;
@@ -48,6 +50,8 @@ struct GeometryTables {
             place("neighbour maps", neighbour_maps),
             place("neighbour map nodes", neighbour_map_nodes),
             place("stored crossings", stored_crossings),
+            place("solid tolerances", solid_tolerances),
+            place("face tolerances", face_tolerances),
             place("patch of pair", patch_of_pair),
             {place("patches", patches), place("surfaces", surfaces), place("trims", trims)},
             bump_distance,

@@ -105,7 +105,8 @@ double contact_tolerance(const Body& a, const Body& b, double least_tolerance) {
 }
 
 Relation relate(const ContactBody& first, const ContactBody& second,
-                const Transform& second_to_first, double least_tolerance) {
+                const Transform& second_to_first, double least_tolerance,
+                bool /*meshes_follow_curves*/) {
   const Body &a = first.body, &b = second.body;
   const double strict = contact_tolerance(a, b, least_tolerance);
   if (a.is_wires() && b.is_wires() &&

@@ -84,15 +84,15 @@ class DaughterExaminer {
     // Facets that follow a curve sink into it, and a ray that grazes there may miss the other face.
     const bool loosely = relation.tolerance >
                          contact_tolerance(body(near_pair.first), body(near_pair.second), least_);
-    const auto mark = [&](std::uint32_t which, std::uint32_t other, FaceMask faces) {
+    const auto mark = [&](std::uint32_t which, std::uint32_t other, FaceMask faces,
+                          const FacetAllowances& allowances) {
       Nesting::SolidInfo& member = group_.members[which];
-      member.tolerance = std::max(member.tolerance, relation.tolerance);
-      member.faces |= faces;
+      member.add_contact(relation.tolerance, faces, allowances);
       member.touches_mother = member.touches_mother || other == 0;
       if (loosely) (other == 0 ? member.protrudes : member.shares_space) = true;
     };
-    mark(near_pair.first, near_pair.second, relation.first_faces);
-    mark(near_pair.second, near_pair.first, relation.second_faces);
+    mark(near_pair.first, near_pair.second, relation.first_faces, relation.first_allowances);
+    mark(near_pair.second, near_pair.first, relation.second_faces, relation.second_allowances);
     if (near_pair.first != 0 && near_pair.second != 0) {
       group_.near_pairs.emplace_back(near_pair.first, near_pair.second);
     }
@@ -165,6 +165,8 @@ class DaughterExaminer {
 void merge(const Nesting::SolidInfo& member, Nesting::SolidInfo& solid) {
   solid.tolerance = std::max(solid.tolerance, member.tolerance);
   solid.faces |= member.faces;
+  solid.allowances.insert(solid.allowances.end(), member.allowances.begin(),
+                          member.allowances.end());
   solid.all_faces_in_contact = solid.all_faces_in_contact || member.all_faces_in_contact;
   solid.shares_space = solid.shares_space || member.shares_space;
   solid.protrudes = solid.protrudes || member.protrudes;

@@ -99,7 +99,8 @@ class NeighbourFinder::Search {
   Relation relation_of(std::uint32_t a, std::uint32_t b, const Transform& b_to_a) {
     const auto compute = [&] {
       return relate({body(a), closed_[a], finder_.contact_[shape(a)]},
-                    {body(b), closed_[b], finder_.contact_[shape(b)]}, b_to_a, least_);
+                    {body(b), closed_[b], finder_.contact_[shape(b)]}, b_to_a, least_,
+                    finder_.derived_);
     };
     if (finder_.copies_[shape(a)] == 1 || finder_.copies_[shape(b)] == 1) return compute();
     PairKey key{2 * std::int64_t{shape(a)} + (closed_[a] ? 1 : 0),
@@ -148,7 +149,10 @@ std::size_t NeighbourFinder::PairHash::operator()(const PairKey& key) const {
 
 NeighbourFinder::NeighbourFinder(const Expansion& all, const std::vector<Body>& bodies,
                                  double least_tolerance)
-    : bodies_(bodies), least_tolerance_(least_tolerance), copies_(bodies.size()) {
+    : bodies_(bodies),
+      least_tolerance_(least_tolerance),
+      derived_(all.origins.empty()),
+      copies_(bodies.size()) {
   for (const PlacedSolid& placed : all.solids) ++copies_[placed.solid->shape];
   for (const Body& body : bodies) {
     contact_.emplace_back(body.leaves().leaves());

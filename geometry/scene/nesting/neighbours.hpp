@@ -48,6 +48,7 @@ class NeighbourFinder {
 
   const std::vector<Body>& bodies_;
   double least_tolerance_;
+  bool derived_;                       ///< there is no explicit hierarchy
   std::vector<std::uint32_t> copies_;  ///< by shape
   std::vector<std::vector<bool>> contact_;
   std::unordered_map<PairKey, Relation, PairHash> relations_;

@@ -71,6 +71,7 @@ void order_by_volume(const Nesting& nesting, NearPair& pair) {
   if (nesting.solids[pair.first].volume > nesting.solids[pair.second].volume) {
     std::swap(pair.first, pair.second);
     std::swap(pair.relation.first_faces, pair.relation.second_faces);
+    std::swap(pair.relation.first_allowances, pair.relation.second_allowances);
   }
 }
 
@@ -79,10 +80,8 @@ void record_contact(const NearPair& pair, double least_tolerance, Nesting& nesti
   Nesting::SolidInfo& smaller = nesting.solids[pair.second];
   AKTIS_EXPECT(larger.volume <= smaller.volume);
   const Relation& relation = pair.relation;
-  larger.tolerance = std::max(larger.tolerance, relation.tolerance);
-  smaller.tolerance = std::max(smaller.tolerance, relation.tolerance);
-  larger.faces |= relation.first_faces;
-  smaller.faces |= relation.second_faces;
+  larger.add_contact(relation.tolerance, relation.first_faces, relation.first_allowances);
+  smaller.add_contact(relation.tolerance, relation.second_faces, relation.second_allowances);
   if (larger.volume == none) return;
   if (smaller.volume == none) {
     nesting.volumes[larger.volume].contents.push_back(pair.second);

@@ -30,6 +30,14 @@ struct Nesting {
     /// In an explicit hierarchy, where its faces in contact may lie: inside a sibling or a
     /// daughter, outside its mother, or on its mother's surface.
     bool shares_space = false, protrudes = false, touches_mother = false;
+    std::vector<FacetAllowances> allowances{};
+
+    /// Records its side of a relation.
+    void add_contact(double its_tolerance, FaceMask its_faces, const FacetAllowances& more) {
+      tolerance = std::max(tolerance, its_tolerance);
+      faces |= its_faces;
+      if (more) allowances.push_back(more);
+    }
   };
 
   struct VolumeInfo {
