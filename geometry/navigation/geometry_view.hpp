@@ -7,7 +7,7 @@
 #include "core/model/process.hpp"
 #include "geometry/bvh/node.hpp"
 #include "geometry/navigation/traversal/entry_grid.hpp"
-#include "geometry/shapes/faces/surface_patch.hpp"
+#include "geometry/shapes/faces/patch_estimate.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/primitive.hpp"
 
@@ -43,6 +43,16 @@ struct alignas(16) TrianglePairTag {
 struct alignas(64) TrianglePair {
   Vec3f a, ab, ac, ad;
   TrianglePairTag tag;
+};
+
+/// What a leaf holds in place of a TrianglePair if its face is curved.
+struct alignas(64) CurvedLeaf {
+  /// From the coordinates of its BVH into the frame of its surface.
+  Rotation<float> to_own;
+  Vec3f shift;
+  std::uint32_t estimate = none;  ///< its FloatPatch; a quartic has none
+  std::uint32_t patch = 0;
+  std::uint32_t bits = 0, number = 0;  ///< as in TrianglePairTag
 };
 
 /// A TrianglePair in double, in its solid's own frame.
@@ -204,8 +214,9 @@ struct GeometryView {
   const StoredCrossing* stored_crossings = nullptr;
   const SolidTolerances* solid_tolerances = nullptr;
   const FaceTolerance* face_tolerances = nullptr;
-  const std::uint32_t* patch_of_pair = nullptr;  ///< up to the last triangle pair that has a patch
+  const std::uint32_t* patch_of_pair = nullptr;  ///< up to the last triangle pair that is trimmed
   PatchTables patch_tables{};
+  const FloatPatch* float_patches = nullptr;
   /// How far from a face a photon starts again: 2^-40 of the scene's extent, which is far above the
   /// rounding of doubles and far below anything physical.
   float bump_distance = 0;

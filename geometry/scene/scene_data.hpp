@@ -30,6 +30,7 @@ struct GeometryTables {
   std::vector<SurfacePatch> patches;
   std::vector<ExactSurface> surfaces;
   std::vector<TrimNode> trims;
+  std::vector<FloatPatch> float_patches;
   float bump_distance = 0;
 
   /// `place` takes each array and returns a pointer to where kernels will find it.
@@ -54,6 +55,7 @@ struct GeometryTables {
             place("face tolerances", face_tolerances),
             place("patch of pair", patch_of_pair),
             {place("patches", patches), place("surfaces", surfaces), place("trims", trims)},
+            place("float patches", float_patches),
             bump_distance,
             !identities.empty()};
   }

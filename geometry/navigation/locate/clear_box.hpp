@@ -1,6 +1,7 @@
 // Whether a box lies wholly in one volume and medium.
 #pragma once
 
+#include "geometry/navigation/traversal/face_hit.hpp"
 #include "geometry/navigation/traversal/traversal.hpp"
 
 namespace aktis {
@@ -116,7 +117,7 @@ AKTIS_COLD_FUNCTION bool box_is_clear(const GeometryView& geometry, std::uint32_
       const TrianglePairTag tag = load(geometry.triangle_pairs[link.index()].tag);
       if (tag.has(TrianglePairTag::curved)) {
         const PatchTables& tables = geometry.patch_tables;
-        const SurfacePatch& patch = tables.patches[geometry.patch_of_pair[link.index()]];
+        const SurfacePatch& patch = tables.patches[patch_of(tag)];
         if (!local.misses(tables.surfaces[patch.surface])) return false;
         continue;
       }

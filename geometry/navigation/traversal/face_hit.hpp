@@ -118,6 +118,10 @@ AKTIS_FUNCTION void trim_hit(const GeometryView& geometry, const LocalRay& ray, 
   if (!counts) face.solid = none;
 }
 
+AKTIS_FUNCTION std::uint32_t patch_of(const TrianglePairTag& curved) {
+  return bit_cast<std::uint32_t>(curved.size);  // CurvedLeaf::patch
+}
+
 /// The first hit on the curved face of a leaf within (after, before] for which `accept` is true.
 template <class Accept>
 AKTIS_FUNCTION FaceHit intersect_patch(const GeometryView& geometry, const Instance& instance,
@@ -125,8 +129,8 @@ AKTIS_FUNCTION FaceHit intersect_patch(const GeometryView& geometry, const Insta
                                        double before, Sense sense, const Accept& accept) {
   const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
   for (;;) {
-    const PatchHit hit = hit_patch(geometry.patch_tables, geometry.patch_of_pair[pair], ray.origin,
-                                   ray.direction, after, before, sense, geometry.rounding());
+    const PatchHit hit = hit_patch(geometry.patch_tables, patch_of(tag), ray.origin, ray.direction,
+                                   after, before, sense, geometry.rounding());
     if (hit.t == PatchHit::none) return {};
     FaceHit face{
         hit.t,         to_world(instance, hit.normal),      hit.cosine,

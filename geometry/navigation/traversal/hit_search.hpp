@@ -46,13 +46,17 @@ AKTIS_FUNCTION FaceHit exact_triangle(const GeometryView& geometry, const Ray& r
   return face;
 }
 
+/// As FaceHit::visible_from, for an instance whose member `own` is the volume's boundary.
+AKTIS_FUNCTION Sense visible_sense(const TrianglePairTag& tag, std::uint32_t own) {
+  if (tag.has(TrianglePairTag::two_sided)) return Sense::both;
+  return tag.member() == own ? Sense::exits : Sense::entries;
+}
+
 AKTIS_FUNCTION FaceHit exact_patch(const GeometryView& geometry, const Ray& ray,
                                    std::uint32_t index, std::uint32_t pair, float limit) {
   const Instance instance = load(geometry.instances[index]);
   const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
-  const Sense sense = tag.has(TrianglePairTag::two_sided) ? Sense::both
-                      : tag.member() == instance.own      ? Sense::exits
-                                                          : Sense::entries;
+  const Sense sense = visible_sense(tag, instance.own);
   return intersect_patch(geometry, instance, LocalRay(geometry, instance, ray), pair,
                          FaceHit::farthest_behind(geometry.bump_distance), limit, sense,
                          [&](const FaceHit& face) { return face.ahead(geometry.bump_distance); });
@@ -157,7 +161,7 @@ class HitSearch {
     }
     const TrianglePair pair = load(geometry.triangle_pairs[traversal.next.index()]);
     if (Primitives && pair.tag.has(TrianglePairTag::curved))
-      return test_patch(geometry, ray, segment);
+      return test_patch(geometry, ray, bit_cast<CurvedLeaf>(pair), segment);
     test_pair(geometry, pair, segment);
   }
 
@@ -207,30 +211,54 @@ class HitSearch {
     propose(t, error, HitCandidate::primitive, segment);
   }
 
-  AKTIS_FUNCTION void test_patch(const GeometryView& geometry, const Ray& ray,
-                                 RaySegment& segment) {
-    FaceHit face;
+  /// The margin of a trim of the current leaf, at the distance `local` from the traversal's origin.
+  AKTIS_FUNCTION float trim_margin_at(const GeometryView& geometry, std::uint32_t trim,
+                                      float local) {
+    float margin = 0;
     spill_during(*this, [&] {
-      face =
-          exact_patch(geometry, ray, traversal.instance, traversal.next.index(), traversal.limit);
+      const Instance& instance = geometry.instances[traversal.instance];
+      const Vec3d centre = load(geometry.frames[instance.frame]).to_world.to_local(instance.centre);
+      const Vec3f point = fma(local, traversal.direction, traversal.origin);
+      margin = trim_margin(geometry.patch_tables, trim, centre + cast<double>(point));
     });
-    if (!face.found()) return;
-    propose(static_cast<float>(face.t), 4 * face.bump(geometry.bump_distance),
-            2 * traversal.next.index(), segment);
+    return margin;
+  }
+
+  /// As test_primitive.
+  AKTIS_FUNCTION void test_patch(const GeometryView& geometry, const Ray& ray,
+                                 const CurvedLeaf& leaf, RaySegment& segment) {
+    const std::uint32_t pair = traversal.next.index();
+    HitEstimate estimate;
+    if (leaf.estimate != none) {
+      const FloatPatch patch = load(geometry.float_patches[leaf.estimate]);
+      estimate = estimate_hit(
+          patch, leaf.to_own * traversal.origin + leaf.shift, leaf.to_own * traversal.direction,
+          -traversal.start, traversal.limit - traversal.start,
+          visible_sense({0, 0, leaf.bits, 0}, traversal.own),
+          start_face_.triangle == 2 * pair && start_face_.instance == traversal.instance,
+          [&](float local) { return trim_margin_at(geometry, patch.trim, local); });
+    }
+    if (estimate.kind == HitEstimate::Kind::miss) return;
+    float error = 0.5F * (estimate.latest - estimate.earliest);
+    float t = estimate.earliest + error + traversal.start;
+    if (estimate.kind == HitEstimate::Kind::doubt || t + error >= segment.nearest) {
+      FaceHit face;
+      spill_during(*this, [&] {
+        face = exact_patch(geometry, ray, traversal.instance, pair, traversal.limit);
+      });
+      if (!face.found()) return;
+      t = static_cast<float>(face.t);
+      error = 4 * face.bump(geometry.bump_distance);
+    }
+    propose(t, error, 2 * pair, segment);
   }
 
   /// Whether the trim of the current leaf hides all points within `error` of the ray's point at the
   /// distance `local` from the traversal's origin.
   AKTIS_FUNCTION bool is_trimmed_away(const GeometryView& geometry, float local, float error) {
-    float margin = 0;
-    spill_during(*this, [&] {
-      const SurfacePatch& patch =
-          geometry.patch_tables.patches[geometry.patch_of_pair[traversal.next.index()]];
-      const Vec3d point =
-          patch.centre + cast<double>(fma(local, traversal.direction, traversal.origin));
-      margin = trim_margin(geometry.patch_tables, patch.trim, point) + patch.radius;
-    });
-    return margin < -error;
+    const SurfacePatch& patch =
+        geometry.patch_tables.patches[geometry.patch_of_pair[traversal.next.index()]];
+    return trim_margin_at(geometry, patch.trim, local) + patch.radius < -error;
   }
 
   /// A triangle's area and two of its edge functions, as the ray sees them, with the area's sign

@@ -125,7 +125,7 @@ class BottomLevelBuilder {
   }
 
   /// Appends a CSG solid's patches to the scene's tables, and returns the index of the first.
-  std::uint32_t add_patches(const Boundary& boundary, const Vec3d& centre, double rounding) {
+  std::uint32_t add_patches(const Boundary& boundary, double rounding) {
     const auto first = static_cast<std::uint32_t>(tables_.patches.size());
     const auto surfaces = static_cast<std::uint32_t>(tables_.surfaces.size());
     const auto trims = static_cast<std::uint32_t>(tables_.trims.size());
@@ -140,41 +140,65 @@ class BottomLevelBuilder {
     for (SurfacePatch patch : boundary.patches) {
       patch.surface += surfaces;
       patch.trim = moved(patch.trim);
-      if (patch.radius == 0) {  // of a flat face
-        patch.centre = centre;
-        patch.radius = static_cast<float>(2 * rounding + 0x1p8 * patch.seam);
-      }
+      if (patch.radius == 0) patch.radius = static_cast<float>(2 * rounding + 0x1p8 * patch.seam);
       tables_.patches.push_back(patch);
     }
     return first;
   }
 
-  /// Links the next triangle pair to its patch, if it has one, and returns the flags for its tag.
-  std::uint32_t link_patch(const BvhMember& member, std::uint32_t pair, const Vec3d& centre,
-                           double rounding) {
-    if (!body(member).is_csg()) return 0;
+  /// The index in the scene's tables of a leaf's patch, or none.
+  std::uint32_t stored_patch(const BvhMember& member, std::uint32_t leaf, double rounding) {
     const Boundary& boundary = body(member).boundary();
-    const BoundaryFace& face = boundary.faces[pair];
-    if (face.patch == BoundaryFace::no_patch) return 0;
+    if (!body(member).is_csg() || boundary.faces[leaf].patch == BoundaryFace::no_patch) return none;
     const auto [first, is_new] = first_patches_.try_emplace(member.shape);
-    if (is_new) first->second = add_patches(boundary, centre, rounding);
-    tables_.patch_of_pair.resize(tables_.triangle_pairs.size());
-    tables_.patch_of_pair.push_back(first->second + face.patch);
-    return face.part.is_flat() ? TrianglePairTag::trimmed : TrianglePairTag::curved;
+    if (is_new) first->second = add_patches(boundary, rounding);
+    return first->second + boundary.faces[leaf].patch;
+  }
+
+  CurvedLeaf curved_leaf(const FacePart& part, std::uint32_t index, const Vec3d& centre,
+                         double rounding) {
+    const SurfacePatch& patch = tables_.patches[index];
+    const ExactSurface& surface = tables_.surfaces[patch.surface];
+    const Rotation<double>& m = surface.to_own.matrix;
+    CurvedLeaf leaf{{cast<float>(m.x), cast<float>(m.y), cast<float>(m.z)},
+                    cast<float>(surface.to_own(centre)),
+                    none,
+                    index};
+    if (surface.kind != ExactSurface::Kind::quartic && !getenv("NO_EST")) {
+      leaf.estimate = static_cast<std::uint32_t>(tables_.float_patches.size());
+      tables_.float_patches.push_back(
+          FloatPatch::of(patch, surface, part, rounding + 512 * tables_.bump_distance));
+    }
+    return leaf;
   }
 
   BvhLink add(const BvhMember& member, std::uint32_t pair, const Vec3d& centre, double rounding) {
     const ExactTrianglePair q = corners(member, pair);
     const double size = std::max(
         {norm(q.b - q.a), norm(q.c - q.a), norm(q.d - q.a), norm(q.c - q.b), norm(q.d - q.c)});
+    const std::uint32_t patch = stored_patch(member, pair, rounding);
+    const bool is_curved = body(member).triangle_count(pair) == 0;
     const std::uint32_t bits =
         member.offset << TrianglePairTag::member_shift |
         (body(member).triangle_count(pair) == 1 ? TrianglePairTag::single : 0) |
-        link_patch(member, pair, centre, rounding) |
+        (patch != none && !is_curved ? TrianglePairTag::trimmed : 0) |
+        (is_curved ? TrianglePairTag::curved : 0) |
         (member.two_sided ? TrianglePairTag::two_sided : 0) |
         (scene_.nesting.contact[member.shape][pair] ? TrianglePairTag::contact : 0);
     AKTIS_ASSERT(tables_.exact_triangle_pairs.size() == tables_.triangle_pairs.size());
     tables_.exact_triangle_pairs.push_back(q);
+    if (is_curved) {
+      CurvedLeaf leaf =
+          curved_leaf(body(member).boundary().faces[pair].part, patch, centre, rounding);
+      leaf.bits = bits;
+      leaf.number = pair;
+      return add_leaf(LinkTarget::triangle_pair, tables_.triangle_pairs,
+                      bit_cast<TrianglePair>(leaf));
+    }
+    if (patch != none) {
+      tables_.patch_of_pair.resize(tables_.triangle_pairs.size());
+      tables_.patch_of_pair.push_back(patch);
+    }
     return add_leaf(LinkTarget::triangle_pair, tables_.triangle_pairs,
                     {cast<float>(q.a - centre),
                      cast<float>(q.b - q.a),
@@ -220,6 +244,7 @@ void BottomLevelCache::drop_stale(SceneData& scene) {
     tables.patches.clear();
     tables.surfaces.clear();
     tables.trims.clear();
+    tables.float_patches.clear();
   }
   tables.nodes.resize(nodes_);
 }

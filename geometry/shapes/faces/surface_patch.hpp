@@ -40,13 +40,12 @@ struct Sector {
 /// An arc of a surface's conic, swept through a sector and trimmed. A flat face is a pair of
 /// triangles, and has a patch only for its trim.
 struct alignas(16) SurfacePatch {
-  /// This and `radius` give a sphere that holds a curved face. For a flat one in a scene's tables,
-  /// they are the origin and the rounding of its BVH's float coordinates.
-  Vec3d centre;
+  Vec3d centre;       ///< of a sphere that holds a curved face
   HalfPlane ends[2];  ///< in the surface's own frame, like the sector
   Sector sector;
   /// Of the conic's points between the ends, those count whose gradient points this way, if any.
   float facing_r = 0, facing_z = 0;
+  /// Of that sphere. For a flat face in a scene's tables, the error of a float ray in its BVH.
   float radius = 0;
   /// How far the solid's faces may fail to meet, where flush faces of its operands were joined.
   /// Faces extend that far beyond their edges, and a ray that is so near an edge is in doubt.
