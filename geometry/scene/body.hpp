@@ -24,6 +24,7 @@ class Body {
   /// circle.
   Body(const Shape& shape, int segments, const BvhBuilder& builder);
 
+  const Shape& shape() const { return *shape_; }
   const std::optional<Primitive>& primitive() const { return primitive_; }
   /// The faces of a primitive; empty for a mesh.
   const std::vector<SolidFace>& faces() const;

@@ -10,6 +10,7 @@ Mesh placed(Mesh mesh, const Affine& placement) {
     for (TriangleIndices& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
   }
   mesh.rounding *= max_scale(placement);
+  mesh.least_rounding_share = 1;
   mesh.facet_error *= max_scale(placement);
   return mesh;
 }
