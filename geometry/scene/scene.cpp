@@ -100,11 +100,19 @@ void collect_statistics(SceneData& scene) {
   statistics.placed_solids = scene.expansion.solids.size();
   std::vector<bool> seen(scene.detector.shapes.size());
   for (const PlacedSolid& placed : scene.expansion.solids) {
-    const auto* mesh = std::get_if<Mesh>(&scene.detector.shapes[placed.solid->shape]);
-    if (mesh == nullptr) continue;
-    statistics.placed_triangles += mesh->triangles.size();
-    if (!seen[placed.solid->shape]) statistics.triangles += mesh->triangles.size();
-    seen[placed.solid->shape] = true;
+    const std::uint32_t shape = placed.solid->shape;
+    const auto count = [&](std::size_t faces, std::uint64_t& once, std::uint64_t& all) {
+      all += faces;
+      if (!seen[shape]) once += faces;
+    };
+    if (const auto* mesh = std::get_if<Mesh>(&scene.detector.shapes[shape])) {
+      count(mesh->triangles.size(), statistics.triangles, statistics.placed_triangles);
+    } else {
+      const Body& body = scene.bodies[shape];
+      count(body.is_csg() ? body.boundary().faces.size() : body.faces().size(),
+            statistics.exact_faces, statistics.placed_exact_faces);
+    }
+    seen[shape] = true;
   }
   scene.tables.view([&](const char* /*label*/, const auto& values) {
     statistics.bytes += values.size() * sizeof(values[0]);
@@ -137,6 +145,7 @@ void warn_of_overlaps(const SceneData& scene, Warnings& warnings) {
   std::map<std::pair<const Item*, const Item*>, std::size_t> counts;
   std::vector<Overlap> firsts;
   for (const Overlap& overlap : scene.nesting.overlaps) {
+    if (overlap.passage != Passage::not_a_passage) continue;
     if (counts[items(overlap)]++ == 0) firsts.push_back(overlap);
   }
   for (std::size_t i = 0; i < std::min(max_warnings, firsts.size()); ++i) {

@@ -31,6 +31,8 @@ struct SceneStatistics {
   std::uint64_t placed_solids = 0;
   std::uint64_t triangles = 0;  ///< each mesh counted once
   std::uint64_t placed_triangles = 0;
+  std::uint64_t exact_faces = 0;  ///< of primitives and CSG solids, each shape counted once
+  std::uint64_t placed_exact_faces = 0;
   std::uint64_t bytes = 0;  ///< of geometry and BVHs on the device
   std::uint64_t bvhs = 0;
   std::uint64_t nodes = 0;

@@ -75,7 +75,8 @@ void order_by_volume(const Nesting& nesting, NearPair& pair) {
   }
 }
 
-void record_contact(const NearPair& pair, double least_tolerance, Nesting& nesting) {
+void record_contact(const NearPair& pair, Passage passage, double least_tolerance,
+                    Nesting& nesting) {
   Nesting::SolidInfo& larger = nesting.solids[pair.first];
   Nesting::SolidInfo& smaller = nesting.solids[pair.second];
   AKTIS_EXPECT(larger.volume <= smaller.volume);
@@ -89,8 +90,8 @@ void record_contact(const NearPair& pair, double least_tolerance, Nesting& nesti
     return;
   }
   if (relation.kind == Kind::overlap || relation.kind == Kind::identical) {
-    nesting.overlaps.push_back(
-        {pair.second, pair.first, relation.where, relation.kind == Kind::identical});
+    nesting.overlaps.push_back({pair.second, pair.first, relation.where,
+                                relation.kind == Kind::identical, false, passage});
   }
   if (relation.kind == Kind::overlap && larger.volume > smaller.mother) {
     nesting.volumes[larger.volume].contents.push_back(pair.second);
@@ -127,7 +128,10 @@ Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double
   Nesting nesting;
   nesting.solids.resize(closed.size());
   nesting.contact = std::move(finder.contact());
-  number_volumes(ranking_sizes(expansion, bodies, neighbours.containments), closed, nesting);
+  std::vector<Containment> precedences = neighbours.containments;
+  const std::vector<Passage> passages =
+      find_passages(expansion, bodies, closed, neighbours.near_pairs, least_tolerance, precedences);
+  number_volumes(ranking_sizes(expansion, bodies, precedences), closed, nesting);
   for (const Containment& pair : neighbours.containments) {
     offer_mother(nesting, pair.inner, pair.outer);
   }
@@ -135,7 +139,9 @@ Nesting nest(const Expansion& expansion, const std::vector<Body>& bodies, double
     order_by_volume(nesting, pair);
     if (pair.relation.kind == Kind::identical) offer_mother(nesting, pair.second, pair.first);
   }
-  for (const NearPair& pair : neighbours.near_pairs) record_contact(pair, least_tolerance, nesting);
+  for (std::size_t i = 0; i < passages.size(); ++i) {
+    record_contact(neighbours.near_pairs[i], passages[i], least_tolerance, nesting);
+  }
   for (std::uint32_t i = 0; i < closed.size(); ++i) {
     Nesting::SolidInfo& solid = nesting.solids[i];
     nesting.volumes[solid.mother].contents.push_back(i);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/scene/nesting/neighbours.hpp"
+#include "geometry/scene/nesting/rods.hpp"
 
 namespace aktis {
 
@@ -12,6 +13,7 @@ struct Overlap {
   Vec3d where;
   bool identical;  ///< both fill the same space
   bool protrudes = false;
+  Passage passage = Passage::not_a_passage;  ///< of `smaller`, as a rod, through `larger`
 
   /// For messages: what `smaller` does to `larger`.
   const char* verb() const {
