@@ -17,6 +17,9 @@ std::string converted_bytes(const Detector& detector);
 /// Throws InputError if the file is of another kind, of a newer format, or damaged.
 Detector read_converted(const std::filesystem::path& file);
 
+/// A key for caching, which is equal only for equal trees.
+std::string tree_bytes(const CsgNode& tree);
+
 /// An import and its warnings, on their way from one process to another.
 std::string import_bytes(const Import& import, const Warnings& warnings);
 /// The reverse of import_bytes. `file` is the file that was imported. Appends to `warnings`.

@@ -93,6 +93,12 @@ converted::Optics optics_of(const Detector& detector) {
 
 }  // namespace
 
+std::string tree_bytes(const CsgNode& tree) {
+  ConvertedWriter writer;
+  writer(tree);
+  return std::move(writer.bytes);
+}
+
 std::string import_bytes(const Import& import, const Warnings& warnings) {
   ConvertedWriter writer;
   writer(warnings, std::vector<std::string>(import.inputs.begin(), import.inputs.end()),

@@ -21,7 +21,6 @@
 #include "io/gdml/geant4_messages.hpp"
 #include "io/gdml/optics.hpp"
 #include "io/gdml/solids/solid_converter.hpp"
-#include "io/gdml/solids/thin_layers.hpp"
 
 namespace aktis {
 namespace {
@@ -170,15 +169,6 @@ class HierarchyBuilder {
       entry.shape_placement = form.placement;
     }
     entry.material = material(*copy.material);
-    if (copy.solid->GetEntityType() == "G4Torus" &&
-        result_.detector.materials[entry.material].has_index) {
-      warning_groups_.add(
-          {"gdml-torus-meshed",
-           "these tori become meshes, whose facets let out some of the light that total "
-           "reflection would guide, as in a bent fibre; raise \"segments\" until the "
-           "result settles"},
-          quote(entry.name));
-    }
     entry.skin = surface(G4LogicalSkinSurface::GetSurface(&volume));
     const auto tag = options_.sensor_tags.find(&volume);
     if (tag != options_.sensor_tags.end()) entry.tag = tag->second;
@@ -255,7 +245,6 @@ Conversion convert_volumes(const G4VPhysicalVolume& world, const ConvertOptions&
   gdml::WarningGroups warning_groups;
   Conversion result = HierarchyBuilder(options, warnings, warning_groups)
                           .build(const_cast<G4VPhysicalVolume&>(world));
-  solids::keep_thin_layers(result.detector, options.segments, warnings);
   warning_groups.report(options.where, messages.warnings(), warnings);
   return result;
 }

@@ -19,7 +19,7 @@ namespace aktis {
 
 struct ConvertOptions {
   std::string where;                ///< what messages call the geometry, such as its file
-  int segments = default_segments;  ///< facets to a circle, for solids that are meshed
+  int segments = default_segments;  ///< facets to a circle, for twisted solids
   /// The time profiles of the shifters, which Geant4 keeps in G4OpticalParameters.
   bool exponential_wls = false, exponential_wls2 = false;
   std::map<const G4LogicalVolume*, std::string> sensor_tags;

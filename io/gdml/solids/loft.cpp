@@ -3,18 +3,57 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <tuple>
 
-#include "geometry/shapes/booleans/cleanup.hpp"
+#include "geometry/bvh/bounds.hpp"
+#include "geometry/mesh/edges.hpp"
+#include "geometry/mesh/repair.hpp"
+#include "geometry/shapes/csg/csg.hpp"
 #include "geometry/shapes/require.hpp"
-#include "io/gdml/solids/csg_tree.hpp"
 
 namespace aktis::solids {
 namespace {
 
-/// Removes the faces that corners in one place have left without area.
+/// Sorts the vertices, and merges those of one height that only rounding keeps apart.
+void merge_vertices(Mesh& mesh) {
+  const double margin = 1e-13 * bounds_of(mesh.vertices).extent();
+  const std::vector<Vec3d> old = std::move(mesh.vertices);
+  std::vector<std::uint32_t> order(old.size()), renumbered(old.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return std::tie(old[a].z, old[a].y, old[a].x) < std::tie(old[b].z, old[b].y, old[b].x);
+  });
+  std::vector<Vec3d>& kept = mesh.vertices = {};
+  for (const std::uint32_t index : order) {
+    const Vec3d& vertex = old[index];
+    renumbered[index] = kept.size();
+    for (std::size_t i = kept.size();
+         i-- > 0 && kept[i].z == vertex.z && kept[i].y >= vertex.y - margin;) {
+      if (std::abs(kept[i].x - vertex.x) <= margin) renumbered[index] = i;
+    }
+    if (renumbered[index] == kept.size()) kept.push_back(vertex);
+  }
+  for (TriangleIndices& t : mesh.triangles)
+    t = {renumbered[t[0]], renumbered[t[1]], renumbered[t[2]]};
+}
+
+/// Removes the faces that corners in one place have left without area, or back to back. The rest
+/// come out sorted, an order that the hashes in light maps depend on.
 void drop_flat_faces(Mesh& mesh) {
-  clean_up(mesh, 1e-13 * aktis::bounds_of(mesh.vertices).extent());
+  merge_vertices(mesh);
+  std::map<TriangleIndices, int> balance;
+  for (TriangleIndices t : mesh.triangles) {
+    if (repeats_vertex(t)) continue;
+    std::rotate(t.begin(), std::min_element(t.begin(), t.end()), t.end());
+    balance[{t[0], std::min(t[1], t[2]), std::max(t[1], t[2])}] += t[1] < t[2] ? 1 : -1;
+  }
+  mesh.triangles.clear();
+  for (const auto& [t, count] : balance) {
+    if (count != 0) mesh.triangles.push_back(count > 0 ? t : TriangleIndices{t[0], t[2], t[1]});
+  }
+  drop_degenerate_triangles(mesh);
 }
 
 class LoftMesher {
@@ -136,7 +175,9 @@ Mesh ruled_hexahedron(const Corners& corners, int segments) {
   double largest = 0;
   for (int side = 0; side < 4; ++side) {
     const double twist = twist_of(corners, side);
-    loft.columns[side] = twist > 0 ? twisted_slices(twist, segments) : 1;
+    // Opposite sides meet where an end is a line, so they need the same columns.
+    loft.columns[side] = loft.columns[side ^ 2] =
+        std::max(loft.columns[side ^ 2], twist > 0 ? twisted_slices(twist, segments) : 1);
     largest = std::max(largest, twist);
   }
   if (largest == 0) return hexahedron(corners);

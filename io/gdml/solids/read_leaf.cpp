@@ -24,9 +24,10 @@
 #include <algorithm>
 
 #include "geometry/mesh/repair.hpp"
+#include "geometry/shapes/csg/simplify.hpp"
 #include "io/gdml/solids/loft.hpp"
-#include "io/gdml/solids/revolved.hpp"
-#include "io/gdml/solids/stages.hpp"
+#include "io/gdml/solids/profiles.hpp"
+#include "io/gdml/solids/read_solid.hpp"
 #include "io/meshes/mesh_file.hpp"
 
 namespace aktis::solids {
@@ -40,8 +41,8 @@ CsgNode leaf(Content content, const Affine& placement = {}) {
 }
 
 AngleRange range(double start, double sweep) {
-  const double degrees = to_degrees(sweep);
-  return {to_degrees(start), degrees > 360 - 1e-6 ? 360 : degrees};
+  const double degrees = to_round_degrees(sweep);
+  return {to_round_degrees(start), degrees > 360 - 1e-6 ? 360 : degrees};
 }
 
 template <class Solid>
@@ -151,129 +152,148 @@ CsgNode convert_leaf(const G4TwistedTubs& s, int segments) {
                              twisted_slices(std::min(std::abs(turn), 4 * pi), segments)}));
 }
 
-Revolved cone(Point2 inner, Point2 outer, double half_height, const AngleRange& angles = {}) {
-  return {{{{inner.x, -half_height},
-            {outer.x, -half_height},
-            {outer.y, half_height},
-            {inner.y, half_height}}},
-          angles};
+Contour straight_wall(double bottom_radius, double top_radius, double half_height) {
+  return {line({bottom_radius, -half_height}, {top_radius, half_height})};
+}
+
+CsgNode frustum(double bottom_radius, double top_radius, double half_height) {
+  return between_walls(straight_wall(0, 0, half_height),
+                       straight_wall(bottom_radius, top_radius, half_height), {});
 }
 
 template <class Solid>
-Revolved tube_of(const Solid& s) {
-  return cone({s.GetInnerRadius(), s.GetInnerRadius()}, {s.GetOuterRadius(), s.GetOuterRadius()},
-              s.GetZHalfLength(), range_of(s));
+CsgNode tube_of(const Solid& s, double half_height) {
+  return between_walls(straight_wall(s.GetInnerRadius(), s.GetInnerRadius(), half_height),
+                       straight_wall(s.GetOuterRadius(), s.GetOuterRadius(), half_height),
+                       range_of(s));
 }
 
-CsgNode convert_leaf(const G4Tubs& s, int /*segments*/) { return leaf(tube_of(s)); }
+CsgNode convert_leaf(const G4Tubs& s, int /*segments*/) { return tube_of(s, s.GetZHalfLength()); }
 
-CsgNode convert_leaf(const G4CutTubs& s, int segments) {
+/// A longer tube less a block beyond each cut. One block between the cuts would not do, as their
+/// planes may meet just outside the tube.
+CsgNode convert_leaf(const G4CutTubs& s, int /*segments*/) {
   const Vec3d low = to_vec(s.GetLowNorm()), high = to_vec(s.GetHighNorm());
-  if (low.x == 0 && low.y == 0 && high.x == 0 && high.y == 0) return leaf(tube_of(s));
-  Mesh mesh = revolved_mesh(canonical(tube_of(s), {}), segments);
-  for (Vec3d& vertex : mesh.vertices) {
-    const Vec3d& normal = vertex.z < 0 ? low : high;
-    vertex.z -= (normal.x * vertex.x + normal.y * vertex.y) / normal.z;
+  const auto slope = [](const Vec3d& n) { return (std::abs(n.x) + std::abs(n.y)) / std::abs(n.z); };
+  const double steepest = std::max(slope(low), slope(high)), z = s.GetZHalfLength();
+  if (steepest == 0) return tube_of(s, z);
+  const double width = 1.25 * s.GetOuterRadius(), reach = z + (steepest + 0.25) * width;
+  Boolean cut{Operation::subtract, {tube_of(s, reach)}};
+  for (const Vec3d& normal : {low, high}) {
+    const double sign = normal.z < 0 ? -1 : 1;
+    const int on_cut = sign < 0 ? 4 : 0;
+    Corners corners;
+    for (int k = 0; k < 4; ++k) {
+      const auto [x, y] = End{width, width, width, 0}.corner(k);
+      corners[on_cut + k] = {x, y, sign * z - (normal.x * x + normal.y * y) / normal.z};
+      corners[4 - on_cut + k] = {x, y, sign * (reach + width)};
+    }
+    cut.operands.push_back(leaf(hexahedron(corners)));
   }
-  mesh.facet_error /= std::min(std::abs(low.z), std::abs(high.z));
-  return leaf(std::move(mesh));
+  return leaf(std::move(cut));
 }
 
 CsgNode convert_leaf(const G4Cons& s, int /*segments*/) {
   // Geant4 opens an inner radius of 0 to 1e-6 mm if the other is not 0.
   const auto inner = [](double radius) { return radius < 1.001e-6 ? 0 : radius; };
-  return leaf(cone({inner(s.GetInnerRadiusMinusZ()), inner(s.GetInnerRadiusPlusZ())},
-                   {s.GetOuterRadiusMinusZ(), s.GetOuterRadiusPlusZ()}, s.GetZHalfLength(),
-                   range_of(s)));
+  const double z = s.GetZHalfLength();
+  return between_walls(
+      straight_wall(inner(s.GetInnerRadiusMinusZ()), inner(s.GetInnerRadiusPlusZ()), z),
+      straight_wall(s.GetOuterRadiusMinusZ(), s.GetOuterRadiusPlusZ(), z), range_of(s));
 }
 
 CsgNode convert_leaf(const G4EllipticalTube& s, int /*segments*/) {
-  return leaf(cone({0, 0}, {s.GetDx(), s.GetDx()}, s.GetDz()),
+  return leaf(frustum(s.GetDx(), s.GetDx(), s.GetDz()).content,
               scaling(1, s.GetDy() / s.GetDx(), 1));
 }
 
 CsgNode convert_leaf(const G4EllipticalCone& s, int /*segments*/) {
-  const double cut = s.GetZTopCut();
-  return leaf(cone({0, 0}, s.GetSemiAxisX() * Point2{s.GetZMax() + cut, s.GetZMax() - cut}, cut),
-              scaling(1, s.GetSemiAxisY() / s.GetSemiAxisX(), 1));
+  const double cut = s.GetZTopCut(), slope = s.GetSemiAxisX();
+  return leaf(frustum(slope * (s.GetZMax() + cut), slope * (s.GetZMax() - cut), cut).content,
+              scaling(1, s.GetSemiAxisY() / slope, 1));
 }
 
 template <class Solid>
-Revolved from_corners(const Solid& s) {
+CsgNode from_corners(const Solid& s, int sides) {
   Outline loop;
   for (int i = 0; i < s.GetNumRZCorner(); ++i) loop.push_back({s.GetCorner(i).r, s.GetCorner(i).z});
-  return {{loop}, range(s.GetStartPhi(), s.GetEndPhi() - s.GetStartPhi())};
+  return swept_polygon(loop, range(s.GetStartPhi(), s.GetEndPhi() - s.GetStartPhi()), sides);
 }
 
-CsgNode convert_leaf(const G4Polycone& s, int /*segments*/) { return leaf(from_corners(s)); }
-CsgNode convert_leaf(const G4GenericPolycone& s, int /*segments*/) { return leaf(from_corners(s)); }
-
+CsgNode convert_leaf(const G4Polycone& s, int /*segments*/) { return from_corners(s, 0); }
+CsgNode convert_leaf(const G4GenericPolycone& s, int /*segments*/) { return from_corners(s, 0); }
 CsgNode convert_leaf(const G4Polyhedra& s, int /*segments*/) {
-  Revolved revolved = from_corners(s);
-  revolved.sides = s.GetNumSide();
-  return leaf(std::move(revolved));
+  return from_corners(s, s.GetNumSide());
+}
+
+/// `polar` is measured from +z.
+CsgNode spherical_shell(double inner, double outer, const AngleRange& polar,
+                        const AngleRange& angles) {
+  const auto at = [](double radius, double degrees) {
+    const auto [sin, cos] = sincos_degrees(degrees > 180 - 1e-6 ? 180 : degrees);
+    return Point2{radius * sin, radius * cos};
+  };
+  const double top = polar.start, bottom = polar.start + polar.sweep;
+  const auto meridian = [&](double r) {
+    return elliptic_arc(at(r, bottom), at(r, top), {}, {r, r}, true);
+  };
+  Contour arcs{meridian(outer)};
+  if (inner > 0) {
+    arcs.push_back(reversed(meridian(inner)));
+  } else {
+    arcs.push_back(line(at(outer, top), {}));
+  }
+  return leaf(Revolved{{closed(arcs)}, angles});
 }
 
 CsgNode convert_leaf(const G4Orb& s, int /*segments*/) {
-  SphericalShell shell;
-  shell.radius = s.GetRadius();
-  return leaf(shell);
+  return spherical_shell(0, s.GetRadius(), {0, 180}, {});
 }
 
 CsgNode convert_leaf(const G4Sphere& s, int /*segments*/) {
-  AngleRange polar = range(s.GetStartThetaAngle(), s.GetDeltaThetaAngle());
-  if (polar.sweep > 180 - 1e-6) polar = {0, 180};
-  return leaf(SphericalShell{s.GetInnerRadius(), s.GetOuterRadius(), polar, range_of(s)});
+  return spherical_shell(s.GetInnerRadius(), s.GetOuterRadius(),
+                         range(s.GetStartThetaAngle(), s.GetDeltaThetaAngle()), range_of(s));
 }
 
 CsgNode convert_leaf(const G4Ellipsoid& s, int /*segments*/) {
   const double radius = s.GetDx(), height = s.GetDz();
-  SphericalShell shell;
-  shell.radius = radius;
-  CsgNode whole = leaf(shell, scaling(1, s.GetDy() / radius, height / radius));
-  const double low = s.GetZBottomCut(), high = s.GetZTopCut();
-  if (low <= -height && high >= height) return whole;
-  const double bottom = low * radius / height, top = high * radius / height;
-  Revolved cut{{{{0, bottom}, {2 * radius, bottom}, {2 * radius, top}, {0, top}}}, {}};
-  const Affine placement = whole.placement;
-  return combined(std::move(whole), Operation::intersect, leaf(std::move(cut), placement));
+  const auto at = [&](double cut) {
+    const double z = std::clamp(cut, -height, height);
+    return Point2{radius * std::sqrt((height - z) * (height + z)) / height, z};
+  };
+  const Arc wall =
+      elliptic_arc(at(s.GetZBottomCut()), at(s.GetZTopCut()), {}, {radius, height}, true);
+  return leaf(Revolved{{closed({wall, line({0, wall.to.y}, {0, wall.from.y})})}},
+              scaling(1, s.GetDy() / radius, 1));
 }
 
-CsgNode convert_leaf(const G4Torus& s, int segments) {
-  Revolved revolved{{}, range(s.GetSPhi(), s.GetDPhi()), sagitta(s.GetRmax(), segments)};
-  revolved.tube_radius = s.GetRmax();
-  for (const double radius : {s.GetRmax(), s.GetRmin()}) {
-    if (radius == 0) continue;
-    const double sense = revolved.region.empty() ? 1 : -1;
-    Outline& loop = revolved.region.emplace_back();
-    for (int k = 0; k < segments; ++k) {
-      const auto [sin, cos] = sincos_degrees(360.0 * k / segments);
-      loop.push_back({s.GetRtor() + radius * cos, sense * radius * sin});
-    }
+CsgNode convert_leaf(const G4Torus& s, int /*segments*/) {
+  Revolved torus{{}, range(s.GetSPhi(), s.GetDPhi())};
+  for (const double r : {s.GetRmax(), s.GetRmin()}) {
+    if (r == 0) continue;
+    const Point2 rim{s.GetRtor() + r, 0};
+    const bool is_outer = torus.contours.empty();
+    torus.contours.push_back({elliptic_arc(rim, rim, {s.GetRtor(), 0}, {r, r}, is_outer)});
   }
-  return leaf(std::move(revolved));
+  return leaf(std::move(torus));
 }
 
-CsgNode convert_leaf(const G4Paraboloid& s, int segments) {
+CsgNode convert_leaf(const G4Paraboloid& s, int /*segments*/) {
   const double low = s.GetRadiusMinusZ(), high = s.GetRadiusPlusZ(), z = s.GetZHalfLength();
-  const auto curve = [&](double r) {
-    return Point2{r, z * (2 * ((r * r - low * low) / (high * high - low * low)) - 1)};
-  };
-  Outline loop{{0, z}, {0, -z}};
-  const double error = append_curve(loop, curve, low, high, segments);
-  return leaf(Revolved{{loop}, {}, error});
+  const Conic parabola{low, -z, 2 * low, (low - high) * (low + high) / (2 * z), 1, 0, 0};
+  return between_walls(straight_wall(0, 0, z), {conic_arc({low, -z}, {high, z}, parabola)}, {});
 }
 
-CsgNode convert_leaf(const G4Hype& s, int segments) {
-  Outline loop;
-  const auto add_side = [&](double waist, double stereo, double from) {
-    const double slope = std::tan(stereo);
-    const auto curve = [&](double z) { return Point2{norm(Point2{waist, slope * z}), z}; };
-    return append_curve(loop, curve, from, -from, segments);
+CsgNode convert_leaf(const G4Hype& s, int /*segments*/) {
+  const auto wall = [z = s.GetZHalfLength()](double waist, double stereo) {
+    const double slope = std::tan(stereo), end = norm(Point2{waist, slope * z});
+    if (end - waist <= 1e-15 * waist) return straight_wall(waist, waist, z);
+    if (waist <= flush_distance) return polyline({{end, -z}, {0, 0}, {end, z}});
+    const Conic hyperbola{waist, 0, 2 * waist, 0, 1, 0, -slope * slope};
+    return Contour{conic_arc({end, -z}, {end, z}, hyperbola)};
   };
-  const double outer = add_side(s.GetOuterRadius(), s.GetOuterStereo(), -s.GetZHalfLength());
-  const double inner = add_side(s.GetInnerRadius(), s.GetInnerStereo(), s.GetZHalfLength());
-  return leaf(Revolved{{loop}, {}, std::max(outer, inner)});
+  return between_walls(wall(s.GetInnerRadius(), s.GetInnerStereo()),
+                       wall(s.GetOuterRadius(), s.GetOuterStereo()), {});
 }
 
 /// Converts a tessellated solid, or an extruded one, which derives from it.

@@ -1,4 +1,5 @@
-// Reads Geant4's solids into CSG trees.
+#include "io/gdml/solids/read_solid.hpp"
+
 #include <fmt/format.h>
 
 #include <G4DisplacedSolid.hh>
@@ -12,16 +13,12 @@
 
 #include "geometry/mesh/topology.hpp"
 #include "geometry/shapes/require.hpp"
-#include "io/gdml/solids/stages.hpp"
 
 namespace aktis::solids {
 namespace {
 
-constexpr std::size_t max_operands = 100'000;
-constexpr int max_depth = 1000;  ///< a chain of one operation counts as one level
-
 /// Entries that only rounding keeps from 0, 1 or -1 become that.
-Affine to_affine(const G4Transform3D& t) {
+Affine from_geant4(const G4Transform3D& t) {
   const auto clean = [](double x) {
     return std::abs(x - std::round(x)) < 1e-15 ? std::round(x) + 0.0 : x;
   };
@@ -48,18 +45,58 @@ std::optional<TransformedSolid> as_transformed(const G4VSolid& solid) {
     const G4AffineTransform t = s->GetDirectTransform();
     return TransformedSolid{
         s->GetConstituentMovedSolid(),
-        to_affine(G4Transform3D(t.NetRotation().inverse(), t.NetTranslation()))};
+        from_geant4(G4Transform3D(t.NetRotation().inverse(), t.NetTranslation()))};
   }
   if (const auto* s = dynamic_cast<const G4ReflectedSolid*>(&solid)) {
     // Inside() takes points into the original by this transform, whether or not it is its own
     // inverse.
     return TransformedSolid{s->GetConstituentMovedSolid(),
-                            to_affine(s->GetDirectTransform3D().inverse())};
+                            from_geant4(s->GetDirectTransform3D().inverse())};
   }
   if (const auto* s = dynamic_cast<const G4ScaledSolid*>(&solid)) {
-    return TransformedSolid{s->GetUnscaledSolid(), to_affine(s->GetScaleTransform())};
+    return TransformedSolid{s->GetUnscaledSolid(), from_geant4(s->GetScaleTransform())};
   }
   return {};
+}
+
+void require_closed(const Mesh& mesh, const std::string& name) {
+  const Topology facts = topology(mesh);
+  if (facts.closed || mesh.triangles.empty()) return;
+  for (const auto* groups : {&facts.holes, &facts.inconsistent, &facts.nonmanifold}) {
+    if (groups->empty()) continue;
+    refuse_shape(name + " is not closed: " +
+                 (groups == &facts.holes ? "it has a hole" : "its faces disagree on the inside") +
+                 " at " + to_text(groups->front().position) + " mm");
+  }
+}
+
+/// Appends an operand, keeping a chain of one operation as a single node.
+CsgNode combined(CsgNode first, Operation operation, CsgNode second) {
+  const auto node_of = [](CsgNode& csg, Operation wanted) {
+    auto* node = std::get_if<Boolean>(&csg.content);
+    return node != nullptr && node->operation == wanted && !node->operands.empty() ? node : nullptr;
+  };
+  Boolean result{operation, {}};
+  if (Boolean* chain = node_of(first, operation)) {
+    result = std::move(*chain);
+  } else {
+    result.operands.push_back(std::move(first));
+  }
+  const Operation spliced = operation == Operation::subtract ? Operation::unite : operation;
+  if (Boolean* group = node_of(second, spliced)) {
+    std::move(group->operands.begin(), group->operands.end(), std::back_inserter(result.operands));
+  } else {
+    result.operands.push_back(std::move(second));
+  }
+  return {std::move(result)};
+}
+
+void place_leaves(CsgNode& csg, const Affine& placement) {
+  if (auto* node = std::get_if<Boolean>(&csg.content)) {
+    for (CsgNode& operand : node->operands) place_leaves(operand, placement);
+  } else {
+    csg.placement = placement * csg.placement;
+  }
 }
 
 class SolidReader {
@@ -67,8 +104,9 @@ class SolidReader {
   SolidReader(int segments, Warnings& warnings) : segments_(segments), warnings_(warnings) {}
 
   CsgNode read(const G4VSolid& solid, const Affine& placement, int depth) {
-    if (depth > max_depth) {
-      refuse_shape(fmt::format("it nests different operations more than {} deep", max_depth));
+    if (depth > limits::csg_depth) {
+      refuse_shape(
+          fmt::format("it nests different operations more than {} deep", limits::csg_depth));
     }
     if (const auto moved = as_transformed(solid)) {
       return read(*moved->solid, placement * moved->placement, depth + 1);
@@ -78,13 +116,15 @@ class SolidReader {
     if (const auto* multi = dynamic_cast<const G4MultiUnion*>(&solid)) {
       CsgNode csg;
       for (int i = 0; i < multi->GetNumberOfSolids(); ++i) {
-        const Affine at = placement * to_affine(multi->GetTransformation(i));
-        csg = combined(std::move(csg), Operation::unite, read(*multi->GetSolid(i), at, depth + 1));
+        const Affine at = placement * from_geant4(multi->GetTransformation(i));
+        CsgNode part = read(*multi->GetSolid(i), at, depth + 1);
+        csg =
+            i == 0 ? std::move(part) : combined(std::move(csg), Operation::unite, std::move(part));
       }
       return csg;
     }
     CsgNode csg = leaf(solid);
-    for (CsgNode* part : leaves_of(csg)) part->placement = placement * part->placement;
+    place_leaves(csg, placement);
     return csg;
   }
 
@@ -104,8 +144,8 @@ class SolidReader {
   }
 
   const CsgNode& leaf(const G4VSolid& solid) {
-    if (++operands_ > max_operands) {
-      refuse_shape(fmt::format("it has more than {} operands", max_operands));
+    if (++operands_ > limits::operands) {
+      refuse_shape(fmt::format("it has more than {} operands", limits::operands));
     }
     if (const auto known = leaves_.find(&solid); known != leaves_.end()) return known->second;
     std::optional<CsgNode> csg = read_leaf(solid, segments_, warnings_);
@@ -126,17 +166,6 @@ class SolidReader {
 }  // namespace
 
 std::string name_of(const G4VSolid& solid) { return "solid \"" + solid.GetName() + "\""; }
-
-void require_closed(const Mesh& mesh, const std::string& name) {
-  const Topology facts = topology(mesh);
-  if (facts.closed || mesh.triangles.empty()) return;
-  for (const auto* groups : {&facts.holes, &facts.inconsistent, &facts.nonmanifold}) {
-    if (groups->empty()) continue;
-    refuse_shape(name + " is not closed: " +
-                 (groups == &facts.holes ? "it has a hole" : "its faces disagree on the inside") +
-                 " at " + to_text(groups->front().position) + " mm");
-  }
-}
 
 CsgNode read_solid(const G4VSolid& solid, const Affine& placement, int segments,
                    Warnings& warnings) {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "core/base/error.hpp"
-#include "io/gdml/solids/csg_tree.hpp"
+#include "geometry/shapes/shape.hpp"
 
 class G4VSolid;
 
@@ -22,8 +22,8 @@ struct ConvertedSolid {
 
 class SolidConverter {
  public:
-  /// Every circle gets `segments`, a multiple of 4 from 8 to limits::segments, so that coaxial
-  /// solids share their angles. `warnings` must outlive the converter.
+  /// Twisted solids are meshed as finely as a circle of `segments`, a multiple of 4 from 8 to
+  /// limits::segments. `warnings` must outlive the converter.
   explicit SolidConverter(Warnings& warnings, int segments = default_segments);
 
   /// The solid with the dimensions that it has now, which a parameterisation may have changed
@@ -34,14 +34,10 @@ class SolidConverter {
 
  private:
   ConvertedSolid cached(const G4VSolid& solid, bool mirrored);
-  /// Evaluates the solid's tree, and compares the result with what Geant4 says of the solid.
-  ConvertedSolid checked(const G4VSolid& solid, bool mirrored, solids::CsgNode csg);
-  /// Gives each warning once.
-  void warn(const Diagnostic& warning);
 
   Warnings& warnings_;
   int segments_;
-  std::set<std::string> given_;
+  std::set<std::string> given_;  ///< the warnings, which are each given once
   std::map<std::pair<const G4VSolid*, bool>, ConvertedSolid> by_solid_;
   std::unordered_map<std::string, ConvertedSolid> by_tree_;
 };

@@ -14,8 +14,8 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-// Light that enters "layer" is detected. "turn" puts its facets at other angles than the core's.
-std::string gdml(const std::string& core, const std::string& layer, int turn = 0) {
+// Light that enters "layer" is detected.
+std::string gdml(const std::string& core, const std::string& layer) {
   return R"(<gdml><define>
 <matrix name="n" coldim="2" values="1*eV 1 6*eV 1"/><matrix name="m" coldim="2" values="1*eV 1 6*eV 1"/>
 </define><materials>
@@ -28,8 +28,7 @@ std::string gdml(const std::string& core, const std::string& layer, int turn = 0
 <volume name="Layer"><materialref ref="Gas"/><solidref ref="layer"/></volume>
 <volume name="World"><materialref ref="Air"/><solidref ref="world"/>
 <physvol name="core"><volumeref ref="Core"/></physvol>
-<physvol name="layer"><volumeref ref="Layer"/><rotation name="r" unit="deg" z=")" +
-         std::to_string(turn) + R"("/></physvol></volume>
+<physvol name="layer"><volumeref ref="Layer"/><rotation name="r" unit="deg" z="1"/></physvol></volume>
 </structure><setup name="Default" version="1"><world ref="World"/></setup></gdml>)";
 }
 
@@ -47,7 +46,7 @@ class Scenes : public testing::Test {
                        const std::string& rest = "") {
     folder_.write("g.gdml", geometry);
     folder_.write("c.json", R"({
-      "geometry": {"gdml": "g.gdml", "segments": 32, "sensors": [{"volume": "layer"}]},
+      "geometry": {"gdml": "g.gdml", "sensors": [{"volume": "layer"}]},
       "sources": [{"type": "disc", "radius": 20, "position": [130, 0, 128],
                    "direction": [-1, 0, -0.9], "photons": 1000, "wavelength": 400}]})");
     return test::ShellProcess(folder_, "aktis " + command + " c.json " + rest).wait();
@@ -57,22 +56,17 @@ class Scenes : public testing::Test {
   test::ScratchFolder folder_;
 };
 
-TEST_F(Scenes, AThinFilmOnAnExactSphereMeetsAllLight) {
+TEST_F(Scenes, AThinFilmOnASphereMeetsAllLight) {
   const test::Finished run = aktis("run", gdml(orb, cap), "--json");
   EXPECT_THAT(run.out, HasSubstr(R"("layer": 1000)"));
   EXPECT_THAT(run.err, Not(HasSubstr("warning")));
 }
 
-TEST_F(Scenes, AThinSleeveAroundAnExactTubeMeetsAllLight) {
+TEST_F(Scenes, AThinSleeveAroundATubeMeetsAllLight) {
   const test::Finished run =
       aktis("run", gdml(rod, sleeve), "--json --set /sources/0/position/2=30");
   EXPECT_THAT(run.out, HasSubstr(R"("layer": 1000)"));
   EXPECT_THAT(run.err, Not(HasSubstr("warning")));
-}
-
-TEST_F(Scenes, AThinLayerThatCannotBeKeptIsNamed) {
-  EXPECT_THAT(aktis("run", gdml(orb, cap, 1)).err,
-              HasSubstr(R"("Layer" has a face 2e-05 mm from that of "Core")"));
 }
 
 TEST_F(Scenes, ASourceInAMaterialWithoutAnIndexBringsAWarning) {

@@ -153,20 +153,6 @@ TEST_F(Reading, DerivesRayleighScatteringAsGeant4Does) {
   }
 }
 
-TEST_F(Reading, WarnsOfATorusThatCanGuideLight) {
-  add_material("Stuff", {{"RINDEX", "2*eV 1.6 4*eV 1.6"}});
-  gdml.solids += "<torus name='bend' rmax='1' rtor='50' deltaphi='90' aunit='deg'/>";
-  gdml.volumes += Gdml::volume("Fibre", "bend", "Stuff") + Gdml::volume("Pipe", "bend", "G4_Cu");
-  gdml.in_world += Gdml::place("fibre", "Fibre") +
-                   Gdml::place("pipe", "Pipe", "<position name='above' z='20'/>");
-  read();
-  EXPECT_THAT(texts(warnings), ElementsAre(AllOf(HasSubstr("tori"), HasSubstr("\"Fibre\""),
-                                                 testing::Not(HasSubstr("Pipe")))));
-  // The warning has come from the child process.
-  EXPECT_EQ(warnings.at(0).code, "gdml-torus-meshed");
-  EXPECT_EQ(warnings.at(0).place, (folder / "test.gdml").string());
-}
-
 TEST_F(Reading, TakesScintillationUnderOldAndNewNames) {
   const Table old_names{{"RINDEX", "2*eV 1.2 4*eV 1.2"},    {"SCINTILLATIONYIELD", "40/keV"},
                         {"RESOLUTIONSCALE", "2"},           {"FASTCOMPONENT", "2*eV 1 3*eV 1"},

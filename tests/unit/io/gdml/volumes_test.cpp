@@ -16,6 +16,7 @@
 #include <random>
 #include <set>
 
+#include "geometry/shapes/faces/boundary.hpp"
 #include "io/gdml/convert.hpp"
 #include "io/gdml/gdml_file.hpp"
 #include "io/gdml/geant4_messages.hpp"
@@ -48,6 +49,8 @@ bool holds(const Mesh& mesh, const Vec3d& p) {
     return dot(cross(mesh.vertices[t[1]] - a, mesh.vertices[t[2]] - a), p - a) < 0;
   });
 }
+
+bool holds(const CsgSolid& solid, const Vec3d& p) { return solid.boundary().winding(p) > 0; }
 
 bool holds(const Wires& /*wires*/, const Vec3d& /*p*/) { throw std::logic_error("wires"); }
 

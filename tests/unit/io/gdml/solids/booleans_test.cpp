@@ -2,6 +2,7 @@
 #include <G4Box.hh>
 #include <G4Cons.hh>
 #include <G4Ellipsoid.hh>
+#include <G4ExtrudedSolid.hh>
 #include <G4IntersectionSolid.hh>
 #include <G4MultiUnion.hh>
 #include <G4Orb.hh>
@@ -11,7 +12,6 @@
 #include <G4Tubs.hh>
 #include <G4UnionSolid.hh>
 
-#include "geometry/shapes/booleans/boolean.hpp"
 #include "tests/unit/io/gdml/solids/fixture.hpp"
 
 namespace aktis {
@@ -42,25 +42,6 @@ double cap_volume(double radius, double height) {
   return pi * height * height * (radius - height / 3);
 }
 
-/// The largest angle between a facet on the sphere and the sphere, in radians.
-double worst_normal(const Mesh& mesh, const Vec3d& centre, double radius) {
-  double worst = 0;
-  for (const auto& [i, j, k] : mesh.triangles) {
-    const Vec3d a = mesh.vertices[i] - centre, b = mesh.vertices[j] - centre;
-    const Vec3d c = mesh.vertices[k] - centre, normal = normalized(cross(b - a, c - a));
-    if (std::abs(dot(normal, a) / radius - 1) > 3e-3) continue;
-    for (const Vec3d& p : {a, b, c}) worst = std::max(worst, norm(cross(normal, normalized(p))));
-  }
-  EXPECT_GT(worst, 0);
-  return worst;
-}
-
-class SolidsWithCgal : public Solids {
-  void SetUp() override {
-    if (!booleans_available()) GTEST_SKIP() << "built without CGAL";
-  }
-};
-
 TEST_F(Solids, CoaxialBooleans) {
   // A bulb with a neck, which Geant4's own mesher loses.
   const double rim = std::sqrt(100.0 * 100 - 40 * 40);
@@ -69,14 +50,19 @@ TEST_F(Solids, CoaxialBooleans) {
   expect_volume(minus(orb(5), orb(3), At(0, 0, 1)), 4 * pi * 98 / 3);
   G4VSolid* dome = make<G4Ellipsoid>(4, 4, 3, 0, 3);
   const G4Transform3D below = At(0, 0, -1) * G4RotateZ3D(0.1) * G4RotateX3D(pi);
-  const Mesh capsule =
-      expect_volume(plus(plus(rod(4, 2), dome, At(0, 0, 1)), dome, below), 96 * pi);
-  EXPECT_EQ(capsule.vertices.size(), 2 + 2 * 24 * 96U);
+  expect_volume(plus(plus(rod(4, 2), dome, At(0, 0, 1)), dome, below), 96 * pi);
   expect_volume(minus(rod(9, 6, 2), make<G4Torus>(0, 1, 5, 0, 2)), 486 - 10 * pi);
 }
 
 TEST_F(Solids, BooleansThatAreAPrimitive) {
-  EXPECT_EQ(expect_primitive<Tube>(minus(rod(5, 4), rod(3, 4), G4RotateZ3D(1))).inner_radius, 3);
+  EXPECT_NEAR(expect_primitive<Tube>(minus(rod(5, 4), rod(3, 4), G4RotateZ3D(1))).inner_radius, 3,
+              1e-14);
+  for (const double sweep : {1.0, pi, 5.0}) {
+    expect_primitive<Tube>(minus(rod(5, 4, sweep), rod(3, 9), At(0, 0, 1)));
+    // These have the same surfaces as that tube.
+    expect_agreement(minus(rod(5, 4), rod(3, 9, sweep)));
+    expect_agreement(plus(rod(5, 4, sweep), rod(3, 4)));
+  }
   EXPECT_NEAR(expect_primitive<Tube>(plus(rod(5, 4), rod(5, 2), At(0, 0, 3 + 1e-9))).height, 6,
               2e-9);
   expect_primitive<Sphere>(both(box(20, 20, 20), orb(5), At(1, 2, 3)));
@@ -90,32 +76,35 @@ TEST_F(Solids, EmptyBooleans) {
   expect_primitive<Box>(minus(box(4, 4, 4), minus(rod(1, 1), rod(2, 2))));
 }
 
-TEST_F(SolidsWithCgal, BooleansOfBoxesMayBeABoxOrNothing) {
+TEST_F(Solids, BooleansOfBoxesMayBeABoxOrNothing) {
   expect_primitive<Box>(minus(box(4, 4, 4), box(4, 4, 2), At(0, 0, 1)));
   expect_primitive<Box>(plus(box(4, 4, 4), box(4, 4, 2), At(0, 0, 3)));
   EXPECT_EQ(converter.convert(*minus(box(1, 1, 1), orb(1))).shape, nullptr);
   EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
-TEST_F(SolidsWithCgal, FacesWithinGeant4sToleranceAreFlush) {
+TEST_F(Solids, FacesWithinGeant4sToleranceAreFlush) {
   for (const double offset : {0.0, 4e-10, -4e-10, -1e-9}) {
     const G4Transform3D at = At(0, 0, 0.25 + offset) * G4RotateZ3D(0.3);
-    EXPECT_NEAR(area(expect_volume(minus(box(4, 4, 1), box(2, 2, 0.5), at), 14)), 48 + 4, 1e-6);
+    EXPECT_NEAR(flat_area(expect_volume(minus(box(4, 4, 1), box(2, 2, 0.5), at), 14)), 48 + 4,
+                1e-6);
     const G4Transform3D on_top = At(0, 0, 1 - offset) * G4RotateZ3D(0.3);
-    EXPECT_NEAR(area(expect_volume(plus(box(4, 4, 1), box(2, 2, 1), on_top), 20)), 48 + 8, 1e-6);
+    EXPECT_NEAR(flat_area(expect_volume(plus(box(4, 4, 1), box(2, 2, 1), on_top), 20)), 48 + 8,
+                1e-6);
   }
-  const Mesh skin = expect_volume(minus(box(4, 4, 1), box(2, 2, 0.5), At(0, 0, 0.25 - 1e-5)), 14);
-  EXPECT_NEAR(area(skin), 48 + 12, 1e-6);
+  const Boundary skin =
+      expect_volume(minus(box(4, 4, 1), box(2, 2, 0.5), At(0, 0, 0.25 - 1e-5)), 14);
+  EXPECT_NEAR(flat_area(skin), 48 + 12, 1e-6);
 }
 
-TEST_F(SolidsWithCgal, OperandsMayTouchAlongAnEdge) {
+TEST_F(Solids, OperandsMayTouchAlongAnEdge) {
   expect_volume(plus(box(2, 2, 2), box(2, 2, 2), At(2, 2, 0)), 16);
   expect_volume(minus(minus(box(8, 8, 2), box(2, 2, 2), At(1, 1, 0)), box(2, 2, 2), At(-1, -1, 0)),
                 112);
   expect_volume(minus(box(4, 4, 2), rod(2, 2)), 32 - 8 * pi);
 }
 
-TEST_F(SolidsWithCgal, LongChains) {
+TEST_F(Solids, LongChains) {
   G4VSolid* plate = box(100, 100, 2);
   G4VSolid* hole = box(6, 6, 2);
   for (int row = 0; row < 8; ++row) {
@@ -130,20 +119,7 @@ TEST_F(SolidsWithCgal, LongChains) {
   expect_volume(stairs, 8 + 20 * 7);
 }
 
-TEST_F(SolidsWithCgal, ManySlenderOperandsGetFewerSegmentsAndAWarning) {
-  G4VSolid* block = box(1000, 100, 100);
-  G4VSolid* ring = make<G4Torus>(0, 2, 8, 0, 2 * pi);
-  for (int i = 0; i < 3; ++i) {
-    block = minus(minus(block, ring, At(40 * i, 0, 0)), orb(5), At(40 * i, 30, 0));
-  }
-  const Mesh mesh = mesh_of(converter.convert(*block));
-  EXPECT_THAT(warnings, testing::ElementsAre(warning_of("operands-coarsened", "got 24 segments")));
-  EXPECT_LT(mesh.triangles.size(), 6000U);
-  const double cavities = 3 * (64 * pi * pi + 500 * pi / 3);
-  EXPECT_NEAR(1e7 - signed_volume(mesh), cavities, 0.03 * cavities);
-}
-
-TEST_F(SolidsWithCgal, RotatedOperandsAndMultiUnions) {
+TEST_F(Solids, RotatedOperandsAndMultiUnions) {
   const G4Transform3D at = At(1, 0.5, 2) * G4Rotate3D(0.8, G4ThreeVector(1, 2, 3));
   G4VSolid* cut = minus(box(6, 5, 4), make<G4Cons>(0, 2, 0.5, 1, 3, 0.4, 4), at);
   expect_agreement(both(rod(3, 6), cut, at));
@@ -156,17 +132,16 @@ TEST_F(SolidsWithCgal, RotatedOperandsAndMultiUnions) {
   expect_volume(multi, 48);
 }
 
-TEST_F(SolidsWithCgal, MirrorsAndLensesAreMeshedFinely) {
-  const Mesh mirror = expect_agreement(make<G4Sphere>(2230, 2232, -0.7, 1.4, 0.1, 0.7));
-  EXPECT_LT(worst_normal(mirror, {}, 2232), 0.006);
-  EXPECT_LT(mirror.facet_error, 0.04);
-  for (const Vec3d& axis : {Vec3d{0, 0, 1}, Vec3d{0.6, 0, 0.8}}) {
-    const Vec3d centre = 198.0 * axis;
-    const Mesh lens = expect_volume(both(orb(100), orb(100), At(centre.x, centre.y, centre.z)),
-                                    2 * cap_volume(100, 1));
-    EXPECT_LT(worst_normal(lens, {}, 100), 0.006);
-    EXPECT_LT(lens.triangles.size(), 20'000U);
-  }
+TEST_F(Solids, MirrorsAndLenses) {
+  expect_agreement(make<G4Sphere>(2230, 2232, -0.7, 1.4, 0.1, 0.7));
+  expect_volume(both(orb(100), orb(100), At(198 * 0.6, 0, 198 * 0.8)), 2 * cap_volume(100, 1));
+}
+
+TEST_F(Solids, TessellatedOperands) {
+  const std::vector<G4TwoVector> corner{{0, 0}, {0, 4}, {2, 4}, {2, 2}, {4, 2}, {4, 0}};
+  G4VSolid* angle = make<G4ExtrudedSolid>(corner, 3.0);
+  expect_volume(minus(angle, orb(1), At(2, 2, 0)), 72 - pi);
+  expect_volume(both(rod(1, 9), angle, At(-2, -2, 0)), 4.5 * pi);
 }
 
 }  // namespace

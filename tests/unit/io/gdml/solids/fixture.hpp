@@ -8,37 +8,24 @@
 #include <random>
 
 #include "geometry/mesh/topology.hpp"
-#include "geometry/shapes/shape.hpp"
+#include "geometry/shapes/faces/boundary.hpp"
 #include "io/gdml/solids/solid_converter.hpp"
 
 namespace aktis {
 
 inline constexpr double degree = pi / 180;
 
-/// The converted shape as a mesh, in the solid's frame.
-inline Mesh mesh_of(const ConvertedSolid& solid) {
-  Mesh mesh = tessellate(*solid.shape, 96);
-  for (Vec3d& vertex : mesh.vertices) vertex = solid.placement.to_outer(vertex);
-  return mesh;
+/// The boundary of the converted shape, in the solid's frame and mirrored back if need be.
+inline Boundary boundary_of(const ConvertedSolid& solid, bool mirrored = false) {
+  CsgNode tree = as_operand(*solid.shape);
+  tree.placement = scaling(1, 1, mirrored ? -1 : 1) * to_affine(solid.placement) * tree.placement;
+  return CsgSolid(std::move(tree)).boundary();
 }
 
-/// Whether the mesh holds a point, by counting the triangles above it.
-inline bool mesh_holds(const Mesh& mesh, const Vec3d& point) {
-  int exits = 0;
-  for (const auto& [i, j, k] : mesh.triangles) {
-    const Vec3d a = mesh.vertices[i] - point, b = mesh.vertices[j] - point;
-    const Vec3d c = mesh.vertices[k] - point;
-    const double u = b.x * c.y - b.y * c.x, v = c.x * a.y - c.y * a.x, w = a.x * b.y - a.y * b.x;
-    if (u > 0 && v > 0 && w > 0 && u * a.z + v * b.z + w * c.z > 0) ++exits;
-    if (u < 0 && v < 0 && w < 0 && u * a.z + v * b.z + w * c.z < 0) --exits;
-  }
-  return exits > 0;
-}
-
-/// Matches a warning by its code, and by words of its place and message.
-inline auto warning_of(const std::string& code, const std::string& words) {
-  return testing::AllOf(testing::Field(&Diagnostic::code, code),
-                        testing::Property(&Diagnostic::text, testing::HasSubstr(words)));
+inline double flat_area(const Boundary& boundary) {
+  double sum = 0;
+  for (const BoundaryFace& face : boundary.faces) sum += norm(area_normal(face.part.polygon())) / 2;
+  return sum;
 }
 
 class Solids : public testing::Test {
@@ -49,8 +36,8 @@ class Solids : public testing::Test {
     return new Solid("piece", arguments...);
   }
 
-  /// Expects a closed shape and no warning. Only points near the surface may differ from Geant4.
-  Mesh expect_agreement(const G4VSolid* solid, bool mirrored = false) {
+  /// Expects no warning, and a shape that holds the same points as Geant4's solid.
+  Boundary expect_agreement(const G4VSolid* solid, bool mirrored = false) {
     SCOPED_TRACE(solid->GetEntityType());
     const ConvertedSolid converted = converter.convert(*solid, mirrored);
     EXPECT_THAT(warnings, testing::IsEmpty());
@@ -60,20 +47,20 @@ class Solids : public testing::Test {
       return {};
     }
     EXPECT_LT(orthonormality_error(converted.placement.rotation), 1e-14);
-    Mesh mesh = mesh_of(converted);
-    EXPECT_TRUE(topology(mesh).closed);
-    EXPECT_EQ(count_differences(*solid, mesh, mirrored ? -1 : 1), 0);
-    return mesh;
+    if (const auto* mesh = std::get_if<Mesh>(converted.shape.get())) {
+      EXPECT_TRUE(topology(*mesh).closed);
+    }
+    Boundary boundary = boundary_of(converted, mirrored);
+    EXPECT_EQ(count_differences(*solid, boundary), 0);
+    return boundary;
   }
 
-  /// The facets' error bounds how much the volume may differ.
-  Mesh expect_volume(const G4VSolid* solid, double volume) {
-    Mesh mesh = expect_agreement(solid);
-    EXPECT_NEAR(signed_volume(mesh), volume,
-                area(mesh) * (mesh.facet_error + mesh.rounding) + 1e-12 * volume)
-        << solid->GetEntityType();
-    EXPECT_NEAR(signed_volume(mesh), volume, 0.01 * volume) << solid->GetEntityType();
-    return mesh;
+  /// The volume of a solid with curved faces is only an estimate.
+  Boundary expect_volume(const G4VSolid* solid, double volume) {
+    Boundary boundary = expect_agreement(solid);
+    const double error = !boundary.patches.empty() ? 0.03 : boundary.facet_error > 0 ? 2e-3 : 1e-9;
+    EXPECT_NEAR(boundary.volume() / volume, 1, error) << solid->GetEntityType();
+    return boundary;
   }
 
   template <class Kind>
@@ -98,21 +85,29 @@ class Solids : public testing::Test {
   SolidConverter converter{warnings};
 
  private:
-  static int count_differences(const G4VSolid& solid, const Mesh& mesh, double z_sign) {
+  /// Tries points anywhere, and points 1 nm to either side of each face.
+  static int count_differences(const G4VSolid& solid, const Boundary& boundary) {
     G4ThreeVector low, high;
     solid.BoundingLimits(low, high);
     std::mt19937 random(1);
     const auto between = [&](double a, double b) {
       return a + (b - a) * (1.1 * static_cast<double>(random()) / 0x1p32 - 0.05);
     };
+    const auto place_of = [&](const Vec3d& p) { return solid.Inside({p.x, p.y, p.z}); };
+    const double step = 1e-6 + 1.01 * boundary.facet_error;
     int differences = 0;
-    for (int i = 0; i < 500; ++i) {
-      const G4ThreeVector p{between(low.x(), high.x()), between(low.y(), high.y()),
-                            between(low.z(), high.z())};
-      const bool inside = solid.Inside(p) == kInside;
-      if (inside == mesh_holds(mesh, {p.x(), p.y(), z_sign * p.z()})) continue;
-      if ((inside ? solid.DistanceToOut(p) : solid.DistanceToIn(p)) > mesh.facet_error)
+    for (int i = 0; i < 300; ++i) {
+      const Vec3d p{between(low.x(), high.x()), between(low.y(), high.y()),
+                    between(low.z(), high.z())};
+      if ((place_of(p) == kInside) == (boundary.winding(p) > 0)) continue;
+      differences += boundary.distance(p, step) < step && boundary.facet_error > 0 ? 0 : 1;
+    }
+    for (const BoundaryFace& face : boundary.faces) {
+      if (!face.point || boundary.margin(face, *face.point) < 10 * step) continue;
+      const Vec3d out = step * boundary.normal_at(face, *face.point);
+      if (place_of(*face.point + out) != kOutside || place_of(*face.point - out) != kInside) {
         ++differences;
+      }
     }
     return differences;
   }

@@ -134,6 +134,15 @@ TEST_F(Solids, ConesAndPolycones) {
       20 * pi - 0.75 * 16 / 3);
 }
 
+TEST_F(Solids, ProfilesThatTouchOrCrossThemselves) {
+  const Numbers z{0, 1, 2, 3, 4}, inner{1, 2, 2, 1, 1}, outer{3, 2, 2, 3, 3};
+  const double squares = 3 * 8 * 2 / 3.0;  // the integral of outer^2 - inner^2
+  expect_volume(polycone(360, z, inner, outer), pi * squares);
+  expect_volume(polyhedra(150, 3, z, inner, outer), 3 * std::tan(25 * degree) * squares);
+  expect_volume(polycone(360, {0, 1, 2}, {1, 2, 1}, {3, 2, 3}), pi * 8);
+  expect_volume(make<G4Cons>(1, 3, 3, 1, 2, 0, 2 * pi), pi * 8);
+}
+
 TEST_F(Solids, CurvedProfiles) {
   expect_volume(make<G4Sphere>(3, 5, 0, 2 * pi, 0, pi), 4 * pi * 98 / 3);
   expect_volume(make<G4Sphere>(0, 5, 0, 2 * pi, pi / 2, pi), 2 * pi * 125 / 3);
@@ -193,7 +202,7 @@ TEST_F(Solids, MovedScaledAndMirrored) {
 
 TEST_F(Solids, FacetsAreRepairedOrRefusedByName) {
   expect_volume(tetrahedron(4, 0), 36);
-  EXPECT_TRUE(topology(mesh_of(converter.convert(*tetrahedron(4, 1e-6)))).closed);
+  EXPECT_TRUE(topology(std::get<Mesh>(*converter.convert(*tetrahedron(4, 1e-6)).shape)).closed);
   EXPECT_THAT(texts(warnings),
               ElementsAre(AllOf(HasSubstr("\"facets\""), HasSubstr("closed cracks"))));
   EXPECT_THAT(refusal(tetrahedron(3, 0)),
@@ -210,41 +219,9 @@ TEST_F(Solids, ASolidThatChangesInPlaceIsConvertedAgain) {
   EXPECT_EQ(converter.convert(*make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi)).shape, first);
 }
 
-TEST_F(Solids, AMismatchIsNamed) {
-  struct Drilled : G4Trd {
-    Drilled() : G4Trd("drilled", 3, 4, 3, 4, 5) {}
-    EInside Inside(const G4ThreeVector& p) const override {
-      return p.perp() < 1 ? kOutside : G4Trd::Inside(p);
-    }
-  };
-  struct Light : G4Trd {
-    Light() : G4Trd("light", 3, 4, 3, 4, 6) {}
-    G4double GetCubicVolume() override { return 0.999 * G4Trd::GetCubicVolume(); }
-  };
-  converter.convert(*new Drilled);
-  converter.convert(*new Light);
-  EXPECT_THAT(texts(warnings),
-              ElementsAre(AllOf(HasSubstr("\"drilled\""), HasSubstr("inside its mesh")),
-                          AllOf(HasSubstr("\"light\""), HasSubstr("volume"))));
-}
-
 TEST_F(Solids, SizesAndSegmentsAreChecked) {
   EXPECT_THAT(refusal(make<G4Box>(1, 1, 2e9)), HasSubstr("solid \"piece\": it reaches beyond"));
   EXPECT_THROW(SolidConverter(warnings, 50), InputError);
-  SolidConverter coarse(warnings, 24);
-  EXPECT_DOUBLE_EQ(mesh_of(coarse.convert(*make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi))).facet_error,
-                   sagitta(4, 24));
-}
-
-TEST_F(Solids, ACapLiesOnTheFacetsOfTheShellUnderIt) {
-  const Mesh glass = mesh_of(converter.convert(*make<G4Sphere>(98, 100, 0, 2 * pi, 0, pi)));
-  const Mesh film = mesh_of(converter.convert(*make<G4Sphere>(100, 100.00002, 0.2, 5, 0, 0.9)));
-  for (std::size_t i = 0; i < film.triangles.size(); i += 7) {
-    const auto [a, b, c] = film.triangles[i];
-    const Vec3d point = 0.31 * film.vertices[a] + 0.33 * film.vertices[b] + 0.36 * film.vertices[c];
-    ASSERT_FALSE(mesh_holds(glass, (1 + 1e-9) * point));
-    ASSERT_TRUE(mesh_holds(glass, (1 - 3e-7) * point));
-  }
 }
 
 }  // namespace
