@@ -19,6 +19,14 @@ struct VisiblePart {
   Diagram trim;
 };
 
+/// The cut is off the middle, where other faces tend to touch the part.
+std::array<FacePart, 2> halves_across(const FacePart& flat, const Vec3d& normal) {
+  const Interval range = flat.along(normal);
+  const double height = range.lower + 0.49137 * (range.upper - range.lower);
+  return {FacePart(clipped(flat.polygon(), -normal, -height)),
+          FacePart(clipped(flat.polygon(), normal, height))};
+}
+
 /// Finds the visible parts of one face.
 class FaceDivider {
  public:
@@ -92,16 +100,27 @@ class FaceDivider {
       return {};
     }
     std::vector<Neighbourhood> halves;
-    bool stalled = true;
-    for (FacePart& half : part.halves()) {
-      if (exists(half)) halves.push_back(neighbourhood(std::move(half)));
+    const auto stalls_with = [&](std::array<FacePart, 2> parts) {
+      halves.clear();
+      for (FacePart& half : parts) {
+        if (exists(half)) halves.push_back(neighbourhood(std::move(half)));
+      }
+      return halves.size() == 2 &&
+             4 * std::min(halves[0].complexity(), halves[1].complexity()) > 3 * near.complexity();
+    };
+    bool stalled = stalls_with(
+        part.is_flat() ? halves_across(part, Vec3d{}.with(largest_axis(part.bounds().size()), 1))
+                       : part.halves());
+    if (stalled && part.is_flat()) {
+      // Many long slots are parted by a cut that runs along them.
+      const Vec3d normal = surface_.to_own.matrix.z;
+      const Vec3d across = cross(normal, cross(near.nearest_normal(), normal));
+      if (norm(across) > 0) stalled = stalls_with(halves_across(part, normalized(across)));
     }
-    for (const Neighbourhood& half : halves)
-      stalled = stalled && 4 * half.complexity() > 3 * near.complexity();
     const std::size_t first = parts_.size();
     std::array<Whole, 2> results;
     for (std::size_t i = 0; i < halves.size(); ++i) {
-      results[i] = divide(std::move(halves[i]), stalled && halves.size() == 2 ? stalls + 1 : 0);
+      results[i] = divide(std::move(halves[i]), stalled ? stalls + 1 : 0);
     }
     return rejoined(part, first, results[0], results[1]);
   }
@@ -128,7 +147,11 @@ class FaceDivider {
           diagram, [&](std::uint32_t other) { return other == surface ? side : Position::across; });
       results.push_back(cut(half, restricted(there, half)));
     }
-    return results.empty() ? Whole{} : rejoined(part, first, results.front(), results.back());
+    // An edge of another face may touch the part along the cut, where rays must find an edge too.
+    const bool keeps_cut =
+        operands_.has_face[surface] && results.size() == 2 && parts_.size() > first;
+    return results.empty() || keeps_cut ? Whole{}
+                                        : rejoined(part, first, results.front(), results.back());
   }
 
   /// A curved part with its cost as one leaf, by the surface-area heuristic; 0 if it is hidden.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "geometry/shapes/csg/thin_places.hpp"
+
 namespace aktis {
 namespace {
 
@@ -85,23 +87,23 @@ std::uint32_t BoundaryWriter::stored_trim(const Diagrams& diagrams, Diagram trim
 }
 
 std::uint32_t BoundaryWriter::store(SurfacePatch patch) {
-  patch.seam = static_cast<float>(operands_.seam + 2 * operands_.noise());
+  patch.seam = seam();
   boundary_.patches.push_back(patch);
   return static_cast<std::uint32_t>(boundary_.patches.size() - 1);
 }
 
-void BoundaryWriter::add_face(FacePart part, const Vec3d& normal, std::uint32_t patch,
-                              bool inner_wall) {
-  const double margin = operands_.seam + 64 * operands_.boundary.rounding + 8 * operands_.noise();
+void BoundaryWriter::add_face(const OperandFace& whole, FacePart part, const Vec3d& normal,
+                              std::uint32_t patch) {
   Bounds bounds = part.bounds();
   if (patch != BoundaryFace::no_patch)
-    bounds = bounds.intersection(operands_.bounds.padded(margin));
+    bounds = bounds.intersection(operands_.bounds.padded(8 * operands_.noise()));
   if (bounds.empty()) return;
-  BoundaryFace face{std::move(part), bounds, normal, patch, {}, inner_wall};
+  BoundaryFace face{std::move(part), bounds, normal, patch, {}, whole.inner_wall};
   int budget = 200;
   face.point =
       visible_point(boundary_, face, face.part, operands_.seam + 16 * operands_.noise(), budget);
   boundary_.faces.push_back(std::move(face));
+  canonical_surfaces_.push_back(operands_.canonical[whole.surface].surface);
 }
 
 void BoundaryWriter::add(const OperandFace& face, const FacePart& part, const Diagrams& diagrams,
@@ -113,7 +115,7 @@ void BoundaryWriter::add(const OperandFace& face, const FacePart& part, const Di
   if (!part.is_flat()) {
     patch.surface = stored_surface(face.surface);
     patch.inverted = inverted;
-    return add_face(part, {}, store(patch), false);
+    return add_face(face, part, {}, store(patch));
   }
 
   const HalfSpace inside = operands_.canonical[face.surface];
@@ -132,7 +134,7 @@ void BoundaryWriter::add(const OperandFace& face, const FacePart& part, const Di
   for (std::size_t i = 1; i + 1 < corners.size(); i += 2) {
     ConvexPolygon pair{corners[0], corners[i], corners[i + 1]};
     if (i + 2 < corners.size()) pair.push_back(corners[i + 2]);
-    add_face(FacePart(std::move(pair)), normal, index, face.inner_wall);
+    add_face(face, FacePart(std::move(pair)), normal, index);
   }
 }
 
@@ -145,6 +147,7 @@ Boundary BoundaryWriter::finish() {
   boxes.reserve(faces.size());
   for (const BoundaryFace& face : faces) boxes.push_back(face.bounds);
   boundary_.bvh = BinaryBvh(boxes);
+  if (!operands_.is_sheet) mark_thin_places(boundary_, canonical_surfaces_, seam());
   return std::move(boundary_);
 }
 

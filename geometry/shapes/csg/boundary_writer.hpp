@@ -23,11 +23,13 @@ class BoundaryWriter {
   std::uint32_t stored_surface(std::uint32_t surface);
   std::uint32_t stored_trim(const Diagrams& diagrams, Diagram trim);
   std::uint32_t store(SurfacePatch patch);
-  void add_face(FacePart part, const Vec3d& normal, std::uint32_t patch, bool inner_wall);
+  void add_face(const OperandFace& whole, FacePart part, const Vec3d& normal, std::uint32_t patch);
+  float seam() const { return static_cast<float>(operands_.seam + 2 * operands_.noise()); }
 
   const Operands& operands_;
   Boundary boundary_;
   std::unordered_map<std::uint32_t, std::uint32_t> surfaces_;  ///< from the operands' numbers
+  std::vector<std::uint32_t> canonical_surfaces_;              ///< by face
 };
 
 }  // namespace aktis

@@ -47,15 +47,56 @@ DisjointSets flush_sets(const Operands& operands, const std::vector<Bounds>& box
       const OperandFace& large = operands.faces[j];
       const std::uint32_t a = operands.canonical[small.surface].surface;
       const std::uint32_t b = operands.canonical[large.surface].surface;
-      if (small.operand == large.operand || small.part.is_flat() != large.part.is_flat() ||
+      const Operand& operand = operands.list[small.operand];
+      const bool is_own = small.operand == large.operand;
+      if ((is_own && operand.interior) || small.part.is_flat() != large.part.is_flat() ||
           rank(j) < rank(i) || sets.root(a) == sets.root(b)) {
         return;
       }
-      const double limit = allowance(operands, small) + allowance(operands, large);
+      // Faces of one mesh in one plane must cut another operand along one line.
+      const double limit = is_own ? 0x1p-47 * operand.bounds.extent()
+                                  : allowance(operands, small) + allowance(operands, large);
       if (distance_if_flush(operands, small, b, limit) <= limit) sets.join(a, b);
     });
   }
   return sets;
+}
+
+std::uint32_t own_surface(const Operands& operands, std::uint32_t face) {
+  return operands.canonical[operands.faces[face].surface].surface;
+}
+
+/// How far a face lies from the surface of another, or infinity if that is too far to join them.
+double drift(const Operands& operands, std::uint32_t face, std::uint32_t leader) {
+  if (own_surface(operands, face) == own_surface(operands, leader)) return 0;
+  const OperandFace& own = operands.faces[face];
+  return distance_if_flush(
+      operands, own, own_surface(operands, leader),
+      max_drift * (allowance(operands, own) + allowance(operands, operands.faces[leader])));
+}
+
+/// The face whose surface stands for a set. A solid of revolution comes first, as it has no
+/// vertices to move. Of two meshes, the same one leads throughout, so that the planes around each
+/// vertex meet in a point. If that would leave a face too far away, the largest face leads.
+std::uint32_t leader_of(const Operands& operands, const std::vector<std::uint32_t>& faces) {
+  const auto size = [&](std::uint32_t face) {
+    const FacePart& part = operands.faces[face].part;
+    return part.is_flat() ? norm(area_normal(part.polygon())) : part.bounds().area();
+  };
+  const auto rank = [&](std::uint32_t face) {
+    const std::uint32_t index = operands.faces[face].operand;
+    const Operand& operand = operands.list[index];
+    return std::tuple(operand.interior.has_value(), operand.rounding == 0, ~index, size(face));
+  };
+  const auto best_by = [&](const auto& key) {
+    return *std::max_element(faces.begin(), faces.end(),
+                             [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
+  };
+  const std::uint32_t preferred = best_by(rank);
+  const auto is_too_far = [&](std::uint32_t face) {
+    return drift(operands, face, preferred) == Bounds::huge;
+  };
+  return std::any_of(faces.begin(), faces.end(), is_too_far) ? best_by(size) : preferred;
 }
 
 /// Moves a vertex onto the planes of its faces that are flush, while it stays on as many of its
@@ -70,8 +111,14 @@ Vec3d snapped_vertex(const Operands& operands, Vec3d vertex,
           operands.surfaces[operands.canonical[operands.faces[face].surface].surface], vertex);
       Vec3d free = normal;
       for (const Vec3d& direction : fixed) free = fma(-dot(free, direction), direction, free);
-      if (norm(free) < (flush ? 1e-3 : 0.05)) continue;
-      vertex = fma(-distance / dot(free, normal), free, vertex);
+      const double most = max_drift * allowance(operands, operands.faces[face]);
+      if (norm(free) < (flush ? 1e-6 : 0.05) ||
+          (!fixed.empty() && std::abs(distance) > 2 * most * norm(free))) {
+        continue;
+      }
+      if (std::abs(distance) > 0x1p-50 * largest_magnitude(vertex)) {
+        vertex = fma(-distance / dot(free, free), free, vertex);
+      }
       fixed.push_back(normalized(free));
     }
   }
@@ -89,7 +136,7 @@ void follow_vertices(Operands& operands, std::uint32_t index) {
   face.part = FacePart(corners);
   const Interval range =
       heights(face.part, operands.surfaces[operands.canonical[face.surface].surface]);
-  if (std::max(-range.lower, range.upper) > 0x1p-48 * bounds_of(corners).extent()) {
+  if (std::max(-range.lower, range.upper) > 0x1p-47 * operands.list[face.operand].bounds.extent()) {
     if (c != d) {
       const ConvexPolygon second{v[a], v[c], v[d]};
       operands.faces.push_back({face.operand,
@@ -121,7 +168,9 @@ void snap_meshes(Operands& operands, const std::vector<bool>& is_flush) {
   std::vector<bool> moved(is_flush.size());
   for (const auto& [key, faces] : faces_at) {
     Vec3d& vertex = operands.list[key.first].vertices[key.second];
-    vertex = snapped_vertex(operands, vertex, faces, is_flush);
+    const Vec3d snapped = snapped_vertex(operands, vertex, faces, is_flush);
+    operands.largest_move = std::max(operands.largest_move, norm(snapped - vertex));
+    vertex = snapped;
     for (const std::uint32_t face : faces) moved[face] = true;
   }
   for (std::uint32_t i = 0; i < moved.size(); ++i) {
@@ -138,37 +187,33 @@ void join_flush_faces(Operands& operands) {
     boxes.push_back(face.part.bounds().padded(2 * allowance(operands, face)));
   }
   DisjointSets sets = flush_sets(operands, boxes);
-  const auto own_surface = [&](const OperandFace& face) {
-    return operands.canonical[face.surface].surface;
-  };
-
-  // A solid of revolution has no vertices to move, so its surface stands for the set if it can.
-  std::vector<std::uint32_t> leaders(operands.surfaces.size(), BoundaryFace::no_patch);
-  const auto rank = [&](std::uint32_t i) {
-    const Operand& operand = operands.list[operands.faces[i].operand];
-    return std::tuple(operand.interior.has_value(), operand.rounding == 0, boxes[i].area());
-  };
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> by_set;
+  by_set.reserve(boxes.size());
   for (std::uint32_t i = 0; i < boxes.size(); ++i) {
-    std::uint32_t& leader = leaders[sets.root(own_surface(operands.faces[i]))];
-    if (leader == BoundaryFace::no_patch || rank(i) > rank(leader)) leader = i;
+    by_set.emplace_back(sets.root(own_surface(operands, i)), i);
   }
+  std::sort(by_set.begin(), by_set.end());
 
   std::vector<HalfSpace> joined = operands.canonical;
   std::vector<bool> is_flush(boxes.size());
-  for (std::uint32_t i = 0; i < boxes.size(); ++i) {
-    const OperandFace& face = operands.faces[i];
-    const std::uint32_t own = own_surface(face), leader = leaders[sets.root(own)];
-    const std::uint32_t target = own_surface(operands.faces[leader]);
-    if (own == target) continue;
-    const double limit =
-        max_drift * (allowance(operands, face) + allowance(operands, operands.faces[leader]));
-    const double distance = distance_if_flush(operands, face, target, limit);
-    if (distance > limit) continue;
-    const Vec3d point = face.part.inner_point();
-    joined[own] = {target, dot(offset_from(operands.surfaces[own], point).normal,
-                               offset_from(operands.surfaces[target], point).normal) < 0};
-    is_flush[i] = is_flush[leader] = true;
-    if (operands.list[face.operand].interior) operands.seam = std::max(operands.seam, 4 * distance);
+  std::vector<std::uint32_t> faces;
+  for (std::size_t next = 0; next < by_set.size(); ++next) {
+    faces.push_back(by_set[next].second);
+    if (next + 1 < by_set.size() && by_set[next + 1].first == by_set[next].first) continue;
+    const std::uint32_t leader = leader_of(operands, faces), target = own_surface(operands, leader);
+    for (const std::uint32_t i : faces) {
+      const OperandFace& face = operands.faces[i];
+      const std::uint32_t own = own_surface(operands, i);
+      const double distance = drift(operands, i, leader);
+      if (own == target || distance == Bounds::huge) continue;
+      const Vec3d point = face.part.inner_point();
+      joined[own] = {target, dot(offset_from(operands.surfaces[own], point).normal,
+                                 offset_from(operands.surfaces[target], point).normal) < 0};
+      is_flush[i] = is_flush[leader] = true;
+      if (operands.list[face.operand].interior)
+        operands.seam = std::max(operands.seam, 4 * distance);
+    }
+    faces.clear();
   }
   for (HalfSpace& side : operands.canonical) {
     side = side.is_above ? joined[side.surface].opposite() : joined[side.surface];

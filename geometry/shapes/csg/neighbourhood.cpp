@@ -9,9 +9,13 @@ namespace {
 
 constexpr Diagram no = Diagrams::no, yes = Diagrams::yes;
 
+/// The partition of a profile is balanced, so a point needs few tests however many walls there are.
+constexpr std::size_t max_profile_complexity = 6;
+
 /// How far the cell around a part reaches beyond it: further than any vertex was moved.
 double cell_margin(const Operands& operands) {
-  return 1e-7 * operands.bounds.extent() + 64 * (flush_distance + operands.boundary.rounding);
+  return 1e-7 * operands.bounds.extent() +
+         2 * (flush_distance + operands.largest_move + operands.seam);
 }
 
 const ExactSurface& canonical_surface(const Operands& operands, const OperandFace& face) {
@@ -23,10 +27,11 @@ Position position_in(const Interval& heights, double tolerance) {
   return heights.lower + heights.upper < 0 ? Position::below : Position::above;
 }
 
-/// Whether a part lies on a surface of which it does not know, such as the plane between two slabs
-/// of a solid of revolution.
+/// Whether a part lies on a surface of which it does not know, such as a level of a solid of
+/// revolution.
 bool lies_on(const Operands& operands, const OperandFace& face, const FacePart& part,
-             const ExactSurface& surface) {
+             std::uint32_t index) {
+  const ExactSurface& surface = operands.surfaces[index];
   if (part.is_flat() != (surface.kind == ExactSurface::Kind::plane)) return false;
   if (part.is_flat()) {
     const Affine &own = canonical_surface(operands, face).to_own, &other = surface.to_own;
@@ -34,6 +39,8 @@ bool lies_on(const Operands& operands, const OperandFace& face, const FacePart& 
     return norm(fma(-sign, own.matrix.z, other.matrix.z)) <= 0x1p-49 &&
            std::abs(other.shift.z - sign * own.shift.z) <= operands.noise();
   }
+  // A face that is not flush with another must be trimmed as that is, however near they are.
+  if (operands.has_face[index]) return false;
   const auto is_on = [&](const Vec3d& point) {
     return std::abs(offset_from(surface, point).distance) <= operands.seam + 8 * operands.noise();
   };
@@ -57,7 +64,14 @@ Position position_of(const Operands& operands, const OperandFace& face, const Fa
                      std::uint32_t surface) {
   const ExactSurface& other = operands.surfaces[surface];
   if (!part.is_flat() || other.kind != ExactSurface::Kind::plane) {
-    return position_in(heights(part, other), operands.seam + 2 * operands.noise());
+    const Interval range = heights(part, other);
+    const double noise = 2 * operands.noise();
+    if (part.is_flat() || position_in(range, noise) != Position::across ||
+        position_in(range, operands.seam + noise) == Position::across) {
+      return position_in(range, noise);
+    }
+    // The seam covers a strip along the part's edges, but not the wide zone of a tangent surface.
+    return position_in(heights(part.without_rim(16 * operands.seam), other), noise);
   }
   const CuttingPlane plane = cutting_plane(canonical_surface(operands, face), other);
   const Interval range = part.along(plane.normal);
@@ -85,15 +99,35 @@ Neighbourhood::Neighbourhood(const Operands& operands, const BinaryBvh& operand_
     if (index == face.operand) return;
     const Operand& operand = operands.list[index];
     NearOperand& near = near_.emplace_back(NearOperand{index});
+    const std::size_t before = crossing_.size();
     if (operand.interior) {
       near.values = {in_revolved(operand, false), in_revolved(operand, true)};
+      complexity_ += std::min(crossing_.size() - before, max_profile_complexity);
     } else if (operand.facets) {
       near.faces = near_faces(operand);
-      complexity_ += near.faces.size();
+      for (const NearFace& other : near.faces) {
+        crossing_.push_back(operands.canonical[other.surface].surface);
+      }
+      const auto first = crossing_.begin() + static_cast<std::ptrdiff_t>(before);
+      std::sort(first, crossing_.end());
+      crossing_.erase(std::unique(first, crossing_.end()), crossing_.end());
+      complexity_ += crossing_.size() - before;
     }
   });
   std::sort(near_.begin(), near_.end(),
             [](const auto& a, const auto& b) { return a.index < b.index; });
+}
+
+Vec3d Neighbourhood::nearest_normal() const {
+  SurfaceOffset nearest{Bounds::huge, {}};
+  for (const std::uint32_t surface : crossing_) {
+    const SurfaceOffset offset = offset_from(operands_.surfaces[surface], point_);
+    if (std::abs(offset.distance) < std::abs(nearest.distance) &&
+        std::abs(dot(offset.normal, outwards_)) < 0.999999) {
+      nearest = offset;
+    }
+  }
+  return nearest.normal;
 }
 
 Neighbourhood::Relation Neighbourhood::relation_to(std::uint32_t surface) {
@@ -101,11 +135,11 @@ Neighbourhood::Relation Neighbourhood::relation_to(std::uint32_t surface) {
   const ExactSurface& other = operands_.surfaces[surface];
   Relation relation{Position::across};
   if (surface == operands_.canonical[face_.surface].surface ||
-      lies_on(operands_, face_, part_, other)) {
+      lies_on(operands_, face_, part_, surface)) {
     relation.alignment = dot(outwards_, offset_from(other, point_).normal) > 0 ? 1 : -1;
   } else {
     relation.position = position_of(operands_, face_, part_, surface);
-    complexity_ += relation.position == Position::across ? 1 : 0;
+    if (relation.position == Position::across) crossing_.push_back(surface);
   }
   return relations_[surface] = relation;
 }
@@ -136,37 +170,26 @@ Diagram Neighbourhood::in_sector(const RevolvedInterior& interior, bool in_front
                             : select(interior.sector[0], in_front, second, no);
 }
 
-Diagram Neighbourhood::in_slab(const std::vector<RevolvedInterior::Wall>& walls, bool in_front) {
-  Diagram beyond = no;
-  for (auto wall = walls.rbegin(); wall != walls.rend(); ++wall) {
-    const Diagram within = wall->is_outer ? yes : no;
-    const Diagram by_conic = select(wall->within, in_front, within, beyond);
-    beyond = !wall->within_diameter ? by_conic
-             : wall->is_union       ? select(*wall->within_diameter, in_front, within, by_conic)
-                                    : select(*wall->within_diameter, in_front, by_conic, beyond);
+Diagram Neighbourhood::in_profile(const RevolvedInterior& interior, std::uint32_t node,
+                                  bool in_front) {
+  if (node <= RevolvedInterior::inside) return node == RevolvedInterior::inside ? yes : no;
+  const RevolvedInterior::Divider& divider = interior.nodes[node].divider;
+  Diagram is_within = select(divider.within, in_front, yes, no);
+  if (const std::optional<HalfSpace>& diameter = divider.within_diameter) {
+    is_within = divider.is_union ? select(*diameter, in_front, yes, is_within)
+                                 : select(*diameter, in_front, is_within, no);
   }
-  return diagrams_.simplified(beyond);
-}
-
-/// For points above the level `first` - 1 and below the level `last`.
-Diagram Neighbourhood::in_slabs(const RevolvedInterior& interior, std::size_t first,
-                                std::size_t last, bool in_front) {
-  if (first == last) {
-    const bool is_beyond = first == 0 || first == interior.below_level.size();
-    return is_beyond ? no : in_slab(interior.walls[first - 1], in_front);
-  }
-  const std::size_t level = (first + last) / 2;
-  const Position where = position(interior.below_level[level], in_front);
-  const Diagram below = where == Position::above ? no : in_slabs(interior, first, level, in_front);
-  const Diagram above =
-      where == Position::below ? no : in_slabs(interior, level + 1, last, in_front);
-  return select(interior.below_level[level], in_front, below, above);
+  const Diagram within =
+      is_within == no ? no : in_profile(interior, interior.nodes[node].within, in_front);
+  const Diagram beyond =
+      is_within == yes ? no : in_profile(interior, interior.nodes[node].beyond, in_front);
+  const Diagram result = diagrams_.choose(is_within, within, beyond);
+  return divider.within_diameter ? diagrams_.simplified(result) : result;
 }
 
 Diagram Neighbourhood::in_revolved(const Operand& operand, bool in_front) {
   const RevolvedInterior& interior = *operand.interior;
-  Diagram inside =
-      in_sector(interior, in_front, in_slabs(interior, 0, interior.below_level.size(), in_front));
+  Diagram inside = in_sector(interior, in_front, in_profile(interior, interior.root, in_front));
   // The box cuts a large flat face into triangles, of which only the few around a hole are trimmed.
   if (part_.is_flat() && !Diagrams::is_constant(inside) &&
       4 * operand.bounds.intersection(bounds_).diagonal() < 3 * bounds_.diagonal()) {
@@ -200,10 +223,15 @@ std::vector<Neighbourhood::NearFace> Neighbourhood::near_faces(const Operand& me
     }
     faces.push_back({face.surface, std::move(corners)});
   });
-  // A large face is the least likely to be a sliver that rounding has left in the cell.
-  std::stable_sort(faces.begin(), faces.end(), [](const NearFace& a, const NearFace& b) {
-    return norm(area_normal(a.corners)) > norm(area_normal(b.corners));
-  });
+  // A face that is flush with the part comes first, or one in nearly the same plane could stand for
+  // it. A large face is the least likely to be a sliver that rounding has left in the cell.
+  const auto rank = [&](const NearFace& face) {
+    return std::pair(
+        operands_.canonical[face.surface].surface == operands_.canonical[face_.surface].surface,
+        norm(area_normal(face.corners)));
+  };
+  std::stable_sort(faces.begin(), faces.end(),
+                   [&](const NearFace& a, const NearFace& b) { return rank(a) > rank(b); });
   return faces;
 }
 

@@ -35,8 +35,11 @@ class Neighbourhood {
 
   const FacePart& part() const { return part_; }
 
-  /// How many surfaces and faces of meshes cross the part.
+  /// About how many surfaces must be tested to find a point's visibility.
   std::size_t complexity() const { return complexity_; }
+
+  /// The normal of the surface that passes nearest to the part's middle.
+  Vec3d nearest_normal() const;
 
   /// Where the part belongs to the boundary. Of faces that coincide, the earliest operand's does.
   Diagram visibility();
@@ -69,9 +72,7 @@ class Neighbourhood {
   Position position(HalfSpace side, bool in_front);
   Diagram select(HalfSpace side, bool in_front, Diagram inside, Diagram outside);
   Diagram in_sector(const RevolvedInterior& interior, bool in_front, Diagram inside);
-  Diagram in_slab(const std::vector<RevolvedInterior::Wall>& walls, bool in_front);
-  Diagram in_slabs(const RevolvedInterior& interior, std::size_t first, std::size_t last,
-                   bool in_front);
+  Diagram in_profile(const RevolvedInterior& interior, std::uint32_t node, bool in_front);
   Diagram in_revolved(const Operand& operand, bool in_front);
   std::vector<NearFace> near_faces(const Operand& mesh) const;
   Diagram in_mesh(const std::vector<NearFace>& faces, double rounding, bool in_front);
@@ -86,6 +87,7 @@ class Neighbourhood {
   Vec3d point_, outwards_;  ///< a point of the part, and the solid's outward normal there
   std::map<std::uint32_t, Relation> relations_;
   std::vector<NearOperand> near_;
+  std::vector<std::uint32_t> crossing_;  ///< surfaces
   std::size_t complexity_ = 0;
 };
 

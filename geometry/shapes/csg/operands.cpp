@@ -61,6 +61,19 @@ void add_mesh(const Mesh& mesh, Operands& operands) {
   }
 }
 
+void require_tree_within_limits(const CsgNode& node, int depth, std::size_t& leaves) {
+  if (depth > limits::csg_depth) {
+    refuse_shape(fmt::format("it nests booleans more than {} deep", limits::csg_depth));
+  }
+  if (const auto* boolean = std::get_if<Boolean>(&node.content)) {
+    for (const CsgNode& operand : boolean->operands) {
+      require_tree_within_limits(operand, depth + 1, leaves);
+    }
+  } else if (++leaves > limits::operands) {
+    refuse_shape(fmt::format("it has more than {} operands", limits::operands));
+  }
+}
+
 /// A part of the expression, and a box that holds its solid.
 struct BoundedExpression {
   Expression expression;
@@ -68,11 +81,8 @@ struct BoundedExpression {
 };
 
 /// Complements are moved down to the leaves, by De Morgan's laws.
-BoundedExpression add_node(const CsgNode& node, const Affine& outer, bool complement, int depth,
+BoundedExpression add_node(const CsgNode& node, const Affine& outer, bool complement,
                            Operands& operands) {
-  if (depth > limits::csg_depth) {
-    refuse_shape(fmt::format("it nests booleans more than {} deep", limits::csg_depth));
-  }
   const Bounds everywhere{Bounds{}.upper, Bounds{}.lower};
   const Affine placement = outer * node.placement;
   BoundedExpression result;
@@ -85,8 +95,7 @@ BoundedExpression add_node(const CsgNode& node, const Affine& outer, bool comple
     if (!expression.is_union) bounds = everywhere;
     for (const CsgNode& operand : boolean->operands) {
       const bool taken = boolean->operation == Operation::subtract && !expression.terms.empty();
-      BoundedExpression term =
-          add_node(operand, placement, complement != taken, depth + 1, operands);
+      BoundedExpression term = add_node(operand, placement, complement != taken, operands);
       if (expression.is_union) {
         bounds.add(term.bounds);
       } else {
@@ -97,9 +106,6 @@ BoundedExpression add_node(const CsgNode& node, const Affine& outer, bool comple
     }
     expression.holds_far_points = (expression.deciding_terms > 0) == expression.is_union;
   } else {
-    if (operands.list.size() == limits::operands) {
-      refuse_shape(fmt::format("it has more than {} operands", limits::operands));
-    }
     operands.list.emplace_back().is_subtracted = complement;
     if (const auto* mesh = std::get_if<Mesh>(&node.content)) {
       add_mesh(placed(*mesh, placement), operands);
@@ -120,13 +126,21 @@ BoundedExpression add_node(const CsgNode& node, const Affine& outer, bool comple
 }  // namespace
 
 Operands::Operands(const CsgNode& tree) {
-  BoundedExpression root = add_node(tree, {}, false, 0, *this);
+  std::size_t leaves = 0;
+  require_tree_within_limits(tree, 0, leaves);
+  list.reserve(leaves);
+  BoundedExpression root = add_node(tree, {}, false, *this);
   expression = std::move(root.expression);
   bounds = root.bounds;
   if (bounds.empty()) faces.clear();
   if (list.size() > 1) join_flush_faces(*this);
+  if (!bounds.empty()) bounds = bounds.padded(largest_move + seam);
 
-  for (std::uint32_t i = 0; i < faces.size(); ++i) list[faces[i].operand].faces.push_back(i);
+  has_face.resize(surfaces.size());
+  for (std::uint32_t i = 0; i < faces.size(); ++i) {
+    list[faces[i].operand].faces.push_back(i);
+    has_face[canonical[faces[i].surface].surface] = true;
+  }
   for (Operand& operand : list) {
     if (!operand.facets) continue;
     std::vector<Bounds> boxes;

@@ -30,23 +30,30 @@ struct OperandFace {
   std::vector<HalfSpace> limits{};  ///< of a flat face of a sheet, besides its sector
 };
 
-/// A solid of revolution as half-spaces. Between two heights along its axis, the same walls follow
-/// each other outwards.
+/// A solid of revolution as half-spaces. Its profile is a binary space partition by levels, which
+/// are planes across the axis, and by walls that reach from one level above the node to another.
+/// After Preparata, "A new approach to planar point location", SIAM J. Comput. 10(3), 1981.
 struct RevolvedInterior {
-  struct Wall {
-    HalfSpace within;  ///< on the side towards the axis
+  static constexpr std::uint32_t outside = 0, inside = 1;  ///< the first two nodes
+
+  struct Divider {
+    HalfSpace within;  ///< below a level, or on the side of a wall towards the axis
     /// A conic has two points at one height, with this cone between them. If it is set, the wall's
     /// side towards the axis is the union of the two half-spaces or else their intersection.
     std::optional<HalfSpace> within_diameter{};
     bool is_union = false;
-    bool is_outer = false;  ///< the solid lies towards the axis
   };
 
-  std::vector<HalfSpace> below_level;    ///< by height, ascending
-  std::vector<std::vector<Wall>> walls;  ///< between each level and the next
-  std::vector<HalfSpace> sector;         ///< none, or two
-  bool is_reflex = false;                ///< the sector is the union of those
-  std::vector<HalfSpace> box;            ///< a little larger than the solid
+  struct Node {
+    Divider divider;
+    std::uint32_t within = outside, beyond = outside;
+  };
+
+  std::vector<Node> nodes{{}, {}};
+  std::uint32_t root = outside;
+  std::vector<HalfSpace> sector;  ///< none, or two
+  bool is_reflex = false;         ///< the sector is the union of those
+  std::vector<HalfSpace> box;     ///< a little larger than the solid
 };
 
 struct Operand {
@@ -81,10 +88,12 @@ struct Operands {
   std::vector<ExactSurface> surfaces;
   /// By surface: its lower side, as a side of the one surface that stands for all that are flush.
   std::vector<HalfSpace> canonical;
-  Bounds bounds;  ///< holds the solid
+  std::vector<bool> has_face;  ///< by canonical surface; the others only divide an interior
+  Bounds bounds;               ///< holds the solid
   bool is_sheet = false;
-  double seam = 0;    ///< as in SurfacePatch
-  Boundary boundary;  ///< still without faces
+  double seam = 0;          ///< as in SurfacePatch
+  double largest_move = 0;  ///< of a vertex onto a flush face
+  Boundary boundary;        ///< still without faces
 
   std::uint32_t add_surface(const ExactSurface& surface);
   /// The plane of a polygon, which is wound about its normal.

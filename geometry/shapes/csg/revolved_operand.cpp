@@ -9,19 +9,20 @@ namespace {
 
 /// The radius of a piece that is monotone in z, at a height within it.
 double radius_at_height(const ConicBezier& piece, double z) {
-  const bool rises = piece.end.y > piece.start.y;
-  double low = 0, high = 1;
-  for (int round = 0; round < 52; ++round) {
-    const double t = 0.5 * (low + high);
-    ((piece.at(t).y < z) == rises ? low : high) = t;
-  }
-  return piece.at(low).x;
+  const double sign = piece.end.y > piece.start.y ? 1 : -1, w = piece.weight;
+  const double a = sign * (piece.start.y - z), b = sign * w * (piece.control.y - z);
+  const double c = sign * (piece.end.y - z);
+  if (a >= 0 || c <= 0) return a >= 0 ? piece.start.x : piece.end.x;
+  // The positive root of c u^2 + 2 b u + a, where u is t / (1 - t).
+  const double root = std::sqrt(b * b - a * c), u = b > 0 ? -a / (b + root) : (root - b) / c;
+  return (piece.start.x + u * (2 * w * piece.control.x + u * piece.end.x)) / (1 + u * (2 * w + u));
 }
 
 class RevolvedBuilder {
  public:
   RevolvedBuilder(const Revolved& revolved, const Affine& placement, Operands& operands)
       : revolved_(revolved),
+        angles_(revolved.angles),
         placement_(placement),
         to_own_(inverse(placement)),
         operands_(operands),
@@ -49,7 +50,7 @@ class RevolvedBuilder {
     add_sector();
     Bounds own;
     for (const auto& [arc, pieces] : arcs) {
-      const FacePart part(pieces, revolved_.angles, placement_);
+      const FacePart part(pieces, angles_, placement_);
       operand_.bounds.add(part.bounds());
       own.add(part.bounds(to_own_));
       if (arc->conic.is_line() && level_of(arc->from.y) == level_of(arc->to.y)) {
@@ -60,15 +61,18 @@ class RevolvedBuilder {
     }
     widen_seam(0x1p-50 * (extent_.upper.x + norm(to_own_.shift)));
     for (const auto& [key, radius] : discs_) add_disc(key.first, key.second, radius);
-    sort_walls();
+    add_interior();
     add_box(own);
   }
 
  private:
   struct WallPiece {
     ConicBezier piece;
-    RevolvedInterior::Wall wall;
+    RevolvedInterior::Divider divider;
+    std::size_t lowest, highest;  ///< levels
+    bool is_outer;                ///< the solid lies towards the axis
   };
+  using Walls = std::vector<const WallPiece*>;
 
   void widen_seam(double own_distance) {
     operands_.seam = std::max(operands_.seam, 4 * own_distance * max_scale(placement_));
@@ -109,14 +113,14 @@ class RevolvedBuilder {
   /// Heights within the flush distance of each other make one level.
   void add_levels() {
     std::sort(levels_.begin(), levels_.end());
+    const double flush = flush_distance * norm(to_own_.matrix.z);
     std::vector<double> kept;
     for (const double z : levels_) {
-      if (kept.empty() || z - kept.back() > flush_distance) kept.push_back(z);
+      if (kept.empty() || z - kept.back() > flush) kept.push_back(z);
       widen_seam(z - kept.back());
     }
     levels_ = std::move(kept);
-    for (const double z : levels_) interior_.below_level.push_back(add_plane({0, 0, 1}, z));
-    pieces_.resize(levels_.size() - 1);
+    for (const double z : levels_) below_level_.push_back(add_plane({0, 0, 1}, z));
   }
 
   std::size_t level_of(double z) const {
@@ -126,8 +130,11 @@ class RevolvedBuilder {
   double padding() const { return 0x1p-10 * extent_.diagonal() + 64 * flush_distance; }
 
   void add_sector() {
-    const auto [start, sweep] = revolved_.angles;
-    if (sweep >= 360) return;
+    // Two cuts that are flush with each other are none.
+    const double gap = (360 - angles_.sweep) * pi / 180 * extent_.upper.x * max_scale(placement_);
+    if (gap <= flush_distance) angles_.sweep = 360;
+    const double start = angles_.start, sweep = angles_.sweep;
+    if (sweep == 360) return;
     interior_.is_reflex = sweep > 180;
     const Bounds cut = extent_.padded(padding());
     // The two cuts of a half make one face.
@@ -162,7 +169,7 @@ class RevolvedBuilder {
 
   OperandFace& add_disc(std::size_t level, bool faces_up, double radius) {
     const double r = (1 + 0x1p-10) * radius + 64 * flush_distance, z = levels_[level];
-    const HalfSpace below = interior_.below_level[level];
+    const HalfSpace below = below_level_[level];
     return add_flat_face(faces_up ? below : below.opposite(),
                          {{-r, -r, z}, {r, -r, z}, {r, r, z}, {-r, r, z}});
   }
@@ -178,25 +185,71 @@ class RevolvedBuilder {
     }
     for (const ConicBezier& piece : part.profile()) {
       const std::size_t first = level_of(piece.start.y), last = level_of(piece.end.y);
+      if (first == last) continue;
       const bool rises = last > first;
-      const RevolvedInterior::Wall wall{rises ? inside : inside.opposite(), within_diameter,
-                                        rises == (c.rr > 0), rises};
-      for (std::size_t slab = std::min(first, last); slab < std::max(first, last); ++slab) {
-        pieces_[slab].push_back({piece, wall});
-      }
+      walls_.push_back({piece,
+                        {rises ? inside : inside.opposite(), within_diameter, rises == (c.rr > 0)},
+                        std::min(first, last),
+                        std::max(first, last),
+                        rises});
     }
   }
 
-  void sort_walls() {
-    for (std::size_t slab = 0; slab < pieces_.size(); ++slab) {
-      const double z = 0.5 * (levels_[slab] + levels_[slab + 1]);
-      std::multimap<double, RevolvedInterior::Wall> by_radius;
-      for (const auto& [piece, wall] : pieces_[slab]) {
-        by_radius.emplace(pieces_[slab].size() == 1 ? 0 : radius_at_height(piece, z), wall);
+  std::uint32_t add_node(const RevolvedInterior::Divider& divider, std::uint32_t within,
+                         std::uint32_t beyond) {
+    interior_.nodes.push_back({divider, within, beyond});
+    return static_cast<std::uint32_t>(interior_.nodes.size() - 1);
+  }
+
+  /// The node for the space between two levels that has these walls in it. `outermost` tells
+  /// whether the solid lies beyond them all.
+  std::uint32_t partition(Walls walls, std::size_t low, std::size_t high, bool outermost) {
+    if (walls.empty()) return outermost ? RevolvedInterior::inside : RevolvedInterior::outside;
+    // Away from the wall's ends, and from its middle, where it may touch another.
+    const auto height_on = [&](const WallPiece* wall) {
+      return 0.5618 * levels_[std::max(wall->lowest, low)] +
+             0.4382 * levels_[std::min(wall->highest, high)];
+    };
+    const auto is_within = [&](const WallPiece* wall, const WallPiece* spanning) {
+      const double z = height_on(wall);
+      return radius_at_height(wall->piece, z) < radius_at_height(spanning->piece, z);
+    };
+    const auto spanning_end = std::stable_partition(
+        walls.begin(), walls.end(),
+        [&](const auto* wall) { return wall->lowest <= low && wall->highest >= high; });
+    Walls first, second;
+    if (spanning_end != walls.begin()) {
+      std::stable_sort(walls.begin(), spanning_end, is_within);
+      const WallPiece* const middle = walls[(spanning_end - walls.begin()) / 2];
+      for (const WallPiece* wall : walls) {
+        if (wall != middle) (is_within(wall, middle) ? first : second).push_back(wall);
       }
-      std::vector<RevolvedInterior::Wall>& walls = interior_.walls.emplace_back();
-      for (const auto& entry : by_radius) walls.push_back(entry.second);
+      const std::uint32_t within = partition(std::move(first), low, high, middle->is_outer);
+      return add_node(middle->divider, within, partition(std::move(second), low, high, outermost));
     }
+    std::vector<std::size_t> ends;
+    for (const WallPiece* wall : walls) {
+      if (wall->lowest > low) ends.push_back(wall->lowest);
+      if (wall->highest < high) ends.push_back(wall->highest);
+    }
+    std::sort(ends.begin(), ends.end());
+    const std::size_t level = ends[ends.size() / 2];
+    for (const WallPiece* wall : walls) {
+      if (wall->lowest < level) first.push_back(wall);
+      if (wall->highest > level) second.push_back(wall);
+    }
+    const std::uint32_t below = partition(std::move(first), low, level, outermost);
+    return add_node({below_level_[level]}, below,
+                    partition(std::move(second), level, high, outermost));
+  }
+
+  void add_interior() {
+    if (revolved_.is_sheet) return;
+    Walls all;
+    for (const WallPiece& wall : walls_) all.push_back(&wall);
+    const std::uint32_t between = partition(std::move(all), 0, levels_.size() - 1, false);
+    interior_.root = add_node({below_level_.front()}, RevolvedInterior::outside,
+                              add_node({below_level_.back()}, between, RevolvedInterior::outside));
   }
 
   /// The levels bound the solid along its axis already.
@@ -209,13 +262,15 @@ class RevolvedBuilder {
   }
 
   const Revolved& revolved_;
+  AngleRange angles_;
   Affine placement_, to_own_;
   Operands& operands_;
   Operand& operand_;
   RevolvedInterior& interior_;
   Bounds extent_;  ///< of the profile, with r along x
   std::vector<double> levels_;
-  std::vector<std::vector<WallPiece>> pieces_;            ///< between each level and the next
+  std::vector<HalfSpace> below_level_;
+  std::vector<WallPiece> walls_;
   std::map<std::pair<std::size_t, bool>, double> discs_;  ///< the radius, by level and facing up
 };
 

@@ -32,35 +32,62 @@ void for_each_crossing(const Boundary& boundary, const Vec3d& origin, const Vec3
   });
 }
 
-/// Integrates the length within the solid of lines along z. They are drawn evenly from the faces'
-/// boxes, so that a thin solid is not missed.
+/// A point of a part, and the part's area if all of it were stretched as it is there.
+struct AreaSample {
+  Vec3d point;
+  double area;
+};
+
+/// For two parameters from 0 to 1.
+AreaSample sample_of(const FacePart& part, double u, double v) {
+  if (part.is_flat()) {
+    const ConvexPolygon& p = part.polygon();
+    const Vec3d from = fma(u, p[1] - p[0], p[0]), to = fma(u, p[2] - p.back(), p.back());
+    const Vec3d along = fma(v, p[2] - p.back(), (1 - v) * (p[1] - p[0]));
+    return {fma(v, to - from, from), norm(cross(along, to - from))};
+  }
+  constexpr double step = 0x1p-12;
+  const auto pieces = static_cast<double>(part.profile().size());
+  const ConicBezier& piece = part.profile()[static_cast<std::size_t>(u * pieces)];
+  const double t = std::fmod(u * pieces, 1);
+  const Point2 point = piece.at(t), tangent = piece.at(t + step) - point;
+  const SinCos angle = sincos_degrees(part.angles().start + v * part.angles().sweep);
+  const Rotation<double>& frame = part.frame().matrix;
+  const Vec3d normal = cross(frame * Vec3d{tangent.x * angle.cos, tangent.x * angle.sin, tangent.y},
+                             frame * Vec3d{-point.x * angle.sin, point.x * angle.cos, 0});
+  return {part.at(point, angle), norm(normal) * pieces / step * part.angles().sweep * pi / 180};
+}
+
+/// In any direction, the chords that begin on the boundary sweep out the volume. Their length times
+/// the cosine at their start varies little, even in a thin layer.
 double volume_from_chords(const Boundary& boundary) {
-  constexpr int lines = 2048;
-  const Bounds all = boundary.bounds();
-  const auto shadow = [](const Bounds& box) { return box.size().x * box.size().y; };
+  constexpr int chords = 4096;
+  const double rounding = 0x1p-47 * boundary.bounds().extent();
+  const auto share = [](const BoundaryFace& face) { return sample_of(face.part, 0.5, 0.5).area; };
   double total = 0, passed = 0, sum = 0;
-  for (const BoundaryFace& face : boundary.faces) total += shadow(face.bounds);
-  int line = 0;
+  for (const BoundaryFace& face : boundary.faces) total += share(face);
+  int chord = 0;
   for (const BoundaryFace& face : boundary.faces) {
-    passed += shadow(face.bounds);
-    for (; (line + 0.5) * total < passed * lines; ++line) {
-      const Vec3d share{std::fmod(0.7548776662 * (line + 1), 1),
-                        std::fmod(0.569840291 * (line + 1), 1), 0};
-      const Vec3d origin = (face.bounds.lower + elementwise_product(share, face.bounds.size()))
-                               .with(2, all.lower.z - all.size().z);
-      double length = 0, boxes = 0;
-      int open = 0;
-      for_each_crossing(boundary, origin, {0, 0, 1}, 0x1p-47 * all.extent(),
+    passed += share(face);
+    for (; (chord + 0.5) * total < passed * chords; ++chord) {
+      // Steps of these sizes fill four dimensions evenly.
+      const auto next = [&](double step) { return std::fmod(step * (chord + 1), 1); };
+      const AreaSample start = sample_of(face.part, next(0.8566748839), next(0.7338918566));
+      if (boundary.margin(face, start.point) < 0) continue;
+      const Vec3d normal = boundary.normal_at(face, start.point);
+      const auto [u, v] = tangents(normal);
+      const double cosine = next(0.6287067210), sine = std::sqrt(1 - cosine * cosine);
+      const SinCos turn = sincos_degrees(360 * next(0.5385972572));
+      double length = Bounds::huge;
+      for_each_crossing(boundary, start.point,
+                        sine * (turn.cos * u + turn.sin * v) - cosine * normal, rounding,
                         [&](const PatchHit& hit) {
-                          length += hit.entering ? -hit.t : hit.t;
-                          open += hit.entering ? 1 : -1;
+                          if (!hit.entering) length = std::min(length, hit.t);
                         });
-      boundary.bvh.for_overlapping({origin, origin.with(2, all.upper.z)},
-                                   [&](std::uint32_t) { ++boxes; });
-      if (open == 0 && boxes > 0) sum += length / boxes;
+      if (length < Bounds::huge) sum += length * cosine * start.area / share(face);
     }
   }
-  return sum * total / lines;
+  return 0.5 * sum * total / chords;
 }
 
 }  // namespace
