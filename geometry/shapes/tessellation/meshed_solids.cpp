@@ -11,15 +11,6 @@
 namespace aktis {
 namespace {
 
-void require_wall(double inner, double outer, const std::string& end) {
-  require_not_negative(outer, "the " + end + " radius");
-  require_not_negative(inner, "the " + end + " inner radius");
-  if (inner > outer) {
-    refuse_shape(fmt::format("the {0} inner radius, {1}, is above the {0} radius, {2}", end,
-                             to_text(inner), to_text(outer)));
-  }
-}
-
 /// Adds an anticlockwise rectangle, whose corners coincide where a size is 0.
 std::array<std::uint32_t, 4> add_rectangle(Mesh& mesh, Point2 size, double z) {
   const double x = size.x / 2, y = size.y / 2;
@@ -50,22 +41,6 @@ Mesh make_mesh(const Shape& shape, Tolerance tolerance) {
         {segments_for(tube->radius, tolerance), {tube->start_angle, tube->sweep_angle}});
   }
   return tessellate(shape);
-}
-
-Mesh make_mesh(const Cone& cone, Tolerance tolerance) {
-  require_wall(cone.bottom_inner_radius, cone.bottom_radius, "bottom");
-  require_wall(cone.top_inner_radius, cone.top_radius, "top");
-  require_positive(cone.height, "the height");
-  if (cone.bottom_inner_radius == cone.bottom_radius && cone.top_inner_radius == cone.top_radius) {
-    refuse_shape("the cone has no volume: at one end its radius must be above its inner radius");
-  }
-  const double z = cone.height / 2;
-  return revolve({{cone.bottom_inner_radius, -z},
-                  {cone.bottom_radius, -z},
-                  {cone.top_radius, z},
-                  {cone.top_inner_radius, z},
-                  {cone.bottom_inner_radius, -z}},
-                 cone.angles, tolerance);
 }
 
 Mesh make_mesh(const Torus& torus, Tolerance tolerance) {

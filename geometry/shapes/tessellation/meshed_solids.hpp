@@ -7,14 +7,6 @@
 
 namespace aktis {
 
-/// The bottom is at -z. One end may be a point or a sharp rim.
-struct Cone {
-  double bottom_radius = 0, top_radius = 0;
-  double height = 0;
-  double bottom_inner_radius = 0, top_inner_radius = 0;
-  AngleRange angles;
-};
-
 struct Torus {
   double radius = 0;       ///< from the z axis to the middle of the tube
   double tube_radius = 0;  ///< below the radius
@@ -43,7 +35,6 @@ struct Prism {
 };
 
 Mesh make_mesh(const Shape& shape, Tolerance tolerance = {});
-Mesh make_mesh(const Cone& cone, Tolerance tolerance = {});
 Mesh make_mesh(const Torus& torus, Tolerance tolerance = {});
 Mesh make_mesh(const Trapezoid& trapezoid);
 Mesh make_mesh(const Extrusion& extrusion);

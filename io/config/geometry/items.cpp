@@ -83,15 +83,17 @@ class DetectorReader {
 
   std::variant<Solid, PartUse> read_content(const Node& item, const std::string& part,
                                             std::size_t index) {
-    item.allow({"name", "mesh", "unit", "shape", "part", "pmt", "inside", "outside", "surface",
-                "position", "rotation", "placements", "layout", "moves"});
-    const std::string_view kind = item.one_of({"mesh", "shape", "part", "pmt"});
+    item.allow({"name", "mesh", "unit", "shape", "part", "pmt", "fibre", "inside", "outside",
+                "surface", "position", "rotation", "placements", "layout", "moves"});
+    const std::string_view kind = item.one_of({"mesh", "shape", "part", "pmt", "fibre"});
     if (kind == "mesh" || kind == "shape") return read_solid(item, part, index);
     for (const std::string_view key : {"unit", "inside", "outside", "surface"}) {
       item.forbid(
           key, R"(this key belongs to an item with a "mesh" or a "shape", not a )" + quote(kind));
     }
     if (kind == "pmt") return read_pmt(item.at("pmt"), item.at_or_string("name", "pmt").name());
+    if (kind == "fibre")
+      return read_fibre(item.at("fibre"), item.at_or_string("name", "fibre").name());
     if (const auto label = item.find("name")) label->name();
     return PartUse{parts_.at(item.at("part"))};
   }
@@ -130,6 +132,28 @@ class DetectorReader {
       const std::uint32_t medium = optics_.material(cone->at("medium"));
       add({name + "_cone", first + 3, medium, medium, optics_.surface(cone->at("surface"))});
     }
+    return add_part(std::move(part));
+  }
+
+  /// Adds the fibre's core and claddings to the detector as a new part.
+  PartUse read_fibre(const Node& fibre, const std::string& name) {
+    fibre.allow({"diameter", "width", "core", "claddings", "path", "bend_radius", "up"});
+    std::vector<std::uint32_t> materials{optics_.material(fibre.at("core"))};
+    for (const Node& cladding : fibre.at("claddings", "[]").list()) {
+      cladding.allow({"material", "thickness"});
+      materials.push_back(optics_.material(cladding.at("material")));
+    }
+    const FibreShapes shapes = shapes_.add_fibre(fibre);
+    Part part{name, {}};
+    for (std::uint32_t i = 0; i < materials.size(); ++i) {
+      const std::string layer = i == 0 ? name + "_core" : fmt::format("{}_cladding_{}", name, i);
+      part.items.push_back(
+          {fibre.where(), Solid{layer, shapes.core + i, materials[i], {}, {}}, {shapes.placement}});
+    }
+    return add_part(std::move(part));
+  }
+
+  PartUse add_part(Part part) {
     // Part moves without throwing, so growing the list keeps each part's items in place.
     detector_->parts.push_back(std::move(part));
     return {static_cast<std::uint32_t>(detector_->parts.size() - 1)};

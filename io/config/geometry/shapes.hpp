@@ -21,7 +21,13 @@ struct MeshRequest {
   std::shared_ptr<const Mesh> in_memory;  ///< replaces the file, if it is set
 };
 
-/// Nothing is loaded or meshed before `make`, so a mistake anywhere in a config is reported at
+/// The consecutive shapes of a fibre's core and claddings, each of which holds those before it.
+struct FibreShapes {
+  std::uint32_t core = 0;
+  Transform placement;  ///< of each, in the frame of the fibre's path
+};
+
+/// Nothing is loaded or evaluated before `make`, so a mistake anywhere in a config is reported at
 /// once. Each file is read when its first mesh is made, and kept only until its last.
 class ShapeList {
  public:
@@ -31,6 +37,7 @@ class ShapeList {
   std::uint32_t add_item(const Node& item, MeshUse use);
   /// The first of the consecutive indices of a PMT's glass, cathode, mirror and any cone.
   std::uint32_t add_pmt(const Node& pmt);
+  FibreShapes add_fibre(const Node& fibre);
 
   /// Reads the keys "mesh" and "unit" of `owner`.
   MeshRequest read_mesh(const Node& owner, MeshUse use);

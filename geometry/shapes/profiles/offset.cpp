@@ -1,0 +1,173 @@
+#include "geometry/shapes/profiles/offset.hpp"
+
+#include <algorithm>
+
+#include "geometry/shapes/profiles/circular_arcs.hpp"
+#include "geometry/shapes/profiles/profile.hpp"
+#include "geometry/shapes/require.hpp"
+
+namespace aktis {
+namespace {
+
+/// Behind a corner that turns by less than this, in radians, the two offsets are made to meet at
+/// one point: they cross too obliquely to find where, or leave too short a gap for an arc.
+constexpr double slight_turn = 1e-5;
+
+Point2 middle_of(const Arc& arc) {
+  const Point2 chord = arc.to - arc.from;
+  const double sine = curvature_of(arc) * norm(chord) / 2;  // of half the turn
+  return 0.5 * (arc.from + arc.to) - sine / (2 + 2 * std::sqrt(1 - sine * sine)) * left_of(chord);
+}
+
+/// Circular arcs, with a BVH to find those near a place.
+struct IndexedArcs {
+  IndexedArcs(Contour contour, double margin) : arcs(std::move(contour)) {
+    boxes.reserve(arcs.size());
+    for (const Arc& arc : arcs) {
+      Bounds& box = boxes.emplace_back(profile_box(arc.from));
+      box.add(profile_box(arc.to));
+      box = box.padded(norm(middle_of(arc) - 0.5 * (arc.from + arc.to)) + margin);
+    }
+    bvh = BinaryBvh(boxes, BinaryBvh::SplitMethod::median);
+  }
+
+  /// At most `limit`.
+  double distance(Point2 point, double limit) const {
+    return bvh.minimise(
+        limit,
+        [&](const Bounds& box) {
+          return box.distance({point.x, point.y, 0});
+        },
+        [&](std::uint32_t i) { return distance_to_arc(arcs[i], point); });
+  }
+
+  Contour arcs;
+  std::vector<Bounds> boxes;
+  BinaryBvh bvh;
+};
+
+/// Every arc moved to its left, and an arc around each concave corner. Behind a convex corner they
+/// run past each other, and the parts that do so lie too near the outer profile.
+Contour raw_offset(const Contour& outer, double thickness) {
+  Contour raw;
+  // At the axis the profile turns through the horizontal into its own mirror image.
+  Point2 in{1, 0};
+  bool follows_arc = false;
+  for (std::size_t i = 0; i <= outer.size(); ++i) {
+    const bool is_last = i == outer.size();
+    const Point2 corner = is_last ? outer.back().to : outer[i].from;
+    const Point2 out = is_last ? Point2{-1, 0} : tangent_at(outer[i], corner);
+    Point2 from = corner + thickness * left_of(out);
+    if (norm(out - in) < slight_turn) {
+      from = corner + thickness / (1 + dot(in, out)) * left_of(in + out);
+      if (i == 0 || is_last) from.x = 0;
+      if (follows_arc) raw.back().to = from;
+    } else if (cross(in, out) < 0 || norm(out + in) < slight_turn) {
+      const Arc around = circular_arc(corner + thickness * left_of(in), in, -1 / thickness, from);
+      for (const Arc& arc : as_circular_arcs({around}, 0)) raw.push_back(arc);
+    }
+    if (is_last) break;
+    const Arc& arc = outer[i];
+    in = tangent_at(arc, arc.to);
+    const Point2 to = arc.to + thickness * left_of(in);
+    const double shrinkage = 1 - curvature_of(arc) * thickness;
+    follows_arc = shrinkage > 1e-9 && dot(to - from, out + in) > 2 * slight_turn * thickness;
+    if (!follows_arc) continue;
+    raw.push_back(
+        circular_arc(corner + thickness * left_of(out), out, curvature_of(arc) / shrinkage, to));
+    raw.back().from = from;
+  }
+  return raw;
+}
+
+/// A point that was computed on another arc, put exactly on this one if that is level or upright.
+Point2 aligned_with(const Arc& arc, Point2 point) {
+  if (!arc.conic.is_line()) return point;
+  return {arc.conic.z == 0 ? arc.conic.r0 : point.x, arc.conic.r == 0 ? arc.conic.z0 : point.y};
+}
+
+/// Follows the raw offset from `point` on its arc `current`, and turns onto the first later arc
+/// that it crosses, up to the last, which is the axis. It stops early at an end that leads nowhere.
+Contour follow_offset(const IndexedArcs& raw, std::size_t current, Point2 point, double margin,
+                      double longest_gap) {
+  Contour path;
+  while (current + 1 < raw.arcs.size()) {
+    const Arc& arc = raw.arcs[current];
+    Point2 end = arc.to;
+    std::size_t next = current;
+    raw.bvh.for_overlapping(raw.boxes[current], [&](std::size_t later) {
+      const auto at =
+          later > current ? crossing_to_right(arc, raw.arcs[later], margin) : std::nullopt;
+      if (!at || position_on(arc, *at) < position_on(arc, point) - margin) return;
+      const double gain = position_on(arc, end) - position_on(arc, *at);
+      if (gain > margin || (gain >= -2 * margin && later > next)) {
+        end = aligned_with(raw.arcs[later], *at);
+        next = later;
+      }
+    });
+    if (norm(end - point) > margin) {
+      path.push_back(arc.conic.is_line() ? line(point, end) : Arc{point, end, arc.conic});
+      point = end;
+    } else if (end.x == 0 && !path.empty()) {
+      path.back().to.x = 0;
+    }
+    if (next == current && norm(raw.arcs[++next].from - end) > longest_gap) break;
+    current = next;
+  }
+  return path;
+}
+
+}  // namespace
+
+Contour inward_offset(const Contour& outer, double thickness) {
+  const Outline corners = corners_of(outer);
+  const double margin = 100 * resolution(corners), gap = 4 * slight_turn * thickness + margin;
+  const std::string glass = "glass " + to_text(thickness) + " mm thick ";
+  const IndexedArcs wall(as_circular_arcs(outer, std::max(offset_error * thickness, margin)), 0);
+  require_within_limits(corners_of(wall.arcs), "the inner face");
+  const auto deep_enough = [&](Point2 point) {
+    return wall.distance(point, thickness) >= (1 - 1e-9) * thickness - 2 * margin;
+  };
+
+  Contour moved = raw_offset(wall.arcs, thickness);
+  moved.push_back(line({0, corners.back().y}, {0, corners.front().y}));
+  const IndexedArcs raw(std::move(moved), margin);
+
+  Contour inner;
+  for (std::size_t i = 0; i + 1 < raw.arcs.size(); ++i) {
+    const std::optional<Point2> start = crossing_to_right(raw.arcs.back(), raw.arcs[i], margin);
+    if (!start || !deep_enough(*start)) continue;
+    if (inner.empty()) {
+      inner = follow_offset(raw, i, aligned_with(raw.arcs[i], *start), margin, gap);
+    } else if (norm(*start - inner.front().from) > gap) {
+      refuse_shape(glass + "divides the vacuum below z = " + to_text(start->y));
+    }
+  }
+  const auto leaves_axis = [&](const Arc& arc) { return middle_of(arc).x > margin; };
+  if (std::none_of(inner.begin(), inner.end(), leaves_axis) ||
+      (inner.back().to.x == 0 && inner.back().to.y <= inner.front().from.y + margin)) {
+    refuse_shape(glass + "leaves no vacuum on the axis");
+  }
+  const auto refuse_near = [&](Point2 at) {
+    refuse_shape(glass + "does not fit near " + to_text(at));
+  };
+  if (inner.back().to.x != 0) refuse_near(inner.back().to);
+  for (const Arc& arc : inner) {
+    for (const Point2 point : {arc.to, middle_of(arc)}) {
+      if (!deep_enough(point)) refuse_near(point);
+    }
+  }
+  // Parts of the raw offset that were left out yet lie deep enough bound a second vacuum.
+  const IndexedArcs kept(inner, 0);
+  for (const Arc& arc : raw.arcs) {
+    for (const Point2 point : {arc.to, middle_of(arc)}) {
+      if (point.x > margin && kept.distance(point, thickness) > thickness / 4 &&
+          deep_enough(point)) {
+        refuse_shape(glass + "cuts off a part of the vacuum near " + to_text(point));
+      }
+    }
+  }
+  return sheet_profile(inner, "the inner face of " + glass.substr(0, glass.size() - 1));
+}
+
+}  // namespace aktis
