@@ -12,7 +12,8 @@
 #include "core/base/error.hpp"
 #include "core/math/transform.hpp"
 #include "geometry/mesh/topology.hpp"
-#include "geometry/shapes/tessellation/segments.hpp"
+#include "geometry/shapes/csg/csg.hpp"
+#include "geometry/shapes/faces/boundary.hpp"
 
 namespace aktis {
 
@@ -46,8 +47,6 @@ inline void expect_solid(const Mesh& mesh, double volume, double surface) {
 /// The area of a regular polygon with its corners on the unit circle, and its perimeter.
 inline double polygon_area(int sides) { return sides / 2.0 * std::sin(2 * pi / sides); }
 inline double polygon_perimeter(int sides) { return 2 * sides * std::sin(pi / sides); }
-inline const double disc = polygon_area(default_segments);
-inline const double rim = polygon_perimeter(default_segments);
 
 /// The largest |distance| over a lattice of points on each triangle.
 inline double deviation(const Mesh& mesh, const std::function<double(Vec3d)>& distance) {
@@ -100,5 +99,65 @@ class ShapeRng {
  private:
   std::mt19937 engine_{1};
 };
+
+inline double flat_area(const CsgSolid& solid) {
+  double sum = 0;
+  for (const BoundaryFace& face : solid.boundary().faces) {
+    for (int i = 0; i < face.triangle_count(); ++i) sum += norm(face.triangle(i).normal()) / 2;
+  }
+  return sum;
+}
+
+/// For a solid whose faces are all flat.
+inline void expect_solid(const CsgSolid& solid, double volume, std::optional<double> surface = {}) {
+  EXPECT_NEAR(solid.boundary().volume(), volume, 1e-10 * volume);
+  if (!surface) return;
+  EXPECT_NEAR(flat_area(solid), *surface, 1e-10 * *surface);
+}
+
+/// The solid holds just the points for which `inside` holds, in `frame`. Each of its faces lies
+/// within `error` of where that changes.
+inline void expect_region(const CsgSolid& solid, const std::function<bool(const Vec3d&)>& inside,
+                          const Transform& frame = {}, double error = 1e-9) {
+  const Boundary& boundary = solid.boundary();
+  const auto holds = [&](const Vec3d& p) { return inside(frame.to_local(p)); };
+  int misplaced = 0, wrong = 0, within = 0;
+  ShapeRng rng;
+  const auto compare_at = [&](const Vec3d& p) {
+    within += holds(p) ? 1 : 0;
+    wrong += boundary.winding(p) == (holds(p) ? 1 : 0) ? 0 : 1;
+  };
+  for (const BoundaryFace& face : boundary.faces) {
+    if (!face.point) continue;
+    const Vec3d step = error * boundary.normal_at(face, *face.point);
+    misplaced += holds(*face.point - step) && !holds(*face.point + step) ? 0 : 1;
+    compare_at(*face.point + rng.within(face.bounds.diagonal() / 8));
+  }
+  for (int i = 0; i < 200; ++i) {
+    compare_at(boundary.bounds().centre() +
+               elementwise_product(rng.within(0.6), boundary.bounds().size()));
+  }
+  EXPECT_EQ(misplaced, 0);
+  EXPECT_EQ(wrong, 0);
+  EXPECT_GT(within, 0);
+}
+
+/// The first hit of a ray on the solid's curved faces.
+inline PatchHit first_curved_hit(const CsgSolid& solid, const Vec3d& origin,
+                                 const Vec3d& direction) {
+  PatchHit first;
+  for (const BoundaryFace& face : solid.boundary().faces) {
+    if (face.part.is_flat()) continue;
+    const PatchHit hit = hit_patch(solid.boundary().tables(), face.patch, origin, direction, 1e-9,
+                                   1e30, Sense::both, 1e-12F);
+    if (hit.t < first.t) first = hit;
+  }
+  return first;
+}
+
+inline Vec3d reflected_by(const PatchHit& hit, const Vec3d& direction) {
+  const Vec3d normal = normalized(cast<double>(hit.normal));
+  return fma(-2 * dot(direction, normal), normal, direction);
+}
 
 }  // namespace aktis

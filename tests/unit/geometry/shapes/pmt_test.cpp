@@ -1,139 +1,161 @@
-#include "geometry/shapes/tessellation/pmt.hpp"
+#include "geometry/shapes/profiles/pmt.hpp"
 
-#include <map>
-
+#include "geometry/shapes/profiles/curves.hpp"
+#include "geometry/shapes/profiles/offset.hpp"
+#include "geometry/shapes/profiles/profile.hpp"
 #include "tests/unit/geometry/shapes/checks.hpp"
 
 namespace aktis {
 namespace {
 
-const Profile can{{10, -20}, {10, 20}};
-const Profile mushroom{{0, -30}, {10, -30}, {10, 0}, {30, 0}, {30, 20}, {0, 20}};
+const Contour can = polyline({{10, -20}, {10, 20}});
 
-/// The cathode and the mirror, joined only where their vertices have the same bits.
-Mesh vacuum_of(const PmtMeshes& pmt) {
-  Mesh joined;
-  std::map<std::array<double, 3>, std::uint32_t> indices;
-  for (const Mesh* sheet : {&pmt.cathode, &pmt.mirror}) {
-    for (TriangleIndices t : sheet->triangles) {
-      for (std::uint32_t& corner : t) {
-        const Vec3d p = sheet->vertices[corner];
-        corner = indices.try_emplace({p.x, p.y, p.z}, indices.size()).first->second;
-        if (corner == joined.vertices.size()) joined.vertices.push_back(p);
-      }
-      joined.triangles.push_back(t);
-    }
-  }
-  return joined;
+const Contour& contour_of(const CsgSolid& solid) {
+  return std::get<Revolved>(solid.tree().content).contours.at(0);
 }
 
-TEST(Pmt, CanHasClosedFormVolumesAndAreas) {
-  for (const Profile& profile : {can, Profile{can[1], can[0]}}) {
-    const PmtMeshes pmt = build_pmt({profile, 2, 15, {}});
-    expect_solid(pmt.glass, 4000 * disc);
-    expect_solid(vacuum_of(pmt), 64 * 36 * disc);
-    EXPECT_NEAR(area(pmt.cathode), 64 * disc + 8 * 3 * rim, 1e-10);
-    EXPECT_NEAR(area(pmt.mirror), 64 * disc + 8 * 33 * rim, 1e-10);
-    EXPECT_FALSE(pmt.cone);
+void expect_corners(const Contour& contour, const Outline& expected) {
+  const Outline corners = corners_of(contour);
+  ASSERT_EQ(corners.size(), expected.size());
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    EXPECT_LT(norm(corners[i] - expected[i]), 1e-11) << to_text(corners[i]);
   }
 }
 
-TEST(Pmt, CathodeMayBeJustAFlatFace) {
-  const PmtMeshes pmt = build_pmt({can, 0.1, 19.9, {}});
-  EXPECT_NEAR(area(pmt.cathode), 9.9 * 9.9 * disc, 1e-10);
-  expect_solid(vacuum_of(pmt), 9.9 * 9.9 * 39.8 * disc);
+/// The distance from a meridian, which is negative outside it.
+double depth_in(const Outline& meridian, Point2 point) {
+  double least = HUGE_VAL, sign = -1;
+  for (std::size_t i = 1; i < meridian.size(); ++i) {
+    least = std::min(least, distance_to_segment(point, meridian[i - 1], meridian[i]));
+    if (crossing(point, {1000, point.y}, meridian[i - 1], meridian[i])) sign = -sign;
+  }
+  return sign * least;
+}
+
+TEST(Pmt, CanIsDividedAtTheCathodesEdge) {
+  for (const Contour& profile : {can, reversed(can)}) {
+    const PmtShapes pmt = build_pmt({profile, 2, 15});
+    expect_region(pmt.glass,
+                  [](const Vec3d& p) { return radius_of(p) < 10 && std::abs(p.z) < 20; });
+    expect_corners(contour_of(pmt.mirror), {{0, -18}, {8, -18}, {8, 15}});
+    expect_corners(contour_of(pmt.cathode), {{8, 15}, {8, 18}, {0, 18}});
+    EXPECT_TRUE(pmt.mirror.is_sheet() && pmt.cathode.is_sheet() && !pmt.cone);
+  }
+  expect_corners(contour_of(build_pmt({can, 0.1, 19.9}).cathode), {{9.9, 19.9}, {0, 19.9}});
 }
 
 TEST(Pmt, PointedEndMovesByMoreThanTheThickness) {
   // The inscribed circle of this triangle, mirrored, has radius 15; the offset is a scaled copy.
-  const PmtMeshes pmt = build_pmt({{{30, 0}, {0, 40}}, 3, 10, {}});
-  expect_solid(vacuum_of(pmt), 900 * 40 / 3.0 * disc * 0.8 * 0.8 * 0.8);
+  expect_corners(inward_offset(polyline({{0, 0}, {30, 0}, {0, 40}}), 3),
+                 {{0, 3}, {24, 3}, {0, 35}});
 }
 
-TEST(Pmt, InnerFaceIsRoundAtAHollowCornerAndWithinTheTolerance) {
-  const PmtMeshes pmt = build_pmt({mushroom, 4, 10, {}}, 0.002);
-  // Two cylinders, and a square less a quarter circle turned about the axis.
-  const double fillet = 2 * pi * (16 * 8 - 4 * pi * (10 - 16 / (3 * pi)));
-  const Mesh vacuum = vacuum_of(pmt);
-  EXPECT_TRUE(topology(vacuum).closed);
-  EXPECT_NEAR(signed_volume(vacuum), pi * (36 * 30 + 26 * 26 * 12) + fillet, 0.002 * area(vacuum));
-  for (const Mesh* sheet : {&pmt.cathode, &pmt.mirror}) {
-    const auto off = [](Vec3d p) {
-      return distance_to_polyline({radius_of(p), p.z}, mushroom) - 4;
-    };
-    EXPECT_LE(deviation(*sheet, off), sheet->facet_error * (1 + 1e-9));
-    EXPECT_LE(sheet->facet_error, 0.002);
-  }
+TEST(Pmt, InnerFaceIsRoundAtAHollowCorner) {
+  const Contour mushroom = polyline({{0, -30}, {10, -30}, {10, 0}, {30, 0}, {30, 20}, {0, 20}});
+  // Two rectangles, and a square less a quarter circle.
+  EXPECT_NEAR(signed_area(inward_offset(mushroom, 4)), 6 * 30 + 26 * 12 + 16 - 4 * pi, 1e-9);
 }
 
 TEST(Pmt, DetailFinerThanTheGlassVanishesFromTheInnerFace) {
-  Profile rounded{{0, -40}, {1, -40}, {1, -20}, {10, -20}};  // with a stem of solid glass
-  for (int k = 0; k <= 30; ++k) {
-    const auto [sin, cos] = sincos_degrees(3.0 * k);
-    rounded.push_back({9 + cos, 19 + sin});
+  for (const double fillet : {1, 2}) {
+    Contour rounded = polyline({{0, -40}, {1, -40}, {1, -20}, {10, -20}, {10, 20 - fillet}});
+    rounded.push_back(
+        arc_with_semi_axes(rounded.back().to, {10 - fillet, 20}, {fillet, fillet}, true));
+    const PmtShapes pmt = build_pmt({rounded, 2, 15});
+    expect_corners(contour_of(pmt.cathode), {{8, 15}, {8, 18}, {0, 18}});
+    EXPECT_NEAR(contour_of(pmt.mirror).front().from.y, std::sqrt(3.0) - 20, 1e-12);  // a solid stem
   }
-  const PmtMeshes pmt = build_pmt({rounded, 2, 15, {}});
-  EXPECT_NEAR(area(pmt.cathode), 64 * disc + 8 * 3 * rim, 1e-10);
-  EXPECT_TRUE(topology(vacuum_of(pmt)).closed);
 }
 
-/// Whether a ray from the point towards +r crosses the meridian an odd number of times.
-bool is_within(const Profile& meridian, Point2 point) {
-  int crossings = 0;
-  for (std::size_t i = 1; i < meridian.size(); ++i) {
-    if (crossing(point, {1000, point.y}, meridian[i - 1], meridian[i])) ++crossings;
+TEST(Pmt, ASphericalBulbHasASphericalCathode) {
+  const Contour bulb{line({30, -80}, {30, -40}),
+                     arc_with_semi_axes({30, -40}, {0, 50}, {50, 50}, true)};
+  const PmtShapes pmt = build_pmt({bulb, 3, -10});
+  for (const Arc& arc : contour_of(pmt.cathode)) {
+    EXPECT_EQ(ExactSurface::revolved(arc.conic, {}).kind, ExactSurface::Kind::quadric);
   }
-  return crossings % 2 == 1;
+  for (const Point2 point : sampled(contour_of(pmt.cathode), 32))
+    EXPECT_NEAR(norm(point), 47, 1e-12);
+  EXPECT_EQ(contour_of(pmt.cathode).front().from.y, -10);
+}
+
+TEST(Pmt, TheWallBehindAnEllipseIsWithinItsStatedError) {
+  for (const Point2 axes : {Point2{100, 75}, {30, 100}, {100, 12}}) {
+    const Contour outer{arc_with_semi_axes({0, -axes.y}, {0, axes.y}, axes, true)};
+    const Outline fine = flattened(outer, 1e-4);
+    double error = 0;
+    for (const Point2 point : flattened(inward_offset(outer, 3), 1e-2)) {
+      error = std::max(error, std::abs(depth_in(fine, point) - 3));
+    }
+    EXPECT_LT(error, 3 * offset_error) << to_text(axes);
+  }
 }
 
 TEST(Pmt, OffsetOfRandomProfilesHoldsJustThePointsThatAreDeepEnough) {
   ShapeRng rng;
   for (int trial = 0; trial < 200; ++trial) {
-    const int edges = 2 + rng.below(60);
-    const double roughness = rng.between(0, 8), thickness = rng.between(0.1, 8);
-    Profile outer;
-    for (int k = 0; k <= edges; ++k) {
+    const int edges = 2 + rng.below(trial % 2 == 0 ? 60 : 12);
+    // Every fifth profile is of arcs that are nearly one circle, and meet at very slight angles.
+    const bool is_smooth = trial % 5 == 0;
+    const double roughness = is_smooth ? std::pow(10, -rng.between(2, 9)) : rng.between(0, 8);
+    const double thickness = rng.between(0.1, 8);
+    const auto corner = [&](int k) {
       const auto [sin, cos] = sincos_degrees(180.0 * k / edges);
-      outer.push_back(rng.between(30 - roughness, 30) * Point2{sin, -cos});
+      return rng.between(30 - roughness, 30) * Point2{sin, -cos};
+    };
+    Contour outer;
+    for (int k = 1; k <= edges; ++k) {
+      const Point2 from = k == 1 ? corner(0) : outer.back().to, to = corner(k);
+      const double radius = is_smooth ? 30 : norm(to - from) * rng.between(2, 6);
+      const int kind = is_smooth ? 1 : rng.below(1 + 2 * (trial % 2));
+      outer.push_back(kind == 0 ? line(from, to)
+                                : arc_with_semi_axes(from, to, {radius, radius}, kind == 1));
     }
-    const Profile inner = inward_offset(outer, thickness, 96);
-    for (int sample = 0; sample < 500; ++sample) {
-      const Point2 point{rng.between(0, 30), rng.between(-30, 30)};
-      const double depth = is_within(outer, point) ? distance_to_polyline(point, outer) : 0;
-      if (depth >= thickness && depth < thickness / std::cos(pi / 96)) continue;  // arcs' facets
-      ASSERT_EQ(is_within(inner, point), depth >= thickness) << "trial " << trial;
+    const Outline wall = flattened(outer, 2e-3),
+                  inner = flattened(inward_offset(outer, thickness), 2e-3);
+    for (int sample = 0; sample < 100; ++sample) {
+      const Point2 point = inner[rng.below(static_cast<int>(inner.size()))];
+      ASSERT_NEAR(depth_in(wall, {point.x, point.y + 1e-9}), thickness, 2e-3) << "trial " << trial;
+      const Point2 any{rng.between(0, 30), rng.between(-30, 30)};
+      const double excess = depth_in(wall, any) - thickness;
+      ASSERT_TRUE(std::abs(excess) < 4e-3 || (depth_in(inner, any) > 0) == (excess > 0)) << trial;
     }
   }
 }
 
-TEST(Pmt, ConeSharesTheGridAndMayTouchTheGlass) {
-  const PmtMeshes pmt = build_pmt({can, 2, 15, {{10, 10}, {10, 20}, {40, 60}}}, 0.01);
-  ASSERT_TRUE(pmt.cone);
-  EXPECT_EQ(topology(*pmt.cone).holes.size(), 2U);
-  EXPECT_LE(pmt.cone->facet_error, 0.01);
-  const auto on_glass = [&](const Vec3d& p) {
-    return std::count(pmt.glass.vertices.begin(), pmt.glass.vertices.end(), p) == 1;
-  };
-  EXPECT_EQ(std::count_if(pmt.cone->vertices.begin(), pmt.cone->vertices.end(), on_glass),
-            segments_for(40, 0.01));
+TEST(Pmt, TheLightConeMayTouchTheGlass) {
+  const Outline cone{{10, 10}, {10, 20}, {40, 60}};
+  expect_corners(contour_of(build_pmt({can, 2, 15, polyline(cone)}).cone.value()), cone);
+  const Contour ball{arc_with_semi_axes({0, -50}, {0, 50}, {50, 50}, true)};
+  EXPECT_TRUE(build_pmt({ball, 2, 0, polyline({{40, 30}, {60, 80}})}).cone);
+  EXPECT_REFUSED("inside the glass", build_pmt({ball, 2, 0, polyline({{39.99, 30}, {60, 80}})}));
+  EXPECT_REFUSED("inside the glass", build_pmt({can, 2, 0, polyline({{11, 15}, {5, 21}})}));
 }
 
 TEST(Pmt, RefusesWhatCannotBeBuilt) {
-  const Profile waist{{10, -20}, {10, -5}, {1, 0}, {10, 5}, {10, 20}};
-  const Profile flange{{10, -20}, {10, 0}, {20, 0}, {20, -5}, {30, -5},
-                       {30, 5},   {20, 5}, {20, 1}, {10, 1},  {10, 20}};
-  const Profile dimple{{10, -20}, {10, 20}, {6, 20}, {0, 10}};
-  EXPECT_REFUSED("thickness must be above 0", build_pmt({can, 0, 0, {}}));
-  EXPECT_REFUSED("leaves no vacuum", build_pmt({can, 10, 0, {}}));
-  EXPECT_REFUSED("leaves no vacuum", build_pmt({can, 50, 0, {}}));
-  EXPECT_REFUSED("leaves no vacuum", build_pmt({{{50, -2}, {50, 2}}, 2, 0, {}}));
-  EXPECT_REFUSED("divides the vacuum", build_pmt({waist, 2, 10, {}}));
-  EXPECT_REFUSED("cuts off a part of the vacuum", build_pmt({flange, 2, 10, {}}));
-  EXPECT_REFUSED("from z = -18 to 18", build_pmt({can, 2, 19, {}}));
-  EXPECT_REFUSED("from z = -18 to 18", build_pmt({can, 2, -18, {}}));
-  EXPECT_REFUSED("more than once", build_pmt({dimple, 1, 15, {}}));
-  EXPECT_REFUSED("leave the axis once", build_pmt({{{5, 0}, {9, 0}, {9, 9}, {5, 0}}, 1, 2, {}}));
-  EXPECT_REFUSED("inside the glass", build_pmt({can, 2, 0, {{11, 15}, {5, 21}}}));
+  const Contour waist = polyline({{10, -20}, {10, -5}, {1, 0}, {10, 5}, {10, 20}});
+  const Contour flange = polyline({{10, -20},
+                                   {10, 0},
+                                   {20, 0},
+                                   {20, -5},
+                                   {30, -5},
+                                   {30, 5},
+                                   {20, 5},
+                                   {20, 1},
+                                   {10, 1},
+                                   {10, 20}});
+  const std::pair<const char*, Pmt> cases[] = {
+      {"thickness must be above 0", {can, 0, 0}},
+      {"leaves no vacuum", {can, 10, 0}},
+      {"leaves no vacuum", {can, 50, 0}},
+      {"leaves no vacuum", {polyline({{50, -2}, {50, 2}}), 2, 0}},
+      {"divides the vacuum", {waist, 2, 10}},
+      {"cuts off a part of the vacuum", {flange, 2, 10}},
+      {"from z = -18 to 18", {can, 2, 19}},
+      {"from z = -18 to 18", {can, 2, -18}},
+      {"more than once", {polyline({{10, -20}, {10, 20}, {6, 20}, {0, 10}}), 1, 15}},
+      {"leave the axis once", {polygon({{5, 0}, {9, 0}, {9, 9}}), 1, 2}}};
+  for (const auto& entry : cases) EXPECT_REFUSED(entry.first, build_pmt(entry.second));
 }
 
 }  // namespace

@@ -168,6 +168,37 @@ TEST(ConfigErrors, Items) {
         "/geometry/items/0/shape/open", "outside"}});
 }
 
+TEST(ConfigErrors, CurvesAndBooleans) {
+  // The start of each input is one of these.
+  const std::string profile = R"(shape={"type": "revolved", "profile": )";
+  const std::string winston = R"(shape={"type": "winston_cone", "exit_radius": 2, )";
+  const std::string cubes =
+      R"(shape={"operands": [{"shape": {"type": "box", "size": [1, 1, 1]}}, )";
+  const std::array<std::string, 3> cases[] = {
+      {profile + R"([{"to": [1, 1], "radius": 1}]})", "profile/0", "needs a point"},
+      {profile + R"([[0, 0], {"to": [6, 8], "radius": 1}]})", "profile/1", "at least the radius 5"},
+      {profile + R"([[0, 0], {"to": [1, 1]}]})", "profile/1", "needs one of the keys"},
+      {profile + R"([{"vertex_radius": 5, "to_r": 6}]})", "profile/0", "only to r = 5"},
+      {winston + R"("entrance_radius": 1})", "", "above the exit radius"},
+      {winston + R"("entrance_radius": 3, "height": 1})", "height", "cut a cone short"},
+      {cubes + R"({"shape": {"type": "sphere", "radius": 1}}], "type": "subtraction"})", "",
+       "nothing of the first operand"},
+      {cubes + R"({"mesh": "tetrahedron.stl", "position": [9, 0, 0]}], "type": "intersection"})",
+       "", "no volume in common"},
+      {cubes + R"({"shape": {"type": "wires"}}], "type": "union"})", "operands/1", "wires cannot"}};
+  for (const auto& [input, key, cause] : cases) {
+    const std::string place = "/geometry/items/0/shape" + (key.empty() ? " " : "/" + key);
+    expect_message(error_of({"/geometry/items/0/" + input}),
+                   {input.c_str(), place.c_str(), cause.c_str()});
+  }
+  expect_errors({{R"(/geometry/items/0={"fibre": {"diameter": 1, "core": "glass", "path": [],
+                       "claddings": [{"material": "air", "thickness": 0.5}]}})",
+                  "/geometry/items/0/fibre/claddings", "leaves no core"},
+                 {R"(/geometry/items/0={"fibre": {"width": 1, "core": "glass", "bend_radius": 2,
+                       "path": [[0, 0, 0], [9, 0, 0], [9, 5, 0], [4, 5, 0], [4, -9, 0]]}})",
+                  "/geometry/items/0/fibre/path", "runs into itself"}});
+}
+
 /// The parts p0 ... p`last`, each of which is `uses` items that use the one before.
 Overrides chain(int last, int uses, const std::string& keys = "") {
   Overrides parts{R"(/parts/p0=[{"shape": {"type": "sphere", "radius": 1}, "inside": "air"}])"};

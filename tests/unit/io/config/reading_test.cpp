@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "geometry/mesh/topology.hpp"
-#include "geometry/shapes/booleans/boolean.hpp"
+#include "geometry/shapes/faces/boundary.hpp"
 #include "tests/support/warnings.hpp"
 #include "tests/unit/io/config/support.hpp"
 
@@ -73,7 +73,7 @@ TEST(ConfigSample, SourcesRunAndOutput) {
                                             folder / "tetrahedron.stl", folder / "placements.csv"));
 }
 
-TEST(ConfigSample, ExactShapes) {
+TEST(ConfigSample, Primitives) {
   const Detector detector = read_sample().detector;
   EXPECT_EQ(std::get<Box>(detector.shapes.at(solid(detector.parts[0].items[0]).shape)).size,
             (Vec3d{1, 2, 3}));
@@ -88,27 +88,48 @@ TEST(ConfigSample, ExactShapes) {
               ElementsAre(40, 60, 0.1, 3, 60, 1));
 }
 
-TEST(ConfigSample, MeshedShapesHaveTheirVolumes) {
+TEST(ConfigSample, OtherShapesHaveTheirVolumes) {
   const Detector detector = read_sample().detector;
   const auto volume = [&](std::size_t item) { return signed_volume(shape<Mesh>(detector, item)); };
   EXPECT_NEAR(volume(0), 1000.0 / 6, 1e-9);
   EXPECT_NEAR(volume(11), 90, 1e-9);
   EXPECT_NEAR(volume(12), 30, 1e-9);
   EXPECT_NEAR(volume(13), 80, 1e-9);
-  // Facets take away at most the area times the tolerance.
-  const auto expect_curved = [&](std::size_t item, double exact, double tolerance) {
-    EXPECT_LE(shape<Mesh>(detector, item).facet_error, tolerance);
-    EXPECT_NEAR(volume(item), exact, tolerance * area(shape<Mesh>(detector, item)));
+  const auto expect_curved = [&](std::size_t item, double exact) {
+    EXPECT_NEAR(shape<CsgSolid>(detector, item).boundary().volume(), exact, 0.03 * exact);
   };
-  expect_curved(9, pi * 6 / 3 * (37 - 7) / 4, 0.001);
-  expect_curved(10, 2 * pi * pi * 4 / 4, 0.002);
-  expect_curved(14, pi * 9 * 5 / 4, 0.001);
+  expect_curved(9, pi * 6 / 3 * (37 - 7) / 4);
+  expect_curved(10, 2 * pi * pi * 4 / 4);
+  expect_curved(14, pi * 9 * 5 / 4);
 }
 
 TEST(ConfigSample, Boolean) {
-  if (!booleans_available()) GTEST_SKIP() << "built without CGAL";
-  EXPECT_NEAR(signed_volume(shape<Mesh>(read_sample("boolean.json").detector, 0)), 1000 - 1.0 / 6,
-              1e-9);
+  EXPECT_NEAR(shape<CsgSolid>(read_sample("boolean.json").detector, 0).boundary().volume(),
+              1000 - 1.0 / 6, 1e-9);
+}
+
+TEST(ConfigSample, CurvesHaveTheirExtents) {
+  const Detector detector = read_sample("curves.json").detector;
+  const std::vector<Vec3d> corners{{10.16, 10.16, 6}, {1, 2, 3},    {2, 2, 5.2},
+                                   {1.89, 1.89, 3},   {10, 9, 0.5}, {9, 0.5, 0.5}};
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const Vec3d upper = shape<CsgSolid>(detector, i).boundary().bounds().upper;
+    EXPECT_LT(norm(upper - corners[i]), 0.05) << i;
+  }
+}
+
+TEST(ConfigSample, AFibreIsAPartOfNestedLayers) {
+  const Detector detector = read_sample("curves.json").detector;
+  std::vector<std::string> layers;
+  for (const Item& item : detector.parts.at(0).items) {
+    const Bounds box = std::get<CsgSolid>(detector.shapes[solid(item).shape]).boundary().bounds();
+    layers.push_back(fmt::format("{} {} {:.1f}", solid(item).name,
+                                 detector.materials[solid(item).inside].name, box.size().z));
+  }
+  EXPECT_THAT(layers, ElementsAre("fibre_core glass 0.8", "fibre_cladding_1 air 1.0"));
+  const Item& bar = detector.parts.at(1).items.at(0);
+  EXPECT_EQ(std::get<Box>(detector.shapes[solid(bar).shape]).size, (Vec3d{1, 1, 9}));
+  EXPECT_EQ(bar.placements.at(0).to_outer({0, 0.5, 4.5}), (Vec3d{9, 0, 0.5}));
 }
 
 TEST(ConfigSample, Copies) {
@@ -125,16 +146,11 @@ TEST(ConfigSample, Pmt) {
   for (const Item& item :
        detector.parts.at(std::get<PartUse>(detector.items[15].content).part).items) {
     const Solid& s = solid(item);
+    const Bounds box = std::get<CsgSolid>(detector.shapes[s.shape]).boundary().bounds();
     solids.push_back(s.name + " " + detector.materials[s.inside].name + " " +
                      (s.outside ? detector.materials[*s.outside].name : "-") + " " +
                      (s.surface ? detector.surfaces[*s.surface].name : "-") + " up to " +
-                     std::to_string([&] {
-                       long top = -100;
-                       for (const Vec3d& v : std::get<Mesh>(detector.shapes[s.shape]).vertices) {
-                         top = std::max(top, std::lround(v.z));
-                       }
-                       return top;
-                     }()));
+                     std::to_string(std::lround(box.upper.z)));
   }
   EXPECT_THAT(
       solids,
@@ -270,7 +286,7 @@ TEST(ConfigWarnings, AWavelengthThatLooksLikeMicrometres) {
 }
 
 TEST(ConfigExamples, AreReadWithoutWarnings) {
-  for (const char* name : {"water_tank", "lar_tpc", "wrapped_crystal"}) {
+  for (const char* name : {"water_tank", "lar_tpc", "wrapped_crystal", "fibre_tile"}) {
     Warnings warnings;
     const auto file = std::filesystem::path(AKTIS_SOURCE_DIR) / "examples" / name / "config.json";
     EXPECT_EQ(read_config(file, {}, warnings).sources.size(), 1U) << name;

@@ -70,8 +70,8 @@ def read(configs: list[Any]) -> list[str]:
 
 
 def accepted(line: str) -> bool:
-    """A build without CGAL or Geant4 refuses what needs it only after it has checked every key."""
-    return line.startswith("ok ") or "CGAL" in line or "AKTIS_ENABLE_GEANT4" in line
+    """A build without Geant4 refuses what needs it only after it has checked every key."""
+    return line.startswith("ok ") or "AKTIS_ENABLE_GEANT4" in line
 
 
 def walk(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
