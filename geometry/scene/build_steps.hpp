@@ -10,6 +10,9 @@ namespace aktis {
 /// volumes. `detects` is by surface.
 void assign_explicit_surfaces(SceneData& scene, const std::vector<bool>& detects);
 
+/// Fills the tables that give the contact tolerance between any two faces.
+void assign_face_tolerances(SceneData& scene);
+
 /// Builds the two-level BVH. It fills the tables of nodes, triangle pairs, primitives and
 /// instances, the links of the volumes, which must exist, and the statistics. When it is called
 /// again after solids have moved, it reuses what it can.

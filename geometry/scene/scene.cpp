@@ -202,6 +202,7 @@ void build_tables(SceneData& scene, const BvhBuilder& builder, Warnings& warning
   for (const Transform& frame : scene.expansion.frames) scene.tables.frames.push_back({frame});
   fill_volume_table(scene);
   fill_sides_table(scene);
+  assign_face_tolerances(scene);
   (is_explicit ? assign_explicit_surfaces : assign_surfaces_and_channels)(scene, detects);
   build_bvhs(scene, builder);
   infer_outside_media(scene);

@@ -16,6 +16,11 @@ int leading_place(double value) {
   return static_cast<int>(std::floor(std::log10(std::abs(value))));
 }
 
+/// Half of ten to the power of `place`.
+double half_unit(int place) {
+  return 0.5 * text::to_number(fmt::format("1e{}", place)).value_or(0);
+}
+
 bool all_floats(const std::vector<Vec3d>& points, double tolerance) {
   const auto is_float = [tolerance](double x) {
     return std::abs(x) <= std::numeric_limits<float>::max() &&
@@ -31,6 +36,12 @@ bool all_floats(const std::vector<Vec3d>& points, double tolerance) {
 double float_rounding(double magnitude) {
   if (!(magnitude > 0)) return 0;
   return std::ldexp(1.0, std::ilogb(magnitude) - std::numeric_limits<float>::digits);
+}
+
+void set_float_rounding(Mesh& mesh) {
+  mesh.rounding = float_rounding(bounds_of(mesh.vertices).extent());
+  mesh.relative_rounding = float_rounding(1);
+  mesh.least_rounding_share = 0;
 }
 
 std::string_view MeshText::next_word() {
@@ -62,15 +73,16 @@ double MeshText::coordinate(std::string_view word) {
   return *value;
 }
 
-double MeshText::rounding(const std::vector<Vec3d>& points) const {
-  const double reach = bounds_of(points).extent();
-  if (digits_ < 6 || !(reach > 0)) return 0;
+void MeshText::set_rounding(Mesh& mesh) const {
+  const double reach = bounds_of(mesh.vertices).extent();
+  if (digits_ < 6 || !(reach > 0)) return;
   // The first term fits a fixed number of digits, the second a fixed number of decimals.
-  const int place = std::max(leading_place(reach) + 1 - digits_, finest_place_);
-  const double written = 0.5 * text::to_number(fmt::format("1e{}", place)).value_or(0);
-  const bool from_floats =
-      digits_ <= std::numeric_limits<float>::max_digits10 || all_floats(points, 2 * written);
-  return from_floats ? std::max(written, float_rounding(reach)) : written;
+  const double written = half_unit(std::max(leading_place(reach) + 1 - digits_, finest_place_));
+  if (digits_ <= std::numeric_limits<float>::max_digits10 || all_floats(mesh.vertices, 2 * written))
+    set_float_rounding(mesh);
+  mesh.rounding = std::max(mesh.rounding, written);
+  mesh.relative_rounding = std::max(mesh.relative_rounding, half_unit(1 - digits_));
+  mesh.least_rounding_share = written > 0 ? half_unit(finest_place_) / mesh.rounding : 0;
 }
 
 }  // namespace aktis

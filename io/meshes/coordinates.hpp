@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/math/vec.hpp"
+#include "geometry/mesh/mesh.hpp"
 #include "io/text/strings.hpp"
 
 namespace aktis {
@@ -30,6 +30,9 @@ inline bool is_finite(const Vec3d& p) {
 /// Half the spacing of float32 at `magnitude`.
 double float_rounding(double magnitude);
 
+/// Sets the rounding of a mesh whose vertices were stored as float32.
+void set_float_rounding(Mesh& mesh);
+
 /// Reads a text mesh word by word, and keeps count of the digits of its coordinates.
 class MeshText {
  public:
@@ -43,9 +46,9 @@ class MeshText {
   /// Also takes a decimal comma, which exporters write in some locales.
   double coordinate(std::string_view word);
 
-  /// How far rounding may have moved `points`. A file whose numbers all have five digits or fewer,
-  /// such as 10 and 2.5, counts as exact.
-  double rounding(const std::vector<Vec3d>& points) const;
+  /// Sets how far rounding may have moved the vertices. A file whose numbers all have five digits
+  /// or fewer, such as 10 and 2.5, counts as exact.
+  void set_rounding(Mesh& mesh) const;
 
   const std::string& name;
   text::Lines lines;

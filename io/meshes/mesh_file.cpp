@@ -116,6 +116,7 @@ Mesh prepare_mesh(Mesh mesh, const std::string& name, double unit_mm, MeshUse us
   if (mesh.triangles.size() > limits::triangles)
     throw InputError(name, "has more than " + counted(limits::triangles, "triangle"));
   scale(mesh, unit_mm, name);
+  mesh.imported = true;
   weld_equal_vertices(mesh);
   std::string repairs;
   const auto note = [&](const std::string& action, std::size_t count, const char* noun) {

@@ -35,7 +35,7 @@ class ObjParser {
       while (!next().empty()) continue;
     }
     add_faces();
-    mesh_.rounding = in_.rounding(mesh_.vertices);
+    in_.set_rounding(mesh_);
     return std::move(mesh_);
   }
 

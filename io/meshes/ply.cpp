@@ -1,7 +1,6 @@
 #include <array>
 #include <set>
 
-#include "geometry/bvh/bounds.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "io/meshes/coordinates.hpp"
 #include "io/meshes/mesh_formats.hpp"
@@ -64,8 +63,8 @@ class PlyParser {
     if (!(binary_ ? text::trimmed(data_) : in_.next_word()).empty())
       refuse("there is more data than the header declares");
     for (std::size_t i = 0; i < faces_.size(); ++i) triangulate(i);
-    const double stored = single_ ? float_rounding(bounds_of(mesh_.vertices).extent()) : 0;
-    mesh_.rounding = binary_ ? stored : in_.rounding(mesh_.vertices);
+    if (!binary_) in_.set_rounding(mesh_);
+    if (binary_ && single_) set_float_rounding(mesh_);
     return std::move(mesh_);
   }
 

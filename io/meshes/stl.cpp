@@ -1,4 +1,3 @@
-#include "geometry/bvh/bounds.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "io/meshes/coordinates.hpp"
 #include "io/meshes/mesh_formats.hpp"
@@ -43,7 +42,7 @@ Mesh parse_binary_stl(std::string_view bytes, const std::string& name) {
     }
     mesh.triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
   }
-  mesh.rounding = float_rounding(bounds_of(mesh.vertices).extent());
+  set_float_rounding(mesh);
   return mesh;
 }
 
@@ -68,7 +67,7 @@ class AsciiStlParser {
       }
     }
     if (within_solid) refuse("", "\"endsolid\"");
-    mesh_.rounding = in_.rounding(mesh_.vertices);
+    in_.set_rounding(mesh_);
     return std::move(mesh_);
   }
 

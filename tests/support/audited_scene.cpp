@@ -4,9 +4,11 @@
 
 #include <gtest/gtest.h>
 
+#include <utility>
+
 #include "geometry/mesh/repair.hpp"
 #include "geometry/scene/placement/expansion.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/faces/boundary.hpp"
 
 namespace aktis::test {
 namespace {
@@ -97,11 +99,62 @@ void round_to_float(Mesh& mesh) {
     vertex = {x, y, z};
     mesh.rounding = std::max(mesh.rounding, 0x1p-24 * norm(vertex));
   }
+  mesh.relative_rounding = 0x1p-24;
+  mesh.least_rounding_share = 0;
+}
+
+Mesh as_file(const Mesh& mesh, const Transform& placement) {
+  Mesh file;
+  append(file, mesh, placement);
+  round_to_float(file);
+  file.facet_error = 0;
+  file.imported = true;
+  return file;
 }
 
 Mesh inverted(Mesh mesh) {
   for (TriangleIndices& triangle : mesh.triangles) std::swap(triangle[0], triangle[1]);
   return mesh;
+}
+
+Figure figure(const Shape& shape, const Transform& placement) {
+  CsgNode tree = as_operand(shape);
+  tree.placement = to_affine(placement) * tree.placement;
+  return {tree, [=](const Vec3d& p) { return depth(shape, placement.to_local(p)); }};
+}
+
+Figure cone(double bottom_radius, double top_radius, double height) {
+  const double h = height / 2, slope = (top_radius - bottom_radius) / height;
+  const Contour profile = polygon({{0, -h}, {bottom_radius, -h}, {top_radius, h}, {0, h}});
+  return {{Revolved{{profile}}}, [=](const Vec3d& p) {
+            const double spare = bottom_radius + slope * (p.z + h) - std::hypot(p.x, p.y);
+            return std::min(h - std::abs(p.z), spare / std::hypot(1, slope));
+          }};
+}
+
+Figure torus(double radius, double tube_radius) {
+  const Point2 start{radius + tube_radius, 0};
+  const Arc circle = elliptic_arc(start, start, {radius, 0}, {tube_radius, tube_radius}, true);
+  return {{Revolved{{{circle}}}}, [=](const Vec3d& p) {
+            return tube_radius - std::hypot(std::hypot(p.x, p.y) - radius, p.z);
+          }};
+}
+
+Figure ellipsoid(const Vec3d& semi_axes) {
+  const Vec3d a = semi_axes;
+  CsgNode tree = as_operand(Sphere{1});
+  tree.placement = scaling(a.x, a.y, a.z) * tree.placement;
+  return {tree, [a](const Vec3d& p) {
+            return (1 - norm(Vec3d{p.x / a.x, p.y / a.y, p.z / a.z})) * std::min({a.x, a.y, a.z});
+          }};
+}
+
+Figure combined(Operation operation, const Figure& first, const Figure& second) {
+  return {{Boolean{operation, {first.tree, second.tree}}},
+          [operation, a = first.depth, b = second.depth](const Vec3d& p) {
+            if (operation == Operation::unite) return std::max(a(p), b(p));
+            return std::min(a(p), operation == Operation::subtract ? -b(p) : b(p));
+          }};
 }
 
 AuditedScene::AuditedScene(const Transform& pose, double scattering_length)
@@ -114,15 +167,11 @@ AuditedScene::AuditedScene(const Transform& pose, double scattering_length)
 std::uint32_t AuditedScene::place(Shape shape, const Transform& placement, Form form,
                                   Region region) {
   Transform to_world = pose_ * placement;
-  if (form == Form::rounded) {
-    Mesh baked;
-    append(baked, std::get<Mesh>(shape), to_world);
-    round_to_float(baked);
-    shape = std::move(baked);
-    to_world = {};
-  }
-  if (const auto* mesh = std::get_if<Mesh>(&shape)) {
-    region.uncertainty += 32 * mesh->rounding + 8 * mesh->facet_error;
+  if (auto* mesh = std::get_if<Mesh>(&shape)) {
+    const double facet_error = mesh->facet_error;
+    if (form != Form::mesh) *mesh = as_file(*mesh, std::exchange(to_world, {}));
+    if (form == Form::rounded) mesh->facet_error = facet_error;
+    region.uncertainty += 32 * mesh->rounding + 8 * facet_error;
   }
   region.material = experiment.add(glass_);
   experiment.place(std::move(shape), region.material, to_world);
@@ -131,19 +180,41 @@ std::uint32_t AuditedScene::place(Shape shape, const Transform& placement, Form 
 }
 
 std::uint32_t AuditedScene::add(const Shape& shape, const Transform& placement, Form form,
-                                double error) {
+                                int segments) {
   Shape real = shape;
   if (form != Form::exact) {
     const auto* box = std::get_if<Box>(&shape);
-    const auto* tube = std::get_if<Tube>(&shape);
-    real = box != nullptr    ? box_mesh(box->size, 1 + static_cast<int>(regions_.size() % 3))
-           : tube != nullptr ? make_mesh(*tube, error)
-                             : make_mesh(std::get<Sphere>(shape), error);
+    real = box != nullptr ? box_mesh(box->size, 1 + static_cast<int>(regions_.size() % 3))
+                          : tessellate(shape, segments);
   }
   const auto formula = [shape, to_world = pose_ * placement](const Vec3d& p) {
     return depth(shape, to_world.to_local(p));
   };
   return place(real, placement, form, {formula, volume(shape), 1e-5, 0});
+}
+
+std::uint32_t AuditedScene::add(const Figure& figure, const Transform& placement) {
+  const CsgSolid solid(figure.tree);
+  const auto formula = [of = figure.depth, to_world = pose_ * placement](const Vec3d& p) {
+    return of(to_world.to_local(p));
+  };
+  return place(solid, placement, Form::exact, {formula, solid.boundary().volume(), 1e-5, 0});
+}
+
+std::uint32_t AuditedScene::add_ball_of_sheets(double radius, const Transform& placement,
+                                               bool solid) {
+  const Transform to_world = pose_ * placement;
+  const std::uint32_t outside = material_at(to_world.position).first;
+  const std::uint32_t inside = add(Sphere{radius}, placement);
+  if (!solid) experiment.detector.items.pop_back();
+  const Point2 equator{radius, 0}, axes{radius, radius};
+  for (const Arc& arc : {elliptic_arc({0, -radius}, equator, {}, axes, true),
+                         elliptic_arc(equator, {0, radius}, {}, axes, true)}) {
+    const CsgSolid half({Revolved{{{arc}}, {}, true}});
+    Item& item = experiment.place(half, inside, to_world, experiment.add(coating(0, 0, 0, 0.5)));
+    std::get<Solid>(item.content).outside = outside;
+  }
+  return inside;
 }
 
 std::uint32_t AuditedScene::add_bodies(const std::vector<std::pair<Vec3d, Vec3d>>& boxes,

@@ -33,6 +33,7 @@ enum class Form {
   exact,
   mesh,     ///< with triangles that differ from one solid to the next
   rounded,  ///< a mesh in the world's frame, stored as floats
+  file,     ///< the same, but imported, so that its facets' error is not known
 };
 
 inline constexpr Form forms[] = {Form::exact, Form::mesh, Form::rounded};
@@ -44,7 +45,22 @@ Mesh square(double side);
 /// Adds the triangles of `piece`, unwelded.
 void append(Mesh& mesh, const Mesh& piece, const Transform& placement = {});
 void round_to_float(Mesh& mesh);
+/// As if it had been placed, saved in a binary STL file, and read.
+Mesh as_file(const Mesh& mesh, const Transform& placement = {});
 Mesh inverted(Mesh mesh);
+
+/// A CSG tree, with a formula that is positive inside it and at most the distance to its faces.
+struct Figure {
+  CsgNode tree;
+  std::function<double(const Vec3d&)> depth;
+};
+
+/// Of a box, a sphere or a tube.
+Figure figure(const Shape& shape, const Transform& placement = {});
+Figure cone(double bottom_radius, double top_radius, double height);
+Figure torus(double radius, double tube_radius);
+Figure ellipsoid(const Vec3d& semi_axes);
+Figure combined(Operation operation, const Figure& first, const Figure& second);
 
 /// What the tracks of a run did wrong.
 struct Audit {
@@ -63,9 +79,12 @@ class AuditedScene {
   /// `pose` places the whole, and its sources.
   explicit AuditedScene(const Transform& pose = {}, double scattering_length = 20);
 
-  /// Each returns the material. `error` bounds the facets of a curved mesh.
+  /// Each returns the material. A curved mesh has `segments` to a circle.
   std::uint32_t add(const Shape& shape, const Transform& placement, Form form = Form::exact,
-                    double error = 0.01);
+                    int segments = 64);
+  std::uint32_t add(const Figure& figure, const Transform& placement);
+  /// Two open hemispheres that reflect half the light. With `solid`, they lie on a solid ball.
+  std::uint32_t add_ball_of_sheets(double radius, const Transform& placement, bool solid);
   /// One solid, whose mesh holds all these boxes, given by size and centre.
   std::uint32_t add_bodies(const std::vector<std::pair<Vec3d, Vec3d>>& boxes, Form form);
   void add_source(Source source);

@@ -9,6 +9,12 @@
 
 namespace aktis {
 
+AKTIS_FUNCTION FaceTolerance tolerance_of(const GeometryView& geometry, std::uint32_t solid,
+                                          std::uint32_t number) {
+  const SolidTolerances faces = geometry.solid_tolerances[solid];
+  return geometry.face_tolerances[faces.first + faces.stride * number];
+}
+
 /// The hits of a ray at one place, in the order in which they were found.
 struct CoincidentHits {
   static constexpr int capacity = 24;
@@ -24,9 +30,9 @@ struct CoincidentHits {
   Entry entries[capacity];  // NOLINT(*-member-init): only `count` are read
   int count = 0;
   double first = FirstHit::far, last = -FirstHit::far;
-  float bump = 0;  ///< the largest of their bump distances along the ray
-  float tolerance = 0;
-  float cosine = 1;  ///< the least of their cosines of incidence
+  float bump = 0;       ///< the largest of their bump distances along the ray
+  float tolerance = 0;  ///< the largest of their solids' tolerances
+  float cosine = 1;     ///< the least of their cosines of incidence
   /// Ignore hits beyond the edges of a face. Faces extend past those by the rounding, which is a
   /// long way for a ray that runs along an edge.
   bool strict = false;
@@ -72,24 +78,40 @@ struct CoincidentHits {
     return i;
   }
 
-  /// Whether a hit belongs to these, which it does if it lies within the contact tolerance. For a
-  /// hit behind them, their slope counts as well as its own: where two solids sink into each other,
-  /// the ray may have entered the second unseen. A solid's own faces come in order, and its
-  /// thickness is never taken for contact, except in a fold.
-  AKTIS_FUNCTION bool admit(const FaceHit& face, const Sides& sides) const {
+  /// The contact tolerance between a face and the one that the ray crossed before it. A sheet
+  /// between two closed solids has no say in whether those touch.
+  AKTIS_FUNCTION float tolerance_to(const GeometryView& geometry, const FaceHit& face) const {
+    int i = count - 1;
+    while (i > 0 && (entries[i].passed || (entries[i].two_sided && !face.two_sided))) --i;
+    const FaceTolerance before = tolerance_of(geometry, entries[i].solid, entries[i].number);
+    const FaceTolerance own = tolerance_of(geometry, face.solid, face.number);
+    // A ray may pass through the sliver between a facet and a curve, from the curve to the curve.
+    const bool sliver = before.is_facet || own.is_facet || entries[i].solid == face.solid;
+    return before.rounding + own.rounding +
+           (sliver ? min(before.facet_allowance, own.facet_allowance) : 0);
+  }
+
+  /// Whether a hit belongs to these. One ahead of them does if the two faces between which the gap
+  /// lies are within their contact tolerance. One behind them closes no gap, so the tolerances of
+  /// the whole solids apply, and their slope counts as well as its own: where two solids sink into
+  /// each other, the ray may have entered the second unseen. A solid's own faces come in order, and
+  /// its thickness is never taken for contact, except in a fold.
+  AKTIS_FUNCTION bool admit(const GeometryView& geometry, const FaceHit& face) const {
     if (face.two_sided && face.t < 0) return false;
+    const Sides& sides = geometry.sides[face.solid];
     const double gap = max(first - face.t, face.t - last);
     // In an explicit hierarchy, `relocate` finds such solids by an inside test.
     const bool unseen = face.t < first && (sides.bits & (Sides::overlaps | Sides::protrudes)) == 0;
-    const float slope = unseen ? min(cosine, face.cosine) : face.cosine;
-    bool touches = gap * slope <= min(tolerance, sides.tolerance);
+    const double depth = gap * (unseen ? min(cosine, face.cosine) : face.cosine);
+    bool touches = depth <= min(tolerance, sides.tolerance);
     const int earlier = latest_of(face.solid);
     if (earlier >= 0) {
       if (!follows(face, entries[earlier])) return false;
       touches = touches && face.contact &&
                 (face.entering || face.two_sided || (sides.bits & Sides::folds) != 0);
     }
-    return touches || gap <= 2 * bump;
+    return gap <= 2 * bump ||
+           (touches && (face.t < first || depth <= tolerance_to(geometry, face)));
   }
 
   /// An `inner` wall has its solid on both sides.
@@ -131,7 +153,7 @@ AKTIS_COLD_FUNCTION FaceHit next_face(const GeometryView& geometry, std::uint32_
   const auto belongs = [&](const FaceHit& face) {
     if (hits->strict && face.clearance < 0) return false;
     if (hits->count == 0) return face.ahead(geometry.bump_distance);
-    return hits->admit(face, geometry.sides[face.solid]);
+    return hits->admit(geometry, face);
   };
   const auto accept = [&](const FaceHit& face, const Instance& instance) {
     const bool wanted = hits != nullptr && belongs(face);

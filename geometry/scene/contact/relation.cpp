@@ -1,5 +1,7 @@
 #include "geometry/scene/contact/relation.hpp"
 
+#include "geometry/scene/contact/followed_curves.hpp"
+
 namespace aktis {
 namespace {
 
@@ -28,6 +30,14 @@ double widest_gap(const Patch& a, const Patch& b, double enough) {
   return widest;
 }
 
+/// Whether a shape that lies within a primitive may be as large as that, although its box has not
+/// shown so. The volume of a CSG solid is costly, so that of its box stands for it.
+bool may_fill(const Body& inner, const Body& outer) {
+  if (inner.primitive()) return false;
+  const Vec3d size = inner.bounds().size();
+  return (inner.is_csg() ? size.x * size.y * size.z : inner.volume()) > 0.9 * outer.volume();
+}
+
 /// The kind of relation, if closed-form bounds prove it.
 std::optional<Kind> proven_kind(const ContactBody& first, const ContactBody& second,
                                 const Transform& second_to_first, double tolerance) {
@@ -44,12 +54,8 @@ std::optional<Kind> proven_kind(const ContactBody& first, const ContactBody& sec
   const bool first_inside = second.closed && of_first && of_first->inside(tolerance);
   const bool second_inside = first.closed && of_second && of_second->inside(tolerance);
   if (first_inside && second_inside) return Kind::identical;
-  // A mesh that reaches all the faces of a box may fill it.
-  const bool may_fill = first_inside ? first.body.volume() > 0.9 * second.body.volume()
-                                     : second.body.volume() > 0.9 * first.body.volume();
-  if ((first_inside || second_inside) && ((of_first && of_second) || !may_fill)) {
-    return first_inside ? Kind::first_inside : Kind::second_inside;
-  }
+  if (first_inside && !may_fill(first.body, second.body)) return Kind::first_inside;
+  if (second_inside && !may_fill(second.body, first.body)) return Kind::second_inside;
   const double widest = widest_gap(bounding_patch(first.body, {}),
                                    bounding_patch(second.body, second_to_first), -tolerance);
   return widest >= -tolerance ? std::optional(Kind::disjoint) : std::nullopt;
@@ -90,6 +96,95 @@ bool follows_curve(const Body& body, const std::vector<std::uint32_t>& nearly_pa
   return false;
 }
 
+/// The faces that take an allowance for facets of a known error, as FaceHit::number.
+std::vector<std::uint32_t> curved_contacts(const Body& body, const FaceContacts::Faces& faces,
+                                           const Body& other) {
+  std::vector<std::uint32_t> numbers;
+  for (const SolidFace& face : body.faces()) {
+    if (face.is_curved() && (faces.mask & face_bit(face.number)) != 0)
+      numbers.push_back(face.number);
+  }
+  const auto add = [&](std::uint32_t leaf) {
+    numbers.insert(numbers.end(), {2 * leaf, 2 * leaf + 1});
+  };
+  for (const std::uint32_t leaf : faces.nearly_parallel) add(leaf);
+  // Nothing tells which flat faces of a CSG solid are facets, or which triangles lie along those.
+  const auto hides_facets = [](const Body& which) {
+    return which.is_csg() && which.facet_error() > 0;
+  };
+  const bool all = hides_facets(body) || (body.is_mesh() && hides_facets(other));
+  for (std::uint32_t leaf = 0; (all || body.is_csg()) && leaf < body.leaves().leaves(); ++leaf) {
+    if (all || body.triangle_count(leaf) == 0) add(leaf);
+  }
+  return numbers;
+}
+
+FacetAllowances as_allowances(std::vector<std::uint32_t> faces, double distance) {
+  if (faces.empty()) return nullptr;
+  std::sort(faces.begin(), faces.end());
+  faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
+  std::vector<FacetAllowance> list;
+  list.reserve(faces.size());
+  for (const std::uint32_t face : faces) list.push_back({face, static_cast<float>(distance)});
+  return std::make_shared<const std::vector<FacetAllowance>>(std::move(list));
+}
+
+/// Replaces `strict` by `loose`, which allows for the error of facets, and gives the allowance to
+/// the listed faces of the two solids.
+void take_loose(Classification loose, std::vector<std::uint32_t> first_faces,
+                std::vector<std::uint32_t> second_faces, Classification& strict) {
+  Relation& relation = loose.relation;
+  // A chord that dips to some depth is four times as far from the tangent at its other end.
+  relation.tolerance *= 4;
+  relation.first_allowances = as_allowances(std::move(first_faces), relation.tolerance);
+  relation.second_allowances = as_allowances(std::move(second_faces), relation.tolerance);
+  // A film that is thinner than that tolerance could seem to lie on either side of what it covers.
+  if (strict.relation.kind != Kind::overlap) relation.kind = strict.relation.kind;
+  strict = std::move(loose);
+}
+
+/// Facets cannot follow an exact curve, nor other facets of the same curve. Where the two are meant
+/// to touch, they do so within the facets' error.
+void allow_for_known_facets(const ContactBody& first, const ContactBody& second,
+                            const Transform& second_to_first, double strict,
+                            Classification& classification) {
+  const Body &a = first.body, &b = second.body;
+  const double loose = strict + 1.01 * (a.facet_error() + b.facet_error());
+  const FaceContacts& contacts = classification.contacts;
+  if (classification.relation.kind != Kind::overlap &&
+      !follows_curve(a, contacts.first.nearly_parallel, b, inverse(second_to_first), strict,
+                     loose) &&
+      !follows_curve(b, contacts.second.nearly_parallel, a, second_to_first, strict, loose)) {
+    return;
+  }
+  Classification with_error = classify(first, second, second_to_first, loose);
+  if (with_error.relation.kind == Kind::overlap) return;
+  std::vector<std::uint32_t> of_a = curved_contacts(a, with_error.contacts.first, b);
+  std::vector<std::uint32_t> of_b = curved_contacts(b, with_error.contacts.second, a);
+  take_loose(std::move(with_error), std::move(of_a), std::move(of_b), classification);
+}
+
+bool is_imported(const Body& body) {
+  return body.is_mesh() && std::get<Mesh>(body.shape()).imported;
+}
+
+/// The same for an imported mesh, whose error is found from the exact faces that it follows.
+void allow_for_imported_facets(const ContactBody& first, const ContactBody& second,
+                               const Transform& second_to_first, double strict,
+                               Classification& classification) {
+  const bool mesh_first = is_imported(first.body);
+  if (mesh_first == is_imported(second.body)) return;
+  const FollowedCurves curves =
+      mesh_first ? find_followed_curves(first, second, inverse(second_to_first), strict)
+                 : find_followed_curves(second, first, second_to_first, strict);
+  if (!curves.faces.empty()) {
+    take_loose(classify(first, second, second_to_first, strict + 1.01 * curves.facet_error),
+               mesh_first ? curves.facets : curves.faces, mesh_first ? curves.faces : curves.facets,
+               classification);
+  }
+  classification.relation.closed_gap = curves.closed_gap;
+}
+
 FaceMask with_wire_faces(const Body& body, const Classification& classification, FaceMask mask) {
   // Wires lie all through their slab, so whatever touches its two large faces or enters it meets
   // them.
@@ -106,7 +201,7 @@ double contact_tolerance(const Body& a, const Body& b, double least_tolerance) {
 
 Relation relate(const ContactBody& first, const ContactBody& second,
                 const Transform& second_to_first, double least_tolerance,
-                bool /*meshes_follow_curves*/) {
+                bool meshes_follow_curves) {
   const Body &a = first.body, &b = second.body;
   const double strict = contact_tolerance(a, b, least_tolerance);
   if (a.is_wires() && b.is_wires() &&
@@ -115,28 +210,13 @@ Relation relate(const ContactBody& first, const ContactBody& second,
     return {};
   }
   Classification classification = classify(first, second, second_to_first, strict);
-
-  // Facets cannot follow an exact curve, nor other facets of the same curve. Where the two are
-  // meant to touch, they do so within the facets' error.
-  const double facets = a.facet_error() + b.facet_error();
-  const double loose = strict + 1.01 * facets;
-  const FaceContacts& contacts = classification.contacts;
-  if (facets > 0 && contacts.near &&
-      (classification.relation.kind == Kind::overlap ||
-       follows_curve(a, contacts.first.nearly_parallel, b, inverse(second_to_first), strict,
-                     loose) ||
-       follows_curve(b, contacts.second.nearly_parallel, a, second_to_first, strict, loose))) {
-    Classification with_facet_error = classify(first, second, second_to_first, loose);
-    // A chord that dips to some depth is four times as far from the tangent at its other end.
-    with_facet_error.relation.tolerance *= 4;
-    if (with_facet_error.relation.kind != Kind::overlap) {
-      // A film that is thinner than that tolerance would seem to lie within what it covers.
-      if (classification.relation.kind == Kind::disjoint)
-        with_facet_error.relation.kind = Kind::disjoint;
-      classification = std::move(with_facet_error);
-    }
+  if (classification.contacts.near && a.facet_error() + b.facet_error() > 0) {
+    allow_for_known_facets(first, second, second_to_first, strict, classification);
+  } else if (classification.contacts.near && meshes_follow_curves) {
+    allow_for_imported_facets(first, second, second_to_first, strict, classification);
   }
 
+  const FaceContacts& contacts = classification.contacts;
   Relation& relation = classification.relation;
   if (relation.kind == Kind::identical && (a.is_wires() || b.is_wires()))
     relation.kind = Kind::overlap;

@@ -1,8 +1,11 @@
 #include "geometry/scene/nesting/neighbours.hpp"
 
+#include <fmt/format.h>
+
 #include <string_view>
 
 #include "core/base/assert.hpp"
+#include "core/base/error.hpp"
 #include "geometry/scene/nesting/obb_tree.hpp"
 #include "geometry/scene/placement/stacking_check.hpp"
 
@@ -117,6 +120,18 @@ class NeighbourFinder::Search {
     return known->second;
   }
 
+  [[noreturn]] void refuse_closed_gap(std::uint32_t mesh, std::uint32_t exact, double gap) const {
+    if (!body(mesh).is_mesh()) std::swap(mesh, exact);
+    throw InputError(
+        expansion_.solids[mesh].item->where,
+        fmt::format(
+            "the corners of {0} lie {2:.3g} mm from a curved face of {1}, but its flat facets "
+            "cut through that face, so the gap or layer between them would be lost. Export {0} "
+            "with facets that stray less than that, build it from shapes, or make the two "
+            "touch.",
+            expansion_.label(mesh), expansion_.label(exact), gap));
+  }
+
   void compare(std::uint32_t a, std::uint32_t b) {
     if (body(a).bounds().area() > body(b).bounds().area()) std::swap(a, b);
     const Transform b_to_a = from_to(b, a);
@@ -124,6 +139,7 @@ class NeighbourFinder::Search {
     if (!around.overlaps(body(b).bounds().transformed(b_to_a))) return;
 
     Relation relation = relation_of(a, b, b_to_a);
+    if (relation.closed_gap > 0) refuse_closed_gap(a, b, relation.closed_gap);
     relation.where = expansion_.to_world(a).to_outer(relation.where);
     using Kind = Relation::Kind;
     if (relation.kind == Kind::first_inside) add_containment(a, b, relation.where);

@@ -1,6 +1,5 @@
 // The media that photons meet in solids that touch, and in thin layers.
 #include "geometry/scene/scene_data.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "tests/unit/geometry/navigation/support.hpp"
 
 namespace aktis::test {
@@ -46,22 +45,22 @@ TEST(Contact, DaughtersFlushWithTheirMother) {
 
 TEST(Contact, ARodInABore) {
   in_all_forms([](AuditedScene& scene, Form first, Form second) {
-    scene.add(Tube{8, 12, 5}, {}, first, 0.004);
-    scene.add(Tube{5, 12}, at({}, rotation_about({0, 0, 1}, 17)), second, 0.01);
+    scene.add(Tube{8, 12, 5}, {}, first, 100);
+    scene.add(Tube{5, 12}, at({}, rotation_about({0, 0, 1}, 17)), second, 50);
   });
 }
 
 TEST(Contact, ARodFlushWithARoundMother) {
   in_all_forms([](AuditedScene& scene, Form first, Form second) {
-    scene.add(Tube{5, 12}, {}, first, 0.01);
-    scene.add(Tube{5, 6}, at({0, 0, 1}), second, 0.004);
+    scene.add(Tube{5, 12}, {}, first, 50);
+    scene.add(Tube{5, 6}, at({0, 0, 1}), second, 80);
   });
 }
 
 TEST(Contact, CoarseFacetsWhoseCornersLieOnFineOnes) {
   AuditedScene scene;
-  scene.add(Tube{8, 12, 5}, {}, Form::mesh, sagitta(8, 128) * 1.001);
-  scene.add(Tube{5, 12}, {}, Form::mesh, sagitta(5, 64) * 1.001);
+  scene.add(Tube{8, 12, 5}, {}, Form::mesh, 128);
+  scene.add(Tube{5, 12}, {}, Form::mesh, 64);
   scene.add_source(point(2000, {1, 1, 1}));
   scene.expect_no_faults();
 }
@@ -69,7 +68,7 @@ TEST(Contact, CoarseFacetsWhoseCornersLieOnFineOnes) {
 TEST(Contact, ARealGapBesideFacetsStaysOpen) {
   Experiment experiment = with_media(2);
   experiment.place(Tube{50, 10}, 1);
-  experiment.place(make_mesh(Tube{50, 10}), 2, at({0, 0, 10.001}));
+  experiment.place(tessellate(Tube{50, 10}), 2, at({0, 0, 10.001}));
   EXPECT_EQ(media_along(experiment, {1, 2, 0}, {0, 0, 1}), (Numbers{1, 0, 2, 0}));
 }
 
@@ -162,15 +161,15 @@ TEST(ThinLayers, ACoatOf150NanometresOnAFibre) {
   for (const Transform& pose : {Transform{}, far_away}) {
     expect_coated(core, coat, pose, 150e-6);
     expect_coated(core, sleeve, pose, 150e-6);
-    expect_coated(make_mesh(core), make_mesh(coat), pose, 150e-6);
-    expect_coated(make_mesh(core), make_mesh(sleeve), pose, 150e-6);
+    expect_coated(tessellate(core), tessellate(coat), pose, 150e-6);
+    expect_coated(tessellate(core), tessellate(sleeve), pose, 150e-6);
   }
 }
 
 TEST(ThinLayers, ACoatOfAMicrometreOnABulb30MetresOut) {
   const Transform pose = at({0, 3e4, 0}, turned.rotation);
   expect_coated(Sphere{100}, Sphere{100.001}, pose, 1e-3);
-  expect_coated(make_mesh(Sphere{100}), make_mesh(Sphere{100.001}), pose, 1e-3);
+  expect_coated(tessellate(Sphere{100}), tessellate(Sphere{100.001}), pose, 1e-3);
 }
 
 TEST(ThinLayers, ACoatThatAddsNextToNoVolume) {

@@ -1,6 +1,5 @@
 // Solids and bodies that overlap, sources on faces, and the set-up of many copies.
 #include "geometry/scene/scene_data.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "tests/unit/geometry/navigation/support.hpp"
 
 namespace aktis::test {
@@ -83,7 +82,7 @@ TEST(Bodies, OfOneMeshThatOverlapAreTheirUnion) {
 TEST(Parts, WithinPartsShareOneMeshAndOneBvh) {
   const auto statistics = [](int copies) {
     Experiment experiment = with_media(1);
-    experiment.place(make_mesh(Sphere{1}, 0.01), 1);
+    experiment.place(tessellate(Sphere{1}, 32), 1);
     Detector& detector = experiment.detector;
     for (const Vec3d& pitch : {Vec3d{3, 0, 0}, Vec3d{0, 3, 0}}) {
       detector.parts.push_back({"row", std::move(detector.items)});

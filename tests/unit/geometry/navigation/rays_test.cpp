@@ -1,7 +1,5 @@
-// Rays against references in double, rays aimed at the hard places, and random arrangements.
+// Rays against references in double, and rays aimed at the hard places.
 #include <gtest/gtest.h>
-
-#include <cstdlib>
 
 #include "geometry/scene/scene_data.hpp"
 #include "tests/support/audited_scene.hpp"
@@ -347,90 +345,6 @@ TEST(Distance, AScene100MetresOutGivesTheSameHistories) {
   EXPECT_LE(different, 5);
   EXPECT_EQ(there.count(Process::lost), 0);
 }
-
-/// Fills boxes with solids that nest, touch wholly or in part, and lie flush.
-struct RandomBuilder {
-  AuditedScene& arrangement;
-  Rng& rng;
-  int forms_in_use;
-
-  Form form() { return forms[rng.below(forms_in_use)]; }
-
-  /// Round shapes that touch the cell's walls, and each other all round.
-  void add_round(const Vec3d& centre, const Vec3d& size) {
-    const double radius = std::min(size.x, size.y) / 2;
-    const int kind = rng.below(4);
-    if (kind == 0) {
-      arrangement.add(Sphere{std::min(radius, size.z / 2)}, at(centre));
-    } else if (kind == 1) {
-      const double start = rng.between(0, 360), sweep = rng.between(30, 330);
-      const double bore = rng.below(2) * 0.4 * radius;
-      arrangement.add(Tube{radius, size.z, bore, start, sweep}, at(centre));
-      arrangement.add(Tube{radius, size.z, bore, start + sweep, 360 - sweep}, at(centre));
-    } else {
-      arrangement.add(Tube{radius, size.z, kind == 2 ? 0.6 * radius : 0}, at(centre));
-      arrangement.add(Tube{0.6 * radius, size.z / 2}, at(centre + Vec3d{0, 0, size.z / 4}));
-    }
-  }
-
-  void fill(const Vec3d& lower, const Vec3d& upper, int levels) {
-    const int axis = rng.below(3);
-    const Vec3d unit = cast<double>(Vec3<int>{axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis / 2});
-    const double width = (upper - lower)[axis];
-    const double cut = rng.between(0.25, 0.75) * width;
-    fill_cell(lower, upper - (width - cut) * unit, levels);
-    fill_cell(lower + cut * unit, upper, levels);
-  }
-
-  void fill_cell(Vec3d lower, Vec3d upper, int levels) {
-    const auto inset = [&](double size) { return rng.below(4) == 0 ? 0.15 * size : 0; };
-    const Vec3d room = upper - lower;
-    lower = lower + Vec3d{inset(room.x), inset(room.y), inset(room.z)};
-    upper = upper - Vec3d{inset(room.x), inset(room.y), inset(room.z)};
-    const Vec3d centre = 0.5 * (lower + upper), size = upper - lower;
-    arrangement.add_source(
-        point(40, centre + Vec3d{0.013 * size.x, 0.029 * size.y, 0.037 * size.z}));
-    const int kind = rng.below(8);
-    if (kind == 0) return add_round(centre, size);
-    if (kind > 2) arrangement.add(Box{size}, at(centre), form());
-    if (levels > 0 && kind < 7) fill(lower, upper, levels - 1);
-  }
-
-  /// Shapes anywhere, which cut through the rest and each other.
-  void strew(int count) {
-    for (int i = 0; i < count; ++i) {
-      const Vec3d size = Vec3d{12, 12, 12} + rng.within(9);
-      const Vec3d position = rng.within(15);
-      const Transform placement =
-          at(position, rng.below(2) == 0 ? rng.rotation() : Rotation<double>{});
-      const int kind = rng.below(4);
-      if (kind == 0) arrangement.add(Sphere{size.x / 2}, placement);
-      if (kind == 1)
-        arrangement.add(Tube{size.x / 2, size.y, rng.below(2) * size.x / 4}, placement);
-      if (kind > 1) arrangement.add(Box{size}, placement, form());
-    }
-  }
-};
-
-/// AKTIS_SEEDS in the environment asks for more than the usual number.
-void try_random_arrangements(bool overlaps) {
-  const char* wanted = std::getenv("AKTIS_SEEDS");
-  const int seeds = wanted != nullptr ? std::stoi(wanted) : 60;
-  for (int seed = 0; seed < seeds; ++seed) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed);
-    Rng rng(seed);
-    const bool far = seed % 5 == 4;
-    const Vec3d position = rng.within(far ? 1e5 : 50);
-    AuditedScene arrangement(at(position, seed % 2 == 0 ? rng.rotation() : Rotation<double>{}));
-    RandomBuilder builder{arrangement, rng, std::min(1 + seed % 3, far ? 2 : 3)};
-    builder.fill({-20, -20, -20}, {20, 20, 20}, 3);
-    if (overlaps) builder.strew(6);
-    arrangement.expect_no_faults(overlaps);
-  }
-}
-
-TEST(RandomArrangements, NestedAndTouching) { try_random_arrangements(false); }
-TEST(RandomArrangements, Overlapping) { try_random_arrangements(true); }
 
 }  // namespace
 }  // namespace aktis::test

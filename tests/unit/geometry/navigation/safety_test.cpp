@@ -6,7 +6,6 @@
 #include "geometry/scene/acceleration/bottom_level.hpp"
 #include "geometry/scene/locate.hpp"
 #include "geometry/shapes/shape.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
 #include "tests/support/audited_scene.hpp"
 
 namespace aktis::test {
@@ -104,12 +103,13 @@ int expect_same_everywhere(const Scene& scene, const Transform& pose, Rng& rng) 
 }
 
 TEST(InscribedBounds, LieBehindThePlanesOfAllFaces) {
-  const Facets brick(box_mesh({2, 4, 6}, 3), false);
+  const Shape mesh = box_mesh({2, 4, 6}, 3), ring = tessellate(Tube{13, 6, 7});
+  const Body brick(mesh, 16, {});
   EXPECT_NEAR(inscribed_radius(brick, {}), 1, 1e-14);
   EXPECT_NEAR(inscribed_radius(brick, {0.25, 0, 2.5}), 0.5, 1e-14);
   EXPECT_EQ(inscribed_radius(brick, {2, 0, 0}), 0);
   EXPECT_NEAR(outer_radius(brick, {}), std::sqrt(14), 1e-14);
-  EXPECT_EQ(inscribed_radius(Facets(make_mesh(Torus{10, 3, {}}), false), {}), 0);
+  EXPECT_EQ(inscribed_radius(Body(ring, 16, {}), {}), 0);
 }
 
 TEST(InscribedBounds, FillAnUprightBox) {
@@ -137,7 +137,7 @@ TEST(SafetyDistances, HideNoFace) {
       experiment.place(vessel, glass, pose);
       experiment.place(bumpy_ball(9), glass, pose * at({20, 0, 5}, rng.rotation()));
       experiment.place(tessellate(Sphere{6}, 16), glass, pose * at({20, 0, 5}));
-      experiment.place(make_mesh(Torus{6, 2, {}}), glass, pose * at({-15, 12, 0}, rng.rotation()));
+      experiment.place(CsgSolid(torus(6, 2).tree), glass, pose * at({-15, 12, 0}, rng.rotation()));
       experiment.place(Sphere{4}, glass, pose * at({0, -20, -10}));
       const int safe_segments = expect_same_everywhere(scene_of(experiment), pose, rng);
       const Tube* tube = std::get_if<Tube>(&vessel);

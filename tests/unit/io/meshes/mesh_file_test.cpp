@@ -203,6 +203,18 @@ TEST_F(MeshFile, EstimatesRoundingFromTheDigitsWritten) {
   EXPECT_EQ(read("a.stl", ascii_stl(read("b.stl", binary_stl(thirds)))).rounding, 0x1p-16);
 }
 
+TEST_F(MeshFile, KnowsThatSmallCoordinatesAreStoredMoreFinely) {
+  const Mesh slab = box({0, 0, 1e-4 / 3}, {1000.0 / 3, 10, 1});
+  const Mesh binary = read("a.stl", binary_stl(slab)), text = read("a.stl", ascii_stl(slab, 6));
+  EXPECT_TRUE(binary.imported);
+  EXPECT_EQ(binary.relative_rounding, 0x1p-24);
+  EXPECT_EQ(binary.least_rounding_share, 0);
+  EXPECT_DOUBLE_EQ(text.relative_rounding, 5e-6);
+  EXPECT_DOUBLE_EQ(text.least_rounding_share * text.rounding, 5e-11);
+  // With three decimals throughout, a coordinate of 0 is no finer than any other.
+  EXPECT_EQ(read("a.stl", ascii_stl(box({0, 0, 0}, {333.333, 10, 1}), 6)).least_rounding_share, 1);
+}
+
 TEST_F(MeshFile, SaysInOneLineWhatItRepaired) {
   Mesh mesh = inside_out(brick);
   mesh.triangles.insert(mesh.triangles.end(), {{1, 1, 2}, mesh.triangles[5]});
