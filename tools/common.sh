@@ -17,7 +17,6 @@ libraries() {
     echo libgtest-dev GTest
     echo libgmock-dev GTest
   fi
-  [[ $options == *" -DAKTIS_ENABLE_CGAL=OFF "* ]] || echo libcgal-dev CGAL
   [[ $options == *" -DAKTIS_ENABLE_PNG=OFF "* ]] || echo libpng-dev PNG
   if [[ $options != *" -DAKTIS_ENABLE_VIEWER=OFF "* ]]; then
     echo libcpp-httplib-dev PkgConfig

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds Aktis and simulates a water tank. On Debian 12 it first installs what is missing.
-# Arguments go to CMake, as in: tools/example.sh -DAKTIS_ENABLE_CGAL=OFF
+# Arguments go to CMake, as in: tools/example.sh -DAKTIS_ENABLE_ASSIMP=OFF
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/common.sh

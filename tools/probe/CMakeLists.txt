@@ -3,7 +3,6 @@ cmake_minimum_required(VERSION 3.22)
 project(Probe LANGUAGES C CXX)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE TRUE)
 foreach(library IN LISTS LIBRARIES)
   separate_arguments(library)
   list(POP_FRONT library debian_package name)

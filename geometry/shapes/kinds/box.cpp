@@ -4,14 +4,14 @@
 #include "geometry/shapes/float_estimate.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/solid_face.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/tessellation/polyhedra.hpp"
 
 namespace aktis {
 
 bool Box::is_valid() const { return is_size(size.x) && is_size(size.y) && is_size(size.z); }
 
 Mesh Box::tessellate(int /*segments*/) const {
-  return aktis::make_mesh(Trapezoid{{size.x, size.y}, {size.x, size.y}, size.z});
+  return make_mesh(Trapezoid{{size.x, size.y}, {size.x, size.y}, size.z});
 }
 
 CsgNode Box::as_operand() const { return {tessellate(0)}; }

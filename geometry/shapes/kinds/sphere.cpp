@@ -12,7 +12,7 @@ bool Sphere::is_valid() const { return is_size(radius); }
 
 Mesh Sphere::tessellate(int segments) const {
   const int bands = std::max(2, (segments + 1) / 2);
-  Profile meridian;
+  Outline meridian;
   for (int k = 0; k <= bands; ++k) {
     const auto [sin, cos] = sincos_degrees(180.0 * k / bands);
     meridian.push_back({radius * sin, 0 - radius * cos});

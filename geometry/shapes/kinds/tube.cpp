@@ -16,7 +16,7 @@ bool Tube::is_valid() const {
 Mesh Tube::tessellate(int segments) const {
   const double z = height / 2;
   return sweep_solid({{inner_radius, -z}, {radius, -z}, {radius, z}, {inner_radius, z}},
-                     {segments, {start_angle, sweep_angle}, true});
+                     {segments, {start_angle, sweep_angle}});
 }
 
 Tube::Prepared Tube::prepare() const {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/math/transform.hpp"
-#include "geometry/shapes/booleans/planar_region.hpp"
 #include "geometry/shapes/require.hpp"
 
 namespace aktis {
@@ -30,9 +29,7 @@ Point2 end_direction(double degrees, const AngularGrid& grid) {
   if (std::abs(degrees - nearest * step) < angle_resolution / 4) {
     return grid_direction(static_cast<int>(nearest), grid.segments);
   }
-  if (grid.ends_on_circle) return unit_at(degrees);
-  const double facet_middle = (std::floor(degrees / step) + 0.5) * step;
-  return (unit_at(step / 2).x / unit_at(degrees - facet_middle).x) * unit_at(degrees);
+  return unit_at(degrees);
 }
 
 bool is_full_turn(const AngleRange& angles) { return angles.sweep >= 360 - angle_resolution; }
@@ -70,16 +67,18 @@ Outline directions(const AngularGrid& grid) {
 /// Builds a mesh from rings of vertices, one for each profile point; a ring on the axis is a point.
 class Sweeper {
  public:
-  Sweeper(const Profile& points, const AngularGrid& grid)
+  Sweeper(const Outline& points, const AngularGrid& grid)
       : points_(points),
         directions_(directions(grid)),
         steps_(directions_.size() - (is_full_turn(grid.angles) ? 0 : 1)),
         rings_(points.size(), no_ring) {
     if (2 * points.size() * directions_.size() > limits::shape_triangles) {
-      refuse_shape(fmt::format("the shape needs more than {} triangles; raise the tolerance",
+      refuse_shape(fmt::format("the shape needs more than {} triangles",
                                limits::shape_triangles));
     }
-    if (grid.sides == 0) mesh_.facet_error = sagitta(largest_radius(points), grid.segments);
+    double radius = 0;
+    for (const Point2 point : points) radius = std::max(radius, point.x);
+    if (grid.sides == 0) mesh_.facet_error = sagitta(radius, grid.segments);
   }
 
   /// The surface that the edge from point a to point b sweeps.
@@ -154,100 +153,20 @@ class Sweeper {
     for (const auto [x, y] : directions_) mesh_.vertices.push_back({r * x, r * y, z});
   }
 
-  const Profile& points_;
+  const Outline& points_;
   Outline directions_;
   std::size_t steps_;
   std::vector<std::uint32_t> rings_;  // the first vertex of the ring of each point
   Mesh mesh_;
 };
 
-/// Moves points that miss the axis only by rounding onto it, and refuses those beyond it.
-Profile snapped_to_axis(Profile profile, const std::string& name) {
-  if (profile.size() < 2) refuse_shape(name + " needs at least two points");
-  require_within_limits(profile, name);
-  const double margin = resolution(profile);
-  for (Point2& point : profile) {
-    if (point.x < -margin) refuse_shape(name + " has a negative radius at " + to_text(point));
-    if (point.x <= margin) point.x = 0;
-  }
-  if (largest_radius(profile) == 0) refuse_shape(name + " lies wholly on the axis");
-  return profile;
-}
-
-bool is_loop(const Profile& profile) {
-  return norm(profile.back() - profile.front()) <= resolution(profile);
-}
-
 }  // namespace
 
-double largest_radius(const Profile& profile) {
-  double largest = 0;
-  for (const Point2 point : profile) largest = std::max(largest, point.x);
-  return largest;
-}
-
-Profile solid_profile(const Profile& profile) {
-  Profile points = snapped_to_axis(profile, "the profile");
-  if (is_loop(points)) return simple_polygon(points, "the profile");
-  const bool ends_on_axis = points.front().x == 0 && points.back().x == 0;
-  points.insert(points.end(), {{0, points.back().y}, {0, points.front().y}});
-  return simple_polygon(points, ends_on_axis ? "the profile"
-                                             : "the profile, which is not a loop and so has its "
-                                               "ends joined to the axis,");
-}
-
-Profile tube_profile(double inner, double outer, double height) {
-  require_positive(outer, "the radius");
-  require_not_negative(inner, "the inner radius");
-  require_positive(height, "the height");
-  if (inner >= outer) {
-    refuse_shape("the inner radius, " + to_text(inner) + ", must be below the radius, " +
-                 to_text(outer));
-  }
-  const double z = height / 2;
-  return solid_profile({{inner, -z}, {outer, -z}, {outer, z}, {inner, z}, {inner, -z}});
-}
-
-Profile sheet_profile(const Profile& profile, const std::string& name) {
-  return simple_polyline(snapped_to_axis(profile, name), name);
-}
-
-Mesh sweep_solid(const Profile& polygon, const AngularGrid& grid) {
+Mesh sweep_solid(const Outline& polygon, const AngularGrid& grid) {
   Sweeper sweeper(polygon, grid);
   for (std::size_t i = 0; i < polygon.size(); ++i) sweeper.add_band(i, (i + 1) % polygon.size());
   if (!is_full_turn(grid.angles)) sweeper.add_ends(triangulate(polygon));
   return sweeper.take();
-}
-
-Mesh sweep_sheet(const Profile& polyline, const AngularGrid& grid) {
-  Sweeper sweeper(polyline, grid);
-  const std::size_t distinct = polyline.size() - (is_loop(polyline) ? 1 : 0);
-  for (std::size_t i = 1; i < polyline.size(); ++i) sweeper.add_band(i - 1, i == distinct ? 0 : i);
-  return sweeper.take();
-}
-
-Mesh sweep_region(const std::vector<Profile>& loops, const AngularGrid& grid) {
-  const Profile points = all_corners(loops);
-  Sweeper sweeper(points, grid);
-  std::size_t first = 0;
-  for (const Profile& loop : loops) {
-    for (std::size_t i = 0; i < loop.size(); ++i) {
-      sweeper.add_band(first + i, first + (i + 1) % loop.size());
-    }
-    first += loop.size();
-  }
-  if (!is_full_turn(grid.angles)) sweeper.add_ends(cover(loops));
-  return sweeper.take();
-}
-
-Mesh revolve(const Profile& profile, const AngleRange& angles, Tolerance tolerance) {
-  const Profile polygon = solid_profile(profile);
-  return sweep_solid(polygon, {segments_for(largest_radius(polygon), tolerance), angles});
-}
-
-Mesh revolve_sheet(const Profile& profile, const AngleRange& angles, Tolerance tolerance) {
-  const Profile polyline = sheet_profile(profile, "the profile");
-  return sweep_sheet(polyline, {segments_for(largest_radius(polyline), tolerance), angles});
 }
 
 }  // namespace aktis

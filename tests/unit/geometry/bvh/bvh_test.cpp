@@ -10,11 +10,23 @@
 #include "geometry/scene/acceleration/instance_bounds.hpp"
 #include "geometry/scene/scene_data.hpp"
 #include "geometry/shapes/shape.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/tessellation/revolve.hpp"
 #include "tests/support/audited_scene.hpp"
 
 namespace aktis::test {
 namespace {
+
+/// A torus about z, of the radii 25 and 8.
+Mesh ring_mesh() {
+  Outline circle;
+  for (int k = 0; k < default_segments; ++k) {
+    const auto [sin, cos] = sincos_degrees(360.0 * k / default_segments);
+    circle.push_back({25 + 8 * cos, 8 * sin});
+  }
+  Mesh mesh = sweep_solid(circle, {});
+  mesh.facet_error += sagitta(8, default_segments);
+  return mesh;
+}
 
 using Boxes = std::vector<Bounds>;
 
@@ -164,7 +176,7 @@ TEST(Bvhs, GetCheaperWithEachRoundOfReinsertion) {
 }
 
 TEST(SupportBounds, ContainEachRotatedCopyTightly) {
-  const Mesh ring = make_mesh(Torus{25, 8, {}});
+  const Mesh ring = ring_mesh();
   const auto reach = [&](const Vec3d& direction) {
     double most = -Bounds::huge;
     for (const Vec3d& vertex : ring.vertices) most = std::max(most, dot(vertex, direction));
@@ -195,7 +207,7 @@ Experiment room(const Shape& bead = Sphere{20}) {
   for (const double x : {-120, -40, 40, 120}) {
     for (const double y : {-120, -40, 40, 120}) rings.push_back(at({x, y, 0}, rng.rotation()));
   }
-  e.place(make_mesh(Torus{25, 8, {}}), glass).placements = rings;
+  e.place(ring_mesh(), glass).placements = rings;
   e.place(box_mesh({80, 80, 80}, 3), e.add(clear(1.3)), at({0, 0, 120}));
   e.place(bead, glass, at({0, 0, -120}), e.add(coating(0.5)));
   e.sources = {point(2000, {1, 2, 60})};

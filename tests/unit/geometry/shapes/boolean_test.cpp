@@ -2,7 +2,7 @@
 #include "geometry/shapes/layout.hpp"
 #include "geometry/shapes/profiles/round_solids.hpp"
 #include "geometry/shapes/shape.hpp"
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/tessellation/polyhedra.hpp"
 #include "tests/unit/geometry/shapes/checks.hpp"
 
 namespace aktis {

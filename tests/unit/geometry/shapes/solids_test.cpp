@@ -1,4 +1,4 @@
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/tessellation/polyhedra.hpp"
 
 #include "geometry/shapes/shape.hpp"
 #include "tests/unit/geometry/shapes/checks.hpp"

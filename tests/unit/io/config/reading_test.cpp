@@ -103,6 +103,18 @@ TEST(ConfigSample, OtherShapesHaveTheirVolumes) {
   expect_curved(14, pi * 9 * 5 / 4);
 }
 
+TEST(Config, AShapeThatIsAPrimitiveAboutItsOriginBecomesOne) {
+  const auto shape_of = [](const std::string& keys) {
+    return read({"/geometry/items/0/shape={" + keys + "}"}).detector.shapes.at(0);
+  };
+  const Tube rod = std::get<Tube>(
+      shape_of(R"("type": "cone", "bottom_radius": 2, "top_radius": 2, "height": 5, "tolerance": 1)"));
+  EXPECT_THAT((std::vector{rod.radius, rod.height}), ElementsAre(2, 5));
+  EXPECT_EQ(std::get<Sphere>(shape_of(R"("type": "ellipsoid", "semi_axes": [3, 3, 3])")).radius, 3);
+  const Shape raised = shape_of(R"("type": "revolved", "profile": [[2, 1], [2, 5]])");
+  EXPECT_NEAR(std::get<CsgSolid>(raised).boundary().bounds().lower.z, 1, 1e-4);
+}
+
 TEST(ConfigSample, Boolean) {
   EXPECT_NEAR(shape<CsgSolid>(read_sample("boolean.json").detector, 0).boundary().volume(),
               1000 - 1.0 / 6, 1e-9);

@@ -37,7 +37,6 @@ class Aktis(CMakePackage, CudaPackage, ROCmPackage):
     variant("openmp", default=False, description="Build the OpenMP backend")
     variant("sycl", default=False, description="Build the SYCL backend")
     variant("python", default=False, description="Build the Python package")
-    variant("cgal", default=True, description="Boolean shapes, through CGAL (GPL-3.0-or-later)")
     variant("assimp", default=True, description="glTF meshes, through assimp")
     variant("geant4", default=False, description="GDML, comparison with Geant4, and offload")
     variant("mpi", default=False, description="Share runs and maps among MPI ranks")
@@ -68,8 +67,6 @@ class Aktis(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("nlopt", when="+nlopt")
     depends_on("libpng@1.6:", when="+png")
     depends_on("cpp-httplib@0.12:", when="+viewer")
-    for package in ("cgal@5.5:", "gmp", "mpfr"):
-        depends_on(package, when="+cgal")
     for package in ("geant4@11.2:", "clhep", "xerces-c"):
         depends_on(package, when="+geant4")
 
@@ -109,7 +106,6 @@ class Aktis(CMakePackage, CudaPackage, ROCmPackage):
             self.define("AKTIS_BUILD_PERF", False),
             self.define("AKTIS_ENABLE_AVX2", "avx2" in spec.target and "fma" in spec.target),
             self.define_from_variant("AKTIS_BUILD_PYTHON", "python"),
-            self.define_from_variant("AKTIS_ENABLE_CGAL", "cgal"),
             self.define_from_variant("AKTIS_ENABLE_ASSIMP", "assimp"),
             self.define_from_variant("AKTIS_ENABLE_GEANT4", "geant4"),
             self.define_from_variant("AKTIS_ENABLE_MPI", "mpi"),

@@ -1,17 +1,11 @@
-// Solids that are traced as meshes. Each is centred on its origin, with its height along z, and its
-// mesh is closed, welded and wound outwards. Bad input throws InputError with no `where`.
+// Solids with flat faces, which are traced as meshes. Each is centred on its origin, with its height
+// along z, and its mesh is closed, welded and wound outwards. Bad input throws InputError with no
+// `where`.
 #pragma once
 
-#include "geometry/shapes/shape.hpp"
-#include "geometry/shapes/tessellation/revolve.hpp"
+#include "geometry/shapes/tessellation/outline.hpp"
 
 namespace aktis {
-
-struct Torus {
-  double radius = 0;       ///< from the z axis to the middle of the tube
-  double tube_radius = 0;  ///< below the radius
-  AngleRange angles;
-};
 
 /// Joins two rectangles, given by their full sizes in x and y. A size of 0 makes a wedge or a
 /// pyramid.
@@ -34,8 +28,6 @@ struct Prism {
   double inner_radius = 0;
 };
 
-Mesh make_mesh(const Shape& shape, Tolerance tolerance = {});
-Mesh make_mesh(const Torus& torus, Tolerance tolerance = {});
 Mesh make_mesh(const Trapezoid& trapezoid);
 Mesh make_mesh(const Extrusion& extrusion);
 Mesh make_mesh(const Prism& prism);

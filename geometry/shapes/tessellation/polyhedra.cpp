@@ -1,10 +1,9 @@
-#include "geometry/shapes/tessellation/meshed_solids.hpp"
+#include "geometry/shapes/tessellation/polyhedra.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "core/math/transform.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/tessellation/revolve.hpp"
 
@@ -30,37 +29,6 @@ void add_quad(Mesh& mesh, std::uint32_t a, std::uint32_t b, std::uint32_t c, std
 }
 
 }  // namespace
-
-Mesh make_mesh(const Shape& shape, Tolerance tolerance) {
-  if (const auto* sphere = std::get_if<Sphere>(&shape)) {
-    return sphere->tessellate(segments_for_half(sphere->radius, tolerance));
-  }
-  if (const auto* tube = std::get_if<Tube>(&shape)) {
-    return sweep_solid(
-        tube_profile(tube->inner_radius, tube->radius, tube->height),
-        {segments_for(tube->radius, tolerance), {tube->start_angle, tube->sweep_angle}});
-  }
-  return tessellate(shape);
-}
-
-Mesh make_mesh(const Torus& torus, Tolerance tolerance) {
-  require_positive(torus.radius, "the radius");
-  require_positive(torus.tube_radius, "the tube radius");
-  if (torus.tube_radius >= torus.radius) {
-    refuse_shape("the tube radius, " + to_text(torus.tube_radius) + ", must be below the radius, " +
-                 to_text(torus.radius) + ", or the torus runs into itself");
-  }
-  const int around_tube = segments_for_half(torus.tube_radius, tolerance);
-  const int around_axis = segments_for_half(torus.radius + torus.tube_radius, tolerance);
-  Profile circle;
-  for (int k = 0; k < around_tube; ++k) {
-    const auto [sin, cos] = sincos_degrees(360.0 * k / around_tube);
-    circle.push_back({torus.radius + torus.tube_radius * cos, torus.tube_radius * sin});
-  }
-  Mesh mesh = sweep_solid(circle, {around_axis, torus.angles});
-  mesh.facet_error += sagitta(torus.tube_radius, around_tube);
-  return mesh;
-}
 
 Mesh make_mesh(const Trapezoid& trapezoid) {
   const auto& [bottom, top, height] = trapezoid;
@@ -101,10 +69,14 @@ Mesh make_mesh(const Prism& prism) {
     refuse_shape(
         fmt::format("a prism has from 3 to {} sides, not {}", limits::segments, prism.sides));
   }
-  Mesh mesh =
-      sweep_solid(tube_profile(prism.inner_radius, prism.radius, prism.height), {prism.sides, {}});
-  mesh.facet_error = 0;
-  return mesh;
+  const double inner = prism.inner_radius, outer = prism.radius, z = prism.height / 2;
+  require_positive(prism.height, "the height");
+  if (inner >= outer) {
+    refuse_shape("the inner radius, " + to_text(inner) + ", must be below the radius, " +
+                 to_text(outer));
+  }
+  const Outline wall{{inner, -z}, {outer, -z}, {outer, z}, {inner, z}};
+  return sweep_solid(simple_polygon(wall, "the prism's wall"), {prism.sides, {}, prism.sides});
 }
 
 }  // namespace aktis
