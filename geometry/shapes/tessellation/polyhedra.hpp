@@ -1,6 +1,6 @@
-// Solids with flat faces, which are traced as meshes. Each is centred on its origin, with its height
-// along z, and its mesh is closed, welded and wound outwards. Bad input throws InputError with no
-// `where`.
+// Solids with flat faces, which are traced as meshes. Each is centred on its origin, with its
+// height along z, and its mesh is closed, welded and wound outwards. Bad input throws InputError
+// with no `where`.
 #pragma once
 
 #include "geometry/shapes/tessellation/outline.hpp"

@@ -73,8 +73,7 @@ class Sweeper {
         steps_(directions_.size() - (is_full_turn(grid.angles) ? 0 : 1)),
         rings_(points.size(), no_ring) {
     if (2 * points.size() * directions_.size() > limits::shape_triangles) {
-      refuse_shape(fmt::format("the shape needs more than {} triangles",
-                               limits::shape_triangles));
+      refuse_shape(fmt::format("the shape needs more than {} triangles", limits::shape_triangles));
     }
     double radius = 0;
     for (const Point2 point : points) radius = std::max(radius, point.x);

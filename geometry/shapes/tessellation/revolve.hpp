@@ -16,8 +16,8 @@ struct AngularGrid {
   int sides = 0;
 };
 
-/// A closed mesh, wound outwards, from a simple, anticlockwise polygon of points {r, z} with r >= 0.
-/// Bad input throws InputError with no `where`.
+/// A closed mesh, wound outwards, from a simple, anticlockwise polygon of points {r, z} with r >=
+/// 0. Bad input throws InputError with no `where`.
 Mesh sweep_solid(const Outline& polygon, const AngularGrid& grid);
 
 }  // namespace aktis

@@ -2,13 +2,13 @@
 
 #include <cmath>
 
+#include "geometry/shapes/csg/simplify.hpp"
 #include "geometry/shapes/profiles/curves.hpp"
 #include "geometry/shapes/profiles/round_solids.hpp"
 #include "geometry/shapes/require.hpp"
 #include "geometry/shapes/tessellation/polyhedra.hpp"
 #include "io/config/geometry/copies.hpp"
 #include "io/config/geometry/profiles.hpp"
-#include "geometry/shapes/csg/simplify.hpp"
 
 namespace aktis::config {
 namespace {
@@ -288,7 +288,8 @@ Shape evaluated(CsgNode tree) {
   std::optional<PlacedShape> simple = simplified(std::move(tree));
   if (!simple) refuse_shape(cause);
   const auto& [rotation, position] = simple->placement;
-  const bool in_place = rotation.x == Vec3d{1, 0, 0} && rotation.y == Vec3d{0, 1, 0} && position == Vec3d{};
+  const bool in_place =
+      rotation.x == Vec3d{1, 0, 0} && rotation.y == Vec3d{0, 1, 0} && position == Vec3d{};
   if (in_place) return std::move(simple->shape);
   // An item's placements are those that its user gave, so they cannot hold a primitive's.
   return CsgSolid({as_operand(simple->shape).content, to_affine(simple->placement)});

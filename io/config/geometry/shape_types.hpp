@@ -11,7 +11,8 @@ ShapeFactory read_shape(const Node& shape, ShapeList& list, MeshUse use);
 /// The key "tolerance" is valid, though exact shapes have no use for it.
 void read_tolerance(const Node& owner);
 
-/// A primitive if the tree is one about its origin, or else a CSG solid. Throws InputError with no `where` if it is empty.
+/// A primitive if the tree is one about its origin, or else a CSG solid. Throws InputError with no
+/// `where` if it is empty.
 Shape evaluated(CsgNode tree);
 
 }  // namespace aktis::config

@@ -107,8 +107,8 @@ TEST(Config, AShapeThatIsAPrimitiveAboutItsOriginBecomesOne) {
   const auto shape_of = [](const std::string& keys) {
     return read({"/geometry/items/0/shape={" + keys + "}"}).detector.shapes.at(0);
   };
-  const Tube rod = std::get<Tube>(
-      shape_of(R"("type": "cone", "bottom_radius": 2, "top_radius": 2, "height": 5, "tolerance": 1)"));
+  const Tube rod = std::get<Tube>(shape_of(
+      R"("type": "cone", "bottom_radius": 2, "top_radius": 2, "height": 5, "tolerance": 1)"));
   EXPECT_THAT((std::vector{rod.radius, rod.height}), ElementsAre(2, 5));
   EXPECT_EQ(std::get<Sphere>(shape_of(R"("type": "ellipsoid", "semi_axes": [3, 3, 3])")).radius, 3);
   const Shape raised = shape_of(R"("type": "revolved", "profile": [[2, 1], [2, 5]])");
