@@ -85,12 +85,12 @@ Arc with_ends(const Arc& arc, Point2 from, Point2 to) {
 
 /// Refuses an arc that leaves the half-plane or the limits, and returns its largest radius.
 double require_off_axis(const Arc& arc, double margin, const std::string& name) {
+  for (const Point2 end : {arc.from, arc.to}) {
+    if (end.x < -margin) refuse_shape(name + " has a negative radius at " + to_text(end));
+  }
   double largest = 0;
   for (const ConicBezier& piece : beziers(arc)) {
     require_within_limits({piece.start, piece.end}, name);
-    for (const Point2 end : {piece.start, piece.end}) {
-      if (end.x < -margin) refuse_shape(name + " has a negative radius at " + to_text(end));
-    }
     if (piece.support({-1, 0}) > margin) {
       refuse_shape(name + " curves across the axis between " + to_text(arc.from) + " and " +
                    to_text(arc.to));

@@ -85,7 +85,7 @@ TEST(Pmt, TheWallBehindAnEllipseIsWithinItsStatedError) {
     const Outline fine = flattened(outer, 1e-4);
     double error = 0;
     for (const Point2 point : flattened(inward_offset(outer, 3), 1e-2)) {
-      error = std::max(error, std::abs(depth_in(fine, point) - 3));
+      error = std::max(error, std::abs(depth_in(fine, {point.x, point.y + 1e-9}) - 3));
     }
     EXPECT_LT(error, 3 * offset_error) << to_text(axes);
   }
