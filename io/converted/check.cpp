@@ -9,10 +9,6 @@
 namespace aktis::converted {
 namespace {
 
-void require(bool holds, const char* fault) {
-  if (!holds) throw InputError("", fault);
-}
-
 template <class T>
 void check_index(const std::optional<std::uint32_t>& index, const std::vector<T>& list) {
   require(!index || *index < list.size(), "an index lies beyond its list");
@@ -25,14 +21,6 @@ bool is_point(const Vec3d& p) {
 void check_placement(const Transform& t) {
   require(orthonormality_error(t.rotation) < 1e-6 && is_point(t.position),
           "a placement is not rigid");
-}
-
-bool is_valid(const Mesh& mesh) {
-  if (!std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_point)) return false;
-  for (const auto& [a, b, c] : mesh.triangles) {
-    if (std::max({a, b, c}) >= mesh.vertices.size() || a == b || b == c || c == a) return false;
-  }
-  return !mesh.triangles.empty() && mesh.rounding >= 0 && mesh.facet_error >= 0;
 }
 
 void check_items(const std::vector<Item>& items, const Detector& detector) {
@@ -98,9 +86,24 @@ void check_nesting(const VolumeTree& tree) {
 
 }  // namespace
 
+void require(bool holds, const char* fault) {
+  if (!holds) throw InputError("", fault);
+}
+
+bool is_valid(const Mesh& mesh) {
+  if (!std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_point)) return false;
+  for (const auto& [a, b, c] : mesh.triangles) {
+    if (std::max({a, b, c}) >= mesh.vertices.size() || a == b || b == c || c == a) return false;
+  }
+  const auto is_error = [](double length) { return length >= 0 && is_coordinate(length); };
+  const auto is_share = [](double share) { return share >= 0 && share <= 1; };
+  return !mesh.triangles.empty() && is_error(mesh.rounding) && is_error(mesh.facet_error) &&
+         is_share(mesh.relative_rounding) && is_share(mesh.least_rounding_share);
+}
+
 void check(const Detector& detector) {
   for (const Shape& shape : detector.shapes) {
-    if (std::holds_alternative<CsgSolid>(shape)) continue;
+    if (std::holds_alternative<CsgSolid>(shape)) continue;  // checked as it was read
     const auto* mesh = std::get_if<Mesh>(&shape);
     require(mesh != nullptr ? is_valid(*mesh)
                             : visit_kind(shape, [](const auto& kind) { return kind.is_valid(); }),

@@ -14,8 +14,9 @@ namespace aktis {
 /// convert_volumes does.
 std::string converted_bytes(const Detector& detector);
 
-/// Throws InputError if the file is of another kind, of a newer format, or damaged.
-Detector read_converted(const std::filesystem::path& file);
+/// Throws InputError if the file is of another kind, of a newer format, or damaged. Warns of the
+/// facets of format 1.
+Detector read_converted(const std::filesystem::path& file, Warnings& warnings);
 
 /// A key for caching, which is equal only for equal trees.
 std::string tree_bytes(const CsgNode& tree);

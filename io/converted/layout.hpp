@@ -1,8 +1,9 @@
-// The order of a converted file's fields, for its writer and its reader alike. Files of format 1
-// must stay readable: a new field needs a new format, and a new kind of shape goes last in its
-// list.
+// The order of a converted file's fields, for its writer and its reader alike. Files of earlier
+// formats must stay readable: a new field needs a new format, and a new kind of primitive goes last
+// in its list.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -19,7 +20,19 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 
 /// The first line, but for the format's number.
 inline constexpr std::string_view signature = "Aktis geometry, format ";
-inline constexpr int format = 1;
+inline constexpr int format = 2;
+
+/// The byte that says which alternative a variant holds: its position, but for a CsgSolid, whose
+/// position moves with each new kind of primitive.
+template <class Alternative>
+constexpr std::uint8_t kind_code(std::size_t position) {
+  return std::is_same_v<Alternative, CsgSolid> ? 255 : static_cast<std::uint8_t>(position);
+}
+
+template <class... T>
+std::uint8_t kind_code(const std::variant<T...>& value) {
+  return std::array{kind_code<T>(value.index())...}[value.index()];
+}
 
 /// A material or a surface, as a config would define it.
 struct Definition {
@@ -30,7 +43,7 @@ struct Optics {
   std::vector<Definition> materials, surfaces;
 };
 
-/// Calls `each` with the fields of `x`, which may be const.
+/// Calls `each` with the fields of `x`, which may be const. A CsgSolid is stored as its tree.
 template <class Struct, class Each>
 void fields(Struct& x, Each& each) {
   using T = std::remove_const_t<Struct>;
@@ -51,14 +64,7 @@ void fields(Struct& x, Each& each) {
     each(x.rotation, x.position);
   } else if constexpr (is_same_v<T, Mesh>) {
     each(x.vertices, x.triangles, x.rounding, x.facet_error);
-  } else if constexpr (is_same_v<T, CsgSolid>) {
-    if constexpr (std::is_const_v<Struct>) {
-      each(x.tree());
-    } else {
-      CsgNode tree;
-      each(tree);
-      x = CsgSolid(std::move(tree));
-    }
+    if (each.format() >= 2) each(x.relative_rounding, x.least_rounding_share, x.imported);
   } else if constexpr (is_same_v<T, CsgNode>) {
     each(x.content, x.placement.matrix, x.placement.shift);
   } else if constexpr (is_same_v<T, Boolean>) {
@@ -97,7 +103,13 @@ void fields(Struct& x, Each& each) {
 /// CRC-32, which ends the file.
 std::uint32_t checksum(std::string_view bytes);
 
-/// Throws InputError, with no `where`, unless the detector is as its comments promise.
+/// Throws InputError, with no `where`, unless `holds`.
+void require(bool holds, const char* fault);
+
+bool is_valid(const Mesh& mesh);
+
+/// These throw InputError, with no `where`, unless the argument is as its comments promise.
 void check(const Detector& detector);
+CsgSolid checked_solid(CsgNode tree);
 
 }  // namespace aktis::converted

@@ -1,8 +1,10 @@
 #include <zlib.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "core/base/format.hpp"
 #include "core/model/birks.hpp"
 #include "io/config/optics/reader.hpp"
 #include "io/converted/converted.hpp"
@@ -16,13 +18,14 @@ namespace {
 
 class ConvertedReader {
  public:
-  explicit ConvertedReader(std::string_view bytes) : rest_(bytes) {}
+  ConvertedReader(std::string_view bytes, int format) : rest_(bytes), format_(format) {}
 
   template <class... T>
   void operator()(T&... values) {
     (get(values), ...);
   }
 
+  int format() const { return format_; }
   bool done() const { return rest_.empty(); }
 
  private:
@@ -52,6 +55,24 @@ class ConvertedReader {
     }
   }
 
+  void get(bool& flag) { flag = next<std::uint8_t>() != 0; }
+
+  void get(CsgSolid& solid) {
+    nodes_ = 0;
+    CsgNode tree;
+    get(tree);
+    solid = converted::checked_solid(std::move(tree));
+  }
+
+  void get(CsgNode& node) {
+    // A leaf may have a few nodes above it that only place it.
+    converted::require(depth_ <= limits::csg_depth && ++nodes_ <= 4 * limits::operands,
+                       "a solid has too many operands, or nests them too deeply");
+    ++depth_;
+    converted::fields(node, *this);
+    --depth_;
+  }
+
   void get(std::string& text) { text = take(next<std::uint64_t>()); }
 
   /// The list grows as it is read, so a wrong count cannot claim memory.
@@ -68,19 +89,23 @@ class ConvertedReader {
 
   template <class... T>
   void get(std::variant<T...>& value) {
-    const std::size_t kind = next<std::uint8_t>();
-    if (kind >= sizeof...(T)) {
-      throw InputError("", "it holds a kind of shape or item that this version does not know");
-    }
-    std::size_t index = 0;
-    ((index++ == kind ? get(value.template emplace<T>()) : void()), ...);
+    const auto code = next<std::uint8_t>();
+    std::size_t position = 0;
+    const bool is_known = ((converted::kind_code<T>(position++) == code &&
+                            (get(value.template emplace<T>()), true)) ||
+                           ...);
+    converted::require(is_known,
+                       "it holds a kind of shape or item that this version does not know");
   }
 
   std::string_view rest_;
+  int format_;
+  int depth_ = 0;          ///< within the CSG tree that is being read
+  std::size_t nodes_ = 0;  ///< of that tree so far
 };
 
-/// The fields between the first line and the checksum.
-std::string_view body(std::string_view bytes, const std::string& file) {
+/// A reader of the fields between the first line and the checksum.
+ConvertedReader open_body(std::string_view bytes, const std::string& file) {
   const std::size_t line_end = bytes.find('\n');
   if (!text::starts_with(bytes, converted::signature) || line_end == std::string_view::npos) {
     const bool xml = bytes.substr(0, 4096).find("<gdml") != std::string_view::npos;
@@ -88,9 +113,12 @@ std::string_view body(std::string_view bytes, const std::string& file) {
             xml ? R"(; a GDML file goes under "gdml")" : "");
   }
   const std::string_view format = bytes.substr(0, line_end).substr(converted::signature.size());
-  if (format != std::to_string(converted::format)) {
+  int number = converted::format;
+  while (number > 0 && format != std::to_string(number)) --number;
+  if (number == 0) {
     fail_at(file,
-            "this file has format {}, but this version of Aktis reads format {}; use a newer Aktis",
+            "this file has format {}, but this version of Aktis reads formats up to {}; use a "
+            "newer Aktis",
             quote(format), converted::format);
   }
   std::uint32_t stored = 0;
@@ -98,7 +126,7 @@ std::string_view body(std::string_view bytes, const std::string& file) {
     const std::size_t end = bytes.size() - sizeof(stored);
     std::memcpy(&stored, bytes.data() + end, sizeof(stored));
     bytes = bytes.substr(0, end);
-    if (stored == converted::checksum(bytes)) return bytes.substr(line_end + 1);
+    if (stored == converted::checksum(bytes)) return {bytes.substr(line_end + 1), number};
   }
   throw InputError(file, "the file is damaged or cut short: its checksum is wrong");
 }
@@ -184,6 +212,25 @@ void name_places(Detector& detector, const std::string& file) {
   if (detector.tree) detector.tree->where = file;
 }
 
+/// Format 1 had no exact curves but spheres and tubes.
+void warn_of_facets(const Detector& detector, const std::string& file, Warnings& warnings) {
+  std::size_t count = 0;
+  double most = 0;
+  for (const Shape& shape : detector.shapes) {
+    const auto* mesh = std::get_if<Mesh>(&shape);
+    if (mesh == nullptr || mesh->facet_error == 0) continue;
+    ++count;
+    most = std::max(most, mesh->facet_error);
+  }
+  if (count == 0) return;
+  warnings.push_back(
+      {"converted-facets", file,
+       fmt::format("this file has format 1, so the curves of {} in it are facets, up to {} mm off. "
+                   "Facets spoil focusing and total reflection, and close thin gaps. For exact "
+                   "curves, convert the GDML file or the config that it came from again",
+                   counted(count, "shape"), format_number(most, 2))});
+}
+
 }  // namespace
 
 std::uint32_t converted::checksum(std::string_view bytes) {
@@ -192,7 +239,7 @@ std::uint32_t converted::checksum(std::string_view bytes) {
 }
 
 Import read_import(std::string_view bytes, const std::filesystem::path& file, Warnings& warnings) {
-  ConvertedReader reader(bytes);
+  ConvertedReader reader(bytes, converted::format);
   Warnings own;
   std::vector<std::string> inputs;
   reader(own, inputs);
@@ -202,14 +249,14 @@ Import read_import(std::string_view bytes, const std::filesystem::path& file, Wa
   return import;
 }
 
-Detector read_converted(const std::filesystem::path& file) {
+Detector read_converted(const std::filesystem::path& file, Warnings& warnings) {
   const std::string bytes = read_file(file, limits::mesh_bytes);
-  const std::string_view content = body(bytes, file.string());
+  ConvertedReader reader = open_body(bytes, file.string());
   try {
-    ConvertedReader reader(content);
     Detector detector = decode(reader, file);
     name_places(detector, file.string());
     converted::check(detector);
+    if (reader.format() == 1) warn_of_facets(detector, file.string(), warnings);
     return detector;
   } catch (const InputError& error) {
     throw InputError(file.string(), std::string("the file is damaged: ") + error.what());

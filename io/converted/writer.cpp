@@ -21,6 +21,8 @@ class ConvertedWriter {
     (put(values), ...);
   }
 
+  static int format() { return converted::format; }
+
   std::string bytes;
 
  private:
@@ -32,6 +34,8 @@ class ConvertedWriter {
       converted::fields(value, *this);
     }
   }
+
+  void put(const CsgSolid& solid) { put(solid.tree()); }
 
   void put(const std::string& text) {
     put(static_cast<std::uint64_t>(text.size()));
@@ -52,7 +56,7 @@ class ConvertedWriter {
 
   template <class... T>
   void put(const std::variant<T...>& value) {
-    put(static_cast<std::uint8_t>(value.index()));
+    put(converted::kind_code(value));
     std::visit(*this, value);
   }
 };

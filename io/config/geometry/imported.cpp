@@ -20,10 +20,11 @@ Import import_uncached(const Node& geometry, ImportRequest& request, Context& co
   // The volumes of a running Geant4 application need no file.
   const bool live = context.importer && !geometry.find("gdml") && !geometry.find("converted");
   if (!live && geometry.one_of({"gdml", "converted"}) == "converted") {
-    geometry.forbid("segments", "a converted file is meshed already; convert it again");
+    geometry.forbid("segments",
+                    "the twisted solids of a converted file are meshed already; convert it again");
     const Node name = geometry.at("converted");
     const std::filesystem::path file = context.input(name);
-    return {with_place_of(name, [&] { return read_converted(file); }), {file}};
+    return {with_place_of(name, [&] { return read_converted(file, context.warnings()); }), {file}};
   }
   if (live) {
     geometry.forbid(

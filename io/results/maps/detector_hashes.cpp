@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "geometry/bvh/bounds.hpp"
 #include "io/config/json/document.hpp"
 #include "io/config/optics/writer.hpp"
 #include "io/converted/layout.hpp"
@@ -96,7 +97,7 @@ class DetectorHasher {
 
   template <class... T>
   void put(const std::variant<T...>& value) {
-    put(value.index());
+    put(std::size_t{converted::kind_code(value)});
     std::visit(*this, value);
   }
 
@@ -117,6 +118,23 @@ class DetectorHasher {
   }
 
   void put(const Mesh& mesh) { (*this)(mesh.vertices, mesh.triangles); }
+  void put(const CsgSolid& solid) { put(solid.tree()); }
+
+  /// A conic's own numbers depend on the point that it is written about, and are not lengths. So
+  /// this takes its terms about the arc's start, as the distances that they amount to over the arc.
+  void put(const Arc& arc) {
+    Bounds box;
+    for (const ConicBezier& piece : beziers(arc)) {
+      box.add({{-piece.support({-1, 0}), -piece.support({0, -1}), 0},
+               {piece.support({1, 0}), piece.support({0, 1}), 0}});
+    }
+    const auto& [from, to, c] = arc;
+    const Point2 slope{c.slope_r(from.x, from.y), c.slope_z(from.x, from.y)};
+    const double size = box.diagonal(), scale = size / norm(slope);
+    (*this)(from.x, from.y, to.x, to.y, scale * slope.x, scale * slope.y);
+    for (const double term : {c.rr, c.rz, c.zz}) put(scale * size * term);
+  }
+
   void put(const PartUse& use) { put(detector_.parts[use.part].name); }
   void put(const Solid& solid) {
     put(shapes[solid.shape]);

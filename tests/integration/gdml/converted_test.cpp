@@ -4,7 +4,11 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cstring>
 
+#include "geometry/shapes/faces/boundary.hpp"
+#include "io/converted/layout.hpp"
+#include "io/results/maps/detector_hashes.hpp"
 #include "io/text/read_file.hpp"
 #include "tests/support/program/shell_process.hpp"
 #include "tests/unit/io/config/support.hpp"
@@ -21,6 +25,7 @@ constexpr bool with_geant4 = false;
 using testing::HasSubstr;
 
 const std::string cell = R"({"geometry": {"converted": "cell.aktis"}})";
+const std::string block = R"({"geometry": {"converted": "block_format2.aktis"}})";
 
 template <class T>
 std::uint32_t index_of(const std::vector<T>& list, const std::string& name) {
@@ -33,7 +38,8 @@ std::uint32_t index_of(const std::vector<T>& list, const std::string& name) {
 std::string outcome(const test::ScratchFolder& scratch, const std::string& bytes) {
   scratch.write("file.aktis", bytes);
   try {
-    read_converted(scratch / "file.aktis");
+    Warnings warnings;
+    read_converted(scratch / "file.aktis", warnings);
   } catch (const InputError& error) {
     return error.what();
   }
@@ -67,6 +73,108 @@ TEST(Converted, ReadsTheSampleOfFormat1) {
   EXPECT_FALSE(detector.materials[index_of(detector.materials, "G4_Si")].has_index);
 }
 
+TEST(Converted, Format1SaysThatItsCurvesAreFacets) {
+  Warnings warnings;
+  const Detector detector = read_converted(folder / "cell.aktis", warnings);
+  ASSERT_EQ(warnings.size(), 1U);
+  EXPECT_EQ(warnings[0].code, "converted-facets");
+  EXPECT_THAT(warnings[0].message, HasSubstr("1 shape in it are facets, up to 5.3 mm off"));
+}
+
+// block_format2.aktis has a wedge, and a cube of 20 mm less two cavities: an ellipsoid with the
+// semi-axes 2, 3 and 4 at z = 5, and a quarter of a torus of radius 6 whose pipe has the radii 1
+// and 2.
+TEST(Converted, ReadsTheSampleOfFormat2) {
+  Warnings warnings;
+  const Detector detector = read_converted(folder / "block_format2.aktis", warnings);
+  EXPECT_TRUE(warnings.empty());
+  EXPECT_EQ(std::get<Mesh>(detector.shapes.at(2)).triangles.size(), 8U);
+  const Boundary& solid = std::get<CsgSolid>(detector.shapes.at(1)).boundary();
+  const std::vector<std::pair<Vec3d, Vec3d>> faces{
+      {{0, 3, 5}, {0, -1, 0}},    {{0, 0, 9}, {0, 0, -1}},  {{3.6, 4.8, 2}, {0, 0, -1}},
+      {{3.6, 4.8, 1}, {0, 0, 1}}, {{0, 7.5, 0}, {1, 0, 0}}, {{10, 1, 1}, {1, 0, 0}}};
+  for (const auto& [point, outwards] : faces) {
+    EXPECT_EQ(solid.winding(point - 1e-6 * outwards), 1);
+    EXPECT_EQ(solid.winding(point + 1e-6 * outwards), 0);
+  }
+}
+
+/// The content of a converted file, with its checksum made right.
+std::string resealed(std::string plain) {
+  const std::uint32_t sum = converted::checksum({plain.data(), plain.size() - sizeof sum});
+  std::memcpy(&plain[plain.size() - sizeof sum], &sum, sizeof sum);
+  return plain;
+}
+
+TEST(Converted, AnyChangeToATreeIsReadOrRefused) {
+  const test::ScratchFolder scratch;
+  const Detector detector = read({}, block).detector;
+  const std::string plain = decompressed(converted_bytes(detector), "", 1U << 20U);
+  const std::string tree = tree_bytes(std::get<CsgSolid>(detector.shapes.at(1)).tree());
+  const std::size_t start = plain.find(tree);
+  std::size_t refused = 0, tried = 0;
+  for (std::size_t at = start; at < start + tree.size(); at += 7, ++tried) {
+    std::string changed = plain;
+    changed[at] = static_cast<char>(changed[at] ^ (0x41U << at % 2));
+    refused += outcome(scratch, resealed(changed)) == "accepted" ? 0 : 1;
+  }
+  EXPECT_GT(refused, tried / 4);
+
+  const std::string level = tree_bytes({Boolean{Operation::unite, {CsgNode{}}}}).substr(0, 10);
+  std::string deep;
+  for (int depth = 0; depth < 100'000; ++depth) deep += level;
+  EXPECT_THAT(outcome(scratch, resealed(std::string(plain).insert(start, deep))),
+              HasSubstr("nests them too deeply"));
+}
+
+TEST(Converted, RefusesAnUnsoundTree) {
+  const CsgNode sound = std::get<CsgSolid>(read({}, block).detector.shapes.at(1)).tree();
+  using Operands = std::vector<CsgNode>;
+  static constexpr auto oval = [](Operands& o) -> Revolved& {
+    return std::get<Revolved>(o[1].content);
+  };
+  const std::vector<std::pair<void (*)(Operands&), std::string>> faults{
+      {[](Operands& o) { std::get<Mesh>(o[0].content).triangles.pop_back(); }, "open"},
+      {[](Operands& o) { o[0].placement = scaling(1, 0, 1); }, "placement"},
+      {[](Operands& o) { o[0].content = Boolean{}; }, "empty"},
+      {[](Operands& o) { oval(o).is_sheet = true; }, "sheet"},
+      {[](Operands& o) { oval(o).angles.sweep = 0; }, "angles"},
+      {[](Operands& o) { oval(o).contours[0][0].conic.zz *= 2; }, "does not end on"},
+      {[](Operands& o) {
+         oval(o).contours = {polyline({{1, 0}, {2, 0}, {2, 1}})};
+       },
+       "gap"}};
+  for (const auto& [damage, message] : faults) {
+    CsgNode tree = sound;
+    damage(std::get<Boolean>(tree.content).operands);
+    try {
+      converted::checked_solid(tree);
+      ADD_FAILURE() << message;
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), HasSubstr(message));
+    }
+  }
+}
+
+// Light maps store these.
+TEST(Converted, HashesOfTheSamplesNeverChange) {
+  EXPECT_EQ(detector_hashes(read({}, cell).detector).at("/geometry"), 650501531526727834U);
+  EXPECT_EQ(detector_hashes(read({}, block).detector).at("/geometry"), 9274370175294017804U);
+}
+
+TEST(Converted, AHashSeesAConicButNotHowItIsWritten) {
+  Detector detector = read({}, block).detector;
+  const auto hash_of = [&](const Conic& conic) {
+    const Point2 apex{0, 0}, rim{1000, 125};
+    detector.shapes[1] = CsgSolid({Revolved{{{conic_arc(apex, rim, conic), line(rim, {0, 125})}}}});
+    return detector_hashes(detector).at("/geometry");
+  };
+  const std::uint64_t dish = hash_of({0, 0, 0, -8000, 1});
+  EXPECT_EQ(hash_of({1000, 125, 2000, -8000 * (1 + 2e-16), 1}), dish);
+  // An ellipse with the same ends, which lies within 0.1 um of the parabola.
+  EXPECT_NE(hash_of({0, 0, 0, -8000 - 125 * 2e-4, 1, 0, 2e-4}), dish);
+}
+
 TEST(Converted, RefusesADamagedFile) {
   const test::ScratchFolder scratch;
   const std::string packed = converted_bytes(read({}, cell).detector);
@@ -80,7 +188,7 @@ TEST(Converted, RefusesADamagedFile) {
       EXPECT_THAT(outcome(scratch, whole.substr(0, at)), HasSubstr("file.aktis: "));
     }
   }
-  EXPECT_THAT(outcome(scratch, "Aktis geometry, format 2\n"), HasSubstr("use a newer Aktis"));
+  EXPECT_THAT(outcome(scratch, "Aktis geometry, format 3\n"), HasSubstr("use a newer Aktis"));
   EXPECT_THAT(outcome(scratch, "<gdml/>"), HasSubstr(R"(goes under "gdml")"));
 }
 

@@ -82,7 +82,7 @@ class Reading : public testing::Test {
     Detector detector = read_text(gdml.text(), overrides).detector;
     const std::string bytes = converted_bytes(detector);
     folder.write("test.aktis", bytes);
-    EXPECT_TRUE(converted_bytes(read_converted(folder / "test.aktis")) == bytes);
+    EXPECT_TRUE(converted_bytes(read_converted(folder / "test.aktis", warnings)) == bytes);
     return detector;
   }
 
@@ -202,14 +202,16 @@ TEST_F(Reading, OnlyTheFilesOwnTablesKeepTheirEndValues) {
               {{"REFLECTIVITY", "2*eV 0 4*eV 0"}, {"EFFICIENCY", "2*eV 0.1 3*eV 0.3"}});
   const std::vector<WavelengthBand> far_ultraviolet{{"lamp", 128, 128}};
   EXPECT_NO_THROW(require_efficiencies(read(), far_ultraviolet));
-  EXPECT_NO_THROW(require_efficiencies(read_converted(folder / "test.aktis"), far_ultraviolet));
+  EXPECT_NO_THROW(
+      require_efficiencies(read_converted(folder / "test.aktis", warnings), far_ultraviolet));
   const std::string table = R"("efficiency": {"wavelength": [300, 600], "value": [0.2, 0.1]})";
   for (const std::string& change :
        {R"(/geometry/sensors=[{"volume": "Cube", )" + table + "}]",
         R"(/surfaces/skin={"geant4": {"type": "coated", )" + table + "}}"}) {
     EXPECT_THROW(require_efficiencies(read({change}), far_ultraviolet), InputError);
-    EXPECT_THROW(require_efficiencies(read_converted(folder / "test.aktis"), far_ultraviolet),
-                 InputError);
+    EXPECT_THROW(
+        require_efficiencies(read_converted(folder / "test.aktis", warnings), far_ultraviolet),
+        InputError);
   }
   const Detector zero =
       read({R"(/geometry/sensors=[{"volume": "Cube", "beyond": "zero", )" + table + "}]"});
