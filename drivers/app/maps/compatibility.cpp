@@ -94,10 +94,17 @@ MapCompatibility::MapCompatibility(const MemoryMap& map, Mismatches accepted, co
 void MapCompatibility::check_detector(bool timed) const {
   std::string difference = provenance_.difference(config_, scene_.detector(), timed);
   if (difference.empty()) difference = channel_difference(map_.map().layout, scene_);
-  if (difference.empty()) return;
-  report(Mismatch::detector, map_.name(),
-         "it is a map of another detector, from which the config's differs: " + difference,
-         "Make the map again");
+  if (!difference.empty()) {
+    report(Mismatch::detector, map_.name(),
+           "it is a map of another detector, from which the config's differs: " + difference,
+           "Make the map again");
+  } else if (provenance_.has_facets_for(scene_.detector())) {
+    add_once(warnings_,
+             {"map-from-facets", map_.name(),
+              "an earlier version made this map with facets in place of the detector's curves. "
+              "Facets spoil focusing and total reflection, and close thin gaps. For exact curves, "
+              "make the map again"});
+  }
 }
 
 void MapCompatibility::check_spectrum(const Source& source, const Material* material,

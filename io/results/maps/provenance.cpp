@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/format.hpp"
+#include "geometry/shapes/faces/boundary.hpp"
 #include "io/config/sections.hpp"
 #include "io/results/maps/detector_hashes.hpp"
 #include "io/results/version.hpp"
@@ -133,6 +134,7 @@ std::string provenance_of(const Config& config, const Detector& detector, const 
   const Quantiles quantiles = quantiles_of(map.wavelength);
   const bool is_line = quantiles.front() == quantiles.back();
   return Json{{"version", program_version()},
+              {"exact_curves", true},
               {"detector", hashes_of(detector)},
               {"files", file_hashes(config)},
               {"wavelengths", is_line ? Quantiles(2, quantiles.front()) : quantiles}}
@@ -155,6 +157,7 @@ MapProvenance::MapProvenance(const std::string& name, const MapFileHeader& heade
     if (header.provenance.empty()) return;
     const Json provenance = Json::parse(header.provenance);
     provenance.at("version").get_to(version_);
+    exact_curves_ = provenance.value("exact_curves", false);
     provenance.at("detector").get_to(hashes_);
     provenance.at("files").get_to(files_);
     provenance.at("wavelengths").get_to(spectrum_);
@@ -189,8 +192,19 @@ std::string MapProvenance::difference(const Config& config, const Detector& dete
   return detector_difference(config, detector);
 }
 
+bool MapProvenance::has_facets_for(const Detector& detector) const {
+  const auto is_curved = [](const Shape& shape) {
+    const auto* solid = std::get_if<CsgSolid>(&shape);
+    if (solid == nullptr) return false;
+    const std::vector<BoundaryFace>& faces = solid->boundary().faces;
+    return !std::all_of(faces.begin(), faces.end(),
+                        [](const BoundaryFace& face) { return face.part.is_flat(); });
+  };
+  return !exact_curves_ && std::any_of(detector.shapes.begin(), detector.shapes.end(), is_curved);
+}
+
 /// The hashes of the detector decide, and the config and its files only name the cause. But another
-/// version may build other meshes from the same input, so for its maps the input decides.
+/// version may build other shapes from the same input, so for its maps the input decides.
 std::string MapProvenance::detector_difference(const Config& config,
                                                const Detector& detector) const {
   const bool has_hashes = !hashes_.empty();
@@ -219,11 +233,14 @@ std::string MapProvenance::detector_difference(const Config& config,
       old_name = name;
     }
   }
-  const bool is_other_version = version_ != program_version();
+  const bool is_other_version = version_ != program_version() || !exact_curves_;
   const std::string change = config::config_difference(own.dump(), mapped.dump());
   if (!change.empty()) return is_other_version && reads_as(mapped, config, detector) ? "" : change;
   if (!has_hashes || (is_other_version && !has_memory_inputs(own, files))) return "";
-  return printable(part) + " was read from other data";
+  return printable(part) + " was read from other data" +
+         (is_other_version
+              ? " in memory, or else the map's version of Aktis built other shapes from them"
+              : "");
 }
 
 }  // namespace aktis

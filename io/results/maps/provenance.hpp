@@ -32,6 +32,9 @@ class MapProvenance {
   /// arrival times counts too.
   std::string difference(const Config& config, const Detector& detector, bool timed) const;
 
+  /// Whether the map is from a version that traced facets where `detector` has exact curves.
+  bool has_facets_for(const Detector& detector) const;
+
  private:
   std::string detector_difference(const Config& config, const Detector& detector) const;
 
@@ -42,6 +45,7 @@ class MapProvenance {
   double stopped_ = 0;  ///< the share of the photons that reached that limit
   // The rest comes from the provenance, and is empty without one.
   std::string version_;
+  bool exact_curves_ = false;
   std::map<std::string, std::string> hashes_, files_;
   Quantiles spectrum_;
 };

@@ -53,6 +53,22 @@ TEST_F(Format1, PredictionsKeepTheirLayout) {
   EXPECT_EQ(dense(today, "expected", 6), dense(kept("predict.h5"), "expected", 6));
 }
 
+TEST_F(Format1, AMapOfFacetsIsUsedWithAWarning) {
+  SKIP_UNLESS(has_kokkos_kernels);
+  const auto with_cone = [](const std::string& command, int height) {
+    return "aktis " + command + R"( kept/config.json --set '/map/voxels=[1, 1, 1]' --set )" +
+           R"('/geometry/items/-={"inside": "vacuum", "shape": {"type": "cone", )" +
+           R"("bottom_radius": 40, "top_radius": 10, "height": )" + std::to_string(height) + "}}'";
+  };
+  const std::string old_map = " --map kept/faceted_cone.h5";
+  EXPECT_THAT(summary_of(with_cone("predict", 50) + old_map).dump(),
+              testing::HasSubstr("map-from-facets"));
+  expect_refusal(with_cone("predict", 51) + old_map, "/shape/height is 51, not 50");
+  summary_of(with_cone("map", 50) + " -o new.h5");
+  EXPECT_THAT(summary_of(with_cone("predict", 50) + " --map new.h5").dump(),
+              testing::Not(testing::HasSubstr("map-from-facets")));
+}
+
 TEST_F(Format1, FitsKeepTheirLayout) {
   SKIP_UNLESS(has_nlopt);
   const StoredFile today = expect_layout_of(
