@@ -1,5 +1,6 @@
 #include "io/gdml/xml/document.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <deque>
@@ -30,22 +31,16 @@ namespace x = xercesc;
 constexpr std::size_t most_bytes = std::size_t{1} << 31U;
 constexpr std::size_t most_nesting = 200;         // elements within each other
 constexpr std::size_t most_entities = 1'000'000;  // expansions in one file
-constexpr XMLCh place_key[] = {'p', 0};
 
 std::string narrow(const XMLCh* text) {
   if (text == nullptr) return {};
+  const XMLCh* end = text + x::XMLString::stringLen(text);
+  if (std::all_of(text, end, [](XMLCh c) { return c < 128; })) return {text, end};
   const x::TranscodeToStr bytes(text, "UTF-8");
   return {reinterpret_cast<const char*>(bytes.str()), bytes.length()};
 }
 
 std::vector<XMLCh> wide(const char* ascii) { return {ascii, ascii + std::strlen(ascii) + 1}; }
-
-struct XmlPlace {
-  const fs::path* file;
-  std::size_t line;
-
-  std::string text() const { return text::at_line(file->string(), line); }
-};
 
 struct XercesRelease {
   template <class T>
@@ -129,6 +124,8 @@ class XmlParser : public x::XercesDOMParser {
     if (!fault_.empty()) throw InputError("", fault_);
   }
 
+  Element root() { return {*getDocument()->getDocumentElement(), places_}; }
+
  private:
   x::InputSource* resolveEntity(x::XMLResourceIdentifier* entity) override {
     return open(
@@ -164,7 +161,7 @@ class XmlParser : public x::XercesDOMParser {
       throw InputError(here().text(), "the elements are nested too deeply");
     }
     XercesDOMParser::startElement(declaration, uri, prefix, attributes, count, empty, root);
-    getCurrentNode()->setUserData(place_key, &places_.emplace_back(here()), nullptr);
+    places_.emplace(getCurrentNode(), here());
   }
 
   void endElement(const x::XMLElementDecl& declaration, const unsigned int uri, const bool root,
@@ -189,7 +186,7 @@ class XmlParser : public x::XercesDOMParser {
   std::set<fs::path> distinct_;
   std::deque<fs::path> files_;
   std::deque<std::string> texts_;
-  std::deque<XmlPlace> places_;
+  XmlPlaces places_;
   std::size_t bytes_read_ = 0, depth_ = 0;
   std::string fault_;  ///< the first error that Xerces reported
   x::HandlerBase ignored_;
@@ -239,6 +236,8 @@ x::FileHandle XercesSession::fileOpen(const char* path, bool to_write, x::Memory
   return fmemopen(found->second.data(), found->second.size(), "r");
 }
 
+std::string XmlPlace::text() const { return text::at_line(file->string(), line); }
+
 std::string Element::tag() const { return narrow(element_->getTagName()); }
 
 std::optional<std::string> Element::attribute(const char* name) const {
@@ -257,21 +256,18 @@ std::vector<Element> Element::children() const {
   std::vector<Element> result;
   for (auto* child = element_->getFirstElementChild(); child != nullptr;
        child = child->getNextElementSibling()) {
-    result.emplace_back(*child);
+    result.emplace_back(*child, *places_);
   }
   return result;
 }
 
-std::string Element::where() const {
-  return static_cast<const XmlPlace*>(element_->getUserData(place_key))->text();
-}
+std::string Element::where() const { return places_->at(element_).text(); }
 
 std::string edited_xml(const fs::path& file, std::vector<fs::path>& inputs,
                        const std::function<void(Element)>& edit) {
   XmlMemoryLimit memory_limit;
   XmlParser parser(file, inputs, memory_limit);
-  x::DOMElement* root = parser.getDocument()->getDocumentElement();
-  edit(Element(*root));
+  edit(parser.root());
 
   x::DOMImplementation* dom = x::DOMImplementation::getImplementation();
   const std::unique_ptr<x::DOMLSSerializer, XercesRelease> serializer(dom->createLSSerializer());
@@ -281,7 +277,7 @@ std::string edited_xml(const fs::path& file, std::vector<fs::path>& inputs,
   serializer->getDomConfig()->setParameter(x::XMLUni::fgDOMWRTDiscardDefaultContent, false);
   x::MemBufFormatTarget stream;
   output->setByteStream(&stream);
-  if (!serializer->write(root, output.get())) {
+  if (!serializer->write(parser.getDocument()->getDocumentElement(), output.get())) {
     throw std::runtime_error("Xerces cannot write out the GDML that it has read");
   }
   return {reinterpret_cast<const char*>(stream.getRawBuffer()), stream.getLen()};

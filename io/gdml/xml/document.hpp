@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 #include <xercesc/dom/DOMElement.hpp>
 #include <xercesc/util/FileManagers/PosixFileMgr.hpp>
@@ -38,9 +39,20 @@ class XercesSession : xercesc::PosixFileMgr {
   xercesc::XMLFileMgr* replaced_;
 };
 
+struct XmlPlace {
+  const std::filesystem::path* file;
+  std::size_t line;
+
+  std::string text() const;
+};
+
+/// Xerces can keep data with each element itself, but takes longer for that than for parsing.
+using XmlPlaces = std::unordered_map<const xercesc::DOMNode*, XmlPlace>;
+
 class Element {
  public:
-  explicit Element(xercesc::DOMElement& element) : element_(&element) {}
+  Element(xercesc::DOMElement& element, const XmlPlaces& places)
+      : element_(&element), places_(&places) {}
 
   std::string tag() const;
   std::optional<std::string> attribute(const char* name) const;
@@ -51,6 +63,7 @@ class Element {
 
  private:
   xercesc::DOMElement* element_;
+  const XmlPlaces* places_;
 };
 
 /// Reads a file, lets `edit` change its root element, and returns the result as XML text, with the

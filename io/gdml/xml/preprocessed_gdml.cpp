@@ -42,7 +42,7 @@ void check_element(const Element& element, const std::string& tag) {
       {"replicavol divisionvol paramvol skinsurface", "volumeref"},
       {"multiUnion", "multiUnionNode"}};
   for (const auto& [parents, wanted] : required_children) {
-    if (!is_among(tag, parents)) continue;
+    if (!text::contains(parents, tag) || !is_among(tag, parents)) continue;  // the first is faster
     bool found = false;
     for (const Element& child : element.children()) {
       found = found || is_among(child.tag(), wanted) || child.tag() == "loop";
