@@ -1,7 +1,5 @@
 #include "io/gdml/solids/loft.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -11,7 +9,6 @@
 #include "geometry/mesh/edges.hpp"
 #include "geometry/mesh/repair.hpp"
 #include "geometry/shapes/csg/csg.hpp"
-#include "geometry/shapes/require.hpp"
 
 namespace aktis::solids {
 namespace {
@@ -56,15 +53,68 @@ void drop_flat_faces(Mesh& mesh) {
   drop_degenerate_triangles(mesh);
 }
 
+struct Loft {
+  LoftSurface surface;
+  std::array<int, 4> columns{};
+  int slices = 1;
+};
+
+/// How fast a side's normal turns at most, in radians for a whole step of u (as x) and of v (as y).
+Point2 turning_rates(const LoftSurface& surface, int side) {
+  constexpr int cells = 8;
+  const auto normal = [&](int i, int j) {
+    const auto at = [&](double u, double v) { return surface(side, u / cells, v / cells); };
+    return cross(at(i + 1, j + 1) - at(i, j), at(i, j + 1) - at(i + 1, j));
+  };
+  const auto rate = [](const Vec3d& a, const Vec3d& b) {
+    return cells * std::atan2(norm(cross(a, b)), std::abs(dot(a, b)));
+  };
+  Point2 most;
+  for (int i = 0; i < cells; ++i) {
+    for (int j = 1; j < cells; ++j) {
+      most.x = std::max(most.x, rate(normal(j - 1, i), normal(j, i)));
+      most.y = std::max(most.y, rate(normal(i, j - 1), normal(i, j)));
+    }
+  }
+  return most;
+}
+
+/// The angle by which neighbouring cells should turn. Light that a solid guides is reflected more
+/// often the more slender that is, and the errors of the normals add up.
+double wanted_turn(const LoftSurface& surface, int segments) {
+  const auto width = [&](int side) {
+    return norm(surface(side, 0.5, 0.5) - surface(side + 2, 0.5, 0.5));
+  };
+  const double length = surface(0, 0, 1).z - surface(0, 0, 0).z;
+  const double refinement = std::clamp(length / std::min(width(0), width(1)) / 3, 2.0, 32.0);
+  constexpr double least_turn = 5e-4;
+  return std::max(least_turn, 2 * pi / segments / refinement);
+}
+
+Loft divided(const LoftSurface& surface, int segments) {
+  std::array<Point2, 4> rates;
+  for (int side = 0; side < 4; ++side) rates[side] = turning_rates(surface, side);
+  const double most_cells = std::min(2.0 * segments * segments, limits::shape_triangles / 8.0);
+  Loft loft{surface};
+  double turn = wanted_turn(surface, segments);
+  for (;; turn *= 1.02) {
+    const auto steps = [&](double rate) { return 1 + static_cast<int>(rate / turn); };
+    loft.slices = std::min(segments / 24 + 1, 64);
+    for (int side = 0; side < 4; ++side) {
+      // Opposite sides meet where an end is a line, so they need the same columns.
+      loft.columns[side] = steps(std::max(rates[side].x, rates[side ^ 2].x));
+      loft.slices = std::max(loft.slices, steps(rates[side].y));
+    }
+    if (2.0 * (loft.columns[0] + loft.columns[1]) * loft.slices <= most_cells) return loft;
+  }
+}
+
 class LoftMesher {
  public:
   explicit LoftMesher(const Loft& loft)
       : loft_(loft),
         ring_(static_cast<std::uint32_t>(
             std::accumulate(loft.columns.begin(), loft.columns.end(), 0))) {
-    if (4.0 * ring_ * loft.slices > limits::shape_triangles) {
-      refuse_shape(fmt::format("it needs more than {} triangles", limits::shape_triangles));
-    }
     for (int slice = 0; slice <= loft.slices; ++slice) {
       for (int side = 0; side < 4; ++side) {
         for (int i = 0; i < loft.columns[side]; ++i) {
@@ -144,18 +194,15 @@ class LoftMesher {
     for (std::uint32_t i = 2; i < ring_; ++i) add(0, i - 1, i);  // a line or a point
   }
 
-  const Loft& loft_;
+  Loft loft_;
   std::uint32_t ring_;
   Mesh mesh_;
 };
 
-/// The angle between a side's bottom and top edges; 0 if the side is flat.
-double twist_of(const Corners& corners, int side) {
+bool is_twisted(const Corners& corners, int side) {
   const Vec3d bottom = corners[(side + 1) % 4] - corners[side];
   const Vec3d top = corners[4 + (side + 1) % 4] - corners[4 + side];
-  const double sine = norm(cross(bottom, top));
-  if (sine <= flush_distance * std::max(norm(bottom), norm(top))) return 0;
-  return std::atan2(sine, dot(bottom, top));
+  return norm(cross(bottom, top)) > flush_distance * std::max(norm(bottom), norm(top));
 }
 
 }  // namespace
@@ -171,33 +218,20 @@ Mesh hexahedron(const Corners& corners) {
 }
 
 Mesh ruled_hexahedron(const Corners& corners, int segments) {
-  Loft loft;
-  double largest = 0;
-  for (int side = 0; side < 4; ++side) {
-    const double twist = twist_of(corners, side);
-    // Opposite sides meet where an end is a line, so they need the same columns.
-    loft.columns[side] = loft.columns[side ^ 2] =
-        std::max(loft.columns[side ^ 2], twist > 0 ? twisted_slices(twist, segments) : 1);
-    largest = std::max(largest, twist);
-  }
-  if (largest == 0) return hexahedron(corners);
-  loft.slices = twisted_slices(largest, segments);
-  loft.surface = [&](int side, double u, double v) {
+  bool twisted = false;
+  for (int side = 0; side < 4; ++side) twisted = twisted || is_twisted(corners, side);
+  if (!twisted) return hexahedron(corners);
+  const auto surface = [&](int side, double u, double v) {
     const auto on_edge = [&](int first) {
       return corners[first + side] + u * (corners[first + (side + 1) % 4] - corners[first + side]);
     };
     return (1 - v) * on_edge(0) + v * on_edge(4);
   };
-  return make_mesh(loft);
+  return mesh_loft(surface, segments);
 }
 
-Mesh make_mesh(const Loft& loft) { return LoftMesher(loft).run(); }
-
-int twisted_columns(int segments) { return std::max(1, segments / 8); }
-
-int twisted_slices(double twist, int segments) {
-  return std::max(segments / 24 + 1,
-                  static_cast<int>(std::ceil(std::abs(twist) / (2 * pi) * segments)));
+Mesh mesh_loft(const LoftSurface& surface, int segments) {
+  return LoftMesher(divided(surface, segments)).run();
 }
 
 }  // namespace aktis::solids

@@ -132,9 +132,7 @@ CsgNode convert_leaf(const G4VTwistedFaceted& s, int segments) {
     const Point2 point = end.corner(side) + u * (end.corner((side + 1) % 4) - end.corner(side));
     return rotated_by((v - 0.5) * s.GetTwistAngle(), point, 0) + (2 * v - 1) * top_centre;
   };
-  const int columns = twisted_columns(segments);
-  return leaf(make_mesh(Loft{
-      surface, {columns, columns, columns, columns}, twisted_slices(s.GetTwistAngle(), segments)}));
+  return leaf(mesh_loft(surface, segments));
 }
 
 CsgNode convert_leaf(const G4TwistedTubs& s, int segments) {
@@ -145,11 +143,7 @@ CsgNode convert_leaf(const G4TwistedTubs& s, int segments) {
         s.GetInnerRadius() + outwards[side] * (s.GetOuterRadius() - s.GetInnerRadius());
     return rotated_by((round[side] - 0.5) * s.GetDPhi(), {waist, waist * s.GetKappa() * z}, z);
   };
-  const int across = twisted_columns(segments), around = twisted_slices(s.GetDPhi(), segments);
-  const double turn = 2 * std::tan(s.GetPhiTwist() / 2);  // at the waist's rate, the fastest
-  return leaf(make_mesh(Loft{surface,
-                             {across, around, across, around},
-                             twisted_slices(std::min(std::abs(turn), 4 * pi), segments)}));
+  return leaf(mesh_loft(surface, segments));
 }
 
 Contour straight_wall(double bottom_radius, double top_radius, double half_height) {

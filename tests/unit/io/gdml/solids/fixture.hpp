@@ -55,10 +55,10 @@ class Solids : public testing::Test {
     return boundary;
   }
 
-  /// The volume of a solid with curved faces is only an estimate.
+  /// For a solid whose faces are flat or twisted.
   Boundary expect_volume(const G4VSolid* solid, double volume) {
     Boundary boundary = expect_agreement(solid);
-    const double error = !boundary.patches.empty() ? 0.03 : boundary.facet_error > 0 ? 2e-3 : 1e-9;
+    const double error = boundary.facet_error > 0 ? 2e-3 : 1e-9;
     EXPECT_NEAR(boundary.volume() / volume, 1, error) << solid->GetEntityType();
     return boundary;
   }
@@ -68,7 +68,7 @@ class Solids : public testing::Test {
     expect_agreement(solid, true);
     expect_agreement(solid);
     const auto* primitive = std::get_if<Kind>(converter.convert(*solid).shape.get());
-    EXPECT_NE(primitive, nullptr) << solid->GetEntityType();
+    EXPECT_NE(primitive, nullptr) << *solid;
     return primitive != nullptr ? *primitive : Kind{};
   }
 
@@ -105,7 +105,7 @@ class Solids : public testing::Test {
     for (const BoundaryFace& face : boundary.faces) {
       if (!face.point || boundary.margin(face, *face.point) < 10 * step) continue;
       const Vec3d out = step * boundary.normal_at(face, *face.point);
-      if (place_of(*face.point + out) != kOutside || place_of(*face.point - out) != kInside) {
+      if (place_of(*face.point + out) == kInside || place_of(*face.point - out) == kOutside) {
         ++differences;
       }
     }

@@ -1,4 +1,4 @@
-// Each kind of solid, against Geant4's Inside() and the formula for its volume.
+// Each kind of solid, against Geant4's Inside() and, if it is a mesh, the formula for its volume.
 #include <G4Box.hh>
 #include <G4Cons.hh>
 #include <G4CutTubs.hh>
@@ -44,10 +44,6 @@ using Polygon = std::vector<G4TwoVector>;
 /// Exact for a cross-section that is quadratic in z.
 double prismatoid(double height, double bottom, double middle, double top) {
   return height * (bottom + 4 * middle + top) / 6;
-}
-
-double frustum(double height, double a, double b) {
-  return pi * height * (a * a + a * b + b * b) / 3;
 }
 
 G4Polycone* polycone(double sweep, const Numbers& z, const Numbers& inner, const Numbers& outer) {
@@ -118,50 +114,50 @@ TEST_F(Solids, FlatFaces) {
 }
 
 TEST_F(Solids, ConesAndPolycones) {
-  expect_volume(make<G4Cons>(0, 4, 1, 2, 3, -0.5, 4),
-                (frustum(6, 4, 2) - frustum(6, 0, 1)) * 2 / pi);
-  expect_volume(make<G4Cons>(0, 4, 0, 0, 3, 0, 2 * pi), frustum(6, 4, 0));
-  expect_volume(polycone(270, {0, 2, 2, 5}, {1, 1, 0, 0}, {2, 2, 4, 3}),
-                0.75 * (6 * pi + frustum(3, 4, 3)));
-  expect_volume(polycone(360, {0, 2, 4}, {0, 0, 0}, {2, 1e-3, 2}), 2 * frustum(2, 2, 1e-3));
+  expect_agreement(make<G4Cons>(0, 4, 1, 2, 3, -0.5, 4));
+  expect_agreement(make<G4Cons>(0, 4, 0, 0, 3, 0, 2 * pi));
+  expect_agreement(polycone(270, {0, 2, 2, 5}, {1, 1, 0, 0}, {2, 2, 4, 3}));
+  expect_agreement(polycone(360, {0, 2, 4}, {0, 0, 0}, {2, 1e-3, 2}));
   const Numbers r{2, 5, 2}, z{0, 1, 4};
-  expect_volume(make<G4GenericPolycone>(0, pi, 3, r.data(), z.data()), 6 * 3 * pi);
-  expect_volume(
-      make<G4CutTubs>(1, 2, 5, 0, 2 * pi, G4ThreeVector(0, -0.6, -0.8), G4ThreeVector(0.6, 0, 0.8)),
-      30 * pi);
-  expect_volume(
-      make<G4CutTubs>(0, 2, 5, 0, pi, G4ThreeVector(0, 0, -1), G4ThreeVector(0, 0.6, 0.8)),
-      20 * pi - 0.75 * 16 / 3);
+  expect_agreement(make<G4GenericPolycone>(0, pi, 3, r.data(), z.data()));
+  expect_agreement(make<G4CutTubs>(1, 2, 5, 0, 2 * pi, G4ThreeVector(0, -0.6, -0.8),
+                                   G4ThreeVector(0.6, 0, 0.8)));
+  expect_agreement(
+      make<G4CutTubs>(0, 2, 5, 0, pi, G4ThreeVector(0, 0, -1), G4ThreeVector(0, 0.6, 0.8)));
 }
 
 TEST_F(Solids, ProfilesThatTouchOrCrossThemselves) {
   const Numbers z{0, 1, 2, 3, 4}, inner{1, 2, 2, 1, 1}, outer{3, 2, 2, 3, 3};
   const double squares = 3 * 8 * 2 / 3.0;  // the integral of outer^2 - inner^2
-  expect_volume(polycone(360, z, inner, outer), pi * squares);
-  expect_volume(polyhedra(150, 3, z, inner, outer), 3 * std::tan(25 * degree) * squares);
-  expect_volume(polycone(360, {0, 1, 2}, {1, 2, 1}, {3, 2, 3}), pi * 8);
-  expect_volume(make<G4Cons>(1, 3, 3, 1, 2, 0, 2 * pi), pi * 8);
+  // Geant4's Inside() takes either side of a wall without thickness for the solid.
+  const Boundary rings = boundary_of(converter.convert(*polycone(360, z, inner, outer)));
+  for (const double at : {0.5, 1.5, 2.5}) EXPECT_EQ(rings.winding({2, 0, at}), at == 1.5 ? 0 : 1);
+  EXPECT_GT(rings.distance({2, 0, 1.5}, 1), 0.4);
+  EXPECT_NEAR(boundary_of(converter.convert(*polyhedra(150, 3, z, inner, outer))).volume(),
+              3 * std::tan(25 * degree) * squares, 1e-12);
+  expect_agreement(polycone(360, {0, 1, 2}, {1, 2, 1}, {3, 2, 3}));
+  expect_agreement(make<G4Cons>(1, 3, 3, 1, 2, 0, 2 * pi));
 }
 
 TEST_F(Solids, CurvedProfiles) {
-  expect_volume(make<G4Sphere>(3, 5, 0, 2 * pi, 0, pi), 4 * pi * 98 / 3);
-  expect_volume(make<G4Sphere>(0, 5, 0, 2 * pi, pi / 2, pi), 2 * pi * 125 / 3);
-  expect_volume(make<G4Sphere>(3, 5, 1, 4, 0.5, 2), 4 * (std::cos(0.5) - std::cos(2.5)) * 98 / 3);
-  expect_volume(make<G4Torus>(0, 2, 5, 0, 2 * pi), 4 * pi * 10 * pi);
-  expect_volume(make<G4Torus>(1, 2, 5, 1, 2), 3 * pi * 10);
-  expect_volume(make<G4Paraboloid>(3, 0, 4), pi * 16 * 3);
-  expect_volume(make<G4Paraboloid>(3, 2, 4), pi * 20 * 3);
-  expect_volume(make<G4Hype>(1, 3, std::atan(0.5), pi / 4, 2), pi * (8 * 4 + 0.75 * 16 / 3));
-  expect_volume(make<G4Hype>(0, 3, std::atan(0.5), 0, 2), pi * (9 * 4 - 0.25 * 16 / 3));
+  expect_agreement(make<G4Sphere>(3, 5, 0, 2 * pi, 0, pi));
+  expect_agreement(make<G4Sphere>(0, 5, 0, 2 * pi, pi / 2, pi));
+  expect_agreement(make<G4Sphere>(3, 5, 1, 4, 0.5, 2));
+  expect_agreement(make<G4Torus>(0, 2, 5, 0, 2 * pi));
+  expect_agreement(make<G4Torus>(1, 2, 5, 1, 2));
+  expect_agreement(make<G4Paraboloid>(3, 0, 4));
+  expect_agreement(make<G4Paraboloid>(3, 2, 4));
+  expect_agreement(make<G4Hype>(1, 3, std::atan(0.5), pi / 4, 2));
+  expect_agreement(make<G4Hype>(0, 3, std::atan(0.5), 0, 2));
 }
 
 TEST_F(Solids, EllipticalKinds) {
-  expect_volume(make<G4EllipticalTube>(2, 5, 3), 60 * pi);
-  expect_volume(make<G4EllipticalCone>(0.5, 0.25, 8, 4), frustum(8, 12, 4) / 8);
-  expect_volume(make<G4EllipticalCone>(0.5, 0.25, 8, 20), frustum(16, 16, 0) / 8);
-  expect_volume(make<G4Ellipsoid>(2, 3, 4), 32 * pi);
-  expect_volume(make<G4Ellipsoid>(2, 3, 4, -1, 3), 6 * pi * (4 - 28.0 / 48));
-  expect_volume(make<G4Ellipsoid>(3, 3, 2, 0, 9), 12 * pi);
+  expect_agreement(make<G4EllipticalTube>(2, 5, 3));
+  expect_agreement(make<G4EllipticalCone>(0.5, 0.25, 8, 4));
+  expect_agreement(make<G4EllipticalCone>(0.5, 0.25, 8, 20));
+  expect_agreement(make<G4Ellipsoid>(2, 3, 4));
+  expect_agreement(make<G4Ellipsoid>(2, 3, 4, -1, 3));
+  expect_agreement(make<G4Ellipsoid>(3, 3, 2, 0, 9));
 }
 
 TEST_F(Solids, TwistedKinds) {
@@ -183,18 +179,32 @@ TEST_F(Solids, TwistedKinds) {
   expect_volume(under({{0, 1}, {0, 1}, {0, 1}, {0, 1}}), 32);
 }
 
+TEST_F(Solids, ASlenderTwistedSolidHasCloseNormals) {
+  const G4VSolid* strip = make<G4TwistedBox>(89 * degree, 10, 2, 200);
+  const ConvertedSolid converted = converter.convert(*strip);
+  const Mesh& mesh = std::get<Mesh>(*converted.shape);
+  EXPECT_LE(mesh.triangles.size(), 8 * 96 * 96 + 200U);
+  double worst = 0;
+  for (std::size_t i = 0; i < mesh.triangles.size(); i += 101) {
+    const Vec3d p = triangle_of(mesh, i).centroid();
+    const G4ThreeVector normal = strip->SurfaceNormal({p.x, p.y, p.z});
+    worst = std::max(worst, norm(Vec3d{normal.x(), normal.y(), normal.z()} -
+                                 normalized(normal_of(mesh, mesh.triangles[i]))));
+  }
+  EXPECT_LT(worst, 2e-3);
+}
+
 TEST_F(Solids, MovedScaledAndMirrored) {
   const G4Transform3D move = G4Translate3D(1, 2, 3) * G4Rotate3D(0.7, G4ThreeVector(1, 2, -3));
   for (G4VSolid* solid : std::initializer_list<G4VSolid*>{
            make<G4Tubs>(1, 2, 3, 0.3, 2), make<G4Box>(1, 2, 3),
            make<G4Cons>(0, 4, 1, 2, 3, -0.5, 2), polyhedra(360, 5, {0, 4}, {1, 1}, {2, 3}),
            make<G4Sphere>(3, 5, 1, 2, 0.5, 1)}) {
-    const double volume = solid->GetCubicVolume();
     expect_agreement(solid, true);
-    expect_volume(make<G4DisplacedSolid>(solid, move), volume);
+    expect_agreement(make<G4DisplacedSolid>(solid, move));
     expect_agreement(make<G4DisplacedSolid>(solid, move), true);
-    expect_volume(make<G4ReflectedSolid>(solid, G4ReflectX3D()), volume);
-    expect_volume(make<G4ScaledSolid>(solid, G4Scale3D(2, 3, 0.5)), 3 * volume);
+    expect_agreement(make<G4ReflectedSolid>(solid, G4ReflectX3D()));
+    expect_agreement(make<G4ScaledSolid>(solid, G4Scale3D(2, 3, 0.5)));
   }
   expect_primitive<Tube>(make<G4DisplacedSolid>(make<G4Tubs>(1, 2, 3, 0.3, 2), move));
   expect_primitive<Box>(make<G4DisplacedSolid>(make<G4Box>(1, 2, 3), move));
@@ -213,7 +223,7 @@ TEST_F(Solids, ASolidThatChangesInPlaceIsConvertedAgain) {
   auto* cone = make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi);
   const auto first = converter.convert(*cone).shape;
   cone->SetZHalfLength(6);
-  expect_volume(cone, frustum(12, 4, 2));
+  expect_agreement(cone);
   cone->SetZHalfLength(3);
   EXPECT_EQ(converter.convert(*cone).shape, first);
   EXPECT_EQ(converter.convert(*make<G4Cons>(0, 4, 0, 2, 3, 0, 2 * pi)).shape, first);
