@@ -57,6 +57,11 @@ struct CheckContext {
   const Mesh* mesh(std::uint32_t placed) const {
     return std::get_if<Mesh>(&scene.detector.shapes[scene.solid(placed).shape]);
   }
+  /// Null unless the solid is an exact sheet of revolution.
+  const CsgSolid* exact_sheet(std::uint32_t placed) const {
+    const auto* csg = std::get_if<CsgSolid>(&scene.detector.shapes[scene.solid(placed).shape]);
+    return csg != nullptr && csg->is_sheet() ? csg : nullptr;
+  }
   const Material& material(std::uint32_t index) const { return scene.detector.materials[index]; }
   std::string medium_name(std::uint32_t index) const { return quote(material(index).name); }
   /// Whether the solid's own surface detects. A channel that only detects through the skin of a
@@ -81,6 +86,20 @@ struct SheetDefect {
   std::uint32_t placed;
   Finding finding;  ///< a note becomes a fault if it proves to matter
 };
+
+/// The middle of a stretch of a sheet's open edge, with unit vectors across it.
+struct OpenEdge {
+  Vec3d point, normal, outward;
+  double length;
+  double breadth;  ///< how far the sheet goes on behind the edge
+
+  OpenEdge placed(const Transform& t) const {
+    return {t.to_outer(point), t.rotation * normal, t.rotation * outward, length, breadth};
+  }
+};
+
+/// In the shape's own frame; none for a closed shape.
+std::vector<OpenEdge> open_edges_of(const Shape& shape);
 
 /// Findings about sheets that divide media go to `defects`, and the rest to `findings`.
 void check_meshes(const CheckContext& context, std::vector<SheetDefect>& defects,

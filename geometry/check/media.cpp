@@ -134,7 +134,7 @@ class MismatchGroups {
                     fmt::format("has {} on one side, but a ray from {} arrives there in {}; {}",
                                 context_.medium_name(mismatch.expected), origin,
                                 context_.medium_name(mismatch.medium), effect),
-                    narrow ? "Mend the meshes along that ray, if a run loses too many photons."
+                    narrow ? "Mend the shapes along that ray, if a run loses too many photons."
                            : remedy(mismatch)};
     if (mismatch.from != none) finding.solids.push_back(scene_.solid(mismatch.from).name);
     finding.count = group.copies.size();
@@ -233,8 +233,8 @@ void trace_lines(const CheckContext& context, const Reachability& reach, Mismatc
       tracer.cross_world(point, tracer.random_direction(), visit);
     }
     const auto is_done = [&](const Copies* copies) {
-      const std::uint64_t facets = context.scene.body(copies->front()).facets().size();
-      return turn >= std::max({min_lines, 2 * facets, 2 * std::uint64_t{copies->size()}});
+      const std::uint64_t faces = context.scene.body(copies->front()).leaves().leaves();
+      return turn >= std::max({min_lines, 2 * faces, 2 * std::uint64_t{copies->size()}});
     };
     targets.erase(std::remove_if(targets.begin(), targets.end(), is_done), targets.end());
   }

@@ -1,4 +1,4 @@
-// The checks of single meshes, and of pairs of solids.
+// The checks of single meshes and sheets, and of pairs of solids.
 #include <fmt/format.h>
 
 #include "geometry/bvh/bounds.hpp"
@@ -93,27 +93,35 @@ void leave_out(std::vector<Item>& items, const std::set<std::uint32_t>& shapes) 
   }
 }
 
+/// `body` says which of the solid's bodies is wound inwards, if not all are.
+Finding wound_inwards(const CheckContext& context, std::uint32_t placed,
+                      const std::optional<std::string>& body = {}) {
+  const Solid& solid = context.scene.solid(placed);
+  const char* remedy = body ? "flip those normals" : R"(swap "inside" and "outside")";
+  return {Severity::note, Kind::inside_out,
+          fmt::format(R"({} filled with its "outside", {}, and not with {})",
+                      body.value_or("is closed and wound inwards, so it is"),
+                      context.medium_name(*solid.outside), context.medium_name(solid.inside)),
+          context.exact_sheet(placed)
+              ? fmt::format(R"(Reverse its profile, or {}.)", remedy)
+              : fmt::format(R"(Leave out "outside", so that the winding does not matter, or {}.)",
+                            remedy)};
+}
+
 /// Checks the winding of a closed mesh that has a medium on each side.
 std::optional<Finding> inside_out(const CheckContext& context, const MeshReporter& report) {
-  const Solid& solid = context.scene.solid(report.copies[0]);
   const Mesh& mesh = *context.mesh(report.copies[0]);
   Mesh outward = mesh;
   const std::size_t flipped = orient_outwards(outward);
   if (flipped == 0) return {};
   const TriangleIndices& first =
       *std::mismatch(mesh.triangles.begin(), mesh.triangles.end(), outward.triangles.begin()).first;
-  const bool all = flipped == mesh.triangles.size();
-  return report.at(
-      mesh.vertices[first[0]],
-      {Severity::note, Kind::inside_out,
-       fmt::format(
-           R"({} filled with its "outside", {}, and not with {})",
-           all ? "is closed and wound inwards, so it is"
-               : fmt::format("has a closed shell that is wound the wrong way ({}), so that body is",
-                             counted(flipped, "triangle")),
-           context.medium_name(*solid.outside), context.medium_name(solid.inside)),
-       fmt::format(R"(Leave out "outside", so that the winding does not matter, or {}.)",
-                   all ? R"(swap "inside" and "outside")" : "flip those normals")});
+  std::optional<std::string> body;
+  if (flipped < mesh.triangles.size()) {
+    body = fmt::format("has a closed shell that is wound the wrong way ({}), so that body is",
+                       counted(flipped, "triangle"));
+  }
+  return report.at(mesh.vertices[first[0]], wound_inwards(context, report.copies[0], body));
 }
 
 void check_mesh(const CheckContext& context, const Copies& copies, const Topology& facts,
@@ -150,6 +158,17 @@ void check_mesh(const CheckContext& context, const Copies& copies, const Topolog
   } else if (divides && facts.closed) {
     if (const auto finding = inside_out(context, report)) add(*finding);
   }
+}
+
+/// Checks the direction of the profile of an exact sheet that has a medium on each side.
+void check_exact_sheet(const CheckContext& context, const Copies& copies,
+                       std::vector<SheetDefect>& defects) {
+  const std::uint32_t placed = copies[0];
+  const Shape& shape = context.scene.detector.shapes[context.scene.solid(placed).shape];
+  if (!open_edges_of(shape).empty() || signed_volume(tessellate(shape)) >= 0) return;
+  const MeshReporter report{context.scene.expansion, copies};
+  defects.push_back({placed, report.at(context.scene.body(placed).any_point().position,
+                                       wound_inwards(context, placed))});
 }
 
 const char* overlap_remedy(const CheckContext& context, const Overlap& overlap) {
@@ -199,6 +218,9 @@ void check_meshes(const CheckContext& context, std::vector<SheetDefect>& defects
                   Findings& findings) {
   std::map<const Mesh*, Topology> known;
   for (const Copies& copies : context.items) {
+    if (context.exact_sheet(copies[0]) && context.divides_media(copies[0])) {
+      check_exact_sheet(context, copies, defects);
+    }
     const Mesh* mesh = context.mesh(copies[0]);
     if (mesh == nullptr || context.patched.count(context.scene.solid(copies[0]).shape) > 0)
       continue;
@@ -210,15 +232,23 @@ void check_meshes(const CheckContext& context, std::vector<SheetDefect>& defects
 
 void check_overlaps(const CheckContext& context, Findings& findings) {
   const Expansion& expansion = context.scene.expansion;
-  std::map<std::pair<const Item*, const Item*>, std::size_t> indices;
+  std::map<std::tuple<const Item*, const Item*, Passage>, std::size_t> indices;
   for (const Overlap& overlap : context.scene.nesting.overlaps) {
-    const std::pair items(context.item(overlap.smaller), context.item(overlap.larger));
+    if (overlap.passage == Passage::clear) continue;
+    const std::tuple items(context.item(overlap.smaller), context.item(overlap.larger),
+                           overlap.passage);
     if (count_repeat(indices, items, findings)) continue;
     const std::string message = fmt::format(
         "{} {}, {}", overlap.verb(), expansion.label(overlap.larger),
         context.scene.detector.tree ? "so the medium there depends on where light comes from"
                                     : "and takes the space that they share");
     Finding finding{Severity::fault, Kind::overlap, message, overlap_remedy(context, overlap)};
+    if (overlap.passage == Passage::short_end) {
+      finding = {Severity::note, Kind::overlap,
+                 fmt::format("sticks out of {} by less than its own width",
+                             expansion.label(overlap.larger)),
+                 "Nothing, if that is meant; otherwise shorten or move it."};
+    }
     finding.solids = {context.scene.solid(overlap.larger).name};
     findings.push_back(finding_about(expansion, overlap.smaller, overlap.where, finding));
   }

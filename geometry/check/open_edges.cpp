@@ -5,41 +5,16 @@
 
 #include "geometry/check/context.hpp"
 #include "geometry/check/ray_tracer.hpp"
-#include "geometry/mesh/edges.hpp"
 #include "geometry/mesh/topology.hpp"
 
 namespace aktis::check {
 namespace {
 
-/// The middle of an open edge, with unit vectors across it.
-struct OpenEdge {
-  Vec3d point, normal, outward;
-  double length;
-  double breadth;  ///< of its triangle
-
-  OpenEdge placed(const Transform& t) const {
-    return {t.to_outer(point), t.rotation * normal, t.rotation * outward, length, breadth};
-  }
-  /// A corner of a loop. The axes are skewed, so that no corner lies on a face that is parallel or
-  /// perpendicular to the sheet.
-  Vec3d at(double out, double up) const {
-    return fma(out + 0.137 * up, outward, fma(up + (out > 0 ? 0.291 * out : 0), normal, point));
-  }
-};
-
-std::vector<OpenEdge> open_edges_of(const Mesh& mesh) {
-  std::vector<OpenEdge> edges;
-  EdgeTable(mesh).for_each([&](const Edge& edge) {
-    if (edge.size() != 1) return;
-    const Vec3d normal = triangle_of(mesh, edge.first->triangle).normal();
-    const Vec3d& low = mesh.vertices[edge.first->low];
-    const Vec3d& high = mesh.vertices[edge.first->high];
-    const Vec3d along = edge.first->forward ? high - low : low - high;
-    if (norm(normal) == 0) return;
-    edges.push_back({0.5 * (low + high), normalized(normal), normalized(cross(along, normal)),
-                     norm(along), norm(normal) / norm(along)});
-  });
-  return edges;
+/// A corner of a loop round the edge. The axes are skewed, so that no corner lies on a face that is
+/// parallel or perpendicular to the sheet.
+Vec3d loop_corner(const OpenEdge& edge, double out, double up) {
+  return fma(out + 0.137 * up, edge.outward,
+             fma(up + (out > 0 ? 0.291 * out : 0), edge.normal, edge.point));
 }
 
 /// An open edge round which a loop met no face.
@@ -58,8 +33,8 @@ class OpenEdgeCheck {
   /// Tries up to `max_edges` edges of the first copy, and one edge of as many other copies.
   void check(const Copies& copies, std::size_t max_edges, std::vector<SheetDefect>& defects,
              Findings& findings) {
-    const Mesh& mesh = *context_.mesh(copies[0]);
-    const std::vector<OpenEdge> edges = open_edges_of(mesh);
+    const Shape& shape = scene_.detector.shapes[scene_.solid(copies[0]).shape];
+    const std::vector<OpenEdge> edges = open_edges_of(shape);
     if (edges.empty()) return;
     std::vector<Opening> openings;
     const auto try_edge = [&](std::uint32_t placed, const OpenEdge& local) {
@@ -85,8 +60,9 @@ class OpenEdgeCheck {
 
     const std::size_t open = openings.size() - in_first + (known ? 1 : 0);
     const Opening worst = widest(std::move(openings));
-    const bool tiny = worst.width && *worst.width * std::max(length, worst.edge.length) <
-                                         negligible_size * negligible_size * area(mesh);
+    const bool tiny =
+        worst.width && *worst.width * std::max(length, worst.edge.length) <
+                           negligible_size * negligible_size * area(tessellate(shape));
     Finding finding = describe(worst, tiny);
     finding.count = open * copies.size() / (others + 1);
     if (tiny) return findings.push_back(std::move(finding));
@@ -118,8 +94,9 @@ class OpenEdgeCheck {
   std::optional<bool> trace_loop(std::uint32_t placed, const OpenEdge& edge) {
     const double r = least_radius(placed);
     const double back = std::min(r, edge.breadth / 4);
-    const TracedSegment last = follow(edge, {edge.at(-back, r / 16), edge.at(0, r), edge.at(r, 0),
-                                             edge.at(0, -r), edge.at(-back, -r / 16)});
+    const TracedSegment last = follow(
+        edge, {loop_corner(edge, -back, r / 16), loop_corner(edge, 0, r), loop_corner(edge, r, 0),
+               loop_corner(edge, 0, -r), loop_corner(edge, -back, -r / 16)});
     if (last.meets_face()) return {};
     const WavelengthSet& light = reach_.in_volume[last.start.volume];
     const Solid& solid = scene_.solid(placed);
@@ -137,7 +114,8 @@ class OpenEdgeCheck {
     for (int doublings = 1;; ++doublings) {
       const double r = std::ldexp(least_radius(placed), doublings);
       if (r > size / 4) return {};
-      const TracedSegment last = follow(edge, {edge.at(0, r), edge.at(r, 0), edge.at(0, -r)});
+      const TracedSegment last = follow(
+          edge, {loop_corner(edge, 0, r), loop_corner(edge, r, 0), loop_corner(edge, 0, -r)});
       if (!last.meets_face() || last.crossing.solid == none) continue;
       const Solid& other = scene_.solid(last.crossing.solid);
       const bool same_media = other.outside && std::minmax(other.inside, *other.outside) ==
@@ -175,8 +153,8 @@ class OpenEdgeCheck {
                       : "no light gets there");
     return finding_about(scene_.expansion, opening.placed, opening.edge.point,
                          {fault_if(opening.lit && opening.width && !tiny), Kind::hole, message,
-                          tiny ? "Close the mesh there, if so few lost photons matter."
-                               : "Close the mesh, or extend it to the next face. A sheet that "
+                          tiny ? "Close the sheet there, if so few lost photons matter."
+                               : "Close the sheet, or extend it to the next face. A sheet that "
                                  "stands free needs the same medium on both sides."});
   }
 
@@ -192,7 +170,8 @@ void check_open_edges(const CheckContext& context, const Reachability& reach,
                       std::vector<SheetDefect>& defects, Findings& findings) {
   std::vector<const Copies*> sheets;
   for (const Copies& copies : context.items) {
-    if (context.divides_media(copies[0]) && context.mesh(copies[0]) != nullptr) {
+    const bool may_be_open = context.mesh(copies[0]) || context.exact_sheet(copies[0]);
+    if (context.divides_media(copies[0]) && may_be_open) {
       sheets.push_back(&copies);
     }
   }

@@ -87,14 +87,40 @@ Vec3f RayTracer::random_direction() {
       .direction;
 }
 
-Vec3d RayTracer::point_on(std::uint32_t placed, std::uint64_t turn) {
-  const Facets& facets = scene_.body(placed).facets();
-  const auto pair = static_cast<std::uint32_t>(permuted_index(turn, facets.size()));
-  const Triangle triangle =
-      facets.triangle(pair, static_cast<int>(uniform() * facets.triangle_count(pair)));
+Vec3d RayTracer::point_in(const Triangle& triangle) {
   const double a = std::sqrt(uniform());
-  return scene_.expansion.to_world(placed).to_outer(
-      fma(a, fma(uniform(), triangle.edge(1), triangle.edge(0)), triangle.corner[0]));
+  return fma(a, fma(uniform(), triangle.edge(1), triangle.edge(0)), triangle.corner[0]);
+}
+
+Vec3d RayTracer::point_on(const Boundary& boundary, const BoundaryFace& face) {
+  constexpr int tries = 16;  // for a point that the face's trim leaves visible
+  const FacePart& part = face.part;
+  for (int i = 0; i < tries; ++i) {
+    Vec3d point;
+    if (part.is_flat()) {
+      point = point_in(face.triangle(static_cast<int>(uniform() * face.triangle_count())));
+    } else {
+      const ConicBezier& piece = choose(part.profile());
+      const Point2 of_profile = piece.at(uniform());
+      const auto [start, sweep] = part.angles();
+      point = part.at(of_profile, sincos_degrees(start + uniform() * sweep));
+    }
+    if (boundary.margin(face, point) > 0) return point;
+  }
+  return face.point.value_or(part.inner_point());
+}
+
+Vec3d RayTracer::point_on(std::uint32_t placed, std::uint64_t turn) {
+  const Body& body = scene_.body(placed);
+  const Transform& to_world = scene_.expansion.to_world(placed);
+  if (const Boundary& boundary = body.boundary(); !boundary.faces.empty()) {
+    return to_world.to_outer(
+        point_on(boundary, boundary.faces[permuted_index(turn, boundary.faces.size())]));
+  }
+  const Facets& facets = body.facets();
+  const auto pair = static_cast<std::uint32_t>(permuted_index(turn, facets.size()));
+  return to_world.to_outer(
+      point_in(facets.triangle(pair, static_cast<int>(uniform() * facets.triangle_count(pair)))));
 }
 
 }  // namespace aktis::check

@@ -57,12 +57,14 @@ class RayTracer {
     return values[random_() % values.size()];
   }
   Vec3f random_direction();
-  /// A random point on a solid. Successive values of `turn` visit all of a solid's facets, however
+  /// A random point on a solid. Successive values of `turn` visit all of a solid's faces, however
   /// small, in a spread order.
   Vec3d point_on(std::uint32_t placed, std::uint64_t turn);
 
  private:
   RayState entrance(const Vec3d& point, const Vec3f& direction) const;
+  Vec3d point_in(const Triangle& triangle);
+  Vec3d point_on(const Boundary& boundary, const BoundaryFace& face);
 
   const SceneData& scene_;
   GeometryView geometry_;

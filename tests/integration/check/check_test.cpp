@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include "geometry/scene/locate.hpp"
 #include "io/config/config.hpp"
 #include "tests/support/files.hpp"
 
@@ -174,6 +175,33 @@ TEST_F(Check, APinholeIsANoteAndHidesNoReversedSheet) {
   EXPECT_THAT(run(), testing::IsSupersetOf({"fault contradiction dome room", "note hole dome"}));
 }
 
+TEST_F(Check, FindsGapsAndWrongSidesOfExactSheets) {
+  const auto findings_for = [&](const Strings& shapes) {
+    changes.clear();
+    for (const std::string& keys : shapes) {
+      add(R"("name": "s", "shape": {"type": "revolved", "open": true, )" + keys + "}, " + bubble);
+    }
+    return run();
+  };
+  const std::string cup = R"("profile": [[0, -50], [40, -50], [50, 0]])";
+  const std::string closed = R"("profile": [[0, -50], [50, 0], [0, 50]])";
+  const std::pair<Strings, Strings> cases[] = {
+      {{cup, R"("profile": [[50, 0], [0, 30]])"}, {}},
+      {{cup, R"("profile": [[50, 0], [0, 0]])"}, {}},
+      {{cup, R"("profile": [[50, 0.01], [0, 30]])"}, {"fault hole s", "fault hole s"}},
+      {{cup, R"("profile": [[49.99, 0], [0, 0]])"}, {"fault hole s", "note hole s"}},
+      {{closed}, {}},
+      {{R"("profile": [[0, 50], [50, 0], [0, -50]])"}, {"fault inside_out s"}},
+      {{closed + R"(, "sweep_angle": 100)", closed + R"(, "start_angle": 100, "sweep_angle": 260)"},
+       {}},
+      {{closed + R"(, "sweep_angle": 359.9)"}, {"fault hole s"}}};
+  for (const auto& [shapes, expected] : cases) {
+    EXPECT_EQ(findings_for(shapes), expected) << shapes.back();
+  }
+  EXPECT_THAT(findings_for({cup, R"("profile": [[0, 30], [50, 0]])"}),
+              testing::Contains("fault contradiction s s"));
+}
+
 TEST_F(Check, AFreeSheetIsAFaultOnlyIfLightGetsRoundIt) {
   add_mesh("plane", cube(400, {outward[1]}), R"("inside": "argon", "outside": "argon")");
   EXPECT_THAT(run(), IsEmpty());
@@ -252,6 +280,37 @@ TEST_F(Check, GroupsRepeats) {
       "layout": {"type": "grid", "counts": [1000, 1, 1], "pitch": [1.5, 0, 0]})");
   ASSERT_THAT(run(), ElementsAre("fault overlap bead bead"));
   EXPECT_EQ(findings[0].count, 999U);
+}
+
+// The rod is 1 mm wide, and runs from z = -200 to 200. Most of these tiles are smaller than it.
+TEST_F(Check, ARodMayPassThroughASolidButNotGrazeItOrPokeIntoIt) {
+  const Strings fault{"fault overlap tile rod"};
+  const std::tuple<std::string, std::string, Strings> cases[] = {
+      {"6, 6, 2", "[50, 0, 0]", {}},
+      {"1.2, 1.2, 100", "[50, 0, 0]", {}},
+      {"1, 1, 100", R"([50, 0, 150], "surface": "grey")", {}},
+      {"6, 6, 2", R"([50, 0, 0], "rotation": {"axis": [1, 0, 0], "angle": 30})", {}},
+      {"1.2, 1.2, 100", "[50, 0, 149.9]", {"note overlap rod tile"}},
+      {"1.2, 1.2, 100", "[50.15, 0, 0]", fault},
+      {"6, 6, 2", "[50, 0, 200.5]", fault},
+      {"1.3, 1.3, 0.1", "[50, 0, 198]", fault},
+      {"100, 1, 1", "[50, 0, 0]", fault},
+      {"6, 6, 2", R"([50, 0, 0], "surface": "eye")", fault}};
+  for (const auto& [size, place, expected] : cases) {
+    changes.clear();
+    add(R"("name": "rod", "shape": {"type": "cylinder", "radius": 0.5, "height": 400},
+        "inside": "glass", "position": [50, 0, 0])");
+    add_box("tile", size, R"("inside": "vacuum", "position": )" + place);
+    EXPECT_EQ(run(), expected) << size << " at " << place;
+
+    Warnings warnings;
+    const Config config = parse_config(room, folder / "c.json", changes, warnings);
+    const Scene scene(config.detector, config.sources, warnings);
+    EXPECT_EQ(warnings.size(), expected == fault ? 1U : 0U) << size << " at " << place;
+    const Vec3d middle = scene.data().world_bounds(3).centre();
+    const std::uint32_t medium = locate(scene.data(), {50, 0, middle.z - 0.7}, {}).medium;
+    EXPECT_TRUE(expected == fault || config.detector.materials[medium].name == "glass") << size;
+  }
 }
 
 TEST_F(Check, JudgesASourceByTheAbsorptionLengthsToTheNearestFace) {
