@@ -7,7 +7,7 @@ foreach(name pmt_sphere scintillator_ball glass_torus)
 endforeach()
 file(GENERATE OUTPUT scenes.inc CONTENT "${rows}")
 
-add_executable(aktis-bench flat_bvh.cpp main.cpp measure.cpp report.cpp workloads.cpp)
+add_executable(aktis-bench flat_bvh.cpp main.cpp measure.cpp meshing.cpp report.cpp workloads.cpp)
 aktis_unity_build(aktis-bench)
 target_include_directories(aktis-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(aktis-bench PRIVATE aktis_cli Boost::program_options)

@@ -9,7 +9,7 @@
 #include "backends/transport/simulation.hpp"
 #include "geometry/navigation/navigator.hpp"
 #include "geometry/scene/locate.hpp"
-#include "geometry/shapes/shape.hpp"
+#include "perf/meshing.hpp"
 
 namespace aktis::perf {
 namespace {
@@ -34,13 +34,17 @@ double processor_seconds(const Work& work) {
   return static_cast<double>(std::max<std::clock_t>(std::clock() - start, 1)) / CLOCKS_PER_SEC;
 }
 
-void mesh_primitives(Detector& detector) {
+void mesh_exact_shapes(Detector& detector) {
   constexpr int segments = 96;
   for (Shape& shape : detector.shapes) {
     if (std::holds_alternative<Wires>(shape)) {
       throw InputError("--with embree", "a plane of wires has no mesh to give to Embree");
     }
-    if (!std::holds_alternative<Mesh>(shape)) shape = tessellate(shape, segments);
+    if (const auto* csg = std::get_if<CsgSolid>(&shape)) {
+      shape = mesh_of_revolution(*csg, segments, segments);
+    } else if (is_primitive(shape)) {
+      shape = tessellate(shape, segments);
+    }
   }
 }
 
@@ -195,7 +199,7 @@ class EmbreeScene {
 void require_embree() {}
 
 EmbreeComparison compare_with_embree(Config config, std::uint64_t repeats) {
-  mesh_primitives(config.detector);
+  mesh_exact_shapes(config.detector);
   Warnings ignored;
   const Scene scene(std::exchange(config.detector, {}), config.sources, ignored);
   const std::vector<Probe> probes = flights_of(scene, config);

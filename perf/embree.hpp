@@ -18,7 +18,7 @@ struct EmbreeComparison {
 /// Throws InputError in a build without Embree.
 void require_embree();
 
-/// Both get the same meshes, which stand in for any primitives, and the same instances. The rays
+/// Both get the same meshes, which stand in for any exact shapes, and the same instances. The rays
 /// are the steps of the config's first photons.
 EmbreeComparison compare_with_embree(Config config, std::uint64_t repeats);
 

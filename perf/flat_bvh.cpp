@@ -12,7 +12,7 @@ std::vector<Bounds> placed_quads(const SceneData& scene) {
   std::vector<Bounds> boxes;
   boxes.reserve(scene.statistics.placed_triangles);
   for (std::uint32_t placed = 0; placed < scene.expansion.solids.size(); ++placed) {
-    if (scene.body(placed).primitive()) continue;
+    if (!scene.body(placed).is_mesh()) continue;
     const Facets& facets = scene.body(placed).facets();
     const Transform& to_world = scene.expansion.to_world(placed);
     for (std::uint32_t pair = 0; pair < facets.size(); ++pair) {

@@ -102,6 +102,7 @@ JsonOutput object(const Measurement& scene) {
                              {"placed_solids", scene.statistics.placed_solids},
                              {"triangles", scene.statistics.triangles},
                              {"placed_triangles", scene.statistics.placed_triangles},
+                             {"exact_faces", scene.statistics.exact_faces},
                              {"geometry_bytes", scene.statistics.bytes},
                              {"setup_seconds", object(scene.setup_seconds)},
                              {"photons", scene.totals.photons},

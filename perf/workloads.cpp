@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/base/format.hpp"
+#include "perf/meshing.hpp"
 
 namespace aktis::perf {
 namespace {
@@ -37,12 +37,19 @@ Workload crystal_block(int exponent) {
                    {"/geometry/items/0/layout/counts=[" + n + "," + n + "," + n + "]"});
 }
 
-Workload glass_ring(int exponent) {
-  // The number of triangles is inversely proportional to the tolerance.
-  const double tolerance = 4000 * std::pow(10, -exponent);
-  return from_text("triangles_1e" + std::to_string(exponent), scene_texts().at("glass_torus"),
-                   {"/geometry/items/2/shape/tolerance=" + format_number(tolerance, 6),
-                    "/sources/0/photons=2e4"});
+/// `glass_torus`, with a mesh of about so many triangles in place of its ring.
+Workload meshed_ring(const std::string& name, double triangles,
+                     const std::vector<std::string>& changes = {}) {
+  const Workload exact = from_text(name, scene_texts().at("glass_torus"), changes);
+  const int segments = 8 * static_cast<int>(std::lround(std::sqrt(triangles) / 8));
+  return {name, [=](Warnings& warnings) {
+            Config config = exact.read(warnings);
+            for (Shape& shape : config.detector.shapes) {
+              const auto* ring = std::get_if<CsgSolid>(&shape);
+              if (ring != nullptr) shape = mesh_of_revolution(*ring, segments, segments / 2);
+            }
+            return config;
+          }};
 }
 
 }  // namespace
@@ -54,6 +61,7 @@ Workload config_file(const std::string& path) {
 std::vector<Workload> standard_scenes() {
   std::vector<Workload> workloads;
   for (const auto& [name, text] : scene_texts()) workloads.push_back(from_text(name, text));
+  workloads.push_back(meshed_ring("meshed_torus", 250'000));
   return workloads;
 }
 
@@ -61,7 +69,10 @@ std::vector<Workload> growing_scenes(int sizes) {
   std::vector<Workload> workloads;
   workloads.reserve(std::size_t{2} * sizes);
   for (int i = 0; i < sizes; ++i) workloads.push_back(crystal_block(3 + i));
-  for (int i = 0; i < sizes; ++i) workloads.push_back(glass_ring(4 + i));
+  for (int exponent = 4; exponent < 4 + sizes; ++exponent) {
+    workloads.push_back(meshed_ring("triangles_1e" + std::to_string(exponent),
+                                    std::pow(10, exponent), {"/sources/0/photons=2e4"}));
+  }
   return workloads;
 }
 
