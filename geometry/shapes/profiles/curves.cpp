@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "geometry/shapes/csg/csg.hpp"
 #include "geometry/shapes/require.hpp"
 
 namespace aktis {
 namespace {
 
 void require_different_ends(Point2 from, Point2 to) {
-  if (norm(to - from) > resolution({from, to})) return;
+  if (norm(to - from) > flush_distance + resolution({from, to})) return;
   refuse_shape("the arc begins and ends at " + to_text(to) + "; make a whole circle of two arcs");
 }
 

@@ -7,6 +7,9 @@
 namespace aktis {
 namespace {
 
+/// A hyperbola with a higher weight is lost in the rounding of its asymptotes.
+constexpr double max_bezier_weight = 1000;
+
 /// The curve lies within this distance of its chord.
 double bulge_of(const ConicBezier& piece) {
   return distance_to_segment(piece.control, piece.start, piece.end);
@@ -51,7 +54,7 @@ std::optional<Point2> curves_meet(const PiecePair& pair, double margin) {
 }
 
 void require_simple(const Contour& contour, const std::string& name) {
-  const double margin = resolution(corners_of(contour));
+  const double margin = resolution(sampled(contour, 4));
   std::vector<ConicBezier> pieces;
   for (const Arc& arc : contour) {
     for (const ConicBezier& piece : beziers(arc)) {
@@ -88,13 +91,14 @@ double require_off_axis(const Arc& arc, double margin, const std::string& name) 
   for (const Point2 end : {arc.from, arc.to}) {
     if (end.x < -margin) refuse_shape(name + " has a negative radius at " + to_text(end));
   }
+  const auto refuse = [&](const char* cause) {
+    refuse_shape(name + cause + to_text(arc.from) + " and " + to_text(arc.to));
+  };
   double largest = 0;
   for (const ConicBezier& piece : beziers(arc)) {
     require_within_limits({piece.start, piece.end}, name);
-    if (piece.support({-1, 0}) > margin) {
-      refuse_shape(name + " curves across the axis between " + to_text(arc.from) + " and " +
-                   to_text(arc.to));
-    }
+    if (!(piece.weight < max_bezier_weight)) refuse(" bends too sharply for its length between ");
+    if (piece.support({-1, 0}) > margin) refuse(" curves across the axis between ");
     largest = std::max(largest, piece.support({1, 0}));
   }
   return largest;
@@ -183,7 +187,8 @@ Outline corners_of(const Contour& contour) {
 Outline flattened(const Contour& contour, double sagitta) {
   Outline points{contour.front().from};
   for (const Arc& arc : contour) {
-    for (const ConicBezier& piece : beziers(arc)) append_flattened(piece, sagitta, points);
+    const double allowed = arc.conic.is_line() ? HUGE_VAL : sagitta;
+    for (const ConicBezier& piece : beziers(arc)) append_flattened(piece, allowed, points);
   }
   return points;
 }

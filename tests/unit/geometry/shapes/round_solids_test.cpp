@@ -57,6 +57,7 @@ TEST(Profiles, ThatMakeNoShapeAreRefused) {
   EXPECT_REFUSED("itself", revolved_sheet(polyline({{1, 0}, {1, 2}, {1, 1}})));
   EXPECT_REFUSED("across the axis",
                  revolved_solid({arc_with_semi_axes({1, 0}, {2, 9}, {6, 6}, false)}));
+  EXPECT_REFUSED("too sharply", revolved_solid({arc_of({5, -5}, 0, 1e9)}));
   const Arc bulge = arc_through({5, 0}, {7, 2}, {5, 4});
   EXPECT_REFUSED("itself", revolved_sheet({bulge, reversed(bulge)}, {}));
   EXPECT_REFUSED("itself at (7, 2)",

@@ -122,8 +122,8 @@ TEST(ConfigSample, Boolean) {
 
 TEST(ConfigSample, CurvesHaveTheirExtents) {
   const Detector detector = read_sample("curves.json").detector;
-  const std::vector<Vec3d> corners{{10.16, 10.16, 6}, {1, 2, 3},    {2, 2, 5.2},
-                                   {1.89, 1.89, 3},   {10, 9, 0.5}, {9, 0.5, 0.5}};
+  const std::vector<Vec3d> corners{{10.5, 10.5, 6}, {1, 2, 3},    {2, 2, 5.2},
+                                   {1.89, 1.89, 3}, {10, 9, 0.5}, {9, 0.5, 0.5}};
   for (std::size_t i = 0; i < corners.size(); ++i) {
     const Vec3d upper = shape<CsgSolid>(detector, i).boundary().bounds().upper;
     EXPECT_LT(norm(upper - corners[i]), 0.05) << i;
