@@ -71,12 +71,16 @@ Contour raw_offset(const Contour& outer, double thickness) {
     in = tangent_at(arc, arc.to);
     const Point2 to = arc.to + thickness * left_of(in);
     const double shrinkage = 1 - curvature_of(arc) * thickness;
-    follows_arc = shrinkage > 1e-9 && dot(to - from, out + in) > 2 * slight_turn * thickness;
+    follows_arc = shrinkage > 1e-9;
     if (!follows_arc) continue;
     raw.push_back(
         circular_arc(corner + thickness * left_of(out), out, curvature_of(arc) / shrinkage, to));
     raw.back().from = from;
   }
+  const auto is_used_up = [](const Arc& arc) {
+    return !(dot(arc.to - arc.from, tangent_at(arc, arc.from)) > 0);
+  };
+  raw.erase(std::remove_if(raw.begin(), raw.end(), is_used_up), raw.end());
   return raw;
 }
 

@@ -50,6 +50,12 @@ TEST(Pmt, PointedEndMovesByMoreThanTheThickness) {
                  {{0, 3}, {24, 3}, {0, 35}});
 }
 
+TEST(Pmt, AProfileMayEndJustShortOfTheAxis) {
+  const PmtShapes pmt = build_pmt({polyline({{1e-6, 0}, {20, -5}, {20, 30}, {1e-6, 25}}), 1, 10});
+  EXPECT_NEAR(contour_of(pmt.mirror).front().from.y, 1, 1e-12);
+  EXPECT_NEAR(contour_of(pmt.cathode).back().to.y, 24, 1e-12);
+}
+
 TEST(Pmt, InnerFaceIsRoundAtAHollowCorner) {
   const Contour mushroom = polyline({{0, -30}, {10, -30}, {10, 0}, {30, 0}, {30, 20}, {0, 20}});
   // Two rectangles, and a square less a quarter circle.
