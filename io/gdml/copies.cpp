@@ -6,7 +6,7 @@
 #include <G4NavigationHistory.hh>
 #include <G4TouchableHistory.hh>
 #include <G4Tubs.hh>
-#include <G4VPVParameterisation.hh>
+#include <G4VDivisionParameterisation.hh>
 #include <G4VPhysicalVolume.hh>
 
 namespace aktis::gdml {
@@ -81,6 +81,12 @@ Copy parameterised_copy(G4VPhysicalVolume& volume, int index, const G4Navigation
   G4VSolid* solid = rule->ComputeSolid(index, &volume);
   solid->ComputeDimensions(rule, index, &volume);
   rule->ComputeTransformation(index, &volume);
+  // All of Geant4's divisions add their angles to one shared matrix, which it never resets.
+  if (dynamic_cast<G4VDivisionParameterisation*>(rule) != nullptr &&
+      volume.GetRotation() != nullptr) {
+    *volume.GetRotation() = G4RotationMatrix();
+    rule->ComputeTransformation(index, &volume);
+  }
   const G4TouchableHistory mother(path);
   const G4Material* material = rule->ComputeMaterial(index, &volume, &mother);
   return {solid, material != nullptr ? material : volume.GetLogicalVolume()->GetMaterial(),

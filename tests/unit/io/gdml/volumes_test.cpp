@@ -203,6 +203,29 @@ TEST_F(Volumes, DivisionsAndParameterisations) {
             2);
 }
 
+// Geant4's navigator is no reference here, as it adds up the sectors' angles.
+TEST_F(Volumes, DivisionsInPhiFillTheirMother) {
+  Gdml gdml;
+  gdml.solids =
+      "<cone name='funnel' rmax1='90' rmax2='50' z='80' startphi='20' deltaphi='240' aunit='deg'/>"
+      "<cone name='any' rmax1='1' rmax2='1' z='1' deltaphi='1'/>";
+  gdml.volumes = Gdml::volume("Sector", "any", "G4_Si") +
+                 Gdml::volume("Funnel", "funnel", "G4_Al",
+                              "<divisionvol axis='kPhi' number='4' width='0' offset='0' unit='rad'>"
+                              "<volumeref ref='Sector'/></divisionvol>");
+  gdml.in_world = Gdml::place("funnel", "Funnel");
+  open(gdml);
+  Warnings warnings;
+  const Conversion conversion = convert_volumes(file->world(), {}, warnings);
+  const VolumeTree& tree = *conversion.detector.tree;
+  for (int degrees = 21; degrees < 260; degrees += 2) {
+    const auto [sin, cos] = sincos_degrees(degrees);
+    EXPECT_THAT(
+        locate(conversion, tree.physical[tree.world].copies[0].logical, {60 * cos, 60 * sin, 0}),
+        testing::EndsWith(":" + std::to_string((degrees - 20) / 60) + " G4_Si"));
+  }
+}
+
 /// Cubes and balls in turn, whose material also depends on the copy that they are in.
 class Checkerboard : public G4VNestedParameterisation {
  public:
