@@ -12,6 +12,20 @@
 namespace aktis {
 namespace {
 
+/// The largest coordinate in the frame of any curved surface of a CSG solid. It is far above the
+/// scene's own where a small solid is cut from a huge one.
+double reach_of_surfaces(const SceneData& scene) {
+  double reach = 0;
+  for (const Body& body : scene.bodies) {
+    if (!body.is_csg()) continue;
+    for (const ExactSurface& surface : body.boundary().surfaces) {
+      if (surface.kind == ExactSurface::Kind::plane) continue;
+      reach = std::max(reach, norm(surface.to_own.shift) / surface.stretch);
+    }
+  }
+  return reach;
+}
+
 void bound_world(SceneData& scene) {
   Bounds all;
   for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
@@ -24,7 +38,8 @@ void bound_world(SceneData& scene) {
   all.add(scene.light);
   if (all.empty()) all.add(Vec3d{});
   scene.world = all.padded(1);
-  scene.tables.bump_distance = static_cast<float>(0x1p-40 * scene.world.extent());
+  scene.tables.bump_distance =
+      static_cast<float>(0x1p-40 * std::max(scene.world.extent(), reach_of_surfaces(scene) / 8));
   // Geant4 takes any gap above 1e-9 mm for real, and its users rely on that.
   scene.least_tolerance =
       std::max(scene.detector.tree ? 1e-9 : 1e-6, 4.0 * scene.tables.bump_distance);

@@ -11,6 +11,8 @@ namespace {
 
 /// A part is divided while more surfaces than this cross it.
 constexpr std::size_t max_complexity = 16;
+/// A flat part with more curved tests than this is not cut, as each piece would need them all.
+constexpr std::ptrdiff_t max_copied_tests = 64;
 /// The cost of a node of the BVH, and of one test of a trim, in ray tests of a patch.
 constexpr double node_cost = 0.35, trim_test_cost = 0.15;
 
@@ -128,10 +130,12 @@ class FaceDivider {
   /// Cuts a flat part along the planes of its diagram, which leaves only curved surfaces to trim.
   Whole cut(const FacePart& part, Diagram diagram) {
     const std::vector<Diagram> tests = diagrams_.tests_of(diagram);
-    const auto plane_test = std::find_if(tests.rbegin(), tests.rend(), [&](Diagram test) {
+    const auto is_plane = [&](Diagram test) {
       return operands_.surfaces[diagrams_[test].surface].kind == ExactSurface::Kind::plane;
-    });
-    if (plane_test == tests.rend()) {
+    };
+    const auto plane_test = std::find_if(tests.rbegin(), tests.rend(), is_plane);
+    if (plane_test == tests.rend() ||
+        std::count_if(tests.begin(), tests.end(), std::not_fn(is_plane)) > max_copied_tests) {
       if (diagram != Diagrams::no) parts_.push_back({part, diagram});
       return diagram;
     }

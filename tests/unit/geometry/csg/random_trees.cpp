@@ -114,6 +114,16 @@ ReferenceSolid RandomTree::operand() {
     round_to_float(stored);
     solid.node = {stored};
   }
+  if (alignment_ == Alignment::perturbed || alignment_ == Alignment::rounded) {
+    // Joining flush faces and rounding may leave slivers that only moving each operand reveals.
+    const double blur = alignment_ == Alignment::rounded ? 1e-5 : 2e-7;
+    solid.holds = [holds = solid.holds, blur, turn = rng_.within(1),
+                   phase = Vec3d{}](const Vec3d& p) mutable {
+      phase = phase + turn;
+      phase = phase - Vec3d{std::rint(phase.x), std::rint(phase.y), std::rint(phase.z)};
+      return holds(fma(blur, phase, p));
+    };
+  }
   if (!is_huge) return solid;
   return combined(Operation::intersect, {solid, moved(reference_box({4, 4, 4}), pose_)});
 }
