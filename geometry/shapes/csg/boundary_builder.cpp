@@ -34,14 +34,13 @@ class FaceDivider {
  public:
   FaceDivider(const Operands& operands, const BinaryBvh& operand_bvh, const OperandFace& face)
       : operands_(operands),
-        operand_bvh_(operand_bvh),
         face_(face),
         surface_(operands.surfaces[operands.canonical[face.surface].surface]),
         clip_(operands.bounds.padded(0x1p-12 * operands.bounds.diagonal() +
                                      64 * (flush_distance + operands.boundary.rounding))),
         size_(face.part.bounds().intersection(clip_).diagonal()) {
     const FacePart part = face.part.is_flat() ? FacePart(clipped_polygon()) : face.part;
-    if (exists(part)) divide(neighbourhood(part), 0);
+    if (exists(part)) divide({operands, operand_bvh, face, part, diagrams_}, 0);
   }
 
   const std::vector<VisiblePart>& parts() const { return parts_; }
@@ -68,10 +67,6 @@ class FaceDivider {
     if (!part.is_flat()) return part.bounds().overlaps(clip_);
     return part.polygon().size() >= 3 &&
            norm(area_normal(part.polygon())) > operands_.noise() * part.bounds().diagonal();
-  }
-
-  Neighbourhood neighbourhood(FacePart part) {
-    return {operands_, operand_bvh_, face_, std::move(part), diagrams_};
   }
 
   Diagram restricted(Diagram diagram, const FacePart& part) {
@@ -105,7 +100,7 @@ class FaceDivider {
     const auto stalls_with = [&](std::array<FacePart, 2> parts) {
       halves.clear();
       for (FacePart& half : parts) {
-        if (exists(half)) halves.push_back(neighbourhood(std::move(half)));
+        if (exists(half)) halves.emplace_back(near, std::move(half));
       }
       return halves.size() == 2 &&
              4 * std::min(halves[0].complexity(), halves[1].complexity()) > 3 * near.complexity();
@@ -203,7 +198,6 @@ class FaceDivider {
   }
 
   const Operands& operands_;
-  const BinaryBvh& operand_bvh_;
   const OperandFace& face_;
   const ExactSurface& surface_;  ///< the canonical one
   Bounds clip_;

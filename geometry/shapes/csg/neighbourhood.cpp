@@ -18,68 +18,28 @@ double cell_margin(const Operands& operands) {
          2 * (flush_distance + operands.largest_move + operands.seam);
 }
 
-const ExactSurface& canonical_surface(const Operands& operands, const OperandFace& face) {
-  return operands.surfaces[operands.canonical[face.surface].surface];
-}
-
-Position position_in(const Interval& heights, double tolerance) {
-  if (heights.lower < -tolerance && heights.upper > tolerance) return Position::across;
-  return heights.lower + heights.upper < 0 ? Position::below : Position::above;
-}
-
-/// Whether a part lies on a surface of which it does not know, such as a level of a solid of
-/// revolution.
-bool lies_on(const Operands& operands, const OperandFace& face, const FacePart& part,
-             std::uint32_t index) {
-  const ExactSurface& surface = operands.surfaces[index];
-  if (part.is_flat() != (surface.kind == ExactSurface::Kind::plane)) return false;
-  if (part.is_flat()) {
-    const Affine &own = canonical_surface(operands, face).to_own, &other = surface.to_own;
-    const double sign = dot(own.matrix.z, other.matrix.z) < 0 ? -1 : 1;
-    return norm(fma(-sign, own.matrix.z, other.matrix.z)) <= 0x1p-49 &&
-           std::abs(other.shift.z - sign * own.shift.z) <= operands.noise();
+/// Calls `visit(term, first, last)` for each term that has some of these operands, which are in
+/// order. Returns whether one of the other terms decides the expression.
+template <class Near, class Visit>
+bool for_each_near_term(const Expression& expression, Near* first, Near* last, const Visit& visit) {
+  std::size_t far_deciding = expression.deciding_terms;
+  while (first != last) {
+    const Expression& term = *std::partition_point(
+        expression.terms.begin(), expression.terms.end(),
+        [&](const Expression& candidate) { return candidate.last <= first->index; });
+    Near* const end =
+        std::partition_point(first, last, [&](const Near& near) { return near.index < term.last; });
+    visit(term, first, end);
+    far_deciding -= term.holds_far_points == expression.is_union ? 1 : 0;
+    first = end;
   }
-  // A face that is not flush with another must be trimmed as that is, however near they are.
-  if (operands.has_face[index]) return false;
-  const auto is_on = [&](const Vec3d& point) {
-    return std::abs(offset_from(surface, point).distance) <= operands.seam + 8 * operands.noise();
-  };
-  if (!is_on(part.inner_point())) return false;
-  const std::vector<Vec3d> points = part.points();
-  return std::all_of(points.begin(), points.end(), is_on);
+  return far_deciding > 0;
 }
 
 }  // namespace
 
-CuttingPlane cutting_plane(const ExactSurface& own, const ExactSurface& other) {
-  const double cosine = dot(own.to_own.matrix.z, other.to_own.matrix.z);
-  const double sign = cosine > 0.9 ? 1 : cosine < -0.9 ? -1 : 0;
-  const Vec3d normal = fma(-sign, own.to_own.matrix.z, other.to_own.matrix.z);
-  const double height = sign * own.to_own.shift.z - other.to_own.shift.z, length = norm(normal);
-  if (length < 1e-100) return {{}, std::copysign(Bounds::huge / 4, height)};
-  return {(1 / length) * normal, height / length};
-}
-
-Position position_of(const Operands& operands, const OperandFace& face, const FacePart& part,
-                     std::uint32_t surface) {
-  const ExactSurface& other = operands.surfaces[surface];
-  if (!part.is_flat() || other.kind != ExactSurface::Kind::plane) {
-    const Interval range = heights(part, other);
-    const double noise = 2 * operands.noise();
-    if (part.is_flat() || position_in(range, noise) != Position::across ||
-        position_in(range, operands.seam + noise) == Position::across) {
-      return position_in(range, noise);
-    }
-    // The seam covers a strip along the part's edges, but not the wide zone of a tangent surface.
-    return position_in(heights(part.without_rim(16 * operands.seam), other), noise);
-  }
-  const CuttingPlane plane = cutting_plane(canonical_surface(operands, face), other);
-  const Interval range = part.along(plane.normal);
-  return position_in({range.lower - plane.height, range.upper - plane.height}, operands.noise());
-}
-
-Neighbourhood::Neighbourhood(const Operands& operands, const BinaryBvh& operand_bvh,
-                             const OperandFace& face, FacePart part, Diagrams& diagrams)
+Neighbourhood::Neighbourhood(const Operands& operands, const OperandFace& face, FacePart part,
+                             Diagrams& diagrams)
     : operands_(operands),
       face_(face),
       part_(std::move(part)),
@@ -88,34 +48,100 @@ Neighbourhood::Neighbourhood(const Operands& operands, const BinaryBvh& operand_
       point_(part_.inner_point()),
       outwards_((operands.list[face.operand].is_subtracted ? -1.0 : 1.0) *
                 offset_from(operands.surfaces[face.surface], point_).normal) {
-  const auto meets = [&](const Bounds& box) {
-    return box.overlaps(bounds_) &&
-           (!part_.is_flat() ||
-            std::abs(dot(outwards_, box.centre() - point_)) <=
-                0.5 * dot(absolute(outwards_), box.size()) + cell_margin(operands));
-  };
   near_.push_back({face.operand, {}, {yes, no, yes}});
-  operand_bvh.search(meets, [&](std::uint32_t index) {
-    if (index == face.operand) return;
-    const Operand& operand = operands.list[index];
-    NearOperand& near = near_.emplace_back(NearOperand{index});
-    const std::size_t before = crossing_.size();
-    if (operand.interior) {
-      near.values = {in_revolved(operand, false), in_revolved(operand, true)};
-      complexity_ += std::min(crossing_.size() - before, max_profile_complexity);
-    } else if (operand.facets) {
-      near.faces = near_faces(operand);
-      for (const NearFace& other : near.faces) {
-        crossing_.push_back(operands.canonical[other.surface].surface);
-      }
-      const auto first = crossing_.begin() + static_cast<std::ptrdiff_t>(before);
-      std::sort(first, crossing_.end());
-      crossing_.erase(std::unique(first, crossing_.end()), crossing_.end());
-      complexity_ += crossing_.size() - before;
+}
+
+Neighbourhood::Neighbourhood(const Operands& operands, const BinaryBvh& operand_bvh,
+                             const OperandFace& face, FacePart part, Diagrams& diagrams)
+    : Neighbourhood(operands, face, std::move(part), diagrams) {
+  operand_bvh.search([&](const Bounds& box) { return may_meet(box); },
+                     [&](std::uint32_t index) { add_operand(index); });
+  drop_needless_operands();
+}
+
+Neighbourhood::Neighbourhood(const Neighbourhood& whole, FacePart part)
+    : Neighbourhood(whole.operands_, whole.face_, std::move(part), whole.diagrams_) {
+  whole_ = &whole;
+  for (const NearOperand& near : whole.near_) {
+    if (near.is_constant()) {
+      near_.push_back(near);
+    } else if (may_meet(operands_.list[near.index].bounds)) {
+      add_operand(near.index);
     }
-  });
+  }
+  drop_needless_operands();
+}
+
+bool Neighbourhood::may_meet(const Bounds& box) const {
+  return box.overlaps(bounds_) &&
+         (!part_.is_flat() ||
+          std::abs(dot(outwards_, box.centre() - point_)) <=
+              0.5 * dot(absolute(outwards_), box.size()) + cell_margin(operands_));
+}
+
+void Neighbourhood::add_operand(std::uint32_t index) {
+  if (index == face_.operand) return;
+  const Operand& operand = operands_.list[index];
+  NearOperand near{index};
+  const std::size_t before = crossing_.size();
+  if (operand.interior) {
+    near.values = {in_revolved(operand, false), in_revolved(operand, true)};
+    near.is_flush = near.values.behind != near.values.in_front;
+    near.complexity = std::min(crossing_.size() - before, max_profile_complexity);
+  } else if (operand.facets) {
+    near.faces = near_faces(operand);
+    if (near.faces.empty() && operand.facets->winding(point_) > 0) near.values = {yes, yes};
+    for (const NearFace& other : near.faces) {
+      crossing_.push_back(operands_.canonical[other.surface].surface);
+      near.is_flush = near.is_flush || lies_on(operands_, face_, part_, crossing_.back());
+    }
+    const auto first = crossing_.begin() + static_cast<std::ptrdiff_t>(before);
+    std::sort(first, crossing_.end());
+    crossing_.erase(std::unique(first, crossing_.end()), crossing_.end());
+    near.complexity = crossing_.size() - before;
+  }
+  if (!near.is_constant() || near.values.behind == yes) near_.push_back(std::move(near));
+}
+
+/// The expression's value if operands that hold all of the part or none of it decide that.
+std::optional<bool> Neighbourhood::constant_value(const Expression& expression, NearOperand* first,
+                                                  NearOperand* last) {
+  if (expression.is_leaf) {
+    if (!first->is_constant()) return {};
+    return !operands_.list[first->index].is_subtracted;
+  }
+  bool is_open = false, is_decided = false;
+  const bool by_far_term = for_each_near_term(
+      expression, first, last, [&](const Expression& term, NearOperand* from, NearOperand* to) {
+        const std::optional<bool> value = constant_value(term, from, to);
+        is_open = is_open || !value;
+        is_decided = is_decided || value == expression.is_union;
+      });
+  if (!by_far_term && !is_decided) return is_open ? std::optional<bool>{} : !expression.is_union;
+  for (; is_open && first != last; ++first) first->is_needless = !first->is_constant();
+  return expression.is_union;
+}
+
+// Of faces that coincide the earliest operand's stands for all, so even a needless one counts.
+void Neighbourhood::drop_needless_operands() {
   std::sort(near_.begin(), near_.end(),
             [](const auto& a, const auto& b) { return a.index < b.index; });
+  bool is_hidden =
+      constant_value(operands_.expression, near_.data(), near_.data() + near_.size()).has_value();
+  const bool any_flush =
+      std::any_of(near_.begin(), near_.end(), [](const auto& near) { return near.is_flush; });
+  std::vector<NearOperand> kept;
+  for (NearOperand& near : near_) {
+    const bool is_own = near.index == face_.operand;
+    is_hidden = is_hidden || (is_own && near.is_needless && !any_flush);
+    if (near.is_needless && !near.is_flush && !is_own) continue;
+    complexity_ += near.is_constant() ? 0 : near.complexity;
+    kept.push_back(std::move(near));
+  }
+  near_ = std::move(kept);
+  if (!is_hidden) return;
+  near_.clear();
+  complexity_ = 0;
 }
 
 Vec3d Neighbourhood::nearest_normal() const {
@@ -132,10 +158,18 @@ Vec3d Neighbourhood::nearest_normal() const {
 
 Neighbourhood::Relation Neighbourhood::relation_to(std::uint32_t surface) {
   if (const auto known = relations_.find(surface); known != relations_.end()) return known->second;
+  if (whole_ != nullptr) {
+    const auto known = whole_->relations_.find(surface);
+    if (known != whole_->relations_.end() && known->second.position != Position::across) {
+      return relations_[surface] = known->second;
+    }
+  }
   const ExactSurface& other = operands_.surfaces[surface];
   Relation relation{Position::across};
-  if (surface == operands_.canonical[face_.surface].surface ||
-      lies_on(operands_, face_, part_, surface)) {
+  const double height = other.height(bounds_.centre());
+  if (std::abs(height) > 0.501 * bounds_.diagonal()) {
+    relation.position = height < 0 ? Position::below : Position::above;
+  } else if (lies_on(operands_, face_, part_, surface)) {
     relation.alignment = dot(outwards_, offset_from(other, point_).normal) > 0 ? 1 : -1;
   } else {
     relation.position = position_of(operands_, face_, part_, surface);
@@ -284,23 +318,17 @@ Neighbourhood::Values Neighbourhood::evaluate(const Expression& expression,
   const Diagram neutral = expression.is_union ? no : yes;
   Values others{neutral, neutral};
   std::optional<Values> own;
-  std::size_t far_deciding = expression.deciding_terms;
-  while (first != last) {
-    const Expression& term = *std::partition_point(
-        expression.terms.begin(), expression.terms.end(),
-        [&](const Expression& candidate) { return candidate.last <= first->index; });
-    const NearOperand* const end = std::partition_point(
-        first, last, [&](const NearOperand& near) { return near.index < term.last; });
-    const Values values = evaluate(term, first, end);
+  const auto add = [&](const Expression& term, const NearOperand* from, const NearOperand* to) {
+    const Values values = evaluate(term, from, to);
     if (term.first <= face_.operand && face_.operand < term.last) {
       own = values;
     } else {
       others = {join(values.behind, others.behind), join(values.in_front, others.in_front)};
     }
-    far_deciding -= term.holds_far_points == expression.is_union ? 1 : 0;
-    first = end;
+  };
+  if (for_each_near_term(expression, first, last, add)) {
+    return {diagrams_.opposite(neutral), diagrams_.opposite(neutral)};
   }
-  if (far_deciding > 0) return {diagrams_.opposite(neutral), diagrams_.opposite(neutral)};
   if (!own) return others;
   Values all{join(own->behind, others.behind), join(own->in_front, others.in_front)};
   const Diagram others_allow =
@@ -312,7 +340,7 @@ Neighbourhood::Values Neighbourhood::evaluate(const Expression& expression,
 }
 
 Diagram Neighbourhood::visibility() {
-  Diagram visible = on_own_face();
+  Diagram visible = near_.empty() ? no : on_own_face();
   if (visible == no) return no;
   for (NearOperand& near : near_) {
     if (near.index == face_.operand) continue;
@@ -321,8 +349,6 @@ Diagram Neighbourhood::visibility() {
     if (!near.faces.empty()) {
       const double rounding = 0x1p-46 * operand.bounds.extent();
       values = {in_mesh(near.faces, rounding, false), in_mesh(near.faces, rounding, true)};
-    } else if (operand.facets && operand.facets->winding(point_) > 0) {
-      values = {yes, yes};
     }
     if (operand.is_subtracted)
       values = {diagrams_.opposite(values.behind), diagrams_.opposite(values.in_front)};

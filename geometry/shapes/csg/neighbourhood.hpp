@@ -6,32 +6,18 @@
 #include <map>
 #include <vector>
 
-#include "geometry/shapes/csg/diagrams.hpp"
-#include "geometry/shapes/csg/operands.hpp"
+#include "geometry/shapes/csg/position.hpp"
 
 namespace aktis {
-
-/// Where dot(normal, point) is `height`.
-struct CuttingPlane {
-  Vec3d normal;
-  double height;
-};
-
-/// The plane that cuts a face on the plane `own` along its line of intersection with `other`. If
-/// the two are nearly parallel it is perpendicular to both, so that the faces on both are cut along
-/// the same line, however ill-conditioned that is. Its normal is 0 for parallel planes.
-CuttingPlane cutting_plane(const ExactSurface& own, const ExactSurface& other);
-
-/// Where a part lies relative to a canonical surface that is not its own. One that only touches the
-/// surface lies on one side of it.
-Position position_of(const Operands& operands, const OperandFace& face, const FacePart& part,
-                     std::uint32_t surface);
 
 class Neighbourhood {
  public:
   /// `operand_bvh` is over the operands' boxes. All arguments must outlive the result.
   Neighbourhood(const Operands& operands, const BinaryBvh& operand_bvh, const OperandFace& face,
                 FacePart part, Diagrams& diagrams);
+
+  /// For a piece of the part of `whole`, which must outlive the result.
+  Neighbourhood(const Neighbourhood& whole, FacePart part);
 
   const FacePart& part() const { return part_; }
 
@@ -59,8 +45,16 @@ class Neighbourhood {
 
   struct NearOperand {
     std::uint32_t index;
-    std::vector<NearFace> faces{};
-    Values values{};
+    std::vector<NearFace> faces{};  ///< of a mesh, until `values` are found from them
+    Values values{};                ///< of the operand itself, even if it is subtracted
+    std::size_t complexity = 0;
+    bool is_flush = false;     ///< the part may lie on one of its faces
+    bool is_needless = false;  ///< others decide a boolean that it is in
+
+    bool is_constant() const {
+      return faces.empty() && values.behind == values.in_front &&
+             Diagrams::is_constant(values.behind);
+    }
   };
 
   struct Relation {
@@ -68,6 +62,14 @@ class Neighbourhood {
     int alignment = 0;  ///< 1 or -1 if the part lies on the surface, and faces up or down
   };
 
+  Neighbourhood(const Operands& operands, const OperandFace& face, FacePart part,
+                Diagrams& diagrams);
+
+  bool may_meet(const Bounds& box) const;
+  void add_operand(std::uint32_t index);
+  std::optional<bool> constant_value(const Expression& expression, NearOperand* first,
+                                     NearOperand* last);
+  void drop_needless_operands();
   Relation relation_to(std::uint32_t surface);
   Position position(HalfSpace side, bool in_front);
   Diagram select(HalfSpace side, bool in_front, Diagram inside, Diagram outside);
@@ -83,10 +85,11 @@ class Neighbourhood {
   const OperandFace& face_;
   FacePart part_;
   Diagrams& diagrams_;
+  const Neighbourhood* whole_ = nullptr;
   Bounds bounds_;
   Vec3d point_, outwards_;  ///< a point of the part, and the solid's outward normal there
   std::map<std::uint32_t, Relation> relations_;
-  std::vector<NearOperand> near_;
+  std::vector<NearOperand> near_;        ///< by index; none if the part is hidden
   std::vector<std::uint32_t> crossing_;  ///< surfaces
   std::size_t complexity_ = 0;
 };

@@ -22,6 +22,14 @@ bool is_flat_quadrilateral(const ConvexPolygon& corners) {
   return true;
 }
 
+bool is_convex_within(const Mesh& mesh, double margin) {
+  return std::all_of(mesh.triangles.begin(), mesh.triangles.end(), [&](const TriangleIndices& t) {
+    const Vec3d normal = normal_of(mesh, t);
+    return FacePart(mesh.vertices).along(normal).upper - dot(normal, mesh.vertices[t[0]]) <=
+           margin * norm(normal);
+  });
+}
+
 void add_mesh(const Mesh& mesh, Operands& operands) {
   const auto index = static_cast<std::uint32_t>(operands.list.size() - 1);
   Operand& operand = operands.list.back();
@@ -31,11 +39,11 @@ void add_mesh(const Mesh& mesh, Operands& operands) {
   operand.bounds = facets.bvh()[0].bounds;
   operand.rounding = mesh.rounding;
 
-  // A closed mesh of eight vertices has too few to be two bodies with a wall between them.
-  const SelfIntersections self =
-      mesh.vertices.size() <= 8
-          ? SelfIntersections{}
-          : facets.self_intersections(8 * mesh.rounding + 1e-9 * operand.bounds.extent());
+  // A small convex mesh, such as a box, may be thinner than the margin.
+  const double margin = 8 * mesh.rounding + 1e-9 * operand.bounds.extent();
+  const SelfIntersections self = mesh.vertices.size() <= 8 && is_convex_within(mesh, margin)
+                                     ? SelfIntersections{}
+                                     : facets.self_intersections(margin);
   operand.self_crossing = self.crossing;
   Boundary& boundary = operands.boundary;
   boundary.has_overlapping_bodies =

@@ -37,6 +37,26 @@ bool may_oppose(const NormalRange& a, const NormalRange& b) {
   return norm(a.middle + b.middle) <= a.spread + b.spread + thin_angle;
 }
 
+/// The box of a curved part's profile, with r along x.
+Bounds profile_bounds(const FacePart& part) {
+  Bounds bounds;
+  for (const ConicBezier& piece : part.profile()) {
+    for (const Point2 point : {piece.start, piece.control, piece.end}) {
+      bounds.add(Vec3d{point.x, point.y, 0});
+    }
+  }
+  return bounds;
+}
+
+/// The rings of a long profile lie in each other's boxes, but apart in the plane of the profile.
+bool are_apart_in_one_profile(const FacePart& a, const FacePart& b) {
+  const Affine &one = a.frame(), &other = b.frame();
+  return !a.is_flat() && !b.is_flat() && one.shift == other.shift &&
+         one.matrix.x == other.matrix.x && one.matrix.y == other.matrix.y &&
+         one.matrix.z == other.matrix.z &&
+         !profile_bounds(a).padded(thin_distance / max_scale(one)).overlaps(profile_bounds(b));
+}
+
 struct FacingPart {
   const BoundaryFace& face;
   FacePart part;
@@ -84,7 +104,8 @@ void mark_thin_places(Boundary& boundary, const std::vector<std::uint32_t>& surf
     boundary.bvh.for_overlapping(faces[i].bounds.padded(thin_distance), [&](std::uint32_t j) {
       const std::pair first(i, surface_of_face[j]), second(j, surface_of_face[i]);
       if (j > i && first.second != second.second && may_oppose(normals[i], normals[j]) &&
-          !faces[i].inner_wall && touched.count(first) + touched.count(second) < 2 &&
+          !are_apart_in_one_profile(faces[i].part, faces[j].part) && !faces[i].inner_wall &&
+          touched.count(first) + touched.count(second) < 2 &&
           may_touch(boundary, {faces[i], faces[i].part, normals[i]},
                     {faces[j], faces[j].part, normals[j]}, 8)) {
         touched.insert({{first, j}, {second, i}});

@@ -34,5 +34,13 @@ TEST(RandomCsg, NearlyOnAGrid) { try_random_trees(Alignment::perturbed, 1e-5); }
 TEST(RandomCsg, WithMeshesOfFloats) { try_random_trees(Alignment::rounded, 1e-4); }
 TEST(RandomCsg, WithHugeOperands) { try_random_trees(Alignment::huge, 1e-5); }
 
+TEST(RandomCsg, SeventyThreeDeep) {
+  for (int seed = 0; seed < seed_count(40) / 40; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    RandomTree random(seed % 2 == 0 ? Alignment::exact : Alignment::random, seed);
+    expect_right_sides(random, random.chain(73), 1e-6);
+  }
+}
+
 }  // namespace
 }  // namespace aktis::test

@@ -3,7 +3,9 @@
 namespace aktis::test {
 
 RandomTree::RandomTree(Alignment alignment, int seed)
-    : alignment_(alignment), rng_(seed), error_(std::pow(10, rng_.between(-13, -6))) {
+    : alignment_(alignment),
+      rng_(6 * seed + static_cast<int>(alignment)),
+      error_(std::pow(10, rng_.between(-13, -6))) {
   const bool is_turned = alignment == Alignment::perturbed ? coin() : alignment != Alignment::exact;
   if (is_turned) pose_ = {rng_.rotation(), rng_.within(1)};
 }
@@ -88,7 +90,7 @@ ReferenceSolid RandomTree::huge_operand() {
   return moved(solid, Vec3d{kind == 2 ? 0 : size, 0, 0});
 }
 
-ReferenceSolid RandomTree::operand() {
+ReferenceSolid RandomTree::operand(double size) {
   const bool is_huge = alignment_ == Alignment::huge && rng_.below(3) == 0;
   const bool is_mesh = !is_huge && rng_.below(5) < 2;
   AngleRange angles;
@@ -108,7 +110,7 @@ ReferenceSolid RandomTree::operand() {
                              {}};
     placement = placement * errors[rng_.below(4)];
   }
-  solid = moved(solid, pose_ * placement);
+  solid = moved(solid, pose_ * placement * scaling(size, size, size));
   if (is_mesh && alignment_ == Alignment::rounded) {
     Mesh stored = placed(std::get<Mesh>(solid.node.content), solid.node.placement);
     round_to_float(stored);
@@ -128,14 +130,22 @@ ReferenceSolid RandomTree::operand() {
   return combined(Operation::intersect, {solid, moved(reference_box({4, 4, 4}), pose_)});
 }
 
-ReferenceSolid RandomTree::tree(int count, bool is_chain) {
-  if (count == 1) return operand();
-  const int first = is_chain ? count - 1 : 1 + rng_.below(count - 1);
-  const int kind = rng_.below(is_chain ? 4 : 5);
+ReferenceSolid RandomTree::tree(int operands) {
+  if (operands == 1) return operand();
+  const int first = 1 + rng_.below(operands - 1), kind = rng_.below(5);
   return combined(kind < 2   ? Operation::unite
                   : kind < 4 ? Operation::subtract
                              : Operation::intersect,
-                  {tree(first, is_chain), tree(count - first)});
+                  {tree(first), tree(operands - first)});
+}
+
+ReferenceSolid RandomTree::chain(int depth) {
+  ReferenceSolid solid = operand();
+  for (int level = 0; level < depth; ++level) {
+    const Operation operation = coin() ? Operation::unite : Operation::subtract;
+    solid = combined(operation, {std::move(solid), operand(0.5)});
+  }
+  return solid;
 }
 
 Ray RandomTree::ray() {

@@ -21,8 +21,9 @@ class RandomTree {
  public:
   RandomTree(Alignment alignment, int seed);
 
-  /// Of `count` operands. A chain adds one at each level.
-  ReferenceSolid tree(int count, bool is_chain = false);
+  ReferenceSolid tree(int operands);
+  /// Each level adds an operand of half the usual size, or takes one away.
+  ReferenceSolid chain(int depth);
   /// From 15 mm away: every other one at random, and the rest along the lines of the grid.
   Ray ray();
   bool coin() { return rng_.below(2) == 0; }
@@ -33,7 +34,7 @@ class RandomTree {
   ReferenceSolid mesh();
   ReferenceProfile profile();
   ReferenceSolid huge_operand();
-  ReferenceSolid operand();
+  ReferenceSolid operand(double size = 1);
 
   Alignment alignment_;
   Rng rng_;

@@ -1,0 +1,158 @@
+// The boundaries of particular CSG solids: thin layers, volumes, and large trees.
+#include "geometry/shapes/faces/boundary.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/unit/geometry/csg/reference_solid.hpp"
+#include "tests/unit/geometry/shapes/checks.hpp"
+
+namespace aktis::test {
+namespace {
+
+constexpr double coat = 150e-6;
+
+ReferenceSolid difference(ReferenceSolid a, ReferenceSolid b) {
+  return combined(Operation::subtract, {std::move(a), std::move(b)});
+}
+
+/// A solid of about 100 mm whose faces have moved out by `offset`, and a point deep within it.
+struct Offsettable {
+  std::function<ReferenceSolid(double)> with_offset;
+  Vec3d middle{};
+};
+
+const Offsettable offsettables[] = {
+    {[](double d) { return reference_sphere(100 + d); }},
+    {[](double d) { return reference_cylinder(100 + d, 50 + d); }},
+    {[](double d) {
+      return reference_box({100 + d, 80 + d, 50 + d});
+    }},
+    {[](double d) { return reference_torus(100, 20 + d); }, {100, 0, 0}},
+    {[](double d) {
+      return ReferenceProfile({{0, -50 - d}, {135 + 2 * d, -50 - d}, {0, 130 + 5 * d / 3}})
+          .revolved();
+    }},
+    // The heights of this one differ by less than the flush distance until it is scaled.
+    {[](double d) {
+      return moved(reference_cylinder(0.01 + 1e-4 * d, 0.01 + 1e-4 * d), scaling(1e4, 1e4, 1e4));
+    }}};
+
+TEST(CsgBoundary, KeepsShellsAndCapsOf150Nanometres) {
+  Rng rng(1);
+  for (const auto& [with_offset, middle] : offsettables) {
+    for (const bool is_cap : {false, true}) {
+      ReferenceSolid layer = difference(with_offset(coat), with_offset(0));
+      if (is_cap)
+        layer = difference(layer, moved(reference_box({200, 200, 100}), Vec3d{0, 0, -100}));
+      const Affine pose{rng.rotation(), rng.within(100)};
+      const Scene scene = lone_solid(CsgSolid(moved(layer, pose).node), 1000);
+      for (int i = 0; i < 100; ++i) {
+        const Vec3d direction = normalized(rng.within(1).with(2, rng.between(0.1, 1)));
+        const std::vector<RayLeg> legs =
+            follow(scene, {pose(middle), cast<float>(pose.matrix * direction)});
+        ASSERT_GE(legs.size(), 3);
+        const double cosine = -dot(legs[1].ray.direction, legs[1].crossing.normal);
+        ASSERT_NEAR(legs[1].crossing.before * cosine, coat, 1e-8);
+        ASSERT_FALSE(legs.back().is_inside);
+      }
+    }
+  }
+}
+
+// Each ray passes where the solid, or a gap in it, is thinner than the bump distance.
+TEST(CsgBoundary, IsWatertightWhereItTouchesItself) {
+  const ReferenceSolid block = reference_box({2, 2, 2}), ball = reference_sphere(2);
+  const ReferenceSolid rod = moved(reference_cylinder(1, 3), Vec3d{1, 0, 0});
+  const ReferenceSolid touching[] = {
+      difference(block, ball),
+      difference(block, rod),
+      difference(reference_cylinder(2, 2), rod),
+      difference(block, reference_prism({{2, 0}, {0, 1}, {0, -1}}, 3)),
+      difference(block, moved(block, Affine{rotation_about({0, 0, 1}, 1e-5), {}})),
+      combined(Operation::unite, {ball, moved(ball, Vec3d{4, 0, 0})}),
+      ReferenceProfile({{0, -2}, {2, -2}, {2, 0}})
+          .ellipse_to({0, -2}, {}, {2, 2}, false)
+          .revolved()};
+  for (const ReferenceSolid& solid : touching) {
+    const Scene scene = lone_solid(CsgSolid(solid.node), 20);
+    for (double aside = 1e-3; aside > 1e-17; aside /= 3) {
+      for (const float way : {-1.F, 1.F}) {
+        const Ray ray{{-10 * way, aside, -aside}, {way, 0, 0}};
+        EXPECT_EQ(first_wrong_side(follow(scene, ray), solid, 1e-6), "") << &solid - touching;
+      }
+    }
+  }
+}
+
+TEST(CsgBoundary, EstimatesVolumesWithinAFewPercent) {
+  const auto ball = [](double radius) { return 4 * pi / 3 * std::pow(radius, 3); };
+  const std::pair<ReferenceSolid, double> cases[] = {
+      {moved(reference_sphere(1), scaling(30, -2, 0.1)), 6 * ball(1)},
+      {reference_torus(1000, 0.5), 500 * pi * pi},
+      {reference_cylinder(1000, coat), 2e6 * pi * coat},
+      {difference(reference_cylinder(10 + coat, 50), reference_cylinder(10, 60)), 2000 * pi * coat},
+      {difference(reference_sphere(10 + coat), reference_sphere(10)), 400 * pi * coat},
+      {difference(reference_box({1, 1, 1}), reference_sphere(1)), 8 - ball(1)},
+      {combined(Operation::intersect,
+                {reference_sphere(100), moved(reference_sphere(100), Vec3d{0, 198, 0})}),
+       2 * pi * (100 - 1.0 / 3)},
+      {combined(Operation::intersect,
+                {reference_box({1, 1, 1}), moved(reference_sphere(1e6), Vec3d{1e6, 0, 0})}),
+       4}};
+  for (const auto& [solid, volume] : cases) {
+    EXPECT_NEAR(CsgSolid(solid.node).boundary().volume() / volume, 1, 0.03) << volume;
+  }
+}
+
+TEST(CsgBoundary, GrowsInProportionToItsSlotsAndTeeth) {
+  const auto slotted = [](int count) {
+    std::vector<ReferenceSolid> operands{reference_box({100, 100, 1})};
+    for (int i = 0; i < count; ++i) {
+      operands.push_back(
+          moved(reference_box({20.0 / count, 200, 1}), Vec3d{100.0 * i / count, 0, 1}));
+    }
+    return combined(Operation::subtract, operands);
+  };
+  const auto toothed = [](int count) {
+    Outline points{{0, -1}, {100, -1}};
+    for (int i = count; i > 0; --i) {
+      points.push_back({100.0 * i / count, i % 2 == 0 ? 1 + 1.0 * i / count : 0});
+    }
+    points.push_back({0, 0});
+    return difference(ReferenceProfile(points).revolved(),
+                      moved(reference_box({200, 50, 5}), Vec3d{0, 51, 0}));
+  };
+  for (const auto& make : {+slotted, +toothed}) {
+    const auto size = [](const CsgSolid& solid) {
+      return solid.boundary().faces.size() + solid.boundary().trims.size();
+    };
+    const ReferenceSolid reference = make(200);
+    const CsgSolid solid(reference.node);
+    EXPECT_LT(size(solid), 6 * size(CsgSolid(make(50).node)));
+    const Scene scene = lone_solid(solid, 200);
+    Rng rng(1);
+    for (int i = 0; i < 30; ++i) {
+      const Vec3d origin = rng.within(100).with(2, 3), direction = rng.within(1).with(2, -0.1);
+      const std::vector<RayLeg> legs = follow(scene, {origin, cast<float>(normalized(direction))});
+      EXPECT_EQ(first_wrong_side(legs, reference, 1e-8), "");
+    }
+  }
+}
+
+TEST(CsgBoundary, RefusesATreePastTheLimits) {
+  CsgNode deep = reference_sphere(1).node;
+  for (int depth = 0; depth <= limits::csg_depth; ++depth) {
+    if (depth == limits::csg_depth) {
+      EXPECT_FALSE(CsgSolid(deep).is_empty());
+    }
+    Boolean outer;
+    outer.operands.push_back(std::move(deep));
+    deep = {std::move(outer)};
+  }
+  EXPECT_REFUSED("more than 1000 deep", CsgSolid{deep});
+  const Boolean wide{Operation::unite, std::vector<CsgNode>(limits::operands + 1, {Mesh{}})};
+  EXPECT_REFUSED("more than 100000 operands", CsgSolid{CsgNode{wide}});
+}
+
+}  // namespace
+}  // namespace aktis::test
