@@ -46,46 +46,9 @@ struct SurfaceSamples {
     for (const Vec3d& point : beside_cut(triangle, face, margin)) test(point, margin);
   }
 
-  /// A curved surface can dip into the other between its samples. This is a pattern search for its
-  /// deepest point on the side where no sample has been found.
-  void search_deepest(double tolerance) {
-    const Body& body = own.body;
-    const double sign = inside ? -1 : 1;
-    const auto height = [&](const Vec3d& point) {
-      const Vec3d there = to_other.to_outer(point);
-      const double distance = other.body.distance(there, Bounds::huge);
-      return sign * (other.body.side(there, 0) == Side::inside ? distance : -distance);
-    };
-    Vec3d best;
-    double best_height = -Bounds::huge;
-    const auto improves = [&](const Vec3d& point) {
-      const double h = height(point);
-      if (h <= best_height + 0.01 * tolerance || body.side(point, 0.1 * tolerance) != Side::on) {
-        return false;
-      }
-      best = point;
-      best_height = h;
-      return true;
-    };
-    const std::size_t stride = 1 + near_facets.size() / (4 * spread_samples);
-    for (std::size_t i = 0; i < near_facets.size(); i += stride) {
-      improves(body.point_on(near_facets[i]).position);
-    }
-    if (best_height == -Bounds::huge) return;
-    double step = 0.05 * body.bounds().extent();
-    for (int round = 0; round < 48 && best_height <= tolerance && step > 10 * tolerance; ++round) {
-      bool moved = false;
-      for (const Vec3d& axis : {Vec3d{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}) {
-        moved = improves(body.project(fma(step, axis, best))) ||
-                improves(body.project(fma(-step, axis, best))) || moved;
-      }
-      if (!moved) step /= 3;
-    }
-    test(best, tolerance);
-  }
-
-  /// Tests points all over the surface, which settle most overlaps.
+  /// Tests points all over a mesh, which settle most overlaps.
   void test_spread(double tolerance) {
+    if (!own.body.is_mesh()) return;
     const std::uint32_t triangle_pairs = own.body.facets().size();
     for (std::uint32_t pair = 0; pair < triangle_pairs && !complete();
          pair += 1 + triangle_pairs / spread_samples) {
@@ -100,7 +63,6 @@ struct SurfaceSamples {
     near_facets.erase(std::unique(near_facets.begin(), near_facets.end()), near_facets.end());
     test_components(tolerance);
     for (const std::uint32_t pair : near_facets) test(body.point_on(pair).position, tolerance);
-    if (inside != outside && body.is_curved_primitive()) search_deepest(tolerance);
     test_if_flush(tolerance);
   }
 
@@ -112,35 +74,36 @@ struct SurfaceSamples {
   }
 };
 
-/// Tests where the two surfaces come near each other, until an overlap is proven.
+/// Tests where two meshes come near each other, until an overlap is proven.
 void test_near_triangles(SurfaceSamples& a, SurfaceSamples& b, double tolerance) {
-  const double margin = tolerance + a.own.body.proxy_error() + b.own.body.proxy_error();
   const auto undecided = [&] { return !a.crosses() && !b.crosses(); };
   for_near_triangles(
-      a.own.body, b.own.body, b.to_other, margin,
+      a.own.body, b.own.body, b.to_other, tolerance,
       [&](std::uint32_t, std::uint32_t) { return undecided(); },
       [&](const PairTriangle& of_a, const PairTriangle& of_b) {
         a.near_facets.push_back(of_a.pair);
         b.near_facets.push_back(of_b.pair);
-        a.test_cut(of_a.triangle, of_b.triangle, margin);
+        a.test_cut(of_a.triangle, of_b.triangle, tolerance);
         b.test_cut(of_b.triangle.transformed(a.to_other), of_a.triangle.transformed(a.to_other),
-                   margin);
+                   tolerance);
       });
   if (undecided()) a.test_near_facets(tolerance);
   if (undecided()) b.test_near_facets(tolerance);
 }
 
 /// Tests a point of every face that is near the other solid, and points beside every crossing.
-void test_exact_faces(SurfaceSamples& samples, double tolerance) {
-  samples.test_components(tolerance);
-  if (!samples.complete()) {
-    sample_near_faces(samples.own.body, samples.other.body, samples.to_other, tolerance,
-                      [&](const Vec3d& point) {
-                        samples.test(point, tolerance);
-                        return samples.complete();
-                      });
-  }
-  samples.test_if_flush(tolerance);
+void test_exact_faces(SurfaceSamples& a, SurfaceSamples& b, double tolerance) {
+  const auto decided = [&] { return a.crosses() || b.crosses() || (a.complete() && b.complete()); };
+  a.test_components(tolerance);
+  if (!decided()) b.test_components(tolerance);
+  if (decided()) return;
+  sample_near_faces(a.own.body, b.own.body, a.to_other, tolerance,
+                    [&](bool on_a, const Vec3d& point) {
+                      (on_a ? a : b).test(point, tolerance);
+                      return decided();
+                    });
+  a.test_if_flush(tolerance);
+  b.test_if_flush(tolerance);
 }
 
 Relation::Kind relation_kind(const SurfaceSamples& first, const SurfaceSamples& second) {
@@ -156,13 +119,13 @@ Relation sample_relation(const ContactBody& first, const ContactBody& second,
                          const Transform& second_to_first, double tolerance, bool near) {
   SurfaceSamples a{first, second, inverse(second_to_first)};
   SurfaceSamples b{second, first, second_to_first};
-  if (near && (first.body.is_csg() || second.body.is_csg())) {
-    test_exact_faces(a, tolerance);
-    if (!a.crosses()) test_exact_faces(b, tolerance);
-  } else if (near) {
+  if (near) {
     a.test_spread(tolerance);
     if (!a.crosses()) b.test_spread(tolerance);
-    if (!a.crosses() && !b.crosses()) test_near_triangles(a, b, tolerance);
+    if (!a.crosses() && !b.crosses()) {
+      const bool meshes = first.body.is_mesh() && second.body.is_mesh();
+      (meshes ? test_near_triangles : test_exact_faces)(a, b, tolerance);
+    }
   } else {
     a.test_components(0);
     b.test_components(0);

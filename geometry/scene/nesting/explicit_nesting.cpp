@@ -142,10 +142,12 @@ class DaughterExaminer {
             flags[pair] = is_misplaced(body(which).point_on(pair).position);
             return;
           }
-          // A trim may leave several separate pieces of a face, so one point cannot decide.
+          // A trim may leave separate pieces of a face, on both sides of the other's surface.
           const Boundary& boundary = body(which).boundary();
           const BoundaryFace& face = boundary.faces[pair];
-          flags[pair] = !face.point || boundary.trim_of(face) != TrimNode::visible ||
+          flags[pair] = !face.point ||
+                        (boundary.trim_of(face) != TrimNode::visible &&
+                         !body(other).clear_of(face.bounds.padded(least_), to_other)) ||
                         is_misplaced(*face.point);
         });
   }
