@@ -36,12 +36,13 @@ class CrossingSampler {
     const FacePart& smaller = a_is_smaller ? a.part : b.part;
     const Transform to_a = a_is_smaller ? Transform{} : b_.to_other;
     if (!sample_near(to_a.to_outer(smaller.inner_point()))) {
-      return either_half(a, b,
-                         [&](const PartOf& one, const PartOf& other) { return search(one, other); });
+      return either_half(
+          a, b, [&](const PartOf& one, const PartOf& other) { return search(one, other); });
     }
     // The faces are tangent there, or nearly so. They may cross more steeply along the same line.
     const std::vector<Vec3d> starts = smaller.points();
-    for (std::size_t i = 1; i < starts.size() && !done_; i += 3) sample_near(to_a.to_outer(starts[i]));
+    for (std::size_t i = 1; i < starts.size() && !done_; i += 3)
+      sample_near(to_a.to_outer(starts[i]));
     return true;
   }
 
@@ -87,8 +88,8 @@ class CrossingSampler {
     }
   }
 
-  /// Faces that are nearly tangent may overlap in a long, narrow lens, whose tips are too shallow to
-  /// show. Newton's method finds its deepest point, where the two are parallel.
+  /// Faces that are nearly tangent may overlap in a long, narrow lens, whose tips are too shallow
+  /// to show. Newton's method finds its deepest point, where the two are parallel.
   void sample_deepest(Vec3d point) {
     const double step = 1e-4 * size();
     for (int round = 0; round < 6 && !done_; ++round) {
@@ -102,8 +103,8 @@ class CrossingSampler {
       };
       const Point2 here = slope({});
       const Point2 by_u = slope(step * axes[0]) - here, by_v = slope(step * axes[1]) - here;
-      const Vec3d move = (step / cross(by_u, by_v)) *
-                         fma(cross(by_v, here), axes[0], cross(here, by_u) * axes[1]);
+      const Vec3d move =
+          (step / cross(by_u, by_v)) * fma(cross(by_v, here), axes[0], cross(here, by_u) * axes[1]);
       if (!(norm(move) < 4 * size())) return;
       point = projected_on(a_.surface, point + move);
       sample(a_, point);
