@@ -115,8 +115,8 @@ Contour follow_offset(const IndexedArcs& raw, std::size_t current, Point2 point,
     } else if (end.x == 0 && !path.empty()) {
       path.back().to.x = 0;
     }
-    if (next == current && norm(raw.arcs[++next].from - end) > longest_gap) break;
-    current = next;
+    if (next == current && norm(raw.arcs[current + 1].from - end) > longest_gap) break;
+    current = std::max(next, current + 1);
   }
   return path;
 }
