@@ -81,6 +81,22 @@ Classification classify(const ContactBody& first, const ContactBody& second,
   return result;
 }
 
+/// A flat film that is thinner than the tolerance seems to lie on both sides of a face that it
+/// touches. Its middle tells whether the kind of relation is `film_inside`.
+void place_film(const ContactBody& film, const ContactBody& other, const Transform& to_other,
+                double tolerance, Kind film_inside, Kind& kind) {
+  const Vec3d size = film.body.bounds().size();
+  const double thickness = std::min({size.x, size.y, size.z});
+  if (!film.closed || !other.closed || thickness > 4 * tolerance ||
+      (kind != Kind::disjoint && kind != film_inside)) {
+    return;
+  }
+  const SurfacePoint point = film.body.any_point();
+  const Vec3d middle = fma(-thickness / 2, point.normal, point.position);
+  kind =
+      other.body.side(to_other.to_outer(middle), 0) == Side::inside ? film_inside : Kind::disjoint;
+}
+
 /// True if facets touch the other body all round a curve, and leave slivers of space between. Two
 /// convex shapes that rest against each other do so only in one direction.
 bool follows_curve(const Body& body, const std::vector<std::uint32_t>& nearly_parallel,
@@ -210,6 +226,11 @@ Relation relate(const ContactBody& first, const ContactBody& second,
     return {};
   }
   Classification classification = classify(first, second, second_to_first, strict);
+  if (classification.contacts.near && strict > least_tolerance) {
+    Kind& kind = classification.relation.kind;
+    place_film(first, second, inverse(second_to_first), strict, Kind::first_inside, kind);
+    place_film(second, first, second_to_first, strict, Kind::second_inside, kind);
+  }
   if (classification.contacts.near && a.facet_error() + b.facet_error() > 0) {
     allow_for_known_facets(first, second, second_to_first, strict, classification);
   } else if (classification.contacts.near && meshes_follow_curves) {

@@ -167,6 +167,20 @@ TEST(MeshContact, Geant4sTessellatedSolidsAreTracedAsTheyAre) {
   expect_all_round(experiment, 1, {1, 0, 2, 0});
 }
 
+TEST(MeshContact, DiscsThatFollowTheirCanKeepTheGapsBetweenThem) {
+  HierarchyExperiment experiment(Box{{100, 100, 100}});
+  const std::uint32_t can = experiment.add_volume(0, Tube{20, 30}, {});
+  Numbers media;
+  for (int i = 0; i < 30; ++i) {
+    media.push_back(experiment.add_volume(can, tessellate(Tube{20, 0.1}, 16), at({0, 0, 0.2 * i})));
+    media.push_back(can);
+  }
+  media.push_back(0);
+  EXPECT_EQ(media_along(experiment, {2, 1, 0}, {0.1, 0, 1}), media);
+  // Near the rim no face-neighbour map has an answer.
+  EXPECT_EQ(media_along(experiment, {19.3, 1, 0}, {0, 0, 1}), media);
+}
+
 /// A block that is 2 m wide, from one height to another.
 Mesh wide_block(double bottom, double top, const Transform& pose = {}, int cells = 1) {
   return as_file(box_mesh({2000, 2000, top - bottom}, cells),
@@ -179,6 +193,19 @@ TEST(MeshContact, WideFilesKeepAGapBetweenSmallCoordinates) {
     experiment.place(wide_block(z - 1000, z), 1, turned);
     experiment.place(wide_block(z + film, z + 1000), 2, turned);
     EXPECT_EQ(media_in(experiment, turned, {1, 2, z - 10}, {2, 0, 1}), (Numbers{1, 0, 2, 0})) << z;
+  }
+}
+
+TEST(MeshContact, AFilmLiesOnOrInAWideFile) {
+  for (const double top : {0.0, film}) {
+    for (const bool exact : {false, true}) {
+      Experiment experiment = with_media(2);
+      experiment.place(wide_block(-100, top), 1);
+      if (exact) experiment.place(Box{{2000, 2000, film}}, 2, at({0, 0, film / 2}));
+      if (!exact) experiment.place(wide_block(0, film), 2);
+      EXPECT_EQ(media_along(experiment, {1, 2, -10}, {2, 0, 1}), (Numbers{1, 2, 0}));
+      EXPECT_EQ(media_along(experiment, {1, 2, 10}, {2, 0, -1}), (Numbers{0, 2, 1, 0}));
+    }
   }
 }
 
