@@ -15,7 +15,7 @@ constexpr double least_facet_cosine = 0.96;
 constexpr double deepest_chord = 0.075;
 
 /// A triangle that lies along a curved surface. All is in the frame of the exact solid.
-struct Chord {
+struct ChordFacet {
   std::uint32_t number;  ///< as FaceHit::number
   Triangle triangle;
   Vec3d normal;                         ///< a unit vector, on the upper side of the surface
@@ -49,9 +49,9 @@ ConvexPolygon part_within(const Triangle& triangle, const Bounds& box) {
 }
 
 /// Whether the facets turn as the surface does. A flat lid on the rim of a shallow dish does not.
-bool turn_with_surface(const std::vector<const Chord*>& chords) {
+bool turn_with_surface(const std::vector<const ChordFacet*>& chords) {
   Bounds own, of_surface;
-  for (const Chord* chord : chords) {
+  for (const ChordFacet* chord : chords) {
     own.add(chord->normal);
     for (const Vec3d& normal : chord->surface_normal) of_surface.add(normal);
   }
@@ -73,11 +73,11 @@ class CurveFollower {
 
   /// Adds all but the faces to `result`. True if the mesh follows the surface.
   bool examine(FollowedCurves& result) const {
-    const std::vector<Chord> chords = find_chords(0);
+    const std::vector<ChordFacet> chords = find_chords(0);
     const double slack = tolerance_ + scatter(chords);
-    std::vector<const Chord*> following, cutting;
+    std::vector<const ChordFacet*> following, cutting;
     double error = 0, gap = Bounds::huge;
-    for (const Chord& chord : chords) {
+    for (const ChordFacet& chord : chords) {
       if (chord.over && (chord.farthest() <= slack || sinks_evenly(chord))) {
         following.push_back(&chord);
         error = std::max(error, chord.sag + chord.farthest());
@@ -95,12 +95,14 @@ class CurveFollower {
 
  private:
   /// A part that was made a little too large, so that it would be sure to touch.
-  bool sinks_evenly(const Chord& chord) const { return chord.sinks && chord.is_level(tolerance_); }
+  bool sinks_evenly(const ChordFacet& chord) const {
+    return chord.sinks && chord.is_level(tolerance_);
+  }
 
   /// Corners that lie a little to both sides of the surface show no gap: they had too few digits.
-  double scatter(const std::vector<Chord>& chords) const {
+  double scatter(const std::vector<ChordFacet>& chords) const {
     double below = 0, above = 0, sag = 0;
-    for (const Chord& chord : chords) {
+    for (const ChordFacet& chord : chords) {
       if (!chord.over) continue;
       below = std::max(below, -chord.lowest);
       above = std::max(above, chord.highest);
@@ -112,8 +114,8 @@ class CurveFollower {
 
   /// The triangles along the faces whose corners are within their own sag of them, or within
   /// `reach`.
-  std::vector<Chord> find_chords(double reach) const {
-    std::map<std::uint32_t, Chord> found;
+  std::vector<ChordFacet> find_chords(double reach) const {
+    std::map<std::uint32_t, ChordFacet> found;
     const Transform to_mesh = inverse(to_exact_);
     for (const std::uint32_t leaf : leaves_) {
       const BoundaryFace& face = boundary_.faces[leaf];
@@ -126,7 +128,7 @@ class CurveFollower {
       };
       facets_.bvh().search(is_near, [&](std::uint32_t pair) {
         for (int half = 0; half < facets_.triangle_count(pair); ++half) {
-          std::optional<Chord> chord = as_chord(2 * pair + half, reach);
+          std::optional<ChordFacet> chord = as_chord(2 * pair + half, reach);
           if (!chord) continue;
           const Bounds around = face.bounds.padded(chord->sag + chord->farthest() + tolerance_);
           const ConvexPolygon part = part_within(chord->triangle, around);
@@ -135,7 +137,7 @@ class CurveFollower {
         }
       });
     }
-    std::vector<Chord> chords;
+    std::vector<ChordFacet> chords;
     chords.reserve(found.size());
     for (const auto& entry : found) chords.push_back(entry.second);
     return chords;
@@ -145,8 +147,8 @@ class CurveFollower {
     return facets_.triangle(number / 2, static_cast<int>(number % 2)).transformed(to_exact_);
   }
 
-  std::optional<Chord> as_chord(std::uint32_t number, double reach) const {
-    Chord chord{number, triangle(number), {}, {}, {}, 0, 0};
+  std::optional<ChordFacet> as_chord(std::uint32_t number, double reach) const {
+    ChordFacet chord{number, triangle(number), {}, {}, {}, 0, 0};
     const std::array<Vec3d, 3>& corner = chord.triangle.corner;
     if (norm(chord.triangle.normal()) == 0) return {};
     chord.normal = normalized(chord.triangle.normal());
@@ -171,7 +173,7 @@ class CurveFollower {
   }
 
   /// Tests points of the `part` of a chord that is near a face.
-  void place_on(const BoundaryFace& face, const ConvexPolygon& part, Chord& chord) const {
+  void place_on(const BoundaryFace& face, const ConvexPolygon& part, ChordFacet& chord) const {
     const double side = chord.lowest > tolerance_ ? 1 : chord.highest < -tolerance_ ? -1 : 0;
     for (const Vec3d& point : points_across(part)) {
       const SurfaceOffset offset = offset_from(surface_, point);
@@ -188,9 +190,9 @@ class CurveFollower {
 
   /// A flat facet follows the surface if three of its corners lie on it. Where a boolean has cut
   /// the facet, its triangles have further corners that do not.
-  void add_facets(const std::vector<Chord>& chords, double slack,
+  void add_facets(const std::vector<ChordFacet>& chords, double slack,
                   std::vector<std::uint32_t>& numbers) const {
-    const auto vertex = [&](const Chord& chord, int corner) {
+    const auto vertex = [&](const ChordFacet& chord, int corner) {
       return facets_.vertex_indices(chord.number / 2)[corner == 0 ? 0 : corner + chord.number % 2];
     };
     DisjointSets flats(chords.size());
@@ -215,7 +217,7 @@ class CurveFollower {
     }
   }
 
-  bool are_coplanar(const Chord& a, const Chord& b) const {
+  bool are_coplanar(const ChordFacet& a, const ChordFacet& b) const {
     return std::all_of(b.triangle.corner.begin(), b.triangle.corner.end(), [&](const Vec3d& p) {
       return std::abs(dot(a.normal, p - a.triangle.corner[0])) <= tolerance_;
     });

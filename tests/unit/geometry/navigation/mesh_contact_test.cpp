@@ -5,7 +5,7 @@
 namespace aktis::test {
 namespace {
 
-constexpr double film = 150e-6;
+constexpr double thin_layer = 150e-6;
 
 Shape carved(const Vec3d& size, const Figure& hole) {
   return CsgSolid(combined(Operation::subtract, figure(Box{size}), hole).tree);
@@ -61,10 +61,10 @@ TEST(MeshContact, FacetsTakeTheirAllowanceOnlyToTheFaceThatTheyFollow) {
     experiment.place(carved({80, 80, 120}, figure(Tube{25, 120}, at({0, 0, 20}))), 2,
                      pose * at({0, 0, -10}));
     const Figure holes =
-        combined(Operation::unite, figure(Tube{26, 20}, at({0, 0, -69.992 - film})),
+        combined(Operation::unite, figure(Tube{26, 20}, at({0, 0, -69.992 - thin_layer})),
                  figure(Tube{25, 120}, at({0, 0, 20})));
-    experiment.place(carved({80, 80, 120}, holes), 3, pose * at({0, 0, 110 + film}));
-    place_rod({0, 0, 120 + film});
+    experiment.place(carved({80, 80, 120}, holes), 3, pose * at({0, 0, 110 + thin_layer}));
+    place_rod({0, 0, 120 + thin_layer});
     expect_all_round(experiment, 0, {1, 2, 0}, pose);
     expect_all_round(experiment, 120, {1, 3, 0}, pose);
     EXPECT_EQ(media_in(experiment, pose, {1, 2, 0}, {0, 0, -1}), (Numbers{1, 0, 2, 0}));
@@ -74,7 +74,7 @@ TEST(MeshContact, FacetsTakeTheirAllowanceOnlyToTheFaceThatTheyFollow) {
 }
 
 TEST(MeshContact, AFileKeepsTheGapThatItsCornersShow) {
-  for (const double gap : {film, 0.005}) {
+  for (const double gap : {thin_layer, 0.005}) {
     // One solid has a tight bore below z = 0, and a wider one above.
     const Figure bores = combined(Operation::unite, figure(Tube{25, 200}),
                                   figure(Tube{25 + gap, 100}, at({0, 0, 50})));
@@ -90,7 +90,8 @@ TEST(MeshContact, AnExactCoatLiesOnAFacetedBall) {
   Experiment experiment = with_media(2);
   experiment.place(as_file(tessellate(Sphere{20}, 24), turned), 1);
   experiment.place(
-      CsgSolid(combined(Operation::subtract, figure(Sphere{20 + film}), figure(Sphere{20})).tree),
+      CsgSolid(
+          combined(Operation::subtract, figure(Sphere{20 + thin_layer}), figure(Sphere{20})).tree),
       2, turned);
   expect_all_round(experiment, 3, {1, 2, 0}, turned);
   EXPECT_EQ(media_in(experiment, turned, {1, 2, 30}, {0.1, 0, -1}), (Numbers{0, 2, 1, 2, 0}));
@@ -191,18 +192,18 @@ TEST(MeshContact, WideFilesKeepAGapBetweenSmallCoordinates) {
   for (const double z : {0.0, 10.0, -99.9}) {
     Experiment experiment = with_media(2);
     experiment.place(wide_block(z - 1000, z), 1, turned);
-    experiment.place(wide_block(z + film, z + 1000), 2, turned);
+    experiment.place(wide_block(z + thin_layer, z + 1000), 2, turned);
     EXPECT_EQ(media_in(experiment, turned, {1, 2, z - 10}, {2, 0, 1}), (Numbers{1, 0, 2, 0})) << z;
   }
 }
 
 TEST(MeshContact, AFilmLiesOnOrInAWideFile) {
-  for (const double top : {0.0, film}) {
+  for (const double top : {0.0, thin_layer}) {
     for (const bool exact : {false, true}) {
       Experiment experiment = with_media(2);
       experiment.place(wide_block(-100, top), 1);
-      if (exact) experiment.place(Box{{2000, 2000, film}}, 2, at({0, 0, film / 2}));
-      if (!exact) experiment.place(wide_block(0, film), 2);
+      if (exact) experiment.place(Box{{2000, 2000, thin_layer}}, 2, at({0, 0, thin_layer / 2}));
+      if (!exact) experiment.place(wide_block(0, thin_layer), 2);
       EXPECT_EQ(media_along(experiment, {1, 2, -10}, {2, 0, 1}), (Numbers{1, 2, 0}));
       EXPECT_EQ(media_along(experiment, {1, 2, 10}, {2, 0, -1}), (Numbers{0, 2, 1, 0}));
     }
@@ -234,8 +235,8 @@ TEST(MeshContact, FilesThatAreMeantToTouchDoSoAnywhere) {
 TEST(MeshContact, TheRoundingOfAFileSwallowsNoCoatBehindIt) {
   Experiment experiment = with_media(3);
   experiment.place(wide_block(-100, 0, turned), 1);
-  experiment.place(Box{{100, 100, 10 + 2 * film}}, 2, turned * at({0, 0, 5 + film}));
-  experiment.place(Box{{90, 90, 10}}, 3, turned * at({0, 0, 5 + film}));
+  experiment.place(Box{{100, 100, 10 + 2 * thin_layer}}, 2, turned * at({0, 0, 5 + thin_layer}));
+  experiment.place(Box{{90, 90, 10}}, 3, turned * at({0, 0, 5 + thin_layer}));
   EXPECT_EQ(media_in(experiment, turned, {1, 2, -10}, {1, 0, 1}), (Numbers{1, 2, 3, 2, 0}));
   EXPECT_EQ(media_in(experiment, turned, {1, 2, 20}, {1, 0, -1}), (Numbers{0, 2, 3, 2, 1, 0}));
 }
