@@ -52,17 +52,26 @@ class MismatchGroups {
     group.copies.insert(reversed ? mismatch.from : mismatch.to);
   }
 
-  /// A source in an opaque medium shows that the mesh around it is not meant to be inside out.
+  /// A source in an opaque medium shows that the sheet around it is not meant to be inside out.
   void add(const LocatedSource& located) {
     const PointLocation& at = located.location;
-    const std::uint32_t around = scene_.nesting.volumes[at.volume].solid;
-    if (around == none) return;
-    const WavelengthSet light = context_.grid.of(*located.source);
-    const double size = norm(scene_.body(around).bounds().size());
-    if (context_.grid.least_loss(at.medium, light) * size < opaque_depth) return;
-    for (auto [i, end] = defects_by_item_.equal_range(context_.item(around)); i != end; ++i) {
-      Finding& finding = defects_[i->second].finding;
-      if (finding.kind == Kind::inside_out) finding.severity = Severity::fault;
+    const Nesting::VolumeInfo& volume = scene_.nesting.volumes[at.volume];
+    const double loss = context_.grid.least_loss(at.medium, context_.grid.of(*located.source));
+    const auto blame = [&](std::uint32_t around) {
+      if (loss * scene_.body(around).bounds().diagonal() < opaque_depth) return;
+      for (auto [i, end] = defects_by_item_.equal_range(context_.item(around)); i != end; ++i) {
+        Finding& finding = defects_[i->second].finding;
+        if (finding.kind == Kind::inside_out) finding.severity = Severity::fault;
+      }
+    };
+    if (volume.solid != none) blame(volume.solid);
+    if (defects_.empty()) return;
+    // An exact sheet has no volume of its own, even if it is closed.
+    for (const std::uint32_t placed : volume.contents) {
+      const Vec3d local = scene_.expansion.to_world(placed).to_local(at.position);
+      if (context_.exact_sheet(placed) && scene_.body(placed).side(local, 0) == Side::inside) {
+        blame(placed);
+      }
     }
   }
 

@@ -232,6 +232,9 @@ TEST_F(Check, NamesAMeshThatIsInsideOut) {
 TEST_F(Check, AFlippedNormalTurnsArgonIntoSteel) {
   add_mesh("cryostat", cube(1800, inward()), R"("inside": "argon", "outside": "steel")");
   EXPECT_THAT(run(), ElementsAre("fault inside_out cryostat", "fault opaque_source cryostat"));
+  set(R"(/geometry/items/2={"name": "cryostat", "inside": "argon", "outside": "steel", "shape":
+      {"type": "revolved", "open": true, "profile": [[0, 900], [900, 0], [0, -900]]}})");
+  EXPECT_THAT(run(), testing::Contains("fault inside_out cryostat"));
 }
 
 TEST_F(Check, NamesOneBodyOrOneFaceThatIsFlipped) {
