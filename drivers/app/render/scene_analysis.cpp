@@ -79,6 +79,13 @@ Bounds focus_of_hierarchy(const SceneData& scene, const std::vector<SolidRole>& 
   return focus;
 }
 
+/// The area of both sides of a sheet, or of the outside of a closed solid.
+double visible_area(const Shape& shape, bool closed) {
+  constexpr int segments = 16;
+  const auto* mesh = std::get_if<Mesh>(&shape);
+  return (closed ? 1 : 2) * (mesh != nullptr ? area(*mesh) : area(tessellate(shape, segments)));
+}
+
 bool sensors_line_walls(const SceneData& scene, const Bounds& focus) {
   constexpr std::size_t least_channels = 24;
   std::bitset<6> walls;
@@ -115,11 +122,19 @@ SceneAnalysis::SceneAnalysis(const Scene& scene_in, const std::vector<Source>& s
   }
   if (diagonal(focus) == 0) focus = scene.world.padded(1);
   const Bounds surroundings = focus.padded((confined ? 0.005 : 0.1) * diagonal(focus));
+  std::map<std::uint32_t, double> areas;
+  const auto is_slender = [&](std::uint32_t placed) {
+    const std::uint32_t shape = scene.solid(placed).shape;
+    const auto [entry, is_new] = areas.try_emplace(shape);
+    if (is_new)
+      entry->second = visible_area(scene.detector.shapes[shape], scene.body(placed).encloses());
+    return entry->second < 0.15 * focus.area();
+  };
   for (std::uint32_t placed = 0; placed < count; ++placed) {
     const Bounds bounds = scene.world_bounds(placed);
     Bounds with = bounds;
     with.add(surroundings);
-    roles[placed].is_large = diagonal(bounds) > 0.45 * diagonal(focus);
+    roles[placed].is_large = diagonal(bounds) > 0.45 * diagonal(focus) && !is_slender(placed);
     const bool beyond = !roles[placed].is_sensor && diagonal(with) > diagonal(surroundings);
     if (!is_explicit || count == 1) continue;
     // What a drawn volume holds is drawn too, though its box, if turned, may reach further.
