@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <utility>
 
 #include "core/base/format.hpp"
 #include "geometry/scene/scene_data.hpp"
@@ -54,12 +56,43 @@ std::string why_empty(const SceneData& scene, const VolumeSource& source) {
       solid);
 }
 
+double volume_of(const Bounds& box) { return box.size().x * box.size().y * box.size().z; }
+
+void append_box(std::vector<RegionBox>& boxes, const Bounds& box, const Transform& frame,
+                std::uint32_t volume) {
+  const RegionBox last = boxes.empty() ? RegionBox{} : boxes.back();
+  boxes.push_back({frame * Transform{{}, box.centre()}, 0.5 * box.size(),
+                   last.volumes + volume_of(box), last.areas + 2 * box.area(), volume});
+}
+
+/// Halves the boxes and drops those outside the body, until it fills a fair share of them.
+std::vector<Bounds> boxes_covering(const Body& body, const Bounds& whole, std::size_t most) {
+  constexpr double fair_share = 0.1;
+  constexpr int max_halvings = 60;
+  std::vector<Bounds> boxes{whole};
+  for (int round = 0; round < max_halvings && 2 * boxes.size() <= most; ++round) {
+    const double all = static_cast<double>(boxes.size()) * volume_of(boxes[0]);
+    if (body.volume() >= fair_share * all) break;
+    for (const Bounds& box : std::exchange(boxes, {})) {
+      const int axis = largest_axis(box.size());
+      const double middle = box.centre()[axis];
+      for (const Bounds& half : {Bounds{box.lower, box.upper.with(axis, middle)},
+                                 Bounds{box.lower.with(axis, middle), box.upper}}) {
+        if (!body.clear_of(half, {}) || body.side(half.centre(), 0) == Side::inside) {
+          boxes.push_back(half);
+        }
+      }
+    }
+    AKTIS_ASSERT(!boxes.empty());
+  }
+  return boxes;
+}
+
 }  // namespace
 
 std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& source,
                                     const std::string& where) {
   std::vector<RegionBox> boxes;
-  double volumes = 0, areas = 0;
   for (std::uint32_t volume = scene.detector.tree ? 1 : 0; volume < scene.tables.volumes.size();
        ++volume) {
     const std::uint32_t placed = scene.tables.volumes[volume].solid;
@@ -69,13 +102,32 @@ std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& 
                               ? scene.world.padded(-4 * scene.least_tolerance)
                               : scene.body(placed).bounds().padded(4 * scene.least_tolerance);
     const Transform frame = placed == none ? Transform{} : scene.expansion.to_world(placed);
-    const Vec3d size = bounds.size();
-    volumes += size.x * size.y * size.z;
-    areas += 2 * bounds.area();
-    boxes.push_back({frame * Transform{{}, bounds.centre()}, 0.5 * size, volumes, areas, volume});
+    append_box(boxes, bounds, frame, volume);
   }
   if (boxes.empty()) throw InputError(where, why_empty(scene, source));
   return boxes;
+}
+
+std::vector<RegionBox> tightened(const SceneData& scene, const std::vector<RegionBox>& boxes) {
+  constexpr std::size_t most_in_all = 1 << 18, most_for_a_solid = 1 << 15;
+  const std::size_t most = std::min(most_in_all / boxes.size(), most_for_a_solid);
+  std::map<const Body*, std::vector<Bounds>> covers;
+  std::vector<RegionBox> result;
+  for (const RegionBox& box : boxes) {
+    const std::uint32_t placed = scene.tables.volumes[box.volume].solid;
+    if (placed == none || !scene.body(placed).is_csg()) {
+      append_box(result, {-box.half, box.half}, box.to_world, box.volume);
+      continue;
+    }
+    const Body& body = scene.body(placed);
+    std::vector<Bounds>& cover = covers[&body];
+    if (cover.empty())
+      cover = boxes_covering(body, body.bounds().padded(4 * scene.least_tolerance), most);
+    for (const Bounds& part : cover) {
+      append_box(result, part, scene.expansion.to_world(placed), box.volume);
+    }
+  }
+  return result;
 }
 
 RegionTrial::RegionTrial(const RegionBox& last, const std::vector<double>& lengths)

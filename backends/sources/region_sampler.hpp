@@ -122,6 +122,10 @@ struct RegionSampler {
 std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& source,
                                     const std::string& where);
 
+/// Replaces the box of each CSG solid that fills little of it, such as a bent fibre, by smaller
+/// boxes that do not overlap.
+std::vector<RegionBox> tightened(const SceneData& scene, const std::vector<RegionBox>& boxes);
+
 /// The acceptance rates of point and line sampling, as estimated from trial lines.
 struct RegionTrial {
   double points = 0, lines = 0;

@@ -170,6 +170,25 @@ TEST(VolumeSources, AreUniformInAShellOfAnyThickness) {
   }
 }
 
+TEST(VolumeSources, AreUniformInALongBentFibre) {
+  Experiment e;
+  const std::uint32_t glass = e.add(clear(1.5));
+  const Arc rim = elliptic_arc({2000.5, 0}, {2000.5, 0}, {2000, 0}, {0.5, 0.5}, true);
+  e.place(CsgSolid({Revolved{{{rim}}, {0, 90}}, to_affine(at({}, tilt))}), glass, at({3, 0, 0}));
+  e.sources = {volume_source({"solid0", {}}, 3000)};
+  e.settings.max_steps = 1;
+  std::vector<Samples> columns(3);
+  for (const PhotonState& p : emitted(e).initial) {
+    const Vec3d r = at({3, 0, 0}, tilt).to_local(p.position);
+    const Vec3d across{std::hypot(r.x, r.y) - 2000, r.z, 0};
+    ASSERT_EQ(p.material, glass);
+    columns[0].push_back(std::atan2(r.y, r.x) / (pi / 2));
+    columns[1].push_back(4 * dot(across, across));
+    columns[2].push_back(turn_of(across));
+  }
+  EXPECT_TRUE(uniform(columns));
+}
+
 TEST(VolumeSources, ShareAMediumAmongSparseSolidsByVolume) {
   Experiment e;
   const std::uint32_t glass = e.add(clear(1.5));
