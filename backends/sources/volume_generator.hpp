@@ -51,7 +51,8 @@ class VolumeGenerator final : public PrimaryGenerator {
       : PrimaryGenerator(device) {
     counts_.each = source.photons;
     const SceneData& scene = device.scene->data();
-    const std::vector<RegionBox> boxes = tightened(scene, region_boxes(scene, volume, source.where));
+    const std::vector<RegionBox> boxes =
+        tightened(scene, region_boxes(scene, volume, source.where));
     Bounds bounds;
     for (const RegionBox& box : boxes) bounds.add(box.world_bounds());
     const double photons = static_cast<double>(source.photons) * static_cast<double>(events);
