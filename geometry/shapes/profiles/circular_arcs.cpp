@@ -19,7 +19,7 @@ Arc arc_along(Point2 from, Point2 tangent, Point2 to) {
 }
 
 // The two arcs meet at the incentre of the control triangle, where both are parallel to the chord.
-void append_biarcs(const ConicBezier& piece, double tolerance, Contour& arcs) {
+void append_biarcs(const ConicBezier& piece, double tolerance, CircularArcs& arcs) {
   const Point2 in = piece.control - piece.start, out = piece.end - piece.control;
   const Point2 chord = piece.end - piece.start;
   const Point2 joint = piece.start + 1 / (norm(in) + norm(out) + norm(chord)) *
@@ -35,7 +35,55 @@ void append_biarcs(const ConicBezier& piece, double tolerance, Contour& arcs) {
   if (error > 0.9 * tolerance) {  // the rest is for the error between the points
     for (const ConicBezier& half : piece.split(0.5)) append_biarcs(half, tolerance, arcs);
   } else {
-    arcs.insert(arcs.end(), {first, second});
+    arcs.insert(arcs.end(), {{first, true}, {second, true}});
+  }
+}
+
+using ArcIterator = CircularArcs::const_iterator;
+
+/// The derivative of r^2 by z at an end of an arc. It is finite at a pole too.
+double slope_of_square(const Arc& arc, Point2 end) {
+  const Point2 tangent = tangent_at(arc, end);
+  const bool is_pole = end.x == 0 && std::abs(tangent.y) < 1e-9;
+  return 2 * tangent.x * (is_pole ? 1 / curvature_of(arc) : end.x / tangent.y);
+}
+
+/// Two arcs with the ends and tangents of a run, on each of which r^2 is a quadratic in z.
+std::optional<std::array<Arc, 2>> axial_pair(ArcIterator begin, ArcIterator end, double tolerance) {
+  const Point2 from = begin->from, to = (end - 1)->to;
+  const double height = to.y - from.y;
+  const double first = slope_of_square(*begin, from), last = slope_of_square(*(end - 1), to);
+  const double between = 2 * (to.x * to.x - from.x * from.x) / height - (first + last) / 2;
+  const Point2 joint{std::sqrt(from.x * from.x + (first + between) * height / 4),
+                     from.y + height / 2};
+  const std::array<Arc, 2> pair{
+      conic_arc(from, joint,
+                {from.x, from.y, 2 * from.x, -first, 1, 0, (first - between) / height}),
+      conic_arc(joint, to, {to.x, to.y, 2 * to.x, -last, 1, 0, (between - last) / height})};
+  for (const Arc& arc : pair) {
+    const double turn = cross(tangent_at(arc, arc.from), tangent_at(arc, arc.to));
+    // A conic that hardly turns is a pair of lines within rounding.
+    if (!(turn * curvature_of(*begin) > 0 && std::abs(turn) > 1e-3)) return {};
+  }
+  for (auto arc = begin; arc != end; ++arc) {
+    const Point2 middle = middle_of(*arc);
+    for (const Point2 point : {middle_of({arc->from, middle, arc->conic}), middle,
+                               middle_of({middle, arc->to, arc->conic}), arc->to}) {
+      const Conic& conic = pair[(point.y - joint.y) * height > 0 ? 1 : 0].conic;
+      if (!(distance_to_conic(conic, point) <= 0.9 * tolerance)) return {};
+    }
+  }
+  return pair;
+}
+
+void append_axial(ArcIterator begin, ArcIterator end, double tolerance, Contour& contour) {
+  if (const auto pair = axial_pair(begin, end, tolerance)) {
+    contour.insert(contour.end(), pair->begin(), pair->end());
+  } else if (end - begin == 1) {
+    contour.push_back(static_cast<const Arc&>(*begin));
+  } else {
+    append_axial(begin, begin + (end - begin) / 2, tolerance, contour);
+    append_axial(begin + (end - begin) / 2, end, tolerance, contour);
   }
 }
 
@@ -54,18 +102,43 @@ Arc circular_arc(Point2 from, Point2 tangent, double curvature, Point2 to) {
   return {from, to, {from.x, from.y, r, -tangent.x, curvature / 2, 0, curvature / 2}};
 }
 
-Contour as_circular_arcs(const Contour& contour, double tolerance) {
-  Contour arcs;
+CircularArcs as_circular_arcs(const Contour& contour, double tolerance) {
+  CircularArcs arcs;
   for (const Arc& arc : contour) {
     for (const ConicBezier& piece : beziers(arc)) {
       if (arc.conic.rz == 0 && arc.conic.rr == arc.conic.zz) {
-        arcs.push_back({piece.start, piece.end, arc.conic});
+        arcs.push_back({{piece.start, piece.end, arc.conic}});
       } else {
         append_biarcs(piece, tolerance, arcs);
       }
     }
   }
   return arcs;
+}
+
+Contour with_axial_conics(const CircularArcs& arcs, double tolerance) {
+  const auto ends_run = [](const CircularArc& a, const CircularArc& b) {
+    return !b.is_approximate || (a.to.y - a.from.y) * (b.to.y - b.from.y) <= 0 ||
+           norm(tangent_at(a, a.to) - tangent_at(b, b.from)) > 1e-6;
+  };
+  Contour contour;
+  for (auto begin = arcs.begin(); begin != arcs.end();) {
+    auto end = begin + 1;
+    if (begin->is_approximate) {
+      while (end != arcs.end() && !ends_run(*(end - 1), *end)) ++end;
+      append_axial(begin, end, tolerance, contour);
+    } else {
+      contour.push_back(static_cast<const Arc&>(*begin));
+    }
+    begin = end;
+  }
+  return contour;
+}
+
+Point2 middle_of(const Arc& arc) {
+  const Point2 chord = arc.to - arc.from;
+  const double sine = curvature_of(arc) * norm(chord) / 2;  // of half the turn
+  return 0.5 * (arc.from + arc.to) - sine / (2 + 2 * std::sqrt(1 - sine * sine)) * left_of(chord);
 }
 
 double distance_to_arc(const Arc& arc, Point2 point) {

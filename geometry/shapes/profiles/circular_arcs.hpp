@@ -6,6 +6,12 @@
 
 namespace aktis {
 
+struct CircularArc : Arc {
+  bool is_approximate = false;  ///< it stands for a part of another curve
+};
+
+using CircularArcs = std::vector<CircularArc>;
+
 inline Point2 left_of(Point2 a) { return {0 - a.y, a.x}; }
 
 /// Of an arc of a circle; positive if it turns left.
@@ -19,7 +25,14 @@ Arc circular_arc(Point2 from, Point2 tangent, double curvature, Point2 to);
 
 /// The contour as such lines and arcs, each of them monotone in z. Other conics become pairs of
 /// arcs (biarcs), which keep the tangent continuous and lie within `tolerance` of the conic.
-Contour as_circular_arcs(const Contour& contour, double tolerance);
+CircularArcs as_circular_arcs(const Contour& contour, double tolerance);
+
+/// Replaces runs of approximate arcs, where it can within `tolerance`, by conics that are centred
+/// on the axis. The tangent stays continuous, and they revolve into quadrics, which are faster to
+/// trace.
+Contour with_axial_conics(const CircularArcs& arcs, double tolerance);
+
+Point2 middle_of(const Arc& arc);
 
 double distance_to_arc(const Arc& arc, Point2 point);
 

@@ -13,15 +13,9 @@ namespace {
 /// one point: they cross too obliquely to find where, or leave too short a gap for an arc.
 constexpr double slight_turn = 1e-5;
 
-Point2 middle_of(const Arc& arc) {
-  const Point2 chord = arc.to - arc.from;
-  const double sine = curvature_of(arc) * norm(chord) / 2;  // of half the turn
-  return 0.5 * (arc.from + arc.to) - sine / (2 + 2 * std::sqrt(1 - sine * sine)) * left_of(chord);
-}
-
 /// Circular arcs, with a BVH to find those near a place.
 struct IndexedArcs {
-  IndexedArcs(Contour contour, double margin) : arcs(std::move(contour)) {
+  IndexedArcs(CircularArcs list, double margin) : arcs(std::move(list)) {
     boxes.reserve(arcs.size());
     for (const Arc& arc : arcs) {
       Bounds& box = boxes.emplace_back(profile_box(arc.from));
@@ -41,15 +35,15 @@ struct IndexedArcs {
         [&](std::uint32_t i) { return distance_to_arc(arcs[i], point); });
   }
 
-  Contour arcs;
+  CircularArcs arcs;
   std::vector<Bounds> boxes;
   BinaryBvh bvh;
 };
 
 /// Every arc moved to its left, and an arc around each concave corner. Behind a convex corner they
 /// run past each other, and the parts that do so lie too near the outer profile.
-Contour raw_offset(const Contour& outer, double thickness) {
-  Contour raw;
+CircularArcs raw_offset(const CircularArcs& outer, double thickness) {
+  CircularArcs raw;
   // At the axis the profile turns through the horizontal into its own mirror image.
   Point2 in{1, 0};
   bool follows_arc = false;
@@ -64,17 +58,18 @@ Contour raw_offset(const Contour& outer, double thickness) {
       if (follows_arc) raw.back().to = from;
     } else if (cross(in, out) < 0 || norm(out + in) < slight_turn) {
       const Arc around = circular_arc(corner + thickness * left_of(in), in, -1 / thickness, from);
-      for (const Arc& arc : as_circular_arcs({around}, 0)) raw.push_back(arc);
+      for (const CircularArc& arc : as_circular_arcs({around}, 0)) raw.push_back(arc);
     }
     if (is_last) break;
-    const Arc& arc = outer[i];
+    const CircularArc& arc = outer[i];
     in = tangent_at(arc, arc.to);
     const Point2 to = arc.to + thickness * left_of(in);
     const double shrinkage = 1 - curvature_of(arc) * thickness;
     follows_arc = shrinkage > 1e-9;
     if (!follows_arc) continue;
     raw.push_back(
-        circular_arc(corner + thickness * left_of(out), out, curvature_of(arc) / shrinkage, to));
+        {circular_arc(corner + thickness * left_of(out), out, curvature_of(arc) / shrinkage, to),
+         arc.is_approximate});
     raw.back().from = from;
   }
   const auto is_used_up = [](const Arc& arc) {
@@ -92,11 +87,11 @@ Point2 aligned_with(const Arc& arc, Point2 point) {
 
 /// Follows the raw offset from `point` on its arc `current`, and turns onto the first later arc
 /// that it crosses, up to the last, which is the axis. It stops early at an end that leads nowhere.
-Contour follow_offset(const IndexedArcs& raw, std::size_t current, Point2 point, double margin,
-                      double longest_gap) {
-  Contour path;
+CircularArcs follow_offset(const IndexedArcs& raw, std::size_t current, Point2 point, double margin,
+                           double longest_gap) {
+  CircularArcs path;
   while (current + 1 < raw.arcs.size()) {
-    const Arc& arc = raw.arcs[current];
+    const CircularArc& arc = raw.arcs[current];
     Point2 end = arc.to;
     std::size_t next = current;
     raw.bvh.for_overlapping(raw.boxes[current], [&](std::size_t later) {
@@ -110,7 +105,8 @@ Contour follow_offset(const IndexedArcs& raw, std::size_t current, Point2 point,
       }
     });
     if (norm(end - point) > margin) {
-      path.push_back(arc.conic.is_line() ? line(point, end) : Arc{point, end, arc.conic});
+      path.push_back({arc.conic.is_line() ? line(point, end) : Arc{point, end, arc.conic},
+                      arc.is_approximate});
       point = end;
     } else if (end.x == 0 && !path.empty()) {
       path.back().to.x = 0;
@@ -127,17 +123,17 @@ Contour inward_offset(const Contour& outer, double thickness) {
   const Outline corners = corners_of(outer);
   const double margin = 100 * resolution(corners), gap = 4 * slight_turn * thickness + margin;
   const std::string glass = "glass " + to_text(thickness) + " mm thick ";
-  const IndexedArcs wall(as_circular_arcs(outer, std::max(offset_error * thickness, margin)), 0);
-  require_within_limits(corners_of(wall.arcs), "the inner face");
+  const double error = std::max(offset_error * thickness, margin);
+  const IndexedArcs wall(as_circular_arcs(outer, 0.25 * error), 0);
   const auto deep_enough = [&](Point2 point) {
     return wall.distance(point, thickness) >= (1 - 1e-9) * thickness - 2 * margin;
   };
 
-  Contour moved = raw_offset(wall.arcs, thickness);
-  moved.push_back(line({0, corners.back().y}, {0, corners.front().y}));
+  CircularArcs moved = raw_offset(wall.arcs, thickness);
+  moved.push_back({line({0, corners.back().y}, {0, corners.front().y})});
   const IndexedArcs raw(std::move(moved), margin);
 
-  Contour inner;
+  CircularArcs inner;
   for (std::size_t i = 0; i + 1 < raw.arcs.size(); ++i) {
     const std::optional<Point2> start = crossing_to_right(raw.arcs.back(), raw.arcs[i], margin);
     if (!start || !deep_enough(*start)) continue;
@@ -171,7 +167,8 @@ Contour inward_offset(const Contour& outer, double thickness) {
       }
     }
   }
-  return sheet_profile(inner, "the inner face of " + glass.substr(0, glass.size() - 1));
+  return sheet_profile(with_axial_conics(inner, 0.75 * error),
+                       "the inner face of " + glass.substr(0, glass.size() - 1));
 }
 
 }  // namespace aktis

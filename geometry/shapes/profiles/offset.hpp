@@ -9,7 +9,7 @@ namespace aktis {
 inline constexpr double offset_error = 1e-3;
 
 /// The edge of the region that is at least `thickness` from `outer`. Both run from the axis to the
-/// axis with the region on their left. The result has lines and circular arcs, each monotone in z.
+/// axis with the region on their left. Each arc of the result is monotone in z.
 /// Throws InputError with no `where` unless the region is one piece around one interval of the
 /// axis.
 Contour inward_offset(const Contour& outer, double thickness);

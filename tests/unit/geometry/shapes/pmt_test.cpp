@@ -1,5 +1,6 @@
 #include "geometry/shapes/profiles/pmt.hpp"
 
+#include "geometry/shapes/profiles/circular_arcs.hpp"
 #include "geometry/shapes/profiles/curves.hpp"
 #include "geometry/shapes/profiles/offset.hpp"
 #include "geometry/shapes/profiles/profile.hpp"
@@ -89,8 +90,15 @@ TEST(Pmt, TheWallBehindAnEllipseIsWithinItsStatedError) {
   for (const Point2 axes : {Point2{100, 75}, {30, 100}, {100, 12}}) {
     const Contour outer{arc_with_semi_axes({0, -axes.y}, {0, axes.y}, axes, true)};
     const Outline fine = flattened(outer, 1e-4);
+    const Contour inner = inward_offset(outer, 3);
+    for (std::size_t i = 0; i < inner.size(); ++i) {
+      EXPECT_EQ(ExactSurface::revolved(inner[i].conic, {}).kind, ExactSurface::Kind::quadric);
+      if (i == 0 || axes.y * axes.y < 3 * axes.x) continue;  // the flattest has a sharp rim inside
+      EXPECT_LT(norm(tangent_at(inner[i - 1], inner[i].from) - tangent_at(inner[i], inner[i].from)),
+                1e-9);
+    }
     double error = 0;
-    for (const Point2 point : flattened(inward_offset(outer, 3), 1e-2)) {
+    for (const Point2 point : flattened(inner, 1e-2)) {
       error = std::max(error, std::abs(depth_in(fine, {point.x, point.y + 1e-9}) - 3));
     }
     EXPECT_LT(error, 3 * offset_error) << to_text(axes);
@@ -109,22 +117,27 @@ TEST(Pmt, OffsetOfRandomProfilesHoldsJustThePointsThatAreDeepEnough) {
       const auto [sin, cos] = sincos_degrees(180.0 * k / edges);
       return rng.between(30 - roughness, 30) * Point2{sin, -cos};
     };
+    const double oblate = trial % 10 == 3 ? rng.between(0.5, 2) : 1;
+    const double allowed = 2e-3 + (oblate == 1 ? 0 : offset_error * thickness);
     Contour outer;
     for (int k = 1; k <= edges; ++k) {
       const Point2 from = k == 1 ? corner(0) : outer.back().to, to = corner(k);
       const double radius = is_smooth ? 30 : norm(to - from) * rng.between(2, 6);
       const int kind = is_smooth ? 1 : rng.below(1 + 2 * (trial % 2));
-      outer.push_back(kind == 0 ? line(from, to)
-                                : arc_with_semi_axes(from, to, {radius, radius}, kind == 1));
+      outer.push_back(kind == 0
+                          ? line(from, to)
+                          : arc_with_semi_axes(from, to, {radius, oblate * radius}, kind == 1));
     }
     const Outline wall = flattened(outer, 2e-3),
                   inner = flattened(inward_offset(outer, thickness), 2e-3);
     for (int sample = 0; sample < 100; ++sample) {
       const Point2 point = inner[rng.below(static_cast<int>(inner.size()))];
-      ASSERT_NEAR(depth_in(wall, {point.x, point.y + 1e-9}), thickness, 2e-3) << "trial " << trial;
+      ASSERT_NEAR(depth_in(wall, {point.x, point.y + 1e-9}), thickness, allowed)
+          << "trial " << trial;
       const Point2 any{rng.between(0, 30), rng.between(-30, 30)};
       const double excess = depth_in(wall, any) - thickness;
-      ASSERT_TRUE(std::abs(excess) < 4e-3 || (depth_in(inner, any) > 0) == (excess > 0)) << trial;
+      ASSERT_TRUE(std::abs(excess) < allowed + 2e-3 || (depth_in(inner, any) > 0) == (excess > 0))
+          << trial;
     }
   }
 }
