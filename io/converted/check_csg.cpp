@@ -45,6 +45,20 @@ void check_arc(const Arc& arc) {
   }
 }
 
+/// Whether the region lies on the right of the contours, by more than sampling them could explain.
+bool is_inside_out(const Revolved& revolved) {
+  double area = 0, scale = 0;
+  for (const Contour& contour : revolved.contours) {
+    const Outline points = sampled(contour, 64);
+    for (std::size_t i = 1; i < points.size(); ++i) {
+      const double strip = (points[i].x + points[i - 1].x) * (points[i].y - points[i - 1].y);
+      area += strip;
+      scale += std::abs(strip);
+    }
+  }
+  return area < -0.01 * scale;
+}
+
 void check_revolved(const Revolved& revolved, bool is_root) {
   const auto [start, sweep] = revolved.angles;
   require(is_coordinate(start) && sweep > 0 && sweep <= 360, "a range of angles is malformed");
@@ -61,6 +75,7 @@ void check_revolved(const Revolved& revolved, bool is_root) {
               "a profile has a gap");
     }
   }
+  require(revolved.is_sheet || !is_inside_out(revolved), "a profile is inside out");
 }
 
 void check_node(const CsgNode& node, const Affine& outer, bool is_root) {

@@ -14,8 +14,6 @@
 namespace aktis {
 namespace {
 
-using namespace solids;
-
 Bounds bounds_in_solid(const PlacedShape& placed) {
   if (const auto* mesh = std::get_if<Mesh>(&placed.shape)) return bounds_of(mesh->vertices);
   if (const auto* csg = std::get_if<CsgSolid>(&placed.shape)) return csg->boundary().bounds();
@@ -43,7 +41,7 @@ SolidConverter::SolidConverter(Warnings& warnings, int segments)
 }
 
 ConvertedSolid SolidConverter::convert(const G4VSolid& solid, bool mirrored) {
-  const std::string name = name_of(solid);
+  const std::string name = solids::name_of(solid);
   const auto named = [&](const std::string& cause) {
     return text::starts_with(cause, name) ? cause : name + ": " + cause;
   };
@@ -60,7 +58,7 @@ ConvertedSolid SolidConverter::cached(const G4VSolid& solid, bool mirrored) {
   const auto known = by_solid_.find({&solid, mirrored});
   if (known != by_solid_.end()) return known->second;
   Warnings repairs;
-  CsgNode csg = read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
+  CsgNode csg = solids::read_solid(solid, scaling(1, 1, mirrored ? -1 : 1), segments_, repairs);
   for (const Diagnostic& repair : repairs) {
     if (given_.insert(repair.text()).second) warnings_.push_back(repair);
   }
@@ -69,7 +67,7 @@ ConvertedSolid SolidConverter::cached(const G4VSolid& solid, bool mirrored) {
   if (entry == by_tree_.end()) {
     entry = by_tree_.emplace(std::move(key), evaluated(std::move(csg))).first;
   }
-  if (is_composite(solid)) by_solid_[{&solid, mirrored}] = entry->second;
+  if (solids::is_composite(solid)) by_solid_[{&solid, mirrored}] = entry->second;
   return entry->second;
 }
 

@@ -137,6 +137,7 @@ TEST(Converted, RefusesAnUnsoundTree) {
       {[](Operands& o) { std::get<Mesh>(o[0].content).triangles.pop_back(); }, "open"},
       {[](Operands& o) { o[0].placement = scaling(1, 0, 1); }, "placement"},
       {[](Operands& o) { o[0].content = Boolean{}; }, "empty"},
+      {[](Operands& o) { oval(o).contours[0] = reversed(oval(o).contours[0]); }, "inside out"},
       {[](Operands& o) { oval(o).is_sheet = true; }, "sheet"},
       {[](Operands& o) { oval(o).angles.sweep = 0; }, "angles"},
       {[](Operands& o) { oval(o).contours[0][0].conic.zz *= 2; }, "does not end on"},
