@@ -26,9 +26,10 @@ void merge_vertices(Mesh& mesh) {
   for (const std::uint32_t index : order) {
     const Vec3d& vertex = old[index];
     renumbered[index] = kept.size();
-    for (std::size_t i = kept.size();
-         i-- > 0 && kept[i].z == vertex.z && kept[i].y >= vertex.y - margin;) {
-      if (std::abs(kept[i].x - vertex.x) <= margin) renumbered[index] = i;
+    for (std::size_t i = kept.size(); i > 0; --i) {
+      const Vec3d gap = vertex - kept[i - 1];
+      if (gap.z != 0 || gap.y > margin) break;
+      if (std::abs(gap.x) <= margin) renumbered[index] = i - 1;
     }
     if (renumbered[index] == kept.size()) kept.push_back(vertex);
   }

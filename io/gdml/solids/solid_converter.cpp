@@ -20,7 +20,7 @@ Bounds bounds_in_solid(const PlacedShape& placed) {
   return make_primitive(placed.shape).placed_bounds(placed.placement);
 }
 
-ConvertedSolid evaluated(CsgNode csg) {
+ConvertedSolid convert_tree(CsgNode csg) {
   std::optional<PlacedShape> result = simplified(std::move(csg));
   if (!result) return {};
   if (!(bounds_in_solid(*result).extent() <= limits::coordinate)) {
@@ -65,7 +65,7 @@ ConvertedSolid SolidConverter::cached(const G4VSolid& solid, bool mirrored) {
   std::string key = tree_bytes(csg);
   auto entry = by_tree_.find(key);
   if (entry == by_tree_.end()) {
-    entry = by_tree_.emplace(std::move(key), evaluated(std::move(csg))).first;
+    entry = by_tree_.emplace(std::move(key), convert_tree(std::move(csg))).first;
   }
   if (solids::is_composite(solid)) by_solid_[{&solid, mirrored}] = entry->second;
   return entry->second;
