@@ -72,6 +72,8 @@ AKTIS_FUNCTION HitEstimate estimate_hit(const FloatPatch& patch, Vec3f o, const 
   if (discriminant <= doubt) return {};
 
   const float root = approximate_sqrt(discriminant), per_slope = approximate_reciprocal(root);
+  // Along a line that runs within the surface, the equation's slope is only rounding.
+  if (root * patch.reach <= 4 * slack && std::abs(c) <= 32 * slack) return {};
   const float q = -0.5F * (b + std::copysign(root, b));
   const float far = q * approximate_reciprocal(std::abs(a) > 1e-25F ? a : 1e-25F);
   const float near = c * approximate_reciprocal(q);
