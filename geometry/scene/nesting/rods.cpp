@@ -167,12 +167,14 @@ std::vector<RodStretch> stretches_of(const Rod& rod, const Transform& to_body, c
     Outline all = piece.section;
     all.push_back(middle[0]);
     const double length = piece.length();
-    for (double done = 0, step = 1; step > 0; done += step) {
+    double done = 0, step = 1;
+    while (step > 0) {
       const double distance = body.distance(piece.at(middle[0], done / length), Bounds::huge);
       const std::optional<Side> side = side_of_section(piece, distance > rod.width ? middle : all,
                                                        done / length, body, tolerance);
       step = std::max(distance - rod.width, std::clamp(distance, rod.width / 32, rod.width / 2));
       step = std::min(step, length - done);
+      done += step;
       if (side && (stretches.empty() || stretches.back().side != *side))
         stretches.push_back({*side, 0});
       if (stretches.empty()) continue;
