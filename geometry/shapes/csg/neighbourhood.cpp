@@ -36,6 +36,17 @@ bool for_each_near_term(const Expression& expression, Near* first, Near* last, c
   return far_deciding > 0;
 }
 
+/// Whether the mesh's outside lies just in front of this part of a face. It does not where the face
+/// is within another body, or is turned inside out.
+bool is_outer_face(const Operand& mesh, const OperandFace& face, const ConvexPolygon& part) {
+  const ConvexPolygon& whole = face.part.polygon();
+  const Vec3d point = FacePart(part).inner_point();
+  // A part may be as narrow as rounding, so the point is drawn away from the face's edges.
+  const Vec3d within = fma(1e-6, face.part.inner_point() - point, point);
+  const double step = 1e-10 * mesh.bounds.extent();
+  return mesh.facets->winding(fma(step, normalized(area_normal(whole)), within)) == 0;
+}
+
 }  // namespace
 
 Neighbourhood::Neighbourhood(const Operands& operands, const OperandFace& face, FacePart part,
@@ -249,7 +260,8 @@ std::vector<Neighbourhood::NearFace> Neighbourhood::near_faces(const Operand& me
           clipped(clipped(corners, axes[i], range.lower - margin), -axes[i], -range.upper - margin);
     }
     if (corners.size() < 3) return;
-    const bool crosses = mesh.self_crossing && bounds_.contains(*mesh.self_crossing, 0);
+    const bool crosses = mesh.self_crossing && (bounds_.contains(*mesh.self_crossing, 0) ||
+                                                !is_outer_face(mesh, face, corners));
     if ((face.inner_wall || crosses) &&
         position_of(operands_, face_, part_, face.surface) == Position::across) {
       refuse_shape("an operand crosses or touches itself where it is cut, near " +

@@ -227,6 +227,8 @@ TEST(Booleans, ResultsAndTheirPartsMayBeEmpty) {
 TEST(Booleans, AMeshMayNotCrossItselfWhereItIsCut) {
   Mesh crossing = tessellate(Box{{1, 1, 1}});
   crossing.vertices[6] = {0.2, 0.1, -0.7};  // a top corner, pushed through the bottom
+  const CsgSolid notched = result(subtract, {operand(crossing), cube(0.2, {-0.5, -0.5, -0.5})});
+  EXPECT_NEAR(notched.boundary().volume(), signed_volume(crossing) - 0.001, 1e-12);
   EXPECT_REFUSED(
       "crosses or touches itself",
       result(subtract, {operand(crossing), operand(Box{{2, 2, 0.3}}, {0.1, 0, -0.45}), cube(0.9)}));
