@@ -38,7 +38,8 @@ class FaceDivider {
         surface_(operands.surfaces[operands.canonical[face.surface].surface]),
         clip_(operands.bounds.padded(0x1p-12 * operands.bounds.diagonal() +
                                      64 * (flush_distance + operands.boundary.rounding))),
-        size_(face.part.bounds().intersection(clip_).diagonal()) {
+        size_(face.part.bounds().intersection(clip_).diagonal()),
+        diagrams_(operands.effort) {
     const FacePart part = face.part.is_flat() ? FacePart(clipped_polygon()) : face.part;
     if (exists(part)) divide({operands, operand_bvh, face, part, diagrams_}, 0);
   }

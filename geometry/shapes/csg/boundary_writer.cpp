@@ -78,6 +78,7 @@ std::uint32_t BoundaryWriter::stored_trim(const Diagrams& diagrams, Diagram trim
   std::unordered_map<Diagram, std::uint32_t> stored{{Diagrams::no, TrimNode::hidden},
                                                     {Diagrams::yes, TrimNode::visible}};
   for (const Diagram test : diagrams.tests_of(trim)) {
+    operands_.effort.spend(1);
     const TrimNode& node = diagrams[test];
     stored[test] = static_cast<std::uint32_t>(boundary_.trims.size());
     boundary_.trims.push_back(
@@ -94,6 +95,7 @@ std::uint32_t BoundaryWriter::store(SurfacePatch patch) {
 
 void BoundaryWriter::add_face(const OperandFace& whole, FacePart part, const Vec3d& normal,
                               std::uint32_t patch) {
+  operands_.effort.spend(Effort::stored_face);
   Bounds bounds = part.bounds();
   if (patch != BoundaryFace::no_patch)
     bounds = bounds.intersection(operands_.bounds.padded(8 * operands_.noise()));
@@ -147,7 +149,8 @@ Boundary BoundaryWriter::finish() {
   boxes.reserve(faces.size());
   for (const BoundaryFace& face : faces) boxes.push_back(face.bounds);
   boundary_.bvh = BinaryBvh(boxes);
-  if (!operands_.is_sheet) mark_thin_places(boundary_, canonical_surfaces_, seam());
+  if (!operands_.is_sheet)
+    mark_thin_places(boundary_, canonical_surfaces_, seam(), operands_.effort);
   return std::move(boundary_);
 }
 

@@ -5,7 +5,10 @@
 namespace aktis {
 
 Diagram Diagrams::test(std::uint32_t surface, Diagram below, Diagram above) {
+  constexpr std::size_t max_nodes = 4'000'000;  // about 300 MB
+  effort_.spend(1);
   if (below == above) return below;
+  if (nodes_.size() == max_nodes) Effort::refuse();
   const auto [entry, is_new] =
       indices_.try_emplace({surface, below, above}, static_cast<Diagram>(nodes_.size()));
   if (is_new) nodes_.push_back({surface, below, above});

@@ -7,6 +7,7 @@
 #include <map>
 #include <vector>
 
+#include "geometry/shapes/csg/effort.hpp"
 #include "geometry/shapes/faces/surface_patch.hpp"
 
 namespace aktis {
@@ -19,6 +20,8 @@ enum class Position { below, above, across };
 class Diagrams {
  public:
   static constexpr Diagram no = TrimNode::hidden, yes = TrimNode::visible;
+
+  explicit Diagrams(Effort& effort) : effort_(effort) {}
 
   static bool is_constant(Diagram a) { return a <= yes; }
   const TrimNode& operator[](Diagram a) const { return nodes_[a]; }
@@ -44,6 +47,7 @@ class Diagrams {
  private:
   Diagram simplified(Diagram a, std::map<std::uint32_t, bool>& is_above, int& budget);
 
+  Effort& effort_;
   std::vector<TrimNode> nodes_{{}, {}};
   std::map<std::array<std::uint32_t, 3>, Diagram> indices_;
 };

@@ -117,6 +117,7 @@ class FaceJoiner {
     const auto rank = [&](std::uint32_t face) { return std::pair(boxes[face].diagonal(), face); };
     for (std::uint32_t small = 0; small < boxes.size(); ++small) {
       bvh.for_overlapping(boxes[small], [&](std::uint32_t large) {
+        operands_.effort.spend(1);
         const bool is_own = faces[small].operand == faces[large].operand;
         if ((is_own && operand_of(small).interior) ||
             faces[small].part.is_flat() != faces[large].part.is_flat() ||

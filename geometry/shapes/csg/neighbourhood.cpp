@@ -93,6 +93,7 @@ bool Neighbourhood::may_meet(const Bounds& box) const {
 void Neighbourhood::add_operand(std::uint32_t index) {
   if (index == face_.operand) return;
   const Operand& operand = operands_.list[index];
+  operands_.effort.spend(4);
   NearOperand near{index};
   const std::size_t before = crossing_.size();
   if (operand.interior) {
@@ -253,6 +254,7 @@ std::vector<Neighbourhood::NearFace> Neighbourhood::near_faces(const Operand& me
   std::vector<NearFace> faces;
   mesh.face_bvh.for_overlapping(bounds_, [&](std::uint32_t item) {
     const OperandFace& face = operands_.faces[mesh.faces[item]];
+    operands_.effort.spend(2);
     ConvexPolygon corners = face.part.polygon();
     for (std::size_t i = 0; i < axes.size() && !corners.empty(); ++i) {
       const Interval range = part_.along(axes[i]);
@@ -284,6 +286,7 @@ std::vector<Neighbourhood::NearFace> Neighbourhood::near_faces(const Operand& me
 /// A binary space partition of the cell by the faces in it. Behind a face with no other behind it
 /// lies the solid, and in front of one with no other in front of it lies none.
 Diagram Neighbourhood::in_mesh(const std::vector<NearFace>& faces, double rounding, bool in_front) {
+  operands_.effort.spend(static_cast<std::int64_t>(faces.size()));
   const HalfSpace inner{faces.front().surface};
   const HalfSpace plane = operands_.resolved(inner);
   const Affine& to_plane = operands_.surfaces[plane.surface].to_own;

@@ -141,6 +141,7 @@ Operands::Operands(const CsgNode& tree) {
   expression = std::move(root.expression);
   bounds = root.bounds;
   if (bounds.empty()) faces.clear();
+  for (const OperandFace& face : faces) effort.allow_for_face(face.part.is_flat());
   if (list.size() > 1) join_flush_faces(*this);
   if (!bounds.empty()) bounds = bounds.padded(largest_move + seam);
 

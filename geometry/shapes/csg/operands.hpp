@@ -7,6 +7,7 @@
 
 #include "geometry/mesh/facets.hpp"
 #include "geometry/shapes/csg/csg.hpp"
+#include "geometry/shapes/csg/effort.hpp"
 #include "geometry/shapes/faces/boundary.hpp"
 
 namespace aktis {
@@ -94,6 +95,7 @@ struct Operands {
   double seam = 0;          ///< as in SurfacePatch
   double largest_move = 0;  ///< of a vertex onto a flush face
   Boundary boundary;        ///< still without faces
+  mutable Effort effort;
 
   std::uint32_t add_surface(const ExactSurface& surface);
   /// The plane of a polygon, which is wound about its normal.

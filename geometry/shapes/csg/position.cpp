@@ -28,6 +28,7 @@ CuttingPlane cutting_plane(const ExactSurface& own, const ExactSurface& other) {
 Position position_of(const Operands& operands, const OperandFace& face, const FacePart& part,
                      std::uint32_t surface) {
   const ExactSurface& other = operands.surfaces[surface];
+  operands.effort.spend(other.kind == ExactSurface::Kind::plane ? 1 : Effort::curved_test);
   if (!part.is_flat() || other.kind != ExactSurface::Kind::plane) {
     const Interval range = heights(part, other);
     const double noise = 2 * operands.noise();

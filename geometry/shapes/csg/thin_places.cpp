@@ -64,8 +64,10 @@ struct FacingPart {
 };
 
 /// It may err towards true, which only costs rays some time.
-bool may_touch(const Boundary& boundary, const FacingPart& a, const FacingPart& b, int halvings) {
+bool may_touch(const Boundary& boundary, const FacingPart& a, const FacingPart& b, int halvings,
+               Effort& effort) {
   if (!may_oppose(a.normals, b.normals)) return false;
+  effort.spend(Effort::curved_test);
   if (a.part.is_flat() && b.part.is_flat()) {
     ConvexPolygon shared = a.part.polygon();
     for (const Vec3d& outwards : b.part.edge_normals()) {
@@ -85,14 +87,14 @@ bool may_touch(const Boundary& boundary, const FacingPart& a, const FacingPart& 
   const std::array<FacePart, 2> halves = bent.part.halves();
   return std::any_of(halves.begin(), halves.end(), [&](const FacePart& half) {
     return may_touch(boundary, {bent.face, half, normals_of(boundary, bent.face, half)},
-                     &bent == &a ? b : a, halvings - 1);
+                     &bent == &a ? b : a, halvings - 1, effort);
   });
 }
 
 }  // namespace
 
 void mark_thin_places(Boundary& boundary, const std::vector<std::uint32_t>& surface_of_face,
-                      float seam) {
+                      float seam, Effort& effort) {
   std::vector<BoundaryFace>& faces = boundary.faces;
   std::vector<NormalRange> normals;
   normals.reserve(faces.size());
@@ -107,7 +109,7 @@ void mark_thin_places(Boundary& boundary, const std::vector<std::uint32_t>& surf
           !are_apart_in_one_profile(faces[i].part, faces[j].part) && !faces[i].inner_wall &&
           touched.count(first) + touched.count(second) < 2 &&
           may_touch(boundary, {faces[i], faces[i].part, normals[i]},
-                    {faces[j], faces[j].part, normals[j]}, 8)) {
+                    {faces[j], faces[j].part, normals[j]}, 8, effort)) {
         touched.insert({{first, j}, {second, i}});
       }
     });

@@ -84,6 +84,21 @@ TEST(CsgBoundary, IsWatertightWhereItTouchesItself) {
   }
 }
 
+// Within 0.002 mm of its edge this wedge is thinner than the rounding, and no ray moves that far.
+TEST(CsgBoundary, LeavesNoRayInAWedgeThatRoundingCloses) {
+  Rng rng(1);
+  const Affine pose{rng.rotation(), {}}, tilt{rotation_about({0, 0, 1}, 1e-10 * 180 / pi), {}};
+  const ReferenceSolid wedge =
+      moved(difference(reference_box({1e3, 1e3, 1e3}), moved(reference_box({1e3, 2e3, 2e3}), tilt)),
+            pose);
+  const Scene scene = lone_solid(CsgSolid(wedge.node), 2000);
+  for (int i = 0; i < 300; ++i) {
+    const Vec3f direction = cast<float>(normalized(pose.matrix * rng.within(1).with(0, -1)));
+    const Vec3d target = pose({1e3, rng.between(-3e-3, 3e-3), rng.between(-500, 500)});
+    ASSERT_FALSE(follow(scene, {target - cast<double>(direction), direction}).back().is_inside);
+  }
+}
+
 TEST(CsgBoundary, EstimatesVolumesWithinAFewPercent) {
   const auto ball = [](double radius) { return 4 * pi / 3 * std::pow(radius, 3); };
   const std::pair<ReferenceSolid, double> cases[] = {

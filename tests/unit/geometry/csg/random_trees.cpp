@@ -123,7 +123,7 @@ ReferenceSolid RandomTree::operand(double size) {
                    phase = Vec3d{}](const Vec3d& p) mutable {
       phase = phase + turn;
       phase = phase - Vec3d{std::rint(phase.x), std::rint(phase.y), std::rint(phase.z)};
-      return holds(fma(blur, phase, p));
+      return holds(fma(phase.x > 0 ? blur : 0, phase, p));
     };
   }
   if (!is_huge) return solid;
