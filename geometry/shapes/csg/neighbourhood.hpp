@@ -31,6 +31,8 @@ class Neighbourhood {
   Diagram visibility();
 
  private:
+  static constexpr Diagram no = Diagrams::no, yes = Diagrams::yes;
+
   /// A face of a mesh, cut down to a convex cell around the part.
   struct NearFace {
     std::uint32_t surface;
@@ -86,6 +88,7 @@ class Neighbourhood {
   FacePart part_;
   Diagrams& diagrams_;
   const Neighbourhood* whole_ = nullptr;
+  double margin_;  ///< how far the cell around the part reaches: further than any vertex was moved
   Bounds bounds_;
   Vec3d point_, outwards_;  ///< a point of the part, and the solid's outward normal there
   std::map<std::uint32_t, Relation> relations_;

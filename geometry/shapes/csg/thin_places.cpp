@@ -45,16 +45,14 @@ Bounds profile_bounds(const FacePart& part) {
       bounds.add(Vec3d{point.x, point.y, 0});
     }
   }
-  return bounds;
+  return bounds.padded(thin_distance / max_scale(part.frame()));
 }
 
-/// The rings of a long profile lie in each other's boxes, but apart in the plane of the profile.
-bool are_apart_in_one_profile(const FacePart& a, const FacePart& b) {
+bool share_a_frame(const FacePart& a, const FacePart& b) {
   const Affine &one = a.frame(), &other = b.frame();
   return !a.is_flat() && !b.is_flat() && one.shift == other.shift &&
          one.matrix.x == other.matrix.x && one.matrix.y == other.matrix.y &&
-         one.matrix.z == other.matrix.z &&
-         !profile_bounds(a).padded(thin_distance / max_scale(one)).overlaps(profile_bounds(b));
+         one.matrix.z == other.matrix.z;
 }
 
 struct FacingPart {
@@ -64,7 +62,7 @@ struct FacingPart {
 };
 
 /// It may err towards true, which only costs rays some time.
-bool may_touch(const Boundary& boundary, const FacingPart& a, const FacingPart& b, int halvings,
+bool may_lie_against(const Boundary& boundary, const FacingPart& a, const FacingPart& b, int halvings,
                Effort& effort) {
   if (!may_oppose(a.normals, b.normals)) return false;
   effort.spend(Effort::curved_test);
@@ -86,7 +84,7 @@ bool may_touch(const Boundary& boundary, const FacingPart& a, const FacingPart& 
   const FacingPart& bent = a.normals.spread > b.normals.spread ? a : b;
   const std::array<FacePart, 2> halves = bent.part.halves();
   return std::any_of(halves.begin(), halves.end(), [&](const FacePart& half) {
-    return may_touch(boundary, {bent.face, half, normals_of(boundary, bent.face, half)},
+    return may_lie_against(boundary, {bent.face, half, normals_of(boundary, bent.face, half)},
                      &bent == &a ? b : a, halvings - 1, effort);
   });
 }
@@ -97,18 +95,29 @@ void mark_thin_places(Boundary& boundary, const std::vector<std::uint32_t>& surf
                       float seam, Effort& effort) {
   std::vector<BoundaryFace>& faces = boundary.faces;
   std::vector<NormalRange> normals;
+  std::vector<Bounds> profiles;
   normals.reserve(faces.size());
-  for (const BoundaryFace& face : faces) normals.push_back(normals_of(boundary, face, face.part));
+  profiles.reserve(faces.size());
+  for (const BoundaryFace& face : faces) {
+    normals.push_back(normals_of(boundary, face, face.part));
+    profiles.push_back(profile_bounds(face.part));
+  }
 
   // By a face and a surface that it touches: a face on that surface.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> touched;
   for (std::uint32_t i = 0; i < faces.size(); ++i) {
     boundary.bvh.for_overlapping(faces[i].bounds.padded(thin_distance), [&](std::uint32_t j) {
+      if (j <= i) return;
+      effort.spend(1);
+      // The rings of a long profile lie in each other's boxes, but apart in its own plane.
+      if (!may_oppose(normals[i], normals[j]) ||
+          (!profiles[i].overlaps(profiles[j]) && share_a_frame(faces[i].part, faces[j].part))) {
+        return;
+      }
       const std::pair first(i, surface_of_face[j]), second(j, surface_of_face[i]);
-      if (j > i && first.second != second.second && may_oppose(normals[i], normals[j]) &&
-          !are_apart_in_one_profile(faces[i].part, faces[j].part) && !faces[i].inner_wall &&
+      if (first.second != second.second && !faces[i].inner_wall &&
           touched.count(first) + touched.count(second) < 2 &&
-          may_touch(boundary, {faces[i], faces[i].part, normals[i]},
+          may_lie_against(boundary, {faces[i], faces[i].part, normals[i]},
                     {faces[j], faces[j].part, normals[j]}, 8, effort)) {
         touched.insert({{first, j}, {second, i}});
       }

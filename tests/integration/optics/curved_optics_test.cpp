@@ -24,7 +24,6 @@ double largest_miss(Experiment experiment, const CsgNode& mirror, const Vec3d& f
     const Vec3d to_focus = curved_pose.to_outer(focus) - state.position;
     most = std::max(most, norm(cross(to_focus, cast<double>(state.direction))));
   }
-  printf("miss %g\n", most);
   return most;
 }
 
@@ -61,15 +60,14 @@ TEST(CurvedOptics, ABentDoubleCladFibreTrapsWhatExactToriDo) {
   const std::uint32_t silicon = experiment.add(clear(1.59));
   experiment.place(Box{{1, 1, 1}}, silicon, at({-30, -40.5, 0}), experiment.add(coating(1)));
   experiment.place(Box{{1.2, 1, 1.2}}, silicon, at({30, -40.5, 0}), experiment.add(coating(0, 1)));
-  constexpr std::uint64_t photons = 10'000;
+  constexpr std::uint64_t photons = 30'000;
   experiment.sources = {beam(photons, {30, -35, 0}, {0, 1, 0})};
   experiment.sources[0].kind = DiscOrCone{0.4399, 90};
   experiment.settings.max_steps = 20'000;
   const Result result = experiment.run({});
   EXPECT_EQ(result.count(Process::lost), 0);
-  // The lamp fills one hemisphere. The margin is three standard deviations.
-  printf("trapped %g\n", 0.5 * result.count(Process::detected) / photons);
-  EXPECT_NEAR(0.5 * result.count(Process::detected) / photons, 0.0784, 0.0055);
+  // The lamp fills one hemisphere. The margin is three standard deviations of the difference.
+  EXPECT_NEAR(0.5 * result.count(Process::detected) / photons, 0.0784, 0.0045);
 }
 
 /// Solids around the origin whose faces have moved out by `d`, primitives among them.

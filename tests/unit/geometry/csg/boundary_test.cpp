@@ -49,7 +49,7 @@ TEST(CsgBoundary, KeepsShellsAndCapsOf150Nanometres) {
       for (int i = 0; i < 100; ++i) {
         const Vec3d direction = normalized(rng.within(1).with(2, rng.between(0.1, 1)));
         const std::vector<RayLeg> legs =
-            follow(scene, {pose(middle), cast<float>(pose.matrix * direction)});
+            follow_ray(scene, {pose(middle), cast<float>(pose.matrix * direction)});
         ASSERT_GE(legs.size(), 3);
         const double cosine = -dot(legs[1].ray.direction, legs[1].crossing.normal);
         ASSERT_NEAR(legs[1].crossing.before * cosine, coat, 1e-8);
@@ -78,7 +78,7 @@ TEST(CsgBoundary, IsWatertightWhereItTouchesItself) {
     for (double aside = 1e-3; aside > 1e-17; aside /= 3) {
       for (const float way : {-1.F, 1.F}) {
         const Ray ray{{-10 * way, aside, -aside}, {way, 0, 0}};
-        EXPECT_EQ(first_wrong_side(follow(scene, ray), solid, 1e-6), "") << &solid - touching;
+        EXPECT_EQ(first_wrong_side(follow_ray(scene, ray), solid, 1e-6), "") << &solid - touching;
       }
     }
   }
@@ -95,7 +95,7 @@ TEST(CsgBoundary, LeavesNoRayInAWedgeThatRoundingCloses) {
   for (int i = 0; i < 300; ++i) {
     const Vec3f direction = cast<float>(normalized(pose.matrix * rng.within(1).with(0, -1)));
     const Vec3d target = pose({1e3, rng.between(-3e-3, 3e-3), rng.between(-500, 500)});
-    ASSERT_FALSE(follow(scene, {target - cast<double>(direction), direction}).back().is_inside);
+    ASSERT_FALSE(follow_ray(scene, {target - cast<double>(direction), direction}).back().is_inside);
   }
 }
 
@@ -148,7 +148,7 @@ TEST(CsgBoundary, GrowsInProportionToItsSlotsAndTeeth) {
     Rng rng(1);
     for (int i = 0; i < 30; ++i) {
       const Vec3d origin = rng.within(100).with(2, 3), direction = rng.within(1).with(2, -0.1);
-      const std::vector<RayLeg> legs = follow(scene, {origin, cast<float>(normalized(direction))});
+      const std::vector<RayLeg> legs = follow_ray(scene, {origin, cast<float>(normalized(direction))});
       EXPECT_EQ(first_wrong_side(legs, reference, 1e-8), "");
     }
   }

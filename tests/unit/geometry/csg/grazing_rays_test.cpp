@@ -150,7 +150,7 @@ TEST(GrazingRays, CrossWhereTheEquationsSay) {
     LargestErrors errors;
     for (int i = 0; i < 10 * seed_count(100); ++i) {
       Vec3d target;
-      const std::vector<RayLeg> legs = follow(scene, hard_ray(surface, rng, target));
+      const std::vector<RayLeg> legs = follow_ray(scene, hard_ray(surface, rng, target));
       EXPECT_FALSE(legs.back().is_inside || legs.back().crosses()) << "ray " << i;
       for (const RayLeg& leg : legs) measure_leg(surface, leg, target, errors);
     }

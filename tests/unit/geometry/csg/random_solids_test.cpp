@@ -13,7 +13,7 @@ void expect_right_sides(RandomTree& random, const ReferenceSolid& reference, dou
   for (int i = 0; i < 200; ++i) {
     const Ray ray = random.ray();
     const std::vector<RayLeg> legs =
-        scene ? follow(*scene, ray, [&] { return i % 2 == 0 && random.coin(); })
+        scene ? follow_ray(*scene, ray, [&] { return i % 2 == 0 && random.coin(); })
               : std::vector<RayLeg>{{ray, false, {{}, 0, 0, none, none, none, {}, 30}}};
     ASSERT_EQ(first_wrong_side(legs, reference, tolerance), "") << "ray " << i;
   }

@@ -147,7 +147,7 @@ Scene lone_solid(const CsgSolid& solid, double extent, const Transform& placemen
   return {std::move(detector), corners, warnings};
 }
 
-std::vector<RayLeg> follow(const Scene& scene, Ray ray, const std::function<bool()>& reflects) {
+std::vector<RayLeg> follow_ray(const Scene& scene, Ray ray, const std::function<bool()>& reflects) {
   const GeometryView geometry = scene.data().host_view();
   const auto length = static_cast<float>(scene.data().world.diagonal());
   std::vector<RayLeg> legs;
