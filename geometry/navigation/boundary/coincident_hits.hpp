@@ -65,10 +65,12 @@ struct CoincidentHits {
 
   /// Whether a hit can come after an earlier one on the same solid. A closed solid is entered and
   /// left in turn. A sheet may be folded, so that several of its layers lie together in any order.
-  AKTIS_FUNCTION static bool follows(const FaceHit& face, const Entry& entry) {
+  /// Where no move took the ray out of a layer thinner than the rounding, its faces may be swapped.
+  AKTIS_FUNCTION bool follows(const FaceHit& face, const Entry& entry) const {
     if (face.two_sided) return face.t != entry.t ? face.t > entry.t : face.number > entry.number;
-    return entry.cancelled ? face.t > entry.t
-                           : face.t >= entry.t && face.entering != entry.entering;
+    const double swap = strict ? bump / 16 : 0;
+    return entry.cancelled ? face.t > entry.t + swap
+                           : face.t >= entry.t - swap && face.entering != entry.entering;
   }
 
   /// The latest hit on the same solid in the opposite sense that is not cancelled yet; else -1.

@@ -34,7 +34,8 @@ Neighbourhood::Neighbourhood(const Operands& operands, const OperandFace& face, 
       face_(face),
       part_(std::move(part)),
       diagrams_(diagrams),
-      margin_(1e-7 * operands.bounds.extent() + 2 * (flush_distance + operands.largest_move + operands.seam)),
+      margin_(1e-7 * operands.bounds.extent() +
+              2 * (flush_distance + operands.largest_move + operands.seam)),
       bounds_(part_.bounds().padded(margin_)),
       point_(part_.inner_point()),
       outwards_((operands.list[face.operand].is_subtracted ? -1.0 : 1.0) *
@@ -65,9 +66,8 @@ Neighbourhood::Neighbourhood(const Neighbourhood& whole, FacePart part)
 
 bool Neighbourhood::may_meet(const Bounds& box) const {
   return box.overlaps(bounds_) &&
-         (!part_.is_flat() ||
-          std::abs(dot(outwards_, box.centre() - point_)) <=
-              0.5 * dot(absolute(outwards_), box.size()) + margin_);
+         (!part_.is_flat() || std::abs(dot(outwards_, box.centre() - point_)) <=
+                                  0.5 * dot(absolute(outwards_), box.size()) + margin_);
 }
 
 void Neighbourhood::add_operand(std::uint32_t index) {

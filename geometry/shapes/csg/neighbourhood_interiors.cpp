@@ -109,11 +109,12 @@ std::vector<Neighbourhood::NearFace> Neighbourhood::near_faces(const Operand& me
     ConvexPolygon corners = face.part.polygon();
     for (std::size_t i = 0; i < axes.size() && !corners.empty(); ++i) {
       const Interval range = part_.along(axes[i]);
-      corners =
-          clipped(clipped(corners, axes[i], range.lower - margin_), -axes[i], -range.upper - margin_);
+      corners = clipped(clipped(corners, axes[i], range.lower - margin_), -axes[i],
+                        -range.upper - margin_);
     }
     if (corners.size() < 3) return;
-    const bool crosses = mesh.self_crossing && (bounds_.contains(*mesh.self_crossing, 0) || !is_outer_face(mesh, face, corners));
+    const bool crosses = mesh.self_crossing && (bounds_.contains(*mesh.self_crossing, 0) ||
+                                                !is_outer_face(mesh, face, corners));
     if ((face.inner_wall || crosses) &&
         position_of(operands_, face_, part_, face.surface) == Position::across) {
       refuse_shape("an operand crosses or touches itself where it is cut, near " +

@@ -62,8 +62,8 @@ struct FacingPart {
 };
 
 /// It may err towards true, which only costs rays some time.
-bool may_lie_against(const Boundary& boundary, const FacingPart& a, const FacingPart& b, int halvings,
-               Effort& effort) {
+bool may_lie_against(const Boundary& boundary, const FacingPart& a, const FacingPart& b,
+                     int halvings, Effort& effort) {
   if (!may_oppose(a.normals, b.normals)) return false;
   effort.spend(Effort::curved_test);
   if (a.part.is_flat() && b.part.is_flat()) {
@@ -85,7 +85,7 @@ bool may_lie_against(const Boundary& boundary, const FacingPart& a, const Facing
   const std::array<FacePart, 2> halves = bent.part.halves();
   return std::any_of(halves.begin(), halves.end(), [&](const FacePart& half) {
     return may_lie_against(boundary, {bent.face, half, normals_of(boundary, bent.face, half)},
-                     &bent == &a ? b : a, halvings - 1, effort);
+                           &bent == &a ? b : a, halvings - 1, effort);
   });
 }
 
@@ -118,7 +118,7 @@ void mark_thin_places(Boundary& boundary, const std::vector<std::uint32_t>& surf
       if (first.second != second.second && !faces[i].inner_wall &&
           touched.count(first) + touched.count(second) < 2 &&
           may_lie_against(boundary, {faces[i], faces[i].part, normals[i]},
-                    {faces[j], faces[j].part, normals[j]}, 8, effort)) {
+                          {faces[j], faces[j].part, normals[j]}, 8, effort)) {
         touched.insert({{first, j}, {second, i}});
       }
     });

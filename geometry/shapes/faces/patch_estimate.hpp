@@ -30,7 +30,11 @@ struct alignas(16) FloatPatch {
   /// As SurfacePatch::margin.
   AKTIS_FUNCTION float margin(const Vec3f& p) const {
     const Vec3f place{approximate_sqrt(std::fma(p.x, p.x, p.y * p.y)), p.z, 1};
-    if (dot(branch, place) < 0) return -1e30F;
+    // Beside an apex, the estimate may lie on the other nappe when the hit does not.
+    if (const float on_branch = dot(branch, place); on_branch < 0) {
+      return on_branch *
+             approximate_reciprocal(max(std::abs(branch.x) + std::abs(branch.y), 1e-20F));
+    }
     const float past_start = std::fma(p.y, start_cos, -p.x * start_sin);
     const float before_end = std::fma(p.x, end_sin, -p.y * end_cos);
     const float in_sector = sweep >= 360   ? 1e30F

@@ -148,7 +148,8 @@ TEST(CsgBoundary, GrowsInProportionToItsSlotsAndTeeth) {
     Rng rng(1);
     for (int i = 0; i < 30; ++i) {
       const Vec3d origin = rng.within(100).with(2, 3), direction = rng.within(1).with(2, -0.1);
-      const std::vector<RayLeg> legs = follow_ray(scene, {origin, cast<float>(normalized(direction))});
+      const std::vector<RayLeg> legs =
+          follow_ray(scene, {origin, cast<float>(normalized(direction))});
       EXPECT_EQ(first_wrong_side(legs, reference, 1e-8), "");
     }
   }

@@ -58,7 +58,8 @@ struct RayLeg {
 };
 
 /// Follows a ray from outside the solid, and reflects it wherever `reflects()` says so.
-std::vector<RayLeg> follow_ray(const Scene& scene, Ray ray, const std::function<bool()>& reflects = {});
+std::vector<RayLeg> follow_ray(const Scene& scene, Ray ray,
+                               const std::function<bool()>& reflects = {});
 
 /// Describes the first point of the legs that is on the wrong side of the solid by more than
 /// `tolerance`. Empty if there is none.
