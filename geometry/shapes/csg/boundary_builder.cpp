@@ -209,7 +209,7 @@ class FaceDivider {
 
 }  // namespace
 
-Boundary evaluate_boundary(Operands operands) {
+Boundary evaluate_boundary(const Operands& operands) {
   std::vector<Bounds> boxes;
   boxes.reserve(operands.list.size());
   for (const Operand& operand : operands.list) {

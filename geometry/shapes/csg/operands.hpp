@@ -116,6 +116,6 @@ void add_revolved(const Revolved& revolved, const Affine& placement, Operands& o
 /// of meshes onto it.
 void join_flush_faces(Operands& operands);
 
-Boundary evaluate_boundary(Operands operands);
+Boundary evaluate_boundary(const Operands& operands);
 
 }  // namespace aktis

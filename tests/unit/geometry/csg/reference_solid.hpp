@@ -19,7 +19,7 @@ struct ReferenceSolid {
 /// A closed contour, which is built anticlockwise from its first point.
 class ReferenceProfile {
  public:
-  explicit ReferenceProfile(Outline points) : contour_(polyline(points)), corners_(points) {}
+  explicit ReferenceProfile(const Outline& points) : contour_(polyline(points)), corners_(points) {}
 
   ReferenceProfile& line_to(Point2 to);
   ReferenceProfile& bezier_to(Point2 control, Point2 to, double weight);
