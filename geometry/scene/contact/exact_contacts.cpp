@@ -7,15 +7,23 @@
 namespace aktis {
 namespace {
 
-/// Whether `may_meet(a, b)` still holds for some parts of the two after ten halvings. They are then
-/// taken to touch.
 template <class MayMeet>
-bool may_touch(const PartOf& a, const PartOf& b, const MayMeet& meet, int halvings = 10) {
+bool halves_may_touch(const PartOf& a, const PartOf& b, const MayMeet& meet, int halvings,
+                      int& budget) {
   if (!meet(a, b)) return false;
-  if (halvings == 0 || (a.owner.is_polygon() && b.owner.is_polygon())) return true;
+  if (halvings == 0 || --budget < 0) return true;
   return either_half(a, b, [&](const PartOf& one, const PartOf& other) {
-    return may_touch(one, other, meet, halvings - 1);
+    return halves_may_touch(one, other, meet, halvings - 1, budget);
   });
+}
+
+/// False only if halving the two parts leaves none for which `meet` holds. If that takes too long,
+/// they are taken to touch.
+template <class MayMeet>
+bool may_touch(const PartOf& a, const PartOf& b, const MayMeet& meet) {
+  int budget = 128;
+  return halves_may_touch(a, b, meet, a.owner.is_polygon() && b.owner.is_polygon() ? 0 : 28,
+                          budget);
 }
 
 /// Flags the faces of one body that touch the other. A face is left out if only its rim touches,

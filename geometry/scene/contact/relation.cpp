@@ -1,5 +1,6 @@
 #include "geometry/scene/contact/relation.hpp"
 
+#include "geometry/scene/contact/exact_contacts.hpp"
 #include "geometry/scene/contact/followed_curves.hpp"
 
 namespace aktis {
@@ -74,6 +75,17 @@ Classification classify(const ContactBody& first, const ContactBody& second,
     relation.kind = *kind;
     relation.where = first.body.bounds().centre();
   } else {
+    // Closed forms are loose for such primitives, as for a rod that passes within a bend.
+    FaceContacts& contacts = result.contacts;
+    const auto has_true_faces = [](const Body& body) {
+      return body.primitive() && !body.is_wires();
+    };
+    if (contacts.near && has_true_faces(first.body) && has_true_faces(second.body)) {
+      const FaceContacts exact = find_exact_contacts(first, second, second_to_first, tolerance);
+      contacts.near = contacts.contact = exact.near;
+      contacts.first.mask &= exact.first.mask;
+      contacts.second.mask &= exact.second.mask;
+    }
     relation = sample_relation(first, second, second_to_first, tolerance, result.contacts.near);
   }
   relation.near = result.contacts.near;
