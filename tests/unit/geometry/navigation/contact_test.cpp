@@ -100,6 +100,14 @@ TEST(Contact, FlagsOnlyTheFacesThatCanCoincide) {
   EXPECT_THAT(faces({{Sphere{100}, {}}, {Sphere{100.001}, {}}}), ElementsAre(0, 0));
   EXPECT_THAT(faces({{Tube{2000, 100}, {}}, {box_mesh({1, 1, 1}), {1999.4, 0, 0}}}),
               ElementsAre(0, 0));
+  // A rod that passes a bend's missing part, and ends within its bore.
+  EXPECT_THAT(faces({{Tube{20, 2, 18, 0, 90}, {}}, {Box{{60, 1, 1}}, {-18, 10, 0}}}),
+              ElementsAre(0, 0));
+  const CsgSolid ring(torus(3, 1).tree), funnel(cone(2, 1, 4).tree);
+  EXPECT_THAT(faces({{cube, {}}, {ring, {0, 0, 6}}}), ElementsAre(top, 0));
+  EXPECT_THAT(faces({{cube, {}}, {ring, {0, 0, 6.00015}}}), ElementsAre(0, 0));
+  EXPECT_THAT(faces({{Tube{2, 9}, {}}, {ring, {}}}), ElementsAre(wall, 0));
+  EXPECT_THAT(faces({{Tube{2, 4}, {}}, {funnel, {0, 0, 4}}}), ElementsAre(top, 0));
 }
 
 /// The lengths of all steps in material 1, which are each between two of its faces.

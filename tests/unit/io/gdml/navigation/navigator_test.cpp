@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
+#include "io/config/config.hpp"
 #include "io/gdml/geant4_messages.hpp"
 #include "tests/unit/io/gdml/navigation/random_geometry.hpp"
 #include "tests/unit/io/gdml/navigation/reference.hpp"
@@ -39,6 +42,13 @@ bool may_be_in(const SceneData& scene, std::uint32_t solid, const Vec3d& point) 
     }
   }
   return true;
+}
+
+bool keeps_to_its_volumes(const SceneData& scene, const Track& track) {
+  const std::vector<double> points = track.midpoints(track);
+  return !track.lost && std::all_of(points.begin(), points.end(), [&](double distance) {
+    return may_be_in(scene, track.solid_at(distance), track.at(distance));
+  });
 }
 
 struct Figures {
@@ -197,11 +207,7 @@ class Comparison {
     figures_.overlaps += is_certain ? 1 : 0;
     for (int i = 0; i < 8; ++i) {
       const Track track = follow(scene_, aimed_ray(), 0);
-      ASSERT_FALSE(track.lost) << track.text();
-      for (const double distance : track.midpoints(track)) {
-        ASSERT_TRUE(may_be_in(data, track.solid_at(distance), track.at(distance)))
-            << "at " << distance << " " << track.text();
-      }
+      ASSERT_TRUE(keeps_to_its_volumes(data, track)) << track.text();
     }
   }
 
@@ -253,6 +259,29 @@ TEST(RandomGeometries, AreNavigatedAsInGeant4) {
         f == &of_items ? "items" : "volumes", f->rays, f->crossings, f->distance, f->angle,
         f->disputed_rays, f->edge_rays, f->overlaps);
   }
+}
+
+TEST(BentFibre, KeepsItsLayersWhereItPassesOutOfATile) {
+  Warnings warnings;
+  Detector detector =
+      read_config(AKTIS_SOURCE_DIR "/examples/fibre_tile/config.json", {}, warnings).detector;
+  const auto room = static_cast<std::uint32_t>(detector.shapes.size());
+  detector.shapes.emplace_back(Box{{900, 900, 900}});
+  detector.items.insert(detector.items.begin(), {"room", Solid{"room", room, 0, {}, {}}});
+  const Scene scene(std::move(detector), {}, warnings);
+  EXPECT_EQ(warnings, Warnings{});
+  // Where the fibre leaves the groove and the wrapping, is bent, and ends.
+  const Vec3d places[] = {{-30, -50, 3.7}, {-30, -60, 3.7}, {30, 10, 3.7}, {0, 40, 3.7}, {30, -60, 3.7}};
+  test::Rng rng(1);
+  std::set<std::uint32_t> entered;
+  for (int i = 0; i < 1000; ++i) {
+    const Vec3d direction = normalized(rng.within(1));
+    const Track track = follow(
+        scene, {fma(-200.0, direction, places[i % 5] + rng.within(0.6)), cast<float>(direction)}, 0);
+    ASSERT_TRUE(keeps_to_its_volumes(scene.data(), track)) << track.text();
+    for (const Crossing& crossing : track.crossings) entered.insert(crossing.solid);
+  }
+  EXPECT_EQ(entered.size(), scene.statistics().placed_solids + 1);
 }
 
 }  // namespace
