@@ -154,6 +154,13 @@ class Comparison {
     }
   }
 
+  bool lies_in(std::uint32_t inner, std::uint32_t outer) const {
+    const Nesting& nesting = scene_.data().nesting;
+    while (inner != outer && inner != none)
+      inner = nesting.volumes[nesting.solids[inner].mother].solid;
+    return inner == outer;
+  }
+
   /// Finds where a solid touches, or nearly touches, a sibling or its mother's surface.
   void push_into_neighbour() {
     const SceneData& data = scene_.data();
@@ -164,18 +171,15 @@ class Comparison {
       for (std::size_t k = 1; k + 1 < track.crossings.size(); ++k) {
         const Crossing& exit = track.crossings[k];
         const std::uint32_t solid = track.solid_before(k);
-        const Vec3d beyond = fma(-1e-5, exit.normal, exit.after);
-        if (solid == 0 || data.body(solid).side(data.expansion.to_world(solid).to_local(beyond),
-                                                0) != Side::outside) {
-          continue;
-        }
+        if (solid == 0 || lies_in(exit.solid, solid)) continue;
         double gap = 0;
         if (data.nesting.solids[exit.solid].volume == data.nesting.solids[solid].mother) {
           const Track across = follow(scene_, {exit.after, cast<float>(-exit.normal)}, exit.solid);
           if (across.lost) continue;
           const Crossing& next = across.crossings.front();
           gap = next.distance;
-          if (gap > 0.01 || next.solid == solid || dot(next.normal, exit.normal) < 0.9) continue;
+          if (gap > 0.01 || lies_in(next.solid, solid) || dot(next.normal, exit.normal) < 0.9)
+            continue;
         }
         const double depth = 100 * data.least_tolerance * (data.detector.tree ? 10 : 1);
         expect_overlap(solid, -(gap + depth) * exit.normal, true);
@@ -271,13 +275,15 @@ TEST(BentFibre, KeepsItsLayersWhereItPassesOutOfATile) {
   const Scene scene(std::move(detector), {}, warnings);
   EXPECT_EQ(warnings, Warnings{});
   // Where the fibre leaves the groove and the wrapping, is bent, and ends.
-  const Vec3d places[] = {{-30, -50, 3.7}, {-30, -60, 3.7}, {30, 10, 3.7}, {0, 40, 3.7}, {30, -60, 3.7}};
+  const Vec3d places[] = {
+      {-30, -50, 3.7}, {-30, -60, 3.7}, {30, 10, 3.7}, {0, 40, 3.7}, {30, -60, 3.7}};
   test::Rng rng(1);
   std::set<std::uint32_t> entered;
   for (int i = 0; i < 1000; ++i) {
     const Vec3d direction = normalized(rng.within(1));
     const Track track = follow(
-        scene, {fma(-200.0, direction, places[i % 5] + rng.within(0.6)), cast<float>(direction)}, 0);
+        scene, {fma(-200.0, direction, places[i % 5] + rng.within(0.6)), cast<float>(direction)},
+        0);
     ASSERT_TRUE(keeps_to_its_volumes(scene.data(), track)) << track.text();
     for (const Crossing& crossing : track.crossings) entered.insert(crossing.solid);
   }

@@ -27,6 +27,20 @@ G4LogicalVolume* volume_of(G4VSolid* solid) {
                              solid->GetEntityType());
 }
 
+/// The middle of Geant4's thick surface, from the origin. DistanceToOut() is wrong on some lines.
+G4ThreeVector surface_point(const G4VSolid& solid, const G4ThreeVector& towards) {
+  double sum = 0;
+  for (const EInside inner : {kSurface, kInside}) {
+    double low = 0, high = RandomGeometry::radius;
+    for (int i = 0; i < 56; ++i) {
+      const double middle = 0.5 * (low + high);
+      (solid.Inside(middle * towards) >= inner ? low : high) = middle;
+    }
+    sum += low;
+  }
+  return 0.5 * sum * towards;
+}
+
 }  // namespace
 
 RandomGeometry::RandomGeometry(std::uint64_t seed) : random(seed) {
@@ -149,7 +163,7 @@ void RandomGeometry::add_convex_pair() {
   const double gap = random.rng.below(2) == 0 ? 0 : distance();
   for (const int side : {0, 1}) {
     const G4ThreeVector towards = random.direction();
-    const G4ThreeVector point = solids[side]->DistanceToOut({}, towards) * towards;
+    const G4ThreeVector point = surface_point(*solids[side], towards);
     const G4ThreeVector z = solids[side]->SurfaceNormal(point).unit(), x = z.orthogonal().unit();
     const G4Transform3D from_contact(G4RotationMatrix(x, z.cross(x), z), point);
     place(solids[side], G4TranslateZ3D(side * gap) * G4RotateX3D(side * pi) *
