@@ -23,7 +23,8 @@ bool visit_plane(const Triangle& triangle, const Vec3d& centre, const Visit& vis
 }
 
 /// Between two points of a fine grid on a curved face, the distance of the tangent plane from the
-/// centre falls by less than this share of their own distance from it.
+/// centre falls by less than this share of their own distance from it, plus twice the sag of their
+/// chord.
 constexpr int tangent_segments = 64;
 constexpr double tangent_margin = 0.01;
 
@@ -45,10 +46,11 @@ bool for_each_plane(const Body& body, const Vec3d& centre, const Keep& keep) {
     }
     const BoundaryFace& face = boundary.faces[leaf];
     const bool is_flat = face.part.is_flat();
-    for (const Vec3d& point :
-         is_flat ? face.part.polygon() : approximate_part(face.part, tangent_segments).vertices) {
+    const Mesh grid = is_flat ? Mesh{} : approximate_part(face.part, tangent_segments);
+    for (const Vec3d& point : is_flat ? face.part.polygon() : grid.vertices) {
       const Vec3d normal = boundary.normal_at(face, point);
-      const double margin = is_flat ? 0 : tangent_margin * norm(point - centre);
+      const double margin =
+          is_flat ? 0 : tangent_margin * norm(point - centre) + 2 * grid.facet_error;
       if (!visit({normal, dot(normal, point - centre) - margin})) return false;
     }
   }

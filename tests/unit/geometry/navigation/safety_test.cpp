@@ -112,6 +112,15 @@ TEST(InscribedBounds, LieBehindThePlanesOfAllFaces) {
   EXPECT_EQ(inscribed_radius(Body(ring, 16, {}), {}), 0);
 }
 
+TEST(InscribedBounds, StayWithinAWallThatIsLongAndNearlyStraight) {
+  const Shape egg = CsgSolid(ellipsoid({2, 2, 60}).tree);
+  const Body body(egg, 16, {});
+  for (int z = 1; z < 50; ++z) {
+    const double to_wall = 2 * std::sqrt(1 - z * z / (60.0 * 60 - 2 * 2));
+    EXPECT_LE(inscribed_radius(body, {0, 0, 1.0 * z}), to_wall) << z;
+  }
+}
+
 TEST(InscribedBounds, FillAnUprightBox) {
   for (const Shape& shape : {Shape{Box{{20, 60, 200}}}, Shape{box_mesh({20, 60, 200}, 2)}}) {
     Experiment experiment;
