@@ -79,7 +79,8 @@ class Comparison {
       }
     }
     approach_edge();
-    push_into_neighbour();
+    // Set-up may refuse thin copies that overlap, as if their positions were in metres.
+    if (!scene_.detector().tree || !geometry_.has_copies) push_into_neighbour();
   }
 
  private:
@@ -183,9 +184,7 @@ class Comparison {
         }
         const double depth = 100 * data.least_tolerance * (data.detector.tree ? 10 : 1);
         expect_overlap(solid, -(gap + depth) * exit.normal, true);
-        // Set-up refuses copies that lie on top of each other.
-        if (!data.detector.tree || !geometry_.has_copies)
-          expect_overlap(solid, rng_.within(3), false);
+        expect_overlap(solid, rng_.within(3), false);
         return;
       }
     }

@@ -11,7 +11,7 @@
 namespace aktis::gdml_test {
 namespace {
 
-constexpr int max_steps = 200;
+constexpr int max_steps = 200, max_calls = 10'000;
 
 }  // namespace
 
@@ -119,7 +119,7 @@ Track Geant4Reference::follow(const Ray& ray, std::uint32_t solid) {
   G4ThreeVector point = to_geant4(ray.origin);
   double distance = 0, safety = 0;
   int stalls = 0;
-  LimitedOperand::calls_left = 10'000;
+  LimitedOperand::calls_left = max_calls;
   try {
     navigator_.ResetStackAndState();
     const G4VPhysicalVolume* first =
@@ -160,15 +160,29 @@ bool Geant4Reference::rules_out(std::uint32_t solid, const Vec3d& point, double 
   return there != solid;
 }
 
+Vec3d Geant4Reference::normal_of_located_solid(const Vec3d& point) const {
+  const std::unique_ptr<G4TouchableHistory> history(navigator_.CreateTouchableHistory());
+  const G4ThreeVector local =
+      navigator_.GetGlobalToLocalTransform().TransformPoint(to_geant4(point));
+  LimitedOperand::calls_left = max_calls;
+  return from_geant4(navigator_.GetLocalToGlobalTransform()
+                         .TransformAxis(history->GetSolid()->SurfaceNormal(local))
+                         .unit());
+}
+
 bool Geant4Reference::confirms(const Track& track, std::size_t crossing, double reach) {
   const Crossing& claim = track.crossings[crossing];
   const std::uint32_t before = track.solid_before(crossing);
   const Vec3d point = track.at(claim.distance), normal = claim.normal;
-  if (locate(fma(reach, normal, point)) != before ||
-      locate(fma(-reach, normal, point)) != claim.solid) {
-    return false;
+  bool has_normal = false;
+  for (const double side : {reach, -reach}) {
+    if (locate(fma(side, normal, point)) != (side > 0 ? before : claim.solid)) return false;
+    const Vec3d own = normal_of_located_solid(point);
+    has_normal = has_normal || std::min(norm(normal - own), norm(normal + own)) <= angle_limit;
   }
-  // The surface's height above the claimed tangent plane, by bisection.
+  if (has_normal) return true;
+  // A boolean may give the normal of a hidden face. This is the surface's height above the claimed
+  // tangent plane, by bisection.
   const auto height = [&](const Vec3d& step) {
     double low = -norm(step), high = norm(step);
     for (int i = 0; i < 30; ++i) {

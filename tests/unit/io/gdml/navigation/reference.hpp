@@ -50,7 +50,7 @@ class Geant4Reference {
   /// By G4Navigator's steps, of which those between touching volumes have no length.
   Track follow(const Ray& ray, std::uint32_t solid);
 
-  /// The others use only Inside(), and so share no code with the steps.
+  /// The others ask Geant4 only about points, and for no distance.
   std::uint32_t locate(const Vec3d& point);
   /// Whether a point and all within `reach` of it lie in another volume than `solid`'s.
   bool rules_out(std::uint32_t solid, const Vec3d& point, double reach);
@@ -62,6 +62,7 @@ class Geant4Reference {
   using Path = std::vector<std::pair<const G4VPhysicalVolume*, int>>;
 
   std::uint32_t current_solid(const G4VPhysicalVolume* volume) const;
+  Vec3d normal_of_located_solid(const Vec3d& point) const;
 
   G4Navigator navigator_;
   std::map<Path, std::uint32_t> solids_;
