@@ -1,6 +1,7 @@
 #include "geometry/shapes/csg/boundary_writer.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "geometry/shapes/csg/thin_places.hpp"
 
@@ -36,23 +37,30 @@ SurfacePatch curved_patch(const FacePart& part, const ExactSurface& surface) {
   return patch;
 }
 
-/// Searches depth first, within a budget, for a point that is visible by more than `least`.
+/// Searches, within a budget, for a point that is visible by more than `least`. It goes breadth
+/// first, which finds a wide region, and then depth first, which finds a thin one. Depth first
+/// alone may spend all on a place where a surface of the trim is tangent to the face.
 std::optional<Vec3d> visible_point(const Boundary& boundary, const BoundaryFace& face,
-                                   const FacePart& part, double least, int& budget) {
-  if (--budget < 0 || (part.is_flat() && part.polygon().size() < 3)) return {};
-  const Vec3d point = part.inner_point();
-  if (boundary.margin(face, point) > least) return point;
+                                   double least) {
+  constexpr int breadth_first = 48, budget = 300;
+  const auto shows = [&](const FacePart& part) {
+    return boundary.margin(face, part.inner_point()) > least;
+  };
+  if (shows(face.part)) return face.part.inner_point();
   const std::uint32_t trim = boundary.trim_of(face);
-  if (trim == TrimNode::visible || part.bounds().diagonal() < least ||
-      !boundary.may_be_visible(trim, part))
-    return {};
-  const std::array<FacePart, 2> halves = part.halves();
-  for (const FacePart& half : halves) {
-    const bool has_area = !half.is_flat() || half.polygon().size() >= 3;
-    if (has_area && boundary.margin(face, half.inner_point()) > least) return half.inner_point();
+  if (trim == TrimNode::visible) return {};
+  std::deque<FacePart> pending{face.part};
+  for (int i = 0; i < budget && !pending.empty(); ++i) {
+    const FacePart part = std::move(i < breadth_first ? pending.front() : pending.back());
+    i < breadth_first ? pending.pop_front() : pending.pop_back();
+    if (part.bounds().diagonal() < least || !boundary.may_be_visible(trim, part)) continue;
+    for (FacePart& half : part.halves()) {
+      if (half.is_flat() && half.polygon().size() < 3) continue;
+      if (shows(half)) return half.inner_point();
+      pending.push_back(std::move(half));
+    }
   }
-  const std::optional<Vec3d> first = visible_point(boundary, face, halves[0], least, budget);
-  return first ? first : visible_point(boundary, face, halves[1], least, budget);
+  return {};
 }
 
 }  // namespace
@@ -101,9 +109,7 @@ void BoundaryWriter::add_face(const OperandFace& whole, FacePart part, const Vec
     bounds = bounds.intersection(operands_.bounds.padded(8 * operands_.noise()));
   if (bounds.empty()) return;
   BoundaryFace face{std::move(part), bounds, normal, patch, {}, whole.inner_wall};
-  int budget = 200;
-  face.point =
-      visible_point(boundary_, face, face.part, operands_.seam + 16 * operands_.noise(), budget);
+  face.point = visible_point(boundary_, face, operands_.seam + 16 * operands_.noise());
   boundary_.faces.push_back(std::move(face));
   canonical_surfaces_.push_back(operands_.canonical[whole.surface].surface);
 }

@@ -99,6 +99,16 @@ TEST(CsgBoundary, LeavesNoRayInAWedgeThatRoundingCloses) {
   }
 }
 
+TEST(CsgBoundary, KeepsTheCommonPartOfEllipsoidsThatShareTheirPoles) {
+  const ReferenceSolid egg = moved(reference_sphere(5), scaling(-1.06, 0.73, 1.31));
+  for (int degrees = 2; degrees < 180; degrees += 6) {
+    const Affine turn{rotation_about({0, 0, 1}, degrees), {}};
+    const CsgSolid common(combined(Operation::intersect, {egg, moved(egg, turn)}).node);
+    ASSERT_FALSE(common.is_empty()) << degrees;
+    EXPECT_EQ(common.boundary().winding({}), 1) << degrees;
+  }
+}
+
 TEST(CsgBoundary, EstimatesVolumesWithinAFewPercent) {
   const auto ball = [](double radius) { return 4 * pi / 3 * std::pow(radius, 3); };
   const std::pair<ReferenceSolid, double> cases[] = {
