@@ -69,7 +69,9 @@ class Comparison {
     // A ray goes on from one of its crossings as a photon may, on either side of the face.
     for (int i = 0; i < 8; ++i) {
       Track track = follow(scene_, aimed_ray(), 0);
-      for (int turn = 0; turn < 3 && compare(track) && track.crossings.size() > 1; ++turn) {
+      for (int turn = 0; turn < 3 && compare(track); ++turn) {
+        track = track.resolved(reach_);
+        if (track.crossings.size() < 2) break;
         const auto index = rng_.below(static_cast<int>(track.crossings.size()) - 1);
         const Crossing& at = track.crossings[index];
         const Vec3d direction = normalized(rng_.within(1));

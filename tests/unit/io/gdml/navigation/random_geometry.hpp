@@ -24,7 +24,7 @@ class RandomGeometry {
   bool has_copies = false;  ///< of a replica or a division
   /// A point among the solids, and a direction. Where two solids are tangent, they are the point
   /// of contact and its normal.
-  Vec3d target, axis{0.6, 0, 0.8};
+  Vec3d target, axis = normalized(Vec3d{0.3827, 0.5431, 0.7474});
 
  private:
   /// Without a mother, the solid goes into the world.

@@ -41,6 +41,12 @@ struct Dimensions {
   double start = 0, sweep = 0, theta_start = 0, theta_end = 0, tilt = 0;
 };
 
+/// G4MultiUnion's own Inside() may crash.
+struct UnionOfTwo : G4MultiUnion {
+  UnionOfTwo() : G4MultiUnion("") {}
+  EInside Inside(const G4ThreeVector& p) const override { return InsideNoVoxels(p); }
+};
+
 G4VSolid* octahedron(double a, double b, double c) {
   auto* solid = new G4TessellatedSolid("octahedron");
   for (int i = 0; i < 8; ++i) {
@@ -199,9 +205,8 @@ G4VSolid* RandomSolids::boolean(int operands) {
   const int operation = rng.below(8);
   if (operation < 3) return combined<G4SubtractionSolid>(a, b, where);
   if (operation < 6) return combined<G4UnionSolid>(a, b, where);
-  // Geant4 may crash on a G4MultiUnion within another.
   if (operation < 7 || operands > 2) return combined<G4IntersectionSolid>(a, b, where);
-  auto* both = new G4MultiUnion("");
+  auto* both = new UnionOfTwo;
   both->AddNode(new LimitedOperand(a), {});
   both->AddNode(new LimitedOperand(b), where);
   both->Voxelize();

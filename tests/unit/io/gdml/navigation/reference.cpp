@@ -46,6 +46,7 @@ Track Track::resolved(double reach) const {
     };
     if (!list.empty() && is_thin(list.back())) {
       list.back().solid = next.solid;
+      list.back().after = next.after;
     } else {
       list.push_back(next);
     }
