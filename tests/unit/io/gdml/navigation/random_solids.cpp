@@ -10,7 +10,6 @@
 #include <G4GenericPolycone.hh>
 #include <G4Hype.hh>
 #include <G4IntersectionSolid.hh>
-#include <G4MultiUnion.hh>
 #include <G4Orb.hh>
 #include <G4Para.hh>
 #include <G4Paraboloid.hh>
@@ -39,12 +38,6 @@ struct Dimensions {
   double a = 0, b = 0, c = 0;
   double hole = 0;  ///< as a share of the radius
   double start = 0, sweep = 0, theta_start = 0, theta_end = 0, tilt = 0;
-};
-
-/// G4MultiUnion's own Inside() may crash.
-struct UnionOfTwo : G4MultiUnion {
-  UnionOfTwo() : G4MultiUnion("") {}
-  EInside Inside(const G4ThreeVector& p) const override { return InsideNoVoxels(p); }
 };
 
 G4VSolid* octahedron(double a, double b, double c) {
@@ -205,12 +198,7 @@ G4VSolid* RandomSolids::boolean(int operands) {
   const int operation = rng.below(8);
   if (operation < 3) return combined<G4SubtractionSolid>(a, b, where);
   if (operation < 6) return combined<G4UnionSolid>(a, b, where);
-  if (operation < 7 || operands > 2) return combined<G4IntersectionSolid>(a, b, where);
-  auto* both = new UnionOfTwo;
-  both->AddNode(new LimitedOperand(a), {});
-  both->AddNode(new LimitedOperand(b), where);
-  both->Voxelize();
-  return both;
+  return combined<G4IntersectionSolid>(a, b, where);
 }
 
 }  // namespace aktis::gdml_test

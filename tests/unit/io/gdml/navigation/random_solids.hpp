@@ -34,12 +34,6 @@ class LimitedOperand : public G4DisplacedSolid {
     return p.mag() < 1e6 ? G4DisplacedSolid::Inside(p) : kOutside;
   }
 
-  /// Geant4 does not reflect the limits of a reflected solid, which spoils a G4MultiUnion's voxels.
-  void BoundingLimits(G4ThreeVector& lower, G4ThreeVector& upper) const override {
-    upper = {1e6, 1e6, 1e6};
-    lower = -upper;
-  }
-
   static inline std::int64_t calls_left = 0;
 
  private:
@@ -100,7 +94,7 @@ class RandomSolids {
   SolidFamily family() { return transformed(family(static_cast<Kind>(rng.below(kinds)))); }
   /// It holds the origin.
   G4VSolid* convex();
-  /// Of this many operands.
+  /// Of this many operands. It has no G4MultiUnion, in which Geant4's navigator may crash.
   G4VSolid* boolean(int operands);
 
   test::Rng rng;
