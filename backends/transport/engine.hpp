@@ -19,7 +19,7 @@ struct EngineConfig {
   GeometryView geometry;  ///< in device memory, as are the optics
   OpticsView optics;
   std::uint32_t channels = 0, materials = 0, surfaces = 0;
-  bool primitives = false;
+  bool primitives = false, patches = false;
   bool full_optics = false;  ///< the scene needs more than the basic optical models
   bool secondaries = false;  ///< a wavelength shifter may give several photons for one
 };

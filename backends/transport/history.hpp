@@ -45,8 +45,12 @@ struct LaunchArguments {
   SecondarySource* secondary_sources = nullptr;  ///< a slot for each photon, if there may be any
 };
 
-template <KernelLevel Level, PrimaryKinds Kinds, class Scorers>
+/// The code for the patches of CSG solids costs other scenes up to a tenth of their speed on a GPU,
+/// so `Patches` may leave it out.
+template <KernelLevel Level, PrimaryKinds Kinds, class Scorers,
+          bool Patches = Level != KernelLevel::meshes>
 struct History : LaunchArguments {
+  static constexpr bool patches = Patches;
   static constexpr bool primitives = Level >= KernelLevel::primitives;
   static constexpr bool full = Level >= KernelLevel::full_optics;
   using Features = std::conditional_t<full, FullOptics, BasicOptics>;
@@ -116,8 +120,8 @@ struct History : LaunchArguments {
   AKTIS_FUNCTION Queue finish_step(PhotonSlot& slot, BoundaryCrossing crossing, float& u_path,
                                    ThreadSums& sums) const {
     Photon& photon = slot.photon;
-    if (!resolve_hit<primitives>(params.geometry, slot.segment, ray_of(photon), photon.volume,
-                                 photon.medium, crossing)) {
+    if (!resolve_hit<primitives, patches>(params.geometry, slot.segment, ray_of(photon),
+                                          photon.volume, photon.medium, crossing)) {
       return Queue::robust;
     }
     if (crossing.kind != BoundaryCrossing::Kind::boundary) slot.segment.best = {};

@@ -11,6 +11,7 @@ namespace aktis {
 /// `Settings` are a backend's LaunchSettings, and `Physics` is a History.
 template <class Settings, class Physics>
 struct TransportKernel {
+  using Search = HitSearch<Physics::primitives, Physics::patches>;
   using Pool = PhotonPool<Settings>;
   static constexpr std::size_t scratch_bytes = pool_bytes<Settings>;
   static_assert(scratch_bytes <= Settings::scratch_bytes, "the pool outgrows a team's memory");
@@ -20,7 +21,7 @@ struct TransportKernel {
   /// A thread's state during traversal. The stack is kept apart, so that this can stay in
   /// registers.
   struct TraversalState {
-    HitSearch<Physics::primitives> search;
+    Search search;
     std::uint32_t slot = none;
   };
 
@@ -54,7 +55,7 @@ struct TransportKernel {
       spill_during(paused, [&] {
         if (warp::count(physics.assigned.slot != none) > 0) run_physics(pool, physics);
       });
-      traversing = {HitSearch<Physics::primitives>(paused), static_cast<std::uint32_t>(paused.tag)};
+      traversing = {Search(paused), static_cast<std::uint32_t>(paused.tag)};
       barrier();
       run_traversal(pool, traversing, stack);
     }

@@ -184,7 +184,8 @@ class KokkosEngine final : public Engine {
     if constexpr (!OneKernel) {
       if (hooks == nullptr) {
         if (config_.full_optics) return transport<KernelLevel::full_optics>(arguments);
-        if (config_.primitives) return transport<KernelLevel::primitives>(arguments);
+        if (config_.primitives || config_.patches)
+          return transport<KernelLevel::primitives>(arguments);
         return transport<KernelLevel::meshes>(arguments);
       }
     }
@@ -196,10 +197,19 @@ class KokkosEngine final : public Engine {
   void transport(const LaunchArguments& arguments) const {
     if constexpr (Settings::warp_size == 1) {
       launch(History<Level, PrimaryKinds::all, ScorerList<>>{arguments, {}});
-    } else if (arguments.primaries.from_voxels()) {
-      launch(History<Level, PrimaryKinds::voxels, ScorerList<>>{arguments, {}});
+    } else if (config_.patches) {
+      transport_on_gpu<Level, Level != KernelLevel::meshes>(arguments);
     } else {
-      launch(History<Level, PrimaryKinds::no_voxels, ScorerList<>>{arguments, {}});
+      transport_on_gpu<Level, false>(arguments);
+    }
+  }
+
+  template <KernelLevel Level, bool Patches>
+  void transport_on_gpu(const LaunchArguments& arguments) const {
+    if (arguments.primaries.from_voxels()) {
+      launch(History<Level, PrimaryKinds::voxels, ScorerList<>, Patches>{arguments, {}});
+    } else {
+      launch(History<Level, PrimaryKinds::no_voxels, ScorerList<>, Patches>{arguments, {}});
     }
   }
 

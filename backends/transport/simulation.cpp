@@ -162,8 +162,8 @@ Simulation::Simulation(const std::string& backend, const Scene& scene, const Run
   config.channels = static_cast<std::uint32_t>(scene.channels().size());
   config.materials = static_cast<std::uint32_t>(detector.materials.size());
   config.surfaces = static_cast<std::uint32_t>(detector.surfaces.size());
-  config.primitives =
-      !scene.data().tables.primitives.empty() || !scene.data().tables.patches.empty();
+  config.primitives = !scene.data().tables.primitives.empty();
+  config.patches = !scene.data().tables.patches.empty();
   config.full_optics = optics.needs_full_optics();
   config.secondaries = optics.has_secondaries();
   engine_ = engine ? engine(config) : make_engine(backend, config);

@@ -136,7 +136,7 @@ struct SolidTolerances {
   std::uint32_t stride = 0;  ///< 0 if all its faces are alike, and otherwise 1
 };
 
-/// A face-neighbour map is a binary tree of cuts across a flat face. Its leaves are regions of the
+/// A face-neighbour map is a binary tree of plane cuts across a face. Its leaves are regions of the
 /// face, each with the same neighbour throughout.
 struct alignas(16) NeighbourMapNode {
   /// A ray that grazes more than this would start again too far from where it hit the face.
@@ -217,6 +217,7 @@ struct GeometryView {
   const std::uint32_t* patch_of_pair = nullptr;  ///< up to the last triangle pair that is trimmed
   PatchTables patch_tables{};
   const FloatPatch* float_patches = nullptr;
+  const FloatSurface* float_surfaces = nullptr;  ///< one for each exact surface
   /// How far from a face a photon starts again: 2^-40 of the scene's extent, which is far above the
   /// rounding of doubles and far below anything physical.
   float bump_distance = 0;

@@ -11,7 +11,7 @@ namespace aktis {
 /// Confirms the candidate of a finished search with the exact test, and sets `crossing`. If the
 /// search found nothing, it leaves `crossing` alone. Returns false if the segment needs the robust
 /// path.
-template <bool Primitives>
+template <bool Primitives, bool Patches = Primitives>
 AKTIS_FUNCTION bool resolve_hit(const GeometryView& geometry, const RaySegment& segment,
                                 const Ray& ray, std::uint32_t volume, std::uint32_t medium,
                                 BoundaryCrossing& crossing) {
@@ -21,9 +21,9 @@ AKTIS_FUNCTION bool resolve_hit(const GeometryView& geometry, const RaySegment& 
   const FaceHit face =
       Primitives && best.triangle == HitCandidate::primitive
           ? exact_primitive(geometry, ray, best.instance, RaySegment::nowhere)
-      : Primitives && geometry.triangle_pairs[best.triangle / 2].tag.has(TrianglePairTag::curved)
-          ? exact_patch(geometry, ray, best.instance, best.triangle / 2, RaySegment::nowhere)
-          : exact_triangle<Primitives>(geometry, ray, best);
+      : Patches && geometry.triangle_pairs[best.triangle / 2].tag.has(TrianglePairTag::curved)
+          ? exact_patch<true>(geometry, ray, best.instance, best.triangle / 2, RaySegment::nowhere)
+          : exact_triangle<Patches>(geometry, ray, best);
   const float bump = face.bump(geometry.bump_distance);
   if (!face.found() || face.t + 2 * bump >= segment.second_nearest) return false;
   if (face.t > segment.length) return true;

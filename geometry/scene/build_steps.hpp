@@ -21,7 +21,7 @@ void build_bvhs(SceneData& scene, const BvhBuilder& builder);
 /// Gives each solid without `outside` the medium that the open sheets around it declare.
 void infer_outside_media(SceneData& scene);
 
-/// Builds the face-neighbour maps, which store what lies beyond each part of a flat face in
+/// Builds the face-neighbour maps, which store what lies beyond each part of a face in
 /// contact. The work is bounded: in a very large scene, the solids with the smallest faces get no
 /// maps.
 void build_neighbour_maps(SceneData& scene);

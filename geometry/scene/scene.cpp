@@ -240,6 +240,7 @@ void clear_tables(SceneData& scene) {
   scene.tables.patches = std::move(old.patches);
   scene.tables.surfaces = std::move(old.surfaces);
   scene.tables.trims = std::move(old.trims);
+  scene.tables.float_surfaces = std::move(old.float_surfaces);
   scene.tables.float_patches = std::move(old.float_patches);
   scene.tables.bump_distance = old.bump_distance;
   scene.channels.clear();

@@ -31,6 +31,7 @@ struct GeometryTables {
   std::vector<ExactSurface> surfaces;
   std::vector<TrimNode> trims;
   std::vector<FloatPatch> float_patches;
+  std::vector<FloatSurface> float_surfaces;
   float bump_distance = 0;
 
   /// `place` takes each array and returns a pointer to where kernels will find it.
@@ -56,6 +57,7 @@ struct GeometryTables {
             place("patch of pair", patch_of_pair),
             {place("patches", patches), place("surfaces", surfaces), place("trims", trims)},
             place("float patches", float_patches),
+            place("float surfaces", float_surfaces),
             bump_distance,
             !identities.empty()};
   }

@@ -13,15 +13,20 @@
 
 namespace aktis {
 
-/// A box about the origin, intersected with a sphere, a cylinder along z, or wires in z = 0.
+/// A box about the origin, intersected with a sphere, a cylinder along z, a convex sector of one,
+/// or wires in z = 0.
 struct alignas(16) FloatPrimitive {
-  enum class Form : std::uint32_t { box, sphere, cylinder, wires, unknown };
+  enum class Form : std::uint32_t { box, sphere, cylinder, sector, wires, unknown };
 
+  /// A ray comes relative to the centre of the solid's box. That of a sector is not its origin,
+  /// and x and y hold it instead.
   Vec3f half;
   float pad = 0;
   float radius = 0, bore = 0;
   float pitch = 0, offset = 0;
-  float cos = 1, sin = 0;  ///< of the wires' direction
+  /// Of the wires' direction. A sector has them for its first angle, and `pitch` and `offset` for
+  /// its last.
+  float cos = 1, sin = 0;
   float per_pitch = 0;
   Form form = Form::unknown;
 
@@ -90,6 +95,16 @@ AKTIS_FUNCTION Chord round_chord(const Vec3f& o, const Vec3f& d, float radius, f
   return {middle - outer, middle - sure, middle + sure, middle + outer};
 }
 
+/// The chord through the half-space that lies at an angle of 0 to 180 degrees from (cos, sin).
+AKTIS_FUNCTION Chord half_space_chord(const Vec3f& o, const Vec3f& d, float cos, float sin,
+                                      float pad) {
+  const float height = std::fma(o.y, cos, -o.x * sin), slope = std::fma(d.y, cos, -d.x * sin);
+  const float inverse = approximate_reciprocal(std::abs(slope) > 1e-18F ? slope : 1e-18F);
+  const float first = -height * inverse - pad * std::abs(inverse),
+              last = -height * inverse + pad * std::abs(inverse);
+  return inverse > 0 ? Chord{first, last, 3e38F, 3e38F} : Chord{-3e38F, -3e38F, first, last};
+}
+
 /// Tries the first few wires that the line passes within `slab`.
 AKTIS_FUNCTION HitEstimate estimate_wires(const FloatPrimitive& wires, const Vec3f& origin,
                                           const Vec3f& direction, const Chord& slab, float from) {
@@ -113,12 +128,40 @@ AKTIS_FUNCTION HitEstimate estimate_wires(const FloatPrimitive& wires, const Vec
   return {};
 }
 
+/// False only if a line that begins at `from` meets a hollow tube first where it meets its hull.
+AKTIS_FUNCTION bool meets_bore_first(const Chord& hull, const Chord& bore, float from,
+                                     bool within) {
+  const float begin = max(hull.first_entry, from);
+  if (hull.last_exit < begin || bore.last_exit < begin) return false;
+  if (within) {
+    // A line in the tube's wall that has surely entered the bore has left it too.
+    return bore.first_entry <= hull.last_exit && !(bore.last_entry < min(bore.first_exit, from));
+  }
+  return hull.last_entry < from || bore.first_entry <= hull.last_entry;
+}
+
+/// Where such a line leaves the tube for its bore or, if not `within`, enters it from there.
+AKTIS_FUNCTION HitEstimate estimate_bore(const Chord& hull, const Chord& bore, float from,
+                                         bool within) {
+  if (bore.last_entry >= bore.first_exit) return {};
+  const float first = within ? bore.first_entry : bore.first_exit;
+  const float last = within ? bore.last_entry : bore.last_exit;
+  const bool starts_in_bore = hull.last_entry < from || bore.last_entry < hull.first_entry;
+  if (!within && !starts_in_bore) return {};
+  if (!within && first > hull.last_exit) return {HitEstimate::Kind::miss};
+  if (first <= max(hull.last_entry, from) || last >= hull.first_exit) return {};
+  return {HitEstimate::Kind::hit, first, last};
+}
+
 /// Where a line that begins at the distance `from` enters a primitive or, from `within`, leaves it.
-AKTIS_FUNCTION HitEstimate estimate_hit(const FloatPrimitive& solid, const Vec3f& origin,
-                                        const Vec3f& direction, const Vec3f& inverse_direction,
-                                        float from, bool within) {
+AKTIS_FUNCTION HitEstimate estimate_hit(FloatPrimitive solid, Vec3f origin, const Vec3f& direction,
+                                        const Vec3f& inverse_direction, float from, bool within) {
   using Form = FloatPrimitive::Form;
   if (solid.form == Form::unknown || (within && solid.form == Form::wires)) return {};
+  if (solid.form == Form::sector) {
+    origin = origin + Vec3f{solid.half.x, solid.half.y, 0};
+    solid.half = {solid.radius, solid.radius, solid.half.z};
+  }
   Chord chord = box_chord(solid, origin, inverse_direction);
   if (solid.form == Form::wires) {
     if (chord.last_exit < max(chord.first_entry, from)) return {HitEstimate::Kind::miss};
@@ -129,13 +172,14 @@ AKTIS_FUNCTION HitEstimate estimate_hit(const FloatPrimitive& solid, const Vec3f
     const Vec3f o{origin.x, origin.y, axial * origin.z};
     const Vec3f d{direction.x, direction.y, axial * direction.z};
     chord.cut(round_chord(o, d, solid.radius, solid.pad));
+    if (solid.form == Form::sector) {
+      chord.cut(half_space_chord(o, d, solid.cos, solid.sin, solid.pad));
+      chord.cut(half_space_chord(o, d, -solid.pitch, -solid.offset, solid.pad));
+    }
     if (solid.bore > 0) {
       const Chord bore = round_chord(o, d, solid.bore, solid.pad);
-      const float until = within ? chord.last_exit : max(chord.last_entry, from);
-      const bool outside_hull = chord.last_exit < max(chord.first_entry, from);
-      const bool apart = bore.first_entry > until || bore.last_exit < max(chord.first_entry, from);
-      if (!apart && !outside_hull) return {};
-      if (!within && !outside_hull && chord.last_entry < from) return {};
+      if (meets_bore_first(chord, bore, from, within))
+        return estimate_bore(chord, bore, from, within);
     }
   }
   if (!within) return chord.entry(from);

@@ -1,4 +1,4 @@
-// The fast crossing of a flat face that touches other solids. Set-up has stored, in a
+// The fast crossing of a face that touches other solids. Set-up has stored, in a
 // face-neighbour map, what lies beyond each part of the face.
 #pragma once
 

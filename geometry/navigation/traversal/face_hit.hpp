@@ -123,14 +123,15 @@ AKTIS_FUNCTION std::uint32_t patch_of(const TrianglePairTag& curved) {
 }
 
 /// The first hit on the curved face of a leaf within (after, before] for which `accept` is true.
-template <class Accept>
+template <bool Inline = false, class Accept>
 AKTIS_FUNCTION FaceHit intersect_patch(const GeometryView& geometry, const Instance& instance,
                                        const LocalRay& ray, std::uint32_t pair, double after,
                                        double before, Sense sense, const Accept& accept) {
   const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
   for (;;) {
-    const PatchHit hit = hit_patch(geometry.patch_tables, patch_of(tag), ray.origin, ray.direction,
-                                   after, before, sense, geometry.rounding());
+    const PatchQuery query{ray.origin, ray.direction, after, before, sense, geometry.rounding()};
+    const PatchHit hit = Inline ? hit_patch_inline(geometry.patch_tables, patch_of(tag), query)
+                                : hit_patch(geometry.patch_tables, patch_of(tag), query);
     if (hit.t == PatchHit::none) return {};
     FaceHit face{
         hit.t,         to_world(instance, hit.normal),      hit.cosine,

@@ -1,8 +1,8 @@
 // The fast search along a ray segment. Float tests, which err only towards a hit, find the nearest
 // candidate face and a bound on the distance of all others.
 //
-// `Primitives` is false for a scene of triangles alone, which then does not pay for the code of
-// primitives and patches.
+// `Primitives` and `Patches` are false for a scene without any, which then does not pay for their
+// code.
 #pragma once
 
 #include "geometry/navigation/traversal/face_hit.hpp"
@@ -35,13 +35,13 @@ struct RaySegment {
   }
 };
 
-template <bool Primitives>
+template <bool Patches>
 AKTIS_FUNCTION FaceHit exact_triangle(const GeometryView& geometry, const Ray& ray,
                                       const HitCandidate& candidate) {
   const Instance instance = load(geometry.instances[candidate.instance]);
   const LocalRay local(geometry, instance, ray);
   FaceHit face = intersect_triangle(geometry, instance, local, candidate.triangle);
-  if (Primitives) trim_hit(geometry, local, candidate.triangle / 2, face);
+  if (Patches) trim_hit(geometry, local, candidate.triangle / 2, face);
   if (!face.visible_from(instance) || !face.ahead(geometry.bump_distance)) face.solid = none;
   return face;
 }
@@ -52,14 +52,16 @@ AKTIS_FUNCTION Sense visible_sense(const TrianglePairTag& tag, std::uint32_t own
   return tag.member() == own ? Sense::exits : Sense::entries;
 }
 
+template <bool Inline = false>
 AKTIS_FUNCTION FaceHit exact_patch(const GeometryView& geometry, const Ray& ray,
                                    std::uint32_t index, std::uint32_t pair, float limit) {
   const Instance instance = load(geometry.instances[index]);
   const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
   const Sense sense = visible_sense(tag, instance.own);
-  return intersect_patch(geometry, instance, LocalRay(geometry, instance, ray), pair,
-                         FaceHit::farthest_behind(geometry.bump_distance), limit, sense,
-                         [&](const FaceHit& face) { return face.ahead(geometry.bump_distance); });
+  return intersect_patch<Inline>(
+      geometry, instance, LocalRay(geometry, instance, ray), pair,
+      FaceHit::farthest_behind(geometry.bump_distance), limit, sense,
+      [&](const FaceHit& face) { return face.ahead(geometry.bump_distance); });
 }
 
 AKTIS_FUNCTION FaceHit exact_primitive(const GeometryView& geometry, const Ray& ray,
@@ -82,7 +84,7 @@ struct PausedHitSearch {
   std::int16_t tag;  ///< for the caller's use
 };
 
-template <bool Primitives>
+template <bool Primitives, bool Patches = Primitives>
 class HitSearch {
  public:
   Traversal traversal;
@@ -160,7 +162,7 @@ class HitSearch {
       return test_primitive(geometry, ray, segment);
     }
     const TrianglePair pair = load(geometry.triangle_pairs[traversal.next.index()]);
-    if (Primitives && pair.tag.has(TrianglePairTag::curved))
+    if (Patches && pair.tag.has(TrianglePairTag::curved))
       return test_patch(geometry, ray, bit_cast<CurvedLeaf>(pair), segment);
     test_pair(geometry, pair, segment);
   }
@@ -213,15 +215,9 @@ class HitSearch {
 
   /// The margin of a trim of the current leaf, at the distance `local` from the traversal's origin.
   AKTIS_FUNCTION float trim_margin_at(const GeometryView& geometry, std::uint32_t trim,
-                                      float local) {
-    float margin = 0;
-    spill_during(*this, [&] {
-      const Instance& instance = geometry.instances[traversal.instance];
-      const Vec3d centre = load(geometry.frames[instance.frame]).to_world.to_local(instance.centre);
-      const Vec3f point = fma(local, traversal.direction, traversal.origin);
-      margin = trim_margin(geometry.patch_tables, trim, centre + cast<double>(point));
-    });
-    return margin;
+                                      float local) const {
+    return estimate_trim_margin(geometry.patch_tables.trims, geometry.float_surfaces, trim,
+                                fma(local, traversal.direction, traversal.origin));
   }
 
   /// As test_primitive.
@@ -311,7 +307,7 @@ class HitSearch {
       const float depth = std::fma(p.off_diagonal, corner_depth, p.along_diagonal * diagonal_depth);
       const float local = std::fma(depth, inverse, -dot(s, traversal.direction));
       const float error = std::fma(4 * pair.tag.size * slack, inverse, 64 * geometry.bump_distance);
-      if (Primitives && pair.tag.has(TrianglePairTag::trimmed) &&
+      if (Patches && pair.tag.has(TrianglePairTag::trimmed) &&
           is_trimmed_away(geometry, local, error))
         continue;
       propose(local + traversal.start, error, triangle, segment);

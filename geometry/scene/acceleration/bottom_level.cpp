@@ -125,7 +125,7 @@ class BottomLevelBuilder {
   }
 
   /// Appends a CSG solid's patches to the scene's tables, and returns the index of the first.
-  std::uint32_t add_patches(const Boundary& boundary, double rounding) {
+  std::uint32_t add_patches(const Boundary& boundary, const Vec3d& centre, double rounding) {
     const auto first = static_cast<std::uint32_t>(tables_.patches.size());
     const auto surfaces = static_cast<std::uint32_t>(tables_.surfaces.size());
     const auto trims = static_cast<std::uint32_t>(tables_.trims.size());
@@ -134,6 +134,10 @@ class BottomLevelBuilder {
     };
     tables_.surfaces.insert(tables_.surfaces.end(), boundary.surfaces.begin(),
                             boundary.surfaces.end());
+    for (const ExactSurface& surface : boundary.surfaces) {
+      tables_.float_surfaces.push_back(
+          FloatSurface::of(surface, centre, rounding / local_rounding));
+    }
     for (const TrimNode& node : boundary.trims) {
       tables_.trims.push_back({node.surface + surfaces, moved(node.below), moved(node.above)});
     }
@@ -147,11 +151,12 @@ class BottomLevelBuilder {
   }
 
   /// The index in the scene's tables of a leaf's patch, or none.
-  std::uint32_t stored_patch(const BvhMember& member, std::uint32_t leaf, double rounding) {
+  std::uint32_t stored_patch(const BvhMember& member, std::uint32_t leaf, const Vec3d& centre,
+                             double rounding) {
     const Boundary& boundary = body(member).boundary();
     if (!body(member).is_csg() || boundary.faces[leaf].patch == BoundaryFace::no_patch) return none;
     const auto [first, is_new] = first_patches_.try_emplace(member.shape);
-    if (is_new) first->second = add_patches(boundary, rounding);
+    if (is_new) first->second = add_patches(boundary, centre, rounding);
     return first->second + boundary.faces[leaf].patch;
   }
 
@@ -164,7 +169,7 @@ class BottomLevelBuilder {
                     cast<float>(surface.to_own(centre)),
                     none,
                     index};
-    if (surface.kind != ExactSurface::Kind::quartic && !getenv("NO_EST")) {
+    if (surface.kind != ExactSurface::Kind::quartic) {
       leaf.estimate = static_cast<std::uint32_t>(tables_.float_patches.size());
       tables_.float_patches.push_back(
           FloatPatch::of(patch, surface, part, rounding + 512 * tables_.bump_distance));
@@ -176,7 +181,7 @@ class BottomLevelBuilder {
     const ExactTrianglePair q = corners(member, pair);
     const double size = std::max(
         {norm(q.b - q.a), norm(q.c - q.a), norm(q.d - q.a), norm(q.c - q.b), norm(q.d - q.c)});
-    const std::uint32_t patch = stored_patch(member, pair, rounding);
+    const std::uint32_t patch = stored_patch(member, pair, centre, rounding);
     const bool is_curved = body(member).triangle_count(pair) == 0;
     const std::uint32_t bits =
         member.offset << TrianglePairTag::member_shift |
@@ -244,6 +249,7 @@ void BottomLevelCache::drop_stale(SceneData& scene) {
     tables.patches.clear();
     tables.surfaces.clear();
     tables.trims.clear();
+    tables.float_surfaces.clear();
     tables.float_patches.clear();
   }
   tables.nodes.resize(nodes_);

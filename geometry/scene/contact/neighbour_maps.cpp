@@ -1,10 +1,11 @@
-// Builds the face-neighbour maps. What lies beyond a flat face changes only where some surface
+// Builds the face-neighbour maps. What lies beyond a face changes only where some surface
 // stands on it or passes through it. Those places are its separators. The robust path, which needs
 // the scene's BVHs, gives one answer in each region between them.
 #include <map>
 
 #include "geometry/navigation/boundary/robust_path.hpp"
 #include "geometry/scene/build_steps.hpp"
+#include "geometry/scene/contact/curved_partition.hpp"
 #include "geometry/scene/contact/face_partition.hpp"
 
 namespace aktis {
@@ -115,16 +116,27 @@ class NeighbourMapBuilder {
         [&](const Bounds& box) { return known && footprint.meets(box); },
         [&](std::uint32_t other) { known = add_separators(other, face, footprint, separators); });
     if (!known) return 0;
-    const auto make_region = [&](const Vec3d& point) {
-      const Sides& sides = geometry_.sides[placed];
-      const std::uint32_t out = store_crossing(sides.volume, sides.inside, point, normal);
-      return NeighbourMapNode::region(out,
-                                      store_crossing(sides.mother, sides.outside, point, -normal));
-    };
+    const auto make_region = [&](const Vec3d& point) { return probe(placed, point, normal); };
     return partition_face(face, normal, std::move(separators), make_region, maps_);
   }
 
+  /// Likewise for a curved face, which is in the solid's own frame.
+  std::uint32_t map_face(std::uint32_t placed, const BoundaryFace& face) {
+    const auto make_region = [&](const Vec3d& point, const Vec3d& normal) {
+      return probe(placed, point, normal);
+    };
+    return partition_curved_face(scene_, solids_, placed, face, make_region, maps_);
+  }
+
  private:
+  /// The region around a point of a face, whose outward normal is given.
+  NeighbourMapNode probe(std::uint32_t placed, const Vec3d& point, const Vec3d& normal) {
+    const Sides& sides = geometry_.sides[placed];
+    const std::uint32_t out = store_crossing(sides.volume, sides.inside, point, normal);
+    return NeighbourMapNode::region(out,
+                                    store_crossing(sides.mother, sides.outside, point, -normal));
+  }
+
   /// A photon starts again well within the edge zone of where it hit a face with a map.
   double margin_of(std::uint32_t placed) const {
     return geometry_.sides[placed].tolerance + geometry_.edge_zone();
@@ -258,24 +270,37 @@ void build_neighbour_maps(SceneData& scene) {
   const std::vector<std::uint32_t> solids = solids_to_map(scene);
   if (solids.empty()) return;
   NeighbourMaps maps;
-  maps.budget = max_work;
   NeighbourMapBuilder builder(scene, maps);
-  GeometryTables& tables = scene.tables;
-  // Solids are linked to their maps only at the end, so that the robust path uses none meanwhile.
-  std::vector<std::pair<std::uint32_t, std::size_t>> firsts;
+  std::vector<std::vector<std::uint32_t>> roots(solids.size());
+  const auto roots_of = [&](std::size_t i) -> std::vector<std::uint32_t>& {
+    if (roots[i].empty()) maps.budget -= root_count(scene.body(solids[i]));
+    roots[i].resize(root_count(scene.body(solids[i])));
+    return roots[i];
+  };
+
+  // Flat faces and curved ones have a budget each.
+  maps.budget = max_work;
   for (std::size_t i = 0; i < solids.size() && maps.budget > 0; ++i) {
-    std::vector<std::uint32_t> roots(root_count(scene.body(solids[i])));
-    maps.budget -= static_cast<std::int64_t>(roots.size());
-    const std::size_t known = maps.nodes.size();
+    std::vector<std::uint32_t>& own = roots_of(i);
     for (const FlatFace& face : flat_contacts(scene, solids[i])) {
-      if (maps.budget > 0) roots[face.number] = builder.map_face(solids[i], face.corners);
+      if (maps.budget > 0) own[face.number] = builder.map_face(solids[i], face.corners);
     }
-    if (maps.nodes.size() == known) continue;
-    firsts.emplace_back(solids[i], tables.neighbour_maps.size());
-    tables.neighbour_maps.insert(tables.neighbour_maps.end(), roots.begin(), roots.end());
   }
-  for (const auto& [placed, first] : firsts) {
-    tables.sides[placed].first_neighbour_map = static_cast<std::uint32_t>(first);
+  maps.budget = max_work;
+  for (std::size_t i = 0; i < solids.size() && maps.budget > 0; ++i) {
+    for (const auto& [number, face] : curved_contacts(scene, solids[i])) {
+      if (maps.budget > 0) roots_of(i)[number] = builder.map_face(solids[i], face);
+    }
+  }
+
+  // Solids are linked to their maps only now, so that the robust path has used none so far.
+  GeometryTables& tables = scene.tables;
+  for (std::size_t i = 0; i < solids.size(); ++i) {
+    if (std::all_of(roots[i].begin(), roots[i].end(), [](std::uint32_t root) { return root == 0; }))
+      continue;
+    tables.sides[solids[i]].first_neighbour_map =
+        static_cast<std::uint32_t>(tables.neighbour_maps.size());
+    tables.neighbour_maps.insert(tables.neighbour_maps.end(), roots[i].begin(), roots[i].end());
   }
   tables.neighbour_map_nodes = std::move(maps.nodes);
   tables.stored_crossings = std::move(maps.stored_crossings);

@@ -173,8 +173,7 @@ class FaceDivider {
   double refine(const Candidate& whole, int idle) {
     if (whole.trim == Diagrams::no) return 0;
     const bool must_split = !has_simple_ends(whole.part);
-    const double least = whole.trim == Diagrams::yes ? size_ / 64 : size_ / 16;
-    if (must_split || (idle < 3 && whole.part.bounds().diagonal() > least)) {
+    if (must_split || (idle < 3 && whole.part.bounds().diagonal() > size_ / 16)) {
       std::vector<Candidate> halves;
       for (FacePart& half : must_split ? whole.part.halves_of_profile() : whole.part.halves()) {
         const Diagram trim = exists(half) ? restricted(whole.trim, half) : Diagrams::no;

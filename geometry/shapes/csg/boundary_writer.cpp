@@ -1,7 +1,6 @@
 #include "geometry/shapes/csg/boundary_writer.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "geometry/shapes/csg/thin_places.hpp"
 
@@ -35,32 +34,6 @@ SurfacePatch curved_patch(const FacePart& part, const ExactSurface& surface) {
     patch.ends[0] = ahead_of(first.start, side * right, z0);
   }
   return patch;
-}
-
-/// Searches, within a budget, for a point that is visible by more than `least`. It goes breadth
-/// first, which finds a wide region, and then depth first, which finds a thin one. Depth first
-/// alone may spend all on a place where a surface of the trim is tangent to the face.
-std::optional<Vec3d> visible_point(const Boundary& boundary, const BoundaryFace& face,
-                                   double least) {
-  constexpr int breadth_first = 48, budget = 300;
-  const auto shows = [&](const FacePart& part) {
-    return boundary.margin(face, part.inner_point()) > least;
-  };
-  if (shows(face.part)) return face.part.inner_point();
-  const std::uint32_t trim = boundary.trim_of(face);
-  if (trim == TrimNode::visible) return {};
-  std::deque<FacePart> pending{face.part};
-  for (int i = 0; i < budget && !pending.empty(); ++i) {
-    const FacePart part = std::move(i < breadth_first ? pending.front() : pending.back());
-    i < breadth_first ? pending.pop_front() : pending.pop_back();
-    if (part.bounds().diagonal() < least || !boundary.may_be_visible(trim, part)) continue;
-    for (FacePart& half : part.halves()) {
-      if (half.is_flat() && half.polygon().size() < 3) continue;
-      if (shows(half)) return half.inner_point();
-      pending.push_back(std::move(half));
-    }
-  }
-  return {};
 }
 
 }  // namespace
@@ -109,7 +82,7 @@ void BoundaryWriter::add_face(const OperandFace& whole, FacePart part, const Vec
     bounds = bounds.intersection(operands_.bounds.padded(8 * operands_.noise()));
   if (bounds.empty()) return;
   BoundaryFace face{std::move(part), bounds, normal, patch, {}, whole.inner_wall};
-  face.point = visible_point(boundary_, face, operands_.seam + 16 * operands_.noise());
+  face.point = boundary_.visible_point(face, operands_.seam + 16 * operands_.noise(), 300);
   boundary_.faces.push_back(std::move(face));
   canonical_surfaces_.push_back(operands_.canonical[whole.surface].surface);
 }

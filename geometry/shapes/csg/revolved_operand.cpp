@@ -7,17 +7,6 @@
 namespace aktis {
 namespace {
 
-/// The radius of a piece that is monotone in z, at a height within it.
-double radius_at_height(const ConicBezier& piece, double z) {
-  const double sign = piece.end.y > piece.start.y ? 1 : -1, w = piece.weight;
-  const double a = sign * (piece.start.y - z), b = sign * w * (piece.control.y - z);
-  const double c = sign * (piece.end.y - z);
-  if (a >= 0 || c <= 0) return a >= 0 ? piece.start.x : piece.end.x;
-  // The positive root of c u^2 + 2 b u + a, where u is t / (1 - t).
-  const double root = std::sqrt(b * b - a * c), u = b > 0 ? -a / (b + root) : (root - b) / c;
-  return (piece.start.x + u * (2 * w * piece.control.x + u * piece.end.x)) / (1 + u * (2 * w + u));
-}
-
 class RevolvedBuilder {
  public:
   RevolvedBuilder(const Revolved& revolved, const Affine& placement, Operands& operands)
@@ -212,7 +201,8 @@ class RevolvedBuilder {
     };
     const auto is_within = [&](const WallPiece* wall, const WallPiece* spanning) {
       const double z = height_on(wall);
-      return radius_at_height(wall->piece, z) < radius_at_height(spanning->piece, z);
+      return wall->piece.at(wall->piece.parameter_at_height(z)).x <
+             spanning->piece.at(spanning->piece.parameter_at_height(z)).x;
     };
     const auto spanning_end = std::stable_partition(
         walls.begin(), walls.end(),

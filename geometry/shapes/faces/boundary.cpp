@@ -1,6 +1,7 @@
 #include "geometry/shapes/faces/boundary.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <unordered_set>
 
 namespace aktis {
@@ -24,8 +25,8 @@ void for_each_crossing(const Boundary& boundary, const Vec3d& origin, const Vec3
       return;
     }
     for (PatchHit hit{0, {}};;) {
-      hit = hit_patch(boundary.tables(), face.patch, origin, direction, hit.t, 1e30, Sense::both,
-                      static_cast<float>(rounding));
+      hit = hit_patch(boundary.tables(), face.patch,
+                      {origin, direction, hit.t, 1e30, Sense::both, static_cast<float>(rounding)});
       if (hit.t == PatchHit::none) return;
       visit(hit);
     }
@@ -144,6 +145,30 @@ bool Boundary::may_be_visible(std::uint32_t trim, const FacePart& part) const {
     const Interval range = heights(part, surface);
     return PossibleSides{range.lower < 0, range.upper >= 0};
   });
+}
+
+// The search goes breadth first, which finds a wide region, and then depth first, which finds a
+// thin one. Depth first alone may spend all on a place where a surface of the trim is tangent to
+// the face.
+std::optional<Vec3d> Boundary::visible_point(const BoundaryFace& face, double least,
+                                             int tries) const {
+  constexpr int breadth_first = 48;
+  const auto shows = [&](const FacePart& part) { return margin(face, part.inner_point()) > least; };
+  if (shows(face.part)) return face.part.inner_point();
+  const std::uint32_t trim = trim_of(face);
+  if (trim == TrimNode::visible) return {};
+  std::deque<FacePart> pending{face.part};
+  for (int i = 0; i < tries && !pending.empty(); ++i) {
+    const FacePart part = std::move(i < breadth_first ? pending.front() : pending.back());
+    i < breadth_first ? pending.pop_front() : pending.pop_back();
+    if (part.bounds().diagonal() < least || !may_be_visible(trim, part)) continue;
+    for (FacePart& half : part.halves()) {
+      if (half.is_flat() && half.polygon().size() < 3) continue;
+      if (shows(half)) return half.inner_point();
+      pending.push_back(std::move(half));
+    }
+  }
+  return {};
 }
 
 double Boundary::distance(const Vec3d& point, double limit) const {

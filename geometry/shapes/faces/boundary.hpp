@@ -70,6 +70,9 @@ struct Boundary {
   /// False only if the trim hides all of the part.
   bool may_be_visible(std::uint32_t trim, const FacePart& part) const;
 
+  /// A point of the face that is more than `least` within its edges, if so many tries find one.
+  std::optional<Vec3d> visible_point(const BoundaryFace& face, double least, int tries) const;
+
   /// At most the distance to the boundary, and at most `limit`.
   double distance(const Vec3d& point, double limit) const;
 

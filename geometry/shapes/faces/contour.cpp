@@ -143,6 +143,16 @@ std::array<ConicBezier, 2> ConicBezier::split(double t) const {
            {point, after, end, last / std::sqrt(whole)}}};
 }
 
+double ConicBezier::parameter_at_height(double z) const {
+  const double sign = end.y > start.y ? 1 : -1;
+  const double a = sign * (start.y - z), b = sign * weight * (control.y - z),
+               c = sign * (end.y - z);
+  if (a >= 0 || c <= 0) return a >= 0 ? 0 : 1;
+  // The positive root of c u^2 + 2 b u + a, where u is t / (1 - t).
+  const double root = std::sqrt(b * b - a * c), u = b > 0 ? -a / (b + root) : (root - b) / c;
+  return u / (1 + u);
+}
+
 double ConicBezier::support(Point2 direction) const {
   const double a = dot(control - start, direction), b = dot(control - end, direction);
   if (a <= 0 || b <= 0) return std::max(dot(start, direction), dot(end, direction));

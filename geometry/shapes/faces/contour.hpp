@@ -52,6 +52,8 @@ struct ConicBezier {
   /// For a parameter from 0 to 1.
   Point2 at(double t) const { return split(t)[0].end; }
   std::array<ConicBezier, 2> split(double t) const;
+  /// For a curve that is monotone in z; that of the nearer end for a height beyond it.
+  double parameter_at_height(double z) const;
   /// The greatest dot product of one of its points with `direction`.
   double support(Point2 direction) const;
   /// Into how many equal steps of its parameter to cut it, for `segments` to a circle.

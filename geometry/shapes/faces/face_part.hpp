@@ -8,7 +8,7 @@
 #include "geometry/bvh/bounds.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "geometry/shapes/faces/contour.hpp"
-#include "geometry/shapes/faces/surface_patch.hpp"
+#include "geometry/shapes/faces/patch_hit.hpp"
 #include "geometry/shapes/patch.hpp"
 #include "geometry/shapes/tessellation/segments.hpp"
 

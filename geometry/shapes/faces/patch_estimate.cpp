@@ -4,6 +4,22 @@
 
 namespace aktis {
 
+FloatSurface FloatSurface::of(const ExactSurface& surface, const Vec3d& centre, double radius) {
+  const Rotation<double>& m = surface.to_own.matrix;
+  const Vec3d shift = surface.to_own(centre);
+  const Conic& c = surface.conic;
+  const auto rounded = [](double value) { return static_cast<float>(value); };
+  const bool is_plane = surface.kind == ExactSurface::Kind::plane;
+  // Where a conic is far steeper than at its (r0, z0), or far less so, its terms cancel.
+  const double reach = radius + (norm(shift) + std::abs(c.r0)) / surface.stretch;
+  const double error = (c.is_line() ? 0x1p-20 : 0x1p-17) * reach;
+  return {{cast<float>(m.x), rounded(shift.x)},
+          {cast<float>(m.y), rounded(shift.y)},
+          {cast<float>(m.z), rounded(shift.z)},
+          {rounded(c.r0), rounded(c.r), rounded(c.z), rounded(c.rr), rounded(c.rz), rounded(c.zz),
+           is_plane ? 0 : surface.stretch, rounded(error)}};
+}
+
 FloatPatch FloatPatch::of(const SurfacePatch& patch, const ExactSurface& surface,
                           const FacePart& part, double ray_error) {
   const Conic& c = surface.conic;

@@ -2,12 +2,67 @@
 // they miss, or roughly where they hit, and leaves the rest in doubt for the exact test.
 #pragma once
 
-#include "geometry/shapes/faces/surface_patch.hpp"
+#include "geometry/shapes/faces/patch_hit.hpp"
 #include "geometry/shapes/float_estimate.hpp"
 
 namespace aktis {
 
 class FacePart;
+
+/// An ExactSurface in float, for points in the coordinates of a BVH.
+struct alignas(16) FloatSurface {
+  struct alignas(16) Row {
+    Vec3f direction;
+    float shift;
+
+    AKTIS_FUNCTION float of(const Vec3f& point) const { return dot(direction, point) + shift; }
+  };
+
+  struct alignas(16) Shape {
+    float r0, r, z, rr, rz, zz;
+    float stretch;  ///< 0 for a plane
+    float error;    ///< of `height`
+  };
+
+  Row x, y, z;
+  Shape shape;
+
+  /// The BVH's origin is `centre` in the solid's frame, and its points lie within `radius` of that.
+  static FloatSurface of(const ExactSurface& surface, const Vec3d& centre, double radius);
+
+  /// As ExactSurface::height, but its magnitude is less by its error, down to 0.
+  AKTIS_FUNCTION float height(const Vec3f& point) const {
+    const Shape c = load(shape);
+    const float dz = load(z).of(point);
+    float result = dz;
+    if (c.stretch != 0) {
+      const float at_x = load(x).of(point), at_y = load(y).of(point);
+      const float dr = approximate_sqrt(std::fma(at_x, at_x, at_y * at_y)) - c.r0;
+      const float value = (c.rr * dr + c.rz * dz + c.r) * dr + (c.zz * dz + c.z) * dz;
+      const float along_r = 2 * c.rr * dr + c.rz * dz + c.r,
+                  along_z = c.rz * dr + 2 * c.zz * dz + c.z;
+      const float bend = max(std::abs(c.rr), std::abs(c.zz)) + 0.5F * std::abs(c.rz);
+      const float slope =
+          approximate_sqrt(along_r * along_r + along_z * along_z + 4 * bend * std::abs(value));
+      result = value * approximate_reciprocal(max(c.stretch * slope, 1e-30F));
+    }
+    return std::copysign(max(std::abs(result) - c.error, 0.F), result);
+  }
+};
+
+/// As trim_margin, but 0 where floats cannot tell.
+AKTIS_FUNCTION float estimate_trim_margin(const TrimNode* trims, const FloatSurface* surfaces,
+                                          std::uint32_t trim, const Vec3f& point) {
+  float least = 1e30F;
+  AKTIS_NO_UNROLL
+  while (trim > TrimNode::visible) {
+    const TrimNode node = trims[trim];
+    const float height = surfaces[node.surface].height(point);
+    least = min(least, std::abs(height));
+    trim = height < 0 ? node.below : node.above;
+  }
+  return trim == TrimNode::visible ? least : -least;
+}
 
 /// A SurfacePatch and its surface in float, in the surface's own frame.
 struct alignas(16) FloatPatch {

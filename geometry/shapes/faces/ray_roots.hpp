@@ -42,35 +42,79 @@ struct QuadraticRoots {
   }
 };
 
-/// The crossings within `reach` of the line's origin, in order. Each has a slot, and `find` does
-/// the work that a caller may skip. No root depends on which others are found.
-class RayRoots {
+/// A crossing of the surface.
+struct RayRoot {
+  double s = 0;
+  bool rising = false;  ///< the line passes from below to above
+};
+
+/// The crossings of a cone or a quadric, in order. Roots that lie close together are found from the
+/// point midway between them, where the discriminant does not cancel.
+class QuadricRoots {
  public:
-  AKTIS_FUNCTION RayRoots(const ExactSurface& surface, const Vec3d& o, const Vec3d& d, double reach)
-      : surface_(surface), o_(o), d_(d) {
-    if (surface.kind == ExactSurface::Kind::quartic) {
-      find_brackets(reach);
-    } else {
-      solve_quadric(reach);
+  /// Only roots within `reach` of the line's origin are accurate.
+  AKTIS_FUNCTION QuadricRoots(const ExactSurface& surface, const Vec3d& o, const Vec3d& d,
+                              double reach) {
+    const AxialQuadratic equation = surface.quadric();
+    const double a = equation.quadratic(d), b = equation.linear(o, d);
+    const bool is_cone = surface.kind == ExactSurface::Kind::cone;
+    // A cone's equation has the sign of the conic's value only if the solid lies towards the axis.
+    opens_up_ = (a >= 0) != (is_cone && surface.conic.r < 0);
+    if (std::abs(b) < 4 * reach * std::abs(a)) {
+      const double inverse = 1 / a, middle = -0.5 * b * inverse;
+      const double squared = -equation.value(fma(middle, d, o)) * inverse;
+      const double half_chord = std::sqrt(max(squared, 0.0));
+      roots_ = {middle - half_chord, middle + half_chord};
+      // A line that is steeper than a cone crosses it, even at the apex.
+      slots_ = squared > 0 || (is_cone && a < 0) ? 2 : 0;
+      return;
     }
+    const double c = equation.value(o), discriminant = std::fma(b, b, -4 * a * c);
+    if (discriminant <= 0) return;
+    // The root beyond the parabola's vertex is out of reach.
+    const double near = -2 * c / (b + std::copysign(std::sqrt(discriminant), b));
+    roots_ = (b < 0) == (a >= 0) ? QuadraticRoots{near, 1e200} : QuadraticRoots{-1e200, near};
+    slots_ = 2;
   }
 
   AKTIS_FUNCTION int slots() const { return slots_; }
 
-  /// Sets the root in a slot, and whether the line passes from below to above there. False if the
-  /// slot has none within [from, to] that is `wanted(rising)`; it may still give one beyond those.
+  /// As QuarticRoots::find.
+  template <class Wanted>
+  AKTIS_FUNCTION bool find(int slot, double /*from*/, double /*to*/, double /*rounding*/,
+                           const Wanted& wanted, RayRoot& root) const {
+    root = {slot == 0 ? roots_.first : roots_.second, (slot == 0) != opens_up_};
+    return wanted(root.rising);
+  }
+
+ private:
+  QuadraticRoots roots_{};
+  int slots_ = 0;
+  bool opens_up_ = false;
+};
+
+/// The crossings of a quartic surface within `reach` of the line's origin, in order. Each has a
+/// slot, and `find` does the work that a caller may skip. No root depends on which others are
+/// found.
+class QuarticRoots {
+ public:
+  AKTIS_FUNCTION QuarticRoots(const ExactSurface& surface, const Vec3d& o, const Vec3d& d,
+                              double reach)
+      : surface_(surface), o_(o), d_(d) {
+    find_brackets(reach);
+  }
+
+  AKTIS_FUNCTION int slots() const { return slots_; }
+
+  /// Sets the root in a slot. False if the slot has none within [from, to] that is
+  /// `wanted(rising)`; it may still give one beyond those.
   template <class Wanted>
   AKTIS_FUNCTION bool find(int slot, double from, double to, double rounding, const Wanted& wanted,
-                           double& root, bool& rising) const {
-    if (surface_.kind != ExactSurface::Kind::quartic) {
-      root = ends_[slot];
-      rising = (slot == 0) != opens_up_;
-      return wanted(rising);
-    }
+                           RayRoot& root) const {
     const double low = ends_[slot], high = ends_[slot + 1];
     if (high < from || low > to) return false;
     const double at_low = along_line(low).value, at_high = along_line(high).value;
-    rising = at_low < 0;
+    const bool rising = at_low < 0;
     if (rising == (at_high < 0) || !wanted(rising)) return false;
     // Near a turning point, the function is nearly a parabola.
     const double share = at_low / (at_low - at_high);
@@ -78,8 +122,9 @@ class RayRoots {
     const double guess = low_turns == high_turns ? share
                          : low_turns             ? std::sqrt(share)
                                                  : 1 - std::sqrt(1 - share);
-    root = bracketed_root([&](double s) { return along_line(s); }, low, high, rising,
-                          std::fma(guess, high - low, low), 32 * rounding);
+    root.rising = rising;
+    root.s = bracketed_root([&](double s) { return along_line(s); }, low, high, rising,
+                            std::fma(guess, high - low, low), 32 * rounding);
     return true;
   }
 
@@ -92,29 +137,6 @@ class RayRoots {
     const double outwards = r > 0 ? std::fma(p.x, d_.x, p.y * d_.y) / r : 0;
     return {conic.value(r, p.z),
             std::fma(conic.slope_r(r, p.z), outwards, conic.slope_z(r, p.z) * d_.z)};
-  }
-
-  /// Roots that lie close together are found from the point midway between them, where the
-  /// discriminant does not cancel.
-  AKTIS_FUNCTION void solve_quadric(double reach) {
-    const AxialQuadratic equation = surface_.quadric();
-    const double a = equation.quadratic(d_);
-    double b = equation.linear(o_, d_), middle = 0;
-    if (std::abs(b) < 4 * reach * std::abs(a)) {
-      middle = -0.5 * b / a;
-      b = 0;
-    }
-    const double c = equation.value(fma(middle, d_, o_));
-    const double discriminant = std::fma(b, b, -4 * a * c);
-    // A line that is steeper than a cone crosses it, even at the apex.
-    const bool is_cone = surface_.kind == ExactSurface::Kind::cone;
-    if (discriminant <= 0 && !(is_cone && a < 0)) return;
-    const QuadraticRoots roots = QuadraticRoots::of(a, b, c, max(discriminant, 0.0));
-    ends_[0] = middle + roots.first;
-    ends_[1] = middle + roots.second;
-    // A cone's equation has the sign of the conic's value only if the solid lies towards the axis.
-    opens_up_ = (a >= 0) != (is_cone && surface_.conic.r < 0);
-    slots_ = 2;
   }
 
   /// The conic's value times that of its mirror image is a quartic in s. Between two of the
@@ -159,9 +181,8 @@ class RayRoots {
 
   const ExactSurface& surface_;
   Vec3d o_, d_;
-  double ends_[5] = {};  ///< a quadric's roots, or the ends of a quartic's brackets
+  double ends_[5] = {};  ///< of the brackets
   int slots_ = 0;
-  bool opens_up_ = false;
 };
 
 }  // namespace aktis

@@ -1,7 +1,7 @@
-// A face of a CSG solid as kernels read it, and its exact ray test.
+// A face of a CSG solid as kernels read it.
 #pragma once
 
-#include "geometry/shapes/faces/ray_roots.hpp"
+#include "geometry/shapes/faces/exact_surface.hpp"
 
 namespace aktis {
 
@@ -85,75 +85,6 @@ AKTIS_COLD_FUNCTION float trim_margin(PatchTables tables, std::uint32_t trim, Ve
     trim = height < 0 ? node.below : node.above;
   }
   return trim == TrimNode::visible ? least : -least;
-}
-
-/// Which crossings of a face a search wants.
-enum class Sense : std::uint32_t { entries, exits, both };
-
-struct PatchHit {
-  static constexpr double none = 1e300;
-
-  double t = none;
-  Vec3f normal;  ///< against the ray
-  float cosine = 1;
-  float clearance = 0;  ///< from the ray to the face's nearest edge or silhouette
-  bool entering = false;
-};
-
-/// The first hit within (after, before] on a curved face, for a ray in the solid's frame.
-AKTIS_COLD_FUNCTION PatchHit hit_patch(PatchTables tables, std::uint32_t index, Vec3d origin,
-                                       Vec3d direction, double after, double before, Sense sense,
-                                       float rounding) {
-  const SurfacePatch& patch = tables.patches[index];
-  const ExactSurface& surface = tables.surfaces[patch.surface];
-  const Conic& conic = surface.conic;
-  const double start = dot(patch.centre - origin, direction);
-  const Vec3d near = fma(start, direction, origin);
-  const Vec3d o = surface.to_own(near), d = surface.to_own.matrix * direction;
-  const RayRoots roots(surface, o, d, patch.radius);
-  const auto wanted = [&](bool rising) {
-    return sense == Sense::both || (rising == patch.inverted) == (sense == Sense::entries);
-  };
-  AKTIS_NO_UNROLL
-  for (int slot = 0; slot < roots.slots(); ++slot) {
-    double s = 0;
-    bool rising = false;
-    if (!roots.find(slot, after - start, before - start, rounding, wanted, s, rising)) continue;
-    const double t = start + s;
-    if (t <= after || t > before || std::abs(s) > patch.radius) continue;
-
-    const Vec3d p = fma(s, d, o);
-    const double r = distance_from_z_axis(p);
-    const bool other_nappe = surface.kind == ExactSurface::Kind::cone &&
-                             conic.r * std::fma(conic.r, conic.r0, -conic.z * p.z) < 0;
-    float margin =
-        static_cast<float>(other_nappe ? -r : patch.margin(conic, p, r)) / surface.stretch;
-    if (margin < -0x1p16F * (rounding + patch.seam)) continue;
-
-    const double per_r = r > 0 ? 1 / r : 0, slope_r = conic.slope_r(r, p.z);
-    const Vec3d gradient =
-        unrotate(surface.to_own.matrix,
-                 {slope_r * per_r * p.x, slope_r * per_r * p.y, conic.slope_z(r, p.z)});
-    const Vec3f upwards = cast<float>(gradient);
-    const float per_length = 1 / max(norm(upwards), 1e-30F);
-    const float cosine = std::abs(static_cast<float>(dot(gradient, direction))) * per_length;
-    if (patch.trim != TrimNode::visible) {
-      margin = min(margin, trim_margin(tables, patch.trim, fma(s, direction, near)));
-    }
-    float clearance = 0;
-    if (!patch.admits(margin, cosine, rounding, clearance)) continue;
-
-    // The depth of a graze follows from the surface's curvature along the ray.
-    const double outwards = std::fma(p.x, d.x, p.y * d.y) * per_r;
-    const double sideways = std::fma(p.x, d.y, -p.y * d.x) * per_r;
-    const float curvature =
-        per_length * static_cast<float>(std::fma(slope_r * per_r * sideways, sideways,
-                                                 2 * conic.quadratic_terms(outwards, d.z)));
-    const float to_silhouette = cosine * cosine / max(2 * std::abs(curvature), 1e-30F);
-    return {t, (rising ? -per_length : per_length) * upwards, min(cosine, 1.F),
-            min(clearance, to_silhouette), rising == patch.inverted};
-  }
-  return {};
 }
 
 }  // namespace aktis

@@ -35,8 +35,18 @@ CsgNode Tube::as_operand() const {
 }
 
 FloatPrimitive Tube::Prepared::float_estimate(float pad) const {
-  if (sweep < 360) return {};
-  return FloatPrimitive::of(FloatPrimitive::Form::cylinder, half, pad, radius, inner_radius);
+  using Form = FloatPrimitive::Form;
+  if (sweep >= 360) return FloatPrimitive::of(Form::cylinder, half, pad, radius, inner_radius);
+  if (sweep > 180) return {};
+  // The pad was made for the sector's own box, which may be far smaller than its radius.
+  FloatPrimitive result =
+      FloatPrimitive::of(Form::sector, bounds().centre().with(2, half.z),
+                         pad + static_cast<float>(0x1p-20 * radius), radius, inner_radius);
+  result.cos = static_cast<float>(start.cos);
+  result.sin = static_cast<float>(start.sin);
+  result.pitch = static_cast<float>(end.cos);
+  result.offset = static_cast<float>(end.sin);
+  return result;
 }
 
 std::vector<SolidFace> Tube::Prepared::faces() const {

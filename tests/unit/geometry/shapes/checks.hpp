@@ -148,8 +148,8 @@ inline PatchHit first_curved_hit(const CsgSolid& solid, const Vec3d& origin,
   PatchHit first;
   for (const BoundaryFace& face : solid.boundary().faces) {
     if (face.part.is_flat()) continue;
-    const PatchHit hit = hit_patch(solid.boundary().tables(), face.patch, origin, direction, 1e-9,
-                                   1e30, Sense::both, 1e-12F);
+    const PatchHit hit = hit_patch(solid.boundary().tables(), face.patch,
+                                   {origin, direction, 1e-9, 1e30, Sense::both, 1e-12F});
     if (hit.t < first.t) first = hit;
   }
   return first;
