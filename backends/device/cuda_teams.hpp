@@ -42,6 +42,7 @@ struct CudaSettings {
   static constexpr std::uint32_t queue_capacity = pool_size > 256 ? 512 : 256;
   static constexpr std::uint32_t quorum = 8, busy_lanes = 12;
   static constexpr int node_rounds = 3;
+  static constexpr bool is_wide = false;
   /// CUDA gives a block 48 kB, of which Kokkos keeps a word for each thread and two more.
   static constexpr std::size_t scratch_bytes =
       (48 << 10) - sizeof(double) * (warp_size * warps + 2);

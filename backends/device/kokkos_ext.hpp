@@ -38,6 +38,7 @@ struct LaunchSettings {
   static constexpr std::uint32_t quorum = 1, busy_lanes = 1;
   static constexpr int node_rounds = 1;                   ///< inner nodes visited between two votes
   static constexpr std::size_t scratch_bytes = 32 << 10;  ///< that a team can count on
+  static constexpr bool is_wide = false;                  ///< see wide_team.hpp
 
   static std::uint64_t batch(const Space& space) {
     return batch_for_cores(static_cast<std::uint64_t>(space.concurrency()));
@@ -68,6 +69,7 @@ struct UntunedGpuSettings {
   static constexpr std::uint32_t pool_size = 512, queue_capacity = 512, claim_size = 256;
   static constexpr std::uint32_t quorum = warp_size / 4, busy_lanes = 3 * warp_size / 8;
   static constexpr int node_rounds = 3;
+  static constexpr bool is_wide = false;
   static constexpr std::size_t scratch_bytes =
       (64 << 10) - sizeof(double) * (warp_size * warps + 2);
   using Bounds = Kokkos::LaunchBounds<warp_size * warps, 1>;

@@ -24,6 +24,8 @@ enum class Queue : std::uint32_t {
   boundary,   ///< physics at the face that its segment hit
   bulk,       ///< physics at the end of a segment that hit no face; empty slots wait here too
   traversal,  ///< the search for the first face on its segment
+  /// In a wide team: as `boundary`, for a hit on a primitive.
+  primitive,
   none,
 };
 

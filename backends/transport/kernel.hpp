@@ -39,14 +39,16 @@ struct TransportKernel {
     const auto barrier = [&] {
       if (Pool::team_size > 1) team.team_barrier();
     };
-    pool.initialize(team.team_rank(), team.team_size());
+    std::uint32_t slots = Pool::max_size;
+    if constexpr (Settings::is_wide) slots = Pool::slots_within(team.scratch_bytes());
+    pool.initialize(team.team_rank(), team.team_size(), slots);
     TraversalState traversing;
     PhysicsState physics;
     TraversalStack stack;
     for (;;) {
       if (team.team_rank() == 0) pool.claim_photons(&history.output.counters->next_photon);
       barrier();
-      if (pool.retired() == Pool::size) break;
+      if (pool.retired() == pool.size()) break;
       const typename Pool::Round round = pool.assign_slots(team.team_rank() / Settings::warp_size);
       barrier();
       if (team.team_rank() == 0) pool.pop_assigned(round);
@@ -98,7 +100,9 @@ struct TransportKernel {
     const bool idle = own.search.traversal.done();
     Queue queue = Queue::none;
     if (idle && own.slot != none) {
-      queue = pool.slots[own.slot].segment.best.instance != none ? Queue::boundary : Queue::bulk;
+      const HitCandidate best = pool.slots[own.slot].segment.best;
+      const bool apart = Settings::is_wide && best.triangle == HitCandidate::primitive;
+      queue = best.instance == none ? Queue::bulk : apart ? Queue::primitive : Queue::boundary;
     }
     const std::uint32_t next = pool.push_and_pop(queue, own.slot, idle);
     if (idle) own.slot = next;

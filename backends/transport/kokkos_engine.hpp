@@ -4,6 +4,7 @@
 #include <chrono>
 #include <deque>
 
+#include "backends/device/wide_team.hpp"
 #include "backends/transport/engine.hpp"
 #include "backends/transport/kernel.hpp"
 #include "backends/transport/scoring/hit_gather.hpp"
@@ -50,7 +51,7 @@ class KokkosEngine final : public Engine {
 
     std::vector<HitSlots> generations;
     for (const LaunchArguments& launch : launches) {
-      add_totals(launch, result.sums);
+      add_totals(launch, !request.scorers.empty(), result.sums);
       generations.push_back(slots_of(launch));
     }
     result.secondaries = launches.size() > 1 ? bank_.descendants() : 0;
@@ -87,7 +88,9 @@ class KokkosEngine final : public Engine {
   using DeviceWord =
       Kokkos::View<std::uint32_t*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
 
-  static constexpr std::uint32_t team_size = Settings::warp_size * Settings::warps;
+  /// For all kernels but that for meshes.
+  using Wide = typename WideSettings<Settings>::Type;
+
   /// A batch may have this many descendants, however small it is.
   static constexpr std::uint64_t least_capacity = 1 << 20;
 
@@ -103,10 +106,22 @@ class KokkosEngine final : public Engine {
     return generation < buffers_.size() ? buffers_[generation] : buffers_.emplace_back();
   }
 
+  template <class Team>
   std::uint32_t teams(std::uint32_t photons) const {
-    const auto resident = static_cast<std::uint32_t>(space_.concurrency()) / team_size;
+    const auto resident =
+        static_cast<std::uint32_t>(space_.concurrency()) / (Team::warp_size * Team::warps);
     return std::min(std::max(resident, 1U),
-                    photons / std::max(Settings::pool_size, Settings::claim_size) + 1);
+                    photons / std::max(Team::pool_size, Team::claim_size) + 1);
+  }
+
+  template <class Team>
+  std::uint32_t threads(std::uint32_t photons) const {
+    return teams<Team>(photons) * Team::warp_size * Team::warps;
+  }
+
+  /// Whether a run without scorers can use the kernel for meshes.
+  bool has_only_meshes() const {
+    return !OneKernel && !config_.full_optics && !config_.primitives && !config_.patches;
   }
 
   LaunchArguments arguments_for(const BatchRequest& request) {
@@ -123,7 +138,8 @@ class KokkosEngine final : public Engine {
 
   void reserve_output(LaunchArguments& launch, std::size_t generation) {
     GenerationBuffers& own = buffers(generation);
-    launch.output.thread_sums = own.thread_sums.reserve(teams(launch.count) * team_size);
+    launch.output.thread_sums = own.thread_sums.reserve(
+        std::max(threads<Settings>(launch.count), threads<Wide>(launch.count)));
     launch.output.hits = own.hits.reserve(launch.count);
     launch.output.fates = own.fates.reserve(launch.count);
     if (config_.secondaries) launch.secondary_sources = bank_.source_slots(launch.count);
@@ -167,12 +183,13 @@ class KokkosEngine final : public Engine {
     }
   }
 
-  void add_totals(const LaunchArguments& launch, IntegerSums& sums) {
-    const std::uint32_t threads = teams(launch.count) * team_size;
+  void add_totals(const LaunchArguments& launch, bool scored, IntegerSums& sums) {
+    const std::uint32_t count = has_only_meshes() && !scored ? threads<Settings>(launch.count)
+                                                             : threads<Wide>(launch.count);
     IntegerSums own;
     Kokkos::parallel_reduce("aktis::sum totals",
-                            range_policy<Space, WideReductionBounds>(space_, threads),
-                            SumTotals{IntegerSums::size, launch.output, threads, launch.count,
+                            range_policy<Space, WideReductionBounds>(space_, count),
+                            SumTotals{IntegerSums::size, launch.output, count, launch.count,
                                       detected_.view(), absorbed_.view(), weights_.view()},
                             HostWords(own.word, IntegerSums::size));
     space_.fence();
@@ -183,10 +200,9 @@ class KokkosEngine final : public Engine {
   void transport(const LaunchArguments& arguments, const Hooks* hooks) const {
     if constexpr (!OneKernel) {
       if (hooks == nullptr) {
+        if (has_only_meshes()) return transport<KernelLevel::meshes>(arguments);
         if (config_.full_optics) return transport<KernelLevel::full_optics>(arguments);
-        if (config_.primitives || config_.patches)
-          return transport<KernelLevel::primitives>(arguments);
-        return transport<KernelLevel::meshes>(arguments);
+        return transport<KernelLevel::primitives>(arguments);
       }
     }
     using Scoring = History<KernelLevel::scoring, PrimaryKinds::all, Scorers>;
@@ -215,8 +231,9 @@ class KokkosEngine final : public Engine {
 
   template <class Physics>
   void launch(const Physics& history) const {
-    TeamLauncher<Settings>::launch("aktis::transport", space_, teams(history.count),
-                                   TransportKernel<Settings, Physics>{history});
+    using Team = std::conditional_t<Physics::primitives, Wide, Settings>;
+    TeamLauncher<Team>::launch("aktis::transport", space_, teams<Team>(history.count),
+                               TransportKernel<Team, Physics>{history});
   }
 
   Space space_;

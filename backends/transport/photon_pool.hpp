@@ -21,17 +21,17 @@ struct SlotAssignment {
 /// Functions marked "collective" must be called by all lanes of a warp together.
 template <class Settings>
 struct PhotonPool {
-  static constexpr std::uint32_t size = Settings::pool_size;
+  static constexpr std::uint32_t max_size = Settings::pool_size;
   static constexpr std::uint32_t capacity = Settings::queue_capacity;
   static constexpr std::uint32_t claim_size = Settings::claim_size;
   static constexpr std::uint32_t team_size = Settings::warp_size * Settings::warps;
-  static constexpr int queues = static_cast<int>(Queue::none);
+  static constexpr int queues =
+      static_cast<int>(Settings::is_wide ? Queue::none : Queue::primitive);
   static constexpr int traversals = static_cast<int>(Queue::traversal);
-  static_assert(size < 1 << 15, "a slot's number must fit in 16 bits, beside none");
-  static_assert(capacity >= size && (capacity & (capacity - 1)) == 0);
+  static_assert(max_size < 1 << 15, "a slot's number must fit in 16 bits, beside none");
+  static_assert(capacity >= max_size && (capacity & (capacity - 1)) == 0);
   static_assert(claim_size >= team_size);
 
-  PhotonSlot slots[size];
   /// `counters` has each queue's tail, then each queue's head, then the number of slots that are
   /// retired because no photon was left for them, and the number of photons that the team has
   /// taken.
@@ -42,20 +42,31 @@ struct PhotonPool {
   std::uint32_t claims[2], claim_count;
   /// Each queue is a ring buffer of slot numbers.
   std::uint16_t entries[queues][capacity];
+  /// A wide team has only as many slots as its scratch memory holds, so they come last.
+  std::uint32_t slot_count;
+  PhotonSlot slots[max_size];
+
+  AKTIS_FUNCTION std::uint32_t size() const { return Settings::is_wide ? slot_count : max_size; }
+
+  AKTIS_FUNCTION static std::uint32_t slots_within(std::size_t bytes) {
+    const std::size_t missing = sizeof(PhotonPool) - min(bytes, sizeof(PhotonPool));
+    return max_size -
+           static_cast<std::uint32_t>((missing + sizeof(PhotonSlot) - 1) / sizeof(PhotonSlot));
+  }
 
   AKTIS_FUNCTION std::uint32_t tail(int queue) const { return counters[queue]; }
   AKTIS_FUNCTION std::uint32_t head(int queue) const { return counters[heads + queue]; }
   AKTIS_FUNCTION std::uint32_t retired() const { return counters[retirements]; }
 
   /// Queues all slots as empty. Each thread of the team does its share, and a barrier must follow.
-  AKTIS_FUNCTION void initialize(std::uint32_t rank, std::uint32_t threads) {
-    for (std::uint32_t slot = rank; slot < size; slot += threads) {
+  AKTIS_FUNCTION void initialize(std::uint32_t rank, std::uint32_t threads, std::uint32_t count) {
+    for (std::uint32_t slot = rank; slot < count; slot += threads) {
       slots[slot].index = none;
       entries[static_cast<int>(Queue::bulk)][slot] = static_cast<std::uint16_t>(slot);
     }
     if (rank != 0) return;
     for (std::uint32_t& counter : counters) counter = 0;
-    counters[static_cast<int>(Queue::bulk)] = size;
+    counters[static_cast<int>(Queue::bulk)] = slot_count = count;
     claim_count = 0;
   }
 
@@ -82,7 +93,10 @@ struct PhotonPool {
   /// `wants` none, or finds the queue empty. Collective.
   AKTIS_FUNCTION std::uint32_t push_and_pop(Queue queue, std::uint32_t slot, bool wants) {
     const std::uint32_t place =
-        push<heads + traversals, Queue::boundary, Queue::bulk>(queue, slot, wants);
+        Settings::is_wide
+            ? push<heads + traversals, Queue::boundary, Queue::primitive, Queue::bulk>(queue, slot,
+                                                                                       wants)
+            : push<heads + traversals, Queue::boundary, Queue::bulk>(queue, slot, wants);
     const bool found = static_cast<std::int32_t>(tail(traversals) - place) > 0;
     return wants && found ? entries[traversals][place % capacity] : none;
   }
@@ -91,7 +105,7 @@ struct PhotonPool {
   /// increments the counter `Extra`, and returns its old value. Collective.
   template <unsigned Extra, Queue... Queues>
   AKTIS_FUNCTION std::uint32_t push(Queue queue, std::uint32_t slot, bool wants_extra) {
-    AKTIS_EXPECT(queue == Queue::none || slot < size);
+    AKTIS_EXPECT(queue == Queue::none || slot < size());
     const auto number = static_cast<unsigned>(queue);
     const warp::OldValues places =
         warp::increment<Extra, static_cast<unsigned>(Queues)...>(number, wants_extra, counters);
@@ -102,7 +116,7 @@ struct PhotonPool {
   }
 
   /// Whether so many slots are retired that a round of physics may have little to do.
-  AKTIS_FUNCTION bool is_draining() const { return retired() + 3 * team_size / 2 > size; }
+  AKTIS_FUNCTION bool is_draining() const { return retired() + 3 * team_size / 2 > size(); }
 
   /// A thread's slot in one round of physics, and the queues' heads after that round.
   struct Round {
@@ -120,7 +134,7 @@ struct PhotonPool {
     AKTIS_UNROLL
     for (int queue = 0; queue < queues; ++queue) round.heads[queue] = head(queue);
     const auto assign = [&](int queue, std::uint32_t warps) {
-      AKTIS_ASSERT(tail(queue) - head(queue) <= size - retired());
+      AKTIS_ASSERT(tail(queue) - head(queue) <= size() - retired());
       warps = min(warps, Settings::warps - assigned_warps);
       const std::uint32_t count = min(warps * lanes, tail(queue) - round.heads[queue]);
       const std::uint32_t own = (own_warp - assigned_warps) * lanes + warp::lane();
@@ -131,16 +145,22 @@ struct PhotonPool {
       round.heads[queue] += count;
       assigned_warps += warps;
     };
-    AKTIS_UNROLL
-    for (int queue = 0; queue < traversals; ++queue) {
+    const auto assign_whole = [&](Queue which) {
+      const auto queue = static_cast<int>(which);
       assign(queue, (tail(queue) - head(queue)) / lanes);
-    }
-    AKTIS_UNROLL
-    for (int turn = 1; turn <= traversals; ++turn) {
-      const int queue = turn % traversals;  // the robust path comes last
-      const bool may_wait = turn == traversals && retired() == 0;
+    };
+    const auto assign_rest = [&](Queue which, bool may_wait) {
+      const auto queue = static_cast<int>(which);
       assign(queue, tail(queue) != round.heads[queue] && !may_wait ? 1 : 0);
-    }
+    };
+    assign_whole(Queue::robust);
+    assign_whole(Queue::boundary);
+    if constexpr (Settings::is_wide) assign_whole(Queue::primitive);
+    assign_whole(Queue::bulk);
+    assign_rest(Queue::boundary, false);
+    if constexpr (Settings::is_wide) assign_rest(Queue::primitive, false);
+    assign_rest(Queue::bulk, false);
+    assign_rest(Queue::robust, retired() == 0);
     // Threads that found the traversal queue empty have moved its head past its tail.
     if (static_cast<std::int32_t>(tail(traversals) - head(traversals)) < 0) {
       round.heads[traversals] = tail(traversals);

@@ -118,6 +118,33 @@ class FacePartitioner {
 
 }  // namespace
 
+EdgeStrips::EdgeStrips(const ConvexPolygon& face, const Vec3d& normal) : face_(face) {
+  for (std::size_t i = 0; i < face.size(); ++i) {
+    const Vec3d inwards = normalized(cross(normal, face[(i + 1) % face.size()] - face[i]));
+    const double edge = dot(inwards, face[i]);
+    strips_.push_back({inwards, edge, 0, 0x1p-12 * (along(face, inwards).upper - edge)});
+  }
+}
+
+bool EdgeStrips::cover(const Bounds& box) {
+  for (Strip& strip : strips_) {
+    const double width = dot(strip.inwards, box.centre()) - strip.edge +
+                         0.5 * dot(absolute(strip.inwards), box.size());
+    if (width > strip.max_width) continue;
+    strip.width = std::max(strip.width, width);
+    return true;
+  }
+  return false;
+}
+
+void EdgeStrips::add_separators(double margin, std::vector<Separator>& separators) const {
+  for (const Strip& strip : strips_) {
+    if (strip.width == 0) continue;
+    ConvexPolygon corners = clipped(face_, -strip.inwards, -strip.edge - strip.width - margin);
+    if (!corners.empty()) separators.push_back({std::move(corners), strip.inwards, margin});
+  }
+}
+
 std::uint32_t partition_face(const ConvexPolygon& face, const Vec3d& normal,
                              std::vector<Separator> separators, const RegionProbe& probe,
                              NeighbourMaps& maps) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "geometry/bvh/bounds.hpp"
 #include "geometry/mesh/polygon.hpp"
 #include "geometry/navigation/geometry_view.hpp"
 
@@ -15,6 +16,28 @@ struct Separator {
   ConvexPolygon corners;
   Vec3d across;   ///< a unit vector within the face, along which the piece is thinnest
   double margin;  ///< the distance that regions keep from it
+};
+
+/// Narrow strips along the edges of a face. One separator over such a strip stands for all the
+/// solids that reach no further onto the face, such as the ends of a plane of wires.
+class EdgeStrips {
+ public:
+  /// `face` winds about the unit vector `normal`, and must outlive the result.
+  EdgeStrips(const ConvexPolygon& face, const Vec3d& normal);
+
+  /// Widens a strip to cover all of the face that lies in the box, unless it would be too wide.
+  bool cover(const Bounds& box);
+
+  void add_separators(double margin, std::vector<Separator>& separators) const;
+
+ private:
+  struct Strip {
+    Vec3d inwards;
+    double edge, width, max_width;  ///< along `inwards`
+  };
+
+  const ConvexPolygon& face_;
+  std::vector<Strip> strips_;
 };
 
 /// Makes the leaf for the region around a point.

@@ -2,6 +2,7 @@
 // stands on it or passes through it. Those places are its separators. The robust path, which needs
 // the scene's BVHs, gives one answer in each region between them.
 #include <map>
+#include <queue>
 
 #include "geometry/navigation/boundary/robust_path.hpp"
 #include "geometry/scene/build_steps.hpp"
@@ -112,10 +113,14 @@ class NeighbourMapBuilder {
     const Footprint footprint(face, normal, {});
     std::vector<Separator> separators;
     bool known = true;
+    EdgeStrips strips(face, normal);
     solids_.search(
-        [&](const Bounds& box) { return known && footprint.meets(box); },
+        [&](const Bounds& box) {
+          return known && footprint.meets(box) && !strips.cover(box.intersection(footprint.bounds));
+        },
         [&](std::uint32_t other) { known = add_separators(other, face, footprint, separators); });
     if (!known) return 0;
+    strips.add_separators(geometry_.edge_zone(), separators);
     const auto make_region = [&](const Vec3d& point) { return probe(placed, point, normal); };
     return partition_face(face, normal, std::move(separators), make_region, maps_);
   }
@@ -244,6 +249,24 @@ class NeighbourMapBuilder {
   std::map<std::array<std::uint32_t, 7>, std::uint32_t> crossing_indices_;
 };
 
+/// For a box, at least the area of its largest face. It is less for a solid with more faces.
+double face_size(const SceneData& scene, std::uint32_t placed) {
+  return scene.body(placed).bounds().area() * Box::Prepared::face_count() /
+         root_count(scene.body(placed));
+}
+
+/// A face that waits for its map. The largest comes first.
+struct PendingFace {
+  double area;
+  std::size_t solid;  ///< its place among the solids to map
+  FlatFace face;
+
+  bool operator<(const PendingFace& other) const {
+    return std::tuple(area, other.solid, other.face.number) <
+           std::tuple(other.area, solid, face.number);
+  }
+};
+
 /// The closed solids in contact that light may meet, those with the largest faces first. The meshes
 /// of items are left out: they are mostly curved, or rounded so that they are never quite flush.
 std::vector<std::uint32_t> solids_to_map(const SceneData& scene) {
@@ -256,11 +279,9 @@ std::vector<std::uint32_t> solids_to_map(const SceneData& scene) {
       solids.push_back(i);
     }
   }
-  const auto face_size = [&](std::uint32_t placed) {
-    return scene.body(placed).bounds().area() / root_count(scene.body(placed));
-  };
-  std::stable_sort(solids.begin(), solids.end(),
-                   [&](std::uint32_t a, std::uint32_t b) { return face_size(a) > face_size(b); });
+  std::stable_sort(solids.begin(), solids.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return face_size(scene, a) > face_size(scene, b);
+  });
   return solids;
 }
 
@@ -273,18 +294,27 @@ void build_neighbour_maps(SceneData& scene) {
   NeighbourMapBuilder builder(scene, maps);
   std::vector<std::vector<std::uint32_t>> roots(solids.size());
   const auto roots_of = [&](std::size_t i) -> std::vector<std::uint32_t>& {
-    if (roots[i].empty()) maps.budget -= root_count(scene.body(solids[i]));
     roots[i].resize(root_count(scene.body(solids[i])));
     return roots[i];
   };
 
   // Flat faces and curved ones have a budget each.
   maps.budget = max_work;
-  for (std::size_t i = 0; i < solids.size() && maps.budget > 0; ++i) {
-    std::vector<std::uint32_t>& own = roots_of(i);
-    for (const FlatFace& face : flat_contacts(scene, solids[i])) {
-      if (maps.budget > 0) own[face.number] = builder.map_face(solids[i], face.corners);
+  std::priority_queue<PendingFace> pending;
+  for (std::size_t next = 0; (next < solids.size() || !pending.empty()) && maps.budget > 0;) {
+    if (next < solids.size() &&
+        (pending.empty() || pending.top().area < face_size(scene, solids[next]))) {
+      maps.budget -= root_count(scene.body(solids[next]));
+      for (FlatFace& face : flat_contacts(scene, solids[next])) {
+        pending.push({0.5 * norm(area_normal(face.corners)), next, std::move(face)});
+      }
+      ++next;
+      continue;
     }
+    const PendingFace& largest = pending.top();
+    roots_of(largest.solid)[largest.face.number] =
+        builder.map_face(solids[largest.solid], largest.face.corners);
+    pending.pop();
   }
   maps.budget = max_work;
   for (std::size_t i = 0; i < solids.size() && maps.budget > 0; ++i) {

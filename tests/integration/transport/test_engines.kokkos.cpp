@@ -13,6 +13,7 @@ namespace {
 struct PooledSettings : LaunchSettings<Kokkos::Serial> {
   static constexpr std::uint32_t warps = 3, pool_size = 8, queue_capacity = 8, claim_size = 4;
   static constexpr int node_rounds = 3;
+  static constexpr bool is_wide = true;
 };
 
 /// Runs the threads of a team one at a time, in turn, each up to its next barrier. So the counters
@@ -45,7 +46,9 @@ struct TeamMember {
   RoundRobin* team;
   void* scratch;
   int rank, size;
+  std::size_t bytes;
 
+  AKTIS_FUNCTION std::size_t scratch_bytes() const { return bytes; }
   AKTIS_FUNCTION int league_rank() const { return 0; }
   AKTIS_FUNCTION int team_rank() const { return rank; }
   AKTIS_FUNCTION int team_size() const { return size; }
@@ -70,13 +73,14 @@ struct TeamLauncher<PooledSettings> {
   static void launch(const char* /*label*/, const Kokkos::Serial& /*space*/,
                      std::uint32_t /*teams*/, const Kernel& kernel) {
     const auto pool = std::make_unique<typename Kernel::Pool>();
+    const std::size_t bytes = sizeof(*pool) - sizeof(PhotonSlot) / 2;  // one slot too few
     RoundRobin team(PooledSettings::warps);
     std::vector<std::thread> threads;
     threads.reserve(team.size());
     for (int rank = 0; rank < team.size(); ++rank) {
       threads.emplace_back([&, rank] {
         team.wait_for_turn(rank);
-        kernel(TeamMember{&team, pool.get(), rank, team.size()});
+        kernel(TeamMember{&team, pool.get(), rank, team.size(), bytes});
         team.end_turn();
       });
     }
