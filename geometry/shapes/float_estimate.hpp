@@ -134,8 +134,10 @@ AKTIS_FUNCTION bool meets_bore_first(const Chord& hull, const Chord& bore, float
   const float begin = max(hull.first_entry, from);
   if (hull.last_exit < begin || bore.last_exit < begin) return false;
   if (within) {
-    // A line in the tube's wall that has surely entered the bore has left it too.
-    return bore.first_entry <= hull.last_exit && !(bore.last_entry < min(bore.first_exit, from));
+    // A line that has surely been in the bore does not come back to it. That is sure only within
+    // the hull, since the pad covers the rounding of the line's direction no further.
+    const bool has_left = max(bore.last_entry, hull.first_entry) < min(bore.first_exit, from);
+    return bore.first_entry <= hull.last_exit && !has_left;
   }
   return hull.last_entry < from || bore.first_entry <= hull.last_entry;
 }

@@ -11,9 +11,14 @@ namespace aktis {
 namespace {
 
 /// Wires are left out, as set-up sees only their slab.
-const Shape example_solids[] = {
-    Box{{2, 3, 5}},         Sphere{4}, Tube{3, 7}, Tube{3, 7, 2}, Tube{3, 7, 0, 10, 35},
-    Tube{3, 7, 1, -30, 270}};
+const Shape example_solids[] = {Box{{2, 3, 5}},
+                                Sphere{4},
+                                Tube{3, 7},
+                                Tube{3, 7, 2},
+                                Tube{3, 7, 0, 10, 35},
+                                Tube{3, 7, 1, -30, 270},
+                                Tube{3, 7, 2, 100, 130},
+                                Tube{3, 7, 1, 20, 180}};
 
 class Primitives : public testing::TestWithParam<Shape> {
  protected:
@@ -61,6 +66,39 @@ TEST_P(Primitives, FacesEncloseJustThePointsOfPositiveDepth) {
     EXPECT_EQ(depths.inside(0), solid.depth(p) > 0);
     EXPECT_EQ(depths.outside(0), solid.depth(p) < 0);
   }
+}
+
+/// Every other ray passes a vertex by less than the estimate's pad, and some then run along a face.
+/// The estimate gets each direction with an error.
+TEST_P(Primitives, FloatEstimateHoldsTheExactHitAndIsSeldomInDoubt) {
+  constexpr float pad = 1e-3F;
+  constexpr int rays = 20'000;
+  const FloatPrimitive rough = solid.float_estimate(pad);
+  ShapeRng rng;
+  int doubts = 0;
+  for (int i = 0; i < rays; ++i) {
+    const Vec3d near = mesh.vertices[i / 2 % mesh.vertices.size()] + rng.within(pad);
+    const Vec3d origin = i % 4 == 3 ? near : rng.within(4);
+    const Vec3d target = i % 4 == 1   ? near
+                         : i % 8 == 7 ? without_z(near) + rng.within(1e-4)
+                                      : rng.within(3);
+    const Vec3f d = cast<float>(normalized(target - origin) + rng.within(2e-5));
+    FirstHit exact{origin, normalized(target - origin), 0, 1e-14};
+    solid.intersect(exact);
+    const HitEstimate estimate =
+        estimate_hit(rough, cast<float>(origin - solid.bounds().centre()), d,
+                     {1 / d.x, 1 / d.y, 1 / d.z}, 0, solid.depth(origin) > 0);
+    if (estimate.kind == HitEstimate::Kind::doubt) {
+      doubts += i % 2 == 0 ? 1 : 0;
+    } else if (estimate.kind == HitEstimate::Kind::miss) {
+      ASSERT_EQ(exact.t, FirstHit::far) << "ray " << i;
+    } else if (exact.t != FirstHit::far || estimate.earliest > 0) {
+      ASSERT_TRUE(estimate.earliest <= exact.t && exact.t <= estimate.latest) << "ray " << i;
+    }
+  }
+  const auto* tube = std::get_if<Tube>(&GetParam());
+  const bool is_reflex = tube != nullptr && tube->sweep_angle > 180 && tube->sweep_angle < 360;
+  EXPECT_TRUE(is_reflex || doubts < rays / 10) << doubts;
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, Primitives, testing::ValuesIn(example_solids),
