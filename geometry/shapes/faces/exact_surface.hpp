@@ -102,6 +102,13 @@ struct alignas(16) ExactSurface {
     return {conic.r * conic.r, -conic.z * conic.z, 2 * reach * conic.z, -reach * reach};
   }
 
+  /// The value of quadric(). A cone's terms would cancel at its apex, so they are kept as a square.
+  AKTIS_FUNCTION double quadric_value(const Vec3d& p) const {
+    if (kind != Kind::cone) return even_part().value(p);
+    const double reach = std::fma(-conic.z, p.z, conic.r * conic.r0);
+    return std::fma(conic.r * conic.r, std::fma(p.x, p.x, p.y * p.y), -reach * reach);
+  }
+
   /// Positive above. Its magnitude is at most the distance to the surface, and approaches that near
   /// a surface which is not scaled.
   AKTIS_FUNCTION float height(const Vec3d& point) const {

@@ -62,14 +62,14 @@ class QuadricRoots {
     opens_up_ = (a >= 0) != (is_cone && surface.conic.r < 0);
     if (std::abs(b) < 4 * reach * std::abs(a)) {
       const double inverse = 1 / a, middle = -0.5 * b * inverse;
-      const double squared = -equation.value(fma(middle, d, o)) * inverse;
+      const double squared = -surface.quadric_value(fma(middle, d, o)) * inverse;
       const double half_chord = std::sqrt(max(squared, 0.0));
       roots_ = {middle - half_chord, middle + half_chord};
       // A line that is steeper than a cone crosses it, even at the apex.
       slots_ = squared > 0 || (is_cone && a < 0) ? 2 : 0;
       return;
     }
-    const double c = equation.value(o), discriminant = std::fma(b, b, -4 * a * c);
+    const double c = surface.quadric_value(o), discriminant = std::fma(b, b, -4 * a * c);
     if (discriminant <= 0) return;
     // The root beyond the parabola's vertex is out of reach.
     const double near = -2 * c / (b + std::copysign(std::sqrt(discriminant), b));
