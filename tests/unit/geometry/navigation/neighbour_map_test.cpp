@@ -51,12 +51,15 @@ struct Count {
   int contacts = 0, mapped = 0;
 };
 
-/// Compares the two paths for rays through the slab's top, from both sides.
-void expect_same(const Scene& scene, const Transform& pose, Rng& rng, Count& count) {
+Vec3d on_slab(Rng& rng) { return {rng.between(-30, 30), rng.between(-30, 30), 0}; }
+
+/// Compares the two paths for rays through random points of a face, from both sides.
+void expect_same(const Scene& scene, const Transform& pose, Rng& rng, Count& count,
+                 const std::function<Vec3d(Rng&)>& on_face = on_slab) {
   const GeometryView geometry = scene.data().host_view();
   const WithoutNeighbourMaps unmapped(scene);
   for (int i = 0; i < 2000 && !testing::Test::HasFailure(); ++i) {
-    const Vec3d target = pose.to_outer({rng.between(-30, 30), rng.between(-30, 30), 0});
+    const Vec3d target = pose.to_outer(on_face(rng));
     const Vec3d direction = normalized(rng.within(1));
     const Ray ray{fma(-0.1, direction, target), cast<float>(direction)};
     const std::uint32_t volume = locate(scene.data(), ray.origin, {}).volume;
@@ -118,6 +121,64 @@ TEST(NeighbourMaps, AgreeWithTheRobustPathAmongItems) {
   }
   EXPECT_GT(count.contacts, 30'000);
   EXPECT_GT(count.mapped, 0.8 * count.contacts);
+}
+
+/// A solid of revolution, a thicker one around it, and the points of its curved face.
+struct RoundHost {
+  Shape shape;
+  Figure thicker;
+  std::function<Point2(SinCos)> profile;
+  double least_mapped = 0.85;
+  Affine scale{};
+};
+
+/// Each host has a coat on a part of its face, a daughter flush with another, and a box through it.
+TEST(NeighbourMaps, AgreeWithTheRobustPathOnCurvedFaces) {
+  const auto circle = [](SinCos at) { return Point2{10 * std::abs(at.cos), 10 * at.sin}; };
+  const auto wall = [](SinCos at) { return Point2{10, 9 * at.sin}; };
+  const auto slant = [](SinCos at) { return Point2{7 - 2.7 * at.sin, 9 * at.sin}; };
+  const auto ring = [](SinCos at) { return Point2{8 + 3 * at.cos, 3 * at.sin}; };
+  const Figure ball = figure(Sphere{10}), drill = figure(Tube{4, 30}, at({5, 0, 0}));
+  const RoundHost hosts[] = {
+      {Tube{10, 20}, figure(Tube{10 + 150e-6, 20}), wall},
+      {Tube{12, 20, 10}, figure(Tube{12, 20, 9}), wall},
+      {Sphere{10}, figure(Sphere{11}), circle},
+      {Sphere{10}, figure(Sphere{11}), circle, 0.85, scaling(-1, 0.6, 1.3)},
+      {CsgSolid(combined(Operation::subtract, ball, drill).tree), figure(Sphere{11}), circle},
+      {CsgSolid(cone(10, 4, 20).tree), cone(11, 5, 20), slant},
+      {CsgSolid(torus(8, 3).tree), torus(8, 3.5), ring, 0.4}};
+  int seed = 0;
+  for (const RoundHost& host : hosts) {
+    SCOPED_TRACE(seed);
+    Rng rng(seed++);
+    const auto scaled = [&](CsgNode node) {
+      node.placement = host.scale * node.placement;
+      return Shape(CsgSolid(std::move(node)));
+    };
+    const auto part_of = [&](const CsgNode& node, const Vec3d& centre) {
+      const Figure block = figure(Box{{12, 12, 12}}, at(centre, rng.rotation()));
+      return scaled({Boolean{Operation::intersect, {node, block.tree}}});
+    };
+    const CsgNode solid = as_operand(host.shape);
+    HierarchyExperiment t(outer_box);
+    const Transform pose{rng.rotation(), rng.within(1000)};
+    t.hierarchy().physical[0].copies[0].placement = pose;
+    const auto mother =
+        t.add_volume(0, host.scale.matrix.x.x == 1 ? host.shape : scaled(solid), {});
+    t.add_volume(0, part_of({Boolean{Operation::subtract, {host.thicker.tree, solid}}}, {-8, 0, 2}),
+                 {});
+    t.add_volume(mother, part_of(solid, {-5, 7, -2}), {});
+    t.add_volume(0, Box{{5, 12, 5}}, at({0, -8, 0}));
+    Warnings warnings;
+    Count count;
+    expect_same(t.scene(warnings), pose, rng, count, [&](Rng& random) {
+      const Point2 point = host.profile(sincos_degrees(random.between(0, 360)));
+      const SinCos angle = sincos_degrees(random.between(0, 360));
+      return host.scale({point.x * angle.cos, point.x * angle.sin, point.y});
+    });
+    EXPECT_GT(count.contacts, 1500);
+    EXPECT_GT(count.mapped, host.least_mapped * count.contacts);
+  }
 }
 
 TEST(NeighbourMaps, LeaveRaysNearACutAndGrazingRaysToTheRobustPath) {
