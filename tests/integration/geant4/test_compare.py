@@ -133,8 +133,9 @@ class Overrides(Case):
 class Command(Case):
     def test_finds_a_coarse_mesh(self) -> None:
         gdml = scenes.start(**scenes.GLASS)
-        gdml.volume("lens", "glass", 'ellipsoid ax="50" by="40" cz="30"')
-        scene = scenes.finish(gdml, scenes.place("lens"))
+        gdml.volume("prism", "glass", 'twistedbox PhiTwist="80" x="80" y="60" z="60"')
+        scene = scenes.finish(gdml, scenes.place("prism"))
+        scene.sources = [{"type": "beam", "position": [-150, 13, 11], "direction": [1, 0, 0]}]
         scene.geometry = {"segments": 8}
         done = self.call(scene)
         self.assertEqual(done.returncode, 1, done.stderr)

@@ -348,10 +348,10 @@ class Readout(Case):
         """The device's BVH has another size than the host's, which `aktis info` builds."""
         gdml = scenes.start()
         gdml.material("medium", RINDEX=flat(1.5))
-        gdml.volume("ring", "stone", 'torus rmax="30" rtor="100" deltaphi="360"')
-        gdml.skin("ring", "counter")
-        gdml.box("world", "medium", (1000, 1000, 1000), place("ring", (100, 0, 100)))
-        config = {"geometry": {"segments": 768}, "output": {"file": "hits.h5"}}
+        gdml.volume("block", "stone", 'twistedbox PhiTwist="80" x="80" y="60" z="60"')
+        gdml.skin("block", "counter")
+        gdml.box("world", "medium", (1000, 1000, 1000), place("block", (0, 0, 100)))
+        config = {"geometry": {"segments": 280}, "output": {"file": "hits.h5"}}
         (self.folder / "offload.json").write_text(json.dumps(config))
         commands = ["/gps/polarization 1 0 0", *shoot("opticalphoton", "3 eV", 2)]
         (run,) = self.simulate(gdml, "hits config save", commands)
