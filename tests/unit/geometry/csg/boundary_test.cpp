@@ -75,7 +75,8 @@ TEST(CsgBoundary, IsWatertightWhereItTouchesItself) {
           .revolved()};
   for (const ReferenceSolid& solid : touching) {
     const Scene scene = lone_solid(CsgSolid(solid.node), 20);
-    for (double aside = 1e-3; aside > 1e-17; aside /= 3) {
+    for (int k = 0; k < 30; ++k) {
+      const double aside = 1e-3 / std::pow(3, k);
       for (const float way : {-1.F, 1.F}) {
         const Ray ray{{-10 * way, aside, -aside}, {way, 0, 0}};
         EXPECT_EQ(first_wrong_side(follow_ray(scene, ray), solid, 1e-6), "") << &solid - touching;
