@@ -124,10 +124,11 @@ void RandomGeometry::add_slices() {
   const SolidFamily make = random.family(kind);
   G4LogicalVolume* mother = place(make(0, {}));
   G4VSolid* slice = make(0, {});
+  G4LogicalVolume* daughter = volume_of(slice);
   has_copies = true;
   const int count = 2 + random.rng.below(3), choice = random.rng.below(3);
   const auto replicate = [&](EAxis along, double start, double size) {
-    new G4PVReplica("replica", volume_of(slice), mother, along, count, size / count, start);
+    new G4PVReplica("replica", daughter, mother, along, count, size / count, start);
   };
   const auto replicate_sector = [&](auto& solid) {
     const double start = solid.GetStartPhiAngle(), sweep = solid.GetDeltaPhiAngle();
@@ -153,7 +154,7 @@ void RandomGeometry::add_slices() {
     const EAxis along = by_radius                                 ? kRho
                         : kind == Kind::box || kind == Kind::para ? static_cast<EAxis>(choice)
                                                                   : kZAxis;
-    new G4PVDivision("division", volume_of(slice), mother, along, count, 0.0);
+    new G4PVDivision("division", daughter, mother, along, count, 0.0);
   }
 }
 
@@ -178,16 +179,16 @@ void RandomGeometry::add_ring_contact() {
   const double r = random.between(3, 10, 5), ring = r + random.between(3, 10, 5);
   const double gap = random.rng.below(2) == 0 ? 0 : distance();
   const double sweep = std::min(random.between(pi / 2, 3 * pi, pi / 2), 2 * pi);
-  auto* torus = new G4Torus("", 0, r, ring, -pi / 4, sweep);
+  const auto place_torus = [&] { place(new G4Torus("", 0, r, ring, -pi / 4, sweep)); };
   axis = {1, 0, 0};
   switch (random.rng.below(5)) {
     case 0:
-      place(torus);
+      place_torus();
       place(new G4Tubs("", 0, ring - r - gap, 20, 0, 2 * pi));
       target = {ring - r, 0, 0};
       break;
     case 1:
-      place(torus);
+      place_torus();
       place(new G4Box("", 30, 30, 5), G4TranslateZ3D(r + gap + 5));
       target = {ring, 0, r};
       axis = {0, 0, 1};
