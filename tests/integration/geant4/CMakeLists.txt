@@ -29,8 +29,12 @@ foreach(variable data_set IN ZIP_LISTS variables data_sets)
   endif()
 endforeach()
 foreach(group Light Events Readout Gun)
+  set(script test_offload.py)
+  if(group STREQUAL Gun)
+    set(script test_gun.py)
+  endif()
   add_test(NAME Offload.${group}
-           COMMAND ${python}/test_offload.py $<TARGET_FILE:offload_application>
+           COMMAND ${python}/${script} $<TARGET_FILE:offload_application>
                    $<TARGET_FILE:offload_example> $<TARGET_FILE:aktis> ${group})
   set_tests_properties(Offload.${group} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()

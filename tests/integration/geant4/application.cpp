@@ -1,4 +1,4 @@
-// A Geant4 application for test_offload.py. It runs `run.mac` on `scene.gdml`, and writes a line
+// A Geant4 application for application.py. It runs `run.mac` on `scene.gdml`, and writes a line
 // for each event and each hit to `hits.txt`. With `readout`, each event's photoelectrons and
 // signals go to `readout.txt`.
 //
