@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "geometry/mesh/topology.hpp"
+#include "geometry/shapes/profiles/profile.hpp"
 #include "geometry/shapes/require.hpp"
 #include "io/converted/layout.hpp"
 
@@ -75,6 +76,7 @@ void check_revolved(const Revolved& revolved, bool is_root) {
               "a profile has a gap");
     }
   }
+  require_simple(revolved.contours, "a profile");
   require(revolved.is_sheet || !is_inside_out(revolved), "a profile is inside out");
 }
 

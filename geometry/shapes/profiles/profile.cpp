@@ -1,6 +1,7 @@
 #include "geometry/shapes/profiles/profile.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "geometry/shapes/require.hpp"
 
@@ -53,34 +54,48 @@ std::optional<Point2> curves_meet(const PiecePair& pair, double margin) {
   return point ? point : curves_meet(halves[1], margin);
 }
 
-void require_simple(const Contour& contour, const std::string& name) {
-  const double margin = resolution(sampled(contour, 4));
-  std::vector<ConicBezier> pieces;
-  for (const Arc& arc : contour) {
-    for (const ConicBezier& piece : beziers(arc)) {
-      if (arc.conic.is_line()) {
-        pieces.push_back(piece);
-      } else {
-        for (const ConicBezier& half : piece.split(0.5)) pieces.push_back(half);
+/// The pieces of contours, in order, and which of them share a corner.
+struct ProfilePieces {
+  static constexpr std::size_t open_end = SIZE_MAX;
+
+  std::vector<ConicBezier> curves;
+  std::vector<std::size_t> next;
+
+  /// An arc that begins within `gap` of the end of the one before it shares that corner.
+  void add(const Contour& contour, double gap) {
+    const std::size_t first = curves.size();
+    for (const Arc& arc : contour) {
+      for (const ConicBezier& piece : beziers(arc)) {
+        if (arc.conic.is_line()) {
+          curves.push_back(piece);
+        } else {
+          for (const ConicBezier& half : piece.split(0.5)) curves.push_back(half);
+        }
       }
     }
+    for (std::size_t i = first; i < curves.size(); ++i) {
+      const std::size_t after = i + 1 < curves.size() ? i + 1 : first;
+      next.push_back(norm(curves[after].start - curves[i].end) <= gap ? after : open_end);
+    }
   }
-  const bool loop = norm(contour.back().to - contour.front().from) == 0;
-  if (loop && pieces.size() < 3) refuse_shape(name + " encloses no area");
-  std::vector<Bounds> boxes;
-  boxes.reserve(pieces.size());
-  for (const ConicBezier& piece : pieces) boxes.push_back(profile_box(piece).padded(margin));
-  const BinaryBvh bvh(boxes, BinaryBvh::SplitMethod::median);
-  for (std::size_t j = 1; j < pieces.size(); ++j) {
-    bvh.for_overlapping(boxes[j], [&](std::size_t i) {
-      if (i >= j) return;
-      const PiecePair pair{pieces[i], pieces[j], i + 1 == j, loop && j - i + 1 == pieces.size()};
-      if (const auto point = curves_meet(pair, margin)) {
-        refuse_shape(name + " crosses or touches itself at " + to_text(*point));
-      }
-    });
+
+  void require_apart(double margin, const std::string& name) const {
+    if (curves.empty()) return;
+    std::vector<Bounds> boxes;
+    boxes.reserve(curves.size());
+    for (const ConicBezier& piece : curves) boxes.push_back(profile_box(piece).padded(margin));
+    const BinaryBvh bvh(boxes, BinaryBvh::SplitMethod::median);
+    for (std::size_t j = 1; j < curves.size(); ++j) {
+      bvh.for_overlapping(boxes[j], [&](std::size_t i) {
+        if (i >= j) return;
+        const PiecePair pair{curves[i], curves[j], next[i] == j, next[j] == i};
+        if (const auto point = curves_meet(pair, margin)) {
+          refuse_shape(name + " crosses or touches itself at " + to_text(*point));
+        }
+      });
+    }
   }
-}
+};
 
 Arc with_ends(const Arc& arc, Point2 from, Point2 to) {
   return arc.conic.is_line() ? line(from, to) : Arc{from, to, arc.conic};
@@ -157,8 +172,30 @@ Contour solid_profile(const Contour& profile) {
 
 Contour sheet_profile(const Contour& profile, const std::string& name) {
   Contour contour = without_rounding(profile, name);
-  require_simple(contour, name);
+  ProfilePieces pieces;
+  pieces.add(contour, 0);
+  if (pieces.next.back() == 0 && pieces.curves.size() < 3) refuse_shape(name + " encloses no area");
+  pieces.require_apart(resolution(sampled(contour, 4)), name);
   return contour;
+}
+
+void require_simple(const std::vector<Contour>& contours, const std::string& name) {
+  double margin = 0;
+  for (const Contour& contour : contours) {
+    margin = std::max(margin, resolution(sampled(contour, 4)));
+  }
+  // Rounding leaves such lines between walls that meet, and their neighbours would seem to touch.
+  const double shortest = 1000 * margin;
+  const auto is_needless = [&](const Arc& arc) {
+    return arc.conic.is_line() &&
+           (std::max(arc.from.x, arc.to.x) <= margin || norm(arc.to - arc.from) <= shortest);
+  };
+  ProfilePieces pieces;
+  for (Contour contour : contours) {
+    contour.erase(std::remove_if(contour.begin(), contour.end(), is_needless), contour.end());
+    pieces.add(contour, shortest);
+  }
+  pieces.require_apart(margin, name);
 }
 
 bool is_closed(const Contour& profile) {

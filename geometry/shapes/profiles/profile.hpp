@@ -16,6 +16,10 @@ Contour solid_profile(const Contour& profile);
 /// The profile as it is, but for rounding. Messages call it `name`.
 Contour sheet_profile(const Contour& profile, const std::string& name);
 
+/// Refuses contours that cross or touch themselves or each other. Lines on the axis make no faces,
+/// and do not count.
+void require_simple(const std::vector<Contour>& contours, const std::string& name);
+
 /// Whether the profile ends where it begins, or has both ends on the axis.
 bool is_closed(const Contour& profile);
 

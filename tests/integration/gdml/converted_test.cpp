@@ -157,6 +157,30 @@ TEST(Converted, RefusesAnUnsoundTree) {
   }
 }
 
+TEST(Converted, RefusesOnlyAProfileThatCrossesItself) {
+  const test::ScratchFolder scratch;
+  Detector detector = read({}, block).detector;
+  const auto circle = [](double centre, double radius, bool anticlockwise) {
+    const Point2 rim{centre + radius, 0};
+    return Contour{elliptic_arc(rim, rim, {centre, 0}, {radius, radius}, anticlockwise)};
+  };
+  const char* const crosses = "a profile crosses or touches itself at";
+  const std::pair<std::vector<Contour>, const char*> cases[] = {
+      {{polygon({{1, 0}, {5, 0}, {1, 3}, {2, 3}})}, crosses},
+      {{{line({1, 0}, {5, 0}), line({5, 0}, {5, 1}), bezier_arc({5, 1}, {3, -2}, {1, 1}, 1),
+         line({1, 1}, {1, 0})}},
+       crosses},
+      {{circle(5, 2, true), circle(6.5, 1, false)}, crosses},
+      {{circle(5, 2, true), circle(5, 1.9999, false)}, "accepted"},
+      // Geant4's solids give these: two cones tip to tip, and walls that meet but for rounding.
+      {{polygon({{0, -1}, {1, -1}, {0, 0}, {1, 1}, {0, 1}})}, "accepted"},
+      {{polygon({{1, 0}, {2, 0}, {3 + 1e-15, 1}, {3, 1}})}, "accepted"}};
+  for (const auto& [contours, expected] : cases) {
+    detector.shapes[1] = CsgSolid({Revolved{contours}});
+    EXPECT_THAT(outcome(scratch, converted_bytes(detector)), HasSubstr(expected));
+  }
+}
+
 // Light maps store these.
 TEST(Converted, HashesOfTheSamplesNeverChange) {
   EXPECT_EQ(detector_hashes(read({}, cell).detector).at("/geometry"), 650501531526727834U);
