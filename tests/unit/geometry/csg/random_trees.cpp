@@ -154,7 +154,10 @@ Ray RandomTree::ray() {
     for (int axis = 0; axis < 3; ++axis) {
       if (rng_.below(4) > 0) target = target.with(axis, 0.5 * std::round(2 * target[axis]));
     }
-    if (rng_.below(4) > 0) direction = grid_rotation() * Vec3d{0, rng_.below(4) == 0 ? 1.0 : 0, 1};
+    if (rng_.below(4) > 0) {
+      const Vec3d on_grid{0, rng_.below(4) == 0 ? 1.0 : 0, 1};
+      direction = grid_rotation() * on_grid;
+    }
   }
   const Vec3f along = cast<float>(normalized(pose_.matrix * direction));
   return {fma(-15.0, cast<double>(along), pose_(target)), along};
