@@ -26,6 +26,7 @@
 #include <G4TriangularFacet.hh>
 #include <G4Tubs.hh>
 #include <G4UnionSolid.hh>
+#include <utility>
 
 namespace aktis::gdml_test {
 namespace {
@@ -38,6 +39,20 @@ struct Dimensions {
   double a = 0, b = 0, c = 0;
   double hole = 0;  ///< as a share of the radius
   double start = 0, sweep = 0, theta_start = 0, theta_end = 0, tilt = 0;
+};
+
+/// A solid that is reflected along an axis. G4ReflectedSolid gives it a box that is upside down in
+/// z, and a union denies all points beyond the boxes of its operands.
+class MirroredSolid : public G4ReflectedSolid {
+ public:
+  MirroredSolid(G4VSolid* solid, const G4Reflect3D& mirror) : G4ReflectedSolid("", solid, mirror) {}
+
+  void BoundingLimits(G4ThreeVector& lower, G4ThreeVector& upper) const override {
+    GetConstituentMovedSolid()->BoundingLimits(lower, upper);
+    for (int i = 0; i < 3; ++i) {
+      if (GetDirectTransform3D()(i, i) < 0) lower[i] = -std::exchange(upper[i], -lower[i]);
+    }
+  }
 };
 
 G4VSolid* octahedron(double a, double b, double c) {
@@ -163,8 +178,8 @@ SolidFamily RandomSolids::transformed(SolidFamily plain) {
   return [=, make = std::move(plain)](double outer, std::optional<double> inner) {
     G4VSolid* solid = make(outer, inner);
     if (choice < 2) solid = new G4ScaledSolid("", solid, G4Scale3D(scale.x, scale.y, scale.z));
-    if (choice == 1) solid = new G4ReflectedSolid("", solid, G4ReflectX3D());
-    if (choice == 2) solid = new G4ReflectedSolid("", solid, G4ReflectZ3D());
+    if (choice == 1) solid = new MirroredSolid(solid, G4ReflectX3D());
+    if (choice == 2) solid = new MirroredSolid(solid, G4ReflectZ3D());
     return solid;
   };
 }
