@@ -29,7 +29,11 @@ class ReferenceActions : public geant4::UserActions {
         counts_(counts),
         primary_(counts.photons) {}
 
+  /// The CPU time since the first event began. Before that event, Geant4 voxelises the geometry.
+  double seconds() const { return thread_seconds() - began_; }
+
   void start(G4Event& event) override {
+    if (next_ == 0) began_ = thread_seconds();
     steps_of_parent_.clear();
     const std::size_t end = std::min(photons_.size(), next_ + photons_per_event);
     while (next_ < end) {
@@ -115,6 +119,7 @@ class ReferenceActions : public geant4::UserActions {
   std::uint32_t max_steps_;
   FateCounts& counts_;
   std::size_t next_ = 0;
+  double began_ = thread_seconds();
   std::uint64_t primary_;
   std::uint32_t steps_ = 0;
   std::unordered_map<int, std::uint32_t> steps_of_parent_;
@@ -138,9 +143,8 @@ void track_in_geant4(geant4::RunManager& run_manager, const std::vector<PhotonSt
   warn_of_replicas(warnings);
   ReferenceActions actions(run_manager, photons, max_steps, counts);
   const auto events = (photons.size() + photons_per_event - 1) / photons_per_event;
-  const double before = thread_seconds();
   run_manager.run(static_cast<std::uint32_t>(events), actions, warnings);
-  counts.seconds += thread_seconds() - before;
+  counts.seconds += actions.seconds();
   counts.photons += photons.size();
 }
 
