@@ -119,8 +119,8 @@ struct History : LaunchArguments {
   /// Finds what lies at the end of the segment, takes the step, and scores it. Draws `u_path` for
   /// the next step. `crossing` is what the robust path found, if the photon comes from there.
   /// Returns Queue::none if the photon has left the launch.
-  AKTIS_FUNCTION Queue finish_step(PhotonSlot& slot, BoundaryCrossing crossing, float& u_path,
-                                   ThreadSums& sums) const {
+  AKTIS_FUNCTION Queue finish_step(PhotonSlot& slot, BoundaryCrossing crossing, bool robust,
+                                   float& u_path, ThreadSums& sums) const {
     Photon& photon = slot.photon;
     if (!resolve_hit<primitives, patches>(params.geometry, slot.segment, ray_of(photon),
                                           photon.volume, photon.medium, crossing)) {
@@ -134,8 +134,9 @@ struct History : LaunchArguments {
     u_path = u.open;
     StepEffects effects;
     if (is_weighted()) effects.weight = output.hits[slot.index].weight;
-    [[maybe_unused]] const StepStart start{photon.position, photon.time, photon.wavelength.nm,
-                                           effects.weight, photon.medium};
+    [[maybe_unused]] const StepStart start{photon.position, photon.time,   photon.wavelength.nm,
+                                           effects.weight,  photon.medium, photon.volume,
+                                           robust};
     Process process = Process::escaped;
     if (!is_outside_world(photon)) {
       process = take_step<Features>(params, id, photon, crossing, slot.segment.length, u, effects);

@@ -132,7 +132,7 @@ struct TransportKernel {
     Queue queue = Queue::none;
     float u_path = 0;
     if (number != none && slot.index != none) {
-      queue = history.finish_step(slot, crossing, u_path, own.sums);
+      queue = history.finish_step(slot, crossing, own.assigned.robust, u_path, own.sums);
     }
 
     const bool vacant = number != none && queue == Queue::none;

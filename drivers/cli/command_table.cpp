@@ -67,7 +67,7 @@ std::vector<Command> command_table() {
       {"run", "simulate, write the output file and print a summary", run + device + distributed,
        run_command},
       {"check", "look for faults in the geometry and the optics", {}, check_command},
-      {"info", "list backends and devices, and the size of a config's geometry", Options{},
+      {"info", "list backends and devices, and a config's size and slow faces", Options{},
        info_command, "[CONFIG]"},
       {"validate", "compare a backend with Serial, photon by photon", device, validate_command},
       {"trace", "replay one photon on Serial and print its steps", trace, trace_command},

@@ -52,7 +52,8 @@ struct StepStart {
   Vec3d position;
   double time;
   float wavelength, weight;
-  std::uint32_t material;
+  std::uint32_t material, volume;
+  bool robust;  ///< the robust path has found the step's end
 };
 
 class Scorer {

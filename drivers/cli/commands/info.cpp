@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/base/format.hpp"
+#include "drivers/app/robust_share.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/setup.hpp"
 #include "io/results/json.hpp"
@@ -76,6 +77,56 @@ std::string geometry_text(const Scene& scene) {
                     {"  device memory", byte_size(statistics.bytes)}});
 }
 
+double share_of(std::uint64_t steps, const app::RobustShare& sample) {
+  return static_cast<double>(steps) / static_cast<double>(sample.steps);
+}
+
+JsonOutput robust_path_json(const app::RobustShare& sample) {
+  JsonOutput solids = JsonOutput::array();
+  for (const auto& [name, steps] : sample.solids) {
+    solids.push(json_object({{"name", name.empty() ? JsonOutput() : JsonOutput(name)},
+                             {"share", share_of(steps, sample)}}));
+  }
+  return json_object({{"photons", sample.photons},
+                      {"steps", sample.steps},
+                      {"share", share_of(sample.robust_steps, sample)},
+                      {"solids", solids}});
+}
+
+std::string robust_path_text(const app::RobustShare& sample) {
+  constexpr std::size_t most_named = 5;
+  const auto row = [&](const std::string& label, std::uint64_t steps) {
+    return TextRow{"  " + label, fmt::format("{:.3f}%", 100 * share_of(steps, sample))};
+  };
+  std::vector<TextRow> rows{row("in all", sample.robust_steps)};
+  std::uint64_t others = sample.robust_steps;
+  for (std::size_t i = 0; i < std::min(most_named, sample.solids.size()); ++i) {
+    const auto& [name, steps] = sample.solids[i];
+    rows.push_back(row(name.empty() ? "in the world" : "at " + quote(name), steps));
+    others -= steps;
+  }
+  if (others > 0) {
+    rows.push_back(row("at " + counted(sample.solids.size() - most_named, "other solid"), others));
+  }
+  return fmt::format("\nSteps on the slow, robust path, among {} of {}\n{}",
+                     counted(sample.steps, "step"), counted(sample.photons, "photon"),
+                     text_table("lr", rows));
+}
+
+/// The rest of the report holds even for a config that cannot be run here, so that is no error.
+void add_robust_path(const app::LoadedDetector& detector, JsonOutput& json, std::string& text) {
+  try {
+    const Runtime runtime("serial");
+    const app::RobustShare sample = app::sample_robust_share(detector);
+    json.add("robust_path", robust_path_json(sample));
+    text += robust_path_text(sample);
+  } catch (const std::runtime_error& error) {
+    json.add("robust_path", json_object({{"problem", error.what()}}));
+    text +=
+        fmt::format("\nSteps on the robust path were not counted: {}\n", printable(error.what()));
+  }
+}
+
 }  // namespace
 
 ExitStatus info_command(const Arguments& arguments) {
@@ -85,9 +136,13 @@ ExitStatus info_command(const Arguments& arguments) {
   report_warnings(warnings);
   const std::vector<BackendInfo> backends = list_backends();
   JsonOutput json = build_json(backends);
-  if (detector) json.add("geometry", geometry_json(detector->scene()));
-  print_result(arguments, json, warnings,
-               build_text(backends) + (detector ? geometry_text(detector->scene()) : ""));
+  std::string text = build_text(backends);
+  if (detector) {
+    json.add("geometry", geometry_json(detector->scene()));
+    text += geometry_text(detector->scene());
+    add_robust_path(*detector, json, text);
+  }
+  print_result(arguments, json, warnings, text);
   return ExitStatus::done;
 }
 

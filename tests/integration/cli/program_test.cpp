@@ -257,6 +257,41 @@ TEST_F(Program, InfoListsBackendsAndGeometry) {
   EXPECT_THAT(shell("aktis info c.json").out, ContainsRegex("serial.*channels +1\n"));
 }
 
+// The first beam enters and leaves three boxes through their edges, so 6 of its 7 steps take the
+// robust path. The second misses them, and takes one step. The run is too large to be followed
+// whole.
+TEST_F(Program, InfoCountsRobustStepsBySolid) {
+  folder.write("edges.json", R"({
+    "format": 1, "materials": {"air": {"refractive_index": 1}}, "surfaces": {"sensor": {"detect": 1}},
+    "parts": {"bar": [{"name": "bars", "shape": {"type": "box", "size": [9, 9, 9]}, "inside": "air",
+                       "rotation": {"axis": [1, 0, 0], "angle": 45}}]},
+    "geometry": {"world": "air", "items": [
+      {"name": "a cube", "shape": {"type": "box", "size": [9, 9, 9]}, "inside": "air",
+       "rotation": {"axis": [1, 0, 0], "angle": 45}},
+      {"part": "bar", "layout": {"type": "grid", "counts": [1, 1, 2], "pitch": [0, 0, 40]}},
+      {"shape": {"type": "box", "size": [90, 90, 9]}, "position": [3, 7, 60], "inside": "air",
+       "surface": "sensor"}]},
+    "sources": [
+      {"type": "beam", "photons": 1e12, "position": [1, 0, -50], "direction": [0, 0, 1], "wavelength": 400},
+      {"type": "beam", "photons": 1e12, "position": [20, 0, 0], "direction": [0, 0, 1], "wavelength": 400}]
+  })");
+  EXPECT_EQ(result("aktis info edges.json")["robust_path"], json::parse(R"({
+      "photons": 8192, "steps": 32768, "share": 0.75,
+      "solids": [{"name": "bars", "share": 0.5}, {"name": "a cube", "share": 0.25}]})"));
+  EXPECT_THAT(shell("aktis info edges.json").out,
+              ContainsRegex("in all +75.000%\n  at .bars. +50.000%\n  at .a cube. +25.000%\n"));
+}
+
+TEST_F(Program, InfoNeedsNoSourceAndCutsTrappedLightOff) {
+  EXPECT_THAT(result("aktis info c.json --set /sources=[]")["robust_path"].value("problem", ""),
+              HasSubstr("no photons"));
+  const json trapped =
+      result(R"(aktis info c.json --set '/materials/water={"refractive_index": 1}')"
+             R"( --set '/geometry/items/0/surface="mirror"' --set /sources/0/position=[0,0,1010])");
+  EXPECT_EQ(trapped["robust_path"]["photons"], 94);  // two 128ths of the run
+  EXPECT_EQ(trapped["robust_path"]["steps"], 94 * 4000);
+}
+
 TEST_F(Program, HelpsAndNamesItsVersion) {
   EXPECT_EQ(shell("aktis --version").out, "aktis " + program_version() + "\n");
   EXPECT_THAT(shell("aktis --help").out, ContainsRegex("run .*info .*validate .*trace "));
