@@ -1,5 +1,4 @@
-// The generator of photons that are listed one by one. Their columns are uploaded unchanged, one
-// batch at a time.
+// The generator of photons that are listed one by one. Their rows are uploaded one batch at a time.
 #pragma once
 
 #include "backends/device/memory/staging_uploader.hpp"
@@ -8,14 +7,15 @@
 
 namespace aktis {
 
-/// The rows [first, end) of PhotonColumns. A column that is empty is null.
-struct PhotonRows {
-  std::uint64_t first = 0, end = 0;
-  const Vec3d* position = nullptr;
-  const Vec3f *direction = nullptr, *polarization = nullptr;
-  const float* wavelength = nullptr;
-  const double* time = nullptr;
-  const std::int32_t* track = nullptr;
+/// A column of a list on the device. It is null if the list has no such column.
+template <class T>
+struct ListedColumn {
+  const T* values = nullptr;
+  bool shared = false;  ///< the first value holds for all rows
+
+  AKTIS_FUNCTION T at(std::uint64_t row, T absent = T{}) const {
+    return values != nullptr ? values[shared ? 0 : row] : absent;
+  }
 };
 
 /// Normalises a listed direction and polarisation. Vectors that are valid to within rounding keep
@@ -38,7 +38,8 @@ struct EmitListed {
   SpectrumRef spectrum;
   double delay;
   std::uint64_t seed;
-  PhotonRows rows;
+  PhotonTable<ListedColumn> columns;
+  std::uint64_t first_row;  ///< the row of the list at which `columns` start
   CountsView own;
   UniformRange range;  ///< used if every event has all rows
   SegmentIndex batch;  ///< used otherwise; its segments are events
@@ -51,36 +52,37 @@ struct EmitListed {
       local.event = static_cast<std::uint32_t>(own.first_event) + batch.segment_of(i);
       local.photon = batch.first + i - own.before(local.event);
     }
-    const std::uint64_t row = (repeated ? local.photon : batch.first + i) - rows.first;
+    const std::uint64_t row = (repeated ? local.photon : batch.first + i) - first_row;
     const PhotonId id = writer.id(local.event, local.photon);
     const Uniforms u = draw_uniforms(seed, id, 0, 0);
-    const Light light = listed_light(
-        rows.direction[row], rows.polarization != nullptr ? rows.polarization[row] : Vec3f{}, u.c);
-    const Location at = locator_grid.find(geometry, rows.position[row], light.direction);
-    writer.put({at.position, delay + (rows.time != nullptr ? rows.time[row] : 0), light,
-                rows.wavelength != nullptr ? rows.wavelength[row] : spectra.sample(spectrum, u.d),
+    const Light light = listed_light(columns.direction.at(row), columns.polarization.at(row), u.c);
+    const Location at = locator_grid.find(geometry, columns.position.at(row), light.direction);
+    const float wavelength = columns.wavelength.values != nullptr ? columns.wavelength.at(row)
+                                                                  : spectra.sample(spectrum, u.d);
+    writer.put({at.position, delay + columns.time.at(row), light, wavelength,
                 locator_grid.start_volume(geometry, at), at.medium, id.event, id.photon},
-               rows.track != nullptr ? rows.track[row] : no_track_id);
+               columns.track.at(row, no_track_id));
   }
 };
 
-/// The photons of a list in each of the first `events` events. Throws std::invalid_argument for
-/// columns that do not fit together.
-inline EventCounts counts_of(const PhotonColumns& columns, std::uint64_t events) {
-  const std::size_t rows = columns.position.size();
-  const auto fits = [rows](const auto& column) { return column.empty() || column.size() == rows; };
-  const std::vector<std::uint64_t>& firsts = columns.first_of_event;
-  if (columns.direction.size() != rows || !fits(columns.polarization) ||
-      !fits(columns.wavelength) || !fits(columns.time) || !fits(columns.track) ||
-      !std::is_sorted(firsts.begin(), firsts.end()) ||
-      (!firsts.empty() && (firsts.front() != 0 || firsts.back() != rows))) {
-    throw std::invalid_argument("the columns of a list of photons do not fit together");
+/// The photons of a list in each of the first `events` events.
+inline EventCounts counts_of(const PhotonRows& rows, std::uint64_t events) {
+  const Column<std::uint64_t>& firsts = rows.first_of_event;
+  if (firsts.size == 0) return {rows.size};
+  const std::uint64_t count =
+      std::min<std::uint64_t>(firsts.size, events - std::min(events, rows.first_event) + 1);
+  return {0, rows.first_event, std::vector<std::uint64_t>(firsts.data, firsts.data + count)};
+}
+
+/// The box around a sample of about 4,000 positions.
+inline Bounds sampled_bounds(const PhotonRows& rows) {
+  Bounds box;
+  Vec3d position;
+  for (std::size_t row = 0; row < rows.size; row += (rows.size >> 12U) + 1) {
+    rows.copy(row, 1, {&position});
+    box.add(position);
   }
-  if (firsts.empty()) return {rows};
-  EventCounts counts{0, columns.first_event, firsts};
-  counts.sums.resize(
-      std::min<std::uint64_t>(firsts.size(), events - std::min(events, columns.first_event) + 1));
-  return counts;
+  return box;
 }
 
 template <class Space>
@@ -88,17 +90,15 @@ class ListGenerator final : public PrimaryGenerator {
  public:
   ListGenerator(const DeviceScene& device, const Source& source, const PhotonList& list,
                 std::uint64_t events)
-      : PrimaryGenerator(device), columns_(list.columns), delay_(source.time) {
-    counts_ = counts_of(*columns_, events);
-    has_tracks_ = !columns_->track.empty();
+      : PrimaryGenerator(device), rows_(list.rows), delay_(source.time) {
+    counts_ = counts_of(*rows_, events);
+    has_tracks_ = rows_->stored.track > 0;
     const std::uint64_t photons = counts_.host_view().before(events);
     if (photons == 0) return;
     own_ = counts_.view(tables_);
-    // The grid need not hold every point, so a sample of about 16,000 is enough for its bounds.
-    const std::vector<Vec3d>& points = columns_->position;
-    Bounds box;
-    for (std::size_t i = 0; i < points.size(); i += (points.size() >> 14U) + 1) box.add(points[i]);
-    locator_grid_ = build_locator(box, static_cast<double>(photons));
+    // The grid need not hold every point, so a sample is enough for its bounds.
+    locator_grid_ = build_locator(sampled_bounds(*rows_), static_cast<double>(photons));
+    plan_columns();
     if (!has_spectrum(source)) return;
     OpticsTables spectra;
     spectrum_ = spectra.add_spectrum(source.wavelength);
@@ -107,6 +107,13 @@ class ListGenerator final : public PrimaryGenerator {
 
   void emit(std::uint64_t first, std::uint32_t count, const PrimaryWriter& writer) override {
     const std::uint64_t each = counts_.each;
+    if (Uploader::on_host && count < each && first % each + count > each) {
+      // A batch that runs into the next event would make the host hold all rows twice.
+      const auto head = static_cast<std::uint32_t>(each - first % each);
+      emit(first, head, writer);
+      emit(first + head, count - head, writer);
+      return;
+    }
     SegmentIndex batch{};
     if (each == 0) {
       send(first, first + count);
@@ -119,28 +126,63 @@ class ListGenerator final : public PrimaryGenerator {
     Kokkos::parallel_for(
         "aktis::emit listed photons", range_policy<Space, NavigationBounds>(space_, count),
         EmitListed{device_.geometry, locator_grid_, spectra_, spectrum_, delay_, device_.seed,
-                   rows_, own_, UniformRange(first, std::max<std::uint64_t>(each, 1)), batch,
-                   writer});
+                   columns_, first_sent_, own_,
+                   UniformRange(first, std::max<std::uint64_t>(each, 1)), batch, writer});
   }
 
  private:
-  void send(std::uint64_t first, std::uint64_t end) {
-    if (first >= rows_.first && end <= rows_.end) return;
-    const auto column = [&](const auto& values, auto& buffer) {
-      return values.empty() ? nullptr : staging_.send(space_, &values[first], end - first, buffer);
+  using Uploader = StagingUploader<Space>;
+  using Targets = PhotonTable<PointerColumn>;
+  static constexpr std::size_t column_count = sizeof(Targets) / sizeof(void*);
+  using Starts = std::array<char*, column_count>;
+
+  static Targets targets_at(const Starts& starts) {
+    Targets targets;
+    std::size_t i = 0;
+    const auto point = [&](const ColumnInfo&, auto& target) {
+      target = reinterpret_cast<std::decay_t<decltype(target)>>(starts[i++]);
     };
-    rows_ = {first,
-             end,
-             column(columns_->position, position_),
-             column(columns_->direction, direction_),
-             column(columns_->polarization, polarization_),
-             column(columns_->wavelength, wavelength_),
-             column(columns_->time, time_),
-             column(columns_->track, track_)};
+    Targets::for_each_column(point, targets);
+    return targets;
+  }
+
+  /// Uploads the columns that have one value for all rows, and finds the widths of the others.
+  void plan_columns() {
+    PhotonTable<VectorColumn> first_row;
+    Targets targets;
+    std::size_t i = 0, width = 0;
+    const auto plan = [&](const ColumnInfo&, std::size_t stored, auto& values, auto& target) {
+      if (stored == 1) target = &values.emplace_back();
+      widths_[i] = stored > 1 ? sizeof(*target) : 0;
+      width += widths_[i++];
+    };
+    Targets::for_each_column(plan, rows_->stored, first_row, targets);
+    rows_->copy(0, 1, targets);
+    const auto upload = [&](const ColumnInfo& info, const auto& values, auto& column) {
+      column.shared = !values.empty();
+      if (column.shared) column.values = tables_(info.name, values);
+    };
+    Targets::for_each_column(upload, first_row, columns_);
+    uploader_.emplace(rows_->size * width);
+  }
+
+  void send(std::uint64_t first, std::uint64_t end) {
+    if (first >= first_sent_ && end <= end_sent_) return;
+    first_sent_ = end_sent_ = first;  // in case the copy throws
+    const auto fill = [&](std::size_t row, std::size_t count, const Starts& to) {
+      rows_->copy(first + row, count, targets_at(to));
+    };
+    const Targets sent =
+        targets_at(uploader_->send_columns(space_, end - first, widths_, sent_, fill));
+    const auto point = [](const ColumnInfo&, auto& column, const auto* values) {
+      if (!column.shared) column.values = values;
+    };
+    Targets::for_each_column(point, columns_, sent);
+    end_sent_ = end;
   }
 
   Space space_;
-  std::shared_ptr<const PhotonColumns> columns_;
+  std::shared_ptr<const PhotonRows> rows_;
   double delay_;
   CountsView own_;
   LocatorGrid locator_grid_;
@@ -148,13 +190,11 @@ class ListGenerator final : public PrimaryGenerator {
   SpectrumRef spectrum_;
   Buffer<std::uint32_t, Space> guide_{"segment guide"};
 
-  StagingUploader<Space> staging_{columns_->position.size() * sizeof(Vec3d)};
-  PhotonRows rows_;  ///< the rows that are on the device
-  Buffer<Vec3d, Space> position_{"positions"};
-  Buffer<Vec3f, Space> direction_{"directions"}, polarization_{"polarizations"};
-  Buffer<float, Space> wavelength_{"wavelengths"};
-  Buffer<double, Space> time_{"times"};
-  Buffer<std::int32_t, Space> track_{"tracks"};
+  std::array<std::size_t, column_count> widths_{};  ///< 0 for a column that batches do not send
+  std::optional<Uploader> uploader_;
+  Buffer<char, Space> sent_{"listed photons"};
+  std::uint64_t first_sent_ = 0, end_sent_ = 0;  ///< the rows that are on the device
+  PhotonTable<ListedColumn> columns_;
 };
 
 }  // namespace aktis

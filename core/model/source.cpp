@@ -34,7 +34,7 @@ bool has_one_position(const Source& source) {
 
 bool has_spectrum(const Source& source) {
   if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
-    return list->columns->wavelength.size() < list->columns->position.size();
+    return list->rows->stored.wavelength == 0 && list->rows->size > 0;
   }
   return std::holds_alternative<PointOrBeam>(source.kind) ||
          std::holds_alternative<DiscOrCone>(source.kind) ||
@@ -44,17 +44,15 @@ bool has_spectrum(const Source& source) {
 bool may_emit(const Source& source) {
   if (const auto* steps = std::get_if<Steps>(&source.kind)) return !steps->rows->empty();
   if (const auto* gun = std::get_if<ParticleGun>(&source.kind)) return gun->count > 0;
-  if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
-    return !list->columns->position.empty();
-  }
+  if (const auto* list = std::get_if<PhotonList>(&source.kind)) return list->rows->size > 0;
   return source.photons > 0 || std::holds_alternative<CherenkovTrack>(source.kind);
 }
 
 std::optional<std::uint64_t> own_event_count(const Source& source) {
   if (const auto* steps = std::get_if<Steps>(&source.kind)) return steps->events;
   const auto* list = std::get_if<PhotonList>(&source.kind);
-  if (list == nullptr || list->columns->first_of_event.empty()) return std::nullopt;
-  return list->columns->first_event + list->columns->first_of_event.size() - 1;
+  if (list == nullptr || list->rows->first_of_event.size == 0) return std::nullopt;
+  return list->rows->first_event + list->rows->first_of_event.size - 1;
 }
 
 std::vector<Vec3d> bounding_points(const Source& source) {
@@ -65,7 +63,7 @@ std::vector<Vec3d> bounding_points(const Source& source) {
       extend_box(box, step.end);
     }
   } else if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
-    for (const Vec3d& position : list->columns->position) extend_box(box, position);
+    if (list->rows->size > 0) box = {list->rows->ranges.lower, list->rows->ranges.upper};
   } else if (const auto* track = std::get_if<CherenkovTrack>(&source.kind)) {
     box = {source.position, track->end};
   } else if (const auto* disc = std::get_if<DiscOrCone>(&source.kind)) {

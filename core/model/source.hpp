@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/model/curve.hpp"
+#include "core/model/photon_list.hpp"
 #include "core/model/process.hpp"
 
 namespace aktis {
@@ -84,24 +85,6 @@ struct Steps {
   /// The number of events. Without it, all rows have event 0 and are repeated in every event.
   std::optional<std::uint64_t> events{};
   bool cherenkov = true, scintillation = true;
-};
-
-/// Each column is as long as `position`, or empty where that is allowed. All numbers are finite.
-struct PhotonColumns {
-  std::vector<Vec3d> position;
-  std::vector<Vec3f> direction;     ///< not zero; of any length
-  std::vector<Vec3f> polarization;  ///< across the direction; zero, or empty, for a random one
-  std::vector<float> wavelength;    ///< or empty, for the source's own
-  std::vector<double> time;         ///< or empty, for 0
-  std::vector<std::int32_t> track;  ///< or empty
-  /// Each event's first row, and then the number of rows. If empty, every event has all rows.
-  std::vector<std::uint64_t> first_of_event;
-  std::uint64_t first_event = 0;  ///< the event of `first_of_event[0]`; earlier ones are empty
-};
-
-/// Photons that are given one by one.
-struct PhotonList {
-  std::shared_ptr<const PhotonColumns> columns;
 };
 
 /// Particles for Geant4 to follow, from the source's position and along its direction, if it has

@@ -90,8 +90,10 @@ class GrowingArray {
  public:
   static_assert(std::is_trivially_copyable_v<Row>);
 
-  void append(const Column<Row>& rows) {
-    if (rows.size > 0) std::memcpy(extend(rows.size), rows.data, rows.size * sizeof(Row));
+  /// Adds `count` rows, which the caller must fill.
+  Row* extend(std::size_t count) {
+    if (size_ + count > capacity_) reserve(std::max(size_ + count, capacity_ + capacity_ / 2));
+    return rows_.get() + std::exchange(size_, size_ + count);
   }
   void repeat(const Row& row, std::size_t count) {
     std::uninitialized_fill_n(extend(count), count, row);
@@ -109,11 +111,6 @@ class GrowingArray {
   struct Free {
     void operator()(Row* rows) const { std::free(rows); }
   };
-
-  Row* extend(std::size_t count) {
-    if (size_ + count > capacity_) reserve(std::max(size_ + count, capacity_ + capacity_ / 2));
-    return rows_.get() + std::exchange(size_, size_ + count);
-  }
 
   void reserve(std::size_t capacity) {
     Row* const old = rows_.release();

@@ -45,9 +45,12 @@ Mesh mesh_of(const GivenPoints& vertices, const GivenTriangles& triangles, bool 
   return mesh;
 }
 
-MemoryColumns::Values values_of(const GivenColumn& column) {
-  if (column.dtype() == nb::dtype<float>()) return rows_of<float>(column);
-  if (column.dtype() == nb::dtype<double>()) return rows_of<double>(column);
+ArrayColumn column_of(const GivenColumn& given) {
+  const auto column = [&](const auto* data) {
+    return ArrayColumn{std::make_shared<GivenColumn>(given), data, given.shape(0), given.shape(1)};
+  };
+  if (given.dtype() == nb::dtype<float>()) return column(static_cast<const float*>(given.data()));
+  if (given.dtype() == nb::dtype<double>()) return column(static_cast<const double*>(given.data()));
   throw nb::type_error("a column must be of float32 or float64");
 }
 

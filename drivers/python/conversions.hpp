@@ -35,7 +35,8 @@ std::vector<Row> rows_of(const Rows& given) {
 std::vector<Transform> placements_of(const GivenPoints& positions, const GivenRotations& rotations);
 /// `single` tells that the vertices have been rounded to float32.
 Mesh mesh_of(const GivenPoints& vertices, const GivenTriangles& triangles, bool single);
-MemoryColumns::Values values_of(const GivenColumn& column);
+/// It keeps the array alive, and does not copy it.
+ArrayColumn column_of(const GivenColumn& given);
 
 /// The NumPy array shares the memory, and keeps it alive.
 nb::object to_numpy(const Array& array);

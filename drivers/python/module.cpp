@@ -114,15 +114,19 @@ void bind_errors(nb::module_& module) {
   nb::register_exception_translator(translate);
 }
 
+/// A table that outlasts the call has a copy of the arrays. Any other reads them in place.
 void add_table(Changes& changes, const std::string& name, std::size_t rows,
                std::optional<std::uint64_t> events,
-               const std::map<std::string, GivenColumn>& columns, const Strings& materials) {
+               const std::map<std::string, GivenColumn>& columns, const Strings& materials,
+               bool lasting) {
   const auto table = std::make_shared<MemoryColumns>();
   table->name = name;
   table->rows = rows;
   table->events = events;
   table->materials = materials;
-  for (const auto& [label, column] : columns) table->add(label, values_of(column), column.shape(1));
+  for (const auto& [label, given] : columns) {
+    table->add(label, lasting ? column_of(given).copied() : column_of(given));
+  }
   changes.in_memory.tables[name] = table;
 }
 
@@ -151,7 +155,7 @@ void bind_changes(nb::module_& module) {
           },
           "name"_a, "positions"_a, "rotations"_a)
       .def("add_table", add_table, "name"_a, "rows"_a, "events"_a.none(), "columns"_a,
-           "materials"_a);
+           "materials"_a, "lasting"_a);
 }
 
 void bind_map(nb::module_& module) {

@@ -2,13 +2,50 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <limits>
+
+#include "backends/device/runtime/thread_team.hpp"
 
 namespace aktis::python {
 namespace {
 
-constexpr auto append_column = [](const ColumnInfo&, auto& array, const auto& column) {
-  array.append(column);
+/// Appends columns to arrays in several threads, since fresh memory is slow to fill.
+class Appender {
+ public:
+  /// The array must not grow again before `finish`.
+  template <class Row>
+  void add(GrowingArray<Row>& array, const Column<Row>& rows) {
+    constexpr std::size_t step = ThreadTeam::piece_bytes / sizeof(Row);
+    Row* const to = array.extend(rows.size);
+    for (std::size_t row = 0; row < rows.size; row += step) {
+      pieces_.push_back({to + row, rows.data + row, std::min(step, rows.size - row) * sizeof(Row)});
+    }
+    bytes_ += rows.size * sizeof(Row);
+  }
+
+  template <class Table, class Rows>
+  void add_table(Table& table, const Rows& rows) {
+    Table::for_each_column(
+        [this](const ColumnInfo&, auto& array, const auto& column) { this->add(array, column); },
+        table, rows);
+  }
+
+  void finish() const {
+    ThreadTeam(bytes_).for_each(pieces_.size(), [this](std::size_t i) {
+      std::memcpy(pieces_[i].to, pieces_[i].from, pieces_[i].bytes);
+    });
+  }
+
+ private:
+  struct Piece {
+    void* to;
+    const void* from;
+    std::size_t bytes;
+  };
+
+  std::vector<Piece> pieces_;
+  std::size_t bytes_ = 0;
 };
 
 template <class Table>
@@ -27,26 +64,30 @@ Arrays read_only(Arrays arrays) {
 }  // namespace
 
 void ArraySink::add(const Batch& batch) {
+  Appender appender;
   if (keep.hits) {
-    Hits::for_each_column(append_column, hits_, batch.hits);
     hits_.track.repeat(no_track_id, batch.hits.event.size - batch.hits.track.size);
+    appender.add_table(hits_, batch.hits);
   }
-  if (!keep.states) return;
-  ids_.append(batch.ids);
-  initial_.append(batch.initial);
-  final_.append(batch.final);
-  if (!keep.tracks) return;
-  points_.append(batch.points);
-  for (std::size_t i = 0; i < batch.ids.size; ++i) {
-    point_ids_.repeat(batch.ids[i], std::size_t{batch.final[i].steps} + 1);
+  if (keep.states) {
+    appender.add(ids_, batch.ids);
+    appender.add(initial_, batch.initial);
+    appender.add(final_, batch.final);
   }
+  if (keep.states && keep.tracks) {
+    appender.add(points_, batch.points);
+    for (std::size_t i = 0; i < batch.ids.size; ++i) {
+      point_ids_.repeat(batch.ids[i], std::size_t{batch.final[i].steps} + 1);
+    }
+  }
+  appender.finish();
 }
 
 void ArraySink::add(const Digitized& rows) {
-  if (keep_readout.photoelectrons) {
-    Photoelectrons::for_each_column(append_column, photoelectrons_, rows.photoelectrons);
-  }
-  if (keep_readout.signals) Signals::for_each_column(append_column, signals_, rows.signals);
+  Appender appender;
+  if (keep_readout.photoelectrons) appender.add_table(photoelectrons_, rows.photoelectrons);
+  if (keep_readout.signals) appender.add_table(signals_, rows.signals);
+  appender.finish();
 }
 
 Arrays ArraySink::take() {

@@ -228,13 +228,7 @@ std::vector<WavelengthBand> source_bands(const std::vector<Source>& sources) {
       bands.push_back(uniform ? WavelengthBand{name, uniform->lower, uniform->upper}
                               : spectrum_band(name, std::get<Curve>(source.wavelength)));
     } else if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
-      const std::vector<float>& all = list->columns->wavelength;
-      float shortest = all.front(), longest = all.front();
-      for (const float wavelength : all) {
-        shortest = std::min(shortest, wavelength);
-        longest = std::max(longest, wavelength);
-      }
-      bands.push_back({name, shortest, longest});
+      bands.push_back({name, list->rows->ranges.shortest, list->rows->ranges.longest});
     }
   }
   return bands;

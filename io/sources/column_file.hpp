@@ -14,6 +14,7 @@ namespace aktis {
 
 class ByteStream;
 class Header;
+class PhotonRows;
 
 /// Every failure is an InputError.
 class ColumnFile {
@@ -27,6 +28,9 @@ class ColumnFile {
   /// For a column of names: fills `names`, and gives each row's index in it, or NaN.
   virtual std::vector<double> read_names(std::size_t column,
                                          std::vector<std::string>& names) const = 0;
+  /// Its rows as photons, without a copy; they can be read while this lives. Null unless
+  /// read_photons would accept them without a remark about their columns, and keep their order.
+  virtual std::shared_ptr<const PhotonRows> photons_in_place() const { return nullptr; }
   /// A row's place, for an InputError.
   virtual std::string place(std::size_t row) const;
 

@@ -16,8 +16,6 @@ namespace aktis {
 namespace {
 
 constexpr std::size_t batch_rows = 1 << 16;
-/// The limit on the range of event numbers, since each event in it takes some tens of bytes.
-constexpr std::uint32_t most_span = 1U << 28U;
 
 /// The other names of fields, which count in a file that lacks the field's own.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 7> aliases{
@@ -290,9 +288,9 @@ std::optional<RowEvents> FieldReader::take_events() {
                      [&](std::size_t a, std::size_t b) { return of_row[a] < of_row[b]; });
     events.sort(of_row);
   }
-  if (!of_row.empty() && events.count - of_row.front() > most_span) {
+  if (!of_row.empty() && events.count - of_row.front() > most_event_span) {
     fail_at(file_->name, "its event numbers lie more than {} apart; number the events in a row",
-            most_span);
+            most_event_span);
   }
   return events;
 }

@@ -17,6 +17,8 @@ namespace aktis {
 
 /// The newest version of the files of steps and of photons.
 inline constexpr std::uint64_t source_file_format = 1;
+/// The limit on the range of event numbers, since each event in it takes some tens of bytes.
+inline constexpr std::uint32_t most_event_span = 1U << 28U;
 
 /// What a field measures. The values from `length` on have a dimension.
 enum class Measure { plain, whole, charge, direction, length, time, energy, wavelength };
@@ -120,9 +122,12 @@ class FieldReader {
 };
 
 namespace fields {
-inline constexpr double most = 1e9;  ///< of a coordinate, as for the geometry
+inline constexpr double most = 1e9;             ///< of a coordinate, as for the geometry
+inline constexpr double most_direction = 1e30;  ///< of a component; the least length is its inverse
 inline constexpr Field event{"event", Measure::whole, 0, limits::events - 1};
 inline constexpr Field track{"track", Measure::whole, INT32_MIN, INT32_MAX};
+inline constexpr Field wavelength{"wavelength", Measure::wavelength, limits::min_wavelength,
+                                  limits::max_wavelength};
 
 constexpr Field time(const char* name) {
   return {name, Measure::time, -limits::time, limits::time};

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/base/format.hpp"
@@ -12,12 +11,12 @@ namespace aktis {
 namespace {
 
 constexpr VectorField position{fields::place("position"), {"x", "y", "z"}};
-constexpr VectorField direction{{"direction", Measure::direction, -1e30, 1e30},
-                                {"dir_x", "dir_y", "dir_z"}};
-constexpr VectorField polarization{{"polarization", Measure::direction, -1e30, 1e30, true},
-                                   {"pol_x", "pol_y", "pol_z"}};
-constexpr Field wavelength{"wavelength", Measure::wavelength, limits::min_wavelength,
-                           limits::max_wavelength};
+constexpr VectorField direction{
+    {"direction", Measure::direction, -fields::most_direction, fields::most_direction},
+    {"dir_x", "dir_y", "dir_z"}};
+constexpr VectorField polarization{
+    {"polarization", Measure::direction, -fields::most_direction, fields::most_direction, true},
+    {"pol_x", "pol_y", "pol_z"}};
 
 /// Fills a column, which stays empty if the file does not have it.
 template <class T>
@@ -55,13 +54,13 @@ void sort_by_event(const RowEvents& events, PhotonColumns& columns) {
 }
 
 /// Refuses wavelengths that look like um or eV if a file states no unit, and else warns of them.
-void check_wavelengths(const ColumnFile& file, const FieldReader& table,
-                       const std::vector<float>& all, Warnings& warnings) {
-  const auto longest = std::max_element(all.begin(), all.end());
-  if (longest == all.end() || *longest >= 50) return;
+void check_wavelengths(const ColumnFile& file, const FieldReader& table, const PhotonRows& rows,
+                       Warnings& warnings) {
+  const float longest = rows.ranges.longest;
+  if (rows.stored.wavelength == 0 || longest >= 50) return;
   const std::string cause =
-      fmt::format("no wavelength is above {:g} nm, far from visible light; ", *longest);
-  if (file.header && !table.states_unit(wavelength.name)) {
+      fmt::format("no wavelength is above {:g} nm, far from visible light; ", longest);
+  if (file.header && !table.states_unit(fields::wavelength.name)) {
     table.fail(cause + R"x(give the column its unit, as in "wavelength (um)" or HDF5's )x"
                        R"(attribute "units")");
   }
@@ -69,10 +68,7 @@ void check_wavelengths(const ColumnFile& file, const FieldReader& table,
                       cause + "if they are in um or eV, convert them to nm"});
 }
 
-}  // namespace
-
-PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
-  FieldReader table(file);
+std::shared_ptr<const PhotonColumns> read_photon_columns(FieldReader& table, Warnings& warnings) {
   PhotonColumns columns;
   columns.position.reserve(table.rows());
   columns.direction.reserve(table.rows());
@@ -86,14 +82,24 @@ PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
     table.read(polarization, [&](std::size_t row, const Vec3d& p) {
       columns.polarization.push_back(checked_polarization(table, row, p, columns.direction[row]));
     });
-    read_column(table, wavelength, columns.wavelength);
+    read_column(table, fields::wavelength, columns.wavelength);
     read_column(table, fields::time("time"), columns.time);
     read_column(table, fields::track, columns.track);
   }
   if (const auto events = table.take_events()) sort_by_event(*events, columns);
   table.check_others(warnings);
-  check_wavelengths(file, table, columns.wavelength, warnings);
-  return {std::make_shared<const PhotonColumns>(std::move(columns))};
+  return std::make_shared<const PhotonColumns>(std::move(columns));
+}
+
+}  // namespace
+
+PhotonList read_photons(const ColumnFile& file, Warnings& warnings) {
+  FieldReader table(file);
+  const std::shared_ptr<const PhotonRows> in_place = file.photons_in_place();
+  PhotonList list =
+      in_place ? PhotonList(in_place) : PhotonList(read_photon_columns(table, warnings));
+  check_wavelengths(file, table, *list.rows, warnings);
+  return list;
 }
 
 }  // namespace aktis

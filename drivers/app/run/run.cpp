@@ -21,7 +21,7 @@ std::uint64_t events_before(const Emitter& emitter, std::uint64_t unit) {
 
 bool has_track_ids(const Source& source) {
   const auto* list = std::get_if<PhotonList>(&source.kind);
-  return std::holds_alternative<Steps>(source.kind) || (list && !list->columns->track.empty());
+  return std::holds_alternative<Steps>(source.kind) || (list && list->rows->stored.track > 0);
 }
 
 void add_requested(const RunSink& sink, RunContents& contents) {

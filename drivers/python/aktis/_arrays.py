@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from ._core import InputError
 
 Floats = NDArray[np.float64]
+
+_NUMBERS_PER_THREAD = 2**20
+_MAX_THREADS = 16
 
 
 def numbers(name: str, given: ArrayLike, whole: bool = False) -> NDArray[Any]:
@@ -36,7 +41,18 @@ def rows(name: str, given: ArrayLike, shape: tuple[int, ...] = ()) -> NDArray[An
         several = str(("N", *shape)).replace("'", "")
         raise InputError(f"{name} must have the shape {several} or {shape}, not {array.shape}")
     single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
-    return np.require(array, np.float32 if single else np.float64, ["C", "A"])
+    return _contiguous(array, np.float32 if single else np.float64)
+
+
+def _contiguous(array: NDArray[Any], dtype: type[np.floating[Any]]) -> NDArray[Any]:
+    """The array itself if it is fit, and else a copy. Several threads make a large one."""
+    threads = min(array.size // _NUMBERS_PER_THREAD, len(os.sched_getaffinity(0)), _MAX_THREADS)
+    if threads < 2 or (array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned):
+        return np.require(array, dtype, ["C", "A"])
+    copy = np.empty(array.shape, dtype)
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(np.copyto, np.array_split(copy, threads), np.array_split(array, threads)))
+    return copy
 
 
 def doubles(given: ArrayLike) -> Floats:

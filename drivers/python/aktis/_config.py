@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _arrays, _core
+from . import _core
 from ._core import InputError
 from ._inputs import Mesh, Placements, Rows
 
@@ -25,13 +25,17 @@ class ChangeBuilder:
     """Collects what one call hands to a detector.
 
     Arrays get names from `numbers`, in place of those of files. Rows that name their events state
-    at least `events` of them, so that the last ones may be empty.
+    at least `events` of them, so that the last ones may be empty. Rows are copied only if the
+    changes are `lasting`, and not for this call alone.
     """
 
-    def __init__(self, numbers: itertools.count[int], events: object = None) -> None:
+    def __init__(
+        self, numbers: itertools.count[int], events: object = None, *, lasting: bool = True
+    ) -> None:
         self.changes = _core.Changes()
         self._numbers = numbers
         self._events = events
+        self._lasting = lasting
         self._names: dict[Mesh | Placements, str] = {}
 
     def assign(self, pointer: str, value: object) -> None:
@@ -138,13 +142,15 @@ class ChangeBuilder:
             label: column if column.ndim == 2 else column[:, np.newaxis]
             for label, column in rows._columns.items()
         }
-        self.changes.add_table(name, len(rows), self._events_of(rows), columns, rows._materials)
+        self.changes.add_table(
+            name, len(rows), self._events_of(rows), columns, rows._materials, self._lasting
+        )
         return name
 
     def _events_of(self, rows: Rows) -> int | None:
         """Wrong numbers are left for the detector to refuse."""
         if "event" not in rows._columns or not isinstance(self._events, int | float | np.number):
             return None
-        last = _arrays.doubles(rows._columns["event"]).max(initial=0)
+        last = float(rows._columns["event"].max(initial=0))
         wanted = float(np.real(self._events))
         return int(wanted) if last + 1 < wanted <= _MAX_EVENTS else None

@@ -27,7 +27,13 @@ class Changes:
     ) -> None: ...
     def add_placements(self, name: str, positions: _Doubles, rotations: _Doubles) -> None: ...
     def add_table(
-        self, name: str, rows: int, events: int | None, columns: _Arrays, materials: Sequence[str]
+        self,
+        name: str,
+        rows: int,
+        events: int | None,
+        columns: _Arrays,
+        materials: Sequence[str],
+        lasting: bool,
     ) -> None: ...
 
 class Map:

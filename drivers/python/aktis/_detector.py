@@ -314,7 +314,7 @@ class Detector:
     def _light(
         self, sources: Source | Sequence[Source] | None, events: int | None, seed: int | None
     ) -> ChangeBuilder:
-        builder = ChangeBuilder(self._numbers, events)
+        builder = ChangeBuilder(self._numbers, events, lasting=False)
         if sources is not None:
             single = isinstance(sources, Mapping | Photons | Steps)
             builder.assign("/sources", [sources] if single else sources)

@@ -55,7 +55,11 @@ class Placements:
 
 
 class Rows:
-    """A source whose rows are arrays. Their values are checked when a detector takes them."""
+    """A source whose rows are arrays. Their values are checked when a detector takes them.
+
+    An array of float32 or float64 in C order is not copied, so each run sees the values that it has
+    then. Any other is converted now.
+    """
 
     def __init__(
         self,
