@@ -1,6 +1,6 @@
 # The scenes are compiled in, so that the program can be taken to another machine.
 set(rows "")
-foreach(name pmt_sphere scintillator_ball glass_torus)
+foreach(name pmt_sphere scintillator_ball glass_torus fibre_shrouds optical_modules wire_modules)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS scenes/${name}.json)
   file(READ scenes/${name}.json text)
   string(APPEND rows "{\"${name}\", R\"json(${text})json\"},\n")

@@ -7,6 +7,7 @@
 #include <map>
 #include <sstream>
 
+#include "core/base/format.hpp"
 #include "drivers/cli/console.hpp"
 #include "drivers/cli/setup.hpp"
 #include "perf/report.hpp"
@@ -18,9 +19,12 @@ namespace po = boost::program_options;
 
 po::options_description options() {
   const auto value = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  const std::vector<Workload> own = standard_scenes();
+  Words scenes;
+  for (const Workload& scene : own) scenes.emplace_back(scene.name);
   po::options_description all(
-      "Times the configs, or without any the program's own scenes.\n\n"
-      "Usage: aktis-bench [CONFIG...] [OPTIONS]",
+      "Times configs, and the program's own scenes by name; without either, all of those:\n" +
+          join(scenes) + ".\n\nUsage: aktis-bench [CONFIG | SCENE]... [OPTIONS]",
       100);
   auto add = all.add_options();
   add("backend", value("NAME"), "default: the fastest with a device");
@@ -85,7 +89,7 @@ Extras extras(const cli::Arguments& arguments) {
 
 std::vector<Workload> workloads(const cli::Arguments& arguments) {
   std::vector<Workload> list;
-  for (const std::string& path : arguments.values("")) list.push_back(config_file(path));
+  for (const std::string& name : arguments.values("")) list.push_back(named_workload(name));
   if (const auto sizes = positive(arguments, "scaling", 4)) {
     for (const Workload& scene : growing_scenes(static_cast<int>(*sizes))) list.push_back(scene);
   }
@@ -98,16 +102,15 @@ void benchmark(const cli::Arguments& arguments) {
   report.plan.repeats = positive(arguments, "repeats", 1000).value_or(report.plan.repeats);
   report.plan.with = extras(arguments);
   const std::vector<Workload> list = workloads(arguments);
-  for (const Workload& workload : list) {  // a bad config is refused before any is timed
-    Warnings later;
-    workload.read(later);
-  }
+  for (const Workload& workload : list) require_timeable(workload, report.plan);
   const Runtime runtime = cli::start_runtime(arguments);
   report.plan.backend = runtime.backend();
   report.device = runtime.device();
   for (const Workload& workload : list) {
-    report.scenes.push_back(measure(workload, report.plan));
-    cli::report_warnings(report.scenes.back().warnings);
+    const Measurement& scene = report.scenes.emplace_back(measure(workload, report.plan));
+    cli::report_warnings(scene.warnings);
+    cli::report("timed", printable(scene.name) + ", " + format_number(scene.steps.median / 1e6, 4) +
+                             " million steps a second");
   }
   if (report.plan.with.random) report.random_numbers = time_random_numbers(report.plan);
   cli::print(arguments.has("json") ? report.json() : report.text());

@@ -16,7 +16,11 @@ Config read(const Workload& workload, const Plan& plan, Warnings& warnings) {
   for (const Source& source : config.sources) {
     photons += static_cast<double>(source.photons) * static_cast<double>(config.run.events);
   }
-  if (photons == 0) throw InputError(workload.name, "has no photons to time");
+  if (photons == 0) {
+    throw InputError(workload.name,
+                     "has no source with a number of photons to time; for steps, listed photons or "
+                     "a particle gun, take the speed from the summary of `aktis run`");
+  }
   if (!plan.photons) return config;
   for (Source& source : config.sources) {
     if (source.photons == 0) continue;
@@ -136,6 +140,11 @@ Spread time_setup(const Workload& workload, const Plan& plan) {
 }
 
 }  // namespace
+
+void require_timeable(const Workload& workload, const Plan& plan) {
+  Warnings later;
+  read(workload, plan, later);
+}
 
 Measurement measure(const Workload& workload, const Plan& plan) {
   Measurement result;

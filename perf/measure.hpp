@@ -55,6 +55,9 @@ struct Measurement {
   std::optional<EmbreeComparison> embree;
 };
 
+/// Throws InputError for a config that cannot be read, or has no photons to time.
+void require_timeable(const Workload& workload, const Plan& plan);
+
 /// Everything is done once before it is timed. Throws if two repeats give different digests.
 Measurement measure(const Workload& workload, const Plan& plan);
 

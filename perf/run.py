@@ -8,6 +8,9 @@ from pathlib import Path
 
 PHOTONS = {"serial": "5e4", "openmp": "1e6"}
 GPU_PHOTONS = "2e7"
+# Every part can be timed on these scenes; Embree lacks some of the others' shapes.
+SIMPLE_SCENES = ["glass_torus", "pmt_sphere", "scintillator_ball", "meshed_torus"]
+DETECTOR_SCENES = ["fibre_shrouds", "optical_modules", "wire_modules"]
 
 
 def backends(programs: Path) -> list[str]:
@@ -33,7 +36,10 @@ def run_all(programs: Path, folder: Path, configs: list[str], repeats: str, embr
         if name == "serial" and embree:
             extras.append("embree")
         options = ["--backend", name, "--photons", PHOTONS.get(name, GPU_PHOTONS)]
-        options += ["--repeats", repeats, "--with", ",".join(extras), *configs]
+        options += ["--repeats", repeats]
+        if not configs:
+            bench(programs, folder / f"{name}_detectors.json", options + DETECTOR_SCENES)
+        options += ["--with", ",".join(extras), *(configs or SIMPLE_SCENES)]
         reports.append(bench(programs, folder / f"{name}.json", options))
     bench(programs, folder / "scaling.json", ["--scaling", "3", "--repeats", repeats])
     plot = Path(__file__).with_name("plot.py")

@@ -54,15 +54,18 @@ Workload meshed_ring(const std::string& name, double triangles,
 
 }  // namespace
 
-Workload config_file(const std::string& path) {
-  return {path, [=](Warnings& warnings) { return read_config(path, {}, warnings); }};
-}
-
 std::vector<Workload> standard_scenes() {
   std::vector<Workload> workloads;
   for (const auto& [name, text] : scene_texts()) workloads.push_back(from_text(name, text));
   workloads.push_back(meshed_ring("meshed_torus", 250'000));
   return workloads;
+}
+
+Workload named_workload(const std::string& name) {
+  for (const Workload& scene : standard_scenes()) {
+    if (scene.name == name) return scene;
+  }
+  return {name, [=](Warnings& warnings) { return read_config(name, {}, warnings); }};
 }
 
 std::vector<Workload> growing_scenes(int sizes) {

@@ -31,6 +31,12 @@ if(AKTIS_BUILD_PERF)
            COMMAND ${CMAKE_COMMAND} -DAKTIS=$<TARGET_FILE:aktis> -DBENCH=$<TARGET_FILE:aktis-bench>
                    -DSCENE=${PROJECT_SOURCE_DIR}/perf/scenes/scintillator_ball.json
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/benchmark/bench_test.cmake)
+  foreach(scene fibre_shrouds optical_modules wire_modules)
+    add_test(NAME Benchmark.HasASoundScene/${scene}
+             COMMAND ${CMAKE_COMMAND} -DAKTIS=$<TARGET_FILE:aktis> -DBENCH=$<TARGET_FILE:aktis-bench>
+                     -DFOLDER=${PROJECT_SOURCE_DIR}/perf/scenes -DSCENE=${scene}
+                     -P ${CMAKE_CURRENT_SOURCE_DIR}/benchmark/scene_test.cmake)
+  endforeach()
   if(AKTIS_ENABLE_EMBREE)
     foreach(scene pmt_sphere glass_torus)
       add_test(NAME Benchmark.AgreesWithEmbree/${scene}
