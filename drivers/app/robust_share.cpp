@@ -23,12 +23,20 @@ std::vector<Source> sources_without_guns(const Config& config) {
   return sources;
 }
 
+/// GDML files often give each placement of a logical volume a name of its own.
+const std::string& name_for_all_copies(const Scene& scene, std::uint32_t placed) {
+  const std::optional<VolumeTree>& tree = scene.detector().tree;
+  if (!tree) return scene.solid(placed).name;
+  const PathStep last = scene.path(placed).back();
+  return tree->logical[tree->physical[last.physical].copies[last.copy].logical].name;
+}
+
 std::vector<RobustShare::Solid> steps_by_name(const Scene& scene,
                                               const std::vector<std::uint64_t>& by_volume) {
   std::map<std::string, std::uint64_t> sums;
   for (std::uint32_t volume = 0; volume < by_volume.size(); ++volume) {
     if (by_volume[volume] == 0) continue;
-    sums[volume == 0 ? "" : scene.solid(volume - 1).name] += by_volume[volume];
+    sums[volume == 0 ? "" : name_for_all_copies(scene, volume - 1)] += by_volume[volume];
   }
   std::vector<RobustShare::Solid> solids;
   solids.reserve(sums.size());

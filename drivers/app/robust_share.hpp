@@ -9,7 +9,8 @@
 namespace aktis::app {
 
 struct RobustShare {
-  /// All copies of the solids of one name. The name is empty for the world of a config's items.
+  /// All copies of the solids, or logical volumes, of one name. The name is empty for the world of
+  /// a config's items.
   struct Solid {
     std::string name;
     std::uint64_t steps = 0;
