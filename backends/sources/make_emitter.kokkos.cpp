@@ -6,7 +6,7 @@
 #include "backends/sources/analytic_generator.hpp"
 #include "backends/sources/list_generator.hpp"
 #include "backends/sources/steps/step_generator.hpp"
-#include "backends/sources/volume_generator.hpp"
+#include "backends/sources/volume/volume_generator.hpp"
 #include "core/base/format.hpp"
 #include "core/base/search.hpp"
 #include "geometry/check/wavelength_coverage.hpp"
@@ -35,7 +35,7 @@ std::unique_ptr<PrimaryGenerator> make_generator(const DeviceScene& device, cons
                                                  std::uint32_t number, std::uint64_t events,
                                                  Warnings& warnings) {
   if (const auto* volume = std::get_if<VolumeSource>(&source.kind)) {
-    return std::make_unique<VolumeGenerator<Space>>(device, source, *volume, events);
+    return std::make_unique<VolumeGenerator<Space>>(device, source, *volume);
   }
   if (const auto* list = std::get_if<PhotonList>(&source.kind)) {
     return std::make_unique<ListGenerator<Space>>(device, source, *list, events);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "backends/sources/region_sampler.hpp"
+#include "backends/sources/volume/region_volumes.hpp"
 #include "core/base/format.hpp"
 #include "geometry/scene/placement/expansion.hpp"
 
@@ -35,7 +35,7 @@ Findings check(const Config& config, Warnings& warnings) {
   LoadedDetector detector(config, nullptr, among_the_findings);
   for (const Source& source : config.sources) {
     if (!is_volume_source(source)) continue;
-    region_boxes(detector.scene().data(), std::get<VolumeSource>(source.kind), source.where);
+    region_volumes(detector.scene().data(), std::get<VolumeSource>(source.kind), source.where);
   }
   detector.index_names();
   detector.sensors(warnings);

@@ -4,21 +4,16 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "geometry/navigation/boundary/robust_path.hpp"
+#include "geometry/navigation/locate/location.hpp"
 #include "geometry/scene/build_steps.hpp"
 
 namespace aktis {
 namespace {
 
-/// True for an open sheet between two media, unless it lies wholly in a solid within the volume.
-bool is_dividing_sheet(const Sides& sides, std::uint32_t volume) {
-  return sides.volume == none && sides.inside != sides.outside && sides.mother <= volume;
-}
-
 bool has_dividing_sheets(const SceneData& scene, std::uint32_t volume) {
   const std::vector<std::uint32_t>& contents = scene.nesting.volumes[volume].contents;
   return std::any_of(contents.begin(), contents.end(), [&](std::uint32_t placed) {
-    return is_dividing_sheet(scene.tables.sides[placed], volume);
+    return divides_media(scene.tables.sides[placed], volume);
   });
 }
 
@@ -34,7 +29,7 @@ class MediumVote {
     const FaceHit face = nearest_face(
         geometry_, record.contents, record.boundary, ray, 0, 1e30,
         [&](const FaceHit& candidate, const Instance& instance) {
-          return candidate.two_sided ? is_dividing_sheet(geometry_.sides[candidate.solid], volume_)
+          return candidate.two_sided ? divides_media(geometry_.sides[candidate.solid], volume_)
                                      : candidate.visible_from(instance);
         });
     if (!face.found() || face.solid == record.solid) {

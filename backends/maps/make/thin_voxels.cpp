@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/device/runtime/helper_thread.hpp"
+#include "backends/sources/volume/region_volumes.hpp"
 #include "geometry/scene/scene_data.hpp"
 
 namespace aktis {
@@ -89,7 +90,7 @@ class ThinSearch::Voxel {
       const Vec3d size = box.size();
       volumes += size.x * size.y * size.z;
       areas += 2 * box.area();
-      found.boxes.push_back({{{}, box.centre()}, 0.5 * size, volumes, areas, volume});
+      found.boxes.push_back({box.centre(), 0.5 * size, volumes, areas, volume});
     }
     ThinVoxel& voxel = found.voxels.front();
     voxel = {{anchor_.position, anchor_.volume, anchor_.medium},
@@ -125,8 +126,13 @@ ThinSearch::ThinSearch(const SceneData& scene, const StartView& start, const std
   if (start.excluded_media != nullptr) return;
   VolumeSource source;
   if (medium_ != none) source.medium = medium_;
-  for (const RegionBox& box : region_boxes(scene, source, where)) {
-    if (start.volumes[box.volume] != 0) volumes_.push_back({box.world_bounds(), box.volume});
+  const double margin = 4 * scene.least_tolerance;
+  for (const std::uint32_t volume : region_volumes(scene, source, where)) {
+    if (start.volumes[volume] == 0) continue;
+    const std::uint32_t placed = scene.tables.volumes[volume].solid;
+    volumes_.push_back(
+        {placed == none ? scene.world.padded(-margin) : scene.world_bounds(placed).padded(margin),
+         volume});
   }
 }
 

@@ -2,16 +2,19 @@
 // does not include Kokkos.
 //
 // Each volume that may hold the medium gets boxes, which are halved and shrunk around its faces.
-// Random lines through the boxes then measure the medium, as they do for a volume source.
+// Random lines through the boxes then measure the medium.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "backends/maps/make/region_sampler.hpp"
 #include "backends/maps/start_region.hpp"
-#include "backends/sources/region_sampler.hpp"
+#include "geometry/bvh/bounds.hpp"
 
 namespace aktis {
+
+struct SceneData;
 
 /// What a kernel needs to draw points in the medium of one voxel.
 struct ThinVoxel {

@@ -13,6 +13,11 @@ struct alignas(16) Location {
   std::uint32_t volume = 0, medium = 0;
 };
 
+/// True for an open sheet between two media, unless it lies wholly in a solid within the volume.
+AKTIS_FUNCTION bool divides_media(const Sides& sides, std::uint32_t volume) {
+  return sides.volume == none && sides.inside != sides.outside && sides.mother <= volume;
+}
+
 /// A point within this distance of a face lies on it.
 AKTIS_FUNCTION float surface_tolerance(const GeometryView& geometry) {
   return max(1e-6F, 4 * geometry.bump_distance);

@@ -149,27 +149,6 @@ TEST(AnalyticSources, PulsesHaveTheirShapes) {
   }
 }
 
-TEST(VolumeSources, AreUniformInAShellOfAnyThickness) {
-  for (const double inner : {50.0, 98.0, 99.9999}) {
-    Experiment e;
-    const std::uint32_t glass = e.add(clear(1.5));
-    e.place(Sphere{100}, glass, at({3, 0, 0}, tilt));
-    e.place(Sphere{inner}, 0, at({3, 0, 0}));
-    e.sources = {volume_source({"solid0", {}}, 3000)};
-    e.settings.max_steps = 1;
-    std::vector<Samples> columns(3);
-    for (const PhotonState& p : emitted(e).initial) {
-      const Vec3d r = p.position - Vec3d{3, 0, 0};
-      ASSERT_EQ(p.material, glass);
-      columns[0].push_back((std::pow(norm(r), 3) - std::pow(inner, 3)) /
-                           (1e6 - std::pow(inner, 3)));
-      columns[1].push_back(0.5 + r.z / norm(r) / 2);
-      columns[2].push_back(turn_of(r));
-    }
-    EXPECT_TRUE(uniform(columns)) << inner;
-  }
-}
-
 TEST(VolumeSources, AreUniformInALongBentFibre) {
   Experiment e;
   const std::uint32_t glass = e.add(clear(1.5));

@@ -1,6 +1,6 @@
-// Samples uniform points in a region: a solid, a medium, or the part of a solid with one medium.
+// Samples uniform points in the part of a thin voxel that holds a medium.
 //
-// Each volume that may hold a part of the region has a bounding box in its own frame. Point
+// Each volume that may hold a part of that region has boxes around it. Point
 // sampling draws a point in a box, and accepts it if it lies in the region. Where few points would,
 // as in a thin shell, line sampling draws a random line through a box, and accepts it in proportion
 // to its length within the region.
@@ -9,25 +9,17 @@
 #include <cmath>
 #include <vector>
 
-#include "core/base/error.hpp"
 #include "core/base/search.hpp"
 #include "core/math/random.hpp"
 #include "core/math/sampling.hpp"
-#include "core/model/source.hpp"
-#include "geometry/bvh/bounds.hpp"
 #include "geometry/navigation/locate/locator_grid.hpp"
 
 namespace aktis {
 
-struct SceneData;
-
 struct RegionBox {
-  Transform to_world;  ///< from a frame with its origin at the box's centre
-  Vec3d half;
+  Vec3d centre, half;
   double volumes, areas;  ///< cumulative, over this box and those before it
   std::uint32_t volume;
-
-  Bounds world_bounds() const { return Bounds{-half, half}.transformed(to_world); }
 };
 
 struct RegionSampler {
@@ -79,10 +71,10 @@ struct RegionSampler {
       const double wall = inwards[k] > 0 ? h[k] : -h[k];
       if (inwards[k] != 0) length = min(length, (wall - start[k]) / inwards[k]);
     }
-    const Vec3f direction = cast<float>(box.to_world.rotation * inwards);
+    const Vec3f direction = cast<float>(inwards);
     double sum = 0;
-    follow_line(geometry, locator_grid.find(geometry, box.to_world.to_outer(start), direction),
-                direction, length, [&](const Location& at, double /*distance*/, double segment) {
+    follow_line(geometry, locator_grid.find(geometry, box.centre + start, direction), direction,
+                length, [&](const Location& at, double /*distance*/, double segment) {
                   if (!holds(box, at)) return true;
                   end = {fma(min(depth - sum, segment), cast<double>(direction), at.position),
                          at.volume, at.medium};
@@ -113,18 +105,10 @@ struct RegionSampler {
   AKTIS_FUNCTION bool try_point(const Uniforms& u, Location& at) const {
     const RegionBox& box = pick(&RegionBox::volumes, u);
     const Vec3d local = elementwise_product(box.half, fma(2.0, Vec3d{u.a, u.b, u.c}, {-1, -1, -1}));
-    at = locator_grid.find(geometry, box.to_world.to_outer(local), generic_direction());
+    at = locator_grid.find(geometry, box.centre + local, generic_direction());
     return holds(box, at);
   }
 };
-
-/// Throws InputError if the detector has no such solid or medium.
-std::vector<RegionBox> region_boxes(const SceneData& scene, const VolumeSource& source,
-                                    const std::string& where);
-
-/// Replaces the box of each CSG solid that fills little of it, such as a bent fibre, by smaller
-/// boxes that do not overlap.
-std::vector<RegionBox> tightened(const SceneData& scene, const std::vector<RegionBox>& boxes);
 
 /// The acceptance rates of point and line sampling, as estimated from trial lines.
 struct RegionTrial {
@@ -136,8 +120,6 @@ struct RegionTrial {
 
   /// Whether point sampling is the faster method. A line costs about as much as four points.
   bool prefers_points() const { return 4 * points >= lines; }
-  /// Returns the max_length of the faster method. Throws InputError if both accept too little.
-  double choose(const std::string& where) const;
 };
 
 }  // namespace aktis
