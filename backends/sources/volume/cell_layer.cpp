@@ -41,8 +41,8 @@ bool is_well_filled(const CellLayer& layer, const ConvexCell& cell, VolumeProbe&
 
 }  // namespace
 
-std::optional<CellLayer> find_layer(const VolumeFaces& volume, const CellWithFaces& cell,
-                                    VolumeProbe& probe) {
+std::optional<FoundLayer> find_layer(const VolumeFaces& volume, const CellWithFaces& cell,
+                                     VolumeProbe& probe) {
   constexpr std::size_t most_faces = 12;
   constexpr double greatest_share = 0.5, least_slope_ratio = 0.95;
   const std::vector<CellFace>& faces = cell.faces;
@@ -77,13 +77,12 @@ std::optional<CellLayer> find_layer(const VolumeFaces& volume, const CellWithFac
   const double pad = std::fma(0x1p-24, norm(cell.shape.diameter()), volume.margin());
   layer.from = values.lower / least_slope - pad;
   layer.to = values.upper / least_slope + pad;
-  // Further cuts gain little on a layer that is very thin, or that bends both ways and is well
-  // filled.
-  const bool is_worth_it =
-      64 * (values.upper - values.lower) < thickest ||
-      (layer.surface.kind != ExactSurface::Kind::cone && is_well_filled(layer, cell.shape, probe));
-  if (!is_worth_it || !is_alone(layer, values, cell.shape, probe)) return {};
-  return layer;
+  // Plane cuts soon fit a cone, which bends only one way.
+  const bool is_very_thin = 16 * (values.upper - values.lower) < thickest;
+  if (!is_very_thin && layer.surface.kind == ExactSurface::Kind::cone) return {};
+  const bool is_final = is_well_filled(layer, cell.shape, probe);
+  if (!(is_very_thin || is_final) || !is_alone(layer, values, cell.shape, probe)) return {};
+  return FoundLayer{layer, is_final};
 }
 
 }  // namespace aktis

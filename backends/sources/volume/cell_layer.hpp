@@ -7,9 +7,14 @@
 
 namespace aktis {
 
-/// A layer that holds all of the cell's part of the region, if there is one that is
-/// better than more cuts. Its walls are not set.
-std::optional<CellLayer> find_layer(const VolumeFaces& volume, const CellWithFaces& cell,
-                                    VolumeProbe& probe);
+struct FoundLayer {
+  CellLayer layer;  ///< its walls are not set
+  bool is_final;    ///< the region fills it so well that more cuts would gain little
+};
+
+/// A layer that holds all of the cell's part of the region, if there is one that fills little of
+/// the cell.
+std::optional<FoundLayer> find_layer(const VolumeFaces& volume, const CellWithFaces& cell,
+                                     VolumeProbe& probe);
 
 }  // namespace aktis

@@ -32,8 +32,8 @@ class RegionCover {
     }
   }
 
-  /// Whether so few points need a test that more cuts would gain nothing.
-  bool is_finished() const { return pending_.empty() || 128 * pending_volume_ < clear_volume_; }
+  /// Whether the cells that could be cut are so small that this would gain nothing.
+  bool is_finished() const { return pending_.empty() || 128 * pending_volume_ < settled_volume_; }
 
   /// Goes on until it has done this much work in all, counted in cuts of a cell with few faces.
   void refine(double work) {
@@ -44,12 +44,6 @@ class RegionCover {
       pending_volume_ -= next.volume;
       const CellWithFaces cell{std::move(next.cell.shape), std::move(next.faces)};
       work_ += 1 + static_cast<double>(cell.faces.size()) / 16;
-      const std::optional<CellLayer> layer = find_layer(next.set->faces, cell, next.set->probe);
-      if (layer || !cell.shape.can_be_cut()) {
-        settled_.push_back({cell.shape, next.set->first_copy, next.set->copies, 0, {}, layer});
-        give_anchor(*next.set, settled_.back());
-        continue;
-      }
       for (CellWithFaces& part : cut_cell(next.set->faces, cell)) add(*next.set, std::move(part));
     }
   }
@@ -96,18 +90,25 @@ class RegionCover {
 
   void add(Set& set, CellWithFaces part) {
     if (part.shape.empty() || is_too_thin(part.shape)) return;
-    std::vector<CellFace> faces = set.faces.within(part.shape, std::move(part.faces));
+    part.faces = set.faces.within(part.shape, std::move(part.faces));
+    const std::optional<FoundLayer> found = find_layer(set.faces, part, set.probe);
     CoveringCell cell{std::move(part.shape), set.first_copy, set.copies};
-    if (faces.empty()) {
+    if (found) cell.layer = found->layer;
+    const bool is_clear = part.faces.empty();
+    if (is_clear) {
       const std::optional<PointState> state = set.probe.state_in(cell.shape);
       if (!state || !set.probe.in_region(*state)) return;
-      clear_volume_ += cell.shape.volume() * set.copies;
       cell.medium = state->medium;
+    }
+    double volume = 0;
+    cell.for_each_piece([&](const ConvexCell::Corners& /*corners*/, double own) { volume += own; });
+    if (is_clear || (found && found->is_final) || !cell.shape.can_be_cut()) {
+      if (!is_clear) give_anchor(set, cell);
+      settled_volume_ += volume;
       return settled_.push_back(std::move(cell));
     }
-    const double volume = cell.shape.volume() * set.copies;
     pending_volume_ += volume;
-    pending_.push_back({volume, &set, std::move(cell), std::move(faces)});
+    pending_.push_back({volume, &set, std::move(cell), std::move(part.faces)});
     std::push_heap(pending_.begin(), pending_.end());
   }
 
@@ -118,7 +119,7 @@ class RegionCover {
   std::deque<Set> sets_;
   std::deque<CoveringCell> settled_;
   std::vector<Pending> pending_;  ///< a heap
-  double clear_volume_ = 0, pending_volume_ = 0, work_ = 0;
+  double settled_volume_ = 0, pending_volume_ = 0, work_ = 0;
 };
 
 /// The share of tries that find a point, from random numbers that no seed changes.
@@ -143,7 +144,7 @@ RegionTables cover_region(const SceneData& scene, const VolumeSource& source,
   struct Stage {
     double work, good_enough;
   };
-  constexpr Stage stages[] = {{2048, 0.85}, {8192, 0.35}, {32768, 0.1}, {131072, 0}};
+  constexpr Stage stages[] = {{2048, 0.85}, {8192, 0.7}, {16384, 0.35}, {32768, 0.1}, {131072, 0}};
   // With this, one photon in 1e14 finds no point in all its tries.
   constexpr double least_acceptance = 1e-3;
   RegionCover cover(scene, source, where);

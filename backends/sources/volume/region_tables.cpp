@@ -13,7 +13,10 @@ RegionTables::RegionTables(std::vector<VolumeCopy> copies, std::vector<LimitingV
 
 void RegionTables::add(const CoveringCell& cell) {
   const auto size_of = [](const auto& table) { return static_cast<std::uint32_t>(table.size()); };
-  add_pieces(cell);
+  cell.for_each_piece([&](const ConvexCell::Corners& c, double volume) {
+    const CellPiece piece{size_of(cells_), c[0] | c[1] << 8U | c[2] << 16U | c[3] << 24U};
+    if (volume > 0) choices_.push_back({piece, piece, volume});
+  });
   cells_.push_back({size_of(vertices_), cell.first_copy, cell.copies,
                     cell.anchor ? size_of(anchors_) : RegionCell::clear});
   media_.push_back(cell.medium);
@@ -26,27 +29,6 @@ void RegionTables::add(const CoveringCell& cell) {
   layers_.back().first_wall = size_of(walls_);
   layers_.back().walls = size_of(cell.shape.walls());
   walls_.insert(walls_.end(), cell.shape.walls().begin(), cell.shape.walls().end());
-}
-
-void RegionTables::add_pieces(const CoveringCell& cell) {
-  const auto add_piece = [&](const ConvexCell::Corners& c, double volume) {
-    const CellPiece piece{static_cast<std::uint32_t>(cells_.size()),
-                          c[0] | c[1] << 8U | c[2] << 16U | c[3] << 24U};
-    if (volume > 0) choices_.push_back({piece, piece, volume * cell.copies});
-  };
-  const ConvexCell& shape = cell.shape;
-  if (!cell.layer) {
-    for (const ConvexCell::Corners& c : shape.tetrahedra()) add_piece(c, shape.volume_of(c));
-    return;
-  }
-  // Each line along the layer's direction enters the cell through one of these triangles.
-  for (const auto& [a, b, c, wall] : shape.triangles()) {
-    if (dot(shape.walls()[wall].normal, cell.layer->direction) >= 0) continue;
-    const std::vector<Vec3d>& at = shape.vertices();
-    const double area =
-        std::abs(dot(cross(at[b] - at[a], at[c] - at[a]), cell.layer->direction)) / 2;
-    add_piece({a, b, c, c}, area * (cell.layer->to - cell.layer->from));
-  }
 }
 
 void RegionTables::pair_choices() {

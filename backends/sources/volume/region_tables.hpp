@@ -15,6 +15,22 @@ struct CoveringCell {
   std::uint32_t medium = 0;
   std::optional<CellAnchor> anchor{};  ///< unless it lies wholly in the region
   std::optional<CellLayer> layer{};
+
+  /// Calls `visit(corners, volume)` for each of its CellPieces, with the volume of all its copies.
+  template <class Visit>
+  void for_each_piece(const Visit& visit) const {
+    if (!layer) {
+      for (const ConvexCell::Corners& c : shape.tetrahedra()) visit(c, shape.volume_of(c) * copies);
+      return;
+    }
+    // Each line along the layer's direction enters the cell through one of these triangles.
+    const std::vector<Vec3d>& at = shape.vertices();
+    for (const auto& [a, b, c, wall] : shape.triangles()) {
+      if (dot(shape.walls()[wall].normal, layer->direction) >= 0) continue;
+      const double area = std::abs(dot(cross(at[b] - at[a], at[c] - at[a]), layer->direction)) / 2;
+      visit(ConvexCell::Corners{a, b, c, c}, area * (layer->to - layer->from) * copies);
+    }
+  }
 };
 
 class RegionTables {
@@ -44,7 +60,7 @@ class RegionTables {
 
  private:
   void add(const CoveringCell& cell);
-  void add_pieces(const CoveringCell& cell);
+
   /// Makes an alias table of `choices_`, whose shares hold the volumes of their pieces.
   void pair_choices();
 

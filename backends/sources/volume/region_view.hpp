@@ -145,8 +145,9 @@ struct RegionView {
   std::uint32_t medium = none;  ///< none for any
 
   /// Draws a point that is uniform in all the cells, and returns whether it lies in the region.
-  /// `draw(i)` gives independent Uniforms, and each `number` of a try has two of its own.
-  template <class Draw>
+  /// `draw(i)` gives independent Uniforms, and each `number` of a try has two of its own. Without
+  /// `Rays`, it also returns false for each point that needs a test.
+  template <bool Rays = true, class Draw>
   AKTIS_FUNCTION bool try_point(const Draw& draw, std::uint32_t number, Location& at) const {
     AKTIS_EXPECT(choice_count > 0);
     const Uniforms u = draw(2 * number);
@@ -155,13 +156,14 @@ struct RegionView {
     const PieceChoice choice = load(choices[index]);
     const CellPiece piece = place - index < choice.first_share ? choice.first : choice.second;
     const RegionCell cell = load(cells[piece.cell]);
+    if (!Rays && cell.anchor != RegionCell::clear) return false;
     std::uint32_t which = 0;
     if (cell.copies > 1) {
       which = min(static_cast<std::uint32_t>(fine_uniform(draw(2 * number + 1)) * cell.copies),
                   cell.copies - 1);
     }
     const VolumeCopy copy = load(copies[cell.first_copy + which]);
-    const bool is_clear = cell.anchor == RegionCell::clear;
+    const bool is_clear = !Rays || cell.anchor == RegionCell::clear;
     const CellAnchor anchor = is_clear ? CellAnchor{{}, 0, none} : load(anchors[cell.anchor]);
     Vec3d local = point_in(cell, piece, u.a, u.b, anchor.layer == none ? u.c : 0);
     if (anchor.layer != none) {

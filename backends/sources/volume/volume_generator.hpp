@@ -10,10 +10,10 @@
 
 namespace aktis {
 
-/// Each thread makes `rows` photons, with one try in each pass of its loop. So the threads of a
-/// warp do not wait for the one whose photon takes the most tries.
+/// Each thread makes `rows` photons. It first makes those that need no ray, and then the others,
+/// with one try in each pass of a loop. So few threads of a warp wait for another's rays.
 struct EmitFromVolume {
-  static constexpr std::uint32_t row = 32, max_tries = 32000;
+  static constexpr std::uint32_t row = 32, most_rows = 32, max_tries = 32000;
 
   RegionView region;
   OpticsView spectra;
@@ -27,20 +27,36 @@ struct EmitFromVolume {
   std::uint32_t threads() const { return ((photons - 1) / (rows * row) + 1) * row; }
 
   AKTIS_FUNCTION void operator()(std::uint32_t thread) const {
-    const std::uint32_t first = thread / row * rows * row, end = min(first + rows * row, photons);
+    AKTIS_EXPECT(rows <= most_rows);
+    const std::uint32_t first = thread / row * rows * row + thread % row;
+    std::uint8_t waiting[most_rows];
+    std::uint32_t count = 0;
     AKTIS_NO_UNROLL
-    for (std::uint32_t i = first + thread % row, tries = 0; i < end;) {
-      const PhotonId own = range.at(i), id = writer.id(own.event, own.photon);
-      const auto draw = [&](std::uint32_t block) { return draw_uniforms(seed, id, 0, 2 + block); };
-      Location at;
-      if (!region.try_point(draw, tries++, at)) at.volume = none;
-      const bool done = at.volume != none || tries == max_tries;
-      if (done) emit_at(at, id);
-      // A compiler that saw the same branch twice would make an inner loop of the tries.
-      const auto step = static_cast<std::uint32_t>(hide_from_optimizer(done ? 1.0 : 0.0));
-      i += step * row;
-      tries *= 1 - step;
+    for (std::uint32_t i = 0; i < rows && first + i * row < photons; ++i) {
+      if (!try_photon<false>(first + i * row, 0)) waiting[count++] = static_cast<std::uint8_t>(i);
     }
+    AKTIS_NO_UNROLL
+    for (std::uint32_t tries = 0; count > 0;) {
+      const bool done = try_photon<true>(first + waiting[count - 1] * row, tries);
+      // A compiler that saw a branch here would make an inner loop of the tries.
+      const auto step = static_cast<std::uint32_t>(hide_from_optimizer(done ? 1.0 : 0.0));
+      count -= step;
+      tries = (tries + 1) * (1 - step);
+    }
+  }
+
+  /// Returns whether it made the photon. One whose last try fails starts outside the world.
+  template <bool Rays>
+  AKTIS_FUNCTION bool try_photon(std::uint32_t i, std::uint32_t number) const {
+    const PhotonId own = range.at(i), id = writer.id(own.event, own.photon);
+    const auto draw = [&](std::uint32_t block) { return draw_uniforms(seed, id, 0, 2 + block); };
+    Location at;
+    if (!region.try_point<Rays>(draw, number, at)) {
+      if (number + 1 < max_tries) return false;
+      at.volume = none;
+    }
+    emit_at(at, id);
+    return true;
   }
 
   AKTIS_FUNCTION void emit_at(const Location& at, const PhotonId& id) const {
@@ -72,11 +88,11 @@ class VolumeGenerator final : public PrimaryGenerator {
   }
 
   void emit(std::uint64_t first, std::uint32_t count, const PrimaryWriter& writer) override {
-    constexpr std::uint32_t least_threads = 1U << 18U, most_rows = 16;
+    constexpr std::uint32_t least_threads = 1U << 18U;
     const EmitFromVolume kernel{
         region_, spectra_, device_.seed,
         source_, pulse_,   UniformRange(first, counts_.each),
-        writer,  count,    std::clamp(count / least_threads, 2U, most_rows)};
+        writer,  count,    std::clamp(count / least_threads, 2U, EmitFromVolume::most_rows)};
     Kokkos::parallel_for("aktis::emit from a region",
                          range_policy<Space, NavigationBounds>(space_, kernel.threads()), kernel);
   }

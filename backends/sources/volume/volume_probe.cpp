@@ -35,30 +35,34 @@ std::optional<PointState> VolumeProbe::state_at(const Vec3d& point) {
   return {};
 }
 
-// Rays go to the known points, and then at random, until one meets a sheet or reaches its point.
-// For a point in the volume, a ray that leaves it does not count, as it may pass a sheet's rim.
+// Rays go at random and then to the known points. Each that meets a sheet votes, and one medium
+// must lead by two, since a ray may slip through a crack between sheets. For a point in the volume,
+// a ray that leaves it does not count, as it may pass a sheet's rim.
 std::uint32_t VolumeProbe::medium_at(const Vec3d& point, bool in_volume) {
-  constexpr std::size_t rays = 12, remembered = 4;
+  constexpr std::size_t random_rays = 10, remembered = 4;
   const GeometryView geometry = scene_->host_view();
   const Volume& record = geometry.volumes[copy_.volume];
   const auto counts = [&](const FaceHit& face, const Instance& /*instance*/) {
     return face.two_sided ? divides_media(geometry.sides[face.solid], copy_.volume) : in_volume;
   };
-  std::uint32_t medium = none;
-  for (std::size_t i = 0; i < rays && medium == none; ++i) {
+  std::uint32_t medium = none, in_sight = none;
+  int lead = 0;
+  for (std::size_t i = 0; i < random_rays + known_.size() && lead < 2; ++i) {
     const Uniforms u = draw();
-    const bool aimed = i < known_.size() && !(known_[i].position == point);
-    const Vec3d offset = aimed ? known_[i].position - point
+    const bool aimed = i >= random_rays;
+    const Vec3d offset = aimed ? known_[i - random_rays].position - point
                                : 1e20 * cast<double>(isotropic(u.a, u.b, u.c).direction);
+    if (norm(offset) == 0) continue;
     const FaceHit face =
         nearest_face(geometry, record.contents, record.boundary,
                      {point, cast<float>(normalized(offset))}, 0, norm(offset), counts);
-    if (face.found() && face.two_sided) {
-      medium = medium_before(geometry.sides[face.solid], face.entering);
-    } else if (aimed && !face.found()) {
-      medium = known_[i].medium;
-    }
+    if (aimed && !face.found()) in_sight = known_[i - random_rays].medium;
+    if (!face.found() || !face.two_sided) continue;
+    const std::uint32_t vote = medium_before(geometry.sides[face.solid], face.entering);
+    if (lead == 0) medium = vote;
+    lead += vote == medium ? 1 : -1;
   }
+  if (lead == 0) medium = in_sight;
   if (!in_volume) return medium == none ? record.medium : medium;
   if (medium == none) medium = locate(*scene_, point, std::nullopt).medium;
   known_.insert(known_.begin(), {point, copy_.volume, medium});

@@ -103,25 +103,32 @@ TEST(Regions, AreUniformInAShellOfAnyShapeAndThickness) {
   }
 }
 
-TEST(Regions, FindTheGlassAroundSheetsInEachCopy) {
+TEST(Regions, FindTheGlassAroundCrackedSheetsInEachCopy) {
   Experiment e;
   const std::uint32_t glass = e.add(clear(1.5));
   const std::vector<Transform> copies{slanted, at({500, 0, 0}), at({0, 500, 0})};
   e.place(Sphere{100}, glass).placements = copies;
-  for (const Arc& half : {elliptic_arc({0, -97}, {97, 0}, {}, {97, 97}, true),
-                          elliptic_arc({97, 0}, {0, 97}, {}, {97, 97}, true)}) {
+  const double crack = 0.02, rim = std::sqrt(97 * 97 - crack * crack);
+  for (const Arc& half : {elliptic_arc({0, -97}, {rim, -crack}, {}, {97, 97}, true),
+                          elliptic_arc({rim, crack}, {0, 97}, {}, {97, 97}, true)}) {
     Item& sheet = e.place(CsgSolid({Revolved{{{half}}, {}, true}}), 0);
     std::get<Solid>(sheet.content).outside = glass;
     sheet.placements = copies;
   }
   std::vector<Samples> columns(3);
+  int in_vacuum = 0;
   for (const Vec3d& point : region_points(e, {{}, glass})) {
     const int copy = point.x > 300 ? 1 : point.y > 300 ? 2 : 0;
     const Vec3d p = copies[copy].to_local(point);
+    if (norm(p) < 97) {
+      ++in_vacuum;
+      continue;
+    }
     columns[0].push_back((std::pow(norm(p), 3) - std::pow(97, 3)) / (1e6 - std::pow(97, 3)));
     columns[1].push_back(0.5 + p.z / norm(p) / 2);
     columns[2].push_back((copy + turn_of(p)) / 3);
   }
+  EXPECT_LE(in_vacuum, 2) << "only a point beside the crack may be misplaced";
   EXPECT_TRUE(uniform(columns));
 }
 
