@@ -50,6 +50,7 @@ class RegionCover {
 
   RegionTables tables() {
     std::vector<const CoveringCell*> cells;
+    cells.reserve(settled_.size() + pending_.size());
     for (const CoveringCell& cell : settled_) cells.push_back(&cell);
     for (Pending& pending : pending_) {
       if (!pending.cell.anchor) give_anchor(*pending.set, pending.cell);
