@@ -145,7 +145,8 @@ RegionTables cover_region(const SceneData& scene, const VolumeSource& source,
   struct Stage {
     double work, good_enough;
   };
-  constexpr Stage stages[] = {{2048, 0.85}, {8192, 0.7}, {16384, 0.35}, {32768, 0.1}, {131072, 0}};
+  constexpr Stage stages[] = {{2048, 0.85}, {8192, 0.7},     {16384, 0.35},
+                              {32768, 0.1}, {131072, 0.004}, {524288, 0}};
   // With this, one photon in 1e14 finds no point in all its tries.
   constexpr double least_acceptance = 1e-3;
   RegionCover cover(scene, source, where);
