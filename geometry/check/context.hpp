@@ -76,6 +76,19 @@ struct CheckContext {
     const Solid& solid = scene.solid(placed);
     return solid.outside && *solid.outside != solid.inside;
   }
+  /// Whether `a` and `b` are the two media of a sheet that divides them. `placed` may be none.
+  bool swaps(std::uint32_t placed, std::uint32_t a, std::uint32_t b) const {
+    if (placed == none || !divides_media(placed)) return false;
+    const Solid& solid = scene.solid(placed);
+    return std::minmax(solid.inside, *solid.outside) == std::minmax(a, b);
+  }
+  /// Sheets may divide what an opaque wall holds, as a liquid's surface does. The wall's `inside`
+  /// then fits only one part, but no light comes through the wall to take it. `placed` may be none.
+  bool is_opaque_wall(std::uint32_t placed) const {
+    if (placed == none) return false;
+    const Solid& wall = scene.solid(placed);
+    return !wall.outside && wall.surface && grid.transmitted(*wall.surface).none();
+  }
 };
 
 /// A defect that is smaller than this share of its solid's size is only worth a note.
@@ -116,6 +129,14 @@ struct Reachability {
 
 Reachability find_reachability(const CheckContext& context);
 
+/// Whether it is known that no light gets into a volume, or through `length` of a medium in it.
+inline bool is_dark(const CheckContext& context, const Reachability& reach, std::uint32_t volume,
+                    std::uint32_t medium, double length) {
+  const WavelengthSet& light = reach.in_volume[volume];
+  return !context.point_sources.empty() &&
+         (light.none() || context.grid.least_loss(medium, light) * length > opaque_depth);
+}
+
 /// Finds the open edges of sheets round which one medium runs into the other.
 void check_open_edges(const CheckContext& context, const Reachability& reach,
                       std::vector<SheetDefect>& defects, Findings& findings);
@@ -129,10 +150,16 @@ struct MediumMismatch {
   enum class Strength {
     narrow,  ///< parallel rays beside it find no mismatch
     dark,    ///< no light gets there
-    broad,   ///< parallel rays beside it find the same mismatch
+    broad,   ///< parallel rays beside it find the same mismatch, or a crossing causes it
     lit,     ///< a ray from a source met it
   } strength;
+  bool crosses = false;  ///< its cause is that the sheet `to` crosses the surface of `from`
 };
+
+/// One mismatch for each sheet and closed solid that cross, if the sheet's media fit on only one
+/// side of the solid's surface.
+std::vector<MediumMismatch> find_sheet_crossings(const CheckContext& context,
+                                                 const Reachability& reach);
 
 /// What a sample of rays from the sources met. This underestimates where light goes.
 struct LightPaths {

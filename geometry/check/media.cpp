@@ -34,6 +34,13 @@ class MismatchGroups {
     if (is_explained_by(mismatch.to, mismatch) || at_start) return;
     const Item* from = mismatch.from == none ? nullptr : context_.item(mismatch.from);
     const Item* to = context_.item(mismatch.to);
+    // A sheet that lies partly in the wrong medium is met there by rays from any solid.
+    Strength& by_crossing = crossed_[{to, mismatch.medium}];
+    if (mismatch.crosses) {
+      by_crossing = std::max(by_crossing, mismatch.strength);
+    } else if (by_crossing >= std::clamp(mismatch.strength, Strength::dark, Strength::broad)) {
+      return;
+    }
     // Light from a source adds nothing to a fault that is known.
     const Key from_anywhere{nullptr, to, mismatch.medium, mismatch.expected};
     if (mismatch.strength == Strength::lit && faulted_.count(from_anywhere) > 0) return;
@@ -92,10 +99,7 @@ class MismatchGroups {
 
   /// Whether the mismatch is between this solid's own two media.
   bool swaps(std::uint32_t placed, const MediumMismatch& mismatch) const {
-    if (placed == none || !context_.divides_media(placed)) return false;
-    const Solid& solid = scene_.solid(placed);
-    return std::minmax(solid.inside, *solid.outside) ==
-           std::minmax(mismatch.medium, mismatch.expected);
+    return context_.swaps(placed, mismatch.medium, mismatch.expected);
   }
 
   bool is_explained_by(std::uint32_t placed, const MediumMismatch& mismatch) {
@@ -112,6 +116,10 @@ class MismatchGroups {
   }
 
   std::string remedy(const MediumMismatch& mismatch) const {
+    if (mismatch.crosses) {
+      return "A sheet may lie only in the media that it names. End it on that surface, move it "
+             R"(clear, or correct its "inside" and "outside". A closed shape needs no "outside".)";
+    }
     if (mismatch.from != none && context_.item(mismatch.from) == context_.item(mismatch.to)) {
       return "Look for copies or bodies that cross each other, and for normals that face the wrong "
              "way.";
@@ -139,9 +147,12 @@ class MismatchGroups {
     const char* effect = narrow ? "rays beside it do not, so the cause is a sliver or a crack"
                          : group.strength == Strength::dark ? "no light gets there"
                                                             : "light that does so is lost";
+    const std::string cause = mismatch.crosses
+                                  ? fmt::format("it crosses the surface of {}, and a ray", origin)
+                                  : "a ray from " + origin;
     Finding finding{fault_if(group.strength >= Strength::broad), Kind::contradiction,
-                    fmt::format("has {} on one side, but a ray from {} arrives there in {}; {}",
-                                context_.medium_name(mismatch.expected), origin,
+                    fmt::format("has {} on one side, but {} arrives there in {}; {}",
+                                context_.medium_name(mismatch.expected), cause,
                                 context_.medium_name(mismatch.medium), effect),
                     narrow ? "Mend the shapes along that ray, if a run loses too many photons."
                            : remedy(mismatch)};
@@ -157,6 +168,8 @@ class MismatchGroups {
   std::vector<Group> groups_;
   std::map<Key, std::size_t> indices_;
   std::set<Key> faulted_;
+  /// By sheet and wrong medium: the strongest mismatch that a crossing causes, or else `narrow`.
+  std::map<std::pair<const Item*, std::uint32_t>, Strength> crossed_;
 };
 
 /// The volumes whose wall may be met by a sheet between two media.
@@ -177,14 +190,6 @@ std::set<std::uint32_t> divided_volumes(const CheckContext& context) {
     if (std::any_of(contents.begin(), contents.end(), meets_wall)) divided.insert(volume);
   }
   return divided;
-}
-
-/// Sheets may divide what an opaque wall holds, as a liquid's surface does. The wall's `inside`
-/// then fits only one part, but no light comes through the wall to take it.
-bool starts_at_opaque_wall(const CheckContext& context, const TracedSegment& segment) {
-  if (segment.start.solid == none) return false;
-  const Solid& wall = context.scene.solid(segment.start.solid);
-  return !wall.outside && wall.surface && context.grid.transmitted(*wall.surface).none();
 }
 
 /// Whether parallel rays, a negligible distance to the side, end in the same mismatch.
@@ -217,15 +222,11 @@ void trace_lines(const CheckContext& context, const Reachability& reach, Mismatc
   const auto visit = [&](const TracedSegment& segment) {
     if (!segment.is_mismatch()) return;
     const RayState& start = segment.start;
-    if (divided.count(start.volume) > 0 && starts_at_opaque_wall(context, segment)) return;
+    if (divided.count(start.volume) > 0 && context.is_opaque_wall(start.solid)) return;
     const std::pair items(start.solid == none ? nullptr : context.item(start.solid),
                           context.item(segment.crossing.solid));
     if (broad.count(items) == 0 && is_broad(context, segment, tracer)) broad.insert(items);
-    const WavelengthSet& light = reach.in_volume[start.volume];
-    const bool dark =
-        !context.point_sources.empty() &&
-        (light.none() ||
-         context.grid.least_loss(start.medium, light) * segment.length > opaque_depth);
+    const bool dark = is_dark(context, reach, start.volume, start.medium, segment.length);
     groups.add({start.solid, segment.crossing.solid, start.medium, segment.expected,
                 segment.at(segment.length),
                 broad.count(items) == 0 ? Strength::narrow
@@ -258,6 +259,7 @@ void check_media(const CheckContext& context, const Reachability& reach, const L
   };
   if (std::none_of(context.items.begin(), context.items.end(), declares)) return;
   MismatchGroups groups(context, std::move(defects));
+  for (const MediumMismatch& mismatch : find_sheet_crossings(context, reach)) groups.add(mismatch);
   trace_lines(context, reach, groups);
   for (const MediumMismatch& mismatch : paths.mismatches) groups.add(mismatch);
   for (const LocatedSource& located : context.point_sources) groups.add(located);

@@ -273,6 +273,47 @@ TEST_F(Check, FindsOneTinyCopyInTheWrongMediumAmongMany) {
   EXPECT_LT(norm(*findings[0].position - Vec3d{60, 100, -500}), 0.01);
 }
 
+// Each sheet touches the solid, with its rim, with a corner or as a tangent, until it is moved by
+// 20 contact tolerances.
+TEST_F(Check, FindsASheetThatCrossesASolidHoweverShallowly) {
+  folder.write("square.obj", "v 0 0 0\nv 30 0 30\nv 0 0 60\nv -30 0 30\nf 1 2 3 4\n");
+  const std::string sheet = R"("shape": {"type": "revolved", "open": true, "profile": )";
+  const std::string cone = sheet + "[[30, 0], [40, 60]]}", disc = sheet + "[[50, 0], [0, 0]]}";
+  const std::string ball = R"({"type": "sphere", "radius": 50})";
+  const std::string box = R"({"type": "box", "size": [100, 100, 100]})";
+  const std::string egg = R"({"type": "ellipsoid", "semi_axes": [60, 70, 50]})";
+  const Vec3d down{0, 0, -1};
+  const std::tuple<std::string, std::string, std::string, double, Vec3d> cases[] = {
+      {ball, cone, "argon", 40, down},
+      {egg, disc, "argon", 50, down},
+      {box, R"("mesh": "square.obj")", "argon", 50, down},
+      {ball, disc, "glass", 0, {0.6, 0.8, 0}}};
+  for (const auto& [solid, shape, medium, z, across] : cases) {
+    for (const double shift : {0.0, 2e-5}) {
+      changes.clear();
+      add(R"("name": "bulb", "inside": "glass", "position": [500, 0, 0], "shape": )" + solid);
+      const Vec3d at = fma(shift, across, Vec3d{500, 0, z});
+      add(fmt::format(R"("name": "foil", "inside": "{0}", "outside": "{0}", "surface": "grey",
+          "position": [{1}, {2}, {3}], {4})",
+                      medium, at.x, at.y, at.z, shape));
+      EXPECT_EQ(run(), shift > 0 ? Strings{"fault contradiction foil bulb"} : Strings{})
+          << solid << ", " << shape << ", " << shift;
+    }
+  }
+}
+
+TEST_F(Check, ASheetMayCrossIntoItsOwnMediumOrTheDark) {
+  add_box("block", "100, 100, 100", R"("position": [500, 0, 0], "inside": "argon")");
+  add(R"("name": "foil", "inside": "argon", "outside": "argon", "position": [500, 0, 49.999],
+      "shape": {"type": "revolved", "open": true, "profile": [[30, 0], [40, 60]]})");
+  EXPECT_THAT(run(), IsEmpty());
+  set(R"(/geometry/items/2/inside="steel")");
+  EXPECT_EQ(run(), Strings{"note contradiction foil block"});
+  set(R"(/geometry/items/2/inside="glass")");
+  set(R"(/geometry/items/2/surface="black")");
+  EXPECT_EQ(run(), Strings{"note contradiction foil block"});
+}
+
 TEST_F(Check, AContradictionInTheDarkIsANote) {
   set(R"(/geometry/items/0/outside="steel")");
   EXPECT_THAT(run(), ElementsAre("note contradiction room"));
