@@ -20,13 +20,13 @@ bool boxes_apart(Point2 a, Point2 b, Point2 c, Point2 d, double margin) {
          std::min(c.x, d.x) > std::max(a.x, b.x) + margin;
 }
 
-/// Where edges i < j of a polyline meet, other than at a corner that they share.
-std::optional<Point2> contact(const Outline& line, std::size_t i, std::size_t j, bool loop,
-                              double margin) {
-  const Point2 a = line[i], b = line[i + 1], c = line[j], d = line[j + 1];
+/// Where edges i < j of a loop meet, other than at a corner that they share. Its last point is its
+/// first.
+std::optional<Point2> contact(const Outline& loop, std::size_t i, std::size_t j, double margin) {
+  const Point2 a = loop[i], b = loop[i + 1], c = loop[j], d = loop[j + 1];
   if (boxes_apart(a, b, c, d, margin)) return {};
   const bool b_is_c = j == i + 1;
-  const bool d_is_a = loop && i == 0 && j + 2 == line.size();
+  const bool d_is_a = i == 0 && j + 2 == loop.size();
   if (!d_is_a && distance_to_segment(a, c, d) <= margin) return a;
   if (!b_is_c && distance_to_segment(b, c, d) <= margin) return b;
   if (!b_is_c && distance_to_segment(c, a, b) <= margin) return c;
@@ -150,34 +150,28 @@ std::optional<double> crossing(Point2 a, Point2 b, Point2 c, Point2 d) {
   return side_a / (side_a - side_b);
 }
 
-Outline simple_polyline(const Outline& points, const std::string& name) {
+Outline simple_polygon(Outline points, const std::string& name) {
+  if (points.size() < 3) refuse_shape(name + " needs at least three points");
+  points.push_back(points.front());
   require_within_limits(points, name);
   const double margin = resolution(points);
-  Outline line;
+  Outline loop;
   for (const Point2 point : points) {
-    if (line.empty() || norm(point - line.back()) > margin) line.push_back(point);
+    if (loop.empty() || norm(point - loop.back()) > margin) loop.push_back(point);
   }
-  if (line.size() < 2) refuse_shape(name + " needs at least two different points");
-  const bool loop = norm(line.back() - line.front()) <= margin;
-  if (loop && line.size() < 4) refuse_shape(name + " encloses no area");
-  if (loop) line.back() = line.front();
-  for (std::size_t j = 1; j + 1 < line.size(); ++j) {
+  if (loop.size() < 2) refuse_shape(name + " needs at least two different points");
+  if (loop.size() < 4) refuse_shape(name + " encloses no area");
+  loop.back() = loop.front();
+  for (std::size_t j = 1; j + 1 < loop.size(); ++j) {
     for (std::size_t i = 0; i < j; ++i) {
-      if (const auto point = contact(line, i, j, loop, margin)) {
+      if (const auto point = contact(loop, i, j, margin)) {
         refuse_shape(name + " crosses or touches itself at " + to_text(*point));
       }
     }
   }
-  return line;
-}
-
-Outline simple_polygon(Outline points, const std::string& name) {
-  if (points.size() < 3) refuse_shape(name + " needs at least three points");
-  points.push_back(points.front());
-  Outline polygon = simple_polyline(points, name);
-  if (signed_area(polygon) < 0) std::reverse(polygon.begin(), polygon.end());
-  polygon.pop_back();
-  return polygon;
+  if (signed_area(loop) < 0) std::reverse(loop.begin(), loop.end());
+  loop.pop_back();
+  return loop;
 }
 
 std::vector<TriangleIndices> triangulate(const Outline& polygon) {
