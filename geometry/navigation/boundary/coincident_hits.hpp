@@ -31,9 +31,11 @@ struct CoincidentHits {
   float bump = 0;       ///< the largest of their bump distances along the ray
   float tolerance = 0;  ///< the largest of their solids' tolerances
   float cosine = 1;     ///< the least of their cosines of incidence
-  /// Ignore hits beyond the edges of a face. Faces extend past those by the rounding, which is a
-  /// long way for a ray that runs along an edge.
+  /// Ignore hits beyond the edges of a face, unless they can be probed. Faces extend past their
+  /// edges by the rounding, which is a long way for a ray that runs along one.
   bool strict = false;
+  /// The latest hit that a probe rejected, since the last was added. The search goes on after it.
+  FaceHit skipped{-FirstHit::far, {}};
 
   /// How far along the ray another hit may lie and still belong to these. The tolerance is measured
   /// along the normal, and holds down to a cosine of 2^-12.
@@ -122,6 +124,7 @@ struct CoincidentHits {
   /// An `inner` wall has its solid on both sides.
   AKTIS_FUNCTION void add(const FaceHit& face, bool inner, float its_bump, float its_tolerance) {
     AKTIS_EXPECT(count < capacity);
+    skipped.t = -FirstHit::far;
     const int earlier = cancelled_by(face);
     const bool cancels = !inner && earlier >= 0;
     const bool passed = cancels && is_behind(face);

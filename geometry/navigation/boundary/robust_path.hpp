@@ -28,7 +28,10 @@ AKTIS_COLD_FUNCTION FaceHit next_face(const GeometryView& geometry, std::uint32_
   const Volume& record = geometry.volumes[volume];
   const BvhLink contents = winding == nullptr ? record.contents : BvhLink::to(LinkTarget::nothing);
   const auto belongs = [&](const FaceHit& face) {
-    if (hits->strict && face.clearance < 0) return false;
+    if (hits->strict) {
+      const bool is_probed = winding == nullptr && face.can_be_probed();
+      if (is_probed ? !hits->skipped.precedes(face) : face.clearance < 0) return false;
+    }
     if (hits->count == 0) return face.ahead(geometry.bump_distance);
     return hits->admit(geometry, face);
   };
@@ -52,6 +55,29 @@ AKTIS_FUNCTION bool is_inside_solid(const GeometryView& geometry, std::uint32_t 
   winding.turns = 0;
   next_face(geometry, volume, ray, from, 1e30, hits, &winding);
   return winding.turns > 0;
+}
+
+/// Steps of irrational size scatter these directions evenly, and none is along an axis.
+AKTIS_FUNCTION Vec3f scattered_direction(int index) {
+  const Vec3f turns = static_cast<float>(index) * Vec3f{0.8191725F, 0.6710436F, 0.5497005F};
+  return normalized(turns - Vec3f{std::rint(turns.x), std::rint(turns.y), std::rint(turns.z)});
+}
+
+/// Whether the ray is on the other side of the face's solid at the point one bump beyond the hit.
+/// Rays that lead away from the face probe that point. If each meets an edge, the face's edges
+/// decide.
+AKTIS_FUNCTION bool is_crossed(const GeometryView& geometry, const Ray& ray, const FaceHit& face) {
+  Ray probe{ray.at(face.t + face.bump(geometry.bump_distance)), {}};
+  AKTIS_NO_UNROLL
+  for (int index = 1; index <= 8; ++index) {
+    const Vec3f direction = scattered_direction(index);
+    probe.direction = dot(direction, face.normal) > 0 ? -direction : direction;
+    Winding winding;
+    const bool inside =
+        is_inside_solid(geometry, geometry.sides[face.solid].volume, probe, 0, nullptr, winding);
+    if (!winding.doubtful) return inside == face.entering;
+  }
+  return face.clearance >= 0;
 }
 
 /// The volume that a ray is in after leaving `volume`: that of the smallest solid around the point.
@@ -206,7 +232,7 @@ AKTIS_FUNCTION void resolve_derived_interface(const GeometryView& geometry, Coin
 
 /// Gathers the first hit in (from, length] and all that belong to it into `crossing`, which comes
 /// with the ray's volume and medium. Returns false for a ray within rounding of an edge, unless
-/// this is the `last_try`.
+/// this is the `last_try`, which probes the side beyond each hit instead.
 AKTIS_FUNCTION bool gather_hits(const GeometryView& geometry, const Ray& ray, double from,
                                 double length, bool last_try, BoundaryCrossing& crossing) {
   const std::uint32_t volume = crossing.volume, medium = crossing.medium;
@@ -218,6 +244,10 @@ AKTIS_FUNCTION bool gather_hits(const GeometryView& geometry, const Ray& ray, do
     if (face.clearance <= 2 * geometry.rounding() && !last_try) return false;
     if (face.number == FaceHit::edge_only) {
       from = face.t;
+      continue;
+    }
+    if (last_try && face.can_be_probed() && !is_crossed(geometry, ray, face)) {
+      hits.skipped = face;
       continue;
     }
     if (hits.count == CoincidentHits::capacity) {
@@ -276,10 +306,7 @@ AKTIS_FUNCTION Vec3f move_aside(const GeometryView& geometry, std::uint32_t volu
   CoincidentHits none_yet;
   AKTIS_NO_UNROLL
   for (const int last = tries + 24; ++tries < last;) {
-    // Steps of irrational size scatter the directions evenly, and none is along an axis.
-    const Vec3f turns = static_cast<float>(tries) * Vec3f{0.8191725F, 0.6710436F, 0.5497005F};
-    const Vec3f aside =
-        normalized(turns - Vec3f{std::rint(turns.x), std::rint(turns.y), std::rint(turns.z)});
+    const Vec3f aside = scattered_direction(tries);
     const FaceHit face =
         next_face(geometry, volume, {origin, aside},
                   FaceHit::farthest_behind(geometry.bump_distance), 1.25 * size, &none_yet);
@@ -293,6 +320,7 @@ AKTIS_FUNCTION Vec3f move_aside(const GeometryView& geometry, std::uint32_t volu
 /// A ray through an edge or a corner is moved aside and traced again, so that the order of its hits
 /// is beyond doubt. Half the bump distance is nearly always enough. A ray that runs along an edge
 /// may need as much as the rounding of its direction moves it, up to 2^-21 of the scene's extent.
+/// Where two faces are tangent, the doubt may cover a wider zone than any move leaves.
 AKTIS_COLD_FUNCTION BoundaryCrossing find_crossing_robustly(GeometryView geometry, Ray ray,
                                                             std::uint32_t volume,
                                                             std::uint32_t medium, double from,

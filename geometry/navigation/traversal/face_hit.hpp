@@ -10,6 +10,8 @@ namespace aktis {
 struct FaceHit {
   /// The `number` of a hit that the caller rejected, but must know of because it lies on an edge.
   static constexpr std::uint32_t edge_only = none;
+  /// A bump along a ray that grazes a face more closely does not take it the whole bump distance.
+  static constexpr float least_bump_cosine = 0x1p-20F;
 
   double t = FirstHit::far;
   Vec3f normal;         ///< in the world, against the ray
@@ -45,8 +47,11 @@ struct FaceHit {
 
   /// The distance along the ray that takes a photon `bump_distance` away from the face.
   AKTIS_FUNCTION float bump(float bump_distance) const {
-    return bump_distance / max(cosine, 0x1p-20F);
+    return bump_distance / max(cosine, least_bump_cosine);
   }
+
+  /// Whether the point one bump beyond the hit is clear of the face, and its solid has an inside.
+  AKTIS_FUNCTION bool can_be_probed() const { return !two_sided && cosine >= least_bump_cosine; }
 };
 
 /// A ray in an instance's frame.
@@ -64,6 +69,13 @@ AKTIS_FUNCTION Vec3f to_world(const Instance& instance, const Vec3f& a) {
   return unrotate({instance.x_axis, instance.y_axis, cross(instance.x_axis, instance.y_axis)}, a);
 }
 
+/// The cross product, accurate even for the nearly parallel edges of a sliver. Each component is
+/// Kahan's determinant, which adds back the rounding of its second product.
+AKTIS_FUNCTION Vec3d accurate_cross(const Vec3d& a, const Vec3d& b) {
+  const auto rounding = [](double x, double y) { return std::fma(-x, y, x * y); };
+  return cross(a, b) + Vec3d{rounding(a.z, b.y), rounding(a.x, b.z), rounding(a.y, b.x)};
+}
+
 /// Möller and Trumbore, "Fast, minimum storage ray-triangle intersection", JGT 2(1), 1997. It is
 /// watertight because each triangle reaches beyond its edges by more than the test's rounding.
 /// `triangle` is twice the pair's index, plus one for its second triangle.
@@ -75,7 +87,7 @@ AKTIS_FUNCTION FaceHit intersect_triangle(const GeometryView& geometry, const In
   const Vec3d ab = corners[1 + half] - corners[0];
   const Vec3d ac = corners[2 + half] - corners[0];
   const Vec3d s = ray.origin - corners[0];
-  const Vec3d normal = cross(ab, ac);
+  const Vec3d normal = accurate_cross(ab, ac);
   const Vec3d moment = cross(s, ray.direction);
   const double area = -dot(ray.direction, normal);
   const double u = dot(ac, moment);

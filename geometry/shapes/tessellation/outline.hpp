@@ -39,8 +39,8 @@ double distance_to_segment(Point2 point, Point2 a, Point2 b);
 /// How far along a-b, from 0 to 1, it meets c-d; nothing if it does not, or if they are parallel.
 std::optional<double> crossing(Point2 a, Point2 b, Point2 c, Point2 d);
 
-/// The polygon anticlockwise, with each corner once. Throws InputError, calling it `name`, unless it
-/// has an area and neither crosses nor touches itself.
+/// The polygon anticlockwise, with each corner once. Throws InputError, calling it `name`, unless
+/// it has an area and neither crosses nor touches itself.
 Outline simple_polygon(Outline points, const std::string& name);
 
 /// Anticlockwise triangles that cover a result of simple_polygon and use all of its corners.

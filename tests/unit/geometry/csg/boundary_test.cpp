@@ -100,6 +100,78 @@ TEST(CsgBoundary, LeavesNoRayInAWedgeThatRoundingCloses) {
   }
 }
 
+/// A block at x > 0 whose face at x = 0 has a radius of 4 km. Within 0.5 mm of the origin, rounding
+/// cannot tell it from a plane, and no ray is moved that far.
+ReferenceSolid nearly_flat(const ReferenceSolid& huge, const Vec3d& shift = {}) {
+  return combined(Operation::intersect,
+                  {moved(huge, shift + Vec3d{4e6, 0, 0}), reference_box({4, 4, 4})});
+}
+
+/// Rays pass within `reach` of the origin. Each seed turns the solid, which changes the rounding.
+void expect_right_sides_near_origin(const ReferenceSolid& upright, double reach) {
+  for (int seed = 13; seed < 13 + seed_count(40) / 20; ++seed) {
+    Rng rng(seed);
+    const ReferenceSolid solid = moved(upright, Affine{rng.rotation(), {}});
+    const Scene scene = lone_solid(CsgSolid(solid.node), 20);
+    for (int i = 0; i < 50; ++i) {
+      const Vec3f direction = cast<float>(normalized(rng.within(1)));
+      const Ray ray{rng.within(reach) - 10.0 * cast<double>(direction), direction};
+      const std::vector<RayLeg> legs = follow_ray(scene, ray, [&] { return rng.below(3) == 0; });
+      ASSERT_EQ(first_wrong_side(legs, solid, 1e-5), "") << "seed " << seed << ", ray " << i;
+    }
+  }
+}
+
+ReferenceSolid united(ReferenceSolid a, ReferenceSolid b) {
+  return combined(Operation::unite, {std::move(a), std::move(b)});
+}
+
+TEST(CsgBoundary, HasNoHoleWhereAHugeCylinderTouchesAFaceFromWithin) {
+  const ReferenceSolid block = moved(reference_box({2, 3, 4}), Vec3d{2, 0, 0});
+  expect_right_sides_near_origin(united(block, nearly_flat(reference_cylinder(4e6, 3))), 0.5);
+}
+
+TEST(CsgBoundary, HasNoWallWhereAHugeCylinderTouchesAFaceFromOutside) {
+  const ReferenceSolid block = moved(reference_box({1, 2, 2}), Vec3d{-1, 0, 0});
+  expect_right_sides_near_origin(united(block, nearly_flat(reference_cylinder(4e6, 3))), 0.5);
+}
+
+TEST(CsgBoundary, HasNoWallWhereAHugeCylinderTouchesTheSideOfACut) {
+  const ReferenceSolid sector =
+      ReferenceProfile({{0, -3}, {3, -3}, {3, 3}, {0, 3}}).revolved({90, 135});
+  expect_right_sides_near_origin(united(sector, nearly_flat(reference_cylinder(4e6, 3))), 0.5);
+}
+
+TEST(CsgBoundary, IsWatertightWhereThreeHugeSurfacesNearlyCoincide) {
+  const ReferenceSolid ball = reference_sphere(4e6), rod = reference_cylinder(4e6, 3);
+  const ReferenceSolid layer =
+      difference(nearly_flat(ball, {0, 3, 0.5}), nearly_flat(rod, {0, 4, 0}));
+  expect_right_sides_near_origin(difference(nearly_flat(ball, {0, 3, -0.5}), layer), 0.5);
+}
+
+// Joining the first two leaves a seam that is wider than the bump distance.
+TEST(CsgBoundary, IsWatertightWhereFlushCylindersTouchAThird) {
+  const auto rod = [](double x, double half) {
+    return moved(reference_cylinder(1, half), Vec3d{x, 0, 0});
+  };
+  const ReferenceSolid rods = united(united(rod(1, 3), rod(1 + 3e-8, 1)), rod(1e-8 - 1, 2));
+  expect_right_sides_near_origin(rods, 3e-4);
+}
+
+TEST(CsgBoundary, GivesTheTrueDistanceToASliverOfAFace) {
+  constexpr double width = 1e-11;
+  Rng rng(1);
+  const Affine pose{rng.rotation(), {}};
+  const ReferenceSolid ridge = reference_prism({{0, -width}, {0, width}, {-2, 1}, {-2, -1}}, 2);
+  const Scene scene = lone_solid(CsgSolid(moved(ridge, pose).node), 20);
+  for (int i = 0; i < 50; ++i) {
+    const Vec3f direction = cast<float>(normalized(pose.matrix * rng.within(1).with(0, -1)));
+    const Vec3d target = pose({0, rng.between(-width, width) / 2, rng.between(-1, 1)});
+    const Ray ray{target - cast<double>(direction), direction};
+    ASSERT_NEAR(follow_ray(scene, ray)[0].crossing.before, 1, 1e-9);
+  }
+}
+
 TEST(CsgBoundary, KeepsTheCommonPartOfEllipsoidsThatShareTheirPoles) {
   const ReferenceSolid egg = moved(reference_sphere(5), scaling(-1.06, 0.73, 1.31));
   for (int degrees = 2; degrees < 180; degrees += 6) {
