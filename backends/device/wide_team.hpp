@@ -1,7 +1,7 @@
 // One wide team on each multiprocessor, for kernels whose code outgrows a GPU's instruction cache.
 // Several small teams are in different phases at one time, and evict each other's code. A wide team
 // has one phase at a time, more registers for each thread, and a pool that is large enough to
-// queue hits on primitives apart from the others.
+// sort hits by kind, and to let them wait until there are many.
 #pragma once
 
 #include "backends/device/kokkos_ext.hpp"
@@ -19,7 +19,7 @@ struct WideSettings {
 /// They are tuned on an H100, and used on the GPUs that have its shared memory.
 struct WideCudaSettings : LaunchSettings<Kokkos::Cuda> {
   static constexpr bool is_wide = true;
-  static constexpr std::uint32_t warps = 16, pool_size = 1280, queue_capacity = 2048,
+  static constexpr std::uint32_t warps = 16, pool_size = 1536, queue_capacity = 2048,
                                  claim_size = 1024;
   static constexpr std::size_t scratch_bytes = 227 << 10;
 };

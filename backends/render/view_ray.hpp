@@ -88,7 +88,7 @@ struct ViewRay {
                      crossing.normal,
                      travelled + crossing.before};
     const auto consider = [&](std::uint32_t solid, bool front) {
-      const SolidStyle solid_style = load(scene.solid_styles[solid]);
+      const SolidStyle& solid_style = load(scene.solid_styles[solid]);
       const std::uint32_t opacity = best.near ? solid_style.near_opacity : solid_style.opacity;
       if (opacity == 0 || opacity < best.opacity) return;
       if (opacity == best.opacity && solid != crossing.solid) return;

@@ -38,7 +38,7 @@ struct BatchRequest {
 /// Its columns are valid until the next batch.
 struct BatchResult {
   /// Unless it is done, a batch has no results, and none of its photons is counted.
-  enum class Status { done, too_many_secondaries, too_many_long_histories };
+  enum class Status { done, too_many_secondaries, endless_secondaries, too_many_long_histories };
 
   Status status = Status::done;
   Batch batch;
@@ -56,7 +56,7 @@ class Engine {
   /// Enough photons to keep the device busy, in a modest part of its memory.
   virtual std::uint64_t preferred_batch() const = 0;
 
-  /// Emits a batch of primaries, and transports them and all generations of their secondaries.
+  /// Emits a batch of primaries, and transports them and all their secondaries.
   virtual BatchResult run(Emitter& emitter, const BatchRequest& request) = 0;
 
   /// Returns the counts by channel, material and surface, and sets them to zero.

@@ -5,7 +5,7 @@
 
 #include "backends/transport/emitter.hpp"
 #include "backends/transport/scoring/scorer_hooks.hpp"
-#include "backends/transport/secondary_bank.hpp"
+#include "backends/transport/secondaries.hpp"
 #include "backends/transport/step.hpp"
 #include "geometry/navigation/navigator.hpp"
 
@@ -24,8 +24,10 @@ enum class Queue : std::uint32_t {
   boundary,   ///< physics at the face that its segment hit
   bulk,       ///< physics at the end of a segment that hit no face; empty slots wait here too
   traversal,  ///< the search for the first face on its segment
-  /// In a wide team: as `boundary`, for a hit on a primitive.
+  /// In a wide team: as `boundary`, for a hit on a bare primitive, and for one on an optical
+  /// surface.
   primitive,
+  surface,
   none,
 };
 
@@ -41,10 +43,9 @@ enum class PrimaryKinds { all, voxels, no_voxels };
 struct LaunchArguments {
   TransportParams params;
   PrimaryBatch primaries;
-  Generation generation;
-  std::uint32_t count = 0;
+  std::uint32_t count = 0;  ///< of the primaries
   TransportOutput output;
-  SecondarySource* secondary_sources = nullptr;  ///< a slot for each photon, if there may be any
+  Secondaries secondaries;
 };
 
 /// The code for the patches of CSG solids costs other scenes up to a tenth of their speed on a GPU,
@@ -60,33 +61,19 @@ struct History : LaunchArguments {
 
   ScorerHooks<Scorers> scorers;
 
-  /// Puts the launch's photon number `index` in the slot, and draws `u_path`, the uniform number
+  /// Puts the launch's primary number `index` in the slot, and draws `u_path`, the uniform number
   /// for its first free path.
-  AKTIS_FUNCTION Queue start_photon(PhotonSlot& slot, std::uint32_t index, float& u_path,
-                                    ThreadSums& sums) const {
+  AKTIS_FUNCTION Queue start_photon(PhotonSlot& slot, std::uint32_t index, float& u_path) const {
     AKTIS_EXPECT(index < count);
-    const Ancestry ancestry = ancestry_of(index);
+    const Ancestry ancestry{index, 0};
     const PhotonId id = id_of(ancestry);
     Photon& photon = slot.photon;
     slot.index = index;
     slot.segment.best = {};
-    if (full && generation.sources != nullptr) {
-      const SecondarySource& source = generation.sources[generation.source_of_photon[index]];
-      photon = source.photon;
-      emit_secondary(params, id, source.shifter, photon);
-      output.hits[index].weight = source.weight;
-      sums.steps -= photon.steps;  // its parent has counted them
-      u_path = draw_uniforms(params.seed, id, photon.steps, 0).open;
-      if constexpr (scoring) {
-        scorers.start({ancestry, id, state_of(photon, Process::reemitted, none), source.weight});
-      }
-      return Queue::traversal;
-    }
-
     const Uniforms u = draw_uniforms(params.seed, id, 0, 0);
     u_path = u.open;
     if (!from_voxels() && primaries.photons != nullptr) {
-      const Primary primary = load(primaries.photons[index]);
+      const Primary& primary = load(primaries.photons[index]);
       photon = {primary.position, primary.time,
                 primary.light,    params.optics.find_bin(primary.wavelength),
                 primary.medium,   primary.volume};
@@ -104,16 +91,50 @@ struct History : LaunchArguments {
     return is_outside_world(photon) ? Queue::bulk : Queue::traversal;
   }
 
+  /// As start_photon, for the next descendant of the primary whose history has just left the slot.
+  /// Returns Queue::none if there is none.
+  AKTIS_FUNCTION Queue start_secondary(PhotonSlot& slot, float& u_path, ThreadSums& sums) const {
+    if (!full || secondaries.of_primary == nullptr) return Queue::none;
+    const SecondarySource* source = secondaries.pop(slot.index);
+    if (source == nullptr) return Queue::none;
+    const Ancestry ancestry = ancestry_of(slot.index);
+    const PhotonId id = id_of(ancestry);
+    Photon photon = source->photon;
+    emit_secondary(params, id, source->shifter, photon);
+    slot.photon = photon;
+    slot.segment.best = {};
+    if (is_weighted()) output.hits[slot.index].weight = source->weight;
+    sums.steps -= photon.steps;  // its parent has counted them
+    u_path = draw_uniforms(params.seed, id, photon.steps, 0).open;
+    if constexpr (scoring) {
+      scorers.start({ancestry, id, state_of(photon, Process::reemitted, none), source->weight});
+    }
+    return Queue::traversal;
+  }
+
   /// Draws the free path, which limits the ray segment. A segment that is shorter than the safety
-  /// distance can hit no face, and skips traversal.
+  /// distance can hit no face, and skips traversal. So does one that can only hit its volume's
+  /// boundary, and is likely to.
   AKTIS_FUNCTION Queue begin_step(PhotonSlot& slot, float u_path) const {
     const float length = free_path<Features>(params.optics, slot.photon, u_path);
-    const SafetyDistances safety =
-        safety_distances(load(params.geometry.volumes[slot.photon.volume]), ray_of(slot.photon));
+    const Volume& volume = load(params.geometry.volumes[slot.photon.volume]);
+    const SafetyDistances safety = safety_distances(volume, ray_of(slot.photon));
+    if (primitives && safety.contents > length && volume.presumes_exit(length, safety.boundary)) {
+      slot.segment = RaySegment::to_boundary(volume, length);
+      return Queue::boundary;
+    }
     const bool clear = safety.is_clear(length);
     slot.segment =
         RaySegment::before_search(clear ? HitCandidate{} : slot.segment.best, safety, length);
     return clear ? Queue::bulk : Queue::traversal;
+  }
+
+  /// For a photon that finish_step has sent to Queue::robust.
+  AKTIS_FUNCTION BoundaryCrossing cross_robustly(PhotonSlot& slot) const {
+    Photon& photon = slot.photon;
+    slot.segment.best = {};
+    return resolve_hit_robustly(params.geometry, slot.segment, photon.position,
+                                photon.light.direction, photon.volume, photon.medium);
   }
 
   /// Finds what lies at the end of the segment, takes the step, and scores it. Draws `u_path` for
@@ -149,9 +170,7 @@ struct History : LaunchArguments {
     if constexpr (scoring) scorers.step(start, scored());
 
     if (full && effects.secondaries > 1) {
-      secondary_sources[slot.index] = {photon, effects.weight, effects.secondaries, effects.shifter,
-                                       ancestry};
-      output.fates[slot.index] = FateRecord::without_fate();
+      secondaries.push(ancestry.primary, photon, effects, *output.counters);
       sums.steps += photon.steps;
       return Queue::none;
     }
@@ -179,7 +198,7 @@ struct History : LaunchArguments {
   }
 
   AKTIS_FUNCTION Ancestry ancestry_of(std::uint32_t index) const {
-    return full && generation.ancestry != nullptr ? generation.ancestry[index] : Ancestry{index, 0};
+    return full ? secondaries.ancestry_of(index) : Ancestry{index, 0};
   }
 
   AKTIS_FUNCTION PhotonId id_of(const Ancestry& ancestry) const {

@@ -40,6 +40,11 @@ struct PhotonPool {
   /// The team claims `claim_size` photons of the launch at a time, ahead of need. These are the
   /// first indices of the latest two claims.
   std::uint32_t claims[2], claim_count;
+  struct {
+    std::uint32_t idle_rounds;  ///< that the photons in its queue have waited, in sum
+    std::uint32_t rounds;       ///< of the launch, as far as the team knows
+    bool is_due;
+  } robust;
   /// Each queue is a ring buffer of slot numbers.
   std::uint16_t entries[queues][capacity];
   /// A wide team has only as many slots as its scratch memory holds, so they come last.
@@ -56,7 +61,11 @@ struct PhotonPool {
 
   AKTIS_FUNCTION std::uint32_t tail(int queue) const { return counters[queue]; }
   AKTIS_FUNCTION std::uint32_t head(int queue) const { return counters[heads + queue]; }
+  AKTIS_FUNCTION std::uint32_t length(Queue queue) const {
+    return tail(static_cast<int>(queue)) - head(static_cast<int>(queue));
+  }
   AKTIS_FUNCTION std::uint32_t retired() const { return counters[retirements]; }
+  AKTIS_FUNCTION std::uint32_t live() const { return size() - retired(); }
 
   /// Queues all slots as empty. Each thread of the team does its share, and a barrier must follow.
   AKTIS_FUNCTION void initialize(std::uint32_t rank, std::uint32_t threads, std::uint32_t count) {
@@ -68,6 +77,7 @@ struct PhotonPool {
     for (std::uint32_t& counter : counters) counter = 0;
     counters[static_cast<int>(Queue::bulk)] = slot_count = count;
     claim_count = 0;
+    robust = {};
   }
 
   /// Claims the photons that the next round of physics may need. One thread of the team calls it.
@@ -85,8 +95,14 @@ struct PhotonPool {
 
   /// Queues a slot after physics, or retires it. Collective.
   AKTIS_FUNCTION void push_after_physics(Queue queue, std::uint32_t slot, bool retires) {
-    AKTIS_EXPECT(queue != Queue::boundary && !(retires && queue != Queue::none));
-    push<retirements, Queue::robust, Queue::bulk, Queue::traversal>(queue, slot, retires);
+    AKTIS_EXPECT(!(retires && queue != Queue::none));
+    if constexpr (Settings::is_wide) {
+      push<retirements, Queue::robust, Queue::bulk, Queue::traversal, Queue::primitive,
+           Queue::surface>(queue, slot, retires);
+    } else {
+      push<retirements, Queue::robust, Queue::bulk, Queue::traversal, Queue::boundary>(queue, slot,
+                                                                                       retires);
+    }
   }
 
   /// Queues a slot after traversal, and pops another to traverse. Returns none to a thread that
@@ -94,8 +110,8 @@ struct PhotonPool {
   AKTIS_FUNCTION std::uint32_t push_and_pop(Queue queue, std::uint32_t slot, bool wants) {
     const std::uint32_t place =
         Settings::is_wide
-            ? push<heads + traversals, Queue::boundary, Queue::primitive, Queue::bulk>(queue, slot,
-                                                                                       wants)
+            ? push<heads + traversals, Queue::boundary, Queue::primitive, Queue::surface,
+                   Queue::bulk>(queue, slot, wants)
             : push<heads + traversals, Queue::boundary, Queue::bulk>(queue, slot, wants);
     const bool found = static_cast<std::int32_t>(tail(traversals) - place) > 0;
     return wants && found ? entries[traversals][place % capacity] : none;
@@ -116,7 +132,51 @@ struct PhotonPool {
   }
 
   /// Whether so many slots are retired that a round of physics may have little to do.
-  AKTIS_FUNCTION bool is_draining() const { return retired() + 3 * team_size / 2 > size(); }
+  AKTIS_FUNCTION bool is_draining() const { return live() < 3 * team_size / 2; }
+
+  /// The logarithm of the number of lanes that each warp uses. With few photons, the time that one
+  /// round takes matters most, and photons in one warp wait for each other's branches. They are
+  /// then spread over all warps.
+  AKTIS_FUNCTION std::uint32_t log_lanes() const {
+    std::uint32_t log = count_bits(Settings::warp_size - 1);
+    while (log > 0 && Settings::warps << (log - 1) >= 3 * live() / 2) --log;
+    return log;
+  }
+
+  /// Decides whether the next round is one of the robust path. One thread of the team calls it.
+  ///
+  /// That path is slow, and a team waits for its slowest warp, so it has rounds of its own that all
+  /// warps share. One is due when its photons have been idle for as long as `patience` rounds of
+  /// the whole pool. A GPU's teams share an instruction cache, so when one begins such a round, the
+  /// others follow. `launch_rounds` counts these rounds for all teams.
+  AKTIS_FUNCTION void plan_robust_round(std::uint32_t* launch_rounds) {
+    const std::uint32_t patience = is_draining() ? 2 : 32;
+    const std::uint32_t waiting = length(Queue::robust);
+    robust.idle_rounds += waiting;
+    robust.is_due =
+        waiting >= min(team_size, (live() + 1) / 2) || robust.idle_rounds >= patience * live();
+    if (!is_draining()) {
+      if (robust.is_due) ++robust.rounds;
+      const std::uint32_t rounds = Kokkos::atomic_fetch_max(launch_rounds, robust.rounds);
+      robust.is_due = robust.is_due || (rounds > robust.rounds && waiting >= Settings::warps);
+      robust.rounds = max(robust.rounds, rounds);
+    }
+    if (robust.is_due) robust.idle_rounds = 0;
+  }
+
+  /// The queues that an ordinary round serves, as a mask. A wide team lets short queues wait, so
+  /// that most rounds run only a part of the code. The code for surfaces is the longest.
+  AKTIS_FUNCTION std::uint32_t due_queues() const {
+    std::uint32_t due = 0;
+    if constexpr (Settings::is_wide) {
+      const auto bit = [&](Queue queue, std::uint32_t least) {
+        return length(queue) >= least ? 1U << static_cast<unsigned>(queue) : 0;
+      };
+      due = bit(Queue::surface, 7 * team_size / 8) | bit(Queue::boundary, team_size / 2) |
+            bit(Queue::primitive, team_size / 2) | bit(Queue::bulk, team_size / 2);
+    }
+    return due == 0 || retired() > 0 ? ~0U : due;
+  }
 
   /// A thread's slot in one round of physics, and the queues' heads after that round.
   struct Round {
@@ -124,45 +184,50 @@ struct PhotonPool {
     std::uint32_t heads[queues];
   };
 
-  /// Gives each warp slots from one queue: whole warps' worth first, then what is left over. The
-  /// robust path holds up the whole team, so a part-filled warp of it waits until slots retire.
+  /// Gives each warp slots from one queue: whole warps' worth first, then what is left over.
   /// Barriers must stand before this call, and between it and `pop_assigned`.
   AKTIS_FUNCTION Round assign_slots(std::uint32_t own_warp) const {
-    constexpr std::uint32_t lanes = Settings::warp_size;
     Round round;
-    std::uint32_t assigned_warps = 0;
+    std::uint32_t assigned_warps = 0, lanes = Settings::warp_size;
     AKTIS_UNROLL
     for (int queue = 0; queue < queues; ++queue) round.heads[queue] = head(queue);
-    const auto assign = [&](int queue, std::uint32_t warps) {
-      AKTIS_ASSERT(tail(queue) - head(queue) <= size() - retired());
+    const auto left = [&](Queue which) {
+      return tail(static_cast<int>(which)) - round.heads[static_cast<int>(which)];
+    };
+    const auto assign = [&](Queue which, std::uint32_t warps) {
+      const auto queue = static_cast<int>(which);
+      AKTIS_ASSERT(left(which) <= live());
       warps = min(warps, Settings::warps - assigned_warps);
-      const std::uint32_t count = min(warps * lanes, tail(queue) - round.heads[queue]);
+      const std::uint32_t count = min(warps * lanes, left(which));
       const std::uint32_t own = (own_warp - assigned_warps) * lanes + warp::lane();
-      if (own_warp >= assigned_warps && own < count) {
-        round.own.slot = entries[queue][(round.heads[queue] + own) % capacity];
-        round.own.robust = queue == static_cast<int>(Queue::robust);
+      if (own_warp >= assigned_warps && warp::lane() < lanes && own < count) {
+        round.own = {entries[queue][(round.heads[queue] + own) % capacity], which == Queue::robust};
       }
       round.heads[queue] += count;
       assigned_warps += warps;
     };
-    const auto assign_whole = [&](Queue which) {
-      const auto queue = static_cast<int>(which);
-      assign(queue, (tail(queue) - head(queue)) / lanes);
-    };
-    const auto assign_rest = [&](Queue which, bool may_wait) {
-      const auto queue = static_cast<int>(which);
-      assign(queue, tail(queue) != round.heads[queue] && !may_wait ? 1 : 0);
-    };
-    assign_whole(Queue::robust);
-    assign_whole(Queue::boundary);
-    if constexpr (Settings::is_wide) assign_whole(Queue::primitive);
-    assign_whole(Queue::bulk);
-    assign_rest(Queue::boundary, false);
-    if constexpr (Settings::is_wide) assign_rest(Queue::primitive, false);
-    assign_rest(Queue::bulk, false);
-    assign_rest(Queue::robust, retired() == 0);
+    if (robust.is_due) {
+      // Other teams keep a multiprocessor busy unless this one is wide, so full warps cost least.
+      if (Settings::is_wide)
+        lanes = min(lanes, (left(Queue::robust) + Settings::warps - 1) / Settings::warps);
+      assign(Queue::robust, Settings::warps);
+    } else {
+      const std::uint32_t log = log_lanes(), due = due_queues();
+      lanes = 1U << log;
+      const auto serve = [&](Queue which, bool whole) {
+        if ((due >> static_cast<unsigned>(which) & 1U) == 0) return;
+        assign(which, whole ? left(which) >> log : min(left(which), 1U));
+      };
+      AKTIS_UNROLL
+      for (int pass = 0; pass < 2; ++pass) {
+        if constexpr (Settings::is_wide) serve(Queue::surface, pass == 0);
+        serve(Queue::boundary, pass == 0);
+        serve(Queue::bulk, pass == 0);
+        if constexpr (Settings::is_wide) serve(Queue::primitive, pass == 0);
+      }
+    }
     // Threads that found the traversal queue empty have moved its head past its tail.
-    if (static_cast<std::int32_t>(tail(traversals) - head(traversals)) < 0) {
+    if (static_cast<std::int32_t>(left(Queue::traversal)) < 0) {
       round.heads[traversals] = tail(traversals);
     }
     return round;

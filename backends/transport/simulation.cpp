@@ -47,12 +47,11 @@ class Simulation::BatchLoop {
       if (status == Status::too_many_long_histories) {
         traps_.after_abandoned_launch();
       } else if (status == Status::too_many_secondaries) {
-        if (size == 1) {
-          throw InputError("/materials",
-                           "one photon has more secondaries than memory holds: a "
-                           "shifter that absorbs its own light multiplies it without end");
-        }
         batch = size / 2;
+      } else if (status == Status::endless_secondaries) {
+        throw InputError("/materials",
+                         "one photon has more than a million secondaries: a shifter that absorbs "
+                         "its own light multiplies it without end");
       } else if (traps_.found_trap()) {
         throw TrappedLight(simulation_.settings_.max_steps, finish());
       } else if (const auto warning = traps_.take_warning(); warning && simulation_.warn_) {

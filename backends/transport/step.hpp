@@ -91,7 +91,7 @@ class PhotonStep {
   /// For a free path that ends before any face. If it ends outside the volume's bounding box, the
   /// photon has left the world, or else has slipped through its volume's boundary and is lost.
   AKTIS_FUNCTION StepEnd interact_in_medium(float path, const Uniforms& u) {
-    const Volume volume = load(params_.geometry.volumes[photon_.volume]);
+    const Volume& volume = load(params_.geometry.volumes[photon_.volume]);
     if (in_box_of(volume, cast<float>(ray_.at(path)))) {
       return {interact_in_bulk<Features>(params_.optics, medium_, photon_, u, draws_, effects_),
               path};

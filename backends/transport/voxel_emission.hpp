@@ -66,7 +66,7 @@ struct VoxelEmissions {
 
   AKTIS_FUNCTION StartPoint start_point(std::uint32_t index, std::uint64_t seed,
                                         const PhotonId& id) const {
-    const VoxelEmission voxel = load(of(index));
+    const VoxelEmission& voxel = load(of(index));
     if (voxel.location.kind == VoxelLocation::Kind::mixed) return load(start_points[index]);
     return {voxel.box.point(draw_uniforms(seed, id, 0, 1)), voxel.location.volume,
             voxel.location.medium};

@@ -28,9 +28,10 @@ AKTIS_FUNCTION T max(T a, T b) {
   return a < b ? b : a;
 }
 
-/// Reads a record that no kernel writes, 16 bytes at a time.
+/// Reads a record that no kernel writes. CUDA copies it 16 bytes at a time; a CPU is faster without
+/// a copy, so bind the result to a reference.
 template <class T>
-AKTIS_FUNCTION T load(const T& record) {
+AKTIS_FUNCTION decltype(auto) load(const T& record) {
   static_assert(alignof(T) % 16 == 0);
 #ifdef __CUDA_ARCH__
   struct {

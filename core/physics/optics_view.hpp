@@ -163,7 +163,7 @@ struct OpticsView {
           below = u >= cumulative ? cumulative : below;
           return u >= cumulative;
         });
-    const SpectrumPiece piece = load(pieces[found]);
+    const SpectrumPiece& piece = load(pieces[found]);
     const float f = linear_density(piece.start, (u - below) / (piece.cumulative - below));
     const float x = std::fma(f, piece.upper - piece.lower, piece.lower);
     return x > 0 ? x : static_cast<float>(-hc) / x;  // an energy is stored negated
@@ -176,7 +176,7 @@ struct OpticsView {
     const std::uint32_t found =
         partition_index(spectrum.first, spectrum.first + spectrum.count - 1,
                         [&](std::uint32_t i) { return x >= std::fabs(pieces[i + 1].lower); });
-    const SpectrumPiece piece = load(pieces[found]);
+    const SpectrumPiece& piece = load(pieces[found]);
     const float lower = std::fabs(piece.lower);
     const float upper = std::fabs(piece.upper);
     float split = piece.cumulative;

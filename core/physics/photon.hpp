@@ -1,6 +1,8 @@
 // A photon during transport.
 #pragma once
 
+#include <type_traits>
+
 #include "core/math/random.hpp"
 #include "core/model/process.hpp"
 #include "core/physics/optics_view.hpp"
@@ -42,20 +44,25 @@ AKTIS_FUNCTION PhotonState state_of(const Photon& p, Process process, std::uint3
 /// which does not depend on their order.
 AKTIS_FUNCTION std::uint64_t photon_hash(const PhotonId& id, const PhotonState& state,
                                          float weight = 1) {
-  struct StateWords {
-    std::uint32_t word[sizeof(PhotonState) / 4];
-  };
-  const auto words = bit_cast<StateWords>(state);
   // Each word has a multiplier of its own; the rest is the finaliser of SplitMix64.
   std::uint32_t multiplier = 0x9E3779B1U;
   std::uint64_t sum = id.photon * 0x9E3779B97F4A7C15ULL + (std::uint64_t{id.event} << 32U);
   sum += id.secondary * 0xD1B54A32D192ED03ULL;
   sum += (bit_cast<std::uint32_t>(weight) ^ bit_cast<std::uint32_t>(1.F)) * 0xAEF17502108EF2D9ULL;
-  AKTIS_UNROLL
-  for (const std::uint32_t word : words.word) {
-    multiplier = multiplier * 0x2C9277B5U + 0xAC564B06U;
-    sum += std::uint64_t{multiplier} * word;
-  }
+  const auto add = [&](auto value) {
+    const auto bits =
+        bit_cast<std::conditional_t<sizeof(value) == 8, std::uint64_t, std::uint32_t>>(value);
+    for (unsigned shift = 0; shift < 8 * sizeof(bits); shift += 32) {
+      multiplier = multiplier * 0x2C9277B5U + 0xAC564B06U;
+      sum += std::uint64_t{multiplier} * static_cast<std::uint32_t>(bits >> shift);
+    }
+  };
+  const auto add_all = [&](auto... values) { (add(values), ...); };
+  static_assert(sizeof(PhotonState) == 80, "every member of the state is listed here");
+  add_all(state.position.x, state.position.y, state.position.z, state.time, state.direction.x,
+          state.direction.y, state.direction.z, state.polarization.x, state.polarization.y,
+          state.polarization.z, state.wavelength, state.process, state.flags, state.steps,
+          state.material, state.solid);
   sum = (sum ^ sum >> 30U) * 0xBF58476D1CE4E5B9ULL;
   sum = (sum ^ sum >> 27U) * 0x94D049BB133111EBULL;
   return sum ^ sum >> 31U;

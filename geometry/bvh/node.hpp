@@ -11,10 +11,10 @@
 
 namespace aktis {
 
-/// What a link leads to. A volume's top-level BVH is in the world's frame, and its leaves are
-/// instances. An instance is one primitive, or has a bottom-level BVH in its own frame, whose
-/// leaves are triangle pairs. Nodes hold only the first five values. The order puts those that a
-/// traversal treats alike next to each other, for BvhLink::is_either.
+/// What a link leads to. A volume's top-level BVH is in the world's frame or a rotated one, and its
+/// leaves are instances. An instance is one primitive, or has a bottom-level BVH in its own frame,
+/// whose leaves are triangle pairs. Nodes hold only the first five values. The order puts those
+/// that a traversal treats alike next to each other, for BvhLink::is_either.
 enum class LinkTarget : std::uint32_t {
   world_node,
   local_node,

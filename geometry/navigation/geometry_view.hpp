@@ -1,6 +1,7 @@
 // The geometry as kernels read it. docs/methods/navigation.md explains the design.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "core/math/transform.hpp"
@@ -24,11 +25,10 @@ struct alignas(16) TrianglePairTag {
   static constexpr std::uint32_t single = 1;     ///< it has only its first triangle
   static constexpr std::uint32_t two_sided = 2;  ///< it belongs to a sheet
   static constexpr std::uint32_t contact = 4;    ///< it may coincide with another solid's face
-  static constexpr std::uint32_t split = 8;      ///< spatial splits gave it several leaves
   /// In a CSG solid: a flat face with a trim, and a leaf that holds a curved face in place of
   /// triangles. Both have a SurfacePatch.
-  static constexpr std::uint32_t trimmed = 16, curved = 32;
-  static constexpr std::uint32_t member_shift = 6;
+  static constexpr std::uint32_t trimmed = 8, curved = 16;
+  static constexpr std::uint32_t member_shift = 5;
 
   float slack;           ///< bounds the rounding of the float test's edge functions
   float size;            ///< the longest edge
@@ -55,6 +55,9 @@ struct alignas(64) CurvedLeaf {
   std::uint32_t bits = 0, number = 0;  ///< as in TrianglePairTag
 };
 
+static_assert(offsetof(CurvedLeaf, patch) == offsetof(TrianglePair, tag.size) &&
+              offsetof(CurvedLeaf, bits) == offsetof(TrianglePair, tag.bits));
+
 /// A TrianglePair in double, in its solid's own frame.
 struct alignas(16) ExactTrianglePair {
   Vec3d a, b, c, d;
@@ -80,13 +83,20 @@ struct alignas(16) Instance {
   /// sphere of a single closed mesh (traversal/safety.hpp).
   float radius, inscribed_radius;
   Vec3f x_axis, y_axis;  ///< of its frame, in the world
-  /// The bottom-level BVH with spatial splits: faster, but it may reach a triangle twice.
-  BvhLink split_root;
-  std::uint32_t own;  ///< the member that is the volume's own boundary, or none
+  std::uint32_t own;     ///< the member that is the volume's own boundary, or none
   std::uint32_t frame;
-  std::uint32_t first;   ///< the placed solid that members are counted from
-  BvhLink root;          ///< the BVH that reaches each face once, as counting hits needs
-  EntryGrid entry_grid;  ///< leads into the BVH of `split_root`
+  bool has_surface;     ///< a hit is likely to meet one; only a hint for scheduling
+  std::uint32_t first;  ///< the placed solid that members are counted from
+  BvhLink root;         ///< of its bottom-level BVH
+  EntryGrid entry_grid;
+};
+
+/// The axes, in the world, along which the boxes of a top-level BVH lie if they are not the
+/// world's. Boxes fit a plane of slanted wires only along the wires.
+struct alignas(16) BvhAxes {
+  Vec3f x, y;
+
+  AKTIS_FUNCTION Rotation<float> from_world() const { return {x, y, cross(x, y)}; }
 };
 
 struct alignas(16) Frame {
@@ -140,7 +150,7 @@ struct SolidTolerances {
 /// face, each with the same neighbour throughout.
 struct alignas(16) NeighbourMapNode {
   /// A ray that grazes more than this would start again too far from where it hit the face.
-  static constexpr float least_cosine = 0x1p-9F;
+  static constexpr float least_cosine = 0x1p-8F;
 
   Vec3f normal;
   float width = -1;   ///< nothing is known of points nearer to the cut than this
@@ -160,6 +170,9 @@ struct alignas(16) StoredCrossing {
   std::uint32_t from_volume, from_medium;
   std::uint32_t volume, medium, solid, surface, channel;  ///< as in BoundaryCrossing
   bool escapes;
+  /// Curved solids, such as wires, may be tangent to the face here. The photon then starts again so
+  /// near the face that its next search still finds them ahead.
+  bool has_tangents;
 };
 
 /// What decides the optical surface between two volumes of an explicit hierarchy.
@@ -192,6 +205,15 @@ struct alignas(16) Volume {
   float inscribed_radius = 0;
   Vec3f inscribed_half{-1, -1, -1};
   Vec3f contents_centre, contents_half{-1, -1, -1};  ///< of the box around the contents
+  /// Finite if its boundary is a primitive, which no ray can hit before it hits the contents. A ray
+  /// segment that is longer than this is likely to end there.
+  float exit_length = 3e38F;
+
+  /// Whether a search may leave the boundary out, and propose it if nothing else is hit. The exact
+  /// test then decides. `safety` is the safety distance of the boundary.
+  AKTIS_FUNCTION bool presumes_exit(float length, float safety) const {
+    return length > max(exit_length, safety);
+  }
 };
 
 inline constexpr std::uint32_t world_volume = 0;
@@ -218,6 +240,10 @@ struct GeometryView {
   PatchTables patch_tables{};
   const FloatPatch* float_patches = nullptr;
   const FloatSurface* float_surfaces = nullptr;  ///< one for each exact surface
+  /// The nodes from `first_rotated_node` on are those with axes of their own, and each has an
+  /// entry.
+  const BvhAxes* node_axes = nullptr;
+  std::uint32_t first_rotated_node = none;
   /// How far from a face a photon starts again: 2^-40 of the scene's extent, which is far above the
   /// rounding of doubles and far below anything physical.
   float bump_distance = 0;

@@ -27,7 +27,7 @@ AKTIS_FUNCTION bool resolve_hit(const GeometryView& geometry, const RaySegment& 
   const float bump = face.bump(geometry.bump_distance);
   if (!face.found() || face.t + 2 * bump >= segment.second_nearest) return false;
   if (face.t > segment.length) return true;
-  const Sides sides = load(geometry.sides[face.solid]);
+  const Sides& sides = load(geometry.sides[face.solid]);
   const bool contact = face.contact || (sides.bits & Sides::contact) != 0;
   if (contact) {
     return Primitives && cross_mapped_face(geometry, face, sides, ray, volume, medium, crossing);
@@ -43,8 +43,11 @@ AKTIS_FUNCTION BoundaryCrossing resolve_hit_robustly(const GeometryView& geometr
                                                      const RaySegment& segment, Vec3d& origin,
                                                      const Vec3f& direction, std::uint32_t volume,
                                                      std::uint32_t medium) {
-  const double from =
-      segment.nearest > 0 ? segment.nearest : FaceHit::farthest_behind(geometry.bump_distance);
+  // The search has no bound on a boundary that it left out.
+  const bool bounded = segment.length <= geometry.volumes[volume].exit_length;
+  const double from = bounded && segment.nearest > 0
+                          ? segment.nearest
+                          : FaceHit::farthest_behind(geometry.bump_distance);
   const BoundaryCrossing crossing =
       find_crossing_robustly(geometry, {origin, direction}, volume, medium, from, segment.length);
   if (!(crossing.shift == Vec3f{})) origin = origin + cast<double>(crossing.shift);

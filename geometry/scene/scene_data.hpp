@@ -32,6 +32,7 @@ struct GeometryTables {
   std::vector<TrimNode> trims;
   std::vector<FloatPatch> float_patches;
   std::vector<FloatSurface> float_surfaces;
+  std::vector<BvhAxes> node_axes;
   float bump_distance = 0;
 
   /// `place` takes each array and returns a pointer to where kernels will find it.
@@ -58,6 +59,8 @@ struct GeometryTables {
             {place("patches", patches), place("surfaces", surfaces), place("trims", trims)},
             place("float patches", float_patches),
             place("float surfaces", float_surfaces),
+            place("node axes", node_axes),
+            static_cast<std::uint32_t>(nodes.size() - node_axes.size()),
             bump_distance,
             !identities.empty()};
   }

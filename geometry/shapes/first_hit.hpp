@@ -3,11 +3,14 @@
 #pragma once
 
 #include "core/base/intrinsics.hpp"
-#include "core/math/vec.hpp"
+#include "core/math/transform.hpp"
 
 namespace aktis {
 
-/// A ray, and the nearest hit beyond `after` among the faces tested so far.
+/// Which crossings of a face a search wants.
+enum class Sense : std::uint32_t { entries, exits, both };
+
+/// A ray, and the nearest hit of the wanted `sense` beyond `after` among the faces tested so far.
 ///
 /// Each test takes the face's number, and a function `margin(point)` that bounds the face: how far
 /// a point of the surface lies within the face's edges, negative outside them.
@@ -17,6 +20,7 @@ struct FirstHit {
   Vec3d origin, direction;
   double after;
   double rounding;  ///< bounds the error of these tests
+  Sense sense = Sense::both;
   double t = far;
   Vec3f normal{};       ///< outwards
   float clearance = 0;  ///< from the ray to the face's nearest edge or silhouette
@@ -25,6 +29,15 @@ struct FirstHit {
 
   AKTIS_FUNCTION Vec3d at(double distance) const { return fma(distance, direction, origin); }
   AKTIS_FUNCTION bool wants(double distance) const { return distance > after && distance < t; }
+
+  /// A pair of faces has the sides -1 and +1, of which the ray leaves by `exit`. These are the
+  /// first and the last that it wants.
+  AKTIS_FUNCTION int first_side(int exit) const {
+    return sense == Sense::both ? -1 : sense == Sense::exits ? exit : -exit;
+  }
+  AKTIS_FUNCTION int last_side(int exit) const {
+    return sense == Sense::both ? 1 : first_side(exit);
+  }
 
   /// Records a hit at a distance that the ray `wants`, unless it lies outside its face. Faces
   /// extend beyond their edges by the rounding, so that no ray slips between two.
@@ -45,7 +58,7 @@ struct FirstHit {
   AKTIS_FUNCTION void test_plane(int number, const Vec3d& outwards, double height,
                                  const Margin& margin) {
     const double along = dot(outwards, direction);
-    if (std::abs(along) < 1e-14) return;
+    if (std::abs(along) < 1e-14 || sense == (along > 0 ? Sense::entries : Sense::exits)) return;
     const double distance = (height - dot(outwards, origin)) / along;
     if (wants(distance)) offer(number, distance, outwards, margin(at(distance)));
   }
@@ -57,8 +70,9 @@ struct FirstHit {
     const double along = direction[axis];
     if (std::abs(along) < 1e-14) return;
     const double inverse = 1 / along;
+    const int exit = along > 0 ? 1 : -1;
     AKTIS_NO_UNROLL
-    for (int side = -1; side <= 1; side += 2) {
+    for (int side = first_side(exit); side <= last_side(exit); side += 2) {
       const double distance = (side * half[axis] - origin[axis]) * inverse;
       if (!wants(distance)) continue;
       const double s = side;
@@ -82,13 +96,28 @@ struct FirstHit {
     const double half_chord = std::sqrt(depth * inverse);
     const double curvature = 1 / radius;
     const double scale = concave ? -curvature : curvature;
+    const int exit = concave ? -1 : 1;
     AKTIS_NO_UNROLL
-    for (int side = -1; side <= 1; side += 2) {
+    for (int side = first_side(exit); side <= last_side(exit); side += 2) {
       const double distance = middle + side * half_chord;
       if (!wants(distance)) continue;
       offer(number, distance, scale * fma(side * half_chord, d, closest), margin(at(distance)),
             0.5 * depth * curvature);
     }
+  }
+};
+
+/// A range of angles about the z axis.
+struct Sector {
+  SinCos start{0, 1}, end{0, 1};
+  double sweep = 360;
+
+  /// How far a point lies within the range.
+  AKTIS_FUNCTION double margin(const Vec3d& p) const {
+    if (sweep >= 360) return 1e30;
+    const double past_start = std::fma(p.y, start.cos, -p.x * start.sin);
+    const double before_end = std::fma(p.x, end.sin, -p.y * end.cos);
+    return sweep <= 180 ? min(past_start, before_end) : max(past_start, before_end);
   }
 };
 

@@ -117,7 +117,7 @@ struct PlaceWithoutNavigation {
   }
 
   AKTIS_FUNCTION void place(std::uint32_t i) const {
-    const VoxelEmission emission = load(sampler.emissions.of(i));
+    const VoxelEmission& emission = load(sampler.emissions.of(i));
     if (emission.location.kind != VoxelLocation::Kind::mixed || is_thin(emission.location)) return;
     if (!sampler.place<false>(i, emission)) queue.add(i);
   }

@@ -153,16 +153,16 @@ struct RegionView {
     const Uniforms u = draw(2 * number);
     const double place = fine_uniform(u) * choice_count;
     const std::uint32_t index = min(static_cast<std::uint32_t>(place), choice_count - 1);
-    const PieceChoice choice = load(choices[index]);
+    const PieceChoice& choice = load(choices[index]);
     const CellPiece piece = place - index < choice.first_share ? choice.first : choice.second;
-    const RegionCell cell = load(cells[piece.cell]);
+    const RegionCell& cell = load(cells[piece.cell]);
     if (!Rays && cell.anchor != RegionCell::clear) return false;
     std::uint32_t which = 0;
     if (cell.copies > 1) {
       which = min(static_cast<std::uint32_t>(fine_uniform(draw(2 * number + 1)) * cell.copies),
                   cell.copies - 1);
     }
-    const VolumeCopy copy = load(copies[cell.first_copy + which]);
+    const VolumeCopy& copy = load(copies[cell.first_copy + which]);
     const bool is_clear = !Rays || cell.anchor == RegionCell::clear;
     const CellAnchor anchor = is_clear ? CellAnchor{{}, 0, none} : load(anchors[cell.anchor]);
     Vec3d local = point_in(cell, piece, u.a, u.b, anchor.layer == none ? u.c : 0);
@@ -209,7 +209,7 @@ struct RegionView {
     bool within = true;
     AKTIS_NO_UNROLL
     for (std::uint32_t i = 0; i < layer.walls; ++i) {
-      const CellWall wall = load(walls[layer.first_wall + i]);
+      const CellWall& wall = load(walls[layer.first_wall + i]);
       within = within && dot(wall.normal, point) <= wall.height;
     }
     return within;

@@ -24,8 +24,7 @@ struct alignas(16) HitSlot {
 struct FateRecord {
   static constexpr std::uint32_t no_counter = none >> 3U;
 
-  /// A fate, or `emitted` for a photon that goes on as secondaries in the next generation.
-  std::uint32_t process : 3;
+  std::uint32_t process : 3;  ///< a fate
   std::uint32_t counter : 29;
 
   AKTIS_FUNCTION static FateRecord without_fate() {
@@ -63,15 +62,18 @@ struct ThreadSums {
 struct LaunchCounters {
   std::uint32_t next_photon = 0;
   std::uint32_t first_lost = none, first_step_limit = none;
+  std::uint32_t robust_rounds = 0;  ///< see PhotonPool::plan_robust_round
   std::uint32_t long_histories = 0;
-  std::uint32_t abandoned = 0;  ///< 1 once there are too many long histories
+  std::uint32_t abandoned = 0;            ///< 1 once there are too many long histories
+  std::uint32_t endless_secondaries = 0;  ///< 1 once a primary has too many descendants
+  std::uint64_t secondaries = 0;          ///< beyond the primaries, even if they had no room
 };
 
-/// The fates and hits of one launch or of a whole batch, with a slot for each photon.
+/// The fates and hits of a launch, with a slot for each photon.
 struct HitSlots {
   const FateRecord* fates;
   const HitSlot* hits;
-  const Ancestry* ancestry;  ///< null if all photons are primaries
+  const Ancestry* ancestry;  ///< null if each slot holds the primary of its own number
   std::uint32_t count;
 };
 
@@ -91,8 +93,9 @@ struct TransportOutput {
     AKTIS_EXPECT(steps % LongHistoryLimit::interval == 0);
     if (steps == long_histories.steps) {
       const std::uint32_t count = Kokkos::atomic_fetch_add(&counters->long_histories, 1U) + 1;
-      const std::uint32_t started =
-          min(Kokkos::atomic_fetch_add(&counters->next_photon, 0U), photons);
+      const std::uint64_t started =
+          min(Kokkos::atomic_fetch_add(&counters->next_photon, 0U), photons) +
+          Kokkos::atomic_fetch_add(&counters->secondaries, std::uint64_t{0});
       if (static_cast<float>(count) >
           long_histories.count + long_histories.share * static_cast<float>(started)) {
         Kokkos::atomic_fetch_max(&counters->abandoned, 1U);

@@ -101,7 +101,7 @@ struct CherenkovView {
     for (std::uint32_t i = 0;; ++i) {
       // A speed so near the threshold that all tries fail gives the light that sets in first.
       const Uniforms u = i < most_tries ? draw(i) : Uniforms{};
-      const CherenkovBin bin = load(bins[pick_bin(medium.first, active, excess, u.a)]);
+      const CherenkovBin& bin = load(bins[pick_bin(medium.first, active, excess, u.a)]);
       const float f = u.c * share, speed = std::fma(-f, drop, fast);
       const float m = std::fma(u.b, bin.rise, bin.least);
       const float sin2 = (std::fma(-f * drop, fast + speed, excess) - m) / (speed * speed);
@@ -120,7 +120,7 @@ struct CherenkovView {
     const double excess = beta * beta - medium.threshold;
     double sum = 0;
     for (std::uint32_t i = 0; i < medium.bins; ++i) {
-      const CherenkovBin bin = load(bins[medium.first + i]);
+      const CherenkovBin& bin = load(bins[medium.first + i]);
       const double height = excess - bin.least;
       if (height <= 0) break;
       sum += std::abs(bin.width) *

@@ -46,7 +46,7 @@ struct DefaultSurface {
   AKTIS_FUNCTION static OutcomeProbabilities probabilities(const OpticsView& optics,
                                                            std::uint32_t surface,
                                                            const BoundaryState& state) {
-    const DefaultSurfaceRecord record = load(optics.default_surfaces[surface]);
+    const DefaultSurfaceRecord& record = load(optics.default_surfaces[surface]);
     const float detected = optics.value(record.detect, state.wavelength);
     const float absorbed = optics.value(record.absorb, state.wavelength);
     const float scattered = optics.value(record.diffuse, state.wavelength);
@@ -65,7 +65,7 @@ struct DefaultSurface {
                                                     const WavelengthBin& wavelength,
                                                     const Light& light, const Vec3f& normal,
                                                     const Uniforms& u) {
-    const DefaultSurfaceRecord record = load(optics.default_surfaces[surface]);
+    const DefaultSurfaceRecord& record = load(optics.default_surfaces[surface]);
     const float to_detect = optics.value(record.detect, wavelength);
     const float to_absorb = to_detect + optics.value(record.absorb, wavelength);
     const float to_diffuse = to_absorb + optics.value(record.diffuse, wavelength);

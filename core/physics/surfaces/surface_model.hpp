@@ -104,7 +104,12 @@ AKTIS_FUNCTION Process sample_outcome(const OutcomeProbabilities& p, BoundarySta
 AKTIS_FUNCTION Light tilted_off_face(const Light& light, const Vec3f& normal) {
   const float height = dot(light.direction, normal);
   const float lift = std::fabs(height) >= 1e-6F ? 0 : height < 0 ? -1e-6F : 1e-6F;
-  return renormalized(transverse(fma(lift, normal, light.direction), light.polarization));
+  const Vec3f direction = fma(lift, normal, light.direction), &field = light.polarization;
+  const bool is_orthonormal = std::fabs(dot(direction, direction) - 1) +
+                                  std::fabs(dot(field, field) - 1) +
+                                  std::fabs(dot(direction, field)) <
+                              1e-5F;
+  return renormalized(is_orthonormal ? Light{direction, field} : transverse(direction, field));
 }
 
 }  // namespace aktis

@@ -16,7 +16,7 @@ AKTIS_FUNCTION std::uint32_t look_up_crossing(const GeometryView& geometry, cons
   const Vec3d point = ray.at(face.t);
   AKTIS_NO_UNROLL
   for (std::uint32_t next = geometry.neighbour_maps[sides.first_neighbour_map + face.number];;) {
-    const NeighbourMapNode node = load(geometry.neighbour_map_nodes[next]);
+    const NeighbourMapNode& node = load(geometry.neighbour_map_nodes[next]);
     if (node.is_region()) return face.entering ? node.second : node.first;
     const auto height = static_cast<float>(dot(cast<double>(node.normal), point) - node.offset);
     if (std::abs(height) < node.width) return 0;
@@ -30,7 +30,7 @@ AKTIS_FUNCTION bool cross_mapped_face(const GeometryView& geometry, const FaceHi
                                       std::uint32_t medium, BoundaryCrossing& crossing) {
   const std::uint32_t index = look_up_crossing(geometry, face, sides, ray);
   if (index == 0) return false;
-  const StoredCrossing stored = load(geometry.stored_crossings[index]);
+  const StoredCrossing& stored = load(geometry.stored_crossings[index]);
   if (stored.from_volume != volume || stored.from_medium != medium) return false;
   crossing.kind =
       stored.escapes ? BoundaryCrossing::Kind::escape : BoundaryCrossing::Kind::boundary;
@@ -39,7 +39,8 @@ AKTIS_FUNCTION bool cross_mapped_face(const GeometryView& geometry, const FaceHi
   crossing.solid = stored.solid;
   crossing.surface = stored.surface;
   crossing.channel = stored.channel;
-  place_on_face(face, face.bump(geometry.bump_distance), crossing);
+  const float bump = face.bump(geometry.bump_distance);
+  place_on_face(face, stored.has_tangents ? bump / 8 : bump, crossing);
   return true;
 }
 

@@ -109,7 +109,7 @@ AKTIS_COLD_FUNCTION std::uint32_t daughter_at(const GeometryView& geometry, std:
                                               const Ray& ray, Winding& winding) {
   TraversalStack stack;
   Traversal traversal;
-  traversal.begin(geometry.volumes[volume].contents, BvhLink::to(LinkTarget::nothing),
+  traversal.begin(geometry, geometry.volumes[volume].contents, BvhLink::to(LinkTarget::nothing),
                   {ray.at(winding.t), ray.direction}, geometry.bump_distance, stack);
   while (!traversal.done()) {
     if (traversal.at_node()) {

@@ -23,6 +23,17 @@ class BoxProbe {
     return local;
   }
 
+  /// For the nodes of a top-level BVH.
+  AKTIS_FUNCTION BoxProbe seen_by(const GeometryView& geometry, BvhLink root) const {
+    if (root.target() != LinkTarget::world_node || root.index() < geometry.first_rotated_node)
+      return *this;
+    const Rotation<float> axes =
+        load(geometry.node_axes[root.index() - geometry.first_rotated_node]).from_world();
+    const Rotation<double> r{cast<double>(axes.x), cast<double>(axes.y), cast<double>(axes.z)};
+    return {r * centre_,
+            Rotation<double>{magnitudes(r.x), magnitudes(r.y), magnitudes(r.z)} * half_};
+  }
+
   AKTIS_FUNCTION bool meets(const BvhNode& node, unsigned child) const {
     bool overlaps = true;
     AKTIS_UNROLL
@@ -86,12 +97,13 @@ class BoxProbe {
 /// point of the box must be in `volume`. It may be false for a box that only comes near a face.
 AKTIS_COLD_FUNCTION bool box_is_clear(const GeometryView& geometry, std::uint32_t volume,
                                       const Vec3d& centre, const Vec3f& half) {
-  const Volume record = load(geometry.volumes[volume]);
+  const Volume& record = load(geometry.volumes[volume]);
   if (norm(cast<float>(centre) - record.safety_centre) + norm(half) < record.safety_radius) {
     return true;
   }
   const double pad = geometry.bump_distance;
   const BoxProbe world(centre, fma(1 + 0x1p-22, cast<double>(half), {pad, pad, pad}));
+  const BoxProbe top = world.seen_by(geometry, record.contents);
   BoxProbe local = world;
   TraversalStack stack;
   stack.links[1] = record.boundary;
@@ -101,20 +113,20 @@ AKTIS_COLD_FUNCTION bool box_is_clear(const GeometryView& geometry, std::uint32_
     AKTIS_ASSERT(pending <= TraversalStack::capacity);
     const BvhLink link = stack.links[--pending];
     if (link.is_either(LinkTarget::world_node)) {
-      const BvhNode node = load(geometry.nodes[link.index()]);
-      const BoxProbe& box = link.target() == LinkTarget::world_node ? world : local;
+      const BvhNode& node = load(geometry.nodes[link.index()]);
+      const BoxProbe& box = link.target() == LinkTarget::world_node ? top : local;
       AKTIS_UNROLL
       for (unsigned i = 0; i < BvhNode::width; ++i) {
         if (box.meets(node, i)) stack.links[pending++] = node.children[i];
       }
     } else if (link.target() == LinkTarget::instance) {
-      const Instance instance = load(geometry.instances[link.index()]);
+      const Instance& instance = load(geometry.instances[link.index()]);
       local = world.seen_by(geometry, instance);
       stack.links[pending++] = instance.root;
     } else if (link.target() == LinkTarget::primitive) {
       if (!local.misses(geometry.primitives[link.index()].solid)) return false;
     } else if (link.target() == LinkTarget::triangle_pair) {
-      const TrianglePairTag tag = load(geometry.triangle_pairs[link.index()].tag);
+      const TrianglePairTag& tag = load(geometry.triangle_pairs[link.index()].tag);
       if (tag.has(TrianglePairTag::curved)) {
         const PatchTables& tables = geometry.patch_tables;
         const SurfacePatch& patch = tables.patches[patch_of(tag)];

@@ -51,7 +51,7 @@ struct LocatorGrid {
       within = within && place == kept;
       index = index * size[axis] + static_cast<std::uint32_t>(kept);
     }
-    const LocatorCell cell = load(cells[index]);
+    const LocatorCell& cell = load(cells[index]);
     const std::uint32_t medium = cell.medium & ~LocatorCell::clear;
     if (within && cell.medium != medium) return {point, cell.volume, medium};
     return locate_from(geometry, {cell.anchor, cell.volume, medium}, point, heading);

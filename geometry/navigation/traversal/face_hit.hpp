@@ -81,7 +81,7 @@ AKTIS_FUNCTION Vec3d accurate_cross(const Vec3d& a, const Vec3d& b) {
 /// `triangle` is twice the pair's index, plus one for its second triangle.
 AKTIS_FUNCTION FaceHit intersect_triangle(const GeometryView& geometry, const Instance& instance,
                                           const LocalRay& ray, std::uint32_t triangle) {
-  const TrianglePairTag tag = load(geometry.triangle_pairs[triangle / 2].tag);
+  const TrianglePairTag& tag = load(geometry.triangle_pairs[triangle / 2].tag);
   const Vec3d* corners = &geometry.exact_triangle_pairs[triangle / 2].a;
   const std::uint32_t half = triangle % 2;
   const Vec3d ab = corners[1 + half] - corners[0];
@@ -139,7 +139,7 @@ template <bool Inline = false, class Accept>
 AKTIS_FUNCTION FaceHit intersect_patch(const GeometryView& geometry, const Instance& instance,
                                        const LocalRay& ray, std::uint32_t pair, double after,
                                        double before, Sense sense, const Accept& accept) {
-  const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
+  const TrianglePairTag& tag = load(geometry.triangle_pairs[pair].tag);
   for (;;) {
     const PatchQuery query{ray.origin, ray.direction, after, before, sense, geometry.rounding()};
     const PatchHit hit = Inline ? hit_patch_inline(geometry.patch_tables, patch_of(tag), query)
@@ -155,28 +155,29 @@ AKTIS_FUNCTION FaceHit intersect_patch(const GeometryView& geometry, const Insta
   }
 }
 
-/// The first hit on a primitive within (after, before] for which `accept` is true.
+/// The first hit on a primitive within (after, before] for which `accept` is true. A sheet is hit
+/// in both senses, whatever `sense` says.
 template <class Accept>
 AKTIS_FUNCTION FaceHit intersect_primitive(const GeometryView& geometry, const Instance& instance,
                                            const LocalRay& ray, double after, double before,
-                                           const Accept& accept) {
+                                           Sense sense, const Accept& accept) {
   const PrimitiveRecord& shape = geometry.primitives[instance.root.index()];
   for (;;) {
     const auto unhoisted = [](const Vec3d& a) {
       return Vec3d{hide_from_optimizer(a.x), hide_from_optimizer(a.y), hide_from_optimizer(a.z)};
     };
-    FirstHit hit{unhoisted(ray.origin), unhoisted(ray.direction), after, geometry.rounding()};
+    FirstHit hit{unhoisted(ray.origin), unhoisted(ray.direction), after, geometry.rounding(),
+                 shape.two_sided ? Sense::both : sense};
     shape.solid.intersect(hit);
     if (hit.t > before) return {};
     const float slope = hit.slope;
-    const Sides& sides = geometry.sides[instance.first];
-    const bool contact = (sides.contact_faces & face_bit(hit.face)) != 0 ||
-                         hit.clearance < Sides::rim * sides.tolerance;
+    const bool contact = (geometry.sides[instance.first].contact_faces & face_bit(hit.face)) != 0;
     FaceHit face{hit.t,           to_world(instance, slope < 0 ? hit.normal : -hit.normal),
                  std::abs(slope), hit.clearance,
                  instance.first,  static_cast<std::uint32_t>(hit.face),
                  slope < 0,       shape.two_sided,
                  contact};
+    flag_rim(geometry, face);
     if (accept(face)) return face;
     // Within rounding of an edge the order of two hits means nothing, so the caller must know.
     face.number = FaceHit::edge_only;

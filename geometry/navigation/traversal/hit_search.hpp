@@ -33,12 +33,17 @@ struct RaySegment {
                                                  const SafetyDistances& safety, float length) {
     return {start_face, safety.contents, safety.boundary, length};
   }
+
+  /// A segment that ends at its volume's boundary, unless a search of the contents finds otherwise.
+  AKTIS_FUNCTION static RaySegment to_boundary(const Volume& volume, float length) {
+    return {{volume.boundary.index(), HitCandidate::primitive}, nowhere, nowhere, length};
+  }
 };
 
 template <bool Patches>
 AKTIS_FUNCTION FaceHit exact_triangle(const GeometryView& geometry, const Ray& ray,
                                       const HitCandidate& candidate) {
-  const Instance instance = load(geometry.instances[candidate.instance]);
+  const Instance& instance = load(geometry.instances[candidate.instance]);
   const LocalRay local(geometry, instance, ray);
   FaceHit face = intersect_triangle(geometry, instance, local, candidate.triangle);
   if (Patches) trim_hit(geometry, local, candidate.triangle / 2, face);
@@ -55,8 +60,8 @@ AKTIS_FUNCTION Sense visible_sense(const TrianglePairTag& tag, std::uint32_t own
 template <bool Inline = false>
 AKTIS_FUNCTION FaceHit exact_patch(const GeometryView& geometry, const Ray& ray,
                                    std::uint32_t index, std::uint32_t pair, float limit) {
-  const Instance instance = load(geometry.instances[index]);
-  const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
+  const Instance& instance = load(geometry.instances[index]);
+  const TrianglePairTag& tag = load(geometry.triangle_pairs[pair].tag);
   const Sense sense = visible_sense(tag, instance.own);
   return intersect_patch<Inline>(
       geometry, instance, LocalRay(geometry, instance, ray), pair,
@@ -66,12 +71,12 @@ AKTIS_FUNCTION FaceHit exact_patch(const GeometryView& geometry, const Ray& ray,
 
 AKTIS_FUNCTION FaceHit exact_primitive(const GeometryView& geometry, const Ray& ray,
                                        std::uint32_t index, float limit) {
-  const Instance instance = load(geometry.instances[index]);
+  const Instance& instance = load(geometry.instances[index]);
   return intersect_primitive(
       geometry, instance, LocalRay(geometry, instance, ray),
-      FaceHit::farthest_behind(geometry.bump_distance), limit, [&](const FaceHit& face) {
-        return face.visible_from(instance) && face.ahead(geometry.bump_distance);
-      });
+      FaceHit::farthest_behind(geometry.bump_distance), limit,
+      instance.own == none ? Sense::entries : Sense::exits,
+      [&](const FaceHit& face) { return face.ahead(geometry.bump_distance); });
 }
 
 /// The part of a search's state that cannot be worked out again from its ray. It is only eight
@@ -100,16 +105,19 @@ class HitSearch {
             static_cast<std::int16_t>(traversal.pending), tag};
   }
 
-  AKTIS_FUNCTION void begin(const Volume& volume, const Ray& ray, RaySegment& segment,
-                            TraversalStack& stack) {
+  AKTIS_FUNCTION void begin(const GeometryView& geometry, const Volume& volume, const Ray& ray,
+                            RaySegment& segment, TraversalStack& stack) {
     start_face_ = segment.best;
     safety_ = {segment.nearest, segment.second_nearest};
-    segment = {{}, RaySegment::nowhere, RaySegment::nowhere, segment.length};
+    const bool presumed = Primitives && volume.presumes_exit(segment.length, safety_.boundary);
+    segment = presumed ? RaySegment::to_boundary(volume, segment.length)
+                       : RaySegment{{}, RaySegment::nowhere, RaySegment::nowhere, segment.length};
     AKTIS_EXPECT(std::abs(dot(ray.direction, ray.direction) - 1) < 1e-3F);
     const bool meets_contents = safety_.contents <= segment.length;
     traversal.from = safety_.contents;
-    traversal.begin(meets_contents ? volume.contents : BvhLink::to(LinkTarget::nothing),
-                    volume.boundary, ray, segment.length, stack);
+    traversal.template begin<Primitives>(
+        geometry, meets_contents ? volume.contents : BvhLink::to(LinkTarget::nothing),
+        presumed ? BvhLink::to(LinkTarget::nothing) : volume.boundary, ray, segment.length, stack);
   }
 
   /// Ends the traversal if only the boundary is left, and that is beyond the limit.
@@ -124,10 +132,11 @@ class HitSearch {
                                    TraversalStack& stack) {
     traversal.from = safety_.contents;
     if (traversal.next.target() != LinkTarget::instance)
-      return traversal.change_frame(geometry, ray);
+      return traversal.template change_frame<Primitives>(geometry, ray);
     const BvhLink top = traversal.peek(stack);
-    const Instance record = load(geometry.instances[traversal.next.index()]);
-    traversal.enter_instance(record, record.split_root, ray);
+    const Instance& record = load(geometry.instances[traversal.next.index()]);
+    traversal.enter_instance(record, ray);
+    if (Primitives && traversal.next.target() == LinkTarget::primitive) return traversal.aim();
     const float miss = dot(traversal.origin, traversal.origin);
     const LineSpan outer = within_sphere(traversal.start, miss, record.radius);
     const LineSpan inner = within_sphere(traversal.start, miss, record.inscribed_radius);
@@ -137,7 +146,7 @@ class HitSearch {
     const float to = min(traversal.limit, within ? outer.end : min(outer.end, inner.begin));
     if (traversal.from > to) traversal.pop(top);
     if (EntryGrid::applies(record.radius, record.inscribed_radius, to - traversal.from) &&
-        traversal.next.bits == record.split_root.bits) {
+        traversal.next.bits == record.root.bits) {
       look_up(geometry, record.radius, 0.5F * (traversal.from + to));
     }
   }
@@ -161,7 +170,7 @@ class HitSearch {
     if (Primitives && traversal.next.target() == LinkTarget::primitive) {
       return test_primitive(geometry, ray, segment);
     }
-    const TrianglePair pair = load(geometry.triangle_pairs[traversal.next.index()]);
+    const TrianglePair& pair = load(geometry.triangle_pairs[traversal.next.index()]);
     if (Patches && pair.tag.has(TrianglePairTag::curved))
       return test_patch(geometry, ray, bit_cast<CurvedLeaf>(pair), segment);
     test_pair(geometry, pair, segment);
@@ -190,27 +199,35 @@ class HitSearch {
     }
   }
 
-  /// The exact test runs only if the float estimate is in doubt, or is close to another candidate.
-  AKTIS_FUNCTION void test_primitive(const GeometryView& geometry, const Ray& ray,
-                                     RaySegment& segment) {
-    if (traversal.instance == segment.best.instance) return;  // met again, in another leaf
-    const HitEstimate estimate = estimate_hit(
-        load(geometry.primitives[traversal.next.index()].estimate), traversal.origin,
-        traversal.direction, traversal.box_ray.slope, -traversal.start, traversal.own != none);
+  /// Proposes a face by its float estimate. The `exact` test runs only if that is in doubt, or is
+  /// close to another candidate.
+  template <class Exact>
+  AKTIS_FUNCTION void propose_estimate(const GeometryView& geometry, const HitEstimate& estimate,
+                                       std::uint32_t triangle, RaySegment& segment,
+                                       const Exact& exact) {
     if (estimate.kind == HitEstimate::Kind::miss) return;
     float error = 0.5F * (estimate.latest - estimate.earliest);
     float t = estimate.earliest + error + traversal.start;
     const bool is_close = t + error >= segment.nearest && t - error <= traversal.limit;
     if (estimate.kind == HitEstimate::Kind::doubt || is_close) {
       FaceHit face;
-      spill_during(*this, [&] {
-        face = exact_primitive(geometry, ray, traversal.instance, traversal.limit);
-      });
+      spill_during(*this, [&] { face = exact(); });
       if (!face.found()) return;
       t = static_cast<float>(face.t);
       error = 4 * face.bump(geometry.bump_distance);
     }
-    propose(t, error, HitCandidate::primitive, segment);
+    propose(t, error, triangle, segment);
+  }
+
+  AKTIS_FUNCTION void test_primitive(const GeometryView& geometry, const Ray& ray,
+                                     RaySegment& segment) {
+    if (traversal.instance == segment.best.instance) return;  // met again, in another leaf
+    const HitEstimate estimate = estimate_hit(
+        load(geometry.primitives[traversal.next.index()].estimate), traversal.origin,
+        traversal.direction, traversal.box_ray.slope, -traversal.start, traversal.own != none);
+    propose_estimate(geometry, estimate, HitCandidate::primitive, segment, [&] {
+      return exact_primitive(geometry, ray, traversal.instance, traversal.limit);
+    });
   }
 
   /// The margin of a trim of the current leaf, at the distance `local` from the traversal's origin.
@@ -220,13 +237,12 @@ class HitSearch {
                                 fma(local, traversal.direction, traversal.origin));
   }
 
-  /// As test_primitive.
   AKTIS_FUNCTION void test_patch(const GeometryView& geometry, const Ray& ray,
                                  const CurvedLeaf& leaf, RaySegment& segment) {
     const std::uint32_t pair = traversal.next.index();
     HitEstimate estimate;
     if (leaf.estimate != none) {
-      const FloatPatch patch = load(geometry.float_patches[leaf.estimate]);
+      const FloatPatch& patch = load(geometry.float_patches[leaf.estimate]);
       estimate = estimate_hit(
           patch, leaf.to_own * traversal.origin + leaf.shift, leaf.to_own * traversal.direction,
           -traversal.start, traversal.limit - traversal.start,
@@ -234,19 +250,9 @@ class HitSearch {
           start_face_.triangle == 2 * pair && start_face_.instance == traversal.instance,
           [&](float local) { return trim_margin_at(geometry, patch.trim, local); });
     }
-    if (estimate.kind == HitEstimate::Kind::miss) return;
-    float error = 0.5F * (estimate.latest - estimate.earliest);
-    float t = estimate.earliest + error + traversal.start;
-    if (estimate.kind == HitEstimate::Kind::doubt || t + error >= segment.nearest) {
-      FaceHit face;
-      spill_during(*this, [&] {
-        face = exact_patch(geometry, ray, traversal.instance, pair, traversal.limit);
-      });
-      if (!face.found()) return;
-      t = static_cast<float>(face.t);
-      error = 4 * face.bump(geometry.bump_distance);
-    }
-    propose(t, error, 2 * pair, segment);
+    propose_estimate(geometry, estimate, 2 * pair, segment, [&] {
+      return exact_patch(geometry, ray, traversal.instance, pair, traversal.limit);
+    });
   }
 
   /// Whether the trim of the current leaf hides all points within `error` of the ray's point at the
@@ -296,10 +302,6 @@ class HitSearch {
       const bool is_first = (hit_mask & 1U) != 0;
       const std::uint32_t triangle = 2 * traversal.next.index() + (is_first ? 0 : 1);
       if (triangle == start_face_.triangle && traversal.instance == start_face_.instance) continue;
-      if (pair.tag.has(TrianglePairTag::split) && triangle == segment.best.triangle &&
-          traversal.instance == segment.best.instance) {
-        continue;  // met again, in another leaf
-      }
       const Projection p = is_first ? first : second;
       const float corner_depth = dot(is_first ? pair.ab : pair.ad, traversal.direction);
       const float diagonal_depth = dot(pair.ac, traversal.direction);
@@ -323,10 +325,10 @@ template <bool Primitives>
 AKTIS_FUNCTION RaySegment search_segment(const GeometryView& geometry, const Ray& ray,
                                          std::uint32_t volume, float length,
                                          const HitCandidate& start_face, TraversalStack& stack) {
-  const Volume record = load(geometry.volumes[volume]);
+  const Volume& record = load(geometry.volumes[volume]);
   RaySegment segment = RaySegment::before_search(start_face, safety_distances(record, ray), length);
   HitSearch<Primitives> search;
-  search.begin(record, ray, segment, stack);
+  search.begin(geometry, record, ray, segment, stack);
   search.finish(geometry, ray, segment, stack);
   return segment;
 }

@@ -16,7 +16,7 @@ AKTIS_FUNCTION FaceHit nearest_face(const GeometryView& geometry, BvhLink conten
   const auto length_to = [&](double t) { return static_cast<float>(min(t - after, 1e30)); };
   TraversalStack stack;
   Traversal traversal;
-  traversal.begin(contents, boundary, ahead, length_to(before), stack);
+  traversal.begin(geometry, contents, boundary, ahead, length_to(before), stack);
   FaceHit nearest;
   const auto consider = [&](const FaceHit& face) {
     if (!face.found() || face.t <= after || face.t > before || !face.precedes(nearest)) return;
@@ -24,15 +24,15 @@ AKTIS_FUNCTION FaceHit nearest_face(const GeometryView& geometry, BvhLink conten
     traversal.limit = length_to(face.t);
   };
   traversal.run(geometry, ahead, stack, [&] {
-    const Instance instance = load(geometry.instances[traversal.instance]);
+    const Instance& instance = load(geometry.instances[traversal.instance]);
     const LocalRay local(geometry, instance, ray);
     const auto takes = [&](const FaceHit& face) { return accept(face, instance); };
     if (traversal.next.target() == LinkTarget::primitive) {
-      return consider(
-          intersect_primitive(geometry, instance, local, after, min(before, nearest.t), takes));
+      return consider(intersect_primitive(geometry, instance, local, after, min(before, nearest.t),
+                                          Sense::both, takes));
     }
     const std::uint32_t pair = traversal.next.index();
-    const TrianglePairTag tag = load(geometry.triangle_pairs[pair].tag);
+    const TrianglePairTag& tag = load(geometry.triangle_pairs[pair].tag);
     const std::uint32_t halves = tag.has(TrianglePairTag::single) ? 1 : 2;
     AKTIS_NO_UNROLL
     for (std::uint32_t half = 0; half < halves; ++half) {

@@ -35,16 +35,18 @@ struct Traversal {
   BvhLink paused_at =
       BvhLink::to(LinkTarget::nothing);  ///< where to go on within the next instance
 
-  /// The volume's boundary comes last, when its contents have shortened the ray.
-  AKTIS_FUNCTION void begin(BvhLink contents, BvhLink boundary, const Ray& ray, float length,
-                            TraversalStack& stack) {
+  /// The volume's boundary comes last, when its contents have shortened the ray. `Rotated`
+  /// may be false in a scene without primitives, which has no rotated BVH.
+  template <bool Rotated = true>
+  AKTIS_FUNCTION void begin(const GeometryView& geometry, BvhLink contents, BvhLink boundary,
+                            const Ray& ray, float length, TraversalStack& stack) {
     const bool has_contents = contents.target() != LinkTarget::nothing;
     next = has_contents ? contents : boundary;
     pending = 1;
     paused_at = BvhLink::to(LinkTarget::nothing);
     if (has_contents) stack.links[pending++] = boundary;
     limit = length;
-    if (at_node()) enter_world(ray);
+    if (at_node()) enter_world<Rotated>(geometry, ray);
   }
 
   AKTIS_FUNCTION bool at_node() const { return next.is_either(LinkTarget::world_node); }
@@ -70,7 +72,7 @@ struct Traversal {
 
   AKTIS_FUNCTION void visit_node(const GeometryView& geometry, TraversalStack& stack) {
     AKTIS_EXPECT(at_node() && pending + int{BvhNode::width} - 1 <= TraversalStack::capacity);
-    const BvhNode node = load(geometry.nodes[next.index()]);
+    const BvhNode& node = load(geometry.nodes[next.index()]);
     const BvhLink top = peek(stack);
     prefetch_children(geometry, node);
     const EntryDistances entries = intersect_children(node, box_ray, limit - from);
@@ -88,20 +90,20 @@ struct Traversal {
     if (nearest == EntryDistances::missed) pop(top);
   }
 
+  template <bool Rotated = true>
   AKTIS_FUNCTION void change_frame(const GeometryView& geometry, const Ray& ray) {
     if (next.target() == LinkTarget::instance) {
-      const Instance record = load(geometry.instances[next.index()]);
-      enter_instance(record, record.root, ray);
+      enter_instance(load(geometry.instances[next.index()]), ray);
       aim();
     } else {
-      enter_world(ray);
+      enter_world<Rotated>(geometry, ray);
       next = BvhLink::to(LinkTarget::world_node, next.index());
     }
   }
 
-  /// `record` is the instance of the next link, and `root` one of its two roots. `aim` must follow,
+  /// `record` is the instance of the next link. `aim` must follow,
   /// unless the instance is left at once.
-  AKTIS_FUNCTION void enter_instance(const Instance& record, BvhLink root, const Ray& ray) {
+  AKTIS_FUNCTION void enter_instance(const Instance& record, const Ray& ray) {
     instance = next.index();
     const Ray centred{ray.origin - record.centre, ray.direction};
     start = -dot(cast<float>(centred.origin), ray.direction);
@@ -110,7 +112,7 @@ struct Traversal {
     origin = to_local * cast<float>(centred.at(start));
     direction = to_local * ray.direction;
     own = record.own;
-    next = paused_at.target() == LinkTarget::nothing ? root : paused_at;
+    next = paused_at.target() == LinkTarget::nothing ? record.root : paused_at;
     paused_at = BvhLink::to(LinkTarget::nothing);
   }
 
@@ -166,9 +168,17 @@ struct Traversal {
     }
   }
 
-  AKTIS_FUNCTION void enter_world(const Ray& ray) {
+  template <bool Rotated>
+  AKTIS_FUNCTION void enter_world(const GeometryView& geometry, const Ray& ray) {
     instance = none;
-    box_ray = SlabRay::through(cast<float>(ray.origin), ray.direction, -from);
+    Vec3f point = cast<float>(ray.origin), along = ray.direction;
+    if (Rotated && next.index() >= geometry.first_rotated_node) {
+      const Rotation<float> rotation =
+          load(geometry.node_axes[next.index() - geometry.first_rotated_node]).from_world();
+      point = rotation * point;
+      along = rotation * along;
+    }
+    box_ray = SlabRay::through(point, along, -from);
   }
 };
 

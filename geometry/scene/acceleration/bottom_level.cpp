@@ -25,17 +25,6 @@ class BottomLevelBuilder {
     BottomLevelBvh result =
         members_.size() == 1 ? BottomLevelBvh{first.leaves(), first.bounds()} : merged();
     find_spheres(result);
-    // A patch that is met twice would be tested twice.
-    const auto has_patches = [&](const BvhMember& member) {
-      return !body(member).boundary().patches.empty();
-    };
-    if (std::any_of(members_.begin(), members_.end(), has_patches)) return result;
-    SplitPieces pieces = split_triangle_pairs(result.bvh, [&](std::uint32_t item) {
-      const auto [member, pair] = pair_of(item);
-      return corners(member, pair);
-    });
-    if (!pieces.boxes.empty()) result.split_bvh = builder_.build(pieces.boxes);
-    result.pair_of_piece = std::move(pieces.triangle_pairs);
     return result;
   }
 
@@ -47,25 +36,13 @@ class BottomLevelBuilder {
     result.padded_inscribed_radius =
         static_cast<float>(std::max(result.inscribed_radius - 4 * margin, 0.0));
     if (result.bvh.empty()) {
-      result.root = result.split_root = add_primitive(members_[0], rounding);
+      result.root = add_primitive(members_[0], rounding);
       return;
     }
     const WideBvhFrame frame{LinkTarget::local_node, result.bounds.centre(), margin};
     const std::vector<BvhLink> triangle_pairs = add_triangle_pairs(result, rounding);
-    WideBvh traversed = builder_.collapse(result.bvh, frame, triangle_pairs, tables_.nodes);
-    result.root = traversed.root;
-    if (!result.split_bvh.empty()) {
-      std::vector<BvhLink> pieces;
-      pieces.reserve(result.pair_of_piece.size());
-      for (const std::uint32_t item : result.pair_of_piece) {
-        const BvhLink pair = triangle_pairs[item];
-        const bool again = !pieces.empty() && pieces.back().bits == pair.bits;
-        if (again) tables_.triangle_pairs[pair.index()].tag.bits |= TrianglePairTag::split;
-        pieces.push_back(pair);
-      }
-      traversed = builder_.collapse(result.split_bvh, frame, pieces, tables_.nodes);
-    }
-    result.split_root = statistics.add(traversed);
+    const WideBvh traversed = builder_.collapse(result.bvh, frame, triangle_pairs, tables_.nodes);
+    result.root = statistics.add(traversed);
     result.entry_grid = add_entry_grid(tables_, result, traversed, margin);
   }
 

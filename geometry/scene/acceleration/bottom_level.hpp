@@ -1,7 +1,6 @@
 // The bottom-level BVHs: those in the solids' own frames, which all their copies share.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <tuple>
 
@@ -49,12 +48,9 @@ struct BottomLevelBvh {
   Bounds bounds;  ///< in the solids' frame
   SupportBounds hull{};
   double radius = 0, inscribed_radius = 0;  ///< of spheres about the centre of the bounds
-  BinaryBvh split_bvh{};                    ///< with spatial splits; empty if there are none
-  std::vector<std::uint32_t> pair_of_piece{};
 
   /// What an Instance needs. These are set once the BVH is in the scene's tables.
   std::optional<BvhLink> root{};
-  BvhLink split_root{};
   float padded_radius = 0, padded_inscribed_radius = 0;
   EntryGrid entry_grid{};
 };
@@ -90,15 +86,5 @@ class BottomLevelCache {
   double margin_ = 0;
   std::vector<std::vector<bool>> contact_;
 };
-
-struct SplitPieces {
-  std::vector<Bounds> boxes;
-  std::vector<std::uint32_t> triangle_pairs;  ///< by box: the pair that it covers; ascending
-};
-
-/// Spatial splits. Returns fewer than twice as many boxes as `bvh` has leaves, or none if splits
-/// would gain little. `corners` gives the triangle pair of each of the BVH's items.
-SplitPieces split_triangle_pairs(const BinaryBvh& bvh,
-                                 const std::function<ExactTrianglePair(std::uint32_t)>& corners);
 
 }  // namespace aktis

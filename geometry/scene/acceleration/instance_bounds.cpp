@@ -16,6 +16,22 @@ Bounds slice(const Bounds& box, std::size_t i, std::size_t count) {
   return {fma(share(i), length, box.lower), fma(-share(count - 1 - i), length, box.upper)};
 }
 
+/// Whether it is a ring or a part of one, such as a bent fibre, which is best sliced by angle.
+bool is_ring(const Tube& tube) {
+  const double length = tube.radius * tube.sweep_angle * pi / 180;
+  return 8 * std::max(tube.radius - tube.inner_radius, tube.height) < length;
+}
+
+/// The box around slice i of `count` of a tube's range of angles.
+Bounds sector_bounds(Tube tube, std::size_t i, std::size_t count, const Transform& placement) {
+  tube.sweep_angle /= static_cast<double>(count);
+  tube.start_angle += static_cast<double>(i) * tube.sweep_angle;
+  const Patch sector{tube.prepare(), placement};
+  const Interval x = along(sector, {1, 0, 0}), y = along(sector, {0, 1, 0}),
+                 z = along(sector, {0, 0, 1});
+  return {{x.lower, y.lower, z.lower}, {x.upper, y.upper, z.upper}};
+}
+
 }  // namespace
 
 // The grid is the integer points on the faces of a cube. A vector on a face is a weighted mean of
@@ -48,27 +64,30 @@ Bounds SupportBounds::placed(const Transform& to_world, const Support& support) 
   return rotated.shifted(to_world.position);
 }
 
-std::vector<Bounds> sliced_bounds(const SceneData& scene, std::uint32_t placed, const Bounds& whole,
-                                  double margin) {
-  const Body& body = scene.body(placed);
+std::vector<Bounds> sliced_bounds(const SceneData& scene, const Body& body,
+                                  const Transform& placement, const Bounds& whole, double margin) {
   if (!body.primitive()) return {whole};
-  const Transform& to_world = scene.expansion.to_world(placed);
   const std::size_t most =
       std::min(max_slices_per_solid, max_slices_per_scene / scene.expansion.solids.size());
-  // Double the number of slices while that cuts their summed area by 30%.
-  std::size_t count = 1;
-  for (double area = whole.padded(margin).area(); 2 * count <= most; count *= 2) {
-    const Bounds one = slice(body.bounds(), 0, 2 * count).transformed(to_world);
-    const double finer = 2 * static_cast<double>(count) * one.padded(margin).area();
+  const Tube* tube = std::get_if<Tube>(&body.shape());
+  const bool by_angle = tube != nullptr && is_ring(*tube);
+  const auto box = [&](std::size_t i, std::size_t count) {
+    return by_angle ? sector_bounds(*tube, i, count, placement)
+                    : slice(body.bounds(), i, count).transformed(placement);
+  };
+  // Double the number of slices while that cuts their summed area by 30%. The halves of a ring gain
+  // nothing, so it starts with more.
+  std::size_t count = 1, next = by_angle ? 8 : 2;
+  for (double area = whole.padded(margin).area(); next <= most; next *= 2) {
+    const double finer = static_cast<double>(next) * box(next / 3, next).padded(margin).area();
     if (finer > 0.7 * area) break;
     area = finer;
+    count = next;
   }
   if (count == 1) return {whole};
   std::vector<Bounds> boxes;
   boxes.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    boxes.push_back(slice(body.bounds(), i, count).transformed(to_world));
-  }
+  for (std::size_t i = 0; i < count; ++i) boxes.push_back(box(i, count));
   return boxes;
 }
 

@@ -26,10 +26,10 @@ class SupportBounds {
   std::unordered_map<int, double> known_;
 };
 
-/// Boxes that together cover a long, slanted primitive, such as a wire or a fibre. `whole` is one
-/// box around the placed solid; it alone is returned where more would gain little. The BVH pads
-/// each box by `margin`.
-std::vector<Bounds> sliced_bounds(const SceneData& scene, std::uint32_t placed, const Bounds& whole,
-                                  double margin);
+/// Boxes that together cover a long primitive that is slanted or bent, such as a wire or a fibre.
+/// They are in the frame that `placement` takes it into. `whole` is one box around it; it alone is
+/// returned where more would gain little. The BVH pads each box by `margin`.
+std::vector<Bounds> sliced_bounds(const SceneData& scene, const Body& body,
+                                  const Transform& placement, const Bounds& whole, double margin);
 
 }  // namespace aktis

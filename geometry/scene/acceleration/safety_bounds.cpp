@@ -149,6 +149,32 @@ std::vector<std::uint32_t> largest_volumes(const SceneData& scene, std::size_t m
   return order;
 }
 
+/// Sets Volume::exit_length where the boundary is a primitive that is either empty, or convex with
+/// all its contents inside it.
+void set_exit_lengths(SceneData& scene) {
+  std::vector<bool> overlaps(scene.expansion.solids.size());
+  for (const Overlap& overlap : scene.nesting.overlaps) {
+    if (!scene.detector.tree) overlaps[overlap.smaller] = overlaps[overlap.larger] = true;
+  }
+  for (std::uint32_t i = 0; i < scene.tables.volumes.size(); ++i) {
+    const Nesting::VolumeInfo& volume = scene.nesting.volumes[i];
+    if (volume.solid == none || !scene.body(volume.solid).primitive()) continue;
+    const auto is_inside = [&](std::uint32_t placed) {
+      const Nesting::SolidInfo& solid = scene.nesting.solids[placed];
+      return solid.mother == i && solid.volume != none && !solid.protrudes && !overlaps[placed] &&
+             (scene.detector.tree || solid.tolerance <= 2 * scene.least_tolerance);
+    };
+    const Body& body = scene.body(volume.solid);
+    if (volume.contents.empty() ||
+        (visit_kind(body.shape(), [](const auto& kind) { return kind.is_convex(); }) &&
+         std::all_of(volume.contents.begin(), volume.contents.end(), is_inside))) {
+      const Vec3d size = body.bounds().size();
+      scene.tables.volumes[i].exit_length =
+          static_cast<float>(2 * std::min({size.x, size.y, size.z}));
+    }
+  }
+}
+
 }  // namespace
 
 double outer_radius(const Body& body, const Vec3d& centre) {
@@ -174,6 +200,7 @@ double inscribed_radius(const Body& body, const Vec3d& centre) {
 }
 
 void compute_safety_bounds(SceneData& scene) {
+  set_exit_lengths(scene);
   const double pad = 0x1p-18 * scene.world.extent();
   for (const std::uint32_t i : largest_volumes(scene, 64)) {
     Volume& record = scene.tables.volumes[i];

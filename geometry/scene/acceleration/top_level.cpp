@@ -12,7 +12,8 @@ namespace aktis {
 struct BvhCache {
   struct Contents {
     BinaryBvh bvh;
-    double first_cost = 0;  ///< before any refit
+    double first_cost = 0;                     ///< before any refit
+    std::optional<Rotation<double>> rotation;  ///< from the world into its frame
   };
 
   BottomLevelCache shared;
@@ -25,6 +26,12 @@ namespace {
 // triangles are then stored again for each set that they belong to, hence these limits.
 constexpr std::uint32_t max_merged_pairs = 16384;
 constexpr std::uint32_t max_merged_listings = 3;
+
+// Among fewer solids than this, a ray meets few boxes however badly they fit.
+constexpr std::size_t least_crowd = 8;
+
+// Rotating a ray in float adds to its rounding.
+constexpr double rotated_margin_factor = 4;
 
 // A refitted BVH is built anew when its cost has grown by more than this factor.
 constexpr double max_cost_growth = 1.2;
@@ -66,9 +73,19 @@ class TopLevelBuilder {
     std::vector<std::vector<BvhLink>> links(tables_.volumes.size());
     for (std::uint32_t i = 0; i < links.size(); ++i) links[i] = list_contents(i);
     BvhStatistics tally = cache_.shared.statistics();
-    for (std::uint32_t i = 0; i < links.size(); ++i) {
-      tables_.volumes[i].contents = tally.add(builder_.collapse(
-          cache_.volumes[i].bvh, {LinkTarget::world_node, {}, margin_}, links[i], tables_.nodes));
+    for (const bool rotated : {false, true}) {
+      for (std::uint32_t i = 0; i < links.size(); ++i) {
+        const BvhCache::Contents& contents = cache_.volumes[i];
+        if (contents.rotation.has_value() != rotated) continue;
+        const std::size_t before = tables_.nodes.size();
+        const double margin = rotated ? rotated_margin_factor * margin_ : margin_;
+        tables_.volumes[i].contents = tally.add(builder_.collapse(
+            contents.bvh, {LinkTarget::world_node, {}, margin}, links[i], tables_.nodes));
+        if (!contents.rotation) continue;
+        tables_.node_axes.insert(
+            tables_.node_axes.end(), tables_.nodes.size() - before,
+            {cast<float>(contents.rotation->x), cast<float>(contents.rotation->y)});
+      }
     }
     if (tally.nodes == 0) return;
     SceneStatistics& statistics = scene_.statistics;
@@ -108,12 +125,35 @@ class TopLevelBuilder {
     return sets;
   }
 
+  /// The rotation into the frame of a primitive among the solids, if a sample of them has far
+  /// smaller boxes there than in the world.
+  std::optional<Rotation<double>> rotation_for(const std::vector<std::uint32_t>& solids) const {
+    if (solids.size() < least_crowd || !scene_.body(solids[solids.size() / 2]).primitive())
+      return {};
+    const Transform to_frame{inverse(scene_.expansion.to_world(solids[solids.size() / 2]).rotation),
+                             {}};
+    double in_world = 0, in_frame = 0;
+    for (std::size_t i = 0; i < solids.size(); i += solids.size() / 64 + 1) {
+      const Transform placement = to_frame * scene_.expansion.to_world(solids[i]);
+      in_world += scene_.world_bounds(solids[i]).padded(margin_).area();
+      in_frame += scene_.body(solids[i])
+                      .bounds()
+                      .transformed(placement)
+                      .padded(rotated_margin_factor * margin_)
+                      .area();
+    }
+    return in_frame < 0.25 * in_world ? std::optional(to_frame.rotation) : std::nullopt;
+  }
+
   /// Links a volume to its boundary, and returns the leaves of the binary BVH over its contents.
   std::vector<BvhLink> list_contents(std::uint32_t index) {
     const Nesting::VolumeInfo& volume = scene_.nesting.volumes[index];
     Volume& record = tables_.volumes[index];
     std::vector<BvhLink> links;
     std::vector<Bounds> boxes;
+    Bounds all;
+    const std::optional<Rotation<double>>& rotation = cache_.volumes[index].rotation =
+        rotation_for(volume.contents);
     record.boundary = BvhLink::to(LinkTarget::nothing);
     for (const Set& set : sets_of(volume)) {
       const bool is_boundary = std::binary_search(set.begin(), set.end(), volume.solid);
@@ -124,15 +164,19 @@ class TopLevelBuilder {
       if (is_boundary) {
         record.boundary = link;
       } else {
-        const std::vector<Bounds> own =
-            sliced_bounds(scene_, set[0], world_bounds(set, shared), margin_);
+        const Transform& to_world = scene_.expansion.to_world(set[0]);
+        const Transform placement = rotation ? Transform{*rotation, {}} * to_world : to_world;
+        std::vector<Bounds> own{placed_bounds(set, shared, placement)};
+        all.add(rotation ? placed_bounds(set, shared, to_world) : own[0]);
+        if (volume.contents.size() >= least_crowd)
+          own = sliced_bounds(scene_, scene_.body(set[0]), placement, own[0], margin_);
         boxes.insert(boxes.end(), own.begin(), own.end());
         links.resize(boxes.size(), link);
       }
     }
     build_or_refit(boxes, cache_.volumes[index]);
     if (!boxes.empty()) {
-      const Bounds all = cache_.volumes[index].bvh[0].bounds.padded(4 * margin_);
+      all = all.padded(4 * margin_);
       record.contents_centre = cast<float>(all.centre());
       record.contents_half = cast<float>(0.5 * all.size());
     }
@@ -148,12 +192,11 @@ class TopLevelBuilder {
     contents.first_cost = contents.bvh.cost();
   }
 
-  Bounds world_bounds(const Set& set, BottomLevelBvh& shared) const {
-    const Transform& to_world = scene_.expansion.to_world(set[0]);
+  Bounds placed_bounds(const Set& set, BottomLevelBvh& shared, const Transform& placement) const {
     if (const std::optional<Primitive>& primitive = scene_.body(set[0]).primitive()) {
-      return primitive->placed_bounds(to_world);
+      return primitive->placed_bounds(placement);
     }
-    return shared.hull.placed(to_world, [&](const Vec3d& direction) {
+    return shared.hull.placed(placement, [&](const Vec3d& direction) {
       double most = -Bounds::huge;
       for (const std::uint32_t placed : set)
         most = support_of(scene_.body(placed), direction, most);
@@ -174,14 +217,17 @@ class TopLevelBuilder {
   Instance instance_of(const Set& set, const BottomLevelBvh& shared, std::uint32_t own) const {
     const Transform& to_world = scene_.expansion.to_world(set[0]);
     const Rotation<double> axes = inverse(to_world.rotation);
+    const Sides& sides = tables_.sides[set[0] + (own != none ? own : 0)];
+    const std::uint32_t surface =
+        own != none && scene_.detector.tree ? sides.exit_surface : sides.surface;
     return {to_world.to_outer(shared.bounds.centre()),
             shared.padded_radius,
             shared.padded_inscribed_radius,
             cast<float>(axes.x),
             cast<float>(axes.y),
-            shared.split_root,
             own,
             scene_.expansion.solids[set[0]].frame,
+            surface != none,
             set[0],
             *shared.root,
             shared.entry_grid};

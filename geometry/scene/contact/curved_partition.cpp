@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 
 #include "geometry/scene/contact/face_pairs.hpp"
 #include "geometry/shapes/csg/operands.hpp"
@@ -10,10 +11,12 @@ namespace aktis {
 namespace {
 
 /// In the units of NeighbourMaps::budget.
-constexpr std::int64_t work_of_a_bound = 12, max_work_of_a_face = 1 << 16;
+constexpr std::int64_t work_of_a_bound = 12, max_work_of_a_face = 1 << 19;
 constexpr std::size_t max_near_faces = 1 << 10;
 /// A region of less than this share of its face is not cut further.
-constexpr double least_curved_share = 0x1p-10;
+constexpr double least_curved_share = 0x1p-13;
+/// Nor is one after this many cuts in a row that left both sides near as many faces as before.
+constexpr int max_idle_cuts = 8;
 
 /// A face of another solid that may meet the face being cut.
 struct NearFace {
@@ -38,6 +41,12 @@ struct CurvedRegion {
   FacePart part;
   double share;
   std::vector<const NearFace*> near{};
+  std::uint32_t node = 0;  ///< in the face's own list
+  int idle_cuts = 0;
+
+  bool operator<(const CurvedRegion& other) const {
+    return std::pair(share, other.node) < std::pair(other.share, node);
+  }
 };
 
 /// The plane in the solid's frame where dot(normal, point) is `offset`, and the regions on its
@@ -56,35 +65,75 @@ struct CurvedCut {
   }
 };
 
+/// Cuts one face, always its largest region first.
 class CurvedPartitioner {
  public:
-  CurvedPartitioner(const SceneData& scene, std::uint32_t placed, const BoundaryFace& face,
+  CurvedPartitioner(const SceneData& scene, std::uint32_t placed, BoundaryFace face,
                     const CurvedRegionProbe& probe, NeighbourMaps& maps)
       : scene_(scene),
         placed_(placed),
         body_(scene.body(placed)),
         to_world_(scene.expansion.to_world(placed)),
-        face_(face),
-        to_frame_(inverse(face.part.frame())),
+        face_(std::move(face)),
+        to_frame_(inverse(face_.part.frame())),
         probe_(probe),
         maps_(maps),
-        last_budget_(std::max<std::int64_t>(maps.budget - max_work_of_a_face, 0)) {}
+        area_(face_.part.bounds().area()) {}
 
-  std::uint32_t run(const BinaryBvh& solids) {
-    bool known = true;
-    const Bounds reach = face_.part.bounds(to_affine(to_world_));
-    solids.search([&](const Bounds& box) { return known && box.overlaps(reach); },
-                  [&](std::uint32_t other) { known = other == placed_ || add_near_faces(other); });
-    if (!known) return 0;
-    CurvedRegion whole{face_.part, 1};
-    for (const NearFace& near : near_faces_) whole.near.push_back(&near);
-    return cut(whole, 0);
+  /// Roughly that of the region to be cut next; 0 if none is left.
+  double next_area() const {
+    return nodes_.empty()                                   ? area_
+           : regions_.empty() || work_ > max_work_of_a_face ? 0
+                                                            : area_ * regions_.front().share;
+  }
+
+  void advance(const SolidTree& solids) {
+    last_budget_ = std::max<std::int64_t>(maps_.budget + work_ - max_work_of_a_face, 0);
+    work_ += maps_.budget;
+    if (nodes_.empty()) {
+      begin(solids);
+    } else {
+      std::pop_heap(regions_.begin(), regions_.end());
+      const CurvedRegion largest = std::move(regions_.back());
+      regions_.pop_back();
+      cut(largest);
+    }
+    work_ -= maps_.budget;
+  }
+
+  /// Adds the map as far as it has got, and returns its root.
+  std::uint32_t finish(std::uint32_t index = 0) {
+    if (nodes_.empty()) return 0;
+    NeighbourMapNode node = nodes_[index];
+    if (!node.is_region()) {
+      node.first = finish(node.first);
+      node.second = finish(node.second);
+    }
+    if (node.first == 0 && node.second == 0) return 0;
+    maps_.nodes.push_back(node);
+    return static_cast<std::uint32_t>(maps_.nodes.size() - 1);
   }
 
  private:
+  void begin(const SolidTree& solids) {
+    nodes_.emplace_back();
+    bool known = true;
+    const Bounds reach = face_.part.bounds(to_affine(to_world_));
+    solids.search([&](const Bounds& box) { return known && box.overlaps(reach); },
+                  [&](std::uint32_t other) {
+                    --maps_.budget;
+                    if (solids.lie_apart(placed_, other)) return false;
+                    known = other == placed_ || add_near_faces(other);
+                    return known;
+                  });
+    if (!known) return;
+    CurvedRegion whole{face_.part, 1};
+    for (const NearFace& near : near_faces_) whole.near.push_back(&near);
+    settle(std::move(whole));
+  }
+
   /// False if there are too many, or if faces cannot stand for the solid.
   bool add_near_faces(std::uint32_t other) {
-    --maps_.budget;
     const Body& body = scene_.body(other);
     const double bump = scene_.tables.bump_distance;
     // A photon starts again within 2^9 bump distances of where it hit a face with a map.
@@ -131,8 +180,13 @@ class CurvedPartitioner {
   }
 
   bool may_meet_part(const FacePart& part, const NearFace& near) {
+    if (maps_.trim_budget < 0) {
+      maps_.budget = -1;
+      return true;
+    }
     maps_.budget -= work_of_a_bound;
-    return may_meet({near.own, part}, {near.other, near.face.part}, near.margin);
+    return may_meet({near.own, part}, {near.other, near.face.part}, near.margin, 0, 0,
+                    &maps_.trim_budget);
   }
 
   CurvedRegion region_of(FacePart part, double share, const CurvedRegion& parent) {
@@ -211,14 +265,8 @@ class CurvedPartitioner {
         region_of({std::move(after), part.angles(), part.frame()}, region.share - share, region)};
   }
 
-  std::uint32_t add_node(const NeighbourMapNode& node) {
-    if (node.first == 0 && node.second == 0) return 0;
-    maps_.nodes.push_back(node);
-    return static_cast<std::uint32_t>(maps_.nodes.size() - 1);
-  }
-
   /// The leaf for a region that no other face meets, from a point that its trim leaves visible.
-  std::uint32_t probe(const FacePart& part) {
+  NeighbourMapNode probe(const FacePart& part) {
     const Boundary& boundary = body_.boundary();
     BoundaryFace within = face_;
     within.part = part;
@@ -226,15 +274,22 @@ class CurvedPartitioner {
     const std::optional<Vec3d> point =
         body_.primitive() ? part.inner_point()
                           : boundary.visible_point(within, 0x1p12 * scene_.tables.bump_distance, 8);
-    if (!point) return 0;
-    return add_node(
-        probe_(to_world_.to_outer(*point), to_world_.rotation * boundary.normal_at(face_, *point)));
+    if (!point) return {};
+    return probe_(placed_, to_world_.to_outer(*point),
+                  to_world_.rotation * boundary.normal_at(face_, *point));
   }
 
-  /// `idle` counts the cuts in a row that left both sides near as many faces as before.
-  std::uint32_t cut(const CurvedRegion& region, int idle) {
-    if (region.near.empty()) return probe(region.part);
-    if (region.share < least_curved_share || idle > 4 || maps_.budget < last_budget_) return 0;
+  /// Makes a region a leaf, or lets it wait to be cut.
+  void settle(CurvedRegion region) {
+    if (region.near.empty()) {
+      nodes_[region.node] = probe(region.part);
+    } else if (region.share >= least_curved_share && region.idle_cuts <= max_idle_cuts) {
+      regions_.push_back(std::move(region));
+      std::push_heap(regions_.begin(), regions_.end());
+    }
+  }
+
+  void cut(const CurvedRegion& region) {
     std::optional<CurvedCut> best = cut_in_height(region);
     if (!best || (!best->below.near.empty() && !best->above.near.empty())) {
       CurvedCut other = cut_in_angle(region);
@@ -253,23 +308,30 @@ class CurvedPartitioner {
     const Bounds box = region.part.bounds();
     const Vec3d on_plane = fma(best->offset / length - dot(unit, box.centre()), unit, box.centre());
     const Vec3f normal = cast<float>(to_world_.rotation * unit);
-    NeighbourMapNode node{
+    const auto below = static_cast<std::uint32_t>(nodes_.size());
+    nodes_[region.node] = {
         normal, static_cast<float>(0x1p-21 * box.diagonal() + scene_.tables.bump_distance),
-        dot(cast<double>(normal), to_world_.to_outer(on_plane))};
-    node.first = cut(best->below, gained ? 0 : idle + 1);
-    node.second = cut(best->above, gained ? 0 : idle + 1);
-    return add_node(node);
+        dot(cast<double>(normal), to_world_.to_outer(on_plane)), below, below + 1};
+    for (CurvedRegion* side : {&best->below, &best->above}) {
+      side->node = static_cast<std::uint32_t>(nodes_.size());
+      side->idle_cuts = gained ? 0 : region.idle_cuts + 1;
+      nodes_.emplace_back();
+      settle(std::move(*side));
+    }
   }
 
   const SceneData& scene_;
   std::uint32_t placed_;
   const Body& body_;
   const Transform& to_world_;
-  const BoundaryFace& face_;
+  BoundaryFace face_;
   Affine to_frame_;  ///< from the solid's frame into that of the face's profile
   const CurvedRegionProbe& probe_;
   NeighbourMaps& maps_;
-  std::int64_t last_budget_;
+  double area_;
+  std::int64_t work_ = 0, last_budget_ = 0;
+  std::vector<NeighbourMapNode> nodes_;  ///< the root first; a region that waits knows nothing
+  std::vector<CurvedRegion> regions_;    ///< a heap of those that wait to be cut
   std::deque<NearFace> near_faces_;
   std::vector<Vec3d> points_;
 };
@@ -292,8 +354,7 @@ BoundaryFace whole_face(const Body& body, const SolidFace& face) {
   return whole;
 }
 
-}  // namespace
-
+/// The curved faces of a placed solid that are in contact, each with its FaceHit::number.
 std::vector<std::pair<std::uint32_t, BoundaryFace>> curved_contacts(const SceneData& scene,
                                                                     std::uint32_t placed) {
   const Body& body = scene.body(placed);
@@ -314,10 +375,53 @@ std::vector<std::pair<std::uint32_t, BoundaryFace>> curved_contacts(const SceneD
   return faces;
 }
 
-std::uint32_t partition_curved_face(const SceneData& scene, const BinaryBvh& solids,
-                                    std::uint32_t placed, const BoundaryFace& face,
-                                    const CurvedRegionProbe& probe, NeighbourMaps& maps) {
-  return CurvedPartitioner(scene, placed, face, probe, maps).run(solids);
+/// A face whose map is being made.
+struct OpenFace {
+  double area;
+  CurvedMap map;
+  std::unique_ptr<CurvedPartitioner> partitioner;
+
+  bool operator<(const OpenFace& other) const {
+    return std::tuple(area, other.map.solid, other.map.number) <
+           std::tuple(other.area, map.solid, map.number);
+  }
+};
+
+}  // namespace
+
+std::vector<CurvedMap> map_curved_faces(const SceneData& scene, const SolidTree& tree,
+                                        const std::vector<std::uint32_t>& solids,
+                                        const CurvedRegionProbe& probe, NeighbourMaps& maps) {
+  std::vector<CurvedMap> done;
+  std::vector<OpenFace> open;
+  for (std::size_t next = 0; next < solids.size() || !open.empty();) {
+    if (maps.budget <= 0) next = solids.size();
+    if (next < solids.size() &&
+        (open.empty() || open.front().area < scene.body(solids[next]).bounds().area())) {
+      for (auto& [number, face] : curved_contacts(scene, solids[next])) {
+        auto partitioner =
+            std::make_unique<CurvedPartitioner>(scene, solids[next], std::move(face), probe, maps);
+        maps.budget -= work_of_a_bound;
+        open.push_back({partitioner->next_area(), {next, number, 0}, std::move(partitioner)});
+        std::push_heap(open.begin(), open.end());
+      }
+      ++next;
+      continue;
+    }
+    if (open.empty()) break;
+    std::pop_heap(open.begin(), open.end());
+    OpenFace& face = open.back();
+    if (maps.budget > 0) face.partitioner->advance(tree);
+    face.area = face.partitioner->next_area();
+    if (face.area > 0 && maps.budget > 0) {
+      std::push_heap(open.begin(), open.end());
+    } else {
+      face.map.root = face.partitioner->finish();
+      done.push_back(face.map);
+      open.pop_back();
+    }
+  }
+  return done;
 }
 
 }  // namespace aktis

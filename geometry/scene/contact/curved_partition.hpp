@@ -2,23 +2,26 @@
 // through it. No face of another solid meets a region, unless it lies flush on all of it.
 #pragma once
 
-#include <utility>
-
 #include "geometry/scene/contact/face_partition.hpp"
-#include "geometry/scene/scene_data.hpp"
+#include "geometry/scene/contact/solid_tree.hpp"
 
 namespace aktis {
 
-/// The curved faces of a placed solid that are in contact, each with its FaceHit::number.
-std::vector<std::pair<std::uint32_t, BoundaryFace>> curved_contacts(const SceneData& scene,
-                                                                    std::uint32_t placed);
+/// Makes the leaf for the region of a placed solid's face around a point, given the outward normal
+/// there; both in the world.
+using CurvedRegionProbe =
+    std::function<NeighbourMapNode(std::uint32_t, const Vec3d&, const Vec3d&)>;
 
-/// Makes the leaf for the region around a point, given the outward normal there; both in the world.
-using CurvedRegionProbe = std::function<NeighbourMapNode(const Vec3d&, const Vec3d&)>;
+struct CurvedMap {
+  std::size_t solid;     ///< its place in the list of solids to map
+  std::uint32_t number;  ///< as in FaceHit
+  std::uint32_t root;
+};
 
-/// Adds a face's map and returns its root. `solids` is over the boxes of all placed solids.
-std::uint32_t partition_curved_face(const SceneData& scene, const BinaryBvh& solids,
-                                    std::uint32_t placed, const BoundaryFace& face,
-                                    const CurvedRegionProbe& probe, NeighbourMaps& maps);
+/// Adds the maps of the curved faces in contact of `solids`, of which the largest come first. It
+/// spends the budget on the largest regions that have no answer yet, whichever face they are on.
+std::vector<CurvedMap> map_curved_faces(const SceneData& scene, const SolidTree& tree,
+                                        const std::vector<std::uint32_t>& solids,
+                                        const CurvedRegionProbe& probe, NeighbourMaps& maps);
 
 }  // namespace aktis

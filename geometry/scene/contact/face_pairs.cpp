@@ -31,9 +31,11 @@ bool lie_apart(const PartOf& a, const PartOf& b, double tolerance) {
 
 /// False only if the trim of `a` hides all of its points that are near `b`. A strip of width `rim`
 /// along the trim's edges counts as hidden too.
-bool trim_allows(const PartOf& a, const PartOf& b, double tolerance, double rim) {
+bool trim_allows(const PartOf& a, const PartOf& b, double tolerance, double rim,
+                 std::int64_t* budget) {
   const Boundary& boundary = a.owner.boundary;
   return boundary.may_be_visible(boundary.trim_of(a.owner.face), [&](const ExactSurface& surface) {
+    if (budget != nullptr) --*budget;
     const Interval of_a = heights(a.part, surface);
     const Interval of_b = heights(b.part, seen_from(surface, b.owner.to_other));
     return Boundary::PossibleSides{std::max(of_a.lower, of_b.lower - tolerance) <= -rim,
@@ -77,8 +79,8 @@ void for_near_faces(const Body& first, const Body& second, const Transform& to_s
   });
 }
 
-bool may_meet(const PartOf& a, const PartOf& b, double tolerance, double rim_of_a,
-              double rim_of_b) {
+bool may_meet(const PartOf& a, const PartOf& b, double tolerance, double rim_of_a, double rim_of_b,
+              std::int64_t* trim_budget) {
   const auto reaches = [&](const PartOf& own, const PartOf& other) {
     return heights(own.part, other.owner.from_other).holds(0, tolerance);
   };
@@ -89,7 +91,8 @@ bool may_meet(const PartOf& a, const PartOf& b, double tolerance, double rim_of_
     return false;
   }
   if ((!b.part.is_flat() && !reaches(a, b)) || (!a.part.is_flat() && !reaches(b, a))) return false;
-  return trim_allows(a, b, tolerance, rim_of_a) && trim_allows(b, a, tolerance, rim_of_b);
+  return trim_allows(a, b, tolerance, rim_of_a, trim_budget) &&
+         trim_allows(b, a, tolerance, rim_of_b, trim_budget);
 }
 
 bool either_half(const PartOf& a, const PartOf& b,

@@ -43,9 +43,10 @@ struct PartOf {
 };
 
 /// False only if the parts are further apart than the tolerance. Strips along the edges of their
-/// trims, of these widths, are left out.
+/// trims, of these widths, are left out. Each surface of a trim that it tests takes one from
+/// `trim_budget`.
 bool may_meet(const PartOf& a, const PartOf& b, double tolerance, double rim_of_a = 0,
-              double rim_of_b = 0);
+              double rim_of_b = 0, std::int64_t* trim_budget = nullptr);
 
 /// Whether `test(a, b)` holds for either half of the larger part.
 bool either_half(const PartOf& a, const PartOf& b,

@@ -118,31 +118,29 @@ class FacePartitioner {
 
 }  // namespace
 
-EdgeStrips::EdgeStrips(const ConvexPolygon& face, const Vec3d& normal) : face_(face) {
+NarrowStrips::NarrowStrips(const ConvexPolygon& face, const Vec3d& normal) : face_(face) {
   for (std::size_t i = 0; i < face.size(); ++i) {
     const Vec3d inwards = normalized(cross(normal, face[(i + 1) % face.size()] - face[i]));
-    const double edge = dot(inwards, face[i]);
-    strips_.push_back({inwards, edge, 0, 0x1p-12 * (along(face, inwards).upper - edge)});
+    const double offset = dot(inwards, face[i]);
+    edges_.push_back({inwards, offset, along(face, inwards).upper - offset});
   }
 }
 
-bool EdgeStrips::cover(const Bounds& box) {
-  for (Strip& strip : strips_) {
-    const double width = dot(strip.inwards, box.centre()) - strip.edge +
-                         0.5 * dot(absolute(strip.inwards), box.size());
-    if (width > strip.max_width) continue;
-    strip.width = std::max(strip.width, width);
-    return true;
+bool NarrowStrips::cover(const Bounds& box, double share, double margin,
+                         std::vector<Separator>& separators) const {
+  const auto edge = std::find_if(edges_.begin(), edges_.end(), [&](const Edge& one) {
+    const double half = 0.5 * dot(absolute(one.inwards), box.size());
+    return half + std::min(half, dot(one.inwards, box.centre()) - one.offset) <= share * one.width;
+  });
+  if (edge == edges_.end()) return false;
+  ConvexPolygon corners = face_;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3d unit = Vec3d{}.with(axis, 1);
+    corners =
+        clipped(clipped(corners, unit, box.lower[axis] - margin), -unit, -box.upper[axis] - margin);
   }
-  return false;
-}
-
-void EdgeStrips::add_separators(double margin, std::vector<Separator>& separators) const {
-  for (const Strip& strip : strips_) {
-    if (strip.width == 0) continue;
-    ConvexPolygon corners = clipped(face_, -strip.inwards, -strip.edge - strip.width - margin);
-    if (!corners.empty()) separators.push_back({std::move(corners), strip.inwards, margin});
-  }
+  if (!corners.empty()) separators.push_back({std::move(corners), edge->inwards, margin});
+  return true;
 }
 
 std::uint32_t partition_face(const ConvexPolygon& face, const Vec3d& normal,

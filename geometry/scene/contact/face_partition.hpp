@@ -18,26 +18,26 @@ struct Separator {
   double margin;  ///< the distance that regions keep from it
 };
 
-/// Narrow strips along the edges of a face. One separator over such a strip stands for all the
-/// solids that reach no further onto the face, such as the ends of a plane of wires.
-class EdgeStrips {
+/// Finds the boxes that cover only a narrow strip of a face. One separator over such a strip stands
+/// for all the solids in the box, such as the ends of a plane of wires.
+class NarrowStrips {
  public:
   /// `face` winds about the unit vector `normal`, and must outlive the result.
-  EdgeStrips(const ConvexPolygon& face, const Vec3d& normal);
+  NarrowStrips(const ConvexPolygon& face, const Vec3d& normal);
 
-  /// Widens a strip to cover all of the face that lies in the box, unless it would be too wide.
-  bool cover(const Bounds& box);
-
-  void add_separators(double margin, std::vector<Separator>& separators) const;
+  /// Adds a separator for the part of the face that lies in the box, unless that is wider than
+  /// `share` of the face.
+  bool cover(const Bounds& box, double share, double margin,
+             std::vector<Separator>& separators) const;
 
  private:
-  struct Strip {
+  struct Edge {
     Vec3d inwards;
-    double edge, width, max_width;  ///< along `inwards`
+    double offset, width;  ///< along `inwards`
   };
 
   const ConvexPolygon& face_;
-  std::vector<Strip> strips_;
+  std::vector<Edge> edges_;
 };
 
 /// Makes the leaf for the region around a point.
@@ -50,6 +50,8 @@ struct NeighbourMaps {
   std::vector<StoredCrossing> stored_crossings{StoredCrossing{}};  ///< the first is never taken
   /// The work that may still be done, in triangles and separators to look at.
   std::int64_t budget = 0;
+  /// The surfaces of trims that may still be tested. Its end is also that of `budget`.
+  std::int64_t trim_budget = 1 << 18;
 };
 
 /// Adds a face's map and returns its root. `face` winds about the unit vector `normal`.

@@ -1,27 +1,18 @@
-// Builds the face-neighbour maps. What lies beyond a face changes only where some surface
-// stands on it or passes through it. Those places are its separators. The robust path, which needs
-// the scene's BVHs, gives one answer in each region between them.
+// Builds the face-neighbour maps. Each face is cut into regions that no other surface crosses. The
+// robust path, which needs the scene's BVHs, then gives one answer in each region.
 #include <map>
 #include <queue>
 
 #include "geometry/navigation/boundary/robust_path.hpp"
 #include "geometry/scene/build_steps.hpp"
 #include "geometry/scene/contact/curved_partition.hpp"
-#include "geometry/scene/contact/face_partition.hpp"
+#include "geometry/scene/contact/face_separators.hpp"
 
 namespace aktis {
 namespace {
 
 /// In the units of NeighbourMaps::budget.
 constexpr std::int64_t max_work = 1 << 22, work_of_a_ray = 16;
-constexpr std::size_t max_separators = 1 << 12;
-constexpr int csg_segments = 64;  ///< of the facets that stand for a curved face of a CSG solid
-
-/// A flat face in contact, wound about its outward normal.
-struct FlatFace {
-  std::uint32_t number;  ///< as in FaceHit
-  ConvexPolygon corners;
-};
 
 /// Light in a material without an index ends before it meets any face.
 bool carries_light(const SceneData& scene, std::uint32_t medium) {
@@ -43,7 +34,7 @@ std::vector<FlatFace> flat_contacts(const SceneData& scene, std::uint32_t placed
   std::vector<FlatFace> faces;
   for (const SolidFace& face : body.faces()) {
     if (!face.outline.empty() && (all || (sides.contact_faces & face_bit(face.number)) != 0)) {
-      faces.push_back({static_cast<std::uint32_t>(face.number), face.outline});
+      faces.push_back({static_cast<std::uint32_t>(face.number), face.outline, face.point});
     }
   }
   if (body.primitive()) return faces;
@@ -57,162 +48,52 @@ std::vector<FlatFace> flat_contacts(const SceneData& scene, std::uint32_t placed
   return faces;
 }
 
-/// Whether a triangle of Body::facets() lies in the solid's true surface, and is not a chord of it.
-bool is_true_facet(const Body& body, const Triangle& triangle) {
-  const auto lies_in = [&](const SolidFace& face) {
-    const auto* plane = std::get_if<PlaneSurface>(&face.surface);
-    if (plane == nullptr || face.outline.empty()) return false;
-    const Interval depths = plane->depths(triangle);
-    return depths.lower == 0 && depths.upper == 0;
-  };
-  return !body.is_curved_primitive() ||
-         std::any_of(body.faces().begin(), body.faces().end(), lies_in);
-}
-
-/// A face's plane and box, in some frame.
-struct Footprint {
-  Vec3d normal;
-  double height;
-  Bounds bounds;
-
-  Footprint(const ConvexPolygon& corners, const Vec3d& unit_normal, const Transform& to_frame)
-      : normal(to_frame.rotation * unit_normal),
-        height(dot(normal, to_frame.to_outer(corners[0]))) {
-    for (const Vec3d& corner : corners) bounds.add(to_frame.to_outer(corner));
-  }
-
-  bool meets(const Bounds& box) const {
-    return box.overlaps(bounds) &&
-           std::abs(dot(normal, box.centre()) - height) <= 0.5 * dot(absolute(normal), box.size());
-  }
-};
-
 class NeighbourMapBuilder {
  public:
   NeighbourMapBuilder(const SceneData& scene, NeighbourMaps& maps)
       : scene_(scene),
         maps_(maps),
         geometry_(scene.host_view()),
-        bump_distance_(geometry_.bump_distance) {
-    std::vector<Bounds> boxes;
-    boxes.reserve(scene.expansion.solids.size());
-    for (std::uint32_t i = 0; i < scene.expansion.solids.size(); ++i) {
-      boxes.push_back(scene.world_bounds(i).padded(margin_of(i)));
-    }
-    solids_ = BinaryBvh(boxes);
-  }
+        bump_distance_(geometry_.bump_distance),
+        solids_(scene, geometry_.edge_zone()),
+        tangents_(scene, solids_) {}
 
   /// Returns the root of the face's map.
-  std::uint32_t map_face(std::uint32_t placed, ConvexPolygon face) {
-    const Transform& to_world = scene_.expansion.to_world(placed);
-    const Triangle corner{{face[0], face[1], face[2]}};
-    const double longest = norm(corner.bounds().size());
-    if (norm(corner.normal()) <= margin_of(placed) * longest) return 0;  // all of it is rim
-    const Vec3d normal = to_world.rotation * normalized(corner.normal());
-    for (Vec3d& point : face) point = to_world.to_outer(point);
-    const Footprint footprint(face, normal, {});
-    std::vector<Separator> separators;
-    bool known = true;
-    EdgeStrips strips(face, normal);
-    solids_.search(
-        [&](const Bounds& box) {
-          return known && footprint.meets(box) && !strips.cover(box.intersection(footprint.bounds));
-        },
-        [&](std::uint32_t other) { known = add_separators(other, face, footprint, separators); });
-    if (!known) return 0;
-    strips.add_separators(geometry_.edge_zone(), separators);
-    const auto make_region = [&](const Vec3d& point) { return probe(placed, point, normal); };
-    return partition_face(face, normal, std::move(separators), make_region, maps_);
+  std::uint32_t map_face(std::uint32_t placed, const FlatFace& flat) {
+    std::optional<SeparatedFace> face =
+        find_separators(scene_, solids_, tangents_, placed, flat, maps_.budget);
+    if (!face) return 0;
+    has_tangents_ = face->has_tangents;
+    std::optional<Vec3d> known_point;
+    if (flat.point && face->separators.empty())
+      known_point = scene_.expansion.to_world(placed).to_outer(*flat.point);
+    const Vec3d normal = face->normal;
+    const auto make_region = [&](const Vec3d& point) {
+      return probe(placed, known_point.value_or(point), normal);
+    };
+    return partition_face(face->corners, normal, std::move(face->separators), make_region, maps_);
   }
 
-  /// Likewise for a curved face, which is in the solid's own frame.
-  std::uint32_t map_face(std::uint32_t placed, const BoundaryFace& face) {
-    const auto make_region = [&](const Vec3d& point, const Vec3d& normal) {
+  std::vector<CurvedMap> map_curved(const std::vector<std::uint32_t>& solids) {
+    has_tangents_ = false;
+    const auto make_region = [&](std::uint32_t placed, const Vec3d& point, const Vec3d& normal) {
       return probe(placed, point, normal);
     };
-    return partition_curved_face(scene_, solids_, placed, face, make_region, maps_);
+    return map_curved_faces(scene_, solids_, solids, make_region, maps_);
   }
 
  private:
   /// The region around a point of a face, whose outward normal is given.
   NeighbourMapNode probe(std::uint32_t placed, const Vec3d& point, const Vec3d& normal) {
+    const std::optional<Primitive>& primitive = scene_.body(placed).primitive();
+    if (primitive &&
+        primitive->depth(scene_.expansion.to_world(placed).to_local(point)) < -bump_distance_)
+      return {};
+    if (has_tangents_ && tangents_.any_near(point, normal)) return {};
     const Sides& sides = geometry_.sides[placed];
     const std::uint32_t out = store_crossing(sides.volume, sides.inside, point, normal);
     return NeighbourMapNode::region(out,
                                     store_crossing(sides.mother, sides.outside, point, -normal));
-  }
-
-  /// A photon starts again well within the edge zone of where it hit a face with a map.
-  double margin_of(std::uint32_t placed) const {
-    return geometry_.sides[placed].tolerance + geometry_.edge_zone();
-  }
-
-  /// Adds the separators that a solid makes on the face. False if there are too many, or if
-  /// triangles cannot stand for the solid.
-  bool add_separators(std::uint32_t placed, const ConvexPolygon& face, const Footprint& footprint,
-                      std::vector<Separator>& separators) {
-    --maps_.budget;
-    const Body& body = scene_.body(placed);
-    const Transform& to_world = scene_.expansion.to_world(placed);
-    if (body.primitive() && !along(Patch{*body.primitive(), to_world}, footprint.normal)
-                                 .holds(footprint.height, margin_of(placed))) {
-      return true;
-    }
-    if (body.is_wires()) return false;
-    const Footprint local(face, footprint.normal, inverse(to_world));
-    const auto within = [&](double error) {
-      return [&, margin = margin_of(placed) + error](const Bounds& box) {
-        return separators.size() <= max_separators && local.meets(box.padded(margin));
-      };
-    };
-    const auto add = [&](const Triangle& own, double chord_error) {
-      add_separator(placed, own, chord_error, face, footprint, separators);
-    };
-    if (!body.is_csg()) {
-      body.facets().search(within(body.proxy_error()), [&](std::uint32_t, const Triangle& own) {
-        add(own, is_true_facet(body, own) ? 0 : body.proxy_error());
-      });
-      return separators.size() <= max_separators;
-    }
-    body.leaves().search(within(0), [&](std::uint32_t leaf) {
-      for (int half = 0; half < body.triangle_count(leaf); ++half)
-        add(body.triangle(leaf, half), 0);
-      const FacePart& part = body.boundary().faces[leaf].part;
-      if (part.is_flat()) return;
-      const Mesh chords = approximate_part(part, csg_segments);
-      const auto is_near = within(chords.facet_error);
-      maps_.budget -= static_cast<std::int64_t>(chords.triangles.size() / 8);
-      for (std::size_t i = 0; i < chords.triangles.size(); ++i) {
-        if (is_near(triangle_of(chords, i).bounds()))
-          add(triangle_of(chords, i), chords.facet_error);
-      }
-    });
-    return separators.size() <= max_separators;
-  }
-
-  /// A triangle that is parallel to the face separates nothing, if it is either flush or plainly
-  /// not.
-  void add_separator(std::uint32_t placed, const Triangle& own, double chord_error,
-                     const ConvexPolygon& face, const Footprint& footprint,
-                     std::vector<Separator>& separators) {
-    --maps_.budget;
-    const Body& body = scene_.body(placed);
-    const Triangle triangle = own.transformed(scene_.expansion.to_world(placed));
-    const Interval range = along(triangle, footprint.normal);
-    const double distance = std::abs(0.5 * (range.lower + range.upper) - footprint.height);
-    if (chord_error == 0 && body.encloses() && range.upper - range.lower <= bump_distance_ / 16 &&
-        (distance <= bump_distance_ / 16 || distance >= 8 * bump_distance_)) {
-      return;
-    }
-    const double depth = geometry_.sides[placed].tolerance + 8 * bump_distance_ + chord_error;
-    ConvexPolygon corners(triangle.corner.begin(), triangle.corner.end());
-    corners = clipped(corners, footprint.normal, footprint.height - depth);
-    corners = clipped(corners, -footprint.normal, -footprint.height - depth);
-    if (corners.empty()) return;
-    const Vec3d run = cross(footprint.normal, triangle.normal());
-    const bool is_tilted = norm(run) > 1e-12 * norm(triangle.normal());
-    const Vec3d across = normalized(cross(footprint.normal, is_tilted ? run : face[1] - face[0]));
-    separators.push_back({std::move(corners), across, margin_of(placed) + chord_error});
   }
 
   /// Runs the robust path through a point of the face, and returns the index of the stored result.
@@ -231,12 +112,13 @@ class NeighbourMapBuilder {
     const bool escapes = p.kind == BoundaryCrossing::Kind::escape;
     if ((p.kind != BoundaryCrossing::Kind::boundary && !escapes) || !flush || !(p.shift == Vec3f{}))
       return 0;
-    const auto [known, is_new] = crossing_indices_.try_emplace(
-        {volume, medium, p.volume, p.medium, p.solid, p.surface, p.channel},
-        static_cast<std::uint32_t>(maps_.stored_crossings.size()));
+    const auto [known, is_new] =
+        crossing_indices_.try_emplace({volume, medium, p.volume, p.medium, p.solid, p.surface,
+                                       p.channel, has_tangents_ ? 1U : 0U},
+                                      static_cast<std::uint32_t>(maps_.stored_crossings.size()));
     if (is_new) {
-      maps_.stored_crossings.push_back(
-          {volume, medium, p.volume, p.medium, p.solid, p.surface, p.channel, escapes});
+      maps_.stored_crossings.push_back({volume, medium, p.volume, p.medium, p.solid, p.surface,
+                                        p.channel, escapes, has_tangents_});
     }
     return known->second;
   }
@@ -245,8 +127,10 @@ class NeighbourMapBuilder {
   NeighbourMaps& maps_;
   GeometryView geometry_;
   double bump_distance_;
-  BinaryBvh solids_;
-  std::map<std::array<std::uint32_t, 7>, std::uint32_t> crossing_indices_;
+  SolidTree solids_;
+  TangentFinder tangents_;
+  bool has_tangents_ = false;  ///< on the face in hand
+  std::map<std::array<std::uint32_t, 8>, std::uint32_t> crossing_indices_;
 };
 
 /// For a box, at least the area of its largest face. It is less for a solid with more faces.
@@ -269,11 +153,13 @@ struct PendingFace {
 
 /// The closed solids in contact that light may meet, those with the largest faces first. The meshes
 /// of items are left out: they are mostly curved, or rounded so that they are never quite flush.
+/// So are planes of wires, whose faces are not those of their slab.
 std::vector<std::uint32_t> solids_to_map(const SceneData& scene) {
   std::vector<std::uint32_t> solids;
   for (std::uint32_t i = 0; i < scene.tables.sides.size(); ++i) {
     const Sides& sides = scene.tables.sides[i];
-    const bool can_be_mapped = scene.detector.tree || !scene.body(i).is_mesh();
+    const bool can_be_mapped =
+        (scene.detector.tree || !scene.body(i).is_mesh()) && !scene.body(i).is_wires();
     if (can_be_mapped && sides.tolerance > 0 && sides.volume != none &&
         (carries_light(scene, sides.inside) || carries_light(scene, sides.outside))) {
       solids.push_back(i);
@@ -313,15 +199,12 @@ void build_neighbour_maps(SceneData& scene) {
     }
     const PendingFace& largest = pending.top();
     roots_of(largest.solid)[largest.face.number] =
-        builder.map_face(solids[largest.solid], largest.face.corners);
+        builder.map_face(solids[largest.solid], largest.face);
     pending.pop();
   }
   maps.budget = max_work;
-  for (std::size_t i = 0; i < solids.size() && maps.budget > 0; ++i) {
-    for (const auto& [number, face] : curved_contacts(scene, solids[i])) {
-      if (maps.budget > 0) roots_of(i)[number] = builder.map_face(solids[i], face);
-    }
-  }
+  for (const CurvedMap& map : builder.map_curved(solids))
+    roots_of(map.solid)[map.number] = map.root;
 
   // Solids are linked to their maps only now, so that the robust path has used none so far.
   GeometryTables& tables = scene.tables;

@@ -26,15 +26,19 @@ struct Bernstein {
     return result;
   }
 
+  /// Unrolled, each coefficient is summed in a register. Much of the time of set-up is spent here.
   Bernstein<2 * N> operator*(const Bernstein& other) const {
     Bernstein<2 * N> result;
-    for (int i = 0; i < side * side; ++i) {
-      double* const corner = &result.c[i / side * result.side + i % side];
-      for (int row = 0; row < side; ++row) {
-        for (int column = 0; column < side; ++column) {
-          corner[row * result.side + column] += c[i] * other.c[row * side + column];
-        }
+#pragma GCC unroll 81
+    for (int k = 0; k < result.side * result.side; ++k) {
+      double sum = 0;
+#pragma GCC unroll 25
+      for (int i = 0; i < side * side; ++i) {
+        const int row = k / result.side - i / side, column = k % result.side - i % side;
+        if (row >= 0 && row < side && column >= 0 && column < side)
+          sum += c[i] * other.c[row * side + column];
       }
+      result.c[k] = sum;
     }
     return result;
   }

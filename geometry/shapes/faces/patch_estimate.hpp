@@ -32,7 +32,7 @@ struct alignas(16) FloatSurface {
 
   /// As ExactSurface::height, but its magnitude is less by its error, down to 0.
   AKTIS_FUNCTION float height(const Vec3f& point) const {
-    const Shape c = load(shape);
+    const Shape& c = load(shape);
     const float dz = load(z).of(point);
     float result = dz;
     if (c.stretch != 0) {

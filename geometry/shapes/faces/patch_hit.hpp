@@ -3,11 +3,9 @@
 
 #include "geometry/shapes/faces/ray_roots.hpp"
 #include "geometry/shapes/faces/surface_patch.hpp"
+#include "geometry/shapes/first_hit.hpp"
 
 namespace aktis {
-
-/// Which crossings of a face a search wants.
-enum class Sense : std::uint32_t { entries, exits, both };
 
 struct PatchHit {
   static constexpr double none = 1e300;
@@ -115,8 +113,8 @@ AKTIS_COLD_FUNCTION PatchHit hit_patch(PatchTables tables, std::uint32_t index, 
 /// As hit_patch, but without a call for a cone or a quadric.
 AKTIS_FUNCTION PatchHit hit_patch_inline(const PatchTables& tables, std::uint32_t index,
                                          const PatchQuery& ray) {
-  const SurfacePatch patch = load(tables.patches[index]);
-  const ExactSurface surface = load(tables.surfaces[patch.surface]);
+  const SurfacePatch& patch = load(tables.patches[index]);
+  const ExactSurface& surface = load(tables.surfaces[patch.surface]);
   if (surface.kind == ExactSurface::Kind::quartic) return hit_patch(tables, index, ray);
   return first_patch_hit<QuadricRoots>(tables, patch, surface, ray);
 }

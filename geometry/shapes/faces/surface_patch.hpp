@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/shapes/faces/exact_surface.hpp"
+#include "geometry/shapes/first_hit.hpp"
 
 namespace aktis {
 
@@ -20,20 +21,6 @@ struct HalfPlane {
 
   AKTIS_FUNCTION double margin(double r, double z) const {
     return std::fma(r, along_r, std::fma(z, along_z, -least));
-  }
-};
-
-/// A range of angles about the z axis.
-struct Sector {
-  SinCos start{0, 1}, end{0, 1};
-  double sweep = 360;
-
-  /// How far a point lies within the range.
-  AKTIS_FUNCTION double margin(const Vec3d& p) const {
-    if (sweep >= 360) return 1e30;
-    const double past_start = std::fma(p.y, start.cos, -p.x * start.sin);
-    const double before_end = std::fma(p.x, end.sin, -p.y * end.cos);
-    return sweep <= 180 ? min(past_start, before_end) : max(past_start, before_end);
   }
 };
 

@@ -23,9 +23,7 @@ Tube::Prepared Tube::prepare() const {
   return {{radius, radius, height / 2},
           radius,
           inner_radius,
-          sincos_degrees(start_angle),
-          sincos_degrees(start_angle + sweep_angle),
-          static_cast<float>(sweep_angle)};
+          {sincos_degrees(start_angle), sincos_degrees(start_angle + sweep_angle), sweep_angle}};
 }
 
 CsgNode Tube::as_operand() const {
@@ -36,62 +34,68 @@ CsgNode Tube::as_operand() const {
 
 FloatPrimitive Tube::Prepared::float_estimate(float pad) const {
   using Form = FloatPrimitive::Form;
-  if (sweep >= 360) return FloatPrimitive::of(Form::cylinder, half, pad, radius, inner_radius);
-  if (sweep > 180) return {};
+  if (sector.sweep >= 360)
+    return FloatPrimitive::of(Form::cylinder, half, pad, radius, inner_radius);
+  if (sector.sweep > 180) return {};
   // The pad was made for the sector's own box, which may be far smaller than its radius.
   FloatPrimitive result =
       FloatPrimitive::of(Form::sector, bounds().centre().with(2, half.z),
                          pad + static_cast<float>(0x1p-20 * radius), radius, inner_radius);
-  result.cos = static_cast<float>(start.cos);
-  result.sin = static_cast<float>(start.sin);
-  result.pitch = static_cast<float>(end.cos);
-  result.offset = static_cast<float>(end.sin);
+  result.cos = static_cast<float>(sector.start.cos);
+  result.sin = static_cast<float>(sector.start.sin);
+  result.pitch = static_cast<float>(sector.end.cos);
+  result.offset = static_cast<float>(sector.end.sin);
   return result;
 }
 
 std::vector<SolidFace> Tube::Prepared::faces() const {
   const double middle = 0.5 * (radius + inner_radius);
-  const Vec3d bisector = rotation_about({0, 0, 1}, 0.5 * sweep) * Vec3d{start.cos, start.sin, 0};
+  const Vec3d bisector =
+      rotation_about({0, 0, 1}, 0.5 * sector.sweep) * Vec3d{sector.start.cos, sector.start.sin, 0};
   std::vector<SolidFace> result;
   for (int number = wall; number <= (inner_radius > 0 ? bore : wall); ++number) {
     const double r = number == wall ? radius : inner_radius;
-    const Patch shell{Prepared{half, r, r, start, end, sweep}, {}};
+    const Patch shell{Prepared{half, r, r, sector}, {}};
     result.push_back({number, 0, CylinderSurface{r, number == bore}, shell, r * bisector});
   }
-  for (int number = cuts; number < ends && sweep < 360; ++number) {
-    const auto [sin, cos] = number == cuts ? start : end;
+  for (int number = cuts; number < ends && sector.sweep < 360; ++number) {
+    const auto [sin, cos] = number == cuts ? sector.start : sector.end;
     const Vec3d centre{middle * cos, middle * sin, 0}, left{-sin, cos, 0};
     const Patch rectangle{Box::Prepared{{radius - middle, 0, half.z}},
                           {{{cos, -sin, 0}, {sin, cos, 0}}, centre}};
     const PlaneSurface plane{number == cuts ? -left : left, 0};
-    result.push_back({number, 1, plane, rectangle, centre, {}, sweep > 180});
+    result.push_back({number, 1, plane, rectangle, centre, {}, sector.sweep > 180});
   }
   const int group = result.back().group + 1;
+  const Bounds box = bounds();
   for (const int number : {ends, ends + 1}) {
     SolidFace& face = result.emplace_back(Box::Prepared{half}.face(number));
+    for (Vec3d& corner : face.outline) {
+      corner = lowest(highest(corner, box.lower), box.upper);
+    }
     face.group = group;
-    face.patch.solid = Prepared{without_z(half), radius, inner_radius, start, end, sweep};
+    face.patch.solid = Prepared{without_z(half), radius, inner_radius, sector};
     face.point = fma(middle, bisector, face.point);
   }
   return result;
 }
 
 double Tube::Prepared::volume() const {
-  return pi * (radius * radius - inner_radius * inner_radius) * 2 * half.z * sweep / 360;
+  return pi * (radius * radius - inner_radius * inner_radius) * 2 * half.z * sector.sweep / 360;
 }
 
 Bounds Tube::Prepared::bounds() const {
-  if (sweep >= 360) return {-half, half};
+  if (sector.sweep >= 360) return {-half, half};
   Bounds result;
   for (const double z : {-half.z, half.z}) {
-    for (const SinCos& angle : {start, end}) {
+    for (const SinCos& angle : {sector.start, sector.end}) {
       for (const double r : {inner_radius, radius}) {
         result.add(Vec3d{r * angle.cos, r * angle.sin, z});
       }
     }
     const double r = radius;
     for (const Vec3d& extreme : {Vec3d{r, 0, z}, {-r, 0, z}, {0, r, z}, {0, -r, z}}) {
-      if (sector_margin(extreme) >= 0) result.add(extreme);
+      if (sector.margin(extreme) >= 0) result.add(extreme);
     }
   }
   return result;
@@ -105,8 +109,9 @@ double Tube::Prepared::support(const Vec3d& direction) const {
   const auto towards = [&](const SinCos& angle) {
     return direction.x * angle.cos + direction.y * angle.sin;
   };
-  const double cosine = sector_margin(direction) >= 0 ? norm(without_z(direction))
-                                                      : std::max(towards(start), towards(end));
+  const double cosine = sector.margin(direction) >= 0
+                            ? norm(without_z(direction))
+                            : std::max(towards(sector.start), towards(sector.end));
   return std::abs(direction.z) * half.z + cosine * (cosine > 0 ? radius : inner_radius);
 }
 

@@ -29,16 +29,7 @@ struct Tube {
 
     Vec3d half;
     double radius, inner_radius;
-    SinCos start, end;
-    float sweep;
-
-    /// How far a point lies within the range of angles.
-    AKTIS_FUNCTION double sector_margin(const Vec3d& p) const {
-      if (sweep >= 360) return FirstHit::far;
-      const double past_start = std::fma(p.y, start.cos, -p.x * start.sin);
-      const double before_end = std::fma(p.x, end.sin, -p.y * end.cos);
-      return sweep <= 180 ? min(past_start, before_end) : max(past_start, before_end);
-    }
+    Sector sector;
 
     /// How far a point lies within the range of radii.
     AKTIS_FUNCTION double ring_margin(const Vec3d& p) const {
@@ -53,12 +44,12 @@ struct Tube {
       for (int face = 0; face < (inner_radius > 0 ? 2 : 1); ++face) {
         ray.test_round(
             face, o, d, face == wall ? radius : inner_radius, face == bore,
-            [&](const Vec3d& p) { return min(half.z - std::abs(p.z), sector_margin(p)); });
+            [&](const Vec3d& p) { return min(half.z - std::abs(p.z), sector.margin(p)); });
       }
-      ray.test_slab(half, 2, [&](const Vec3d& p) { return min(ring_margin(p), sector_margin(p)); });
+      ray.test_slab(half, 2, [&](const Vec3d& p) { return min(ring_margin(p), sector.margin(p)); });
       AKTIS_NO_UNROLL
-      for (int side = -1; side <= 1 && sweep < 360; side += 2) {
-        const SinCos angle = side < 0 ? start : end;
+      for (int side = -1; side <= 1 && sector.sweep < 360; side += 2) {
+        const SinCos angle = side < 0 ? sector.start : sector.end;
         ray.test_plane(cuts + (side + 1) / 2, {-side * angle.sin, side * angle.cos, 0}, 0,
                        [&](const Vec3d& p) {
                          const double r = std::fma(p.x, angle.cos, p.y * angle.sin);
@@ -68,13 +59,15 @@ struct Tube {
     }
 
     AKTIS_FUNCTION double depth(const Vec3d& p) const {
-      return min(half.z - std::abs(p.z), min(ring_margin(p), sector_margin(p)));
+      return min(half.z - std::abs(p.z), min(ring_margin(p), sector.margin(p)));
     }
 
     FloatPrimitive float_estimate(float pad) const;
     static int face_count() { return 6; }
     std::vector<SolidFace> faces() const;
-    Vec3d surface_point() const { return {radius * start.cos, radius * start.sin, 0}; }
+    Vec3d surface_point() const {
+      return {radius * sector.start.cos, radius * sector.start.sin, 0};
+    }
     double volume() const;
     Bounds bounds() const;
     Bounds placed_bounds(const Transform& placement) const;

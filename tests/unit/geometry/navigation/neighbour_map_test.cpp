@@ -211,6 +211,18 @@ TEST(NeighbourMaps, HaveNoAnswerWhereFacesCoincideOnlyWithinTheirTolerance) {
   }
 }
 
+TEST(NeighbourMaps, TakeNoWireForTheSlabThatItLiesIn) {
+  AuditedScene items;
+  items.add(Box{{60, 60, 20}}, at({0, 0, -10}));
+  items.add(Wires{40, 40, 1, 4}, at({0, 0, 1}));
+  Warnings warnings;
+  const Scene scene(items.experiment.detector, {}, warnings);
+  const Ray ray{{3, 0, 1}, {0, 0, 1}};
+  const std::uint32_t wires = locate(scene.data(), ray.origin, {}).volume;
+  ASSERT_NE(wires, world_volume);
+  EXPECT_EQ(trace(scene.data().host_view(), ray, wires).volume, world_volume);
+}
+
 TEST(NeighbourMaps, LeadOutOfTheWorldVolume) {
   HierarchyExperiment t(outer_box);
   const auto lid = t.add_volume(0, Box{{60, 60, 20}}, at({0, 0, 40}));

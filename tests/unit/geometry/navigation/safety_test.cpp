@@ -29,7 +29,7 @@ RaySegment search_with_pauses(const GeometryView& geometry, const Ray& ray, cons
   RaySegment segment = RaySegment::before_search({}, safety_distances(volume, ray), length);
   TraversalStack stack;
   HitSearch<true> search;
-  search.begin(volume, ray, segment, stack);
+  search.begin(geometry, volume, ray, segment, stack);
   for (;;) {
     search = HitSearch<true>(search.pause(0));
     search.skip_distant_boundary();

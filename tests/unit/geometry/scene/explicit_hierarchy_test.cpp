@@ -168,7 +168,9 @@ TEST(ExplicitHierarchy, BoundsASlantedWireByManyBoxesAndAnUprightOneByOne) {
   Warnings warnings;
   const Scene scene = t.scene(warnings);
   const auto boxes = [&](std::uint32_t placed) {
-    return sliced_bounds(scene.data(), placed, scene.data().world_bounds(placed), 1e-4);
+    return sliced_bounds(scene.data(), scene.data().body(placed),
+                         scene.data().expansion.to_world(placed), scene.data().world_bounds(placed),
+                         1e-4);
   };
   EXPECT_EQ(boxes(upright).size(), 1U);
   const std::vector<Bounds> slices = boxes(slanted);
