@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace aktis {
+namespace {
+
+/// Fewer solids than this in a volume can each have their own cuts.
+constexpr std::uint32_t least_tangents = 16;
+
+}  // namespace
 
 TangentFinder::Meeting TangentFinder::of_solid(std::uint32_t placed, const Plane& plane) const {
   const Body& body = scene_.body(placed);
@@ -19,6 +25,8 @@ TangentFinder::Meeting TangentFinder::of_solid(std::uint32_t placed, const Plane
   if (depth > bump / 16 || !is_thick || (sides.bits & (Sides::overlaps | Sides::protrudes)) != 0) {
     return Meeting::other;
   }
+  if (!body.is_wires() && scene_.nesting.volumes[sides.mother].contents.size() < least_tangents)
+    return Meeting::other;
   const Vec3d normal = unrotate(to_world.rotation, plane.normal);
   const auto is_level = [&](const SolidFace& face) {
     return !face.is_curved() && std::abs(dot(face.normal_near(face.point), normal)) > 0.5;
@@ -32,8 +40,7 @@ TangentFinder::Meeting TangentFinder::of_solid(std::uint32_t placed, const Plane
 
 TangentFinder::Meeting TangentFinder::of_descendants(std::uint32_t placed, const Plane& plane,
                                                      std::int64_t& budget) {
-  constexpr std::uint32_t least_daughters = 16;
-  if (solids_.daughter_count(placed) < least_daughters) return Meeting::other;
+  if (solids_.daughter_count(placed) < least_tangents) return Meeting::other;
   const Transform& to_world = scene_.expansion.to_world(placed);
   const Vec3d normal = 0x1p47 * unrotate(to_world.rotation, plane.normal);
   const double height = plane.height - dot(plane.normal, to_world.position);

@@ -212,11 +212,11 @@ TEST(NeighbourMaps, HaveNoAnswerWhereFacesCoincideOnlyWithinTheirTolerance) {
 }
 
 TEST(NeighbourMaps, TakeNoWireForTheSlabThatItLiesIn) {
-  AuditedScene items;
-  items.add(Box{{60, 60, 20}}, at({0, 0, -10}));
-  items.add(Wires{40, 40, 1, 4}, at({0, 0, 1}));
+  Experiment e;
+  e.place(Box{{60, 60, 20}}, e.add(clear(1.5)), at({0, 0, -10}));
+  e.place(Wires{40, 40, 1, 4}, e.add(clear(1.4)), at({0, 0, 1}));
   Warnings warnings;
-  const Scene scene(items.experiment.detector, {}, warnings);
+  const Scene scene(e.detector, {}, warnings);
   const Ray ray{{3, 0, 1}, {0, 0, 1}};
   const std::uint32_t wires = locate(scene.data(), ray.origin, {}).volume;
   ASSERT_NE(wires, world_volume);
